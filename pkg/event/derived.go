@@ -1,0 +1,138 @@
+package event
+
+import "time"
+
+// Stretch is what scenes and episodes have in common.
+type Stretch struct {
+	// ID comes from content, and stays the same as the stretch grows.
+	ID    string    `json:"id"`
+	Kind  string    `json:"kind"` // Clients must tolerate new kinds.
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end"`
+	// Open says that more evidence is expected. A closed stretch can reopen.
+	Open    bool     `json:"open"`
+	People  []string `json:"people"`
+	Summary string   `json:"summary"`
+	Sources []string `json:"sources"`
+	// Place is where it happened or, for a journey, where it ended.
+	Place Place `json:"place,omitzero"`
+	// Origin is where a journey began.
+	Origin Place `json:"origin,omitzero"`
+	// Position is where in the log it last changed.
+	Position Position `json:"position,omitzero"`
+	// Members is every event that it holds. It is filled only on request.
+	Members []Ref `json:"members,omitzero"`
+}
+
+// Place is a point on the map, a name, or both.
+type Place struct {
+	Name string  `json:"name,omitempty"`
+	Lat  float64 `json:"lat,omitempty"`
+	Lon  float64 `json:"lon,omitempty"`
+}
+
+// Located reports whether the place has coordinates.
+func (p Place) Located() bool { return p.Lat != 0 || p.Lon != 0 }
+
+// Scene is one activity, fused from every device that saw it.
+type Scene struct {
+	Stretch
+	// Activity refines the kind: cooking for a scene at home, run for a workout.
+	Activity   string     `json:"activity,omitempty"`
+	Room       string     `json:"room,omitempty"`
+	Confidence float64    `json:"confidence"`
+	Figures    Figures    `json:"figures"`
+	Links      []Link     `json:"links,omitempty"`
+	Conflicts  []Conflict `json:"conflicts,omitempty"`
+	// Why says what made these events one scene.
+	Why string `json:"why,omitempty"`
+}
+
+// Figures are a scene's measurements. What was not measured is absent.
+type Figures struct {
+	Events         int     `json:"events"`
+	DurationS      float64 `json:"duration_s"`
+	DistanceM      float64 `json:"distance_m,omitempty"`
+	MaxSpeedMPS    float64 `json:"max_speed_mps,omitempty"`
+	Steps          float64 `json:"steps,omitempty"`
+	MeanHeartRate  float64 `json:"mean_heart_rate_bpm,omitempty"`
+	MaxHeartRate   float64 `json:"max_heart_rate_bpm,omitempty"`
+	EnergyKcal     float64 `json:"energy_kcal,omitempty"`
+	ChargedPercent float64 `json:"charged_percent,omitempty"`
+}
+
+// The relations of a Link.
+const (
+	Belong = "belong" // The event is part of the same occasion.
+	Causal = "causal" // The event led to the scene, or followed from it.
+)
+
+// Link ties a scene to an event that it does not hold.
+type Link struct {
+	Relation string `json:"relation"`
+	Event    Ref    `json:"event"`
+	Reason   string `json:"reason"`
+}
+
+// Conflict records that sources disagreed, and which one was believed.
+type Conflict struct {
+	About    string `json:"about"`
+	Believed string `json:"believed"` // A source.
+	Rejected string `json:"rejected"` // A source.
+	Reason   string `json:"reason"`
+	Evidence []Ref  `json:"evidence,omitempty"`
+}
+
+// Episode is a longer stretch that belongs together: an outing, a night, one topic.
+type Episode struct {
+	Stretch
+	Title    string   `json:"title"`
+	Keywords []string `json:"keywords,omitempty"`
+	// Scenes is its lineage: the scenes that it was made from.
+	Scenes []string `json:"scenes"`
+}
+
+// Day is the summary of one local day.
+type Day struct {
+	Date     string    `json:"date"`
+	Start    time.Time `json:"start"`
+	End      time.Time `json:"end"`
+	People   []string  `json:"people"`
+	Summary  string    `json:"summary"`
+	Position Position  `json:"position,omitzero"`
+}
+
+// Fact is one value of an entity's property, over the time that it held.
+type Fact struct {
+	ID string `json:"id"`
+	// Kind says where it came from: stated, contact, calendar, said, place, habit and so on.
+	Kind     string `json:"kind"`
+	Entity   string `json:"entity"`
+	Property string `json:"property"`
+	Value    any    `json:"value"`
+	// Object is the entity that the value names, which makes the fact an edge.
+	Object    string    `json:"object,omitempty"`
+	ValidFrom time.Time `json:"valid_from"`
+	ValidTo   time.Time `json:"valid_to,omitzero"` // Absent while it still holds.
+	// Known is when its first evidence arrived.
+	Known        time.Time `json:"known,omitzero"`
+	SupersededBy string    `json:"superseded_by,omitempty"`
+	People       []string  `json:"people"`
+	Summary      string    `json:"summary"`
+	Confidence   float64   `json:"confidence"`
+	Evidence     []Ref     `json:"evidence"`
+	Position     Position  `json:"position,omitzero"`
+}
+
+// Entity is a person, place, device or thing that facts are about.
+type Entity struct {
+	ID      string   `json:"id"`
+	Kind    string   `json:"kind"`
+	Name    string   `json:"name"`
+	Aliases []string `json:"aliases,omitempty"`
+	// A place covers RadiusM around Lat and Lon.
+	Lat      float64  `json:"lat,omitempty"`
+	Lon      float64  `json:"lon,omitempty"`
+	RadiusM  float64  `json:"radius_m,omitempty"`
+	Position Position `json:"position,omitzero"`
+}

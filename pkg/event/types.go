@@ -1,0 +1,252 @@
+package event
+
+import "time"
+
+// The event types that have a schema.
+const (
+	TypeLocationFix        = "location.fix"
+	TypeLocationVisit      = "location.visit"
+	TypeLocationZone       = "location.zone"
+	TypeLocationTransition = "location.transition"
+	TypeMotionActivity     = "motion.activity"
+	TypeVehicleSignal      = "vehicle.signal"
+	TypeVehicleRoute       = "vehicle.route"
+	TypeSensorState        = "sensor.state"
+	TypeProximitySeen      = "proximity.seen"
+	TypeVisionDetection    = "vision.detection"
+	TypePhotoTaken         = "photo.taken"
+	TypeCalendarEntry      = "calendar.entry"
+	TypeMessageText        = "message.text"
+	TypeCallLogged         = "call.logged"
+	TypeAppActivity        = "app.activity"
+	TypeNoteWritten        = "note.written"
+	TypeContactCard        = "contact.card"
+	TypeHealthSample       = "health.sample"
+	TypeHealthSession      = "health.session"
+	TypeDialogueTurn       = "dialogue.turn"
+	TypeFactStated         = "fact.stated"
+)
+
+// Payload is the typed data of an event: a pointer to one of this package's data structs.
+// What is unknown is absent, so optional numbers are pointers.
+type Payload interface {
+	EventType() string
+}
+
+// Certainty is part of every payload.
+type Certainty struct {
+	Confidence *float64 `json:"confidence,omitempty"`
+}
+
+// LocationFix is a position at an instant.
+type LocationFix struct {
+	Lat        float64  `json:"lat"`
+	Lon        float64  `json:"lon"`
+	AccuracyM  *float64 `json:"accuracy_m,omitempty"`
+	SpeedMPS   *float64 `json:"speed_mps,omitempty"`
+	HeadingDeg *float64 `json:"heading_deg,omitempty"`
+	AltitudeM  *float64 `json:"altitude_m,omitempty"`
+	Certainty
+}
+
+// LocationVisit is a stay that the device itself detected.
+type LocationVisit struct {
+	End   time.Time `json:"end"`
+	Lat   *float64  `json:"lat,omitempty"`
+	Lon   *float64  `json:"lon,omitempty"`
+	Place string    `json:"place,omitempty"`
+	Certainty
+}
+
+// LocationZone names a circle on the map.
+type LocationZone struct {
+	Place   string  `json:"place"`
+	Lat     float64 `json:"lat"`
+	Lon     float64 `json:"lon"`
+	RadiusM float64 `json:"radius_m"`
+	Certainty
+}
+
+// LocationTransition is entering or leaving a named place.
+type LocationTransition struct {
+	Place     string `json:"place"`
+	Direction string `json:"direction"`
+	Certainty
+}
+
+// MotionActivity is how the device thinks that its owner is moving.
+type MotionActivity struct {
+	Mode      string    `json:"mode"`
+	End       time.Time `json:"end,omitzero"`
+	DistanceM *float64  `json:"distance_m,omitempty"`
+	Certainty
+}
+
+// VehicleSignal is the value of one COVESA VSS path.
+type VehicleSignal struct {
+	Path  string `json:"path"`
+	Value any    `json:"value"` // A float64, string, bool, or nil for unavailable.
+	Unit  string `json:"unit,omitempty"`
+	Certainty
+}
+
+// VehicleRoute is where the car's navigation is heading.
+type VehicleRoute struct {
+	Destination string    `json:"destination,omitempty"`
+	ETA         time.Time `json:"eta,omitzero"`
+	Lat         *float64  `json:"lat,omitempty"`
+	Lon         *float64  `json:"lon,omitempty"`
+	DistanceM   *float64  `json:"distance_m,omitempty"`
+	Certainty
+}
+
+// SensorState is a home sensor's or appliance's new state.
+type SensorState struct {
+	Entity string `json:"entity"`
+	State  string `json:"state"`
+	Name   string `json:"name,omitempty"`
+	Room   string `json:"room,omitempty"`
+	Kind   string `json:"kind,omitempty"` // A Home Assistant device class.
+	Unit   string `json:"unit,omitempty"`
+	Certainty
+}
+
+// ProximitySeen is a beacon heard nearby.
+type ProximitySeen struct {
+	Object  string   `json:"object"`
+	RSSIDBm *float64 `json:"rssi_dbm,omitempty"`
+	Certainty
+}
+
+// VisionDetection is something that a camera saw, or stopped seeing.
+type VisionDetection struct {
+	Label   string `json:"label"`
+	Name    string `json:"name,omitempty"`
+	Zone    string `json:"zone,omitempty"`
+	Present *bool  `json:"present,omitempty"` // Absent means true.
+	Image   string `json:"image,omitempty"`
+	Certainty
+}
+
+// PhotoTaken describes a photo. The image itself stays where it is.
+type PhotoTaken struct {
+	Caption string   `json:"caption,omitempty"`
+	Tags    []string `json:"tags,omitempty"`
+	People  []string `json:"people,omitempty"`
+	Place   string   `json:"place,omitempty"`
+	Lat     *float64 `json:"lat,omitempty"`
+	Lon     *float64 `json:"lon,omitempty"`
+	Text    string   `json:"text,omitempty"`
+	URI     string   `json:"uri,omitempty"`
+	SHA256  string   `json:"sha256,omitempty"`
+	Certainty
+}
+
+// CalendarEntry is an appointment or a series. The event's time is when it was last written.
+// Start, End, ExDates and RecurrenceID are RFC 3339 times or dates; an end date is exclusive.
+type CalendarEntry struct {
+	Title        string   `json:"title"`
+	Start        string   `json:"start"`
+	End          string   `json:"end,omitempty"`
+	Description  string   `json:"description,omitempty"`
+	Place        string   `json:"place,omitempty"`
+	Attendees    []string `json:"attendees,omitempty"`
+	Status       string   `json:"status,omitempty"`
+	TZ           string   `json:"tz,omitempty"`
+	RRule        string   `json:"rrule,omitempty"`
+	ExDates      []string `json:"exdates,omitempty"`
+	RecurrenceID string   `json:"recurrence_id,omitempty"`
+	// UID ties an entry that has a RecurrenceID to the series whose instance it replaces.
+	UID string `json:"uid,omitempty"`
+	Certainty
+}
+
+// MessageText is a message between people.
+type MessageText struct {
+	Text         string   `json:"text"`
+	App          string   `json:"app,omitempty"`
+	Conversation string   `json:"conversation,omitempty"`
+	From         string   `json:"from,omitempty"`
+	To           []string `json:"to,omitempty"`
+	Attachments  []string `json:"attachments,omitempty"`
+	Certainty
+}
+
+// CallLogged is a phone call.
+type CallLogged struct {
+	With      string    `json:"with"`
+	Direction string    `json:"direction,omitempty"`
+	End       time.Time `json:"end,omitzero"`
+	Certainty
+}
+
+// AppActivity is a notification from an app, or something done in one.
+type AppActivity struct {
+	App   string `json:"app"`
+	Title string `json:"title,omitempty"`
+	Text  string `json:"text,omitempty"`
+	Certainty
+}
+
+// NoteWritten is a note.
+type NoteWritten struct {
+	Text  string `json:"text"`
+	Title string `json:"title,omitempty"`
+	Certainty
+}
+
+// ContactCard describes someone. Person ties the name to a member of the household.
+type ContactCard struct {
+	Name     string   `json:"name"`
+	Person   string   `json:"person,omitempty"`
+	Aliases  []string `json:"aliases,omitempty"`
+	Phones   []string `json:"phones,omitempty"`
+	Emails   []string `json:"emails,omitempty"`
+	Relation string   `json:"relation,omitempty"` // To the event's person.
+	Certainty
+}
+
+// HealthSample is one measurement, at an instant or over an interval.
+type HealthSample struct {
+	Metric string    `json:"metric"`
+	Value  any       `json:"value"` // A float64, string, bool, or nil for unavailable.
+	Unit   string    `json:"unit,omitempty"`
+	End    time.Time `json:"end,omitzero"`
+	Certainty
+}
+
+// HealthSession is a sleep or a workout.
+type HealthSession struct {
+	Kind       string    `json:"kind"`
+	End        time.Time `json:"end"`
+	DistanceM  *float64  `json:"distance_m,omitempty"`
+	EnergyKcal *float64  `json:"energy_kcal,omitempty"`
+	Certainty
+}
+
+// DialogueTurn is one turn of a conversation that an assistant heard or took part in.
+type DialogueTurn struct {
+	Conversation string  `json:"conversation"`
+	Speaker      string  `json:"speaker"`
+	Text         string  `json:"text"`
+	Images       []Image `json:"images,omitempty"`
+	Certainty
+}
+
+// Image is a picture shared in a turn.
+type Image struct {
+	Caption string `json:"caption,omitempty"`
+	Name    string `json:"name,omitempty"`
+	URI     string `json:"uri,omitempty"`
+}
+
+// FactStated says that an entity's property has a value. ValidFrom and ValidTo are RFC 3339
+// times or dates; without ValidFrom it holds from the event's time.
+type FactStated struct {
+	Entity    string `json:"entity"`
+	Property  string `json:"property"`
+	Value     any    `json:"value"` // A float64, string, bool, or nil for no longer known.
+	ValidFrom string `json:"valid_from,omitempty"`
+	ValidTo   string `json:"valid_to,omitempty"`
+	Certainty
+}

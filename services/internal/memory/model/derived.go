@@ -1,0 +1,62 @@
+package model
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// A stored summary or title holds these marks where a place's name belongs. Names depend on the
+// whole history, so they are filled in when memory is read. Rules strip them from users' text.
+const (
+	PlaceMark  = "\x01" // The name of Stretch.Place.
+	OriginMark = "\x02" // The name of Stretch.Origin.
+)
+
+// Span is the events of one track from From to To inclusive, in Unix nanoseconds.
+type Span struct {
+	Track string `json:"track"`
+	From  int64  `json:"from"`
+	To    int64  `json:"to"`
+}
+
+// Holding says which events a scene or episode holds. Dense tracks are held by spans, so that
+// a scene's size does not grow with its length. No event is held by two scenes or two episodes.
+type Holding struct {
+	Spans []Span      `json:"spans,omitempty"`
+	Refs  []event.Ref `json:"refs,omitempty"`
+}
+
+// Scene is a scene as derived. Open, Position and Members are left for readers to fill.
+type Scene struct {
+	event.Scene
+	Holding
+	// Closes is when the scene counts as closed if no more evidence comes.
+	Closes time.Time `json:"closes"`
+	// First is its earliest member, which facts cite.
+	First event.Ref `json:"first"`
+	// Known is when First arrived.
+	Known time.Time `json:"known,omitzero"`
+	// Texts is its members that carry text, in order, for episodes to read. It is not stored.
+	Texts []*Evidence `json:"-"`
+}
+
+// Episode is an episode as derived. Open, Position and Members are left for readers to fill.
+type Episode struct {
+	event.Episode
+	Holding
+	Closes time.Time `json:"closes"`
+}
+
+// NewID derives an id from content.
+func NewID(prefix string, parts ...string) string {
+	buf := make([]byte, 0, 128)
+	for _, part := range parts {
+		buf = append(binary.AppendUvarint(buf, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(buf)
+	return prefix + "-" + hex.EncodeToString(sum[:10])
+}

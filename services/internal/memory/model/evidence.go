@@ -1,0 +1,91 @@
+// Package model holds the values that the pure core takes and gives.
+package model
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// Evidence is one logged event with its data decoded. It is shared, and never modified.
+type Evidence struct {
+	event.Ref
+	Type string
+	Time time.Time
+	At   int64 // Time in Unix nanoseconds, which is cheaper to compare.
+	// Person is empty when unknown.
+	Person  string
+	Private bool
+
+	Item     string
+	Revision int64
+	Deleted  bool
+
+	// Data is nil for a type without a schema, and may be nil for a deleted item.
+	Data event.Payload
+
+	// Position and Received depend on arrival, so no rule may decide anything by them.
+	Position event.Position
+	Received time.Time
+}
+
+// NewEvidence decodes a valid event.
+func NewEvidence(e event.Event, position event.Position, received time.Time) *Evidence {
+	// Data that passed validation under an older schema must not halt a reader.
+	data, _ := e.Payload()
+	return &Evidence{
+		Ref: e.Ref(), Type: e.Type, Time: e.Time, At: e.Time.UnixNano(),
+		Person: e.Person, Private: e.Visibility == event.Private,
+		Item: e.Item, Revision: e.Revision, Deleted: e.Deleted,
+		Data: data, Position: position, Received: received,
+	}
+}
+
+// Compare orders evidence by time, then source and id.
+func Compare(a, b *Evidence) int {
+	if a.At != b.At {
+		return cmp.Compare(a.At, b.At)
+	}
+	return CompareRefs(a.Ref, b.Ref)
+}
+
+// CompareRefs orders identities by source, then id.
+func CompareRefs(a, b event.Ref) int {
+	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
+}
+
+// MaxInterval bounds how long one event's interval can be for the rules. A longer one is cut.
+const MaxInterval = 31 * 24 * time.Hour
+
+// End is when the event's interval ends, or its time if it has none.
+func (e *Evidence) End() time.Time {
+	var end time.Time
+	switch d := e.Data.(type) {
+	case *event.LocationVisit:
+		end = d.End
+	case *event.MotionActivity:
+		end = d.End
+	case *event.CallLogged:
+		end = d.End
+	case *event.HealthSample:
+		end = d.End
+	case *event.HealthSession:
+		end = d.End
+	}
+	switch {
+	case !end.After(e.Time):
+		return e.Time
+	case end.Sub(e.Time) > MaxInterval:
+		return e.Time.Add(MaxInterval)
+	}
+	return end
+}
+
+// VisibleTo reports whether the event feeds a person's view. The empty viewer is the household.
+func (e *Evidence) VisibleTo(viewer string) bool { return !e.Private || e.Person == viewer }
+
+// Supersedes reports whether e is a later revision than other, which has the same source and item.
+func (e *Evidence) Supersedes(other *Evidence) bool {
+	return cmp.Or(cmp.Compare(e.Revision, other.Revision), cmp.Compare(e.ID, other.ID)) > 0
+}

@@ -1,0 +1,6 @@
+package strategy
+
+// Graph is the graph section of a strategy.
+type Graph struct{}
+
+func defaultGraph() Graph { return Graph{} }

@@ -1,0 +1,22 @@
+// Package strategy is the versioned, declarative settings of fusion, episodes, graph and recall.
+//
+// Each field declares itself with tags: json (its name, with the unit), doc (one sentence) and,
+// for a number, min and max. The schema and the range checks are read from those.
+package strategy
+
+// Version is the version of the document's format.
+const Version = 1
+
+// Strategy is a whole strategy document.
+type Strategy struct {
+	Version  int      `json:"version" min:"1" max:"1" doc:"The version of this document's format."`
+	Fusion   Fusion   `json:"fusion" doc:"How evidence becomes scenes."`
+	Episodes Episodes `json:"episodes" doc:"How scenes become episodes."`
+	Graph    Graph    `json:"graph" doc:"How evidence and scenes become entities and facts."`
+	Recall   Recall   `json:"recall" doc:"How a question finds evidence."`
+}
+
+// Default is the strategy of a household that has not chosen one.
+func Default() Strategy {
+	return Strategy{Version, defaultFusion(), defaultEpisodes(), defaultGraph(), defaultRecall()}
+}
