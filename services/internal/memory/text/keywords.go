@@ -1,0 +1,93 @@
+package text
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxPhraseRunes bounds a Chinese keyword that is put together from pairs.
+const maxPhraseRunes = 6
+
+// candidate is a term with how often it occurs, and where it first does.
+type candidate struct {
+	Word
+	text, count, lastText int
+	score                 float64
+}
+
+// Keywords returns at most n words that say what the texts are about, best first, as written.
+// A word counts most for each text that has it, then for its repeats and its length.
+func Keywords(texts []string, n int) []string {
+	var candidates []*candidate
+	byTerm := map[string]*candidate{}
+	for i, s := range texts {
+		for w := range Words(s) {
+			if !w.Topical() || looseHan(w.Term) {
+				continue
+			}
+			c := byTerm[w.Term]
+			if c == nil {
+				c = &candidate{Word: w, text: i, lastText: -1, score: float64(min(len(w.Surface), 9)) / 20}
+				byTerm[w.Term], candidates = c, append(candidates, c)
+			}
+			c.count++
+			c.score += 0.3
+			if c.lastText != i {
+				c.lastText = i
+				c.score++
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(b.score, a.score) })
+
+	var keywords []string
+	for _, c := range candidates {
+		if len(keywords) >= n {
+			break
+		}
+		keyword := c.Surface
+		if first, _ := utf8.DecodeRuneInString(keyword); IsHan(first) {
+			if slices.ContainsFunc(keywords, func(k string) bool { return strings.ContainsAny(k, c.Surface) }) {
+				continue // Most likely a pair that straddles a better keyword's edge.
+			}
+			keyword = phrase(texts[c.text], c, byTerm)
+		}
+		keywords = append(keywords, keyword)
+	}
+	return keywords
+}
+
+// looseHan reports whether a Chinese term is unlikely to be a word: it is a single character,
+// or begins or ends with a grammatical one.
+func looseHan(term string) bool {
+	first, size := utf8.DecodeRuneInString(term)
+	last, _ := utf8.DecodeLastRuneInString(term)
+	return IsHan(first) && (size == len(term) || functionRunes[first] || functionRunes[last])
+}
+
+// phrase widens a repeated pair to the longer word that it is part of, by taking in the
+// overlapping pairs that occur about as often.
+func phrase(s string, c *candidate, byTerm map[string]*candidate) string {
+	belongs := func(pair string) bool {
+		other := byTerm[pair]
+		return other != nil && other.count > 1 && other.count*4 >= c.count*3
+	}
+	start, end := c.Offset, c.Offset+len(c.Surface)
+	for runes := 2; runes < maxPhraseRunes; runes++ {
+		_, before := utf8.DecodeLastRuneInString(s[:start])
+		_, first := utf8.DecodeRuneInString(s[start:])
+		_, last := utf8.DecodeLastRuneInString(s[:end])
+		_, after := utf8.DecodeRuneInString(s[end:])
+		switch {
+		case after > 0 && belongs(s[end-last:end+after]):
+			end += after
+		case before > 0 && belongs(s[start-before:start+first]):
+			start -= before
+		default:
+			return s[start:end]
+		}
+	}
+	return s[start:end]
+}
