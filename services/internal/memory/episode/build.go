@@ -1,0 +1,197 @@
+package episode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// The limits of what is written, in runes.
+const (
+	maxTitleRunes = 80
+	maxQuoteRunes = 200
+	maxNameRunes  = 60
+)
+
+// Build writes a group's episodes from its scenes, which are in the order of g.Scenes.
+func Build(g Group, scenes []*model.Scene, s *model.Setting) []*model.Episode {
+	if len(scenes) == 0 {
+		return nil
+	}
+	if g.Kind == Topic && len(scenes[0].Texts) > 0 {
+		return topics(scenes[0], s)
+	}
+
+	ep := &model.Episode{}
+	ep.ID, ep.Kind = model.NewID("episode", scenes[0].ID), g.Kind
+	ep.Start, ep.End = scenes[0].Start, scenes[0].End
+	ep.People, ep.Sources, ep.Scenes = []string{}, []string{}, make([]string, len(scenes))
+	for i, sc := range scenes {
+		ep.End, ep.Closes = later(ep.End, sc.End), later(ep.Closes, sc.Closes)
+		ep.People, ep.Sources, ep.Scenes[i] = insert(ep.People, sc.People...), insert(ep.Sources, sc.Sources...), sc.ID
+		ep.Spans, ep.Refs = append(ep.Spans, sc.Spans...), append(ep.Refs, sc.Refs...)
+	}
+	slices.Sort(ep.Scenes)
+	if !g.over {
+		ep.Closes = later(ep.Closes, ep.End.Add(time.Duration(g.gap(s))))
+	}
+
+	ep.Place, ep.Origin = g.places(scenes)
+	ep.Title, ep.Summary = g.title(ep, scenes), g.summary(ep, scenes, s.Strategy.Episodes.SummaryItems)
+	ep.Keywords = g.keywords
+	return []*model.Episode{ep}
+}
+
+// gap is the silence that ends the group's episode.
+func (g *Group) gap(s *model.Setting) int64 {
+	rules := &s.Strategy.Episodes
+	switch g.Kind {
+	case Outing:
+		return seconds(rules.OutingGapS)
+	case Home:
+		return seconds(rules.HomeGapS)
+	case Night:
+		return seconds(rules.NightGapS)
+	}
+	return seconds(rules.MomentsGapS)
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// insert adds items to a sorted set.
+func insert(set []string, items ...string) []string {
+	for _, item := range items {
+		if at, found := slices.BinarySearch(set, item); !found && item != "" {
+			set = slices.Insert(set, at, item)
+		}
+	}
+	return set
+}
+
+// places returns where an episode happened. An outing's place is where it stopped longest or,
+// with no stop, the furthest that it got.
+func (g *Group) places(scenes []*model.Scene) (place, origin event.Place) {
+	var best float64
+	for _, sc := range scenes {
+		if g.Kind == Outing && !known(origin) {
+			origin = sc.Origin
+		}
+		if !known(sc.Place) || g.Kind == Outing && g.homes.contain(sc.Place) {
+			continue
+		}
+		weight := 2 + sc.End.Sub(sc.Start).Seconds()
+		switch {
+		case isJourney(sc.Kind) && origin.Located() && sc.Place.Located():
+			weight = 1 - 1/(2+model.DistanceM(origin.Lat, origin.Lon, sc.Place.Lat, sc.Place.Lon))
+		case isJourney(sc.Kind) || sc.Kind == "moment":
+			weight = 0.5
+		}
+		if weight > best {
+			place, best = sc.Place, weight
+		}
+	}
+	return place, origin
+}
+
+// summary quotes the summaries of the scenes that matter most, in time order.
+func (g *Group) summary(ep *model.Episode, scenes []*model.Scene, limit int) string {
+	var b strings.Builder
+	for _, sc := range highlights(scenes, limit) {
+		if b.Len() > 0 {
+			b.WriteByte(' ')
+		}
+		if len(scenes) > 1 {
+			b.WriteString(sc.Start.Format("15:04 "))
+		}
+		b.WriteString(sentence(g.quote(ep, sc)))
+	}
+	if left := len(scenes) - limit; left > 0 {
+		b.WriteString(" And " + count(left, "other scene") + ".")
+	}
+	return b.String()
+}
+
+// quote returns a scene's summary. Its marks stand for the scene's places, not the episode's.
+func (g *Group) quote(ep *model.Episode, sc *model.Scene) string {
+	name := func(p event.Place) string {
+		switch {
+		case p.Name != "":
+			return text.Clip(p.Name, maxNameRunes)
+		case near(p, ep.Place, samePlaceM):
+			return model.PlaceMark
+		case near(p, ep.Origin, samePlaceM):
+			return model.OriginMark
+		case g.homes.contain(p):
+			return "home"
+		}
+		return "another place"
+	}
+	// One pass, because a mark that was just put in must not be replaced again.
+	var b strings.Builder
+	for rest := sc.Summary; ; {
+		at := strings.IndexAny(rest, model.PlaceMark+model.OriginMark)
+		if at < 0 {
+			return b.String() + rest
+		}
+		p := sc.Place
+		if rest[at:at+1] == model.OriginMark {
+			p = sc.Origin
+		}
+		b.WriteString(rest[:at] + name(p))
+		rest = rest[at+1:]
+	}
+}
+
+// highlights picks the scenes that say most. Each repeat of an activity says less than the one before.
+func highlights(scenes []*model.Scene, limit int) []*model.Scene {
+	if len(scenes) <= limit {
+		return scenes
+	}
+	weights, order := make([]float64, len(scenes)), make([]int, len(scenes))
+	for i, sc := range scenes {
+		weights[i], order[i] = salience(sc), i
+	}
+	byWeight := func(a, b int) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), a-b) }
+	slices.SortFunc(order, byWeight)
+	seen := map[[2]string]float64{}
+	for _, i := range order {
+		if sc := scenes[i]; sc.Kind == "activity" || sc.Kind == "call" {
+			key := [2]string{sc.Kind, sc.Activity}
+			weights[i] /= 1 + 10*seen[key]
+			seen[key]++
+		}
+	}
+	slices.SortFunc(order, byWeight)
+	slices.Sort(order[:limit])
+	picked := make([]*model.Scene, limit)
+	for i := range picked {
+		picked[i] = scenes[order[i]]
+	}
+	return picked
+}
+
+// salience weighs a scene in minutes: its length, up to an hour, and more for what was planned or written.
+func salience(sc *model.Scene) float64 {
+	weight := 1 + min(sc.End.Sub(sc.Start).Minutes(), 60)
+	switch sc.Kind {
+	case "appointment", "workout", "sleep":
+		return weight + 60
+	case "moment":
+		return 5 * float64(min(sc.Figures.Events, 6))
+	case "activity":
+		if sc.Activity == "" {
+			return weight / 4
+		}
+	}
+	return weight
+}

@@ -1,0 +1,204 @@
+package episode
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// A day's summary tells at most maxDayOutings outings, and maxDayItems of anything else.
+const (
+	maxDayOutings = 6
+	maxDayItems   = 4
+)
+
+// summariseDay tells the day: last night, the outings, life at home, what was planned and
+// talked about, and bedtime. It names only places that a scene named, since it has no marks.
+func (p *planner) summariseDay(day int, runs []*run) *event.Day {
+	date, first := time.Unix(int64(day)*daySeconds, 0).UTC(), &p.own[0]
+	d := &event.Day{Date: date.Format(time.DateOnly), Start: first.local(first.Start), People: []string{}}
+	d.End = d.Start
+	for i := range p.own {
+		o := &p.own[i]
+		d.End, d.People = later(d.End, o.local(o.End)), insert(d.People, strings.Fields(o.people)...)
+	}
+
+	told := []string{date.Format("Monday 2 January 2006"), p.tellWaking()}
+	outings := 0
+	for _, r := range runs {
+		if r.kind != Outing {
+			continue
+		}
+		if outings++; outings <= maxDayOutings {
+			told = append(told, p.tellOuting(r))
+		}
+	}
+	if outings > maxDayOutings {
+		told = append(told, count(outings-maxDayOutings, "more outing"))
+	}
+	told = append(told, tellHome(runs), p.tellExercise(),
+		p.tellGists("appointment", "Appointments: "), p.tellGists("conversation", "Talked about: "),
+		p.tellGists("moment", "On the phone: "), p.tellCalls(), tellBedtime(runs))
+
+	told = slices.DeleteFunc(told, func(s string) bool { return s == "" })
+	for i, s := range told {
+		told[i] = sentence(capital(s))
+	}
+	d.Summary = strings.Join(told, " ")
+	return d
+}
+
+// who names the people of some scenes, or gives fallback.
+func who(fallback string, scenes ...*Outline) string {
+	var people []string
+	for _, o := range scenes {
+		people = insert(people, strings.Fields(o.people)...)
+	}
+	for i, handle := range people {
+		people[i] = capital(handle)
+	}
+	return cmp.Or(prose(people), fallback)
+}
+
+func (o *Outline) clock(at int64) string { return o.local(at).Format("15:04") }
+
+// roughClock is for the end of a scene, which an outline holds only roughly.
+func (o *Outline) roughClock(at int64) string {
+	return "about " + o.local(at).Round(timeStep).Format("15:04")
+}
+
+func (p *planner) tellWaking() string {
+	var told []string
+	for i, o := range p.carried {
+		sleepsAgain := slices.ContainsFunc(p.carried[i+1:], func(c Outline) bool { return c.kind == "sleep" && c.people == o.people })
+		if o.kind == "sleep" && !sleepsAgain {
+			told = append(told, who("someone", &o)+" got up at "+o.roughClock(o.End))
+		}
+	}
+	return prose(told)
+}
+
+func tellBedtime(runs []*run) string {
+	var told []string
+	for _, r := range runs {
+		sleeps := slices.DeleteFunc(slices.Clone(r.scenes), func(o *Outline) bool { return o.kind != "sleep" })
+		if r.kind != Night || len(sleeps) == 0 {
+			continue
+		}
+		var slept, until int64
+		for _, o := range sleeps {
+			slept, until = slept+max(0, o.End-max(o.Start, until)), max(until, o.End)
+		}
+		s := who("someone", sleeps...) + " went to bed at " + sleeps[0].clock(sleeps[0].Start)
+		if slept > 0 {
+			s += " and slept " + duration(time.Duration(slept))
+		}
+		told = append(told, s)
+	}
+	return strings.Join(told, "; ")
+}
+
+var travelled = map[string]string{"drive": "by car", "walk": "on foot", "ride": "by bike", "transit": "by public transport"}
+
+func (p *planner) tellOuting(r *run) string {
+	var places, ways tally
+	var distanceM float64
+	for _, o := range r.scenes {
+		if !p.homes.contain(o.place) && o.kind != "moment" {
+			places.add(text.Clip(o.place.Name, maxNameRunes), 1)
+		}
+		if isJourney(o.kind) {
+			ways.add(travelled[o.kind], o.distanceM)
+		}
+		distanceM += o.distanceM
+	}
+	first := r.scenes[0]
+	s := who("someone", r.scenes...) + " went out at " + first.clock(r.start)
+	if r.end-r.start >= slack {
+		s += " for " + duration(time.Duration(r.end-r.start).Round(timeStep))
+	}
+	if len(places) > 0 {
+		s += ", to " + prose(places.top(maxDayItems))
+	}
+	how := prose(ways.top(maxDayItems))
+	if distanceM > 0 {
+		how = strings.TrimSpace(kilometres(distanceM) + " " + how)
+	}
+	if how != "" {
+		s += " (" + how + ")"
+	}
+	return s
+}
+
+func kilometres(m float64) string { return strconv.FormatFloat(m/1000, 'f', -1, 64) + " km" }
+
+func tellHome(runs []*run) string {
+	var parts, activities tally
+	for _, r := range runs {
+		if r.kind != Home {
+			continue
+		}
+		for _, o := range r.scenes {
+			parts.add(partOfDay(o.hour(o.Start)), 0)
+			if o.kind == "activity" {
+				activities.add(text.Clip(o.activity, maxNameRunes), 1+o.length().Minutes())
+			}
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	s := "At home in the " + prose(parts.top(len(parts)))
+	if len(activities) > 0 {
+		s += ": " + prose(activities.top(maxDayItems))
+	}
+	return s
+}
+
+func (p *planner) tellExercise() string {
+	var told []string
+	for i := range p.own {
+		if o := &p.own[i]; o.kind == "workout" && len(told) < maxDayItems {
+			what := strings.TrimPrefix(who("", o)+"'s ", "'s ") + text.Clip(cmp.Or(o.activity, o.kind), maxNameRunes)
+			told = append(told, fmt.Sprintf("%s at %s (%s)", what, o.clock(o.Start), duration(max(o.length(), timeStep))))
+		}
+	}
+	return prose(told)
+}
+
+// tellGists quotes the longest scenes of a kind.
+func (p *planner) tellGists(kind, lead string) string {
+	var gists tally
+	for i := range p.own {
+		if o := &p.own[i]; o.kind == kind && o.gist != "" {
+			gists.add("“"+o.gist+"”", o.length().Minutes())
+		}
+	}
+	if len(gists) == 0 {
+		return ""
+	}
+	told := gists.top(maxDayItems)
+	if more := len(gists) - len(told); more > 0 {
+		told = append(told, strconv.Itoa(more)+" more")
+	}
+	return lead + prose(told)
+}
+
+func (p *planner) tellCalls() string {
+	calls := 0
+	for i := range p.own {
+		if p.own[i].kind == "call" {
+			calls++
+		}
+	}
+	if calls == 0 {
+		return ""
+	}
+	return count(calls, "call")
+}

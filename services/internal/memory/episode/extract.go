@@ -1,0 +1,93 @@
+package episode
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// maxBodyBytes is how much of one event's text is read. The rest is still held, and searchable.
+const maxBodyBytes = 2000
+
+func bodies(events []*model.Evidence) []string {
+	texts := make([]string, len(events))
+	for i, e := range events {
+		body := text.Body(e)
+		if len(body) > maxBodyBytes {
+			body = strings.ToValidUTF8(body[:maxBodyBytes], "")
+		}
+		texts[i] = body
+	}
+	return texts
+}
+
+// quotation is a sentence of the text with some index.
+type quotation struct {
+	sentence string
+	text     int
+}
+
+// extract picks at most n sentences that cover the keywords between them, in their own order.
+// Early and short sentences are preferred, since people say first what they are talking about.
+func extract(texts, keywords []string, n int) []quotation {
+	var all []quotation
+	var folded []string
+	for i, s := range texts {
+		for _, sentence := range text.Sentences(s) {
+			all, folded = append(all, quotation{sentence, i}), append(folded, strings.ToLower(sentence))
+		}
+	}
+	weights, wanted := make([]float64, len(keywords)), make([]string, len(keywords))
+	for k, keyword := range keywords {
+		weights[k], wanted[k] = 1/math.Sqrt(float64(k+1)), strings.ToLower(keyword)
+	}
+
+	var picked []int
+	for len(picked) < min(n, len(all)) {
+		best, bestScore := 0, 0.0
+		for i, sentence := range folded {
+			score := 0.0
+			for k, keyword := range wanted {
+				if weights[k] > 0 && strings.Contains(sentence, keyword) {
+					score += weights[k]
+				}
+			}
+			if score /= (1 + float64(i)/6) * (1 + float64(len(sentence))/120); score > bestScore {
+				best, bestScore = i, score
+			}
+		}
+		if bestScore == 0 && len(picked) > 0 {
+			break
+		}
+		picked = append(picked, best)
+		for k, keyword := range wanted {
+			if strings.Contains(folded[best], keyword) {
+				weights[k] = 0
+			}
+		}
+	}
+	slices.SortFunc(picked, cmp.Compare)
+	quotations := make([]quotation, len(picked))
+	for i, at := range picked {
+		quotations[i] = all[at]
+	}
+	return quotations
+}
+
+// headline returns the one sentence that says best what the texts are about.
+func headline(texts, keywords []string) string {
+	best := extract(texts, keywords, 1)
+	if len(best) == 0 {
+		return ""
+	}
+	limit := maxTitleRunes
+	if sentence := best[0].sentence; len(sentence) > 2*utf8.RuneCountInString(sentence) {
+		limit /= 2 // A Chinese character is twice as wide.
+	}
+	return capital(strings.TrimRight(text.Clip(best[0].sentence, limit), ".。"))
+}

@@ -1,0 +1,123 @@
+// Package episode groups a day's scenes into outings, stretches at home, nights and runs of
+// moments, splits conversations into topics, and summarises each of those and the day.
+//
+// Plan decides what belongs together from coarse outlines, so it seldom runs. Build writes
+// the episodes from the scenes themselves.
+package episode
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// The kinds of episode.
+const (
+	Outing  = "outing"
+	Home    = "home"
+	Night   = "night"
+	Moments = "moments" // Calls, messages and other scenes that nothing places.
+	Topic   = "topic"
+)
+
+const (
+	// timeStep and distanceStepM are how far a scene grows before its outline changes.
+	timeStep      = 5 * time.Minute
+	distanceStepM = 500
+	// outlineTexts is how many of a scene's first texts give its gist and keywords.
+	outlineTexts    = 3
+	outlineKeywords = 3
+)
+
+// Outline is what planning needs of a scene. It is comparable, and most growth leaves it unchanged.
+type Outline struct {
+	ID string
+	// Start and End are in Unix nanoseconds. The length is rounded to timeStep.
+	Start, End int64
+
+	offset         int // Seconds east of UTC at the start.
+	kind, activity string
+	room           string
+	people         string // Handles, separated by spaces.
+	place, origin  event.Place
+	distanceM      float64
+	gist           string
+	keywords       string // One a line.
+}
+
+// OutlineOf outlines a scene.
+func OutlineOf(sc *model.Scene) Outline {
+	_, offset := sc.Start.Zone()
+	o := Outline{
+		ID: sc.ID, Start: sc.Start.UnixNano(), End: sc.Start.Add(sc.End.Sub(sc.Start).Round(timeStep)).UnixNano(),
+		offset: offset, kind: sc.Kind, activity: sc.Activity, room: sc.Room, people: strings.Join(sc.People, " "),
+		place: coarse(sc.Place), origin: coarse(sc.Origin),
+		distanceM: math.Round(sc.Figures.DistanceM/distanceStepM) * distanceStepM,
+	}
+	if len(sc.Texts) > 0 && (sc.Kind == "moment" || sc.Kind == "conversation" || sc.Kind == "appointment") {
+		texts := bodies(sc.Texts[:min(len(sc.Texts), outlineTexts)])
+		keywords := text.Keywords(texts, outlineKeywords)
+		o.gist, o.keywords = headline(texts, keywords), strings.Join(keywords, "\n")
+	}
+	return o
+}
+
+// coarse rounds a place to about 100 m.
+func coarse(p event.Place) event.Place {
+	return event.Place{Name: p.Name, Lat: math.Round(p.Lat*1000) / 1000, Lon: math.Round(p.Lon*1000) / 1000}
+}
+
+func (o *Outline) length() time.Duration { return time.Duration(o.End - o.Start) }
+
+func (o *Outline) has(person string) bool {
+	return o.people == person || slices.Contains(strings.Fields(o.people), person)
+}
+
+// local returns an instant in the scene's own offset.
+func (o *Outline) local(at int64) time.Time {
+	return time.Unix(0, at).UTC().In(time.FixedZone("", o.offset))
+}
+
+// hour returns the local hour of an instant.
+func (o *Outline) hour(at int64) int {
+	return time.Unix(int64(o.offset), at).UTC().Hour()
+}
+
+func isJourney(kind string) bool {
+	return kind == "drive" || kind == "walk" || kind == "ride" || kind == "transit"
+}
+
+const (
+	daySeconds = 24 * 3600
+	// maxOffsetS bounds the offsets that decide a day. No real zone is beyond it.
+	maxOffsetS = 14 * 3600
+	// latestSleepHour is the hour before which falling asleep again continues the night before.
+	latestSleepHour = 8
+	// dayReachS is how long after its UTC midnight a day's last scene can start.
+	dayReachS = 42 * 3600
+)
+
+// Days numbers the first and last local days, since 1970, that a scene touches. The scene is a
+// member of the first only. Every instant of day d lies within d*24h-14h .. d*24h+42h.
+func Days(sc *model.Scene, s *model.Setting) (first, last int) {
+	_, offset := s.Local(sc.Start).Zone()
+	offset = max(-maxOffsetS, min(offset, maxOffsetS))
+	dayOf := func(t time.Time, startHour int) int {
+		return int(math.Floor(float64(t.Unix()+int64(offset-startHour*3600)) / daySeconds))
+	}
+	startHour := s.Strategy.Episodes.DayStartHour
+	first, last = dayOf(sc.Start, startHour), dayOf(sc.End, startHour)
+	if sc.Kind == "sleep" {
+		if night := dayOf(sc.Start, latestSleepHour); sc.Start.Unix() < int64(night)*daySeconds+dayReachS {
+			first = night
+		}
+	}
+	return first, max(first, last)
+}
+
+func seconds(n int) int64 { return int64(n) * int64(time.Second) }

@@ -1,0 +1,94 @@
+package episode
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+func partOfDay(hour int) string {
+	switch {
+	case hour < 4:
+		return "night"
+	case hour < 12:
+		return "morning"
+	case hour < 17:
+		return "afternoon"
+	}
+	return "evening"
+}
+
+func capital(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + s[size:]
+}
+
+// sentence ends s with a full stop, unless it has an ending.
+func sentence(s string) string {
+	if last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"”`)); s == "" || strings.ContainsRune(".!?…。！？", last) {
+		return s
+	}
+	return s + "."
+}
+
+// prose lists items as "a, b and c".
+func prose(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+func duration(d time.Duration) string {
+	hours, minutes := strconv.Itoa(int(d.Hours()))+" h", strconv.Itoa(int(d.Minutes())%60)+" min"
+	switch {
+	case d < time.Hour:
+		return minutes
+	case d%time.Hour < time.Minute:
+		return hours
+	}
+	return hours + " " + minutes
+}
+
+// tally adds up weights by name, whatever its case, and remembers the order of first mention.
+type tally []tallied
+
+type tallied struct {
+	name   string
+	weight float64
+}
+
+// maxTallied bounds a tally, which is searched in order. Later names are left out.
+const maxTallied = 64
+
+func (t *tally) add(name string, weight float64) {
+	if at := slices.IndexFunc(*t, func(e tallied) bool { return strings.EqualFold(e.name, name) }); at >= 0 {
+		(*t)[at].weight += weight
+	} else if name != "" && len(*t) < maxTallied {
+		*t = append(*t, tallied{name, weight})
+	}
+}
+
+// top returns the n heaviest names, heaviest first.
+func (t tally) top(n int) []string {
+	slices.SortStableFunc(t, func(a, b tallied) int { return cmp.Compare(b.weight, a.weight) })
+	var names []string
+	for _, e := range t[:min(n, len(t))] {
+		names = append(names, e.name)
+	}
+	return names
+}

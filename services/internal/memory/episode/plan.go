@@ -1,0 +1,219 @@
+package episode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Group is the scenes of one episode or, for a conversation, of several.
+type Group struct {
+	// Scenes is ids, in time order.
+	Scenes []string
+	Kind   string
+
+	homes    homes
+	keywords []string
+	// gist is the best headline among its scenes' texts.
+	gist string
+	// over says that its people have moved on, so that it closes with its last scene.
+	over bool
+}
+
+// run is a group in the making.
+type run struct {
+	kind       string
+	people     []string // The empty handle stands for whoever the home's sensors saw.
+	scenes     []*Outline
+	start, end int64
+	over       bool
+
+	// An outing began at origin and has reached last. It has strayed once it is clear of both home and origin.
+	origin, last event.Place
+	strayed      bool
+}
+
+func (r *run) add(o *Outline) {
+	if len(r.scenes) == 0 {
+		r.start, r.end = o.Start, o.End
+	}
+	r.scenes, r.start, r.end = append(r.scenes, o), min(r.start, o.Start), max(r.end, o.End)
+}
+
+// absorb moves another run's scenes into r.
+func (r *run) absorb(other *run) {
+	for _, o := range other.scenes {
+		if !slices.Contains(r.scenes, o) {
+			r.add(o)
+		}
+	}
+	r.people, r.over, other.scenes = append(r.people, other.people...), r.over && other.over, nil
+}
+
+// Plan groups the scenes that start on a day (own), and summarises the day. Earlier scenes that
+// reach into it (carried) are context. Both are sorted by start and id. A day with no scene of
+// its own has no summary.
+func Plan(day int, own, carried []Outline, s *model.Setting) ([]Group, *event.Day) {
+	if len(own) == 0 {
+		return nil, nil
+	}
+	p := planner{homes: findHomes(own, carried, s), rules: &s.Strategy.Episodes, own: own, carried: carried}
+	runs := p.plan()
+
+	groups := make([]Group, len(runs))
+	for i, r := range runs {
+		g := Group{Kind: r.kind, homes: p.homes, over: r.over}
+		for _, o := range r.scenes {
+			g.Scenes = append(g.Scenes, o.ID)
+		}
+		if r.kind != Topic {
+			g.keywords, g.gist = p.keywords(r), gistOf(r.scenes)
+		}
+		groups[i] = g
+	}
+	return groups, p.summariseDay(day, runs)
+}
+
+func (p *planner) plan() []*run {
+	var unplaced []*Outline
+	for i := range p.own {
+		o := &p.own[i]
+		switch kind := p.kindInContext(o); kind {
+		case Topic:
+			p.open(Topic, "").add(o)
+		case Moments:
+			unplaced = append(unplaced, o)
+		default:
+			for _, person := range p.travellers(o, kind) {
+				p.timelineOf(person).place(o, kind)
+			}
+		}
+	}
+	p.joinCompanions()
+	for _, o := range unplaced {
+		p.attach(o)
+	}
+
+	// A scene that people shared before they parted stays with the run that began first.
+	taken := make(map[*Outline]bool, len(p.own))
+	for _, r := range p.runs {
+		all := r.scenes
+		r.scenes = nil
+		for _, o := range all {
+			if !taken[o] {
+				taken[o] = true
+				r.add(o)
+			}
+		}
+		slices.SortFunc(r.scenes, compareOutlines)
+	}
+	runs := slices.DeleteFunc(p.runs, func(r *run) bool { return len(r.scenes) == 0 })
+	slices.SortFunc(runs, func(a, b *run) int { return compareOutlines(a.scenes[0], b.scenes[0]) })
+	return runs
+}
+
+func compareOutlines(a, b *Outline) int {
+	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.ID, b.ID))
+}
+
+// kindInContext is kindFor, except that a scene with no place takes that of a stay since yesterday.
+func (p *planner) kindInContext(o *Outline) string {
+	kind := p.homes.kindFor(o)
+	if kind != Moments {
+		return kind
+	}
+	for i := range p.carried {
+		if stay := &p.carried[i]; stay.kind == "stay" && o.Start < stay.End && o.people != "" && stay.has(o.people) {
+			return p.homes.kindFor(stay)
+		}
+	}
+	return Moments
+}
+
+// travellers says whose timelines a scene is on. A door or a car does not know who used it,
+// so its scene goes with whoever travelled closest to that time.
+func (p *planner) travellers(o *Outline, kind string) []string {
+	people := o.people
+	if people == "" && kind == Outing {
+		closest := slack
+		for i := range p.own {
+			other := &p.own[i]
+			if other.people == "" || !isJourney(other.kind) {
+				continue
+			}
+			// Two journeys at once that fusion kept apart are different people's.
+			if gap := max(other.Start-o.End, o.Start-other.End); gap < closest && (!isJourney(o.kind) || gap > -slack/2) {
+				people, closest = other.people, max(gap, 0)
+			}
+		}
+	}
+	return strings.Split(people, " ")
+}
+
+// joinCompanions merges the runs of people who were together.
+func (p *planner) joinCompanions() {
+	for i, r := range p.runs {
+		for _, later := range p.runs[i+1:] {
+			if len(r.scenes) > 0 && len(later.scenes) > 0 && r.kind == later.kind && together(r, later) {
+				r.absorb(later)
+			}
+		}
+	}
+}
+
+func together(a, b *run) bool {
+	if b.start > a.end+slack || a.kind == Topic || a.people[0] == b.people[0] {
+		return false
+	}
+	if a.kind == Home {
+		return b.start < a.end && !apart(a.last, b.last)
+	}
+	if a.kind == Night && b.people[0] == "" {
+		return true // A bed that saw the same sleep as a watch.
+	}
+	// Companions share most of their time. A lift to school does not make two days one.
+	var shared, total time.Duration
+	for _, o := range slices.Concat(a.scenes, b.scenes) {
+		total += o.length() + timeStep
+		if slices.Contains(a.scenes, o) && slices.Contains(b.scenes, o) || overlapsAtPlace(o, a, b) {
+			shared += o.length() + timeStep
+		}
+	}
+	return 2*shared > total
+}
+
+// overlapsAtPlace reports whether both runs were at the place of a stay while it lasted.
+func overlapsAtPlace(stay *Outline, a, b *run) bool {
+	there := func(o *Outline) bool {
+		return o.kind == "stay" && o.Start < stay.End && stay.Start < o.End && near(o.place, stay.place, samePlaceM)
+	}
+	return stay.kind == "stay" && slices.ContainsFunc(a.scenes, there) && slices.ContainsFunc(b.scenes, there)
+}
+
+func apart(a, b event.Place) bool { return a.Located() && b.Located() && !near(a, b, 2*samePlaceM) }
+
+// attach puts a scene with no place into what its person was doing at the time, or else with
+// the other such scenes around it.
+func (p *planner) attach(o *Outline) {
+	person, _, _ := strings.Cut(o.people, " ")
+	var best *run
+	for _, r := range p.runs {
+		covers := len(r.scenes) > 0 && r.start <= o.Start && o.Start <= r.end+int64(timeStep)
+		// The latest to begin is the most specific: a night within a stay at home.
+		if covers && r.kind != Topic && r.kind != Moments && slices.Contains(r.people, person) {
+			best = r
+		}
+	}
+	if best == nil {
+		t := p.timelineOf(person)
+		if t.moments == nil || o.Start-t.moments.end > seconds(p.rules.MomentsGapS) || movesOn(t.moments, o) {
+			t.moments = t.next(t.moments, Moments)
+		}
+		best = t.moments
+	}
+	best.add(o)
+}

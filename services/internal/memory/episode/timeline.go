@@ -1,0 +1,168 @@
+package episode
+
+import (
+	"slices"
+	"time"
+
+	"github.com/weftlog/weft/services/internal/memory/strategy"
+)
+
+// planner holds one day while it is planned.
+type planner struct {
+	homes        homes
+	rules        *strategy.Episodes
+	own, carried []Outline
+	timelines    []*timeline
+	runs         []*run // In the order that they were opened.
+}
+
+// timeline follows one person through the day. It holds their latest run of each kind.
+type timeline struct {
+	*planner
+	person                       string
+	outing, home, night, moments *run
+}
+
+func (p *planner) open(kind, person string) *run {
+	r := &run{kind: kind, people: []string{person}}
+	p.runs = append(p.runs, r)
+	return r
+}
+
+func (p *planner) timelineOf(person string) *timeline {
+	for _, t := range p.timelines {
+		if t.person == person {
+			return t
+		}
+	}
+	t := &timeline{planner: p, person: person}
+	p.timelines = append(p.timelines, t)
+	return t
+}
+
+// next ends a run, if there is one, and opens its successor.
+func (t *timeline) next(previous *run, kind string) *run {
+	finish(previous)
+	return t.open(kind, t.person)
+}
+
+func finish(r *run) {
+	if r != nil {
+		r.over = true
+	}
+}
+
+func (t *timeline) place(o *Outline, kind string) {
+	switch kind {
+	case Outing:
+		t.goOut(o)
+	case Home:
+		t.stayHome(o)
+	case Night:
+		t.sleep(o)
+	}
+}
+
+func (t *timeline) goOut(o *Outline) {
+	comingIn := o.kind == "arriving" && t.homes.endsAtHome(o)
+	if !t.continuesOuting(o, comingIn) {
+		if comingIn {
+			finish(t.home)
+			t.stayHome(o)
+			return
+		}
+		t.outing = t.next(t.outing, Outing)
+		t.outing.origin = o.origin
+	}
+	finish(t.home)
+	r := t.outing
+	r.add(o)
+	if known(o.place) {
+		r.last = o.place
+	}
+	// Without a known home, an outing ends where it began.
+	back := t.homes.endsAtHome(o) || len(t.homes.places) == 0 && isJourney(o.kind) && near(r.origin, o.place, samePlaceM)
+	r.strayed = r.strayed || o.distanceM > distanceStepM || !back && o.kind != "leaving"
+	r.over = comingIn || back && r.strayed
+}
+
+func (t *timeline) continuesOuting(o *Outline, comingIn bool) bool {
+	r := t.outing
+	if r == nil {
+		return false
+	}
+	gap := o.Start - r.end
+	if r.over {
+		return comingIn && gap <= slack || gap < -slack
+	}
+	// A parked car is silent, and so is a home that everyone has left.
+	resumes := near(r.last, o.origin, samePlaceM) && !t.homes.contain(r.last)
+	return comingIn || resumes || gap <= seconds(t.rules.OutingGapS)
+}
+
+func (t *timeline) stayHome(o *Outline) {
+	if night := t.nightAround(o); night != nil {
+		night.add(o)
+		return
+	}
+	if r := t.outing; r != nil && o.Start >= r.end-slack {
+		if !r.strayed && !r.over && o.Start-r.end <= slack && t.home != nil {
+			// The door opened, but life at home went on.
+			t.home.absorb(r)
+			t.home.over, t.outing = false, nil
+		}
+		r.over = true
+	}
+	if r := t.home; r == nil || r.over || o.Start-r.end > seconds(t.rules.HomeGapS) || movesOn(r, o) {
+		t.home = t.next(r, Home)
+	}
+	t.home.add(o)
+	if known(o.place) {
+		t.home.last = o.place
+	}
+}
+
+// minPartOfDay is the least that is worth an episode of its own when the part of the day changes.
+const minPartOfDay = int64(2 * time.Hour)
+
+// movesOn reports whether a scene begins a new part of the day, after a run that is long enough.
+func movesOn(r *run, o *Outline) bool {
+	return o.Start >= r.end && o.Start-r.start >= minPartOfDay && partOfDay(o.hour(o.Start)) != partOfDay(o.hour(r.start))
+}
+
+func (t *timeline) sleep(o *Outline) {
+	if t.night == nil || o.Start-t.night.end > seconds(t.rules.NightGapS) {
+		t.night = t.next(t.night, Night)
+	} else if r := t.home; r != nil && len(r.scenes) > 0 && r.start >= t.night.start {
+		// What happened between two sleeps was a waking in the night.
+		t.night.absorb(r)
+		t.home = nil
+	}
+	t.night.add(o)
+	finish(t.home)
+	finish(t.outing)
+}
+
+// smallHoursEnd is the hour until which a sensor that names nobody is taken to see a sleeper.
+const smallHoursEnd = 6
+
+// nightAround returns the night that a scene at home interrupts, if any.
+func (t *timeline) nightAround(o *Outline) *run {
+	interrupts := func(start, end int64, theirs bool) bool {
+		return start <= o.Start && o.End < end && o.kind != "stay" &&
+			(theirs || t.person == "" && o.hour(o.Start) < smallHoursEnd)
+	}
+	for _, other := range t.timelines {
+		if r := other.night; r != nil && interrupts(r.start, r.end, other == t) {
+			return r
+		}
+	}
+	// The night itself belongs to yesterday, so these scenes can only be kept together.
+	if slices.ContainsFunc(t.carried, func(c Outline) bool { return c.kind == "sleep" && interrupts(c.Start, c.End, c.has(t.person)) }) {
+		if t.night == nil {
+			t.night = t.next(nil, Night)
+		}
+		return t.night
+	}
+	return nil
+}

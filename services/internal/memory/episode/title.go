@@ -1,0 +1,140 @@
+package episode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+func (g *Group) title(ep *model.Episode, scenes []*model.Scene) string {
+	switch g.Kind {
+	case Outing:
+		return g.outingTitle(ep, scenes)
+	case Home:
+		return g.homeTitle(ep, scenes)
+	case Night:
+		if !slices.ContainsFunc(scenes, func(sc *model.Scene) bool { return sc.Kind == "sleep" }) {
+			return "Up in the night"
+		}
+		if hour := ep.Start.Hour(); hour >= latestSleepHour && hour < 18 {
+			return "Daytime sleep"
+		}
+		title := ep.Start.Add(-latestSleepHour*3600e9).Weekday().String() + " night"
+		if known(ep.Place) && !g.homes.contain(ep.Place) {
+			title += " at " + model.PlaceMark
+		}
+		return title
+	}
+	main := highlights(scenes, 1)[0]
+	if g.gist != "" && (main.Kind == "moment" || main.Kind == "appointment" || main.Kind == "call") {
+		return g.gist
+	}
+	what := cmp.Or(main.Activity, main.Kind)
+	if main.Kind == "call" && len(scenes) > 1 {
+		what = "calls"
+	}
+	return capital(partOfDay(ep.Start.Hour()) + " " + text.Clip(what, maxNameRunes))
+}
+
+func (g *Group) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
+	// An outing with one way of travelling and no stop is named for that.
+	what, purpose := "", ""
+	for _, sc := range scenes {
+		switch {
+		case sc.Kind == "appointment" && g.gist != "":
+			purpose = g.gist
+		case sc.Kind == "workout" && (what == "" || what == "walk" || what == "ride"):
+			what = text.Clip(cmp.Or(sc.Activity, sc.Kind), maxNameRunes)
+		case isJourney(sc.Kind) && sc.Kind != "transit" && (what == "" || what == sc.Kind):
+			what = sc.Kind
+		case isJourney(sc.Kind) || sc.Kind == "stay":
+			what = "outing"
+		}
+	}
+	title := capital(partOfDay(ep.Start.Hour()) + " " + cmp.Or(what, "outing"))
+	if ep.End.Sub(ep.Start).Hours() >= wholeDayHours && ep.Start.Hour() < 12 {
+		title = "Day out"
+	}
+	switch {
+	case purpose != "":
+		return title + ": " + purpose
+	case !known(ep.Place) || near(ep.Place, ep.Origin, samePlaceM):
+		return title
+	case title == "Day out":
+		return title + " at " + model.PlaceMark
+	}
+	return title + " to " + model.PlaceMark
+}
+
+// wholeDayHours is the length from which an episode that starts in the morning is "the day".
+const wholeDayHours = 7
+
+func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
+	when, hours := partOfDay(ep.Start.Hour()), ep.End.Sub(ep.Start).Hours()
+	switch {
+	case hours >= 36:
+		when = count(int(hours/24+0.5), "day")
+	case hours >= wholeDayHours && when == "morning":
+		when = "day"
+	case spansNight(ep.Start, ep.End) && when != "night":
+		when += " and night"
+	}
+	title := capital(when) + " at home"
+	if ep.Place.Name != "" && !namedHome(ep.Place) {
+		title = capital(when) + " at " + model.PlaceMark
+	}
+	var spent tally
+	for _, sc := range scenes {
+		if sc.Activity != "" && sc.Kind != "moment" && sc.Kind != "call" {
+			spent.add(text.Clip(sc.Activity, maxNameRunes), 1+sc.End.Sub(sc.Start).Minutes())
+		}
+	}
+	if len(spent) > 0 {
+		title += ": " + prose(spent.top(2))
+	}
+	return title
+}
+
+// keywords returns a run's places, activities and the keywords of its texts, by weight.
+func (p *planner) keywords(r *run) []string {
+	var words tally
+	for _, o := range r.scenes {
+		weight := 1 + min(o.length().Hours(), 1)
+		if !namedHome(o.place) {
+			words.add(text.Clip(o.place.Name, maxNameRunes), 2*weight)
+		}
+		words.add(text.Clip(o.room, maxNameRunes), weight/2)
+		switch o.kind {
+		case "moment", "stay", "leaving", "arriving", "appointment":
+		case "activity":
+			words.add(text.Clip(o.activity, maxNameRunes), weight)
+		default:
+			words.add(text.Clip(cmp.Or(o.activity, o.kind), maxNameRunes), weight)
+		}
+		for keyword := range strings.SplitSeq(o.keywords, "\n") {
+			words.add(keyword, weight)
+		}
+	}
+	if len(words) == 0 {
+		words.add(r.kind, 1)
+	}
+	return words.top(p.rules.Keywords)
+}
+
+// gistOf returns the gist of the longest appointment or, with none, of the longest scene with text.
+func gistOf(scenes []*Outline) string {
+	var best *Outline
+	planned := func(o *Outline) bool { return o.kind == "appointment" }
+	for _, o := range scenes {
+		if o.gist != "" && (best == nil || planned(o) && !planned(best) || planned(o) == planned(best) && o.length() > best.length()) {
+			best = o
+		}
+	}
+	if best == nil {
+		return ""
+	}
+	return best.gist
+}
