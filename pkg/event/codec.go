@@ -1,87 +1,170 @@
 package event
 
 import (
+	"bytes"
+	"encoding/base64"
 	"encoding/json"
-	"fmt"
-	"time"
+	"math"
+	"strconv"
+	"strings"
 )
 
-// FieldError says which field of an event is wrong, and why.
-type FieldError struct {
-	Field  string // A path such as data.lat; empty if the whole event is at fault.
-	Reason string
-}
-
-func (e *FieldError) Error() string {
-	if e.Field == "" {
-		return e.Reason
+// Decode reads an event that is known to be valid, without checking it again. The event shares
+// no memory with raw.
+func Decode(raw []byte) (Event, error) {
+	var env envelope
+	if err := env.read(raw); err != nil {
+		return Event{}, err
 	}
-	return e.Field + ": " + e.Reason
+	return env.Event, nil
 }
 
-// New makes an event that carries the payload. A payload that JSON cannot hold, such as one
-// with a NaN, leaves Data empty, and Validate reports it.
-func New(source, id string, t time.Time, p Payload) Event {
-	data, _ := json.Marshal(p)
-	return Event{ID: id, Source: source, Type: p.EventType(), Time: t, Data: data}
+// UnmarshalJSON reads a structured CloudEvent, as Decode does.
+func (e *Event) UnmarshalJSON(raw []byte) (err error) {
+	if string(raw) != "null" {
+		*e, err = Decode(raw)
+	}
+	return err
 }
 
-// Payload decodes the event's data. It returns nil for a type without a schema.
+// Payload decodes the event's data, and shares no memory with it. It returns nil for a type
+// without a schema, and for a deleted item without data.
 func (e Event) Payload() (Payload, error) {
-	empty := payloads[e.Type]
-	if empty == nil {
+	d, data := declarations[e.Type], e.Data[skipSpace(e.Data, 0):]
+	switch {
+	case d == nil, len(data) == 0 && e.Deleted:
 		return nil, nil
+	case len(data) == 0:
+		return nil, refuse("data", "is required")
 	}
-	p := empty()
-	if err := json.Unmarshal(e.Data, p); err != nil {
-		return nil, fmt.Errorf("decode %s: %w", e.Type, err)
+	p, err := new(dataReader).payload(d, data)
+	if err != nil {
+		return nil, err
 	}
 	return p, nil
 }
 
-type wire struct {
-	SpecVersion string          `json:"specversion"`
-	ID          string          `json:"id"`
-	Source      string          `json:"source"`
-	Type        string          `json:"type"`
-	Time        time.Time       `json:"time"`
-	Person      string          `json:"person,omitempty"`
-	Visibility  Visibility      `json:"visibility,omitempty"`
-	Item        string          `json:"item,omitempty"`
-	Revision    int64           `json:"revision,omitempty"`
-	Deleted     bool            `json:"deleted,omitempty"`
-	Data        json.RawMessage `json:"data"`
+// attributes are the keys that have a meaning in an event.
+var attributes = []string{"specversion", "id", "source", "type", "time", "person", "visibility",
+	"item", "revision", "deleted", "data", "data_base64"}
+
+// envelope is an event, and what only validation needs to know of its JSON.
+type envelope struct {
+	Event
+	// The attributes' texts are nil when absent, and may point into the input.
+	specversion, id, source, kind, person, visibility, item []byte
+	base64                                                  []byte
 }
 
-// MarshalJSON writes the event as a structured CloudEvent.
-func (e Event) MarshalJSON() ([]byte, error) {
-	return json.Marshal(wire{"1.0", e.ID, e.Source, e.Type, e.Time, e.Person, e.Visibility, e.Item, e.Revision, e.Deleted, e.Data})
-}
-
-// Decode reads an event that is known to be valid, without checking it again.
-func Decode(raw []byte) (Event, error) {
-	var w wire
-	err := json.Unmarshal(raw, &w)
-	return Event{w.ID, w.Source, w.Type, w.Time, w.Person, w.Visibility, w.Item, w.Revision, w.Deleted, w.Data, nil}, err
-}
-
-// Parse reads and checks one event. Its error is a *FieldError.
-func Parse(raw []byte) (Event, error) {
-	e, err := Decode(raw)
-	if err == nil {
-		_, err = e.Payload()
+func (env *envelope) read(raw []byte) *FieldError {
+	raw = raw[skipSpace(raw, 0):]
+	if len(raw) == 0 || raw[0] != '{' {
+		return refuse("", "an event must be a JSON object")
 	}
-	if err != nil {
-		return e, &FieldError{Reason: err.Error()}
+	c := enter(raw)
+	for key, value := c.member(); value != nil; key, value = c.member() {
+		// In CloudEvents, an attribute that is null is absent.
+		if value[0] == 'n' {
+			continue
+		}
+		if err := env.set(key, value); err != nil {
+			return err.under(string(key))
+		}
 	}
-	return e, nil
+	if !c.closed {
+		return refuse("", "invalid JSON")
+	}
+	env.copyTexts()
+	return env.decodeBase64()
 }
 
-// Validate reports what Parse would refuse.
-func (e Event) Validate() error {
-	raw, err := e.MarshalJSON()
-	if err == nil {
-		_, err = Parse(raw)
+func (env *envelope) set(key, value []byte) (err *FieldError) {
+	switch string(key) {
+	case "specversion":
+		env.specversion, err = readText(value)
+	case "id":
+		env.id, err = readText(value)
+	case "source":
+		env.source, err = readText(value)
+	case "type":
+		env.kind, err = readText(value)
+	case "time":
+		env.Time, err = readTime(value)
+	case "person":
+		env.person, err = readText(value)
+	case "visibility":
+		env.visibility, err = readText(value)
+	case "item":
+		env.item, err = readText(value)
+	case "revision":
+		env.Revision, err = readRevision(value)
+	case "deleted":
+		// Binary mode carries every extension as a string.
+		if value[0] == '"' {
+			if text := unquote(value); string(text) == "true" || string(text) == "false" {
+				value = text
+			}
+		}
+		env.Deleted, err = readBool(value)
+	case "data":
+		env.Data = bytes.Clone(value)
+	case "data_base64":
+		env.base64, err = readText(value)
+	default:
+		if env.Extensions == nil {
+			env.Extensions = map[string]json.RawMessage{}
+		}
+		env.Extensions[string(key)] = bytes.Clone(value)
 	}
 	return err
+}
+
+// copyTexts makes the event's strings with one small allocation, since readers keep them for
+// longer than the input.
+func (env *envelope) copyTexts() {
+	var all strings.Builder
+	all.Grow(len(env.id) + len(env.source) + len(env.person) + len(env.visibility) + len(env.item))
+	keep := func(text []byte) string {
+		start := all.Len()
+		all.Write(text)
+		return all.String()[start:]
+	}
+	env.ID, env.Source, env.Person, env.Item = keep(env.id), keep(env.source), keep(env.person), keep(env.item)
+	env.Visibility = Visibility(keep(env.visibility))
+	if d := declarations[string(env.kind)]; d != nil {
+		env.Type = d.name
+	} else {
+		env.Type = string(env.kind)
+	}
+}
+
+func (env *envelope) decodeBase64() *FieldError {
+	if env.base64 == nil {
+		return nil
+	}
+	if env.Data != nil {
+		return refuse("data_base64", "cannot be given together with data")
+	}
+	data, err := base64.StdEncoding.AppendDecode(nil, env.base64)
+	if err != nil {
+		return refuse("data_base64", "%v", err)
+	}
+	if err := checkSyntax(data, 1); err != nil {
+		return err.under("data_base64")
+	}
+	if data = bytes.TrimSpace(data); string(data) != "null" {
+		env.Data = data
+	}
+	return nil
+}
+
+func readRevision(value []byte) (int64, *FieldError) {
+	if value[0] == '"' {
+		if n, err := strconv.ParseUint(string(unquote(value)), 10, 53); err == nil {
+			return int64(n), nil
+		}
+	} else if n, err := readNumber(value); err == nil && n == math.Trunc(n) && n >= 0 && n <= MaxRevision {
+		return int64(n), nil
+	}
+	return 0, refuse("", "must be a whole number from 0 to %d, not %s", int64(MaxRevision), clip(string(value)))
 }

@@ -86,4 +86,5 @@ var payloads = map[string]func() Payload{
 	TypeHealthSession:      func() Payload { return new(HealthSession) },
 	TypeDialogueTurn:       func() Payload { return new(DialogueTurn) },
 	TypeFactStated:         func() Payload { return new(FactStated) },
+	TypeStrategyChosen:     func() Payload { return new(StrategyChosen) },
 }

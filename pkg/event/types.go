@@ -28,32 +28,32 @@ const (
 )
 
 // Payload is the typed data of an event: a pointer to one of this package's data structs.
-// What is unknown is absent, so optional numbers are pointers.
+// What is unknown is absent, so optional numbers are pointers. The tags are explained in shape.go.
 type Payload interface {
 	EventType() string
 }
 
 // Certainty is part of every payload.
 type Certainty struct {
-	Confidence *float64 `json:"confidence,omitempty"`
+	Confidence *float64 `json:"confidence,omitempty" rule:"min=0,max=1"`
 }
 
 // LocationFix is a position at an instant.
 type LocationFix struct {
-	Lat        float64  `json:"lat"`
-	Lon        float64  `json:"lon"`
-	AccuracyM  *float64 `json:"accuracy_m,omitempty"`
-	SpeedMPS   *float64 `json:"speed_mps,omitempty"`
-	HeadingDeg *float64 `json:"heading_deg,omitempty"`
-	AltitudeM  *float64 `json:"altitude_m,omitempty"`
+	Lat        float64  `json:"lat" rule:"min=-90,max=90"`
+	Lon        float64  `json:"lon" rule:"min=-180,max=180"`
+	AccuracyM  *float64 `json:"accuracy_m,omitempty" rule:"min=0,max=4e7"`
+	SpeedMPS   *float64 `json:"speed_mps,omitempty" rule:"min=0,max=1e4"`
+	HeadingDeg *float64 `json:"heading_deg,omitempty" rule:"min=0,max=360"`
+	AltitudeM  *float64 `json:"altitude_m,omitempty" rule:"min=-2e4,max=1e6"`
 	Certainty
 }
 
 // LocationVisit is a stay that the device itself detected.
 type LocationVisit struct {
-	End   time.Time `json:"end"`
-	Lat   *float64  `json:"lat,omitempty"`
-	Lon   *float64  `json:"lon,omitempty"`
+	End   time.Time `json:"end" rule:"end"`
+	Lat   *float64  `json:"lat,omitempty" rule:"min=-90,max=90,with=lon"`
+	Lon   *float64  `json:"lon,omitempty" rule:"min=-180,max=180,with=lat"`
 	Place string    `json:"place,omitempty"`
 	Certainty
 }
@@ -61,24 +61,24 @@ type LocationVisit struct {
 // LocationZone names a circle on the map.
 type LocationZone struct {
 	Place   string  `json:"place"`
-	Lat     float64 `json:"lat"`
-	Lon     float64 `json:"lon"`
-	RadiusM float64 `json:"radius_m"`
+	Lat     float64 `json:"lat" rule:"min=-90,max=90"`
+	Lon     float64 `json:"lon" rule:"min=-180,max=180"`
+	RadiusM float64 `json:"radius_m" rule:"min=0,max=2e7"`
 	Certainty
 }
 
 // LocationTransition is entering or leaving a named place.
 type LocationTransition struct {
 	Place     string `json:"place"`
-	Direction string `json:"direction"`
+	Direction string `json:"direction" rule:"names=transition_directions"`
 	Certainty
 }
 
 // MotionActivity is how the device thinks that its owner is moving.
 type MotionActivity struct {
-	Mode      string    `json:"mode"`
-	End       time.Time `json:"end,omitzero"`
-	DistanceM *float64  `json:"distance_m,omitempty"`
+	Mode      string    `json:"mode" rule:"names=modes"`
+	End       time.Time `json:"end,omitzero" rule:"end"`
+	DistanceM *float64  `json:"distance_m,omitempty" rule:"min=0,max=1e9"`
 	Certainty
 }
 
@@ -94,16 +94,16 @@ type VehicleSignal struct {
 type VehicleRoute struct {
 	Destination string    `json:"destination,omitempty"`
 	ETA         time.Time `json:"eta,omitzero"`
-	Lat         *float64  `json:"lat,omitempty"`
-	Lon         *float64  `json:"lon,omitempty"`
-	DistanceM   *float64  `json:"distance_m,omitempty"`
+	Lat         *float64  `json:"lat,omitempty" rule:"min=-90,max=90,with=lon"`
+	Lon         *float64  `json:"lon,omitempty" rule:"min=-180,max=180,with=lat"`
+	DistanceM   *float64  `json:"distance_m,omitempty" rule:"min=0,max=1e9"`
 	Certainty
 }
 
 // SensorState is a home sensor's or appliance's new state.
 type SensorState struct {
 	Entity string `json:"entity"`
-	State  string `json:"state"`
+	State  string `json:"state" rule:"blank"`
 	Name   string `json:"name,omitempty"`
 	Room   string `json:"room,omitempty"`
 	Kind   string `json:"kind,omitempty"` // A Home Assistant device class.
@@ -114,7 +114,7 @@ type SensorState struct {
 // ProximitySeen is a beacon heard nearby.
 type ProximitySeen struct {
 	Object  string   `json:"object"`
-	RSSIDBm *float64 `json:"rssi_dbm,omitempty"`
+	RSSIDBm *float64 `json:"rssi_dbm,omitempty" rule:"min=-200,max=127"`
 	Certainty
 }
 
@@ -134,28 +134,28 @@ type PhotoTaken struct {
 	Tags    []string `json:"tags,omitempty"`
 	People  []string `json:"people,omitempty"`
 	Place   string   `json:"place,omitempty"`
-	Lat     *float64 `json:"lat,omitempty"`
-	Lon     *float64 `json:"lon,omitempty"`
+	Lat     *float64 `json:"lat,omitempty" rule:"min=-90,max=90,with=lon"`
+	Lon     *float64 `json:"lon,omitempty" rule:"min=-180,max=180,with=lat"`
 	Text    string   `json:"text,omitempty"`
 	URI     string   `json:"uri,omitempty"`
-	SHA256  string   `json:"sha256,omitempty"`
+	SHA256  string   `json:"sha256,omitempty" rule:"format=sha256"`
 	Certainty
 }
 
 // CalendarEntry is an appointment or a series. The event's time is when it was last written.
 // Start, End, ExDates and RecurrenceID are RFC 3339 times or dates; an end date is exclusive.
 type CalendarEntry struct {
-	Title        string   `json:"title"`
-	Start        string   `json:"start"`
-	End          string   `json:"end,omitempty"`
+	Title        string   `json:"title" rule:"blank"`
+	Start        string   `json:"start" rule:"format=time_or_date"`
+	End          string   `json:"end,omitempty" rule:"format=time_or_date"`
 	Description  string   `json:"description,omitempty"`
 	Place        string   `json:"place,omitempty"`
 	Attendees    []string `json:"attendees,omitempty"`
 	Status       string   `json:"status,omitempty"`
-	TZ           string   `json:"tz,omitempty"`
-	RRule        string   `json:"rrule,omitempty"`
-	ExDates      []string `json:"exdates,omitempty"`
-	RecurrenceID string   `json:"recurrence_id,omitempty"`
+	TZ           string   `json:"tz,omitempty" rule:"format=zone"`
+	RRule        string   `json:"rrule,omitempty" rule:"format=rrule"`
+	ExDates      []string `json:"exdates,omitempty" rule:"format=time_or_date"`
+	RecurrenceID string   `json:"recurrence_id,omitempty" rule:"format=time_or_date"`
 	// UID ties an entry that has a RecurrenceID to the series whose instance it replaces.
 	UID string `json:"uid,omitempty"`
 	Certainty
@@ -163,7 +163,7 @@ type CalendarEntry struct {
 
 // MessageText is a message between people.
 type MessageText struct {
-	Text         string   `json:"text"`
+	Text         string   `json:"text" rule:"blank"`
 	App          string   `json:"app,omitempty"`
 	Conversation string   `json:"conversation,omitempty"`
 	From         string   `json:"from,omitempty"`
@@ -175,8 +175,8 @@ type MessageText struct {
 // CallLogged is a phone call.
 type CallLogged struct {
 	With      string    `json:"with"`
-	Direction string    `json:"direction,omitempty"`
-	End       time.Time `json:"end,omitzero"`
+	Direction string    `json:"direction,omitempty" rule:"names=call_directions"`
+	End       time.Time `json:"end,omitzero" rule:"end"`
 	Certainty
 }
 
@@ -190,7 +190,7 @@ type AppActivity struct {
 
 // NoteWritten is a note.
 type NoteWritten struct {
-	Text  string `json:"text"`
+	Text  string `json:"text" rule:"blank"`
 	Title string `json:"title,omitempty"`
 	Certainty
 }
@@ -198,7 +198,7 @@ type NoteWritten struct {
 // ContactCard describes someone. Person ties the name to a member of the household.
 type ContactCard struct {
 	Name     string   `json:"name"`
-	Person   string   `json:"person,omitempty"`
+	Person   string   `json:"person,omitempty" rule:"format=handle"`
 	Aliases  []string `json:"aliases,omitempty"`
 	Phones   []string `json:"phones,omitempty"`
 	Emails   []string `json:"emails,omitempty"`
@@ -208,19 +208,19 @@ type ContactCard struct {
 
 // HealthSample is one measurement, at an instant or over an interval.
 type HealthSample struct {
-	Metric string    `json:"metric"`
+	Metric string    `json:"metric" rule:"names=metrics"`
 	Value  any       `json:"value"` // A float64, string, bool, or nil for unavailable.
 	Unit   string    `json:"unit,omitempty"`
-	End    time.Time `json:"end,omitzero"`
+	End    time.Time `json:"end,omitzero" rule:"end"`
 	Certainty
 }
 
 // HealthSession is a sleep or a workout.
 type HealthSession struct {
-	Kind       string    `json:"kind"`
-	End        time.Time `json:"end"`
-	DistanceM  *float64  `json:"distance_m,omitempty"`
-	EnergyKcal *float64  `json:"energy_kcal,omitempty"`
+	Kind       string    `json:"kind" rule:"names=session_kinds"`
+	End        time.Time `json:"end" rule:"end"`
+	DistanceM  *float64  `json:"distance_m,omitempty" rule:"min=0,max=1e9"`
+	EnergyKcal *float64  `json:"energy_kcal,omitempty" rule:"min=0,max=1e6"`
 	Certainty
 }
 
@@ -228,7 +228,7 @@ type HealthSession struct {
 type DialogueTurn struct {
 	Conversation string  `json:"conversation"`
 	Speaker      string  `json:"speaker"`
-	Text         string  `json:"text"`
+	Text         string  `json:"text" rule:"blank"`
 	Images       []Image `json:"images,omitempty"`
 	Certainty
 }
@@ -246,7 +246,7 @@ type FactStated struct {
 	Entity    string `json:"entity"`
 	Property  string `json:"property"`
 	Value     any    `json:"value"` // A float64, string, bool, or nil for no longer known.
-	ValidFrom string `json:"valid_from,omitempty"`
-	ValidTo   string `json:"valid_to,omitempty"`
+	ValidFrom string `json:"valid_from,omitempty" rule:"format=time_or_date"`
+	ValidTo   string `json:"valid_to,omitempty" rule:"format=time_or_date"`
 	Certainty
 }

@@ -1,0 +1,272 @@
+package event
+
+import (
+	"bytes"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// checkSyntax admits only JSON that every reader understands in the same way (RFC 7493): valid
+// UTF-8, no repeated key, and numbers that fit a float64. Depth is the level that holds raw.
+func checkSyntax(raw []byte, depth int) *FieldError {
+	s := syntax{b: raw}
+	if err := s.value(depth); err != nil {
+		return err
+	}
+	if s.i = skipSpace(raw, s.i); s.i < len(raw) {
+		return s.unexpected("nothing more")
+	}
+	return nil
+}
+
+type syntax struct {
+	b []byte
+	i int
+}
+
+// peek returns the next byte that is not space, or zero at the end.
+func (s *syntax) peek() byte {
+	if s.i = skipSpace(s.b, s.i); s.i < len(s.b) {
+		return s.b[s.i]
+	}
+	return 0
+}
+
+func (s *syntax) unexpected(want string) *FieldError {
+	if s.i >= len(s.b) {
+		return refuse("", "invalid JSON: it ends where %s should be", want)
+	}
+	r, _ := utf8.DecodeRune(s.b[s.i:])
+	return refuse("", "invalid JSON at byte %d: want %s, found %q", s.i, want, r)
+}
+
+func (s *syntax) value(depth int) *FieldError {
+	switch c := s.peek(); c {
+	case '"':
+		return s.text()
+	case '{', '[':
+		if depth == MaxDepth {
+			return refuse("", "is nested deeper than the limit of %d levels", MaxDepth)
+		}
+		s.i++
+		if c == '{' {
+			return s.object(depth + 1)
+		}
+		return s.array(depth + 1)
+	case 't':
+		return s.literal("true")
+	case 'f':
+		return s.literal("false")
+	case 'n':
+		return s.literal("null")
+	}
+	return s.number()
+}
+
+func (s *syntax) literal(word string) *FieldError {
+	end := s.i + len(word)
+	if end > len(s.b) || string(s.b[s.i:end]) != word {
+		return s.unexpected("a value")
+	}
+	s.i = end
+	return nil
+}
+
+func (s *syntax) object(depth int) *FieldError {
+	if s.peek() == '}' {
+		s.i++
+		return nil
+	}
+	var seen keySet
+	for {
+		if s.peek() != '"' {
+			return s.unexpected("a key")
+		}
+		start := s.i
+		if err := s.text(); err != nil {
+			return err
+		}
+		key := unquote(s.b[start:s.i])
+		if !seen.add(key) {
+			return refuse("", "appears twice").under(string(key))
+		}
+		if s.peek() != ':' {
+			return s.unexpected("a colon")
+		}
+		s.i++
+		if err := s.value(depth); err != nil {
+			return err.under(string(key))
+		}
+		if more, err := s.separator('}'); !more {
+			return err
+		}
+	}
+}
+
+func (s *syntax) array(depth int) *FieldError {
+	if s.peek() == ']' {
+		s.i++
+		return nil
+	}
+	for index := 0; ; index++ {
+		if err := s.value(depth); err != nil {
+			return err.at(index)
+		}
+		if more, err := s.separator(']'); !more {
+			return err
+		}
+	}
+}
+
+func (s *syntax) separator(closer byte) (more bool, err *FieldError) {
+	c := s.peek()
+	if c != ',' && c != closer {
+		return false, s.unexpected("a comma or " + string(closer))
+	}
+	s.i++
+	return c == ',', nil
+}
+
+// keySet searches a few keys in place, and turns to a map before that could become slow.
+type keySet struct {
+	few  [16][]byte
+	n    int
+	many map[string]bool
+}
+
+func (k *keySet) add(key []byte) bool {
+	for _, other := range k.few[:k.n] {
+		if bytes.Equal(key, other) {
+			return false
+		}
+	}
+	switch {
+	case k.n < len(k.few):
+		k.few[k.n] = key
+		k.n++
+	case k.many == nil:
+		k.many = map[string]bool{string(key): true}
+	case k.many[string(key)]:
+		return false
+	default:
+		k.many[string(key)] = true
+	}
+	return true
+}
+
+// plain marks the bytes that stand for themselves in a JSON string.
+var plain = func() (table [256]bool) {
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
+
+func (s *syntax) text() *FieldError {
+	b, i := s.b, s.i+1
+	for {
+		for i < len(b) && plain[b[i]] {
+			i++
+		}
+		s.i = i
+		switch {
+		case i == len(b):
+			return s.unexpected("a closing quote")
+		case b[i] == '"':
+			s.i++
+			return nil
+		case b[i] == '\\':
+			_, size := unescape(b[i:])
+			if size == 0 {
+				return refuse("", "invalid JSON at byte %d: a bad escape, or half of a surrogate pair", i)
+			}
+			i += size
+		case b[i] < ' ':
+			return refuse("", "invalid JSON at byte %d: the control character %q must be escaped", i, b[i])
+		default:
+			r, size := utf8.DecodeRune(b[i:])
+			if r == utf8.RuneError && size == 1 {
+				return refuse("", "invalid UTF-8 at byte %d", i)
+			}
+			i += size
+		}
+	}
+}
+
+// unescape reads the escape at the start of b. Its size is zero if the escape is invalid.
+func unescape(b []byte) (r rune, size int) {
+	if len(b) < 2 {
+		return 0, 0
+	}
+	if i := bytes.IndexByte([]byte(`"\/bfnrt`), b[1]); i >= 0 {
+		return rune("\"\\/\b\f\n\r\t"[i]), 2
+	}
+	r = codeUnit(b)
+	if r < 0 {
+		return 0, 0
+	}
+	if !utf16.IsSurrogate(r) {
+		return r, 6
+	}
+	if r = utf16.DecodeRune(r, codeUnit(b[6:])); r == utf8.RuneError {
+		return 0, 0
+	}
+	return r, 12
+}
+
+// codeUnit reads \uXXXX, or returns -1.
+func codeUnit(b []byte) rune {
+	if len(b) < 6 || b[0] != '\\' || b[1] != 'u' {
+		return -1
+	}
+	n, err := strconv.ParseUint(string(b[2:6]), 16, 16)
+	if err != nil {
+		return -1
+	}
+	return rune(n)
+}
+
+func (s *syntax) number() *FieldError {
+	start := s.i
+	s.accept('-')
+	if !s.accept('0') && !s.digits() {
+		return s.unexpected("a value")
+	}
+	if s.accept('.') && !s.digits() {
+		return s.unexpected("a digit")
+	}
+	const alwaysFits = 300 // Digits, without an exponent.
+	doubtful := s.i-start > alwaysFits
+	if s.accept('e') || s.accept('E') {
+		_ = s.accept('+') || s.accept('-')
+		if !s.digits() {
+			return s.unexpected("a digit")
+		}
+		doubtful = true
+	}
+	if doubtful {
+		if _, err := strconv.ParseFloat(string(s.b[start:s.i]), 64); err != nil {
+			return refuse("", "is too large for a 64-bit number")
+		}
+	}
+	return nil
+}
+
+func (s *syntax) accept(c byte) bool {
+	if s.i < len(s.b) && s.b[s.i] == c {
+		s.i++
+		return true
+	}
+	return false
+}
+
+func (s *syntax) digits() bool {
+	start := s.i
+	for s.i < len(s.b) && isDigit(s.b[s.i]) {
+		s.i++
+	}
+	return s.i > start
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }

@@ -1,0 +1,187 @@
+package event
+
+import (
+	"mime"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Parse reads and checks one event. Its error is a *FieldError. The event shares no memory with raw.
+func Parse(raw []byte) (Event, error) {
+	if len(raw) > MaxEventBytes {
+		return Event{}, refuse("", "the event has %d bytes, over the limit of %d", len(raw), MaxEventBytes)
+	}
+	var env envelope
+	err := checkSyntax(raw, 0)
+	if err == nil {
+		err = env.read(raw)
+	}
+	if err == nil {
+		err = env.check()
+	}
+	if err != nil {
+		return Event{}, err
+	}
+	return env.Event, nil
+}
+
+// Validate reports what Parse would refuse.
+func (e Event) Validate() error {
+	raw, err := e.MarshalJSON()
+	if err == nil {
+		_, err = Parse(raw)
+	}
+	return err
+}
+
+func (env *envelope) check() *FieldError {
+	if err := env.checkExtensions(); err != nil {
+		return err
+	}
+	if err := env.checkIdentity(); err != nil {
+		return err
+	}
+	if err := env.checkPerson(); err != nil {
+		return err
+	}
+	if err := env.checkItem(); err != nil {
+		return err
+	}
+	return env.checkData()
+}
+
+func (env *envelope) checkIdentity() *FieldError {
+	switch {
+	case string(env.specversion) != "1.0":
+		return refuse("specversion", `is required, and must be "1.0"`)
+	case env.id == nil:
+		return refuse("id", "is required")
+	case env.source == nil:
+		return refuse("source", "is required")
+	case env.kind == nil:
+		return refuse("type", "is required")
+	case env.Time.IsZero():
+		return refuse("time", "is required")
+	}
+	if err := checkID(env.ID); err != nil {
+		return err.under("id")
+	}
+	family, device, _ := strings.Cut(env.Source, "/")
+	if !slices.Contains(Families, family) || device == "" {
+		return refuse("source", "%q is not FAMILY/DEVICE, where the family is one of %s",
+			clip(env.Source), strings.Join(Families, ", "))
+	}
+	if err := checkHandle(device); err != nil {
+		return refuse("source", "the device %s", err.Reason)
+	}
+	return nil
+}
+
+func checkID(id string) *FieldError {
+	switch {
+	case id == "":
+		return refuse("", "must not be empty")
+	case len(id) > MaxIDLength && utf8.RuneCountInString(id) > MaxIDLength:
+		return refuse("", "is longer than the limit of %d characters", MaxIDLength)
+	}
+	for i := range len(id) {
+		if id[i] < ' ' || id[i] == 0x7f {
+			return refuse("", "must not hold the control character %q", id[i])
+		}
+	}
+	return nil
+}
+
+func (env *envelope) checkPerson() *FieldError {
+	if env.person != nil {
+		if err := checkHandle(env.Person); err != nil {
+			return err.under("person")
+		}
+	}
+	switch {
+	case env.visibility != nil && env.Visibility != Household && env.Visibility != Private:
+		return refuse("visibility", "must be %q or %q, not %q", Household, Private, clip(string(env.Visibility)))
+	case env.Visibility == Private && env.Person == "":
+		return refuse("person", "is required when visibility is private")
+	}
+	return nil
+}
+
+func (env *envelope) checkItem() *FieldError {
+	if env.item == nil {
+		if env.Deleted || env.Revision != 0 {
+			return refuse("item", "is required with revision or deleted, to say what was edited")
+		}
+		return nil
+	}
+	if err := checkID(env.Item); err != nil {
+		return err.under("item")
+	}
+	return nil
+}
+
+func (env *envelope) checkExtensions() *FieldError {
+	for key, value := range env.Extensions {
+		// "Visibility": "private" would otherwise be kept as an extension, and shown to all.
+		if lower := strings.ToLower(key); slices.Contains(attributes, lower) {
+			return refuse(key, "must be written in lower case, as %q", lower)
+		}
+		if key != "datacontenttype" {
+			continue
+		}
+		if text, _ := readText(value); !isJSONType(string(text)) {
+			return refuse(key, "must be JSON, such as application/json, not %s", clip(string(value)))
+		}
+	}
+	return nil
+}
+
+func isJSONType(contentType string) bool {
+	if contentType == "application/json" {
+		return true
+	}
+	media, _, _ := mime.ParseMediaType(contentType)
+	return strings.HasSuffix(media, "/json") || strings.HasSuffix(media, "+json")
+}
+
+var (
+	customType = matching(`^x\.[A-Za-z0-9][A-Za-z0-9._-]{0,125}$`,
+		`a type of your own: "x.", then at most 126 letters, digits, dots, hyphens and underscores`)
+	certainty = shapeOf(reflect.TypeFor[Certainty](), nil, false)
+)
+
+func (env *envelope) checkData() *FieldError {
+	r := dataReader{strict: true, start: env.Time}
+	d := declarations[env.Type]
+	switch {
+	case d == nil:
+		return env.checkCustom(&r)
+	case env.Data != nil:
+		if env.Deleted {
+			r.partial = d.shape
+		}
+		_, err := r.payload(d, env.Data)
+		return err
+	case !env.Deleted:
+		return refuse("data", "is required")
+	}
+	return nil
+}
+
+// checkCustom checks an event that has no schema. Of its data, only confidence has a meaning.
+func (env *envelope) checkCustom(r *dataReader) *FieldError {
+	if !isCustom(env.Type) {
+		return checkName(env.Type, typeNames, true).under("type")
+	}
+	if err := customType.check(env.Type); err != nil {
+		return err.under("type")
+	}
+	if len(env.Data) > 0 && env.Data[0] == '{' {
+		if err := r.read(certainty, env.Data, reflect.ValueOf(new(Certainty)).Elem()); err != nil {
+			return err.under("data")
+		}
+	}
+	return nil
+}
