@@ -1,0 +1,182 @@
+package fusion
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// confidence is how sure the device said that it was.
+func confidence(e *model.Evidence) float64 {
+	var c *float64
+	switch d := e.Data.(type) {
+	case *event.LocationFix:
+		c = d.Confidence
+	case *event.LocationVisit:
+		c = d.Confidence
+	case *event.LocationTransition:
+		c = d.Confidence
+	case *event.MotionActivity:
+		c = d.Confidence
+	case *event.VehicleSignal:
+		c = d.Confidence
+	case *event.SensorState:
+		c = d.Confidence
+	case *event.VisionDetection:
+		c = d.Confidence
+	case *event.HealthSample:
+		c = d.Confidence
+	case *event.HealthSession:
+		c = d.Confidence
+	}
+	if c == nil {
+		return 1
+	}
+	return min(positive(c), 1)
+}
+
+// weight is how far an event is believed: its source's reliability times its own confidence.
+func weight(e *model.Evidence, s *model.Setting) float64 {
+	r := &s.Strategy.Fusion.Reliability
+	reliability := r.Phone
+	switch family, _, _ := strings.Cut(e.Source, "/"); family {
+	case "car":
+		reliability = r.Car
+	case "home":
+		reliability = r.Home
+	case "wearable":
+		reliability = r.Wearable
+	case "assistant":
+		reliability = r.Assistant
+	}
+	return reliability * confidence(e)
+}
+
+// outweighs reports whether a is believed over b: by weight, then by the later report.
+func outweighs(a, b *Piece, s *model.Setting) bool {
+	return cmp.Or(cmp.Compare(weight(a.first, s), weight(b.first, s)), model.Compare(a.last, b.last)) > 0
+}
+
+// conflict records that one source was believed over another, once for each pair.
+func (d *draft) conflict(about string, believed, rejected *model.Evidence, claims string) {
+	known := slices.ContainsFunc(d.Conflicts, func(c event.Conflict) bool {
+		return c.About == about && c.Believed == believed.Source && c.Rejected == rejected.Source
+	})
+	if known || len(d.Conflicts) == maxConflicts {
+		return
+	}
+
+	grounds := "its report is the later"
+	if a, b := weight(believed, d.setting), weight(rejected, d.setting); a > b {
+		grounds = "its reliability and confidence weigh " + strconv.FormatFloat(a, 'f', 2, 64) +
+			" against " + strconv.FormatFloat(b, 'f', 2, 64)
+	} else if about != "location" {
+		grounds = "its record is the fuller"
+	}
+	d.Conflicts = append(d.Conflicts, event.Conflict{
+		About: about, Believed: believed.Source, Rejected: rejected.Source,
+		Reason:   claims + "; " + believed.Source + " is believed because " + grounds,
+		Evidence: []event.Ref{believed.Ref, rejected.Ref},
+	})
+}
+
+// dispute records that two devices put one person in two places.
+func (d *draft) dispute(a, b *Piece) {
+	if !outweighs(a, b, d.setting) {
+		a, b = b, a
+	}
+	doing := func(p *Piece) string {
+		switch {
+		case p.stay != nil && atHome(p.stay.centre, d.setting):
+			return " was at home"
+		case p.stay != nil:
+			return " was still, elsewhere"
+		case p.move.session != nil:
+			return " recorded a " + name(p.move.session.Kind)
+		}
+		return " was on the move"
+	}
+	d.conflict("location", a.first, b.first, b.source()+doing(b)+" while "+a.source()+doing(a))
+}
+
+// tally is one device's count of something, such as metres or steps, over some intervals.
+type tally struct {
+	first *model.Evidence
+	// key tells apart the ways that one source counts, such as its path and its workout's total.
+	key    string
+	weight float64
+	parts  []part
+	total  float64
+	length int64
+}
+
+type part struct {
+	from, to int64
+	amount   float64
+}
+
+// tallies holds every device's count of one thing.
+type tallies []*tally
+
+// add counts a part, which must start no earlier than those before it.
+func (ts tallies) add(p *Piece, weight float64, pt part) tallies {
+	i := slices.IndexFunc(ts, func(t *tally) bool { return t.key == p.track && t.first.Source == p.source() })
+	if i < 0 {
+		i, ts = len(ts), append(ts, &tally{first: p.first, key: p.track, weight: weight})
+	}
+	t := ts[i]
+	t.parts, t.total, t.length = append(t.parts, pt), t.total+pt.amount, t.length+pt.to-pt.from
+	return ts
+}
+
+// settle gives each interval to the best device that counted it, so that nothing is counted twice.
+// It leaves the best device first.
+func (ts tallies) settle() float64 {
+	// A device that pauses this briefly has counted nothing, rather than missed something.
+	const pause = 10 * minute
+
+	slices.SortStableFunc(ts, func(a, b *tally) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.length, a.length))
+	})
+	var covered []part
+	total := 0.0
+	for _, t := range ts {
+		for _, pt := range t.parts {
+			total += pt.amount * uncovered(pt, covered)
+		}
+		covered = union(append(covered, t.parts...), pause)
+	}
+	return total
+}
+
+// union merges, in place, the intervals that are within a gap of each other.
+func union(parts []part, gap int64) []part {
+	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.from, b.from) })
+	merged := parts[:0]
+	for _, pt := range parts {
+		if n := len(merged) - 1; n >= 0 && pt.from-merged[n].to <= gap {
+			merged[n].to = max(merged[n].to, pt.to)
+		} else {
+			merged = append(merged, pt)
+		}
+	}
+	return merged
+}
+
+// uncovered is the share of a part that lies outside some disjoint intervals.
+func uncovered(pt part, covered []part) float64 {
+	share := 1.0
+	for _, c := range covered {
+		switch shared := min(pt.to, c.to) - max(pt.from, c.from); {
+		case shared == pt.to-pt.from:
+			return 0
+		case shared > 0:
+			share -= float64(shared) / float64(pt.to-pt.from)
+		}
+	}
+	return share
+}

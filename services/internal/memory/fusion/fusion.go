@@ -1,0 +1,86 @@
+// Package fusion turns evidence into scenes: one activity each, from every device that saw it.
+//
+// It works in three steps, each of bounded reach, so that a late event disturbs only its
+// surroundings. Pieces summarises a block of one device's track. Joins connects the pieces of a
+// lane that may be one activity. Scenes turns a connected group into scenes.
+package fusion
+
+import (
+	"time"
+
+	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Lane is a sort of activity. Only pieces of one lane can be one scene.
+type Lane uint8
+
+const (
+	laneMove   Lane = iota // Trips and workouts.
+	laneStay               // Being at one place.
+	laneGate               // Entering and leaving named places.
+	laneCharge             // A car's battery.
+	laneHome               // What sensors and beacons notice at home.
+	laneRest               // Sleep, and time in bed.
+	laneTalk               // Conversations with an assistant.
+	laneMoment             // Messages, calls, notes, photos and notifications.
+	laneVitals             // Context: heart rate and steps.
+	laneSight              // Context: what cameras saw.
+
+	// Lanes is the number of lanes.
+	Lanes = iota
+)
+
+// MaxReach bounds the gap that pieces join across, and how far a scene looks around itself.
+const MaxReach = 3 * time.Hour
+
+// Around is the context of a group. Ranges are in Unix nanoseconds, and select by overlap.
+type Around interface {
+	Pieces(l Lane, from, to int64) []*Piece
+	Calendar(from, to int64) []calendar.Occurrence
+}
+
+// rules is how one lane is fused. A lane without rules is only context.
+type rules struct {
+	reach func(s *model.Setting) int64
+	// joins is given the earlier piece first.
+	joins  func(a, b *Piece, s *model.Setting) bool
+	scenes func(group []*Piece, around Around, s *model.Setting) []*model.Scene
+}
+
+var lanes = [Lanes]rules{
+	laneMove: {tripReach, joinsTrip, tripScenes},
+	laneStay: {farthest, joinsStay, stayScenes},
+	//LANES
+}
+
+func farthest(*model.Setting) int64 { return int64(MaxReach) }
+
+// Reach is the widest gap across which a lane's pieces can join. It is negative for a lane that
+// is only context.
+func Reach(l Lane, s *model.Setting) time.Duration {
+	if lanes[l].reach == nil {
+		return -1
+	}
+	return min(time.Duration(lanes[l].reach(s)), MaxReach)
+}
+
+// Joins reports whether two pieces of one lane, within its reach, may be one activity.
+// It is symmetric.
+func Joins(a, b *Piece, s *model.Setting) bool {
+	if !a.period.meets(b.period) {
+		return false
+	}
+	if ComparePieces(a, b) > 0 {
+		a, b = b, a
+	}
+	return lanes[a.Lane].joins(a, b, s)
+}
+
+// Scenes turns a sorted group of connected pieces into the scenes that lie within it.
+func Scenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+	if len(group) == 0 || lanes[group[0].Lane].scenes == nil {
+		return nil
+	}
+	return lanes[group[0].Lane].scenes(group, around, s)
+}

@@ -1,0 +1,152 @@
+package fusion
+
+import (
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// movement is what a piece of a trip or workout shows.
+type movement struct {
+	pace pace
+	// mode is what the device itself said, if anything.
+	mode    string
+	session *event.HealthSession
+
+	// from and to are its ends, if it has a path. The path goes on a little into the neighbouring
+	// blocks, so that a short piece can still be compared with another device's.
+	from, to point
+	path     path
+	// sparse says that its fixes are too far apart to show its speed or its true length.
+	sparse bool
+
+	distanceM, topMPS float64
+	// sure says that the device reported moving, so that distance need not prove it.
+	sure bool
+	// route is the latest navigation target.
+	route *model.Evidence
+	// waking is the fix that broke a silence just before it. It is the trip's unless it ends a stay.
+	waking *Piece
+}
+
+// stillness is what a piece of a stay shows.
+type stillness struct {
+	centre  point
+	located bool
+	name    string
+	// A silence beside it may be more of the same stay.
+	silentBefore, silentAfter bool
+	// edge marks the end of a trip beside a silence. It is a stay only with the silence's other side.
+	edge bool
+}
+
+func visited(v *event.LocationVisit) *stillness {
+	still := &stillness{name: v.Place}
+	if v.Lat != nil && v.Lon != nil {
+		still.centre, still.located = point{lat: *v.Lat, lon: *v.Lon}, true
+	}
+	return still
+}
+
+// readMovement reads one device's fixes and reports of motion.
+func readMovement(w window, s *model.Setting) []*Piece {
+	points := trace(w, s)
+	paces := points.paces(s)
+	if strings.HasPrefix(w.events[w.lo].Source, "car/") || len(points) < 2 && w.reportsMotion() {
+		return readReports(w, points, paces, s)
+	}
+
+	var pieces []*Piece
+	var waking *Piece
+	// A run is the legs of one pace from points[lo] to points[hi]; a point between silences is a run too.
+	for lo, hi := 0, 0; lo < len(points); lo = hi {
+		silentBefore := paces[lo] == paceNone
+		pace := paceStill
+		if lo+1 < len(points) && paces[lo+1] != paceNone {
+			pace = paces[lo+1]
+		}
+		for hi+1 < len(points) && paces[hi+1] == pace {
+			hi++
+		}
+		silentAfter := hi+1 == len(points) || paces[hi+1] == paceNone
+
+		// Each fix goes with the leg that it ends. Those that thinning dropped go with their slot.
+		from, to := w.index(points[lo].at+1), w.index(points[hi].at+1)
+		if silentAfter {
+			to = w.index(points[hi].at + thinning)
+		}
+		if opening := w.index(points[lo].at); silentBefore && pace == paceStill {
+			from = opening
+		} else if silentBefore && w.lo <= opening && opening < w.hi {
+			waking = w.edge(opening, from, points[lo], s)
+			waking.stay.silentBefore = true
+			pieces = append(pieces, waking)
+		}
+
+		if first, end := max(from, w.lo), min(to, w.hi); first < end {
+			run := points[lo : hi+1]
+			if pace == paceStill {
+				p := w.still(first, end, run)
+				p.stay.silentBefore, p.stay.silentAfter = silentBefore && first == from, silentAfter && end == to
+				pieces = append(pieces, p.dated(s))
+			} else {
+				p := w.moving(first, end, run, pace)
+				p.move.waking = waking
+				pieces = append(pieces, p.dated(s))
+			}
+			if silentAfter && pace != paceStill && end == to {
+				arrival := w.edge(end-1, end, points[hi], s)
+				arrival.count, arrival.stay.silentAfter = 0, true
+				pieces = append(pieces, arrival)
+			}
+		}
+		waking = nil
+		if silentAfter {
+			hi++
+		}
+	}
+	return pieces
+}
+
+func (w window) edge(lo, hi int, at point, s *model.Setting) *Piece {
+	p := w.piece(laneStay, lo, hi)
+	p.stay = &stillness{centre: at, located: true, edge: true}
+	return p.dated(s)
+}
+
+// legsOf is the part of a run whose legs end among a piece's events.
+func (p path) legsOf(piece *Piece) path {
+	lo := max(p.leg(piece.first.At)-1, 0)
+	return p[lo:max(p.leg(piece.last.At+1), lo+1)]
+}
+
+func (w window) still(lo, hi int, run path) *Piece {
+	p := w.piece(laneStay, lo, hi)
+	own := run.legsOf(p)
+	p.Start = w.within(min(p.Start, own[0].at))
+	p.stay = &stillness{centre: own.centre(), located: true}
+	return p
+}
+
+// within keeps a piece's start inside the margin.
+func (w window) within(at int64) int64 { return max(at, w.events[w.lo].At-longestLeg) }
+
+// moving makes a piece of events[lo:hi], which lie on a run. The run may be empty.
+func (w window) moving(lo, hi int, run path, pace pace) *Piece {
+	const shoulder = 5 * minute
+
+	p := w.piece(laneMove, lo, hi)
+	m := &movement{pace: pace}
+	p.move = m
+	if len(run) > 1 {
+		own := run.legsOf(p)
+		m.from, m.to = own[0], own[len(own)-1]
+		m.distanceM, m.topMPS = own.measure()
+		m.sparse = m.to.at-m.from.at > int64(len(own)-1)*2*minute
+		m.path = run[run.leg(m.from.at-shoulder):run.leg(m.to.at+shoulder)].sketch()
+		p.Start = w.within(min(p.Start, m.from.at))
+	}
+	m.addReports(w.events[lo:hi])
+	return p
+}

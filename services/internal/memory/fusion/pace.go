@@ -1,0 +1,116 @@
+package fusion
+
+import "github.com/weftlog/weft/services/internal/memory/model"
+
+// pace is how a device was moving.
+type pace uint8
+
+const (
+	paceNone   pace = iota // Unknown: the device was silent.
+	paceStill              // Within one place.
+	paceFoot               // Walking or running.
+	paceWheels             // In or on a vehicle.
+	paceAny                // A workout, which may be any of these.
+)
+
+const (
+	// wakeM is how far a phone that was resting may travel before it reports again.
+	wakeM = 600
+	// shortestWalk is the least walk that is told apart from the ride before or after it.
+	shortestWalk = 3 * minute
+	// longestCrawl is the longest slow traffic that is not taken for a walk between two rides.
+	longestCrawl = 8 * minute
+	// sparseLeg is a leg so long that its speed is only a lower bound.
+	sparseLeg = 4 * minute
+	// walkingMPS is the top of a walker's speed.
+	walkingMPS = 2.1
+)
+
+func paceOf(mode string) pace {
+	switch mode {
+	case "walk", "run":
+		return paceFoot
+	case "ride", "drive", "transit", "fly":
+		return paceWheels
+	}
+	return paceNone
+}
+
+// paces gives the pace of the leg that ends at each point. The first point has none.
+func (p path) paces(s *model.Setting) []pace {
+	f := &s.Strategy.Fusion
+	paces := make([]pace, len(p))
+	p.markStill(paces, f.StayRadiusM, minutes(f.StayMinutes))
+
+	for i := 1; i < len(p); i++ {
+		gap := p[i].at - p[i-1].at
+		switch {
+		case gap > longestLeg:
+			paces[i] = paceNone
+		case paces[i] == paceStill:
+		case gap > 2*sparseLeg && apart(p[i-1], p[i]) < min(wakeM, seconds(gap)/2):
+			paces[i] = paceNone // It rested for most of the gap, and nothing says when it moved.
+		case p.speedAt(i) > f.FootSpeedMPS, gap > sparseLeg && p.speedAt(i) > walkingMPS:
+			paces[i] = paceWheels
+		default:
+			paces[i] = paceFoot
+		}
+	}
+
+	// A moment of speed on foot is jitter; then a moment of slowness on wheels is traffic.
+	p.absorb(paces, paceWheels, paceFoot, 45*second, 45*second)
+	p.absorb(paces, paceFoot, paceWheels, shortestWalk, longestCrawl)
+	return paces
+}
+
+// markStill marks every leg that lies in a window, at least a stay long, that keeps to one place.
+func (p path) markStill(paces []pace, radiusM float64, stay int64) {
+	near := func(i, j int) bool { return apart(p[i], p[j]) <= radiusM+max(p[i].slackM, p[j].slackM) }
+
+	marked, j := 0, 0
+	for i := range p {
+		for j < len(p) && p[j].at-p[i].at < stay {
+			j++
+		}
+		if j == len(p) {
+			break
+		}
+		// Three points within are enough to tell a stay from a way there and back.
+		if j <= marked || !near(i, j) || !near(i, (i+j)/2) || !near(i, (3*i+j)/4) || !near(i, (i+3*j)/4) {
+			continue
+		}
+		for marked = max(marked, i); marked < j; marked++ {
+			paces[marked+1] = paceStill
+		}
+	}
+
+	// Pulling away and drawing up happen within the radius, but a receiver's own speed shows them.
+	moving := func(i int) bool { return p[i].speedMPS > 1 && apart(p[i-1], p[i]) > seconds(p[i].at-p[i-1].at)/2 }
+	for i := 2; i < len(p); i++ {
+		if paces[i] == paceStill && paces[i-1] != paceStill && moving(i) {
+			paces[i] = paceNone
+		}
+	}
+	for i := len(p) - 2; i > 0; i-- {
+		if paces[i] == paceStill && paces[i+1] != paceStill && moving(i) {
+			paces[i] = paceNone
+		}
+	}
+}
+
+// absorb gives short runs of one pace to a neighbouring pace. A run is short below beside if that
+// pace is on one side of it, and below between if it is on both.
+func (p path) absorb(paces []pace, short, into pace, beside, between int64) {
+	for lo, hi := 1, 1; lo < len(p); lo = hi {
+		for hi < len(p) && paces[hi] == paces[lo] {
+			hi++
+		}
+		before, after := paces[lo-1] == into, hi < len(p) && paces[hi] == into
+		length := p[hi-1].at - p[lo-1].at
+		if paces[lo] == short && (before && after && length < between || (before || after) && length < beside) {
+			for i := lo; i < hi; i++ {
+				paces[i] = into
+			}
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package fusion
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Times are Unix nanoseconds throughout.
+const (
+	second = int64(time.Second)
+	minute = int64(time.Minute)
+	hour   = int64(time.Hour)
+	day    = 24 * hour
+)
+
+func minutes(n float64) int64  { return int64(n * float64(minute)) }
+func seconds(ns int64) float64 { return float64(ns) / float64(second) }
+
+// Piece is a stretch of one track that shows one thing. It is shared, and never modified.
+type Piece struct {
+	Lane       Lane
+	Start, End int64
+
+	// It holds count events of its track, from first to last. An event that is read alone has no
+	// track. A piece that holds nothing still has the event that it was made from.
+	track       string
+	first, last *model.Evidence
+	count       int
+	// previous is the event before first on the track, if that is within the margin.
+	previous *model.Evidence
+	period   period
+
+	// What it shows, by lane.
+	move *movement
+	stay *stillness
+	//PAYLOADS
+}
+
+// ComparePieces is a total order, by Start first.
+func ComparePieces(a, b *Piece) int {
+	if a.Start != b.Start {
+		return cmp.Compare(a.Start, b.Start)
+	}
+	return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Lane, b.Lane),
+		model.Compare(a.first, b.first), cmp.Compare(a.count, b.count))
+}
+
+func (p *Piece) source() string { return p.first.Source }
+func (p *Piece) person() string { return p.first.Person }
+func (p *Piece) length() int64  { return p.End - p.Start }
+func (p *Piece) fromCar() bool  { return strings.HasPrefix(p.source(), "car/") }
+
+// sameOwner reports whether two pieces are about one person or, failing that, one device.
+func sameOwner(a, b *Piece) bool {
+	if a.person() != "" && b.person() != "" {
+		return a.person() == b.person()
+	}
+	return a.source() == b.source()
+}
+
+// overlap is how long the piece shares with a range; if negative, it is the gap between them.
+func (p *Piece) overlap(from, to int64) int64 { return min(p.End, to) - max(p.Start, from) }
+
+// extent is the range that some pieces cover.
+func extent(pieces []*Piece) (start, end int64) {
+	start, end = pieces[0].Start, pieces[0].End
+	for _, p := range pieces[1:] {
+		start, end = min(start, p.Start), max(end, p.End)
+	}
+	return start, end
+}
+
+// period numbers the days or weeks that a piece touches. Pieces of different periods never join,
+// which bounds a group even when a phone lies still for months or a sensor never rests.
+type period struct{ first, last int64 }
+
+func (p period) meets(q period) bool { return p.first <= q.last && q.first <= p.last }
+
+// dated sets the piece's period. Each lane's periods turn when its scenes are least likely.
+func (p *Piece) dated(s *model.Setting) *Piece {
+	const tuesday = 5 * day // 1970 began on a Thursday.
+
+	length, turn := 7*day, tuesday+4*hour
+	switch p.Lane {
+	case laneStay, laneRest, laneCharge:
+		turn = tuesday + 17*hour + 40*minute
+	case laneHome, laneMoment, laneGate:
+		length, turn = day, 4*hour
+	}
+
+	_, offset := p.first.Time.Zone()
+	if offset == 0 {
+		_, offset = p.first.Time.In(s.Zone).Zone()
+	}
+	number := func(at int64) int64 { return floorDiv(at+int64(offset)*second-turn, length) }
+	p.period.first = number(p.first.At)
+	p.period.last = p.period.first
+	if p.track == "" {
+		p.period.last = number(p.End)
+	}
+	return p
+}
+
+func floorDiv(a, b int64) int64 {
+	if a%b < 0 {
+		return a/b - 1
+	}
+	return a / b
+}

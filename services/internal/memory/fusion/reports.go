@@ -1,0 +1,155 @@
+package fusion
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// What devices say about their own motion: a car's signals, and a phone's or watch's mode.
+
+// aroundDrive is how long before and after moving a car's doors and ignition are part of the drive.
+const aroundDrive = 2 * minute
+
+// carSpeed reads the speed signal, which VSS gives in km/h.
+func carSpeed(d *event.VehicleSignal) (mps float64, ok bool) {
+	value, ok := d.Value.(float64)
+	if !ok || d.Path != "Vehicle.Speed" {
+		return 0, false
+	}
+	switch d.Unit {
+	case "m/s":
+	case "mph":
+		value *= 0.44704
+	default:
+		value /= 3.6
+	}
+	return value, value >= 0 && value < topSpeedMPS
+}
+
+// reportedPace is the pace that an event claims, if it claims one.
+func reportedPace(e *model.Evidence) pace {
+	switch d := e.Data.(type) {
+	case *event.MotionActivity:
+		if confidence(e) >= 0.5 {
+			return paceOf(d.Mode)
+		}
+	case *event.VehicleSignal:
+		if mps, ok := carSpeed(d); ok && mps > 1 || d.Path == "Vehicle.IsMoving" && d.Value == true {
+			return paceWheels
+		}
+	case *event.LocationFix:
+		if positive(d.SpeedMPS) > 3 && strings.HasPrefix(e.Source, "car/") {
+			return paceWheels
+		}
+	}
+	return paceNone
+}
+
+func (w window) reportsMotion() bool {
+	return slices.ContainsFunc(w.events[w.lo:w.hi], func(e *model.Evidence) bool { return reportedPace(e) != paceNone })
+}
+
+// bout is a time of unbroken motion.
+type bout struct {
+	from, to int64
+	pace     pace
+}
+
+// readReports reads a car, or a device that says how it moves but not where. Neither has stays:
+// a parked car says nothing about where anyone is.
+func readReports(w window, points path, paces []pace, s *model.Setting) []*Piece {
+	var pieces []*Piece
+	taken := w.lo
+	for _, b := range w.bouts(points, paces, s) {
+		padding := int64(0)
+		if strings.HasPrefix(w.events[w.lo].Source, "car/") {
+			padding = aroundDrive
+		}
+		lo, hi := max(w.index(b.from-padding), taken), min(w.index(b.to+padding+1), w.hi)
+		if lo >= hi {
+			continue
+		}
+		taken = hi
+		run := points[points.leg(b.from-padding):points.leg(b.to+padding+1)]
+		pieces = append(pieces, w.moving(lo, hi, run, b.pace).dated(s))
+	}
+	return pieces
+}
+
+func (w window) bouts(points path, paces []pace, s *model.Setting) []bout {
+	pause := minutes(s.Strategy.Fusion.StayMinutes)
+	extend := func(bouts []bout, b bout) []bout {
+		if n := len(bouts) - 1; n >= 0 && bouts[n].pace == b.pace && b.from-bouts[n].to < pause {
+			bouts[n].to = max(bouts[n].to, b.to)
+			return bouts
+		}
+		return append(bouts, b)
+	}
+
+	var traced, reported []bout
+	for i, pace := range paces {
+		// Under the time of a stay, a parked car's first fixes are not yet known to be still.
+		if pace > paceStill && points.speedAt(i) > 1 {
+			traced = extend(traced, bout{points[i-1].at, points[i].at, paceWheels})
+		}
+	}
+	for _, e := range w.events[w.index(w.events[w.lo].At-pause):w.index(w.events[w.hi-1].At+pause)] {
+		if pace := reportedPace(e); pace != paceNone {
+			reported = extend(reported, bout{e.At, e.At, pace})
+		}
+	}
+
+	all := append(traced, reported...)
+	slices.SortStableFunc(all, func(a, b bout) int { return cmp.Compare(a.from, b.from) })
+	var merged []bout
+	for _, b := range all {
+		merged = extend(merged, b)
+	}
+	return merged
+}
+
+// addReports notes what a piece's events say beside their positions.
+func (m *movement) addReports(events []*model.Evidence) {
+	var (
+		reportedTop, drivenM, lastMPS float64
+		lastAt                        int64
+		votes                         int
+	)
+	for _, e := range events {
+		switch d := e.Data.(type) {
+		case *event.LocationFix:
+			if mps := positive(d.SpeedMPS); mps < topSpeedMPS {
+				reportedTop = max(reportedTop, mps)
+			}
+		case *event.VehicleRoute:
+			m.route = e
+		case *event.VehicleSignal:
+			if mps, ok := carSpeed(d); ok {
+				if lastAt != 0 {
+					drivenM += (mps + lastMPS) / 2 * seconds(e.At-lastAt)
+				}
+				reportedTop, lastMPS, lastAt = max(reportedTop, mps), mps, e.At
+			}
+		case *event.MotionActivity:
+			// Boyer and Moore's vote finds the mode of the majority.
+			switch {
+			case reportedPace(e) == paceNone:
+			case votes == 0 || d.Mode == m.mode:
+				m.mode, votes = d.Mode, votes+1
+			default:
+				votes--
+			}
+		}
+		m.sure = m.sure || reportedPace(e) == paceWheels
+	}
+	if reportedTop > 0 {
+		m.topMPS = reportedTop
+	}
+	if m.path == nil {
+		m.distanceM = drivenM
+	}
+}

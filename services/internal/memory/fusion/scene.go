@@ -1,0 +1,190 @@
+package fusion
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// These keep a scene small however long it is. What is past a limit is left out.
+const (
+	maxLinks     = 12
+	maxConflicts = 4
+	maxNameRunes = 60 // Of a name or title from users' text.
+	maxListed    = 3  // Names in one list of a summary.
+)
+
+// draft is a scene being written.
+type draft struct {
+	*model.Scene
+	setting     *model.Setting
+	first, last *model.Evidence
+	start, end  int64
+}
+
+// newDraft starts a scene that holds and covers the pieces. At least one must hold an event.
+func newDraft(kind string, pieces []*Piece, s *model.Setting) *draft {
+	d := &draft{Scene: &model.Scene{}, setting: s}
+	d.Kind, d.People = kind, []string{}
+	d.start, d.end = extent(pieces)
+
+	doubt := 1.0
+	for _, p := range pieces {
+		if p.count == 0 {
+			continue
+		}
+		d.hold(p)
+		d.addPerson(p.person())
+		if !slices.Contains(d.Sources, p.source()) {
+			d.addSource(p.source())
+			doubt *= 1 - weight(p.first, s)
+		}
+	}
+	// Each device is an independent witness, and a handful of events proves less than many.
+	d.Confidence = (1 - doubt) * (1 - 0.2/float64(d.Figures.Events))
+	return d
+}
+
+func (d *draft) hold(p *Piece) {
+	d.Figures.Events += p.count
+	if d.first == nil || model.Compare(p.first, d.first) < 0 {
+		d.first = p.first
+	}
+	if d.last == nil || model.Compare(p.last, d.last) > 0 {
+		d.last = p.last
+	}
+
+	if p.track == "" {
+		d.Refs = append(d.Refs, p.first.Ref)
+		return
+	}
+	for i := len(d.Spans) - 1; i >= 0 && p.previous != nil; i-- {
+		if span := &d.Spans[i]; span.Track == p.track {
+			if span.To == p.previous.At {
+				span.To = p.last.At
+				return
+			}
+			break
+		}
+	}
+	d.Spans = append(d.Spans, model.Span{Track: p.track, From: p.first.At, To: p.last.At})
+}
+
+func (d *draft) addSource(source string) { d.Sources = insert(d.Sources, source) }
+
+func (d *draft) addPerson(person string) {
+	if person != "" {
+		d.People = insert(d.People, person)
+	}
+}
+
+// concerns reports whether a piece from another lane is about this scene's people or devices.
+func (d *draft) concerns(p *Piece) bool {
+	return slices.Contains(d.People, p.person()) || slices.Contains(d.Sources, p.source())
+}
+
+func (d *draft) link(relation string, e *model.Evidence, reason string) {
+	linked := slices.ContainsFunc(d.Links, func(l event.Link) bool { return l.Event == e.Ref })
+	if !linked && len(d.Links) < maxLinks {
+		d.Links = append(d.Links, event.Link{Relation: relation, Event: e.Ref, Reason: reason})
+	}
+}
+
+// finish completes the scene. It closes after a wait with no more evidence.
+func (d *draft) finish(wait int64) *model.Scene {
+	d.ID = model.NewID("scene", d.first.Source, d.first.ID)
+	d.First, d.Known = d.first.Ref, d.first.Received
+	d.Start, d.End = localTime(d.start, d.first, d.setting), localTime(d.end, d.last, d.setting)
+	d.Closes = d.End.Add(time.Duration(wait))
+	d.Figures.DurationS = round(seconds(d.end-d.start), 1e3)
+	d.Confidence = round(min(d.Confidence, 0.99), 100)
+	return d.Scene
+}
+
+// localTime is a time on the clock of the device that sent an event.
+func localTime(at int64, near *model.Evidence, s *model.Setting) time.Time {
+	return s.Local(near.Time.Add(time.Duration(at - near.At)).In(zoneOf(near.Time)))
+}
+
+// zoneOf is a time's bare offset. Its own zone may be this machine's, with that zone's rules.
+func zoneOf(t time.Time) *time.Location {
+	_, offset := t.Zone()
+	return time.FixedZone("", offset)
+}
+
+func (d *draft) clock(at int64) string { return localTime(at, d.first, d.setting).Format("15:04") }
+
+func insert(sorted []string, s string) []string {
+	i, found := slices.BinarySearch(sorted, s)
+	if found {
+		return sorted
+	}
+	return slices.Insert(sorted, i, s)
+}
+
+func round(x, scale float64) float64 { return math.Round(x*scale) / scale }
+
+// maxFigure is beyond any true measurement, and keeps sums of absurd ones finite.
+const maxFigure = 1e9
+
+// positive is an optional measurement, or zero.
+func positive(x *float64) float64 {
+	if x == nil {
+		return 0
+	}
+	return min(max(*x, 0), maxFigure)
+}
+
+func name(s string) string { return text.Clip(s, maxNameRunes) }
+
+// list joins the first few names as prose.
+func list(names []string) string {
+	if more := len(names) - maxListed; more > 0 {
+		return strings.Join(names[:maxListed], ", ") + " and " + strconv.Itoa(more) + " more"
+	}
+	if len(names) < 2 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}
+
+func capital(s string) string {
+	if s == "" || s[0] < 'a' || s[0] > 'z' {
+		return s
+	}
+	return string(s[0]-'a'+'A') + s[1:]
+}
+
+// sentence puts the scene's people before what they did.
+func (d *draft) sentence(did string) string {
+	if len(d.People) == 0 {
+		return capital(did)
+	}
+	names := make([]string, len(d.People))
+	for i, person := range d.People {
+		names[i] = capital(person)
+	}
+	return list(names) + " " + did
+}
+
+func (d *draft) duration() string { return model.SayDuration(time.Duration(d.end - d.start)) }
+
+func sayDistance(metres float64) string {
+	if metres < 950 {
+		return strconv.Itoa(int(round(metres, 0.1))) + " m"
+	}
+	return strconv.FormatFloat(metres/1000, 'f', 1, 64) + " km"
+}
+
+func sayCount(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

@@ -1,0 +1,237 @@
+package fusion
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+const (
+	// homeName is the name of the household's own place.
+	homeName = "home"
+	// longestDrift is the longest break in a stay that needs no silence to explain it.
+	longestDrift = 20 * minute
+	// stayWait is how long a stay is open after its last fix, unless the person has left.
+	stayWait = int64(MaxReach)
+)
+
+func atHome(p point, s *model.Setting) bool {
+	return s.Home != nil && apart(p, point{lat: s.Home.Lat, lon: s.Home.Lon}) <= s.Home.RadiusM+s.Strategy.Fusion.StayRadiusM
+}
+
+func placeAt(p point, s *model.Setting) event.Place {
+	place := p.place()
+	if atHome(p, s) {
+		place.Name = homeName
+	}
+	return place
+}
+
+// refine improves the end of a trip with the stay that it touches, whose centre is steadier.
+func (still *stillness) refine(end event.Place, s *model.Setting) event.Place {
+	better := end
+	if still.located {
+		if end.Located() && apart(still.centre, point{lat: end.Lat, lon: end.Lon}) > s.Strategy.Fusion.TripDistanceM {
+			return end
+		}
+		better = placeAt(still.centre, s)
+	}
+	if still.name != "" {
+		better.Name = name(still.name)
+	} else if end.Name != "" {
+		better.Name = end.Name
+	}
+	return better
+}
+
+func joinsStay(a, b *Piece, s *model.Setting) bool {
+	x, y := a.stay, b.stay
+	bridged := x.silentAfter && y.silentBefore && a.track == b.track && a.End < b.Start
+	if !bridged && (x.edge || y.edge || b.Start-a.End > longestDrift || !sameOwner(a, b)) {
+		return false
+	}
+	if !x.located || !y.located {
+		if x.name != "" && y.name != "" {
+			return strings.EqualFold(x.name, y.name)
+		}
+		return 2*a.overlap(b.Start, b.End) > min(a.length(), b.length())
+	}
+	within := 2*s.Strategy.Fusion.StayRadiusM + max(x.centre.slackM, y.centre.slackM)
+	if y.edge {
+		within = max(within, wakeM)
+	}
+	return apart(x.centre, y.centre) <= within
+}
+
+// elsewhere reports whether a piece of movement or stillness cannot have been at a stay.
+func elsewhere(p *Piece, here *stillness, s *model.Setting) bool {
+	far := s.Strategy.Fusion.TripDistanceM + here.centre.slackM
+	switch {
+	case p.stay != nil:
+		return !p.stay.edge && p.stay.located && here.located && apart(p.stay.centre, here.centre) > 2*far+p.stay.centre.slackM
+	case p.move.path != nil:
+		return here.located && p.move.path.farthestFrom(here.centre) > far+p.move.to.slackM
+	case p.move.session != nil:
+		// Without a path it may have been a treadmill or a pool, unless the stay is at home.
+		return slices.Contains([]string{"walk", "run", "hike", "ride"}, p.move.session.Kind) &&
+			p.move.distanceM > far && (s.Home == nil || atHome(here.centre, s))
+	}
+	return p.move.pace == paceWheels && p.length() > tripReach(s)
+}
+
+// stayScenes parts a group wherever its person was somewhere else.
+func stayScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+	start, end := extent(group)
+	shortest := tripReach(s)
+	if end-start < shortest && group[0].track != "" {
+		return nil
+	}
+	away, rivals, left := absences(group, around, s)
+
+	var scenes []*model.Scene
+	for i := 0; i <= len(away); i++ {
+		from, to := start, end
+		if i > 0 {
+			from = away[i-1].to
+		}
+		if i < len(away) {
+			to = away[i].from
+		}
+		pieces, clipped := between(group, away, i, shortest)
+		if !isStay(pieces, shortest) {
+			continue
+		}
+
+		d := newDraft("stay", pieces, s)
+		// The pieces that straddled an absence are gone, but the stay did last until it.
+		if clipped.before {
+			d.start = min(d.start, max(from, d.start-longestDrift, start))
+		}
+		if clipped.after {
+			d.end = max(d.end, min(to, d.end+longestDrift, end))
+		}
+		for _, r := range rivals {
+			if r.other.overlap(d.start-minute, d.end+minute) >= 0 {
+				d.dispute(r.own, r.other)
+			}
+		}
+		d.describeStay(pieces, around)
+
+		wait := stayWait
+		if left || i < len(away) || d.last.Type == event.TypeLocationVisit {
+			wait = 0
+		}
+		scenes = append(scenes, d.finish(wait))
+	}
+	return scenes
+}
+
+// rivalry is a piece of a stay, and another device's piece that puts its person elsewhere.
+type rivalry struct{ own, other *Piece }
+
+// absences finds when a stay's person was elsewhere, which devices disputed that, and whether
+// the person has left since.
+func absences(group []*Piece, around Around, s *model.Setting) (away []part, rivals []rivalry, left bool) {
+	start, end := extent(group)
+	here := group[0]
+	if i := slices.IndexFunc(group, func(p *Piece) bool { return p.stay.located && !p.stay.edge }); i >= 0 {
+		here = group[i]
+	}
+
+	for _, lane := range []Lane{laneMove, laneStay} {
+		for _, q := range around.Pieces(lane, start, end+longestLeg) {
+			if !sameOwner(q, here) || !elsewhere(q, here.stay, s) || q.End <= start {
+				continue
+			}
+			own := witness(group, q, s)
+			if own != nil {
+				rivals = append(rivals, rivalry{own, q})
+				if own.track == "" || outweighs(own, q, s) {
+					continue
+				}
+			}
+			left = left || q.End > end
+			if q.Start < end {
+				away = append(away, part{from: q.Start, to: q.End})
+			}
+		}
+	}
+	return union(away, tripReach(s)), rivals, left
+}
+
+// witness is the most believed of the stay's pieces that another device's piece contradicts.
+func witness(group []*Piece, other *Piece, s *model.Setting) *Piece {
+	var best *Piece
+	for _, p := range group {
+		if p.Start > other.End {
+			break
+		}
+		if p.source() != other.source() && p.overlap(other.Start, other.End) > tripReach(s) &&
+			(best == nil || outweighs(p, best, s)) {
+			best = p
+		}
+	}
+	return best
+}
+
+// between selects the pieces before the nth absence and after the one before it. It leaves out
+// those that reach well into either, and says on which side it did.
+func between(group []*Piece, away []part, n int, tolerance int64) (pieces []*Piece, clipped struct{ before, after bool }) {
+	if len(away) == 0 {
+		return group, clipped
+	}
+	for _, p := range group {
+		middle := p.Start + p.length()/2
+		within := func(pt part) bool {
+			return p.track != "" && (p.overlap(pt.from, pt.to) > tolerance || pt.from < middle && middle < pt.to)
+		}
+		after := func(pt part) bool { return middle >= pt.from+(pt.to-pt.from)/2 }
+		switch {
+		case n > 0 && within(away[n-1]):
+			clipped.before = true
+		case n < len(away) && within(away[n]):
+			clipped.after = true
+		case (n == 0 || after(away[n-1])) && (n == len(away) || !after(away[n])):
+			pieces = append(pieces, p)
+		}
+	}
+	return pieces, clipped
+}
+
+// isStay reports whether pieces hold an event, and last long enough or were reported as a visit.
+func isStay(pieces []*Piece, shortest int64) bool {
+	if !slices.ContainsFunc(pieces, func(p *Piece) bool { return p.count > 0 }) {
+		return false
+	}
+	start, end := extent(pieces)
+	return end-start >= shortest || slices.ContainsFunc(pieces, func(p *Piece) bool { return p.track == "" })
+}
+
+func (d *draft) describeStay(pieces []*Piece, around Around) {
+	// The longest piece gives the position. A mean would move with every fix, and a place should not.
+	best, label := pieces[0], ""
+	for _, p := range pieces {
+		if p.stay.located && (!best.stay.located || !p.stay.edge && p.length() > best.length()+best.length()/2) {
+			best = p
+		}
+		if label == "" {
+			label = name(p.stay.name)
+		}
+	}
+	if best.stay.located {
+		d.Place = placeAt(best.stay.centre, d.setting)
+	}
+	if label != "" {
+		d.Place.Name = label
+	}
+	//STAYCONTEXT
+
+	d.Why = list(d.Sources) + " kept to one place"
+	where := " at " + model.PlaceMark
+	if d.Place == (event.Place{}) {
+		where = " in one place"
+	}
+	d.Summary = d.sentence("stayed" + where + " for " + d.duration())
+}

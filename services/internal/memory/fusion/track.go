@@ -1,0 +1,139 @@
+package fusion
+
+import (
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// The first part of a track's name says how it is read. The archive stores these names.
+const (
+	trackSingle = "single" // Events that are read one at a time.
+	trackMove   = "move"
+	trackCharge = "charge"
+	trackHome   = "home"
+	trackNear   = "near"
+	trackTalk   = "talk"
+	trackPhone  = "phone"
+	trackVitals = "vitals"
+	trackSight  = "sight"
+)
+
+// Track is the stream that e belongs to, or "" if fusion ignores it.
+func Track(e *model.Evidence) string {
+	kind, detail := "", e.Person
+	switch d := e.Data.(type) {
+	case *event.LocationFix, *event.VehicleRoute:
+		kind = trackMove
+	case *event.VehicleSignal:
+		kind = trackMove
+	case *event.MotionActivity:
+		kind = trackMove
+		if d.End.After(e.Time) {
+			kind = trackSingle
+		}
+	case *event.LocationVisit, *event.HealthSession:
+		kind = trackSingle
+		//TRACKS
+	}
+	switch kind {
+	case "", trackSingle:
+		return kind
+	}
+	return kind + "|" + e.Source + "|" + detail
+}
+
+// reader is how the blocks of one sort of track become pieces.
+type reader struct {
+	block, margin time.Duration
+	read          func(w window, s *model.Setting) []*Piece
+}
+
+func readerOf(track string) reader {
+	kind, _, _ := strings.Cut(track, "|")
+	switch kind {
+	case trackMove:
+		return reader{20 * time.Minute, time.Duration(longestLeg), readMovement}
+		//READERS
+	}
+	return reader{read: readSingle}
+}
+
+// Grain is the length of a track's blocks, and how far either side a block's pieces look.
+// A block of zero means that each event is read alone.
+func Grain(track string) (block, margin time.Duration) {
+	r := readerOf(track)
+	return r.block, r.margin
+}
+
+// Extent is the time within which the pieces of an event that is read alone lie.
+func Extent(e *model.Evidence, _ *model.Setting) (start, end int64) {
+	return e.At, e.End().UnixNano()
+}
+
+// Pieces summarises the events with from <= At < to. The others are the margin, to look at only.
+// The pieces keep no reference to the slice.
+func Pieces(track string, events []*model.Evidence, from, to int64, s *model.Setting) []*Piece {
+	r := readerOf(track)
+	w := window{track: track, events: events, hi: len(events)}
+	if r.block > 0 {
+		w.lo, w.hi = w.index(from), w.index(to)
+	}
+	if w.lo == w.hi {
+		return nil
+	}
+	return r.read(w, s)
+}
+
+// window is one block of a track, events[lo:hi], among its margins.
+type window struct {
+	track  string
+	events []*model.Evidence
+	lo, hi int
+}
+
+// index is where the first event at or after a time is.
+func (w window) index(at int64) int {
+	return sort.Search(len(w.events), func(i int) bool { return w.events[i].At >= at })
+}
+
+// piece starts a piece that holds events[lo:hi]. Events of equal time must not be parted,
+// because a span could not tell them apart.
+func (w window) piece(l Lane, lo, hi int) *Piece {
+	first, last := w.events[lo], w.events[hi-1]
+	p := &Piece{Lane: l, Start: first.At, End: last.At, track: w.track, first: first, last: last, count: hi - lo}
+	if lo > 0 {
+		p.previous = w.events[lo-1]
+	}
+	return p
+}
+
+// readSingle reads an event that stands for an interval, or is too rare to need blocks.
+func readSingle(w window, s *model.Setting) []*Piece {
+	e := w.events[0]
+	p := &Piece{first: e, last: e, count: 1}
+	p.Start, p.End = Extent(e, s)
+
+	switch d := e.Data.(type) {
+	case *event.LocationVisit:
+		p.Lane, p.stay = laneStay, visited(d)
+	case *event.MotionActivity:
+		if paceOf(d.Mode) == paceNone {
+			return nil
+		}
+		p.Lane, p.move = laneMove, &movement{pace: paceOf(d.Mode), mode: d.Mode, distanceM: positive(d.DistanceM)}
+	case *event.HealthSession:
+		if d.Kind == "sleep" || d.Kind == "nap" {
+			p.Lane = laneRest
+		} else {
+			p.Lane, p.move = laneMove, &movement{pace: paceAny, session: d, distanceM: positive(d.DistanceM)}
+		}
+	//SINGLES
+	default:
+		return nil
+	}
+	return []*Piece{p.dated(s)}
+}

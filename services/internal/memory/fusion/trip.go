@@ -1,0 +1,319 @@
+package fusion
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+func tripReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.StayMinutes) }
+
+func joinsTrip(a, b *Piece, s *model.Setting) bool {
+	m, n := a.move, b.move
+	shared := a.overlap(b.Start, b.End)
+	mostly := func(p *Piece) bool { return shared >= 0 && 2*shared >= p.length() }
+
+	switch {
+	case a.source() == b.source() && (a.track != "") == (b.track != "") && m.session == nil && n.session == nil:
+		// One device's own account goes on until its pace changes.
+		return m.pace == n.pace && (a.track != "" || m.mode == n.mode) && b.Start-a.End < tripReach(s)
+	case m.session != nil && n.session != nil:
+		return sameOwner(a, b) && (mostly(a) || mostly(b))
+	case m.session != nil:
+		return sameOwner(a, b) && mostly(b) && !b.fromCar()
+	case n.session != nil:
+		return sameOwner(a, b) && mostly(a) && !a.fromCar()
+	case m.pace != n.pace && !(m.pace == paceFoot && mostly(a) || n.pace == paceFoot && mostly(b)):
+		return false
+	case m.path != nil && n.path != nil:
+		// Paces may differ: in a jam, a phone beside a car seems to be walking.
+		return (m.pace == n.pace || a.fromCar() || b.fromCar()) && together(m.path, n.path, s)
+	case m.pace != n.pace || !mostly(a) && !mostly(b):
+		return false
+	case sameOwner(a, b):
+		return true
+	}
+	// A car that does not say where it is carries whoever goes at its speed.
+	return (a.fromCar() && m.path == nil || b.fromCar() && n.path == nil) && a.fromCar() != b.fromCar() &&
+		mostly(a) && mostly(b) && math.Abs(meanSpeed(a)-meanSpeed(b)) < meanSpeed(a)/4
+}
+
+func meanSpeed(p *Piece) float64 { return p.move.distanceM / seconds(max(p.length(), second)) }
+
+// together reports whether two paths keep company, rather than cross or part.
+func together(a, b path, s *model.Setting) bool {
+	const samples, enough = 6, 4 * minute
+
+	f := &s.Strategy.Fusion
+	skew := int64(f.ClockSkewSeconds * float64(second))
+	aEnd, bEnd := a[len(a)-1].at, b[len(b)-1].at
+	from, to := max(a[0].at, b[0].at), min(aEnd, bEnd)
+	if to-from < min(enough, max(aEnd-a[0].at, bEnd-b[0].at)/3) {
+		return false
+	}
+	misses := 0
+	for i := range int64(samples) {
+		at := from + (to-from)/(samples-1)*i
+		if !a.passes(b.at(at), f.TogetherM, skew) && !b.passes(a.at(at), f.TogetherM, skew) {
+			if misses++; misses > 1 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// trip is what a group's pieces say between them.
+type trip struct {
+	from, to point
+	located  bool
+	// reachM is the farthest that any device got from where it began.
+	reachM, topMPS      float64
+	distances           tallies
+	session, route      *model.Evidence
+	mode                string
+	car, wheels, sparse bool
+	// stated says that a device vouches for the movement.
+	stated bool
+}
+
+func summarise(group []*Piece, s *model.Setting) *trip {
+	t := &trip{sparse: true}
+	modeWeight := 0.0
+	for _, p := range group {
+		m := p.move
+		t.car, t.wheels = t.car || p.fromCar(), t.wheels || m.pace == paceWheels
+		t.stated = t.stated || p.track == "" || m.sure && (p.count > 1 || len(group) > 1)
+		if m.session != nil && (t.session == nil || weight(p.first, s) > weight(t.session, s)) {
+			t.session = p.first
+		}
+		if m.route != nil && (t.route == nil || model.Compare(m.route, t.route) > 0) {
+			t.route = m.route
+		}
+		if w := weight(p.first, s) * seconds(p.length()+second); m.mode != "" && w > modeWeight {
+			t.mode, modeWeight = m.mode, w
+		}
+
+		trust := weight(p.first, s)
+		if m.sparse {
+			trust /= 2 // Straight lines between rare fixes cut every corner.
+		} else {
+			t.topMPS = max(t.topMPS, m.topMPS)
+		}
+		if m.distanceM > 0 {
+			t.distances = t.distances.add(p, trust, part{p.Start, p.End, m.distanceM})
+		}
+
+		if m.path == nil {
+			continue
+		}
+		if !t.located || m.from.at < t.from.at {
+			t.from = m.from
+		}
+		if !t.located || m.to.at > t.to.at {
+			t.to = m.to
+		}
+		t.located, t.sparse = true, t.sparse && m.sparse
+		t.reachM = max(t.reachM, m.path.farthestFrom(t.from)-m.from.slackM)
+	}
+	return t
+}
+
+// happened tells a trip from a receiver's drift, or a few steps about the house.
+func (t *trip) happened(length int64, s *model.Setting) bool {
+	switch {
+	case t.session != nil:
+		return true
+	case t.located:
+		return t.reachM > s.Strategy.Fusion.TripDistanceM || t.stated && (t.wheels && t.reachM > 20 || length >= shortestWalk)
+	}
+	return t.stated && (t.wheels || length >= minute) || length >= shortestWalk
+}
+
+// kind is the scene's kind, and the activity that refines it.
+func (t *trip) kind(meanMPS float64, s *model.Setting) (kind, activity string) {
+	f := &s.Strategy.Fusion
+	mode := t.mode
+	switch {
+	case t.session != nil:
+		return "workout", name(strings.TrimPrefix(t.session.Data.(*event.HealthSession).Kind, "x."))
+	case t.car:
+		mode = "drive"
+	case mode != "" && (paceOf(mode) == paceWheels || !t.wheels):
+	case !t.wheels && meanMPS <= walkingMPS:
+		mode = "walk"
+	case !t.wheels && meanMPS < 0.85*f.FootSpeedMPS:
+		mode = "run"
+	case meanMPS > 2*f.DriveSpeedMPS:
+		mode = "fly"
+	case meanMPS > f.DriveSpeedMPS:
+		mode = "transit"
+	case t.topMPS < f.RideSpeedMPS && meanMPS < 0.75*f.RideSpeedMPS && !t.sparse:
+		mode = "ride"
+	default:
+		mode = "drive"
+	}
+
+	switch mode {
+	case "run":
+		return "walk", "run"
+	case "fly":
+		return "transit", "flight"
+	}
+	return mode, ""
+}
+
+func tripScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+	t := summarise(group, s)
+	start, end := extent(group)
+	if !t.happened(end-start, s) {
+		return nil
+	}
+
+	d := newDraft("", withWakings(group, around), s)
+	d.start, d.end = start, end
+	distanceM := t.distances.settle()
+	d.Kind, d.Activity = t.kind(distanceM/seconds(max(end-start, second)), s)
+	d.Figures.DistanceM, d.Figures.MaxSpeedMPS = round(distanceM, 1), round(t.topMPS, 10)
+	if t.session != nil {
+		d.Figures.EnergyKcal = round(positive(t.session.Data.(*event.HealthSession).EnergyKcal), 1)
+	}
+	if t.located {
+		d.Origin, d.Place = placeAt(t.from, s), placeAt(t.to, s)
+	}
+	d.Why = "one device's unbroken movement"
+	if len(d.Sources) > 1 {
+		d.Why = list(d.Sources) + " moved together"
+	}
+
+	d.compareDistances(t.distances, end-start)
+	arrived := d.compareStays(group, around)
+	//TRIPCONTEXT
+	d.Summary = d.sayTrip(t)
+
+	if arrived || t.session != nil {
+		return []*model.Scene{d.finish(0)}
+	}
+	wait := 2 * tripReach(s)
+	if t.located && t.sparse {
+		wait = longestLeg
+	}
+	return []*model.Scene{d.finish(wait)}
+}
+
+// withWakings adds the fixes that broke a silence, unless they may end a stay.
+func withWakings(group []*Piece, around Around) []*Piece {
+	var all []*Piece
+	for i, p := range group {
+		if w := p.move.waking; w != nil && !slices.ContainsFunc(around.Pieces(laneStay, w.Start-int64(MaxReach), w.Start),
+			func(q *Piece) bool { return q.track == w.track && q.End < w.Start }) {
+			if all == nil {
+				all = slices.Clone(group[:i])
+			}
+			all = append(all, w)
+		}
+		if all != nil {
+			all = append(all, p)
+		}
+	}
+	if all == nil {
+		return group
+	}
+	return all
+}
+
+// compareDistances records devices that saw the whole trip and measured it differently.
+func (d *draft) compareDistances(distances tallies, length int64) {
+	for i := 1; i < len(distances); i++ {
+		best, other := distances[0], distances[i]
+		whole := min(best.length, other.length) > length/5*4
+		if whole && other.first.Source != best.first.Source && math.Abs(other.total-best.total) > best.total/5+wakeM {
+			d.conflict("distance", best.first, other.first,
+				best.first.Source+" measured "+sayDistance(best.total)+" and "+other.first.Source+" "+sayDistance(other.total))
+		}
+	}
+}
+
+// compareStays sets the trip against its people's stays. Those beside it name its ends, and those
+// during it dispute it. It reports whether a stay has followed.
+func (d *draft) compareStays(group []*Piece, around Around) (arrived bool) {
+	beside := tripReach(d.setting)
+	var absent []string
+	for _, q := range around.Pieces(laneStay, d.start-beside, d.end+beside) {
+		if q.stay.edge || !d.concerns(q) {
+			continue
+		}
+		switch {
+		case q.Start >= d.end-beside && q.End > d.end:
+			arrived = true
+			d.Place = q.stay.refine(d.Place, d.setting)
+		case q.End <= d.start+beside && q.Start < d.start:
+			d.Origin = q.stay.refine(d.Origin, d.setting)
+		case q.overlap(d.start, d.end) > beside:
+			if p := strongestAgainst(q, group, d.setting); p != nil {
+				d.dispute(p, q)
+				if outweighs(q, p, d.setting) {
+					absent = append(absent, q.person())
+				}
+			}
+		}
+	}
+	d.People = slices.DeleteFunc(d.People, func(person string) bool { return slices.Contains(absent, person) })
+	return arrived
+}
+
+// strongestAgainst is the most believed of the pieces that put a stay's person somewhere else.
+func strongestAgainst(stay *Piece, group []*Piece, s *model.Setting) *Piece {
+	var best *Piece
+	for _, p := range group {
+		if p.source() != stay.source() && sameOwner(p, stay) && p.overlap(stay.Start, stay.End) > 0 &&
+			elsewhere(p, stay.stay, s) && (best == nil || outweighs(p, best, s)) {
+			best = p
+		}
+	}
+	return best
+}
+
+var tripVerbs = map[string]string{
+	"drive": "drove", "walk": "walked", "run": "ran", "ride": "rode", "transit": "travelled", "flight": "flew",
+	"hike": "hiked", "swim": "swam", "row": "rowed", "paddle": "paddled", "ski": "skied",
+	"yoga": "did yoga", "strength": "did strength training", "sport": "played sport", "mindfulness": "meditated",
+}
+
+func (d *draft) sayTrip(t *trip) string {
+	did, known := tripVerbs[d.Activity]
+	if d.Activity == "" {
+		did = tripVerbs[d.Kind]
+	} else if !known {
+		did = "worked out"
+	}
+	if d.Figures.DistanceM > 0 {
+		did += " " + sayDistance(d.Figures.DistanceM)
+	}
+
+	from, to := d.Origin != event.Place{}, d.Place != event.Place{}
+	switch {
+	case t.located && t.reachM < d.setting.Strategy.Fusion.StayRadiusM:
+		did += " at " + model.PlaceMark
+	case t.located && apart(t.from, t.to) < t.reachM/3:
+		did += " from " + model.OriginMark + " and back"
+	case from && to:
+		did += " from " + model.OriginMark + " to " + model.PlaceMark
+	case to:
+		did += " to " + model.PlaceMark
+	case from:
+		did += " from " + model.OriginMark
+	}
+
+	switch {
+	case d.end-d.start < second:
+	case d.Figures.DistanceM > 0:
+		did += " in " + d.duration()
+	default:
+		did += " for " + d.duration()
+	}
+	return d.sentence(did)
+}
