@@ -155,7 +155,7 @@ func check(v reflect.Value, tag reflect.StructTag, path string) (problems Proble
 		}
 	case reflect.String:
 		if choices := tag.Get("enum"); choices != "" && !slices.Contains(strings.Split(choices, ","), v.String()) {
-			return fail("%q is not one of %s", v.String(), strings.ReplaceAll(choices, ",", ", "))
+			return fail("%q is not one of %q", v.String(), strings.Split(choices, ","))
 		}
 	case reflect.Bool:
 	default:

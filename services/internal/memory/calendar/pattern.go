@@ -1,0 +1,48 @@
+package calendar
+
+import (
+	"time"
+
+	"github.com/teambition/rrule-go"
+
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Pattern is the outline of an entry: when it starts and how, if at all, it repeats.
+type Pattern struct {
+	Start  time.Time
+	AllDay bool
+	// A series repeats every Interval Units: hour, day, week, month or year. A single entry has no Unit.
+	Unit     string
+	Interval int
+	// Weekdays, indexed by time.Weekday, are the days that a daily or weekly series keeps to, if any.
+	Weekdays [7]bool
+	// Until is when a series has ended, or zero if it never does.
+	Until time.Time
+}
+
+// PatternOf outlines an entry. It reports false for one that is cancelled or cannot be read.
+func PatternOf(entry *model.Evidence, s *model.Setting) (Pattern, bool) {
+	en := readEntry(entry, s)
+	if en == nil || en.cancelled() {
+		return Pattern{}, false
+	}
+	p := Pattern{Start: s.Local(en.start), AllDay: en.allDay}
+	r := en.rule
+	if r == nil {
+		return p, true
+	}
+
+	p.Unit, p.Interval = [...]string{"year", "month", "week", "day", "hour"}[r.Freq], r.Interval
+	if r.Freq == rrule.WEEKLY || r.Freq == rrule.DAILY {
+		// The household's clock may be on another day than the series' own.
+		shift := int(floorDiv(wallOf(p.Start), dayS) - floorDiv(r.first, dayS))
+		for _, weekday := range r.Byweekday {
+			p.Weekdays[(weekday.Day()+1+shift+7)%7] = true
+		}
+	}
+	if r.last != never {
+		p.Until = s.Local(en.endOf(timeOf(r.last, en.zone)))
+	}
+	return p, true
+}

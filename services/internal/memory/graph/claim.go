@@ -1,0 +1,132 @@
+// Package graph merges what evidence and scenes claim into entities and facts.
+//
+// Extract reads one event and SightingOf one scene. Merge then works out who and what each name
+// refers to, turns every claim into assertions about an entity's property, and lays those out as
+// one timeline per entity and property. A new source of facts needs only a case in Extract that
+// returns statements with a Rank.
+package graph
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Types are the event types that Extract can use.
+var Types = []string{
+	event.TypeFactStated, event.TypeContactCard, event.TypeCalendarEntry, event.TypeLocationZone,
+	event.TypeLocationVisit, event.TypeDialogueTurn, event.TypeMessageText, event.TypeNoteWritten,
+}
+
+// The kinds of fact, which say where one came from.
+const (
+	kindStated   = "stated"
+	kindContact  = "contact"
+	kindCalendar = "calendar"
+	kindSaid     = "said"
+	kindPlace    = "place"
+	kindDevice   = "device"
+	kindHabit    = "habit"
+)
+
+// Rank says whose word counts: while a value holds, no claim of a lower rank displaces it.
+// Within a rank the latest wins.
+type Rank uint8
+
+// The ranks are spaced so that others fit between and above them.
+const (
+	RankInferred Rank = 10 // Worked out from scenes or calendars.
+	RankReported Rank = 20 // Stated, said, or written in a contact.
+)
+
+// Claim is one thing that an event says. Exactly one of its pointers is set.
+type Claim struct {
+	cite
+	statement *statement
+	card      *event.ContactCard
+	spot      *spot
+	entry     *model.Evidence // A calendar entry, without its description.
+}
+
+// cite is the event behind a claim.
+type cite struct {
+	ref        event.Ref
+	time       time.Time
+	known      time.Time // Depends on arrival, so it decides nothing.
+	person     string
+	confidence float64
+}
+
+func compareCites(a, b cite) int {
+	return cmp.Or(a.time.Compare(b.time), model.CompareRefs(a.ref, b.ref))
+}
+
+// statement gives a property of something that is only named so far.
+type statement struct {
+	kind string
+	rank Rank
+	// It is about the subject or, given a relative such as daughter, about that relative of theirs.
+	subject, relative string
+	property          string
+	value             any    // A float64, string, bool, or nil: nothing holds any longer.
+	ended             bool   // This value no longer holds.
+	from, to          string // Times or dates. Without from, it holds from the event's time.
+	index             int    // Its place among the statements of its event.
+}
+
+// spot is a named point: a zone, or a visit, which has no radius.
+type spot struct {
+	event.Place
+	radiusM float64
+}
+
+// Extract returns what an event claims: usually nothing.
+func Extract(e *model.Evidence) []Claim {
+	if e.Deleted {
+		return nil
+	}
+	by := func(c event.Certainty) cite { return citeOf(e, c, 1) }
+
+	switch d := e.Data.(type) {
+	case *event.FactStated:
+		subject, property := strings.TrimSpace(d.Entity), strings.TrimSpace(d.Property)
+		if keyOf(subject) == "" || property == "" {
+			return nil
+		}
+		return []Claim{{cite: by(d.Certainty), statement: &statement{
+			kind: kindStated, rank: RankReported, subject: subject, property: property,
+			value: d.Value, from: d.ValidFrom, to: d.ValidTo,
+		}}}
+
+	case *event.ContactCard:
+		return []Claim{{cite: by(d.Certainty), card: d}}
+
+	case *event.CalendarEntry:
+		entry, data := *e, *d
+		data.Description, entry.Data = "", &data
+		return []Claim{{cite: by(d.Certainty), entry: &entry}}
+
+	case *event.LocationZone:
+		if keyOf(d.Place) != "" {
+			zone := &spot{event.Place{Name: d.Place, Lat: d.Lat, Lon: d.Lon}, max(d.RadiusM, 1)}
+			return []Claim{{cite: by(d.Certainty), spot: zone}}
+		}
+
+	case *event.LocationVisit:
+		if d.Lat != nil && d.Lon != nil && keyOf(d.Place) != "" {
+			return []Claim{{cite: by(d.Certainty), spot: &spot{Place: event.Place{Name: d.Place, Lat: *d.Lat, Lon: *d.Lon}}}}
+		}
+	}
+	return nil
+}
+
+// citeOf cites an event that was read with the given certainty.
+func citeOf(e *model.Evidence, c event.Certainty, reading float64) cite {
+	if c.Confidence != nil {
+		reading *= min(max(*c.Confidence, 0), 1)
+	}
+	return cite{ref: e.Ref, time: e.Time, known: e.Received, person: e.Person, confidence: reading}
+}

@@ -1,0 +1,203 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// dayStartS is when a habit's day begins: going to bed at 00:30 belongs to the evening before.
+const dayStartS = 4 * hourS
+
+// doing is something that one person may do habitually.
+type doing struct{ who, key, object string }
+
+// occurrence is one time that it was done: a scene, or a calendar entry.
+type occurrence struct {
+	wallS  int64
+	label  string
+	seen   *Sighting
+	booked *cite
+}
+
+func (o occurrence) day() int64    { return (o.wallS - dayStartS) / dayS }
+func (o occurrence) clockS() int64 { return (o.wallS - dayStartS) % dayS }
+
+func (o occurrence) cite() cite {
+	if o.seen != nil {
+		return o.seen.cite()
+	}
+	return *o.booked
+}
+
+// addHabits looks for habits in workouts, sleep, activities at home, and stays away from home.
+func (m *merger) addHabits(sightings []Sighting, sites []*site) {
+	repeats := map[doing][]occurrence{}
+	note := func(s *Sighting, key, object, label string) {
+		for _, who := range s.who() {
+			what := doing{who, key, object}
+			repeats[what] = append(repeats[what], occurrence{wallS: s.wallS(), label: label, seen: s})
+		}
+	}
+
+	for i := range sightings {
+		if s := &sightings[i]; s.kind == "workout" || s.kind == "sleep" || s.kind == "activity" {
+			label := cmp.Or(s.activity, s.kind)
+			note(s, label, "", label)
+		}
+	}
+	for _, s := range sites {
+		if s.home || m.entities[s.ID] == nil {
+			continue
+		}
+		label := "going to " + m.nameOf(s.ID)
+		for _, stay := range s.stays {
+			if stay.people != "" || len(m.members) == 0 {
+				note(stay, s.ID, s.ID, label)
+			}
+		}
+	}
+	m.addRepeats(repeats)
+}
+
+// addRepeats asserts the habits among things that were done repeatedly.
+func (m *merger) addRepeats(repeats map[doing][]occurrence) {
+	lapse := int64(m.schema.HabitLapseDays)
+	for what, all := range repeats {
+		slices.SortStableFunc(all, func(a, b occurrence) int { return cmp.Compare(a.wallS, b.wallS) })
+
+		var habits [][]occurrence
+		for _, slot := range m.slots(all) {
+			for begin, end := 0, 1; end <= len(slot); end++ {
+				if end == len(slot) || slot[end].day()-slot[end-1].day() > lapse {
+					if habit := m.regular(slot[begin:end]); len(habit) > 0 {
+						habits = append(habits, habit)
+					}
+					begin = end
+				}
+			}
+		}
+
+		// Numbered by age, a habit keeps its id while its days and usual time drift.
+		slices.SortFunc(habits, func(a, b []occurrence) int { return cmp.Compare(a[0].wallS, b[0].wallS) })
+		for i, habit := range habits {
+			m.assertHabit(what, fmt.Sprintf("%s#%d", what.key, i), habit)
+		}
+	}
+}
+
+// slots groups occurrences by time of day, the busiest window first. Each slot is in time order.
+func (m *merger) slots(all []occurrence) [][]occurrence {
+	const maxSlots = 6
+
+	if len(all) < m.schema.HabitMinWeeks {
+		return nil
+	}
+	width := 2 * int64(m.schema.HabitToleranceMinutes) * 60
+	clocks := make([]int64, len(all))
+	for i, o := range all {
+		clocks[i] = o.clockS()
+	}
+	slices.Sort(clocks)
+
+	var slots [][]occurrence
+	for len(slots) < maxSlots {
+		var begin, end int
+		for i, j := 0, 0; j < len(clocks); j++ {
+			for clocks[j]-clocks[i] > width {
+				i++
+			}
+			if j+1-i > end-begin {
+				begin, end = i, j+1
+			}
+		}
+		if end-begin < m.schema.HabitMinWeeks {
+			break
+		}
+
+		var slot []occurrence
+		all = slices.DeleteFunc(all, func(o occurrence) bool {
+			inside := clocks[begin] <= o.clockS() && o.clockS() <= clocks[end-1]
+			if inside && (len(slot) == 0 || slot[len(slot)-1].day() != o.day()) {
+				slot = append(slot, o)
+			}
+			return inside
+		})
+		slots, clocks = append(slots, slot), slices.Delete(clocks, begin, end)
+	}
+	return slots
+}
+
+// regular keeps the occurrences, of which there is one a day at most, that fall on a habitual weekday.
+func (m *merger) regular(slot []occurrence) []occurrence {
+	var counts [7]int
+	for _, o := range slot {
+		counts[weekdayOf(o.day())]++
+	}
+	weeks := float64(slot[len(slot)-1].day()-slot[0].day())/7 + 1
+	needed := max(m.schema.HabitMinWeeks, int(m.schema.HabitMinShare*weeks+0.5))
+
+	// What happens on most days is a daily habit, even if by chance it has missed some Mondays.
+	often := func(from, to time.Weekday) bool {
+		total := 0
+		for _, count := range counts[from : to+1] {
+			if count < m.schema.HabitMinWeeks-1 {
+				return false
+			}
+			total += count
+		}
+		return total >= needed*int(to+1-from)
+	}
+	daily, workdays := often(time.Sunday, time.Saturday), often(time.Monday, time.Friday)
+
+	return slices.DeleteFunc(slices.Clone(slot), func(o occurrence) bool {
+		day := weekdayOf(o.day())
+		return counts[day] < needed && !daily && (!workdays || day == time.Saturday || day == time.Sunday)
+	})
+}
+
+func (m *merger) assertHabit(what doing, key string, habit []occurrence) {
+	const roundS = 15 * 60
+
+	var weekdays [7]bool
+	clocks := make([]int64, len(habit))
+	for i, o := range habit {
+		weekdays[weekdayOf(o.day())], clocks[i] = true, o.clockS()
+	}
+	slices.Sort(clocks)
+	usual := time.Unix((clocks[len(clocks)/2]+dayStartS+roundS/2)/roundS*roundS, 0).UTC()
+
+	a := assertion{kind: kindHabit, rank: RankInferred, key: key, object: what.object}
+	a.value = habit[0].label + " " + describeWeekdays(weekdays) + usual.Format(" at 15:04")
+	if last := habit[len(habit)-1].cite().time; m.latest.Unix()-last.Unix() > int64(m.schema.HabitLapseDays)*dayS {
+		a.to = last.AddDate(0, 0, 1)
+	}
+
+	m.entity(what.who, person, what.who)
+	for _, o := range cited(habit, m.schema.MaxEvidence) {
+		a.cite = o.cite()
+		m.add(what.who, kindHabit, true, a)
+	}
+}
+
+func describeWeekdays(days [7]bool) string {
+	switch days {
+	case [7]bool{true, true, true, true, true, true, true}:
+		return "every day"
+	case [7]bool{false, true, true, true, true, true, false}:
+		return "on weekdays"
+	}
+
+	var names []string
+	for day := time.Monday; day <= time.Saturday+1; day++ {
+		if days[day%7] {
+			names = append(names, (day%7).String()+"s")
+		}
+	}
+	if last := len(names) - 1; last > 0 {
+		return "on " + strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return "on " + names[0]
+}

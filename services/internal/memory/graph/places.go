@@ -1,0 +1,215 @@
+package graph
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// site is a place, with the stays there.
+type site struct {
+	*event.Entity
+	stays []*Sighting // In time order.
+	// names is what visits and stays called it, in time order.
+	names []naming
+	home  bool // It is, or was, someone's home.
+}
+
+type naming struct {
+	name string
+	cite
+}
+
+// atlas finds the site of a stay, and makes one where there is none.
+type atlas struct {
+	radiusM      float64
+	zones, found Gazetteer
+	sites        []*site
+	byID         map[string]*site
+	byName       map[string]*site
+}
+
+// findPlaces takes places from zones, and discovers the rest from visits and stays.
+func (m *merger) findPlaces(claims []Claim, sightings []Sighting) []*site {
+	a := &atlas{radiusM: m.schema.PlaceRadiusM, byID: map[string]*site{}, byName: map[string]*site{}}
+	m.addZones(claims, a)
+
+	// Visits and stays are taken in one order of time, so that a place keeps the id of its first.
+	next := 0
+	visitsUntil := func(untilS int64) {
+		for ; next < len(claims) && claims[next].time.Unix() <= untilS; next++ {
+			if c := claims[next]; c.spot != nil && c.spot.radiusM == 0 && c.spot.Located() {
+				s := a.siteAt(c.spot.Place, c.ref)
+				s.names = append(s.names, naming{c.spot.Name, c.cite})
+			}
+		}
+	}
+	for i := range sightings {
+		if stay := &sightings[i]; stay.place.Located() || keyOf(stay.place.Name) != "" {
+			visitsUntil(stay.startS)
+			s := a.siteAt(stay.place, stay.first)
+			s.stays = append(s.stays, stay)
+			if s.Name == "" && keyOf(stay.place.Name) != "" {
+				s.names = append(s.names, naming{stay.place.Name, stay.cite()})
+			}
+		}
+	}
+	visitsUntil(m.latest.Unix())
+
+	m.nameSites(a.sites, claims)
+	return a.sites
+}
+
+// addZones makes a place of each zone's name. The latest zone of a name says where it is.
+func (m *merger) addZones(claims []Claim, a *atlas) {
+	for _, c := range claims {
+		if c.spot == nil || c.spot.radiusM == 0 {
+			continue
+		}
+		id := keyOf(c.spot.Name)
+		if e := m.entities[id]; id == household || e != nil && e.Kind != place {
+			id = place + "/" + id
+		}
+		e := m.entity(id, place, c.spot.Name)
+		e.Lat, e.Lon, e.RadiusM = c.spot.Lat, c.spot.Lon, c.spot.radiusM
+		if a.byID[id] == nil {
+			a.add(e).home = id == propHome
+		}
+		at := fmt.Sprintf("%.5f, %.5f", e.Lat, e.Lon)
+		m.add(id, "location", false, assertion{cite: c.cite, kind: kindPlace, rank: RankReported, value: at})
+	}
+
+	for _, s := range a.sites {
+		// A stay's coordinates are coarse, and would miss a tight zone.
+		const slackM = 40
+		zone := *s.Entity
+		zone.RadiusM += slackM
+		a.zones.add(&zone)
+		a.byName[keyOf(s.Name)] = s
+	}
+}
+
+func (a *atlas) add(e *event.Entity) *site {
+	s := &site{Entity: e}
+	a.sites, a.byID[e.ID] = append(a.sites, s), s
+	return s
+}
+
+func (a *atlas) siteAt(p event.Place, first event.Ref) *site {
+	key := keyOf(p.Name)
+	if !p.Located() {
+		if a.byName[key] == nil {
+			a.byName[key] = a.add(&event.Entity{ID: model.NewID(place, key), Kind: place})
+		}
+		return a.byName[key]
+	}
+
+	e := a.zones.nearest(p)
+	if e == nil {
+		e = a.found.nearest(p)
+	}
+	if e == nil {
+		e = &event.Entity{ID: model.NewID(place, first.Source, first.ID), Kind: place, Lat: p.Lat, Lon: p.Lon, RadiusM: a.radiusM}
+		if a.byID[e.ID] == nil {
+			a.found.add(a.add(e).Entity)
+		}
+	}
+	if key != "" && a.byName[key] == nil {
+		a.byName[key] = a.byID[e.ID]
+	}
+	return a.byID[e.ID]
+}
+
+// nameSites names each discovered place as its visits most often do, or else as calendars do, and
+// keeps those that have a name or enough stays.
+func (m *merger) nameSites(sites []*site, claims []Claim) {
+	var entries []*model.Evidence
+	cites := map[event.Ref]cite{}
+	for _, c := range claims {
+		if c.entry == nil {
+			continue
+		}
+		if data := c.entry.Data.(*event.CalendarEntry); data.Place != "" || data.RecurrenceID != "" {
+			entries, cites[c.ref] = append(entries, c.entry), c.cite
+		}
+	}
+	booked := calendar.New(entries, m.setting)
+
+	for _, s := range sites {
+		if s.Name != "" {
+			continue // A zone.
+		}
+		if len(s.names) == 0 && len(entries) > 0 {
+			s.names = bookedNames(s, booked, cites)
+		}
+		best := commonest(s.names)
+		s.Name = text.Clip(best, maxNameRunes)
+		s.home = keyOf(best) == propHome
+		for _, n := range s.names {
+			addAlias(s.Entity, n.name)
+			if n.name == best {
+				m.add(s.ID, propName, false, assertion{cite: n.cite, kind: kindPlace, rank: RankInferred, value: s.Name})
+			}
+		}
+		if s.Name != "" || len(s.stays) >= m.schema.PlaceMinStays {
+			m.entities[s.ID] = s.Entity
+		}
+	}
+}
+
+// bookedNames returns the places of the appointments that a site's stays kept. Someone who skips an
+// appointment is at home or at work instead, so a stay must begin near the appointment's start, and
+// a fair share of the site's stays must agree.
+func bookedNames(s *site, booked *calendar.Calendar, cites map[event.Ref]cite) []naming {
+	const (
+		punctual  = 45 * time.Minute
+		overstay  = 2 * time.Hour
+		oneStayIn = 3
+	)
+
+	var names []naming
+	for _, stay := range s.stays {
+		start := time.Unix(stay.startS, 0)
+		for _, o := range booked.Between(start.Add(-punctual).UnixNano(), start.Add(punctual).UnixNano()) {
+			kept := !o.AllDay && o.Start.Sub(start).Abs() <= punctual && start.Add(stay.length).Sub(o.End) <= overstay &&
+				start.Add(stay.length+lengthGrain).After(o.Start)
+			if kept && isVenue(o.Place) && stay.includes(o.Entry.Person) {
+				by := cites[o.Entry.Ref]
+				by.time, by.confidence = o.Start, by.confidence*sightingConfidence
+				names = append(names, naming{o.Place, by})
+				break
+			}
+		}
+	}
+	if len(names)*oneStayIn < len(s.stays) {
+		return nil
+	}
+	return names
+}
+
+var remote = set("online zoom teams webex skype meet phone virtual remote tbd tba http https 线上 在线 电话 视频 会议")
+
+// isVenue reports whether an entry's place is somewhere to go.
+func isVenue(name string) bool {
+	for word := range text.Words(name) {
+		if remote[text.Fold(word.Surface)] {
+			return false
+		}
+	}
+	return keyOf(name) != ""
+}
+
+// commonest returns the name that is given most often; of equals, the one that got there first.
+func commonest(names []naming) string {
+	best, counts := "", map[string]int{}
+	for _, n := range names {
+		if counts[n.name]++; counts[n.name] > counts[best] {
+			best = n.name
+		}
+	}
+	return best
+}

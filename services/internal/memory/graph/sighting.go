@@ -1,0 +1,90 @@
+package graph
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// SceneKinds are the scene kinds that SightingOf can use.
+var SceneKinds = []string{"stay", "workout", "sleep", "activity", "drive", "walk", "ride"}
+
+const (
+	// A sighting is this coarse so that a growing scene seldom changes it.
+	lengthGrain    = 30 * time.Minute
+	stepsPerDegree = 2000 // About 55 m.
+
+	// A shorter activity at home is a passage through a room, and there are very many.
+	minActivity = 10 * time.Minute
+	// sightingConfidence is that of every fact inferred from scenes.
+	sightingConfidence = 0.8
+)
+
+// Sighting is what the graph keeps of a scene.
+type Sighting struct {
+	first           event.Ref
+	known           int64 // Unix nanoseconds, or zero.
+	kind, activity  string
+	people, sources string // Separated by spaces, which keeps the struct comparable.
+	startS          int64
+	offsetS         int
+	// Only a stay has these.
+	length time.Duration
+	place  event.Place
+}
+
+// SightingOf reduces a scene to what the graph needs, if it needs anything.
+func SightingOf(sc *model.Scene) (Sighting, bool) {
+	s := Sighting{first: sc.First, kind: sc.Kind, activity: sc.Activity, startS: sc.Start.Unix()}
+	switch sc.Kind {
+	case "stay":
+		s.length = sc.End.Sub(sc.Start).Truncate(lengthGrain)
+		s.place = event.Place{Name: sc.Place.Name, Lat: round(sc.Place.Lat, stepsPerDegree), Lon: round(sc.Place.Lon, stepsPerDegree)}
+	case "activity":
+		if sc.Activity == "" || sc.End.Sub(sc.Start) < minActivity {
+			return Sighting{}, false
+		}
+	case "workout", "sleep", "drive", "walk", "ride":
+	default:
+		return Sighting{}, false
+	}
+
+	_, s.offsetS = sc.Start.Zone()
+	s.people, s.sources = strings.Join(sc.People, " "), strings.Join(sc.Sources, " ")
+	if !sc.Known.IsZero() {
+		s.known = sc.Known.UnixNano()
+	}
+	return s, true
+}
+
+// wallS is what the local clock read at the start, in seconds since it read 1970.
+func (s *Sighting) wallS() int64 { return s.startS + int64(s.offsetS) }
+
+func (s *Sighting) cite() cite {
+	c := cite{ref: s.first, time: time.Unix(s.startS, 0).In(time.FixedZone("", s.offsetS)), confidence: sightingConfidence}
+	if s.known != 0 {
+		c.known = time.Unix(0, s.known)
+	}
+	return c
+}
+
+// who lists the people of a scene. What nobody in particular did, the household did.
+func (s *Sighting) who() []string {
+	if s.people == "" {
+		return []string{household}
+	}
+	return strings.Fields(s.people)
+}
+
+// includes reports whether the scene could be that of a person, who may be unknown.
+func (s *Sighting) includes(handle string) bool {
+	return handle == "" || s.people == "" || slices.Contains(s.who(), handle)
+}
+
+func round(x, stepsPerUnit float64) float64 {
+	return math.Round(x*stepsPerUnit)/stepsPerUnit + 0 // Adding zero turns -0 into 0.
+}
