@@ -1,0 +1,98 @@
+package embed
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+)
+
+const (
+	endpointTimeout = 2 * time.Minute
+	maxReplyBytes   = 64 << 20
+)
+
+// endpoint is a model behind OpenAI's embeddings API.
+type endpoint struct{ url, model, key string }
+
+func (e *endpoint) Name() string { return e.model }
+func (e *endpoint) Close()       {}
+
+func (e *endpoint) EmbedQuery(ctx context.Context, text string) ([]float32, error) {
+	vectors, err := e.Embed(ctx, []string{text})
+	if err != nil {
+		return nil, err
+	}
+	return vectors[0], nil
+}
+
+func (e *endpoint) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors := make([][]float32, len(texts))
+	var input []string
+	var places []int
+	for i, text := range texts {
+		// The API refuses a whole batch for one empty text.
+		if text = strings.TrimSpace(clip(text)); text != "" {
+			input, places = append(input, text), append(places, i)
+		}
+	}
+	if len(input) == 0 {
+		return vectors, nil
+	}
+	var reply struct {
+		Data []struct {
+			Index     int
+			Embedding []float32
+		}
+	}
+	if err := e.post(ctx, map[string]any{"model": e.model, "input": input, "encoding_format": "float"}, &reply); err != nil {
+		return nil, fmt.Errorf("embeddings endpoint: %w", err)
+	}
+	if len(reply.Data) != len(input) {
+		return nil, fmt.Errorf("embeddings endpoint: %d vectors came back for %d texts", len(reply.Data), len(input))
+	}
+	seen := make([]bool, len(input))
+	for _, item := range reply.Data {
+		if item.Index < 0 || item.Index >= len(input) || seen[item.Index] {
+			return nil, fmt.Errorf("embeddings endpoint: index %d is out of range or repeated", item.Index)
+		}
+		if len(item.Embedding) == 0 || len(item.Embedding) != len(reply.Data[0].Embedding) {
+			return nil, fmt.Errorf("embeddings endpoint: vector %d has %d dimensions, and the first has %d",
+				item.Index, len(item.Embedding), len(reply.Data[0].Embedding))
+		}
+		seen[item.Index] = true
+		vectors[places[item.Index]] = normalise(item.Embedding)
+	}
+	return vectors, nil
+}
+
+func (e *endpoint) post(ctx context.Context, request, reply any) error {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, endpointTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if e.key != "" {
+		req.Header.Set("Authorization", "Bearer "+e.key)
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	if resp.StatusCode != http.StatusOK {
+		// The body is left out, since servers quote the text and errors are logged.
+		return fmt.Errorf("model %q: %s", e.model, resp.Status)
+	}
+	return json.NewDecoder(io.LimitReader(resp.Body, maxReplyBytes)).Decode(reply)
+}
