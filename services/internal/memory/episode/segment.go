@@ -1,25 +1,93 @@
 package episode
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
-	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
-// segment returns the index of each topic's first turn: one that shares no word with the topic so far.
-func segment(_ []*model.Evidence, said []string, rules *strategy.Episodes) []int {
-	starts, seen := []int{0}, map[string]bool{}
-	for i, s := range said {
-		terms, length := text.Terms(s), i-starts[len(starts)-1]
-		if length >= rules.TopicMaxTurns || length >= 4 && !slices.ContainsFunc(terms, func(t string) bool { return seen[t] }) {
-			starts = append(starts, i)
-			clear(seen)
+// ages is how many lengths of a topic are told apart. The last stands for any longer one.
+const ages = 5
+
+// segment returns the index of each topic's first turn. It takes time linear in the text.
+//
+// The signals around each gap between turns give the log-odds of a change of topic there, to
+// which the age of the current topic adds. The likeliest sequence of changes is then found
+// by the Viterbi algorithm, with that age as the state.
+func segment(events []*model.Evidence, said []string, rules *strategy.Episodes) []int {
+	d := readDialogue(events, said)
+	odds := make([]float64, len(said))
+	// from[i][age] is the age before turn i on the best path to that age after it.
+	from := make([][ages]uint8, len(said))
+	var best [ages]float64
+	for age := 1; age < ages; age++ {
+		best[age] = math.Inf(-1)
+	}
+	for i := 1; i < len(said); i++ {
+		service := d.service(i)
+		odds[i] = d.logOdds(i, service) + rules.TopicBias
+		var next [ages]float64
+		for age := range next {
+			next[age] = math.Inf(-1)
 		}
-		for _, term := range terms {
-			seen[term] = true
+		for age, score := range best {
+			z := odds[i] + ageWeights[age].at(service)
+			// Rounding keeps the last bits of a processor's arithmetic from deciding a tie.
+			stay := score - math.Round(1e6*math.Log1p(math.Exp(z)))
+			if change := stay + math.Round(1e6*z); change > next[0] {
+				next[0], from[i][0] = change, uint8(age)
+			}
+			if older := min(age+1, ages-1); stay > next[older] {
+				next[older], from[i][older] = stay, uint8(age)
+			}
+		}
+		best = next
+	}
+
+	var starts []int
+	age := slices.Index(best[:], slices.Max(best[:]))
+	for i := len(said) - 1; i >= 0; i-- {
+		if age == 0 {
+			starts = append(starts, i)
+		}
+		age = int(from[i][age])
+	}
+	slices.Reverse(starts)
+	return splitLong(starts, odds, rules.TopicMaxTurns)
+}
+
+// splitLong cuts topics of more than limit turns. It works from the front, so growth moves no cut.
+func splitLong(starts []int, odds []float64, limit int) []int {
+	var out []int
+	for i, start := range starts {
+		end := len(odds)
+		if i+1 < len(starts) {
+			end = starts[i+1]
+		}
+		for out = append(out, start); end-start > limit; out = append(out, start) {
+			candidates := odds[start+limit/2 : start+limit+1]
+			start += limit/2 + slices.Index(candidates, slices.Max(candidates))
 		}
 	}
-	return starts
+	return out
 }
+
+// logOdds weighs the signals about the gap before a turn.
+func (d *dialogue) logOdds(at int, service float64) (sum float64) {
+	for m, value := range d.measures(at) {
+		sum += value * measureWeights[m].at(service)
+	}
+	for _, w := range cueWeights {
+		if i := at + w.turn; i >= 0 && i < len(d.turns) && d.turns[i].cues.has(w.cue) {
+			sum += w.at(service)
+		}
+	}
+	return sum
+}
+
+// weight is what a signal adds to the log-odds of a new topic, in each register.
+type weight struct{ chat, service float64 }
+
+func (w weight) at(service float64) float64 { return w.chat + service*(w.service-w.chat) }
