@@ -1,0 +1,154 @@
+package chdb
+
+import (
+	"context"
+	"crypto/subtle"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	maxServiceRequestBytes = 1 << 30
+	writeTimeout           = 5 * time.Minute // for a reply, which is held in memory until it is sent
+)
+
+// serviceSettings make a batch one block, written before the reply, and leave room for large array parameters.
+var serviceSettings = []string{
+	"--async_insert=0",
+	"--max_insert_block_size=1000000000",
+	"--max_query_size=" + strconv.Itoa(maxHeaderBytes),
+	"--max_ast_elements=10000000",
+	"--max_expanded_ast_elements=10000000",
+}
+
+var insertWithRows = regexp.MustCompile(`(?is)^\s*(INSERT\s.*)\sFORMAT\s+(\w+)\s*$`)
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case r.URL.Path == "/ping", r.URL.Path == "/" && r.URL.RawQuery == "" && r.Method != http.MethodPost:
+		_, _ = io.WriteString(w, "Ok.\n")
+	case r.URL.Path != "/":
+		http.Error(w, "Send queries to /, and health checks to /ping.", http.StatusNotFound)
+	default:
+		if err := s.answer(w, r); err != nil {
+			writeException(w, err)
+		}
+	}
+}
+
+func (s *Server) answer(w http.ResponseWriter, r *http.Request) error {
+	options, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return badArguments.errorf("Cannot read the URL: %v", err)
+	}
+
+	run, maxBytes := s.runForService, int64(maxServiceRequestBytes)
+	switch user, password := credentials(r, options); {
+	case user == serviceUser && subtle.ConstantTimeCompare([]byte(password), []byte(s.password)) == 1:
+	case s.authenticate != nil && s.authenticate(user, password):
+		run, maxBytes = s.runForAnalyst, maxAnalystRequestBytes
+	default:
+		return authenticationFailed.errorf("Authentication failed: the user is unknown or the password, a Weft token, is wrong")
+	}
+
+	req, err := readRequest(w, r, options, maxBytes)
+	if err != nil {
+		return err
+	}
+
+	s.requests.RLock()
+	defer s.requests.RUnlock()
+	if s.closed {
+		return aborted.errorf("The server is stopping")
+	}
+	out, err := run(r.Context(), req)
+	if err != nil {
+		return err
+	}
+	return writeResult(w, req, out)
+}
+
+func (s *Server) runForService(ctx context.Context, req *request) ([]byte, error) {
+	session, err := s.engine.borrow(req.setup())
+	if err != nil {
+		return nil, err
+	}
+	defer s.engine.giveBack(session)
+
+	if match := insertWithRows.FindStringSubmatch(req.query); match != nil {
+		return nil, session.insert(match[1], match[2], req.body)
+	}
+	return s.engine.query(ctx, session, req.sql(), req.format, req.parameters)
+}
+
+// runForAnalyst uses a new session each time, so that nothing of one request reaches the next.
+func (s *Server) runForAnalyst(ctx context.Context, req *request) ([]byte, error) {
+	if err := admitSettings(req.settings); err != nil {
+		return nil, err
+	}
+	select {
+	case s.analysts <- struct{}{}:
+		defer func() { <-s.analysts }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+
+	session, err := s.engine.connect(analystSettings(), req.setup())
+	if err != nil {
+		return nil, err
+	}
+	defer session.close()
+
+	sql, err := s.guard.admit(session, req)
+	if err != nil {
+		return nil, err
+	}
+	return s.engine.query(ctx, session, sql, req.format, req.parameters)
+}
+
+func writeResult(w http.ResponseWriter, req *request, out []byte) (err error) {
+	if strings.EqualFold(req.format, "Native") {
+		if out, err = reframe(out, req.revision); err != nil {
+			return err
+		}
+	}
+	if req.compress {
+		if out, err = compressBlocks(out); err != nil {
+			return err
+		}
+	}
+
+	header := w.Header()
+	header.Set("Content-Type", contentType(req.format))
+	header.Set("Content-Length", strconv.Itoa(len(out)))
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-ClickHouse-Format", req.format)
+	header.Set("X-ClickHouse-Timezone", "UTC")
+
+	controller := http.NewResponseController(w)
+	_ = controller.SetWriteDeadline(time.Now().Add(writeTimeout))
+	_, _ = w.Write(out) // A client that has gone cannot be told.
+	return nil
+}
+
+func contentType(format string) string {
+	switch format = strings.ToLower(format); {
+	case strings.HasPrefix(format, "json") && strings.Contains(format, "eachrow"):
+		return "application/x-ndjson; charset=UTF-8"
+	case strings.HasPrefix(format, "json"):
+		return "application/json; charset=UTF-8"
+	case strings.HasPrefix(format, "csv"):
+		return "text/csv; charset=UTF-8"
+	case strings.HasPrefix(format, "tabseparated"), strings.HasPrefix(format, "tsv"):
+		return "text/tab-separated-values; charset=UTF-8"
+	case strings.HasPrefix(format, "pretty"), format == "vertical", format == "markdown":
+		return "text/plain; charset=UTF-8"
+	default:
+		return "application/octet-stream"
+	}
+}

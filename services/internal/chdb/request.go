@@ -1,0 +1,119 @@
+package chdb
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"maps"
+	"mime"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// request is what a client asked for, in the terms of ClickHouse's HTTP interface.
+type request struct {
+	query      string // from the URL; the body continues it, or holds its rows
+	body       []byte
+	database   string
+	format     string // for a statement with no FORMAT clause
+	revision   uint64 // of the Native format that the client reads
+	compress   bool
+	parameters map[string]string
+	settings   map[string]string
+}
+
+// transportOptions are the URL's options that are not settings of the engine.
+// Replies are sent whole and there are no sessions, so most have nothing to act on.
+var transportOptions = []string{
+	"query", "database", "default_format", "client_protocol_version", "compress", "user", "password",
+	"query_id", "quota_key", "session_id", "session_timeout", "session_check", "close_session", "stacktrace",
+	"buffer_size", "wait_end_of_query", "enable_http_compression", "send_progress_in_http_headers",
+	"http_headers_progress_interval_ms", "cancel_http_readonly_queries_on_client_close",
+	"network_compression_method", "network_zstd_compression_level",
+}
+
+var plainName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func credentials(r *http.Request, options url.Values) (user, password string) {
+	if user := r.Header.Get("X-ClickHouse-User"); user != "" {
+		return user, r.Header.Get("X-ClickHouse-Key")
+	}
+	if user, password, ok := r.BasicAuth(); ok {
+		return user, password
+	}
+	return options.Get("user"), options.Get("password")
+}
+
+func readRequest(w http.ResponseWriter, r *http.Request, options url.Values, maxBytes int64) (*request, error) {
+	if r.Header.Get("Content-Encoding") != "" || options.Get("decompress") == "1" {
+		return nil, notImplemented.errorf("Compressed requests are not supported")
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, maxBytes)
+	body, err := readBody(r, options, maxBytes)
+	if err != nil {
+		return nil, err
+	}
+
+	req := &request{
+		query:      options.Get("query"),
+		body:       body,
+		database:   cmp.Or(options.Get("database"), r.Header.Get("X-ClickHouse-Database"), Database),
+		format:     cmp.Or(options.Get("default_format"), r.Header.Get("X-ClickHouse-Format"), "TabSeparated"),
+		compress:   options.Get("compress") == "1",
+		parameters: map[string]string{},
+		settings:   map[string]string{},
+	}
+	if req.revision, err = strconv.ParseUint(cmp.Or(options.Get("client_protocol_version"), "0"), 10, 64); err != nil {
+		return nil, badArguments.errorf("client_protocol_version must be a number")
+	}
+	for name := range options {
+		if parameter, ok := strings.CutPrefix(name, "param_"); ok {
+			req.parameters[parameter] = options.Get(name)
+		} else if !plainName.MatchString(name) {
+			return nil, badArguments.errorf("%q is not the name of a setting", name)
+		} else if !slices.Contains(transportOptions, name) {
+			req.settings[name] = options.Get(name)
+		}
+	}
+	return req, nil
+}
+
+// readBody returns the body, or adds its fields to options if it is a multipart form.
+// Reading all of it first means that a client that breaks off inserts nothing.
+func readBody(r *http.Request, options url.Values, maxBytes int64) ([]byte, error) {
+	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media != "multipart/form-data" {
+		var body bytes.Buffer
+		if _, err := io.Copy(&body, r.Body); err != nil {
+			return nil, badArguments.errorf("Cannot read a request of at most %d bytes: %v", maxBytes, err)
+		}
+		return body.Bytes(), nil
+	}
+
+	if err := r.ParseMultipartForm(maxBytes); err != nil {
+		return nil, badArguments.errorf("Cannot read a form of at most %d bytes: %v", maxBytes, err)
+	}
+	if len(r.MultipartForm.File) > 0 {
+		return nil, notImplemented.errorf("External tables are not supported; pass an array parameter")
+	}
+	maps.Copy(options, r.MultipartForm.Value)
+	return nil, nil
+}
+
+func (r *request) sql() string {
+	return strings.TrimSpace(r.query + "\n" + string(r.body))
+}
+
+var quoter = strings.NewReplacer(`\`, `\\`, "'", `\'`, "`", "\\`")
+
+// setup is the SQL that gives a session this request's database and settings.
+func (r *request) setup() string {
+	setup := "USE `" + quoter.Replace(r.database) + "`"
+	for _, name := range slices.Sorted(maps.Keys(r.settings)) {
+		setup += "; SET " + name + " = '" + quoter.Replace(r.settings[name]) + "'"
+	}
+	return setup
+}
