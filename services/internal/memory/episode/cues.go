@@ -21,8 +21,9 @@ const (
 	offersMore
 	completes
 	requests
-	seeks // It asks for something that has not been mentioned.
-	shifts
+	seeks   // It asks for something that has not been mentioned.
+	shifts  // It says that the subject is changing.
+	turnsTo // It hints at that.
 	answers
 	reacts
 	agrees
@@ -59,9 +60,10 @@ var cuePhrases = [cueCount]string{
 		directions to, take me, what is the weather, will it, is it going to, when is, what time is,
 		找一, 想找, 帮我找, 帮我查, 查一下, 推荐一, 有没有, 附近, 哪里有, 提醒我, 订一, 想了解, 想咨询, 想问, 想聊, 打算, 最近, 今天`,
 	shifts: `by the way, btw, anyway, anyways, speaking of, speaking about, another thing, one more thing, another question, on another note,
-		change the subject, changing the subject, moving on, that reminds me, guess what, also need, also looking, also like, also want,
-		^also, ^so, ^now, ^next, so what, so do you, so where, so how,
-		对了, 另外, 顺便, 话说, 说到, 说起, 换个话题, 还有个, 还有一, 还有件, 我还想, 我还需要, 接下来`,
+		change the subject, changing the subject, moving on, that reminds me, different topic, different note, unrelated,
+		对了, 顺便问, 话说, 换个话题, 另一件事, 还有件事, 还有一件, 说点别的`,
+	turnsTo: `also need, also looking, also like, also want, ^also, ^so, ^now, ^next, so what, so do you, so where, so how, guess what, what else,
+		另外, 顺便, 说到, 说起, 还有个, 还有一个, 我还想, 我还需要, 接下来`,
 	answers: `^yes, ^yeah, ^yep, ^yup, ^no, ^nope, ^not, ^sure, ^of course, ^i do, ^i have not, ^i did, ^maybe, ^probably, ^either, ^any, ^just, ^because,
 		^是的, ^对啊, ^对的, ^不, ^没有, ^可以, ^当然, ^行, ^因为, ^都可以`,
 	reacts: `^oh, ^wow, ^ah, ^cool, ^nice, ^great, ^awesome, ^ok, ^okay, ^alright, ^lol, ^haha, ^i see, ^that is, ^that sounds, ^sounds, ^perfect,

@@ -24,7 +24,10 @@ type turn struct {
 	cues     cueSet
 	subjects subjectSet
 	terms    []int // Its distinct topical terms, numbered within the conversation.
-	leads    bool  // Its speaker has been asking for things, rather than providing them.
+	// tail is the terms of its last sentence, where a speaker who has replied moves on.
+	tail     []int
+	tailCues cueSet
+	leads    bool // Its speaker has been asking for things, rather than providing them.
 }
 
 // dialogue is a conversation's turns, with room to compare them.
@@ -38,8 +41,12 @@ func readDialogue(events []*model.Evidence, said []string) *dialogue {
 	for i, s := range said {
 		t, words := &d.turns[i], 0
 		s = uncontract.Replace(text.Fold(strings.TrimSpace(s)))
+		tailOffset := strings.LastIndexAny(strings.TrimRight(s, ".!?。 "), ".!?。") + 1
 		for w := range text.Words(s) {
-			t.cues |= cuesAt(s, w, words == 0)
+			cues, inTail := cuesAt(s, w, words == 0), w.Offset >= tailOffset
+			if t.cues |= cues; inTail {
+				t.tailCues |= cues
+			}
 			words++
 			if !w.Topical() {
 				continue
@@ -50,6 +57,9 @@ func readDialogue(events []*model.Evidence, said []string) *dialogue {
 				numbers[w.Term] = number
 			}
 			t.terms, t.subjects = append(t.terms, number), t.subjects|subjectsByTerm[w.Term]
+			if inTail {
+				t.tail = append(t.tail, number)
+			}
 		}
 		slices.Sort(t.terms)
 		t.terms = slices.Compact(t.terms)
@@ -110,19 +120,22 @@ func (d *dialogue) service(at int) float64 {
 type measure uint8
 
 const (
-	always       measure = iota
-	byLeader             // The speaker is the side that asks.
-	early                // The conversation has only just begun.
-	unanswered           // No turn follows yet.
-	cohesion             // The words before the gap and after it are alike.
-	echo                 // The turn repeats words of the one before.
-	echoNext             // The next turn repeats words from before the gap.
-	novelty              // The turn has new words.
-	uptake               // Later turns take up those new words.
-	sameSubject          // The turn is on a subject of the turns just before.
-	newSubject           // It is on a subject that they were not on.
-	subjectTaken         // Later turns take up that subject.
-	subjectSpans         // Later turns are on a subject from before the gap.
+	always          measure = iota
+	byLeader                // The speaker is the side that asks.
+	early                   // The conversation has only just begun.
+	unanswered              // No turn follows yet.
+	cohesion                // The words before the gap and after it are alike.
+	echo                    // The turn repeats words of the one before.
+	echoNext                // The next turn repeats words from before the gap.
+	novelty                 // The turn has new words.
+	uptake                  // Later turns take up those new words.
+	freshEnding             // The turn's last sentence has words of its own, and points back at nothing.
+	freshQuestion           // That sentence is a question.
+	ignoresQuestion         // It is so although the turn before asked something.
+	sameSubject             // The turn is on a subject of the turns just before.
+	newSubject              // It is on a subject that they were not on.
+	subjectTaken            // Later turns take up that subject.
+	subjectSpans            // Later turns are on a subject from before the gap.
 	measureCount
 )
 
@@ -154,6 +167,11 @@ func (d *dialogue) measures(at int) (m [measureCount]float64) {
 		if d.before[term] == 0 {
 			fresh, taken = fresh+1, taken+d.after[term]
 		}
+	}
+	old := func(term int) bool { return d.before[term] > decay*decay*decay }
+	if !slices.ContainsFunc(t.tail, old) && !t.tailCues.has(refersBack) && !t.tailCues.has(agrees) && (len(t.tail) > 0 || t.tailCues.has(probes)) {
+		m[freshEnding], m[freshQuestion] = 1, unit(t.cues.has(endsAsking))
+		m[ignoresQuestion] = unit(at > 0 && d.turns[at-1].cues.has(asks))
 	}
 	if len(following) > 1 {
 		var carried float64
