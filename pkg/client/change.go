@@ -1,0 +1,151 @@
+package client
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// Class is a kind of derived memory.
+type Class string
+
+// The classes.
+const (
+	Scene   Class = "scene"
+	Episode Class = "episode"
+	Fact    Class = "fact"
+)
+
+// Action is what happened in a Change.
+type Action string
+
+// The actions. After catching up, the first that is seen of a scene may be Updated or Closed,
+// and a closed scene can reopen.
+const (
+	Opened  Action = "opened"
+	Updated Action = "updated"
+	Closed  Action = "closed"
+	Removed Action = "removed"
+	// Reset says that the server no longer knows what changed. Discard all that was kept: the
+	// whole of memory follows.
+	Reset Action = "reset"
+)
+
+// Change is the new form of one scene, episode or fact.
+type Change struct {
+	Class    Class          `json:"class,omitempty"`
+	Action   Action         `json:"action"`
+	ID       string         `json:"id,omitempty"`
+	Position event.Position `json:"position,omitzero"`
+	// Live is false for backfill and for what was caught up on: record it, but do not react.
+	Live bool `json:"live"`
+
+	// The one of its class is set, unless it was removed.
+	Scene      *event.Scene   `json:"scene,omitempty"`
+	Episode    *event.Episode `json:"episode,omitempty"`
+	Fact       *event.Fact    `json:"fact,omitempty"`
+	ReplacedBy []string       `json:"replaced_by,omitempty"`
+
+	// Resume is a safe WatchConfig.After for the next run, once this change has been handled.
+	// Position is not: an earlier change may still be on its way.
+	Resume event.Position `json:"resume"`
+
+	private bool // It came from the viewer's own topic.
+}
+
+func stretchChange(class Class, s *event.Stretch) Change {
+	c := Change{Class: class, Action: Closed, ID: s.ID, Position: s.Position}
+	if s.Open {
+		c.Action = Updated
+	}
+	return c
+}
+
+func sceneChange(s event.Scene) Change {
+	c := stretchChange(Scene, &s.Stretch)
+	c.Scene = &s
+	return c
+}
+
+func episodeChange(e event.Episode) Change {
+	c := stretchChange(Episode, &e.Stretch)
+	c.Episode = &e
+	return c
+}
+
+func factChange(f event.Fact) Change {
+	return Change{Class: Fact, Action: Updated, ID: f.ID, Position: f.Position, Fact: &f}
+}
+
+func removalChange(r Removal) Change {
+	return Change{Class: r.Class, Action: Removed, ID: r.ID, Position: r.Position, ReplacedBy: r.ReplacedBy}
+}
+
+func (c Change) open() bool {
+	return c.Scene != nil && c.Scene.Open || c.Episode != nil && c.Episode.Open
+}
+
+// rank decides between two changes to one id at one position. A scene closes by the clock, with
+// no new position; one that moves to another subject is removed from the first; and a person's
+// own view overrides the shared one.
+func (c Change) rank() int {
+	rank := 2
+	if c.Action == Removed {
+		rank = 0
+	} else if c.open() {
+		rank = 1
+	}
+	if c.private {
+		rank += 3
+	}
+	return rank
+}
+
+// list flattens a page of changes.
+func (cs Changes) list() (all []Change) {
+	for _, r := range cs.Removed {
+		all = append(all, removalChange(r))
+	}
+	for _, s := range cs.Scenes {
+		all = append(all, sceneChange(s))
+	}
+	for _, e := range cs.Episodes {
+		all = append(all, episodeChange(e))
+	}
+	for _, f := range cs.Facts {
+		all = append(all, factChange(f))
+	}
+	return all
+}
+
+// parseChange reads a topic's message. A class that is newer than this package gives an empty change.
+func parseChange(raw []byte) (c Change, err error) {
+	e, err := event.Decode(raw)
+	if err != nil {
+		return c, fmt.Errorf("decode a topic's message: %w", err)
+	}
+	class, action, _ := strings.Cut(e.Type, ".")
+	switch {
+	case Action(action) == Removed:
+		c, err = decodeAs(e.Data, removalChange)
+	case Class(class) == Scene:
+		c, err = decodeAs(e.Data, sceneChange)
+	case Class(class) == Episode:
+		c, err = decodeAs(e.Data, episodeChange)
+	case Class(class) == Fact:
+		c, err = decodeAs(e.Data, factChange)
+	}
+	if err != nil {
+		return c, fmt.Errorf("decode %s: %w", e.Type, err)
+	}
+	c.Class, c.Action, c.Live = Class(class), Action(action), string(e.Extensions["live"]) == "true"
+	return c, nil
+}
+
+func decodeAs[T any](data []byte, change func(T) Change) (Change, error) {
+	var v T
+	err := json.Unmarshal(data, &v)
+	return change(v), err
+}

@@ -1,0 +1,221 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// pageItems is how many items a list asks for at a time.
+const pageItems = 1000
+
+// Query narrows a read. The zero value asks for everything that the household shares, as it is now.
+type Query struct {
+	From, To time.Time // Items that overlap this half-open range.
+	Person   string    // Items about this person.
+	Viewer   string    // Add what this person's private evidence gives.
+	AsOf     string    // A position, or a time of arrival in RFC 3339.
+	Type     string    // For evidence.
+	Kind     string    // For scenes and episodes.
+	Members  bool      // For scenes and episodes: include the events that each holds.
+	Limit    int       // The most items in all. Zero means no limit.
+}
+
+// Values gives the query's parameters, for use with Do.
+func (q Query) Values() url.Values {
+	v := url.Values{}
+	for key, value := range map[string]string{"person": q.Person, "viewer": q.Viewer, "as_of": q.AsOf, "type": q.Type, "kind": q.Kind} {
+		if value != "" {
+			v.Set(key, value)
+		}
+	}
+	for key, t := range map[string]time.Time{"from": q.From, "to": q.To} {
+		if !t.IsZero() {
+			v.Set(key, t.Format(time.RFC3339Nano))
+		}
+	}
+	if q.Members {
+		v.Set("members", "true")
+	}
+	if q.Limit > 0 {
+		v.Set("limit", strconv.Itoa(q.Limit))
+	}
+	return v
+}
+
+type page[T any] struct {
+	Items    []T            `json:"items"`
+	Next     string         `json:"next"`
+	Position event.Position `json:"position"`
+}
+
+// List yields every item of a list route, fetching pages as it goes. An error is its last value.
+// With json.RawMessage for T, it gives the items as the server wrote them.
+func List[T any](ctx context.Context, h *Household, route string, q Query) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		query := q.Values()
+		for count := 0; q.Limit <= 0 || count < q.Limit; {
+			size := pageItems
+			if q.Limit > 0 {
+				size = min(size, q.Limit-count)
+			}
+			query.Set("limit", strconv.Itoa(size))
+			var reply page[T]
+			if err := h.Do(ctx, http.MethodGet, route, query, nil, &reply); err != nil {
+				yield(*new(T), err)
+				return
+			}
+			for _, item := range reply.Items {
+				if count++; !yield(item, nil) {
+					return
+				}
+			}
+			if reply.Next == "" {
+				return
+			}
+			query.Set("cursor", reply.Next)
+		}
+	}
+}
+
+// Collect reads a whole list.
+func Collect[T any](items iter.Seq2[T, error]) (all []T, err error) {
+	for item, err := range items {
+		if err != nil {
+			return all, err
+		}
+		all = append(all, item)
+	}
+	return all, nil
+}
+
+// Evidence is a logged event. What the server adds to it is among its Extensions too.
+type Evidence struct {
+	event.Event
+	Position event.Position
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (e *Evidence) UnmarshalJSON(raw []byte) error {
+	if err := e.Event.UnmarshalJSON(raw); err != nil || e.Extensions["position"] == nil {
+		return err
+	}
+	return json.Unmarshal(e.Extensions["position"], &e.Position)
+}
+
+// Evidence lists events in time order.
+func (h *Household) Evidence(ctx context.Context, q Query) iter.Seq2[Evidence, error] {
+	return List[Evidence](ctx, h, "evidence", q)
+}
+
+// Scenes lists scenes in time order.
+func (h *Household) Scenes(ctx context.Context, q Query) iter.Seq2[event.Scene, error] {
+	return List[event.Scene](ctx, h, "scenes", q)
+}
+
+// Episodes lists episodes in time order.
+func (h *Household) Episodes(ctx context.Context, q Query) iter.Seq2[event.Episode, error] {
+	return List[event.Episode](ctx, h, "episodes", q)
+}
+
+// Facts lists facts in time order.
+func (h *Household) Facts(ctx context.Context, q Query) iter.Seq2[event.Fact, error] {
+	return List[event.Fact](ctx, h, "facts", q)
+}
+
+func call[T any](ctx context.Context, h *Household, method, route string, query url.Values, body any) (reply T, err error) {
+	err = h.Do(ctx, method, route, query, body, &reply)
+	return reply, err
+}
+
+// Changes is the current form of what changed after a position.
+type Changes struct {
+	Scenes   []event.Scene   `json:"scenes"`
+	Episodes []event.Episode `json:"episodes"`
+	Facts    []event.Fact    `json:"facts"`
+	Removed  []Removal       `json:"removed"`
+	Position event.Position  `json:"position"`
+	// More says to ask again, after Position.
+	More bool `json:"more"`
+}
+
+// Removal names a scene, episode or fact that is gone.
+type Removal struct {
+	Class      Class          `json:"class"`
+	ID         string         `json:"id"`
+	Position   event.Position `json:"position"`
+	ReplacedBy []string       `json:"replaced_by,omitempty"`
+}
+
+// Changes reads one page of changes, narrowed by q's Person and Viewer. A *Problem with status
+// 410 means that the position is too old, and the caller must list again. Watch does all of this.
+func (h *Household) Changes(ctx context.Context, after event.Position, q Query) (Changes, error) {
+	query := q.Values()
+	query.Set("after", after.String())
+	return call[Changes](ctx, h, http.MethodGet, "changes", query, nil)
+}
+
+// Presence is what one person is doing now.
+type Presence struct {
+	Person string       `json:"person"`
+	Scene  *event.Scene `json:"scene,omitempty"`
+	Place  event.Place  `json:"place,omitzero"`
+	Next   *Upcoming    `json:"next,omitempty"`
+}
+
+// Upcoming is an occurrence in the calendar.
+type Upcoming struct {
+	Title string    `json:"title"`
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end,omitzero"`
+	Place string    `json:"place,omitempty"`
+}
+
+// Now gives each person's current scene and place, and what is next. It uses q's Person and Viewer.
+func (h *Household) Now(ctx context.Context, q Query) ([]Presence, error) {
+	reply, err := call[page[Presence]](ctx, h, http.MethodGet, "now", q.Values(), nil)
+	return reply.Items, err
+}
+
+// Digest is a hash of a household's memory. The same events give the same one, in any order.
+type Digest struct {
+	Digest   string         `json:"digest"`
+	Position event.Position `json:"position"`
+}
+
+// Digest reads the digest as of a position or a time of arrival or, given "", now.
+func (h *Household) Digest(ctx context.Context, asOf string) (Digest, error) {
+	return call[Digest](ctx, h, http.MethodGet, "digest", Query{AsOf: asOf}.Values(), nil)
+}
+
+// Sync returns once every service has applied all that was accepted.
+func (h *Household) Sync(ctx context.Context) error {
+	return h.Do(ctx, http.MethodPost, "sync", nil, struct{}{}, nil)
+}
+
+// Question asks for the evidence that bears on a query.
+type Question struct {
+	Query string `json:"query"`
+	K     int    `json:"k,omitempty"` // How many events. Zero means the server's default.
+	// At is the asker's "now", which anchors dates such as "last week". Zero means the server's.
+	At     time.Time `json:"at,omitzero"`
+	Viewer string    `json:"-"`
+}
+
+// Recollection answers a Question.
+type Recollection struct {
+	Evidence []Evidence      `json:"evidence"` // Best first.
+	Context  string          `json:"context"`  // Ready for a prompt.
+	Trace    json.RawMessage `json:"trace"`    // What each stage kept and dropped.
+}
+
+// Recall searches memory.
+func (h *Household) Recall(ctx context.Context, q Question) (Recollection, error) {
+	return call[Recollection](ctx, h, http.MethodPost, "recall", Query{Viewer: q.Viewer}.Values(), q)
+}

@@ -1,0 +1,302 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+const (
+	// watchBuffer is how many messages wait for a slow handler. Past it, Watch catches up over HTTP.
+	watchBuffer = 4096
+	// checkInterval is how often Watch asks what the topics missed, which also moves Resume on.
+	checkInterval = 30 * time.Second
+)
+
+// WatchConfig says what to watch.
+type WatchConfig struct {
+	// NATS is the URL of the server's NATS, which takes the client's token.
+	NATS string
+	// NATSOptions are added to the connection's, for TLS or other credentials.
+	NATSOptions []nats.Option
+
+	// After is where to start: the Resume of the last change handled. Zero starts with the whole
+	// of memory, and event.Latest with whatever happens next.
+	After   event.Position
+	Classes []Class // Empty means all.
+	Person  string  // Only what this person takes part in.
+	Viewer  string  // Add what this person's private evidence gives.
+
+	// OnReady is called once, when Watch has first caught up.
+	OnReady func()
+	// OnError is told of an outage, which Watch outlasts. By default it logs through slog.
+	OnError func(error)
+}
+
+// Watch calls handle for every change, one at a time, until ctx ends, handle fails, or the server
+// refuses the token. It subscribes and then catches up, and does so again after a disconnect or
+// if handle falls behind. So it may skip a scene's intermediate forms, but never its last, and it
+// never gives an older form after a newer.
+func (h *Household) Watch(ctx context.Context, cfg WatchConfig, handle func(Change) error) error {
+	if len(cfg.Classes) == 0 {
+		cfg.Classes = []Class{Scene, Episode, Fact}
+	}
+	if cfg.OnError == nil {
+		cfg.OnError = func(err error) { slog.Warn("watching Weft", "error", err) }
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	w := &watcher{household: h, cfg: cfg, handle: handle, fail: fail, resume: cfg.After, seen: map[seenKey]seen{},
+		messages: make(chan *nats.Msg, watchBuffer), gap: make(chan struct{}, 1)}
+	conn, err := w.subscribe()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+
+	w.catchUp(ctx, conn, false)
+	if cfg.OnReady != nil && ctx.Err() == nil {
+		cfg.OnReady()
+	}
+	check := time.NewTicker(checkInterval)
+	defer check.Stop()
+	for ctx.Err() == nil {
+		select {
+		case msg := <-w.messages:
+			w.receive(ctx, msg)
+		case <-w.gap:
+			w.catchUp(ctx, conn, true)
+		case <-check.C:
+			w.catchUp(ctx, conn, false)
+		case <-ctx.Done():
+		}
+	}
+	return context.Cause(ctx)
+}
+
+type watcher struct {
+	household *Household
+	cfg       WatchConfig
+	handle    func(Change) error
+	fail      context.CancelCauseFunc
+	messages  chan *nats.Msg
+	gap       chan struct{} // Messages may have been lost.
+
+	resume event.Position // Every change up to here has been handled.
+	seen   map[seenKey]seen
+}
+
+type seenKey struct {
+	class Class
+	id    string
+}
+
+// seen is the last form of an id that was handled.
+type seen struct {
+	position event.Position
+	rank     int
+	open     bool
+}
+
+func (w *watcher) subjects() (subjects []string, err error) {
+	name := w.household.name
+	err = w.household.checkName()
+	if w.cfg.Person != "" {
+		err = errors.Join(err, checkHandle("person", w.cfg.Person))
+	}
+	for _, class := range w.cfg.Classes {
+		if class != Scene && class != Episode && class != Fact {
+			err = errors.Join(err, fmt.Errorf("%q is not a class: want scene, episode or fact", class))
+		}
+		subjects = append(subjects, fmt.Sprintf("weft.%ss.%s.%s.>", class, name, cmp.Or(w.cfg.Person, "*")))
+	}
+	if w.cfg.Viewer != "" {
+		err = errors.Join(err, checkHandle("viewer", w.cfg.Viewer))
+		subjects = append(subjects, fmt.Sprintf("weft.private.%s.%s.>", name, w.cfg.Viewer))
+	}
+	if w.cfg.NATS == "" {
+		err = errors.Join(err, errors.New("watching needs the URL of the server's NATS"))
+	}
+	return subjects, err
+}
+
+func (w *watcher) subscribe() (*nats.Conn, error) {
+	subjects, err := w.subjects()
+	if err != nil {
+		return nil, err
+	}
+	noteGap := func(*nats.Conn) {
+		select {
+		case w.gap <- struct{}{}:
+		default:
+		}
+	}
+	conn, err := nats.Connect(w.cfg.NATS, append([]nats.Option{
+		nats.Token(w.household.client.token), nats.MaxReconnects(-1), nats.ReconnectHandler(noteGap),
+		nats.PingInterval(checkInterval),
+		nats.ClosedHandler(func(conn *nats.Conn) {
+			w.fail(fmt.Errorf("watch: %w", cmp.Or(conn.LastError(), nats.ErrConnectionClosed)))
+		}),
+		nats.ErrorHandler(func(conn *nats.Conn, _ *nats.Subscription, err error) {
+			if errors.Is(err, nats.ErrPermissionViolation) {
+				w.fail(fmt.Errorf("watch: %w", err))
+			}
+			noteGap(conn)
+		}),
+	}, w.cfg.NATSOptions...)...)
+	if err != nil {
+		return nil, fmt.Errorf("connect to NATS: %w", err)
+	}
+	for _, subject := range subjects {
+		if _, err := conn.ChanSubscribe(subject, w.messages); err != nil {
+			conn.Close()
+			return nil, fmt.Errorf("subscribe to %s: %w", subject, err)
+		}
+	}
+	return conn, nil
+}
+
+func (w *watcher) receive(ctx context.Context, msg *nats.Msg) {
+	c, err := parseChange(msg.Data)
+	if err != nil {
+		w.cfg.OnError(err)
+		return
+	}
+	c.private = strings.HasPrefix(msg.Subject, "weft.private.")
+	// Catching up has covered every position up to resume, except for closing, which has none of its own.
+	if _, known := w.seen[seenKey{c.Class, c.ID}]; known || c.Position > w.resume || c.Action == Closed {
+		w.deliver(ctx, c)
+	}
+}
+
+// deliver hands on a change if it is newer than the last of its id.
+func (w *watcher) deliver(ctx context.Context, c Change) {
+	key := seenKey{c.Class, c.ID}
+	last, known := w.seen[key]
+	if !slices.Contains(w.cfg.Classes, c.Class) ||
+		known && cmp.Or(cmp.Compare(c.Position, last.position), cmp.Compare(c.rank(), last.rank)) <= 0 {
+		return
+	}
+	w.seen[key] = seen{c.Position, c.rank(), c.open()}
+	w.emit(ctx, c)
+}
+
+func (w *watcher) emit(ctx context.Context, c Change) {
+	if c.Resume = w.resume; ctx.Err() == nil {
+		if err := w.handle(c); err != nil {
+			w.fail(err)
+		}
+	}
+}
+
+// catchUp handles all that has changed since resume. It returns early only if ctx ends.
+func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
+	// What is waiting goes first, so that it is not taken for backfill.
+	for range len(w.messages) {
+		w.receive(ctx, <-w.messages)
+	}
+	settled, after := w.resume, w.resume
+	for _, s := range w.seen {
+		// It may have closed during the gap.
+		if afterGap && s.open {
+			after = min(after, max(s.position, 1)-1)
+		}
+	}
+	again := func(err error) bool {
+		if !refused(err) {
+			w.cfg.OnError(err)
+		}
+		return !refused(err)
+	}
+	err := retry(ctx, 0, again, func() error {
+		// The subscriptions must be in place before asking.
+		if err := conn.Flush(); err != nil {
+			return fmt.Errorf("reach NATS: %w", err)
+		}
+		return w.fetch(ctx, after)
+	})
+	if err != nil {
+		w.fail(err)
+	}
+	maps.DeleteFunc(w.seen, func(_ seenKey, s seen) bool { return s.position < settled && !s.open })
+}
+
+func (w *watcher) fetch(ctx context.Context, after event.Position) (err error) {
+	if after == event.Latest {
+		w.resume, err = w.head(ctx)
+		return err
+	}
+	for more := true; more; {
+		changes, err := w.household.Changes(ctx, after, w.query())
+		switch status := asProblem(err).Status; {
+		case status == http.StatusNotFound: // The household has no event yet.
+			return nil
+		case status == http.StatusGone:
+			return w.relist(ctx)
+		case err != nil:
+			return err
+		}
+		for _, c := range changes.list() {
+			w.deliver(ctx, c)
+		}
+		after, more = changes.Position, changes.More
+		w.resume = max(w.resume, after)
+	}
+	return nil
+}
+
+func (w *watcher) query() Query { return Query{Person: w.cfg.Person, Viewer: w.cfg.Viewer} }
+
+// head returns the position that the lists reflect.
+func (w *watcher) head(ctx context.Context) (event.Position, error) {
+	q := w.query()
+	q.Limit = 1
+	reply, err := call[page[struct{}]](ctx, w.household, http.MethodGet, "scenes", q.Values(), nil)
+	if err != nil && asProblem(err).Status != http.StatusNotFound {
+		return w.resume, err
+	}
+	return reply.Position, nil
+}
+
+func (w *watcher) relist(ctx context.Context) error {
+	head, err := w.head(ctx)
+	if err != nil {
+		return err
+	}
+	clear(w.seen)
+	w.emit(ctx, Change{Action: Reset})
+	if err := errors.Join(
+		deliverAll(ctx, w, Scene, w.household.Scenes(ctx, w.query()), sceneChange),
+		deliverAll(ctx, w, Episode, w.household.Episodes(ctx, w.query()), episodeChange),
+		deliverAll(ctx, w, Fact, w.household.Facts(ctx, w.query()), factChange),
+	); err != nil {
+		return err
+	}
+	w.resume = head
+	return nil
+}
+
+func deliverAll[T any](ctx context.Context, w *watcher, class Class, items iter.Seq2[T, error], change func(T) Change) error {
+	if !slices.Contains(w.cfg.Classes, class) {
+		return nil
+	}
+	for item, err := range items {
+		if err != nil {
+			return err
+		}
+		w.deliver(ctx, change(item))
+	}
+	return nil
+}
