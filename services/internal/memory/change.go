@@ -1,0 +1,139 @@
+package memory
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"sort"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Change is one item appearing, changing or going, in one view.
+type Change struct {
+	Viewer string
+	Key
+	// Before is nil for a new item, and After for a removed one.
+	Before, After Item
+	// ReplacedBy names the items that took over a removed one's events.
+	ReplacedBy []string
+	// In a person's view, OwnBefore and OwnAfter say that the household's view does not have
+	// that form of the item, so that it is there because of private evidence.
+	OwnBefore, OwnAfter bool
+}
+
+// Diff lists the changes that turn one set of items into another, ordered by key.
+func Diff(before, after []Item) []Change {
+	return diff(before, after, func(a, b Item) bool { return a == b || reflect.DeepEqual(a, b) })
+}
+
+func diff(before, after []Item, same func(a, b Item) bool) []Change {
+	if len(before)+len(after) == 0 {
+		return nil
+	}
+	old := make(map[Key]Item, len(before))
+	for _, item := range before {
+		old[HeadOf(item).Key] = item
+	}
+	var changes []Change
+	for _, item := range after {
+		key := HeadOf(item).Key
+		if was := old[key]; was == nil || !same(was, item) {
+			changes = append(changes, Change{Key: key, Before: was, After: item})
+		}
+		delete(old, key)
+	}
+	if len(old) > 0 {
+		heirs := indexHoldings(changes)
+		for key, item := range old {
+			changes = append(changes, Change{Key: key, Before: item, ReplacedBy: heirs.of(key.Class, HoldingOf(item))})
+		}
+	}
+	slices.SortFunc(changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.ID, b.ID))
+	})
+	return changes
+}
+
+// markOwn sets OwnBefore and OwnAfter in a person's changes, given the household's changes in
+// the same step and a way to find the household's items after it.
+func markOwn(changes, shared []Change, sharedItem func(key Key, near Item) Item) {
+	sharedBefore := make(map[Key]Item, len(shared))
+	for _, c := range shared {
+		sharedBefore[c.Key] = c.Before
+	}
+	for i := range changes {
+		c := &changes[i]
+		after := sharedItem(c.Key, cmp.Or(c.After, c.Before))
+		before, changed := sharedBefore[c.Key]
+		if !changed {
+			before = after
+		}
+		c.OwnBefore = c.Before != nil && !reflect.DeepEqual(c.Before, before)
+		c.OwnAfter = c.After != nil && !reflect.DeepEqual(c.After, after)
+	}
+}
+
+// holdingIndex finds the changed items that hold given events.
+type holdingIndex struct {
+	refs  map[classRef]string
+	spans map[classTrack][]heldSpan
+}
+
+type classRef struct {
+	Class
+	event.Ref
+}
+
+type classTrack struct {
+	Class
+	track string
+}
+
+type heldSpan struct {
+	model.Span
+	id string
+}
+
+func indexHoldings(changes []Change) holdingIndex {
+	x := holdingIndex{map[classRef]string{}, map[classTrack][]heldSpan{}}
+	for _, c := range changes {
+		holding := HoldingOf(c.After)
+		if holding == nil {
+			continue
+		}
+		for _, ref := range holding.Refs {
+			x.refs[classRef{c.Class, ref}] = c.ID
+		}
+		for _, span := range holding.Spans {
+			key := classTrack{c.Class, span.Track}
+			x.spans[key] = append(x.spans[key], heldSpan{span, c.ID})
+		}
+	}
+	for _, spans := range x.spans {
+		slices.SortFunc(spans, func(a, b heldSpan) int { return cmp.Compare(a.To, b.To) })
+	}
+	return x
+}
+
+func (x holdingIndex) of(class Class, holding *model.Holding) []string {
+	if holding == nil {
+		return nil
+	}
+	var ids []string
+	for _, ref := range holding.Refs {
+		if id, ok := x.refs[classRef{class, ref}]; ok {
+			ids = append(ids, id)
+		}
+	}
+	for _, span := range holding.Spans {
+		spans := x.spans[classTrack{class, span.Track}]
+		i := sort.Search(len(spans), func(i int) bool { return spans[i].To >= span.From })
+		for ; i < len(spans) && spans[i].From <= span.To; i++ {
+			ids = append(ids, spans[i].id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

@@ -1,0 +1,237 @@
+package memory
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/episode"
+	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/strategy"
+)
+
+// State is a household's whole memory.
+type State struct {
+	// View is what everyone in the household sees.
+	*View
+	// Private holds the view of each person who has private evidence.
+	Private map[string]*View
+}
+
+// View is the memory of one viewer. Every list is in time order.
+type View struct {
+	Setting *model.Setting
+	// Evidence is what fed the view: the visible events, with one revision of each item.
+	Evidence []*model.Evidence
+	Scenes   []*model.Scene
+	Episodes []*model.Episode
+	Days     []*event.Day
+	Entities []*event.Entity
+	Facts    []*event.Fact
+}
+
+// Derive makes memory from scratch. The evidence may be in any order; of two copies of one
+// identity, the first counts.
+func Derive(evidence []*model.Evidence) *State {
+	current := Current(evidence)
+	state := &State{View: deriveView(current, "", nil), Private: map[string]*View{}}
+	for _, e := range evidence {
+		if e.Private && state.Private[e.Person] == nil {
+			state.Private[e.Person] = deriveView(current, e.Person, nil)
+		}
+	}
+	return state
+}
+
+// DeriveView makes one viewer's memory from scratch. The empty viewer is the household.
+// A candidate, if there is one, takes the place of the household's own strategy.
+func DeriveView(evidence []*model.Evidence, viewer string, candidate *strategy.Strategy) *View {
+	return deriveView(Current(evidence), viewer, candidate)
+}
+
+// Views yields each viewer and their view, the household's first.
+func (s *State) Views() iter.Seq2[string, *View] {
+	return func(yield func(string, *View) bool) {
+		if !yield("", s.View) {
+			return
+		}
+		for _, person := range slices.Sorted(maps.Keys(s.Private)) {
+			if !yield(person, s.Private[person]) {
+				return
+			}
+		}
+	}
+}
+
+// Items lists everything derived.
+func (v *View) Items() []Item {
+	items := appendItems(appendItems(appendItems(nil, v.Scenes), v.Episodes), v.Days)
+	return appendItems(appendItems(items, v.Entities), v.Facts)
+}
+
+func appendItems[T any](items []Item, more []*T) []Item {
+	for _, item := range more {
+		items = append(items, item)
+	}
+	return items
+}
+
+// itemKey names a thing that is edited at its source.
+type itemKey struct{ source, item string }
+
+// Current returns, sorted, the evidence that feeds memory: each identity once, and of each item
+// its highest revision, unless that one is deleted.
+func Current(evidence []*model.Evidence) []*model.Evidence {
+	seen := make(map[event.Ref]bool, len(evidence))
+	winners := map[itemKey]*model.Evidence{}
+	current := make([]*model.Evidence, 0, len(evidence))
+	for _, e := range evidence {
+		if seen[e.Ref] {
+			continue
+		}
+		seen[e.Ref] = true
+		if key := (itemKey{e.Source, e.Item}); e.Item == "" {
+			current = append(current, e)
+		} else if old := winners[key]; old == nil || e.Supersedes(old) {
+			winners[key] = e
+		}
+	}
+	current = slices.AppendSeq(current, maps.Values(winners))
+	current = slices.DeleteFunc(current, func(e *model.Evidence) bool { return e.Deleted })
+	slices.SortFunc(current, model.Compare)
+	return current
+}
+
+func filter(evidence []*model.Evidence, keep func(*model.Evidence) bool) []*model.Evidence {
+	var kept []*model.Evidence
+	for _, e := range evidence {
+		if keep(e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+func visibleTo(evidence []*model.Evidence, viewer string) []*model.Evidence {
+	if !slices.ContainsFunc(evidence, func(e *model.Evidence) bool { return e.Private }) {
+		return evidence
+	}
+	return filter(evidence, func(e *model.Evidence) bool { return e.VisibleTo(viewer) })
+}
+
+func deriveView(current []*model.Evidence, viewer string, candidate *strategy.Strategy) *View {
+	v := &View{Evidence: visibleTo(current, viewer)}
+	v.Setting = SettingOf(v.Evidence)
+	if candidate != nil {
+		v.Setting.Strategy = *candidate
+	}
+	v.Scenes = deriveScenes(v.Evidence, v.Setting)
+	v.Episodes, v.Days = deriveEpisodes(v.Scenes, v.Setting)
+
+	var claims []graph.Claim
+	var sightings []graph.Sighting
+	for _, e := range v.Evidence {
+		claims = append(claims, graph.Extract(e)...)
+	}
+	for _, scene := range v.Scenes {
+		if sighting, ok := graph.SightingOf(scene); ok {
+			sightings = append(sightings, sighting)
+		}
+	}
+	v.Entities, v.Facts = graph.Merge(claims, sightings, v.Setting)
+	slices.SortFunc(v.Entities, func(a, b *event.Entity) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(v.Facts, func(a, b *event.Fact) int {
+		return cmp.Or(a.ValidFrom.Compare(b.ValidFrom), cmp.Compare(a.ID, b.ID))
+	})
+	return v
+}
+
+func deriveScenes(evidence []*model.Evidence, s *model.Setting) []*model.Scene {
+	tracks := map[string][]*model.Evidence{}
+	for _, e := range evidence {
+		if track := fusion.Track(e); track != "" {
+			tracks[track] = append(tracks[track], e)
+		}
+	}
+	index := pieceIndex{}
+	var nodes []*node
+	for track, events := range tracks {
+		block, _ := fusion.Grain(track)
+		for i, e := range events {
+			var pieces []*fusion.Piece
+			if block == 0 {
+				pieces = fusion.Pieces(track, events[i:i+1:i+1], 0, 0, s)
+			} else if n := floorDiv(e.At, block); i == 0 || n != floorDiv(events[i-1].At, block) {
+				pieces = blockPieces(track, events, n, s)
+			}
+			for _, p := range pieces {
+				nodes = append(nodes, index.add(p, s))
+			}
+		}
+	}
+
+	cal := calendar.New(filter(evidence, isCalendarEntry), s)
+	var scenes []*model.Scene
+	for _, n := range nodes {
+		if n.group == nil && makesScenes(n.Lane, s) {
+			scenes = append(scenes, gather(n, index, cal, s).scenes...)
+		}
+	}
+	slices.SortFunc(scenes, compareScenes)
+	return scenes
+}
+
+func compareScenes(a, b *model.Scene) int { return compareStretches(&a.Stretch, &b.Stretch) }
+
+func compareStretches(a, b *event.Stretch) int {
+	return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.ID, b.ID))
+}
+
+func deriveEpisodes(scenes []*model.Scene, s *model.Setting) (episodes []*model.Episode, days []*event.Day) {
+	byID := make(map[string]*model.Scene, len(scenes))
+	byDay := map[int][]*model.Scene{}
+	for _, scene := range scenes {
+		byID[scene.ID] = scene
+		for n, last := episode.Days(scene, s); n <= last; n++ {
+			byDay[n] = append(byDay[n], scene)
+		}
+	}
+	for _, n := range slices.Sorted(maps.Keys(byDay)) {
+		groups, summary := planDay(n, byDay[n], s)
+		if summary != nil {
+			days = append(days, summary)
+		}
+		for _, g := range groups {
+			episodes = append(episodes, buildEpisodes(g, byID, s)...)
+		}
+	}
+	slices.SortFunc(episodes, func(a, b *model.Episode) int { return compareStretches(&a.Stretch, &b.Stretch) })
+	return episodes, days
+}
+
+// planDay groups the sorted scenes that touch a day.
+func planDay(n int, scenes []*model.Scene, s *model.Setting) ([]episode.Group, *event.Day) {
+	own := make([]episode.Outline, 0, len(scenes))
+	var carried []episode.Outline
+	for _, scene := range scenes {
+		if first, _ := episode.Days(scene, s); first == n {
+			own = append(own, episode.OutlineOf(scene))
+		} else {
+			carried = append(carried, episode.OutlineOf(scene))
+		}
+	}
+	return episode.Plan(n, own, carried, s)
+}
+
+func buildEpisodes(g episode.Group, byID map[string]*model.Scene, s *model.Setting) []*model.Episode {
+	scenes := make([]*model.Scene, len(g.Scenes))
+	for i, id := range g.Scenes {
+		scenes[i] = byID[id]
+	}
+	return episode.Build(g, scenes, s)
+}

@@ -1,0 +1,84 @@
+package memory
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// digestVersion changes when the encoding below does.
+const digestVersion = "d1"
+
+// Digest hashes a household's evidence and derived memory, given in any order. It leaves out
+// what depends on arrival: positions, and when something became known.
+type Digest struct {
+	leaves [][sha256.Size]byte
+}
+
+// AddEvidence adds an event. Two spellings of one event hash alike.
+func (d *Digest) AddEvidence(e event.Event) error {
+	if e.Visibility == event.Household {
+		e.Visibility = ""
+	}
+	return d.add("evidence", e)
+}
+
+// AddItem adds an item of one viewer's memory.
+func (d *Digest) AddItem(viewer string, item Item) error {
+	switch v := item.(type) {
+	case *model.Scene:
+		timeless := *v
+		timeless.Known = time.Time{}
+		item = &timeless
+	case *event.Fact:
+		timeless := *v
+		timeless.Known = time.Time{}
+		item = &timeless
+	}
+	return d.add(string(HeadOf(item).Class)+"/"+viewer, item)
+}
+
+// AddState adds every item of every view.
+func (d *Digest) AddState(s *State) error {
+	for viewer, view := range s.Views() {
+		for _, item := range view.Items() {
+			if err := d.AddItem(viewer, item); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *Digest) add(label string, value any) error {
+	raw, err := json.Marshal(value)
+	canonical := jsontext.Value(raw)
+	if err == nil {
+		// RFC 8785, except that integers keep all their digits.
+		err = canonical.Canonicalize(jsontext.CanonicalizeRawInts(false))
+	}
+	if err != nil {
+		return fmt.Errorf("encode %s for the digest: %w", label, err)
+	}
+	d.leaves = append(d.leaves, sha256.Sum256(slices.Concat([]byte(label), []byte{0}, canonical)))
+	return nil
+}
+
+// Sum returns the digest, prefixed by its version.
+func (d *Digest) Sum() string {
+	slices.SortFunc(d.leaves, func(a, b [sha256.Size]byte) int { return bytes.Compare(a[:], b[:]) })
+	h := sha256.New()
+	for _, leaf := range d.leaves {
+		h.Write(leaf[:])
+	}
+	return digestVersion + "-" + hex.EncodeToString(h.Sum(nil))
+}

@@ -1,0 +1,13 @@
+// Package memory is the pure core: memory as a function of a set of evidence and a strategy.
+//
+// Derive is that function, written plainly. Live gives the same answer a batch at a time. The
+// rules themselves (fusion, episode, graph) know nothing of order or increments; they are
+// functions of bounded inputs, and Live runs again exactly those whose inputs changed:
+//
+//	evidence ─► pieces     one block of one track, with a margin either side
+//	pieces   ─► scenes     one connected group of pieces, and what it looked at nearby
+//	scenes   ─► episodes   the scenes of one local day
+//	claims   ─► facts      the whole history, which is sparse
+//
+// Nothing here or below does I/O, reads a clock or draws a random number.
+package memory

@@ -1,0 +1,170 @@
+package memory
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// maxGrain bounds a track's block plus its margin.
+const maxGrain = 90 * time.Minute
+
+// node is a piece with the pieces that it joins.
+type node struct {
+	*fusion.Piece
+	joins []*node
+	group *group
+	gone  bool
+}
+
+func (n *node) interval() Interval { return Interval{n.Start, n.End} }
+
+// blockPieces summarises one block of a track's sorted events.
+func blockPieces(track string, events []*model.Evidence, n int64, s *model.Setting) []*fusion.Piece {
+	block, margin := fusion.Grain(track)
+	from, to := n*int64(block), (n+1)*int64(block)
+	if firstAt(events, from) == firstAt(events, to) {
+		return nil
+	}
+	lo, hi := firstAt(events, from-int64(margin)), firstAt(events, to+int64(margin))
+	return fusion.Pieces(track, events[lo:hi:hi], from, to, s)
+}
+
+// firstAt is the index of the first event at or after t.
+func firstAt(events []*model.Evidence, t int64) int {
+	return sort.Search(len(events), func(i int) bool { return events[i].At >= t })
+}
+
+// pieceIndex finds pieces by lane and time. A piece is listed under every hour that it touches.
+type pieceIndex map[laneHour][]*node
+
+type laneHour struct {
+	lane fusion.Lane
+	hour int64
+}
+
+func hourOf(t int64) int64 { return floorDiv(t, time.Hour) }
+
+// add lists the piece, and joins it to those that are already there.
+func (x pieceIndex) add(p *fusion.Piece, s *model.Setting) *node {
+	n := &node{Piece: p}
+	if reach := fusion.Reach(p.Lane, s); reach >= 0 {
+		x.each(p.Lane, n.interval().pad(min(reach, fusion.MaxReach)), func(other *node) {
+			if fusion.Joins(other.Piece, p, s) {
+				n.joins, other.joins = append(n.joins, other), append(other.joins, n)
+			}
+		})
+	}
+	for hour := hourOf(p.Start); hour <= hourOf(p.End); hour++ {
+		key := laneHour{p.Lane, hour}
+		x[key] = append(x[key], n)
+	}
+	return n
+}
+
+func (x pieceIndex) remove(n *node) {
+	n.gone = true
+	same := func(other *node) bool { return other == n }
+	for _, other := range n.joins {
+		other.joins = slices.DeleteFunc(other.joins, same)
+	}
+	for hour := hourOf(n.Start); hour <= hourOf(n.End); hour++ {
+		key := laneHour{n.Lane, hour}
+		if x[key] = slices.DeleteFunc(x[key], same); len(x[key]) == 0 {
+			delete(x, key)
+		}
+	}
+}
+
+// each visits, once, every piece of the lane that overlaps the interval.
+func (x pieceIndex) each(lane fusion.Lane, in Interval, visit func(*node)) {
+	if in.empty() {
+		return
+	}
+	for hour, last := hourOf(in.From), hourOf(in.To); hour <= last; hour++ {
+		for _, n := range x[laneHour{lane, hour}] {
+			if n.Start <= in.To && n.End >= in.From && hourOf(max(n.Start, in.From)) == hour {
+				visit(n)
+			}
+		}
+	}
+}
+
+// calendarLane stands for the calendar in a read.
+const calendarLane = fusion.Lane(fusion.Lanes)
+
+// read is a range of one lane that a group looked at.
+type read struct {
+	lane fusion.Lane
+	Interval
+}
+
+// group is a connected set of pieces, and the scenes made of it.
+type group struct {
+	Interval
+	nodes  []*node
+	reads  []read
+	scenes []*model.Scene
+	slot   int // Its index in weave.groups.
+	stale  bool
+}
+
+// gather makes the group that holds the seed, and its scenes.
+func gather(seed *node, index pieceIndex, cal *calendar.Calendar, s *model.Setting) *group {
+	g := &group{Interval: Never, nodes: append(make([]*node, 0, 8), seed)}
+	seed.group = g
+	for i := 0; i < len(g.nodes); i++ {
+		n := g.nodes[i]
+		g.Interval = g.union(n.interval())
+		for _, other := range n.joins {
+			if other.group != g {
+				other.group = g
+				g.nodes = append(g.nodes, other)
+			}
+		}
+	}
+	pieces := make([]*fusion.Piece, len(g.nodes))
+	for i, n := range g.nodes {
+		pieces[i] = n.Piece
+	}
+	slices.SortFunc(pieces, fusion.ComparePieces)
+	g.scenes = fusion.Scenes(pieces, &around{g, index, cal}, s)
+	return g
+}
+
+// around shows a group its surroundings, and notes what it asked for.
+type around struct {
+	group    *group
+	index    pieceIndex
+	calendar *calendar.Calendar
+}
+
+func (a *around) note(lane fusion.Lane, from, to int64) Interval {
+	in := Interval{from, to}.intersect(a.group.pad(fusion.MaxReach))
+	if !in.empty() {
+		a.group.reads = append(a.group.reads, read{lane, in})
+	}
+	return in
+}
+
+func (a *around) Pieces(lane fusion.Lane, from, to int64) []*fusion.Piece {
+	var pieces []*fusion.Piece
+	a.index.each(lane, a.note(lane, from, to), func(n *node) { pieces = append(pieces, n.Piece) })
+	slices.SortFunc(pieces, fusion.ComparePieces)
+	return pieces
+}
+
+func (a *around) Calendar(from, to int64) []calendar.Occurrence {
+	in := a.note(calendarLane, from, to)
+	if in.empty() {
+		return nil
+	}
+	return a.calendar.Between(in.From, in.To)
+}
+
+// makesScenes reports whether the lane's pieces form groups, rather than being only context.
+func makesScenes(lane fusion.Lane, s *model.Setting) bool { return fusion.Reach(lane, s) >= 0 }

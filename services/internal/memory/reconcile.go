@@ -1,0 +1,46 @@
+package memory
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+)
+
+// Reconcile lists the changes that turn stored items, by viewer, into the state. Items are
+// compared as JSON, which is all that the store has of them.
+func Reconcile(stored map[string][]Item, state *State) []Change {
+	derived := map[string][]Item{}
+	for viewer := range stored {
+		derived[viewer] = nil
+	}
+	for viewer, view := range state.Views() {
+		derived[viewer] = view.Items()
+	}
+	sharedItems := map[Key]Item{}
+	for _, item := range derived[""] {
+		sharedItems[HeadOf(item).Key] = item
+	}
+
+	shared := diff(stored[""], derived[""], sameJSON)
+	all := shared
+	for _, viewer := range slices.Sorted(maps.Keys(derived))[1:] {
+		changes := diff(stored[viewer], derived[viewer], sameJSON)
+		markOwn(changes, shared, func(key Key, _ Item) Item { return sharedItems[key] })
+		all = append(all, inView(viewer, changes)...)
+	}
+	return all
+}
+
+func sameJSON(a, b Item) bool {
+	x, errX := json.Marshal(a)
+	y, errY := json.Marshal(b)
+	return errX == nil && errY == nil && bytes.Equal(x, y)
+}
+
+func inView(viewer string, changes []Change) []Change {
+	for i := range changes {
+		changes[i].Viewer = viewer
+	}
+	return changes
+}

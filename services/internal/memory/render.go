@@ -1,0 +1,89 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Reader is what turns a stored item into its public form: the names that places have by now,
+// and the time, which says what is still open.
+type Reader struct {
+	Gazetteer *graph.Gazetteer
+	Now       time.Time
+}
+
+// Render returns the item as one of pkg/event's types, by value. Members may be nil.
+func (r Reader) Render(item Item, position event.Position, members []event.Ref) any {
+	switch v := item.(type) {
+	case *model.Scene:
+		scene := r.Scene(v)
+		scene.Position, scene.Members = position, members
+		return scene
+	case *model.Episode:
+		episode := r.Episode(v)
+		episode.Position, episode.Members = position, members
+		return episode
+	case *event.Day:
+		day := *v
+		day.Position = position
+		return day
+	case *event.Entity:
+		entity := *v
+		entity.Position = position
+		return entity
+	case *event.Fact:
+		fact := *v
+		fact.Position = position
+		return fact
+	}
+	panic(fmt.Sprintf("memory: %T is not an item", item))
+}
+
+// Scene returns a scene's public form.
+func (r Reader) Scene(stored *model.Scene) event.Scene {
+	scene := stored.Scene
+	r.fill(&scene.Stretch, stored.Closes)
+	return scene
+}
+
+// Episode returns an episode's public form.
+func (r Reader) Episode(stored *model.Episode) event.Episode {
+	episode := stored.Episode
+	r.fill(&episode.Stretch, stored.Closes)
+	episode.Title = withNames(episode.Title, &episode.Stretch)
+	return episode
+}
+
+func (r Reader) fill(s *event.Stretch, closes time.Time) {
+	s.Open = r.Now.Before(closes)
+	s.Place.Name = cmp.Or(r.Gazetteer.Name(s.Place), s.Place.Name)
+	s.Origin.Name = cmp.Or(r.Gazetteer.Name(s.Origin), s.Origin.Name)
+	s.Summary = withNames(s.Summary, s)
+}
+
+func withNames(text string, s *event.Stretch) string {
+	if strings.Contains(text, model.PlaceMark) {
+		text = strings.ReplaceAll(text, model.PlaceMark, placeLabel(s.Place))
+	}
+	if strings.Contains(text, model.OriginMark) {
+		text = strings.ReplaceAll(text, model.OriginMark, placeLabel(s.Origin))
+	}
+	return text
+}
+
+// placeLabel must agree with the SQL views.
+func placeLabel(p event.Place) string {
+	switch {
+	case p.Name != "":
+		return p.Name
+	case p.Located():
+		return fmt.Sprintf("(%.4f, %.4f)", p.Lat, p.Lon)
+	}
+	return "an unknown place"
+}

@@ -1,0 +1,58 @@
+package memory
+
+import (
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/strategy"
+)
+
+// governs reports whether the event may change the setting.
+func governs(e *model.Evidence) bool {
+	switch d := e.Data.(type) {
+	case *event.StrategyChosen:
+		return !e.Private
+	case *event.FactStated:
+		return d.Entity == "household" && d.Property == "timezone"
+	case *event.LocationZone:
+		return strings.EqualFold(d.Place, "home") || d.Place == "家"
+	}
+	return false
+}
+
+// SettingOf finds the setting in one view's sorted evidence. The latest usable value of each
+// part wins, and governs all history.
+func SettingOf(evidence []*model.Evidence) *model.Setting {
+	s := model.DefaultSetting()
+	for _, e := range evidence {
+		if !governs(e) {
+			continue
+		}
+		switch d := e.Data.(type) {
+		case *event.StrategyChosen:
+			if chosen, err := strategy.Parse(d.Strategy); err == nil {
+				s.Strategy = chosen
+			}
+		case *event.FactStated:
+			// "Local" would be this machine's zone.
+			if name, _ := d.Value.(string); name != "" && name != "Local" {
+				if zone, err := time.LoadLocation(name); err == nil {
+					s.Zone = zone
+				}
+			}
+		case *event.LocationZone:
+			s.Home = d
+		}
+	}
+	return s
+}
+
+func sameSetting(a, b *model.Setting) bool {
+	return a.Zone.String() == b.Zone.String() && reflect.DeepEqual(a.Home, b.Home) &&
+		reflect.DeepEqual(a.Strategy, b.Strategy)
+}
+
+func isCalendarEntry(e *model.Evidence) bool { return e.Type == event.TypeCalendarEntry }
