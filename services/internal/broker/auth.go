@@ -1,0 +1,94 @@
+package broker
+
+import (
+	"crypto/subtle"
+	"errors"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// Grant is what one token may do in the clients' account. What is not listed is denied.
+type Grant struct {
+	// Name identifies the token, to Disconnect.
+	Name      string
+	Publish   []string
+	Subscribe []string
+}
+
+// Authenticator returns a token's grant, or false if the token is not valid.
+type Authenticator func(token string) (Grant, bool)
+
+// OwnerOnly admits one token, which may publish events and hear every topic.
+func OwnerOnly(owner string) Authenticator {
+	return func(token string) (Grant, bool) {
+		return Grant{
+			Name:      "owner",
+			Publish:   []string{"weft.ingest.>"},
+			Subscribe: []string{"_INBOX.>", "weft.scenes.>", "weft.episodes.>", "weft.facts.>", "weft.private.>"},
+		}, equal(token, owner)
+	}
+}
+
+func equal(given, secret string) bool {
+	return secret != "" && subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
+}
+
+// streamChanges are denied even to services, because a stream that denies deletes can still be
+// deleted whole, or reconfigured.
+var streamChanges = []string{"$JS.API.STREAM.DELETE.>", "$JS.API.STREAM.UPDATE.>", "$JS.API.STREAM.PURGE.*"}
+
+// gate puts each new connection into its account.
+type gate struct {
+	server       *server.Server
+	password     string
+	authenticate Authenticator
+}
+
+// Check implements server.Authentication.
+func (g *gate) Check(c server.ClientAuthentication) bool {
+	opts := c.GetOpts()
+	user, account := &server.User{}, clientsAccount
+	switch {
+	case equal(opts.Password, g.password):
+		if account = opts.Username; account == logAccount {
+			user.Permissions = &server.Permissions{Publish: &server.SubjectPermission{Deny: streamChanges}}
+		}
+	case g.authenticate != nil:
+		grant, ok := g.authenticate(opts.Token)
+		if !ok {
+			return false
+		}
+		user.Username = grant.Name
+		user.Permissions = &server.Permissions{Publish: only(grant.Publish), Subscribe: only(grant.Subscribe)}
+	default:
+		return false
+	}
+
+	var err error
+	if user.Account, err = g.server.LookupAccount(account); err != nil {
+		return false
+	}
+	c.RegisterUser(user)
+	return true
+}
+
+// only allows the subjects. To NATS, an empty list would allow everything.
+func only(subjects []string) *server.SubjectPermission {
+	if len(subjects) == 0 {
+		return &server.SubjectPermission{Deny: []string{">"}}
+	}
+	return &server.SubjectPermission{Allow: subjects}
+}
+
+// Disconnect ends the connections that were admitted under a grant's name.
+func (b *Broker) Disconnect(name string) error {
+	s := b.current()
+	open, err := s.Connz(&server.ConnzOptions{User: name, Username: true, Limit: server.DEFAULT_MAX_CONNECTIONS})
+	if err != nil {
+		return err
+	}
+	for _, c := range open.Conns {
+		err = errors.Join(err, s.DisconnectClientByID(c.Cid))
+	}
+	return err
+}

@@ -1,0 +1,271 @@
+package eventlog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// carriedRecordBytes keeps carried records small, because a reader fetches one to find a section.
+const carriedRecordBytes = 256 << 10
+
+// errCommitted means that another process finished the forget first.
+var errCommitted = errors.New("the forget is already committed")
+
+// Selection is what a forget removes from one household.
+type Selection struct {
+	// At is the last record that was searched.
+	At        Checkpoint
+	Positions []event.Position
+	// Days are those of the selected entries. Every key of these days is retired.
+	Days   []int32
+	Ledger []Identity
+}
+
+// Intend appends a forget's intent, which at once hides the selected events from readers. Call
+// FinishForget next. The intent must directly follow the last record searched, or an event could
+// slip between them. So choose is called with this process's writers held back, and again if
+// another process appends; it should have read most of the log beforehand. If it selects
+// nothing, nothing is appended and the result is nil.
+func (l *Log) Intend(ctx context.Context, household string, choose func() (Selection, error)) (*Forget, error) {
+	p := l.partitions[l.PartitionOf(household)]
+	for {
+		forget, err := p.intend(ctx, household, choose)
+		if !errors.Is(err, ErrConflict) {
+			return forget, err
+		}
+		if _, err := p.commitPending(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (p *partition) intend(ctx context.Context, household string, choose func() (Selection, error)) (*Forget, error) {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	chosen, err := choose()
+	if err != nil || len(chosen.Positions)+len(chosen.Ledger) == 0 {
+		return nil, err
+	}
+	if err := p.keys.refresh(ctx); err != nil {
+		return nil, err
+	}
+	known, err := p.refreshForgets(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if known.pending != nil {
+		return nil, ErrConflict
+	}
+
+	forget := &Forget{Household: household, Positions: slices.Sorted(slices.Values(chosen.Positions)), Ledger: chosen.Ledger}
+	for _, day := range slices.Compact(slices.Sorted(slices.Values(chosen.Days))) {
+		for _, k := range p.keys.of(scope{household, day}) {
+			if !known.retires(k.id) {
+				forget.retired = append(forget.retired, k.id)
+			}
+		}
+	}
+	return forget, p.writeForget(ctx, chosen.At, forget)
+}
+
+// FinishForget completes whatever forgetting a partition has begun: it carries the survivors,
+// commits, and destroys the old keys. It is safe to call at any time, and again after a crash.
+// It returns the number of events that it carried.
+func (l *Log) FinishForget(ctx context.Context, partition int) (carried int, err error) {
+	p := l.partitions[partition]
+	if carried, err = p.commitPending(ctx); err != nil {
+		return 0, fmt.Errorf("carry a forget's survivors: %w", err)
+	}
+	if err := p.sweepKeys(ctx); err != nil {
+		return 0, fmt.Errorf("destroy a forget's keys: %w", err)
+	}
+	return carried, nil
+}
+
+func (p *partition) commitPending(ctx context.Context) (int, error) {
+	known, err := p.refreshForgets(ctx)
+	if err != nil || known.pending == nil {
+		return 0, err
+	}
+	if err := p.keys.refresh(ctx); err != nil {
+		return 0, err
+	}
+	intent := known.pending
+	c := carrier{p: p, known: known, commit: &Forget{ID: intent.ID, Household: intent.Household, Committed: true, retired: intent.retired}}
+	if err = c.run(ctx); err != nil {
+		if now, again := p.refreshForgets(ctx); again == nil && now.pending != intent {
+			return 0, nil // Whatever failed, another process has done the work.
+		}
+	}
+	return c.events, err
+}
+
+// carrier copies the survivors of the pending forget out from under its retired keys.
+type carrier struct {
+	p      *partition
+	known  *forgets
+	commit *Forget
+	events int
+
+	waiting []survivors
+	bytes   int
+}
+
+// survivors is what is left of one section.
+type survivors struct {
+	origin  frame
+	old     *key
+	entries []Entry
+}
+
+func (c *carrier) run(ctx context.Context) error {
+	intent := c.known.pending
+	retired := map[keyID]bool{}
+	for _, id := range intent.retired {
+		retired[id] = true
+	}
+	err := c.p.frames(ctx, Checkpoint{}, intent.ID.Seq(), func(f *frame) error {
+		if f.kind != KindEvents {
+			return nil
+		}
+		return c.p.eachSection(ctx, f, c.known, intent.Household, func(s section, k *key) error {
+			if !retired[k.id] {
+				return nil
+			}
+			return c.add(ctx, f, s, k)
+		})
+	})
+	if err == nil {
+		err = c.flush(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return c.atHead(ctx, func(head Checkpoint) error { return c.p.writeForget(ctx, head, c.commit) })
+}
+
+func (c *carrier) add(ctx context.Context, origin *frame, s section, k *key) error {
+	entries, err := s.open(nil, k, origin)
+	if err != nil {
+		return c.p.damaged(origin.seq, err)
+	}
+	if entries = c.known.pending.survivors(entries); len(entries) == 0 {
+		return nil
+	}
+	if c.bytes+len(s.sealed) > carriedRecordBytes {
+		if err := c.flush(ctx); err != nil {
+			return err
+		}
+	}
+	c.waiting = append(c.waiting, survivors{*origin, k, entries})
+	c.bytes += len(s.sealed)
+	c.events += len(entries)
+	return nil
+}
+
+// flush appends the waiting survivors as one carried record.
+func (c *carrier) flush(ctx context.Context) error {
+	if len(c.waiting) == 0 {
+		return nil
+	}
+	var scopes []scope
+	for _, w := range c.waiting {
+		if !slices.Contains(scopes, w.old.scope) {
+			scopes = append(scopes, w.old.scope)
+		}
+	}
+	keys, err := c.p.keys.sealing(ctx, scopes, c.known)
+	if err != nil {
+		return err
+	}
+	var body []byte
+	for _, w := range c.waiting {
+		s := sealSection(keys[slices.Index(scopes, w.old.scope)], &w.origin, w.entries)
+		s.replaces = w.old.id
+		body = s.appendTo(body, KindCarried)
+	}
+
+	from, to := c.waiting[0].origin.seq, c.waiting[len(c.waiting)-1].origin.seq
+	c.waiting, c.bytes = nil, 0
+	return c.atHead(ctx, func(head Checkpoint) error {
+		f := c.p.next(KindCarried, head)
+		f.body = body
+		return c.p.write(ctx, f, func() { c.commit.carried = append(c.commit.carried, carriedRecord{f.seq, from, to}) })
+	})
+}
+
+// atHead retries a conditional write until it wins, for as long as the forget is pending.
+func (c *carrier) atHead(ctx context.Context, write func(head Checkpoint) error) error {
+	c.p.writing.Lock()
+	defer c.p.writing.Unlock()
+	for {
+		last, err := c.p.last(ctx)
+		if err != nil {
+			return err
+		}
+		known, err := c.p.refreshForgets(ctx)
+		if err != nil {
+			return err
+		}
+		if known.pending != c.known.pending {
+			return errCommitted
+		}
+		if err := write(last.checkpoint()); !errors.Is(err, ErrConflict) {
+			return err
+		}
+	}
+}
+
+// slot names the section that a carried one replaces.
+type slot struct {
+	origin uint64
+	key    keyID
+}
+
+// replacement finds the survivors of a section whose key the commit names. There may be none.
+func (p *partition) replacement(ctx context.Context, commit *Forget, old section) (section, bool, error) {
+	first, _ := slices.BinarySearchFunc(commit.carried, old.origin, func(c carriedRecord, origin uint64) int { return cmp.Compare(c.to, origin) })
+	for _, c := range commit.carried[first:] {
+		if c.from > old.origin {
+			break
+		}
+		slots, err := p.carriedAt(ctx, c.seq)
+		if err != nil {
+			return section{}, false, err
+		}
+		if s, ok := slots[slot{old.origin, old.key}]; ok {
+			return s, true, nil
+		}
+	}
+	return section{}, false, nil
+}
+
+func (p *partition) carriedAt(ctx context.Context, seq uint64) (map[slot]section, error) {
+	if slots, ok := p.carried.get(seq); ok {
+		return slots, nil
+	}
+	f, err := p.frameAt(ctx, seq)
+	if err != nil {
+		return nil, err
+	}
+	// The chain vouches for this record only once a reader gets this far, so check its link now.
+	next, err := p.frameAt(ctx, seq+1)
+	if err != nil {
+		return nil, err
+	}
+	sections, err := f.sections()
+	if err != nil || f.kind != KindCarried || next.previous != f.hash {
+		return nil, p.damaged(seq, "it is not the carried record that was committed")
+	}
+	slots := make(map[slot]section, len(sections))
+	for _, s := range sections {
+		slots[slot{s.origin, s.replaces}] = s
+	}
+	p.carried.put(seq, slots, len(f.body)+len(sections)*EntryOverhead)
+	return slots, nil
+}

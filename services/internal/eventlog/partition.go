@@ -1,0 +1,185 @@
+package eventlog
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// A partition caches this much of its latest records, opened, and of its carried sections.
+const (
+	recentBytes  = 16 << 20
+	carriedBytes = 16 << 20
+)
+
+// partition is one chain of records, with its keys.
+type partition struct {
+	number  uint16
+	epoch   uint16
+	records *stream
+	keys    *keyring
+	root    *key
+	appends *nats.Subscription
+
+	// writing makes this process's writers take turns. Conditional appends do that across processes.
+	writing sync.Mutex
+
+	forgets    atomic.Pointer[forgets]
+	refreshing sync.Mutex
+
+	recent  *cache[opened]
+	carried *cache[map[slot]section]
+
+	mu     sync.Mutex
+	latest Checkpoint // The last record that this process has checked or written.
+	// arrived is the latest arrival time, which never goes back, whatever the clock does.
+	arrived time.Time
+	heard   uint64        // The highest sequence known to exist.
+	grown   chan struct{} // Closed, and replaced, when heard grows.
+}
+
+func partitionStreams(ctx context.Context, js jetstream.JetStream, n, replicas int) (records, keys *stream, err error) {
+	records, err = openStream(ctx, js, fmt.Sprintf("WEFT_LOG_%d", n), fmt.Sprintf("weft.log.%d.", n), replicas, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	keys, err = openStream(ctx, js, fmt.Sprintf("WEFT_KEYS_%d", n), fmt.Sprintf("weft.keys.%d.", n), replicas, true)
+	return records, keys, err
+}
+
+// blankPartition knows nothing yet of what its streams hold.
+func blankPartition(n uint16, records, keys *stream, m *master) *partition {
+	p := &partition{
+		number:  n,
+		records: records,
+		keys:    &keyring{stream: keys, partition: n, master: m, byID: map[keyID]*key{}, byScope: map[scope][]*key{}},
+		recent:  newCache[opened](recentBytes),
+		carried: newCache[map[slot]section](carriedBytes),
+		grown:   make(chan struct{}),
+	}
+	p.forgets.Store(&forgets{committed: map[keyID]*Forget{}})
+	return p
+}
+
+func newPartition(ctx context.Context, js jetstream.JetStream, n int, cfg Config, m *master) (*partition, error) {
+	records, keys, err := partitionStreams(ctx, js, n, cfg.Replicas)
+	if err != nil {
+		return nil, err
+	}
+	p := blankPartition(uint16(n), records, keys, m)
+	p.appends, err = js.Conn().Subscribe(fmt.Sprintf("weft.appended.%d", n), func(m *nats.Msg) {
+		if seq, n := binary.Uvarint(m.Data); n > 0 {
+			p.hear(seq)
+		}
+	})
+	return p, err
+}
+
+// open starts an empty partition with the given genesis, and returns the one that it has.
+func (p *partition) open(ctx context.Context, genesis []byte) ([]byte, error) {
+	head, err := p.records.head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if p.root, err = p.keys.root(ctx, head == 0); err != nil {
+		return nil, err
+	}
+	if head == 0 {
+		first := p.next(KindGenesis, Checkpoint{})
+		first.body = genesis
+		if err := p.write(ctx, first, nil); err != nil && !errors.Is(err, ErrConflict) {
+			return nil, err
+		}
+	}
+
+	first, err := p.frameAt(ctx, 1)
+	if err != nil {
+		return nil, err
+	}
+	if first.kind != KindGenesis || len(first.body) != 2+logIDBytes || binary.BigEndian.Uint16(first.body) > MaxPartitions {
+		return nil, p.damaged(1, "it is not a genesis record")
+	}
+	last, err := p.last(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.epoch = last.epoch
+	_, err = p.refreshForgets(ctx)
+	return first.body, err
+}
+
+func (p *partition) damaged(seq uint64, cause any) error {
+	return fmt.Errorf("%w: partition %d, record %d: %v", ErrDamaged, p.number, seq, cause)
+}
+
+// decode checks that a message is the record that belongs at its place.
+func (p *partition) decode(m message) (*frame, error) {
+	f, err := decodeFrame(m.data)
+	switch {
+	case errors.Is(err, ErrUpgradeRequired):
+		return nil, fmt.Errorf("partition %d, record %d: %w", p.number, m.seq, err)
+	case err != nil:
+		return nil, p.damaged(m.seq, err)
+	case f.seq != m.seq || f.partition != p.number:
+		return nil, p.damaged(m.seq, fmt.Sprintf("it says that it is record %d of partition %d", f.seq, f.partition))
+	}
+	return f, nil
+}
+
+// frameAt reads one record that is known to have been written.
+func (p *partition) frameAt(ctx context.Context, seq uint64) (*frame, error) {
+	batch, err := p.records.fetch(ctx, "*", seq, 1)
+	if err != nil {
+		return nil, err
+	}
+	if len(batch) == 0 || batch[0].seq != seq {
+		return nil, p.damaged(seq, "it is missing")
+	}
+	return p.decode(batch[0])
+}
+
+func (p *partition) last(ctx context.Context) (*frame, error) {
+	head, err := p.records.head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f, err := p.frameAt(ctx, head)
+	if err == nil {
+		p.reach(f)
+	}
+	return f, err
+}
+
+// reach notes a record that was written or checked.
+func (p *partition) reach(f *frame) {
+	p.mu.Lock()
+	if f.seq > p.latest.Seq {
+		p.latest, p.arrived = f.checkpoint(), f.received
+	}
+	p.mu.Unlock()
+	p.hear(f.seq)
+}
+
+// hear wakes the followers if seq is news.
+func (p *partition) hear(seq uint64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if seq > p.heard {
+		p.heard = seq
+		close(p.grown)
+		p.grown = make(chan struct{})
+	}
+}
+
+func (p *partition) watch() (heard uint64, grown <-chan struct{}) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.heard, p.grown
+}
