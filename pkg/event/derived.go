@@ -58,6 +58,7 @@ type Figures struct {
 	MeanHeartRate  float64 `json:"mean_heart_rate_bpm,omitempty"`
 	MaxHeartRate   float64 `json:"max_heart_rate_bpm,omitempty"`
 	EnergyKcal     float64 `json:"energy_kcal,omitempty"`
+	AsleepS        float64 `json:"asleep_s,omitempty"`
 	ChargedPercent float64 `json:"charged_percent,omitempty"`
 }
 

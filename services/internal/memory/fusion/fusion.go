@@ -49,8 +49,12 @@ type rules struct {
 }
 
 var lanes = [Lanes]rules{
-	laneMove: {tripReach, joinsTrip, tripScenes},
-	laneStay: {farthest, joinsStay, stayScenes},
+	laneMove:   {tripReach, joinsTrip, tripScenes},
+	laneStay:   {farthest, joinsStay, stayScenes},
+	laneHome:   {homeReach, always, homeScenes},
+	laneRest:   {restReach, joinsRest, restScenes},
+	laneTalk:   {talkReach, sameTrack, talkScenes},
+	laneMoment: {momentReach, joinsMoment, momentScenes},
 	//LANES
 }
 

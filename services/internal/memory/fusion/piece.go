@@ -34,9 +34,15 @@ type Piece struct {
 	period   period
 
 	// What it shows, by lane.
-	move *movement
-	stay *stillness
+	move   *movement
+	stay   *stillness
+	beat   *beat
+	gist   *gist
+	pulses []pulse
+	texts  []*model.Evidence
 	//PAYLOADS
+	// parts is what a bundle stands for. A bundle holds nothing itself.
+	parts []*Piece
 }
 
 // ComparePieces is a total order, by Start first.

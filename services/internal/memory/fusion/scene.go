@@ -173,7 +173,9 @@ func (d *draft) sentence(did string) string {
 	return list(names) + " " + did
 }
 
-func (d *draft) duration() string { return model.SayDuration(time.Duration(d.end - d.start)) }
+func (d *draft) duration() string { return sayDuration(d.end - d.start) }
+
+func sayDuration(ns int64) string { return model.SayDuration(time.Duration(ns)) }
 
 func sayDistance(metres float64) string {
 	if metres < 950 {

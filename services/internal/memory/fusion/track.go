@@ -37,6 +37,25 @@ func Track(e *model.Evidence) string {
 		}
 	case *event.LocationVisit, *event.HealthSession:
 		kind = trackSingle
+	case *event.CalendarEntry, *event.CallLogged:
+		kind = trackSingle
+	case *event.HealthSample:
+		switch {
+		case d.Metric == "sleep_stage" && d.End.After(e.Time), isVital(d) && d.End.After(e.Time):
+			kind = trackSingle
+		case isVital(d):
+			kind = trackVitals
+		}
+	case *event.SensorState:
+		if room, ok := homeRoom(d); ok {
+			kind, detail = trackHome, e.Person+"|"+room
+		}
+	case *event.ProximitySeen:
+		kind = trackNear
+	case *event.DialogueTurn:
+		kind, detail = trackTalk, d.Conversation
+	case *event.MessageText, *event.NoteWritten, *event.PhotoTaken, *event.AppActivity:
+		kind, detail = trackPhone, e.Person+"|"+e.Type
 		//TRACKS
 	}
 	switch kind {
@@ -57,6 +76,19 @@ func readerOf(track string) reader {
 	switch kind {
 	case trackMove:
 		return reader{20 * time.Minute, time.Duration(longestLeg), readMovement}
+	case trackHome:
+		if hasBed(track) {
+			return reader{20 * time.Minute, time.Duration(bedMargin), readRoom}
+		}
+		return reader{10 * time.Minute, 0, readRoom}
+	case trackNear:
+		return reader{10 * time.Minute, 0, readBeacons}
+	case trackVitals:
+		return reader{10 * time.Minute, 0, readVitals}
+	case trackTalk:
+		return reader{5 * time.Minute, 0, readTalk}
+	case trackPhone:
+		return reader{5 * time.Minute, 0, readPhone}
 		//READERS
 	}
 	return reader{read: readSingle}
@@ -131,6 +163,17 @@ func readSingle(w window, s *model.Setting) []*Piece {
 		} else {
 			p.Lane, p.move = laneMove, &movement{pace: paceAny, session: d, distanceM: positive(d.DistanceM)}
 		}
+	case *event.HealthSample:
+		if d.Metric == "sleep_stage" {
+			p.Lane = laneRest
+		} else if p.length() <= longestSample {
+			p.Lane, p.pulses = laneVitals, []pulse{{from: p.Start, to: p.End}}
+			p.pulses[0].add(d)
+		} else {
+			return nil
+		}
+	case *event.CalendarEntry, *event.CallLogged:
+		p.Lane, p.gist, p.texts = laneMoment, gistOf(e), []*model.Evidence{e}
 	//SINGLES
 	default:
 		return nil

@@ -1,0 +1,181 @@
+package fusion
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// A block of a home's track is one piece, made of beats: a few seconds each of one sort of thing.
+// Joining whole blocks is cheap, and beats still let a scene end when its activity does.
+
+var T = map[string]float64{
+	"beat": 20, "thing": 1, "door": 0.5, "light": 0.5, "presence": 0.3, "stop": 0.2, "floor": -90, "slope": 30, "beacon": 1, "slot": 10,
+	"switch": 0.8, "free": 120, "same": 0.4, "gk": 600, "gb": 180, "go": 300, "inter": 3, "bed": 20, "gshower": 600, "sameswitch": 1,
+}
+
+// beat is what a few seconds of one track suggest.
+type beat struct {
+	sensor
+	// weight is how strongly; one is a hand on a thing.
+	weight float64
+	// stops says that its last event ended something, and onlyStops that all of them did.
+	stops, onlyStops bool
+}
+
+func roleWeight(r role) float64 {
+	switch r {
+	case roleDoor:
+		return T["door"]
+	case roleLight:
+		return T["light"]
+	case rolePresence:
+		return T["presence"]
+	}
+	return T["thing"]
+}
+
+// readRoom reads the sensors of one room.
+func readRoom(w window, s *model.Setting) []*Piece {
+	var known sensors
+	var beats []*Piece
+	for lo, hi := w.lo, w.lo; lo < w.hi; lo = hi {
+		b := &beat{onlyStops: true}
+		for ; hi < w.hi; hi++ {
+			e := w.events[hi]
+			d := e.Data.(*event.SensorState)
+			sn := known.describe(d)
+			differs := sn.activity != "" && b.activity != "" && sn.activity != b.activity
+			if hi > lo && e.At != w.events[hi-1].At && (differs || e.At-w.events[lo].At > int64(T["beat"])*second) {
+				break
+			}
+
+			b.stops = sensingOf(d.State) == senseStop
+			b.onlyStops = b.onlyStops && b.stops
+			weight := roleWeight(sn.role) * confidence(e)
+			if b.stops {
+				weight *= T["stop"]
+			}
+			if hi == lo || sn.activity != "" && b.activity == "" || weight > b.weight && (sn.activity != "" || b.activity == "") {
+				b.sensor = sn
+			}
+			b.weight = max(b.weight, weight)
+		}
+		p := w.piece(laneHome, lo, hi)
+		p.beat = b
+		beats = append(beats, p)
+	}
+
+	if !hasBed(w.track) {
+		return bundle(nil, laneHome, beats, s)
+	}
+	uses := w.bedUses(&known)
+	var inBed []*Piece
+	beats = slices.DeleteFunc(beats, func(p *Piece) bool {
+		settled := uses.settled(p)
+		if settled {
+			inBed = append(inBed, p)
+		}
+		return settled
+	})
+	return bundle(bundle(nil, laneHome, beats, s), laneRest, inBed, s)
+}
+
+// hasBed reports whether a home's track is a bedroom's.
+func hasBed(track string) bool {
+	return roomKind(track[strings.LastIndexByte(track, '|')+1:]) == bedroom
+}
+
+// bedUses is the events of a room's bed sensors, through the margins.
+type bedUses []*model.Evidence
+
+func (w window) bedUses(known *sensors) bedUses {
+	var uses bedUses
+	for _, e := range w.events {
+		if known.describe(e.Data.(*event.SensorState)).activity == resting {
+			uses = append(uses, e)
+		}
+	}
+	return uses
+}
+
+// settled reports whether a beat is part of a long time in bed, not of sitting on it for a while.
+func (uses bedUses) settled(p *Piece) bool {
+	long := int64(T["bed"]) * minute
+	index := func(at int64) int { return sort.Search(len(uses), func(i int) bool { return uses[i].At >= at }) }
+	near := uses[index(p.Start-bedMargin):index(p.End+bedMargin)]
+	if len(near) == 0 || p.beat.activity != resting && p.beat.role != rolePresence {
+		return false
+	}
+	first, last := near[0], near[len(near)-1]
+	stops := func(e *model.Evidence) bool { return sensingOf(e.Data.(*event.SensorState).State) == senseStop }
+	if p.beat.activity != resting {
+		return first.At < p.Start && p.End < last.At && last.At-first.At > long
+	}
+	// An occupancy sensor is silent while the bed is in use.
+	return last.At-first.At > long || stops(first) || !stops(last)
+}
+
+// bedMargin is how far either side the use of a bed is looked for.
+const bedMargin = hour
+
+// readBeacons reads what one device heard. The loudest beacon of each slot is the nearest.
+func readBeacons(w window, s *model.Setting) []*Piece {
+	slot := int64(T["slot"]) * second
+	described := map[string]sensor{}
+	var beats []*Piece
+	for lo, hi := w.lo, w.lo; lo < w.hi; lo = hi {
+		nearest, loudest := "", -1.0
+		for ; hi < w.hi && w.events[hi].At/slot == w.events[lo].At/slot; hi++ {
+			d := w.events[hi].Data.(*event.ProximitySeen)
+			nearness := 0.3
+			if d.RSSIDBm != nil {
+				nearness = min(max((*d.RSSIDBm-T["floor"])/T["slope"], 0), 1)
+			}
+			if nearness > loudest {
+				nearest, loudest = d.Object, nearness
+			}
+		}
+		sn, ok := described[nearest]
+		if !ok {
+			// Being near a thing shows the room, but not that the thing was used.
+			sn = describeBeacon(nearest)
+			sn.activity, sn.role = "", rolePresence
+			described[nearest] = sn
+		}
+		p := w.piece(laneHome, lo, hi)
+		p.beat = &beat{sensor: sn, weight: loudest * T["beacon"]}
+		beats = append(beats, p)
+	}
+	return bundle(nil, laneHome, beats, s)
+}
+
+// bundle appends one piece that stands for some parts of a block, if there are any.
+func bundle(pieces []*Piece, l Lane, parts []*Piece, s *model.Setting) []*Piece {
+	if len(parts) == 0 {
+		return pieces
+	}
+	first, last := parts[0], parts[len(parts)-1]
+	p := &Piece{Lane: l, Start: first.Start, End: last.End, track: first.track, first: first.first, last: last.last, parts: parts}
+	return append(pieces, p.dated(s))
+}
+
+// unbundle lists a group's parts in order. A piece without parts stands for itself.
+func unbundle(group []*Piece) []*Piece {
+	n := 0
+	for _, p := range group {
+		n += max(len(p.parts), 1)
+	}
+	parts := make([]*Piece, 0, n)
+	for _, p := range group {
+		if p.parts == nil {
+			parts = append(parts, p)
+		}
+		parts = append(parts, p.parts...)
+	}
+	slices.SortFunc(parts, ComparePieces)
+	return parts
+}

@@ -1,0 +1,141 @@
+package fusion
+
+import (
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// shortestSleep is the least time in bed that is taken for sleep when nothing worn says so.
+const shortestSleep = hour
+
+func restReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.SleepGapMinutes) }
+
+// A bed does not know who is in it, so it joins anyone's sleep, and restScenes parts the sleepers.
+func joinsRest(a, b *Piece, _ *model.Setting) bool {
+	switch {
+	case a.parts != nil && b.parts != nil:
+		return a.track == b.track
+	case a.parts != nil || b.parts != nil:
+		return a.overlap(b.Start, b.End) >= 0
+	}
+	return sameOwner(a, b)
+}
+
+// rest is one sleeper's or one bed's unbroken pieces.
+type rest struct {
+	pieces     []*Piece
+	start, end int64
+}
+
+// restsOf sorts pieces into rests, starting a new one after a gap.
+func restsOf(pieces []*Piece, same func(a, b *Piece) bool, gap int64) []*rest {
+	var rests []*rest
+	for _, p := range pieces {
+		i := slices.IndexFunc(rests, func(r *rest) bool { return p.Start-r.end <= gap && same(r.pieces[0], p) })
+		if i < 0 {
+			i, rests = len(rests), append(rests, &rest{start: p.Start, end: p.End})
+		}
+		rests[i].pieces, rests[i].end = append(rests[i].pieces, p), max(rests[i].end, p.End)
+	}
+	return rests
+}
+
+func restScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+	var worn, bed []*Piece
+	for _, p := range unbundle(group) {
+		if p.beat == nil {
+			worn = append(worn, p)
+		} else {
+			bed = append(bed, p)
+		}
+	}
+
+	sleeps := restsOf(worn, sameOwner, restReach(s))
+	var beds []*rest
+	for _, b := range restsOf(bed, func(a, b *Piece) bool { return a.track == b.track }, restReach(s)) {
+		var sleeper *rest
+		most := int64(-1)
+		for _, r := range sleeps {
+			if shared := min(r.end, b.end) - max(r.start, b.start); shared > most {
+				sleeper, most = r, shared
+			}
+		}
+		if sleeper == nil {
+			beds = append(beds, b)
+		} else {
+			sleeper.pieces = append(sleeper.pieces, b.pieces...)
+		}
+	}
+
+	var scenes []*model.Scene
+	for _, r := range sleeps {
+		scenes = append(scenes, sleepScene(r, around, s))
+	}
+	for _, r := range beds {
+		scenes = append(scenes, bedScene(r, s))
+	}
+	return scenes
+}
+
+func sleepScene(r *rest, around Around, s *model.Setting) *model.Scene {
+	d := newDraft("sleep", r.pieces, s)
+	var staged, whole []part
+	did := "slept"
+	for _, p := range r.pieces {
+		switch data := p.first.Data.(type) {
+		case *event.HealthSession:
+			whole = append(whole, part{from: p.Start, to: p.End})
+			if data.Kind == "nap" {
+				d.Activity, did = "nap", "napped"
+			}
+		case *event.HealthSample:
+			if data.Value == "in_bed" {
+				whole = append(whole, part{from: p.Start, to: p.End})
+			} else if data.Value != "awake" {
+				staged = append(staged, part{from: p.Start, to: p.End})
+			}
+		default:
+			d.Room, d.Place = p.beat.room, homePlace(s)
+		}
+	}
+	if staged == nil {
+		staged = whole
+	}
+	var asleep int64
+	for _, pt := range union(staged, 0) {
+		asleep += pt.to - pt.from
+	}
+
+	d.Figures.AsleepS = round(seconds(asleep), 1)
+	d.addVitals(around, false)
+	d.Why = list(d.Sources) + " recorded one sleep"
+	d.Summary = d.sentence(did + " for " + sayDuration(asleep) + ", from " + d.clock(d.start) + " to " + d.clock(d.end))
+	return d.finish(0)
+}
+
+func bedScene(r *rest, s *model.Setting) *model.Scene {
+	d := newDraft("sleep", r.pieces, s)
+	last := r.pieces[len(r.pieces)-1].beat
+	d.Room, d.Place = last.room, homePlace(s)
+	d.Why = "the bed was in use"
+	d.Summary = d.sentence("in bed for " + d.duration() + ", from " + d.clock(d.start) + " to " + d.clock(d.end))
+	if d.end-d.start < shortestSleep {
+		d.Kind, d.Activity = "activity", resting
+		switch {
+		case !last.stops:
+			d.Summary = "Went to bed at " + d.clock(d.start)
+		case r.pieces[0].beat.onlyStops:
+			d.Summary = "Got up at " + d.clock(d.end)
+		}
+	}
+	return d.finish(restReach(s))
+}
+
+func homePlace(s *model.Setting) event.Place {
+	if s.Home == nil {
+		return event.Place{Name: homeName}
+	}
+	return event.Place{Name: homeName, Lat: s.Home.Lat, Lon: s.Home.Lon}
+}

@@ -1,0 +1,70 @@
+package fusion
+
+import (
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// maxTurns is where a conversation goes on in a new scene, at the end of that block, so that
+// reading its topics does not cost ever more.
+const maxTurns = 1000
+
+func talkReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.TalkGapMinutes) }
+
+func sameTrack(a, b *Piece, _ *model.Setting) bool { return a.track == b.track }
+
+func readTalk(w window, s *model.Setting) []*Piece {
+	p := w.piece(laneTalk, w.lo, w.hi)
+	p.texts = slices.Clone(w.events[w.lo:w.hi])
+	return []*Piece{p.dated(s)}
+}
+
+func talkScenes(group []*Piece, _ Around, s *model.Setting) []*model.Scene {
+	var scenes []*model.Scene
+	for lo, hi := 0, 0; lo < len(group); lo = hi {
+		turns := 0
+		for ; hi < len(group) && turns < maxTurns; hi++ {
+			turns += group[hi].count
+		}
+
+		d := newDraft("conversation", group[lo:hi], s)
+		// A group has every turn of its track, so one span holds them all.
+		d.Spans = []model.Span{{Track: group[0].track, From: d.start, To: d.end}}
+		d.Texts = make([]*model.Evidence, 0, turns)
+		for _, p := range group[lo:hi] {
+			d.Texts = append(d.Texts, p.texts...)
+		}
+		d.describeTalk()
+
+		wait := talkReach(s)
+		if hi < len(group) {
+			wait = 0
+		}
+		scenes = append(scenes, d.finish(wait))
+	}
+	return scenes
+}
+
+func (d *draft) describeTalk() {
+	const maxSpeakers, openingRunes = 8, 100
+
+	var speakers []string
+	for _, e := range d.Texts {
+		d.addPerson(e.Person)
+		if speaker := e.Data.(*event.DialogueTurn).Speaker; len(speakers) < maxSpeakers && !slices.Contains(speakers, speaker) {
+			speakers = append(speakers, speaker)
+		}
+	}
+	for i := range speakers {
+		speakers[i] = name(speakers[i])
+	}
+
+	d.Why = "turns of one conversation, with no long silence"
+	d.Summary = capital(list(speakers)) + " talked (" + sayCount(len(d.Texts), "turn") + ")"
+	if opening := text.Clip(text.Body(d.first), openingRunes); opening != "" {
+		d.Summary += ": “" + opening + "”"
+	}
+}
