@@ -43,7 +43,9 @@ func Build(g Group, scenes []*model.Scene, s *model.Setting) []*model.Episode {
 
 	ep.Place, ep.Origin = g.places(scenes)
 	ep.Title, ep.Summary = g.title(ep, scenes), g.summary(ep, scenes, s.Strategy.Episodes.SummaryItems)
-	ep.Keywords = g.keywords
+	if ep.Keywords = g.keywords; g.Kind == Moments {
+		ep.Keywords = momentKeywords(scenes, s.Strategy.Episodes.Keywords)
+	}
 	return []*model.Episode{ep}
 }
 

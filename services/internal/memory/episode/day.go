@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -21,15 +22,22 @@ const (
 // summariseDay tells the day: last night, the outings, life at home, what was planned and
 // talked about, and bedtime. It names only places that a scene named, since it has no marks.
 func (p *planner) summariseDay(day int, runs []*run) *event.Day {
-	date, first := time.Unix(int64(day)*daySeconds, 0).UTC(), &p.own[0]
-	d := &event.Day{Date: date.Format(time.DateOnly), Start: first.local(first.Start), People: []string{}}
-	d.End = d.Start
-	for i := range p.own {
-		o := &p.own[i]
-		d.End, d.People = later(d.End, o.local(o.End)), insert(d.People, strings.Fields(o.people)...)
+	date := time.Unix(int64(day)*daySeconds, 0).UTC()
+	d := &event.Day{Date: date.Format(time.DateOnly), People: []string{}}
+	for _, outlines := range [][]Outline{p.own, p.carried} {
+		for i := range outlines {
+			d.People = insert(d.People, strings.Fields(outlines[i].people)...)
+		}
 	}
+	// The household's zone may be unknown, so the day is on the clock of its first scene.
+	first := p.own
+	if len(first) == 0 {
+		first = p.carried
+	}
+	d.Start = first[0].local(date.UnixNano() + seconds(p.rules.DayStartHour*3600-first[0].offset))
+	d.End = d.Start.Add(daySeconds * time.Second)
 
-	told := []string{date.Format("Monday 2 January 2006"), p.tellWaking()}
+	told := []string{date.Format("Monday 2 January 2006"), p.tellWaking(), p.tellCarried(d.End.UnixNano())}
 	outings := 0
 	for _, r := range runs {
 		if r.kind != Outing {
@@ -84,6 +92,31 @@ func (p *planner) tellWaking() string {
 	return prose(told)
 }
 
+// tellCarried tells where people began the day, if that was away or is all that there is to tell.
+func (p *planner) tellCarried(dayEnd int64) string {
+	var told tally
+	for i := range p.carried {
+		o := &p.carried[i]
+		where := "away"
+		switch kind := p.homes.kindFor(o); {
+		case kind == Home && (o.End >= dayEnd || len(p.own) == 0):
+			where = "at home"
+		case kind != Outing:
+			continue
+		case isJourney(o.kind):
+			where = "travelling"
+		case o.place.Name != "":
+			where = "at " + text.Clip(o.place.Name, maxNameRunes)
+		}
+		if o.End >= dayEnd {
+			told.add(who("someone", o)+" stayed "+where+" all day", 0)
+		} else {
+			told.add(who("someone", o)+" began the day "+where, 0)
+		}
+	}
+	return strings.Join(told.top(maxDayItems), "; ")
+}
+
 func tellBedtime(runs []*run) string {
 	var told []string
 	for _, r := range runs {
@@ -97,7 +130,7 @@ func tellBedtime(runs []*run) string {
 		}
 		s := who("someone", sleeps...) + " went to bed at " + sleeps[0].clock(sleeps[0].Start)
 		if slept > 0 {
-			s += " and slept " + duration(time.Duration(slept))
+			s += " and slept " + model.SayDuration(time.Duration(slept))
 		}
 		told = append(told, s)
 	}
@@ -119,12 +152,13 @@ func (p *planner) tellOuting(r *run) string {
 		distanceM += o.distanceM
 	}
 	first := r.scenes[0]
-	s := who("someone", r.scenes...) + " went out at " + first.clock(r.start)
+	// Not everyone in its scenes: a passenger who was dropped off has an outing of their own.
+	s := who("someone", &Outline{people: strings.Join(r.people, " ")}) + " was out from " + first.clock(r.start)
 	if r.end-r.start >= slack {
-		s += " for " + duration(time.Duration(r.end-r.start).Round(timeStep))
+		s += " for " + model.SayDuration(time.Duration(r.end-r.start).Round(timeStep))
 	}
 	if len(places) > 0 {
-		s += ", to " + prose(places.top(maxDayItems))
+		s += ", at " + prose(places.top(maxDayItems))
 	}
 	how := prose(ways.top(maxDayItems))
 	if distanceM > 0 {
@@ -166,7 +200,7 @@ func (p *planner) tellExercise() string {
 	for i := range p.own {
 		if o := &p.own[i]; o.kind == "workout" && len(told) < maxDayItems {
 			what := strings.TrimPrefix(who("", o)+"'s ", "'s ") + text.Clip(cmp.Or(o.activity, o.kind), maxNameRunes)
-			told = append(told, fmt.Sprintf("%s at %s (%s)", what, o.clock(o.Start), duration(max(o.length(), timeStep))))
+			told = append(told, fmt.Sprintf("%s at %s (%s)", what, o.clock(o.Start), model.SayDuration(max(o.length(), timeStep))))
 		}
 	}
 	return prose(told)

@@ -1,7 +1,6 @@
 package episode
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -14,14 +13,18 @@ import (
 // maxBodyBytes is how much of one event's text is read. The rest is still held, and searchable.
 const maxBodyBytes = 2000
 
+func body(e *model.Evidence) string {
+	s := text.Body(e)
+	if len(s) > maxBodyBytes {
+		return strings.ToValidUTF8(s[:maxBodyBytes], "")
+	}
+	return s
+}
+
 func bodies(events []*model.Evidence) []string {
 	texts := make([]string, len(events))
 	for i, e := range events {
-		body := text.Body(e)
-		if len(body) > maxBodyBytes {
-			body = strings.ToValidUTF8(body[:maxBodyBytes], "")
-		}
-		texts[i] = body
+		texts[i] = body(e)
 	}
 	return texts
 }
@@ -57,7 +60,7 @@ func extract(texts, keywords []string, n int) []quotation {
 					score += weights[k]
 				}
 			}
-			if score /= (1 + float64(i)/6) * (1 + float64(len(sentence))/120); score > bestScore {
+			if score /= (1 + float64(all[i].text)/2 + float64(i)/10) * (1 + float64(len(sentence))/120); score > bestScore {
 				best, bestScore = i, score
 			}
 		}
@@ -71,7 +74,7 @@ func extract(texts, keywords []string, n int) []quotation {
 			}
 		}
 	}
-	slices.SortFunc(picked, cmp.Compare)
+	slices.Sort(picked)
 	quotations := make([]quotation, len(picked))
 	for i, at := range picked {
 		quotations[i] = all[at]
@@ -85,9 +88,47 @@ func headline(texts, keywords []string) string {
 	if len(best) == 0 {
 		return ""
 	}
+	return asTitle(best[0].sentence)
+}
+
+func asTitle(sentence string) string {
 	limit := maxTitleRunes
-	if sentence := best[0].sentence; len(sentence) > 2*utf8.RuneCountInString(sentence) {
+	if len(sentence) > 2*utf8.RuneCountInString(sentence) {
 		limit /= 2 // A Chinese character is twice as wide.
 	}
-	return capital(strings.TrimRight(text.Clip(best[0].sentence, limit), ".。"))
+	return capital(strings.TrimRight(text.Clip(sentence, limit), ".。"))
+}
+
+// A scene's gist comes from its first gistTexts texts, so that it soon stops changing.
+// In a conversation it has gistWords topical words, which passes over the greetings.
+const (
+	gistTexts = 4
+	gistWords = 3
+)
+
+// gist returns a scene's first sentence of substance. Unlike headline it reads no further
+// than it must, because scenes are outlined often.
+func gist(sc *model.Scene) string {
+	wanted := 1
+	if sc.Kind == "conversation" {
+		wanted = gistWords
+	}
+	best, most := "", 0
+	for _, e := range sc.Texts[:min(len(sc.Texts), gistTexts)] {
+		for _, sentence := range text.Sentences(body(e)) {
+			topical := 0
+			for w := range text.Words(sentence) {
+				if w.Topical() {
+					topical++
+				}
+				if topical == wanted {
+					return asTitle(sentence)
+				}
+			}
+			if topical > most {
+				best, most = sentence, topical
+			}
+		}
+	}
+	return asTitle(best)
 }

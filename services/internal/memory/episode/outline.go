@@ -13,7 +13,6 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // The kinds of episode.
@@ -29,9 +28,8 @@ const (
 	// timeStep and distanceStepM are how far a scene grows before its outline changes.
 	timeStep      = 5 * time.Minute
 	distanceStepM = 500
-	// outlineTexts is how many of a scene's first texts give its gist and keywords.
-	outlineTexts    = 3
-	outlineKeywords = 3
+	// Coordinates are rounded to these fractions of a degree: about 20 m, and about 220 m.
+	placeSteps, journeySteps = 5000, 500
 )
 
 // Outline is what planning needs of a scene. It is comparable, and most growth leaves it unchanged.
@@ -47,7 +45,6 @@ type Outline struct {
 	place, origin  event.Place
 	distanceM      float64
 	gist           string
-	keywords       string // One a line.
 }
 
 // OutlineOf outlines a scene.
@@ -56,20 +53,20 @@ func OutlineOf(sc *model.Scene) Outline {
 	o := Outline{
 		ID: sc.ID, Start: sc.Start.UnixNano(), End: sc.Start.Add(sc.End.Sub(sc.Start).Round(timeStep)).UnixNano(),
 		offset: offset, kind: sc.Kind, activity: sc.Activity, room: sc.Room, people: strings.Join(sc.People, " "),
-		place: coarse(sc.Place), origin: coarse(sc.Origin),
+		place: coarse(sc.Place, placeSteps), origin: coarse(sc.Origin, placeSteps),
 		distanceM: math.Round(sc.Figures.DistanceM/distanceStepM) * distanceStepM,
 	}
-	if len(sc.Texts) > 0 && (sc.Kind == "moment" || sc.Kind == "conversation" || sc.Kind == "appointment") {
-		texts := bodies(sc.Texts[:min(len(sc.Texts), outlineTexts)])
-		keywords := text.Keywords(texts, outlineKeywords)
-		o.gist, o.keywords = headline(texts, keywords), strings.Join(keywords, "\n")
+	if isJourney(sc.Kind) && !namedHome(sc.Place) {
+		o.place = coarse(sc.Place, journeySteps) // The end of a journey moves with every fix.
+	}
+	if sc.Kind == "moment" || sc.Kind == "conversation" || sc.Kind == "appointment" {
+		o.gist = gist(sc)
 	}
 	return o
 }
 
-// coarse rounds a place to about 100 m.
-func coarse(p event.Place) event.Place {
-	return event.Place{Name: p.Name, Lat: math.Round(p.Lat*1000) / 1000, Lon: math.Round(p.Lon*1000) / 1000}
+func coarse(p event.Place, steps float64) event.Place {
+	return event.Place{Name: p.Name, Lat: math.Round(p.Lat*steps) / steps, Lon: math.Round(p.Lon*steps) / steps}
 }
 
 func (o *Outline) length() time.Duration { return time.Duration(o.End - o.Start) }

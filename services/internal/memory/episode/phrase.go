@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -51,17 +50,6 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
-}
-
-func duration(d time.Duration) string {
-	hours, minutes := strconv.Itoa(int(d.Hours()))+" h", strconv.Itoa(int(d.Minutes())%60)+" min"
-	switch {
-	case d < time.Hour:
-		return minutes
-	case d%time.Hour < time.Minute:
-		return hours
-	}
-	return hours + " " + minutes
 }
 
 // tally adds up weights by name, whatever its case, and remembers the order of first mention.

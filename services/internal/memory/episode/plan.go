@@ -55,10 +55,9 @@ func (r *run) absorb(other *run) {
 }
 
 // Plan groups the scenes that start on a day (own), and summarises the day. Earlier scenes that
-// reach into it (carried) are context. Both are sorted by start and id. A day with no scene of
-// its own has no summary.
+// reach into it (carried) are context. Both are sorted by start and id.
 func Plan(day int, own, carried []Outline, s *model.Setting) ([]Group, *event.Day) {
-	if len(own) == 0 {
+	if len(own)+len(carried) == 0 {
 		return nil, nil
 	}
 	p := planner{homes: findHomes(own, carried, s), rules: &s.Strategy.Episodes, own: own, carried: carried}
@@ -66,12 +65,12 @@ func Plan(day int, own, carried []Outline, s *model.Setting) ([]Group, *event.Da
 
 	groups := make([]Group, len(runs))
 	for i, r := range runs {
-		g := Group{Kind: r.kind, homes: p.homes, over: r.over}
+		g := Group{Kind: r.kind, homes: p.homes, over: r.over, gist: gistOf(r.scenes)}
 		for _, o := range r.scenes {
 			g.Scenes = append(g.Scenes, o.ID)
 		}
-		if r.kind != Topic {
-			g.keywords, g.gist = p.keywords(r), gistOf(r.scenes)
+		if r.kind != Topic && r.kind != Moments {
+			g.keywords = p.keywords(r)
 		}
 		groups[i] = g
 	}
@@ -135,23 +134,32 @@ func (p *planner) kindInContext(o *Outline) string {
 }
 
 // travellers says whose timelines a scene is on. A door or a car does not know who used it,
-// so its scene goes with whoever travelled closest to that time.
+// so its scene goes with whoever was out and about closest to that time.
 func (p *planner) travellers(o *Outline, kind string) []string {
 	people := o.people
 	if people == "" && kind == Outing {
 		closest := slack
 		for i := range p.own {
 			other := &p.own[i]
-			if other.people == "" || !isJourney(other.kind) {
-				continue
-			}
-			// Two journeys at once that fusion kept apart are different people's.
-			if gap := max(other.Start-o.End, o.Start-other.End); gap < closest && (!isJourney(o.kind) || gap > -slack/2) {
-				people, closest = other.people, max(gap, 0)
+			if gap := max(other.Start-o.End, o.Start-other.End, 0); gap < closest && other.people != "" && p.adjoins(o, other) {
+				people, closest = other.people, gap
 			}
 		}
 	}
 	return strings.Split(people, " ")
+}
+
+// adjoins reports whether a scene with no people can be part of the same outing as another near in time.
+func (p *planner) adjoins(o, other *Outline) bool {
+	if !isJourney(o.kind) {
+		return isJourney(other.kind) || o.kind == "stay" && near(o.place, other.place, samePlaceM)
+	}
+	// It cannot be theirs if they were somewhere else all the while.
+	if overlap := min(o.End, other.End) - max(o.Start, other.Start); overlap > slack/2 {
+		return false
+	}
+	return isJourney(other.kind) || other.kind == "stay" && !p.homes.contain(other.place) &&
+		(near(other.place, o.origin, samePlaceM) || near(other.place, o.place, samePlaceM))
 }
 
 // joinCompanions merges the runs of people who were together.

@@ -3,7 +3,7 @@ package episode
 import (
 	"cmp"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
@@ -22,7 +22,7 @@ func (g *Group) title(ep *model.Episode, scenes []*model.Scene) string {
 		if hour := ep.Start.Hour(); hour >= latestSleepHour && hour < 18 {
 			return "Daytime sleep"
 		}
-		title := ep.Start.Add(-latestSleepHour*3600e9).Weekday().String() + " night"
+		title := ep.Start.Add(-latestSleepHour*time.Hour).Weekday().String() + " night"
 		if known(ep.Place) && !g.homes.contain(ep.Place) {
 			title += " at " + model.PlaceMark
 		}
@@ -88,7 +88,7 @@ func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 	}
 	var spent tally
 	for _, sc := range scenes {
-		if sc.Activity != "" && sc.Kind != "moment" && sc.Kind != "call" {
+		if sc.Kind == "activity" {
 			spent.add(text.Clip(sc.Activity, maxNameRunes), 1+sc.End.Sub(sc.Start).Minutes())
 		}
 	}
@@ -101,6 +101,7 @@ func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 // keywords returns a run's places, activities and the keywords of its texts, by weight.
 func (p *planner) keywords(r *run) []string {
 	var words tally
+	var gists []string
 	for _, o := range r.scenes {
 		weight := 1 + min(o.length().Hours(), 1)
 		if !namedHome(o.place) {
@@ -114,9 +115,12 @@ func (p *planner) keywords(r *run) []string {
 		default:
 			words.add(text.Clip(cmp.Or(o.activity, o.kind), maxNameRunes), weight)
 		}
-		for keyword := range strings.SplitSeq(o.keywords, "\n") {
-			words.add(keyword, weight)
+		if o.gist != "" && len(gists) < gistTexts {
+			gists = append(gists, o.gist)
 		}
+	}
+	for _, keyword := range text.Keywords(gists, p.rules.Keywords) {
+		words.add(keyword, 1.5)
 	}
 	if len(words) == 0 {
 		words.add(r.kind, 1)
@@ -137,4 +141,20 @@ func gistOf(scenes []*Outline) string {
 		return ""
 	}
 	return best.gist
+}
+
+// maxKeywordTexts is how many of the first texts of a run of moments give its keywords.
+const maxKeywordTexts = 16
+
+// momentKeywords reads the texts themselves, since they are all that such an episode has.
+// It would be too slow for an outing, which is written again with every fix.
+func momentKeywords(scenes []*model.Scene, n int) []string {
+	var texts []string
+	for _, sc := range scenes {
+		texts = append(texts, bodies(sc.Texts[:min(len(sc.Texts), maxKeywordTexts-len(texts))])...)
+	}
+	if keywords := text.Keywords(texts, n); len(keywords) > 0 || n == 0 {
+		return keywords
+	}
+	return []string{text.Clip(cmp.Or(scenes[0].Activity, scenes[0].Kind), maxNameRunes)}
 }

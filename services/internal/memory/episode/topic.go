@@ -12,6 +12,9 @@ import (
 // maxTopicQuotes keeps a topic's summary shorter than the topic.
 const maxTopicQuotes = 3
 
+// minKeywords is how many keywords choose the sentences, even if the strategy shows fewer.
+const minKeywords = 4
+
 // topics splits a conversation into one episode for each topic.
 func topics(sc *model.Scene, s *model.Setting) []*model.Episode {
 	rules := &s.Strategy.Episodes
@@ -34,7 +37,7 @@ func topics(sc *model.Scene, s *model.Setting) []*model.Episode {
 			ep.Refs, ep.Sources = append(ep.Refs, turn.Ref), insert(ep.Sources, turn.Source)
 		}
 
-		keywords := text.Keywords(texts, max(rules.Keywords, outlineKeywords))
+		keywords := text.Keywords(texts, max(rules.Keywords, minKeywords))
 		ep.Title = cmp.Or(headline(texts, keywords), "Conversation")
 		var quotes []string
 		for _, q := range extract(texts, keywords, min(rules.SummaryItems, maxTopicQuotes)) {

@@ -8,7 +8,10 @@ import (
 )
 
 // maxPhraseRunes bounds a Chinese keyword that is put together from pairs.
-const maxPhraseRunes = 6
+const maxPhraseRunes = 5
+
+// edgeRunes are Chinese characters that stand between the words of a subject, seldom inside one.
+const edgeRunes = "我你您他她它们这那哪个些是在有和与或也都就还又很太不没把被给让从吧么去想请帮一几"
 
 // candidate is a term with how often it occurs, and where it first does.
 type candidate struct {
@@ -52,9 +55,14 @@ func Keywords(texts []string, n int) []string {
 			if slices.ContainsFunc(keywords, func(k string) bool { return strings.ContainsAny(k, c.Surface) }) {
 				continue // Most likely a pair that straddles a better keyword's edge.
 			}
-			keyword = phrase(texts[c.text], c, byTerm)
+			if keyword = phrase(texts[c.text], c, byTerm); keyword == "" {
+				continue
+			}
 		}
 		keywords = append(keywords, keyword)
+	}
+	if len(keywords) == 0 && len(candidates) > 0 && n > 0 {
+		return []string{candidates[0].Surface}
 	}
 	return keywords
 }
@@ -64,18 +72,19 @@ func Keywords(texts []string, n int) []string {
 func looseHan(term string) bool {
 	first, size := utf8.DecodeRuneInString(term)
 	last, _ := utf8.DecodeLastRuneInString(term)
-	return IsHan(first) && (size == len(term) || functionRunes[first] || functionRunes[last])
+	return IsHan(first) && (size == len(term) || strings.ContainsRune(edgeRunes, first) || strings.ContainsRune(edgeRunes, last))
 }
 
-// phrase widens a repeated pair to the longer word that it is part of, by taking in the
-// overlapping pairs that occur about as often.
+// phrase widens a pair to the word that it is part of, by taking in the overlapping pairs that
+// occur about as often. Text that never repeats shows no edges of words, so there a long
+// stretch gives "".
 func phrase(s string, c *candidate, byTerm map[string]*candidate) string {
 	belongs := func(pair string) bool {
 		other := byTerm[pair]
-		return other != nil && other.count > 1 && other.count*4 >= c.count*3
+		return other != nil && other.count*4 >= c.count*3
 	}
 	start, end := c.Offset, c.Offset+len(c.Surface)
-	for runes := 2; runes < maxPhraseRunes; runes++ {
+	for runes := 2; runes <= maxPhraseRunes; runes++ {
 		_, before := utf8.DecodeLastRuneInString(s[:start])
 		_, first := utf8.DecodeRuneInString(s[start:])
 		_, last := utf8.DecodeLastRuneInString(s[:end])
@@ -88,6 +97,9 @@ func phrase(s string, c *candidate, byTerm map[string]*candidate) string {
 		default:
 			return s[start:end]
 		}
+	}
+	if c.count == 1 {
+		return ""
 	}
 	return s[start:end]
 }

@@ -1,0 +1,165 @@
+package episode_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/datadriven"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/episode"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// TestScripts runs testdata; `go test -rewrite` regenerates the expected output. The commands:
+//
+//	scenes [home=stated]  a scene a line: START END KIND [KEY=VALUE...] [| SUMMARY [| TEXT]].
+//	                      An hour of 24 or more is on the next day.
+//	talk                  a turn a line: SPEAKER: TEXT
+func TestScripts(t *testing.T) {
+	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
+		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
+			s, lines := model.DefaultSetting(), strings.Split(d.Input, "\n")
+			if d.Cmd == "talk" {
+				episodes, _ := derive([]*model.Scene{conversation(lines)}, s)
+				return describe(episodes, nil)
+			}
+			if d.HasArg("home") {
+				s.Home = &event.LocationZone{Place: "home", Lat: places["flat"].Lat, Lon: places["flat"].Lon, RadiusM: 80}
+			}
+			var scenes []*model.Scene
+			for i, line := range lines {
+				scenes = append(scenes, parseScene(t, i+1, line))
+			}
+			return describe(derive(scenes, s))
+		})
+	})
+}
+
+var (
+	midnight = time.Date(2026, 7, 10, 0, 0, 0, 0, time.FixedZone("", 8*3600))
+	places   = map[string]event.Place{
+		"flat":   {Lat: 31.2304, Lon: 121.4737},
+		"park":   {Lat: 31.2504, Lon: 121.4737},
+		"school": {Name: "School", Lat: 31.2104, Lon: 121.4437},
+		"office": {Name: "Office", Lat: 31.2904, Lon: 121.5237},
+		"hotel":  {Name: "Lake Hotel", Lat: 30.2504, Lon: 120.1537},
+	}
+	marks = strings.NewReplacer("PLACE", model.PlaceMark, "ORIGIN", model.OriginMark)
+)
+
+func newScene(n int, kind string, start, end time.Time) *model.Scene {
+	sc := &model.Scene{Closes: end.Add(5 * time.Minute)}
+	sc.ID, sc.Kind, sc.Start, sc.End, sc.Summary = fmt.Sprintf("%02d", n), kind, start, end, kind
+	sc.People, sc.Sources, sc.Figures.Events = []string{}, []string{"phone/a"}, 1
+	sc.Refs = []event.Ref{{Source: "phone/a", ID: sc.ID}}
+	return sc
+}
+
+func parseScene(t *testing.T, n int, line string) *model.Scene {
+	clock := func(s string) time.Time {
+		d, err := time.ParseDuration(strings.Replace(s, ":", "h", 1) + "m")
+		if err != nil {
+			t.Fatalf("line %d: %v", n, err)
+		}
+		return midnight.Add(d)
+	}
+	parts := strings.Split(line, " | ")
+	fields := strings.Fields(parts[0])
+	sc := newScene(n, fields[2], clock(fields[0]), clock(fields[1]))
+	for _, field := range fields[3:] {
+		switch key, value, _ := strings.Cut(field, "="); key {
+		case "who":
+			sc.People = strings.Split(value, ",")
+		case "at", "to":
+			sc.Place = places[value]
+		case "from":
+			sc.Origin = places[value]
+		case "doing":
+			sc.Activity, sc.Summary = value, value
+		case "km":
+			km, _ := strconv.Atoi(value)
+			sc.Figures.DistanceM = float64(km) * 1000
+		default:
+			t.Fatalf("line %d: unknown key %q", n, key)
+		}
+	}
+	if len(parts) > 1 {
+		sc.Summary = marks.Replace(parts[1])
+	}
+	if len(parts) > 2 {
+		sc.Texts = []*model.Evidence{{Data: &event.NoteWritten{Text: parts[2]}}}
+	}
+	return sc
+}
+
+func conversation(lines []string) *model.Scene {
+	start := midnight.Add(12 * time.Hour)
+	sc := newScene(1, "conversation", start, start.Add(time.Duration(len(lines)-1)*time.Minute))
+	sc.Closes = sc.End.Add(2 * time.Hour)
+	for i, line := range lines {
+		speaker, said, _ := strings.Cut(line, ": ")
+		sc.Texts = append(sc.Texts, &model.Evidence{
+			Ref: event.Ref{Source: "assistant/a", ID: strconv.Itoa(i + 1)}, Time: start.Add(time.Duration(i) * time.Minute),
+			Data: &event.DialogueTurn{Speaker: speaker, Text: said},
+		})
+	}
+	return sc
+}
+
+// derive plans and builds the three days around midnight. The scenes are sorted by start.
+func derive(scenes []*model.Scene, s *model.Setting) (episodes []*model.Episode, days []*event.Day) {
+	today := int(midnight.Unix()/86400) + 1
+	for day := today - 1; day <= today+1; day++ {
+		var own, carried []episode.Outline
+		byID := map[string]*model.Scene{}
+		for _, sc := range scenes {
+			if first, last := episode.Days(sc, s); first == day {
+				own, byID[sc.ID] = append(own, episode.OutlineOf(sc)), sc
+			} else if first < day && day <= last {
+				carried = append(carried, episode.OutlineOf(sc))
+			}
+		}
+		groups, summary := episode.Plan(day, own, carried, s)
+		for _, g := range groups {
+			var members []*model.Scene
+			for _, id := range g.Scenes {
+				members = append(members, byID[id])
+			}
+			episodes = append(episodes, episode.Build(g, members, s)...)
+		}
+		if summary != nil {
+			days = append(days, summary)
+		}
+	}
+	return episodes, days
+}
+
+func describe(episodes []*model.Episode, days []*event.Day) string {
+	label := func(p event.Place) string {
+		for name, known := range places {
+			if p == known {
+				return "<" + name + ">"
+			}
+		}
+		return "<nowhere>"
+	}
+	var b strings.Builder
+	for _, ep := range episodes {
+		var held []string
+		for _, ref := range ep.Refs {
+			held = append(held, strings.TrimPrefix(ref.ID, "0"))
+		}
+		names := strings.NewReplacer(model.PlaceMark, label(ep.Place), model.OriginMark, label(ep.Origin))
+		b.WriteString(names.Replace(fmt.Sprintf("%s %s-%s %v holds %v, closes %s\n  %s %v\n  %s\n",
+			ep.Kind, ep.Start.Format("15:04"), ep.End.Format("15:04"), ep.People, held, ep.Closes.Format("15:04"),
+			ep.Title, ep.Keywords, ep.Summary)))
+	}
+	for _, day := range days {
+		b.WriteString(day.Summary + "\n")
+	}
+	return b.String()
+}
