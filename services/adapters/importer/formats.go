@@ -1,0 +1,50 @@
+package importer
+
+import (
+	"github.com/weftlog/weft/services/adapters"
+	"github.com/weftlog/weft/services/adapters/phone/gpx"
+	"github.com/weftlog/weft/services/adapters/scan"
+)
+
+// eventsFormat is Weft's own events, as JSON Lines or an array.
+const eventsFormat = "jsonl"
+
+// formats is in the order of detection: those with the surest signs come first.
+var formats = []adapters.Format{
+	gpx.Format{},
+}
+
+// Formats lists the values of --format.
+func Formats() []string {
+	names := []string{eventsFormat}
+	for _, format := range formats {
+		names = append(names, format.Name())
+	}
+	return names
+}
+
+func named(name string) adapters.Format {
+	for _, format := range formats {
+		if format.Name() == name {
+			return format
+		}
+	}
+	return nil
+}
+
+// detect returns the name of the file's format, or "".
+func detect(f *scan.File) string {
+	if f.HasKeys("specversion") {
+		return eventsFormat
+	}
+	for _, format := range formats {
+		if format.Detect(f) {
+			return format.Name()
+		}
+	}
+	// Events that lack their specversion are still told what is wrong.
+	if f.HasKeys("id", "source", "type", "time", "data") {
+		return eventsFormat
+	}
+	return ""
+}
