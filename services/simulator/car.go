@@ -1,0 +1,80 @@
+package simulator
+
+import (
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// The COVESA VSS paths that the car reports.
+const (
+	speedPath    = "Vehicle.Speed"
+	odometerPath = "Vehicle.TraveledDistance"
+	gearPath     = "Vehicle.Powertrain.Transmission.SelectedGear"
+	doorPath     = "Vehicle.Cabin.Door.Row1.DriverSide.IsOpen"
+	chargePath   = "Vehicle.Powertrain.TractionBattery.StateOfCharge.Current"
+	chargingPath = "Vehicle.Powertrain.TractionBattery.Charging.IsCharging"
+
+	gearPark, gearDrive = 126, 127
+)
+
+type car struct {
+	*device
+	odometerKm float64
+	charge     float64 // Percent.
+}
+
+func (c *car) signal(t time.Time, path string, value any, unit string) {
+	c.send(t, &event.VehicleSignal{Path: path, Value: value, Unit: unit})
+}
+
+// shift reports a change of gear, with the readings that the car sends along.
+func (c *car) shift(t time.Time, gear int, door time.Time) {
+	c.signal(door, doorPath, true, "")
+	c.signal(door.Add(7*time.Second), doorPath, false, "")
+	c.signal(t, gearPath, gear, "")
+	c.signal(t, odometerPath, round(c.odometerKm, 10), "km")
+	c.signal(t, chargePath, round(c.charge, 10), "percent")
+}
+
+func (w *world) drive(j *journey) {
+	const (
+		fixInterval  = 5 * time.Second
+		percentPerKm = 0.28
+	)
+	c := w.car
+	c.shift(j.start(), gearDrive, j.start().Add(-w.seconds(20, 40)))
+	lat, lon := w.degrees(j.to.point)
+	c.send(j.start().Add(3*time.Second), &event.VehicleRoute{Destination: j.to.name, Lat: &lat, Lon: &lon,
+		ETA: j.end().Add(w.minutes(-1, 2)).Truncate(time.Minute), DistanceM: new(round(j.distanceM, 0.01))})
+
+	for i, t := 0, j.start(); t.Before(j.end()); i, t = i+1, t.Add(fixInterval) {
+		m := j.at(t)
+		c.send(t, w.fix(m, 4, true))
+		if i%2 == 0 {
+			c.signal(t, speedPath, round(m.speedMPS*3.6, 1), "km/h")
+		}
+	}
+	c.odometerKm += j.distanceM / 1000
+	c.charge -= j.distanceM / 1000 * percentPerKm
+	c.send(j.end(), w.fix(j.at(j.end()), 4, true))
+	c.signal(j.end(), speedPath, 0, "km/h")
+	c.shift(j.end(), gearPark, j.end().Add(w.seconds(8, 25)))
+}
+
+// charge plugs the car in after the day's last drive, if it is low.
+func (w *world) charge(d day) {
+	const low, full, percentPerStep = 55, 80, 2.5
+	c := w.car
+	if c.charge > low {
+		return
+	}
+	t := d.at(21*time.Hour + w.minutes(0, 30))
+	c.signal(t, chargingPath, true, "")
+	c.signal(t, chargePath, round(c.charge, 10), "percent")
+	for c.charge < full {
+		t, c.charge = t.Add(10*time.Minute), min(c.charge+percentPerStep, full)
+		c.signal(t, chargePath, round(c.charge, 10), "percent")
+	}
+	c.signal(t.Add(time.Second), chargingPath, false, "")
+}

@@ -1,0 +1,116 @@
+// Package simulator plays the example household: two parents and their son, with a car, phones,
+// watches, home sensors and a hall camera. It gives only what the devices would send, with their
+// noise, wrong clocks, late uploads and repeats. Finding the scenes is the pipeline's job.
+package simulator
+
+import (
+	"iter"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// Question is what Mei asks on the first day, at Config.QuestionTime, while she drives Ethan to
+// basketball. The answer needs the calendar, the car's arrival estimate, and the bag that the hall
+// camera still sees.
+const Question = "anything we should check before training?"
+
+// Config chooses a household. The same Config always gives the same uploads.
+type Config struct {
+	// Seed decides the city, the places, the routines and all noise. Zero lives in Shanghai.
+	Seed uint64
+	// Start gives the date of the first day, which begins at midnight in the household's own
+	// zone. Zero means Friday 9 May 2025.
+	Start time.Time
+	// Days is how long to play. Zero means one day. A longer run begins with the same uploads.
+	Days int
+}
+
+// Upload is an event, and when its device sends it.
+type Upload struct {
+	At    time.Time
+	Event event.Event
+}
+
+// Zone returns the household's time zone.
+func (c Config) Zone() *time.Location {
+	zone, err := time.LoadLocation(c.city().zone)
+	if err != nil {
+		panic(err) // Package event embeds the zone database.
+	}
+	return zone
+}
+
+// QuestionTime is when Mei asks Question.
+func (c Config) QuestionTime() time.Time {
+	return c.firstDay().at(trainingDeparture + 8*time.Minute)
+}
+
+func (c Config) city() city { return cities[c.Seed%uint64(len(cities))] }
+
+func (c Config) firstDay() day {
+	year, month, date := 2025, time.May, 9
+	if !c.Start.IsZero() {
+		year, month, date = c.Start.Date()
+	}
+	return day{noon: time.Date(year, month, date, 12, 0, 0, 0, c.Zone())}
+}
+
+// Uploads yields the household's events in the order of upload, a few thousand for each day.
+// It holds about one day in memory, however long it runs.
+func Uploads(c Config) iter.Seq[Upload] {
+	return func(yield func(Upload) bool) {
+		d, days := c.firstDay(), max(c.Days, 1)
+		w := newWorld(c, d)
+		for ; d.number < days; d = d.next() {
+			w.live(d)
+			slices.SortStableFunc(w.waiting, func(a, b *Upload) int { return a.At.Compare(b.At) })
+			// What is late waits for its turn among the next day's uploads.
+			midnight, sent := d.next().at(0), 0
+			for _, u := range w.waiting {
+				if d.number < days-1 && !u.At.Before(midnight) {
+					break
+				}
+				if sent++; !yield(*u) {
+					return
+				}
+			}
+			w.waiting = slices.Delete(w.waiting, 0, sent)
+		}
+	}
+}
+
+// day is one local day.
+type day struct {
+	number int // From zero.
+	noon   time.Time
+}
+
+func (d day) next() day { return day{d.number + 1, d.noon.AddDate(0, 0, 1)} }
+
+// at gives a time on the day's wall clock, which is not the time since midnight when clocks change.
+func (d day) at(clock time.Duration) time.Time {
+	year, month, date := d.noon.Date()
+	return time.Date(year, month, date, 0, 0, int(clock/time.Second), 0, d.noon.Location())
+}
+
+func (d day) weekend() bool {
+	return d.noon.Weekday() == time.Saturday || d.noon.Weekday() == time.Sunday
+}
+
+func (d day) training() bool { return d.number%7 == 0 }
+
+// dice is the one source of chance.
+type dice struct{ *rand.Rand }
+
+func (d dice) chance(p float64) bool                   { return d.Float64() < p }
+func (d dice) between(low, high float64) float64       { return low + d.Float64()*(high-low) }
+func (d dice) minutes(low, high float64) time.Duration { return d.seconds(low*60, high*60) }
+
+func (d dice) seconds(low, high float64) time.Duration {
+	return time.Duration(d.between(low, high)*1000) * time.Millisecond
+}
+
+func pick[T any](d dice, from []T) T { return from[d.IntN(len(from))] }
