@@ -60,7 +60,7 @@ func Plan(day int, own, carried []Outline, s *model.Setting) ([]Group, *event.Da
 	if len(own)+len(carried) == 0 {
 		return nil, nil
 	}
-	p := planner{homes: findHomes(own, carried, s), rules: &s.Strategy.Episodes, own: own, carried: carried}
+	p := planner{homes: findHomes(own, carried, s), rules: &s.Strategy.Episodes, own: slices.Clone(own), carried: carried}
 	runs := p.plan()
 
 	groups := make([]Group, len(runs))
@@ -87,7 +87,10 @@ func (p *planner) plan() []*run {
 		case Moments:
 			unplaced = append(unplaced, o)
 		default:
-			for _, person := range p.travellers(o, kind) {
+			if o.people == "" && kind == Outing {
+				o.people = p.traveller(o)
+			}
+			for person := range strings.SplitSeq(o.people, " ") {
 				p.timelineOf(person).place(o, kind)
 			}
 		}
@@ -133,20 +136,17 @@ func (p *planner) kindInContext(o *Outline) string {
 	return Moments
 }
 
-// travellers says whose timelines a scene is on. A door or a car does not know who used it,
-// so its scene goes with whoever was out and about closest to that time.
-func (p *planner) travellers(o *Outline, kind string) []string {
-	people := o.people
-	if people == "" && kind == Outing {
-		closest := slack
-		for i := range p.own {
-			other := &p.own[i]
-			if gap := max(other.Start-o.End, o.Start-other.End, 0); gap < closest && other.people != "" && p.adjoins(o, other) {
-				people, closest = other.people, gap
-			}
+// traveller guesses who used a door or a car, which do not know: whoever was out and about
+// closest to that time.
+func (p *planner) traveller(o *Outline) (people string) {
+	closest := slack
+	for i := range p.own {
+		other := &p.own[i]
+		if gap := max(other.Start-o.End, o.Start-other.End, 0); gap < closest && other.people != "" && p.adjoins(o, other) {
+			people, closest = other.people, gap
 		}
 	}
-	return strings.Split(people, " ")
+	return people
 }
 
 // adjoins reports whether a scene with no people can be part of the same outing as another near in time.

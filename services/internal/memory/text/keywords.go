@@ -52,10 +52,9 @@ func Keywords(texts []string, n int) []string {
 		}
 		keyword := c.Surface
 		if first, _ := utf8.DecodeRuneInString(keyword); IsHan(first) {
-			if slices.ContainsFunc(keywords, func(k string) bool { return strings.ContainsAny(k, c.Surface) }) {
-				continue // Most likely a pair that straddles a better keyword's edge.
-			}
-			if keyword = phrase(texts[c.text], c, byTerm); keyword == "" {
+			// One that shares a character with a better keyword most likely straddles its edge.
+			keyword = phrase(texts[c.text], c, byTerm)
+			if keyword == "" || slices.ContainsFunc(keywords, func(k string) bool { return strings.ContainsAny(k, keyword) }) {
 				continue
 			}
 		}
