@@ -112,8 +112,8 @@ func (g *Group) summary(ep *model.Episode, scenes []*model.Scene, limit int) str
 		if b.Len() > 0 {
 			b.WriteByte(' ')
 		}
-		if len(scenes) > 1 {
-			b.WriteString(sc.Start.Format("15:04 "))
+		if clock := sc.Start.Format("15:04"); len(scenes) > 1 && !strings.Contains(sc.Summary, clock) {
+			b.WriteString(clock + " ")
 		}
 		b.WriteString(sentence(g.quote(ep, sc)))
 	}
@@ -191,7 +191,7 @@ func salience(sc *model.Scene) float64 {
 	case "moment":
 		return 5 * float64(min(sc.Figures.Events, 6))
 	case "activity":
-		if sc.Activity == "" {
+		if !notable(sc.Activity) {
 			return weight / 4
 		}
 	}

@@ -180,7 +180,7 @@ func tellHome(runs []*run) string {
 		}
 		for _, o := range r.scenes {
 			parts.add(partOfDay(o.hour(o.Start)), 0)
-			if o.kind == "activity" {
+			if o.kind == "activity" && notable(o.activity) {
 				activities.add(text.Clip(o.activity, maxNameRunes), 1+o.length().Minutes())
 			}
 		}

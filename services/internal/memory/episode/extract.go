@@ -60,7 +60,7 @@ func extract(texts, keywords []string, n int) []quotation {
 					score += weights[k]
 				}
 			}
-			if score /= (1 + float64(all[i].text)/2 + float64(i)/10) * (1 + float64(len(sentence))/120); score > bestScore {
+			if score /= (1 + float64(all[i].text)/2 + float64(i)/10) * (1 + float64(len(sentence))/80); score > bestScore {
 				best, bestScore = i, score
 			}
 		}

@@ -44,6 +44,15 @@ func (r *run) add(o *Outline) {
 	r.scenes, r.start, r.end = append(r.scenes, o), min(r.start, o.Start), max(r.end, o.End)
 }
 
+// maxWaking is the longest stir in the small hours that is still part of the night.
+const maxWaking = int64(30 * time.Minute)
+
+// isWaking reports whether a run at home is a brief stir in a night that nothing else observed.
+func (r *run) isWaking() bool {
+	return r.kind == Home && len(r.scenes) > 0 && r.end-r.start <= maxWaking && r.scenes[0].hour(r.start) < smallHoursEnd &&
+		!slices.ContainsFunc(r.scenes, func(o *Outline) bool { return o.kind != "activity" })
+}
+
 // absorb moves another run's scenes into r.
 func (r *run) absorb(other *run) {
 	for _, o := range other.scenes {
@@ -93,6 +102,11 @@ func (p *planner) plan() []*run {
 			for person := range strings.SplitSeq(o.people, " ") {
 				p.timelineOf(person).place(o, kind)
 			}
+		}
+	}
+	for _, r := range p.runs {
+		if r.isWaking() {
+			r.kind = Night
 		}
 	}
 	p.joinCompanions()

@@ -125,9 +125,10 @@ func (t *timeline) stayHome(o *Outline) {
 // minPartOfDay is the least that is worth an episode of its own when the part of the day changes.
 const minPartOfDay = int64(2 * time.Hour)
 
-// movesOn reports whether a scene begins a new part of the day, after a run that is long enough.
+// movesOn reports whether a scene begins a new part of the day, after a pause and a run
+// that is long enough.
 func movesOn(r *run, o *Outline) bool {
-	return o.Start >= r.end && o.Start-r.start >= minPartOfDay && partOfDay(o.hour(o.Start)) != partOfDay(o.hour(r.start))
+	return o.Start-r.end >= slack && o.Start-r.start >= minPartOfDay && partOfDay(o.hour(o.Start)) != partOfDay(o.hour(r.start))
 }
 
 func (t *timeline) sleep(o *Outline) {

@@ -88,7 +88,7 @@ func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 	}
 	var spent tally
 	for _, sc := range scenes {
-		if sc.Kind == "activity" {
+		if sc.Kind == "activity" && notable(sc.Activity) {
 			spent.add(text.Clip(sc.Activity, maxNameRunes), 1+sc.End.Sub(sc.Start).Minutes())
 		}
 	}
@@ -96,6 +96,11 @@ func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 		title += ": " + prose(spent.top(2))
 	}
 	return title
+}
+
+// notable reports whether an activity at home is one to remember a morning by.
+func notable(activity string) bool {
+	return activity != "" && activity != "using the toilet" && activity != "using the front door"
 }
 
 // keywords returns a run's places, activities and the keywords of its texts, by weight.
@@ -111,7 +116,9 @@ func (p *planner) keywords(r *run) []string {
 		switch o.kind {
 		case "moment", "stay", "leaving", "arriving", "appointment":
 		case "activity":
-			words.add(text.Clip(o.activity, maxNameRunes), weight)
+			if notable(o.activity) {
+				words.add(text.Clip(o.activity, maxNameRunes), weight)
+			}
 		default:
 			words.add(text.Clip(cmp.Or(o.activity, o.kind), maxNameRunes), weight)
 		}

@@ -2,10 +2,12 @@ package episode
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -28,7 +30,7 @@ func topics(sc *model.Scene, s *model.Setting) []*model.Episode {
 			to = starts[i+1]
 			ep.Closes = s.Local(sc.Texts[to].Time)
 		}
-		turns, texts := sc.Texts[from:to], said[from:to]
+		turns := sc.Texts[from:to]
 
 		ep.ID, ep.Kind = model.NewID("episode", Topic, turns[0].Source, turns[0].ID), Topic
 		ep.Start, ep.End = s.Local(turns[0].Time), s.Local(turns[len(turns)-1].Time)
@@ -37,23 +39,43 @@ func topics(sc *model.Scene, s *model.Setting) []*model.Episode {
 			ep.Refs, ep.Sources = append(ep.Refs, turn.Ref), insert(ep.Sources, turn.Source)
 		}
 
-		keywords := text.Keywords(texts, max(rules.Keywords, minKeywords))
-		ep.Title = cmp.Or(headline(texts, keywords), "Conversation")
-		var quotes []string
-		for _, q := range extract(texts, keywords, min(rules.SummaryItems, maxTopicQuotes)) {
-			quote := sentence(text.Clip(q.sentence, maxQuoteRunes))
-			if speaker := text.Clip(speakerOf(turns[q.text]), maxNameRunes); speaker != "" {
-				quote = speaker + ": " + quote
-			}
-			quotes = append(quotes, quote)
-		}
-		ep.Summary = cmp.Or(strings.Join(quotes, " "), count(len(turns), "turn")+" without words.")
-		if n := min(len(keywords), rules.Keywords); n > 0 {
-			ep.Keywords = keywords[:n]
-		}
+		describeTopic(ep, turns, said[from:to], rules)
 		episodes[i] = ep
 	}
 	return episodes
+}
+
+// describeTopic writes a topic's keywords, title and summary.
+func describeTopic(ep *model.Episode, turns []*model.Evidence, said []string, rules *strategy.Episodes) {
+	// A picture's caption was not said, so it stands in only for a turn without words.
+	texts := slices.Clone(said)
+	var speakers []string
+	for i, e := range turns {
+		if turn, ok := e.Data.(*event.DialogueTurn); ok && turn.Text != "" && len(turn.Text) < len(said[i]) {
+			texts[i] = turn.Text
+		}
+		speakers = insert(speakers, strings.ToLower(speakerOf(e)))
+	}
+
+	// People call each other by name whatever they talk about.
+	keywords := slices.DeleteFunc(text.Keywords(texts, max(rules.Keywords, minKeywords)+len(speakers)), func(keyword string) bool {
+		return slices.Contains(speakers, strings.ToLower(keyword))
+	})
+	keywords = keywords[:min(len(keywords), max(rules.Keywords, minKeywords))]
+	if n := min(len(keywords), rules.Keywords); n > 0 {
+		ep.Keywords = keywords[:n]
+	}
+
+	var quotes []string
+	for _, q := range extract(texts, keywords, min(rules.SummaryItems, maxTopicQuotes)) {
+		quote := sentence(text.Clip(q.sentence, maxQuoteRunes))
+		if speaker := text.Clip(speakerOf(turns[q.text]), maxNameRunes); speaker != "" {
+			quote = speaker + ": " + quote
+		}
+		quotes = append(quotes, quote)
+	}
+	ep.Title = cmp.Or(headline(texts, keywords), "Conversation")
+	ep.Summary = cmp.Or(strings.Join(quotes, " "), count(len(turns), "turn")+" without words.")
 }
 
 func speakerOf(e *model.Evidence) string {

@@ -36,7 +36,7 @@ func findHomes(own, carried []Outline, s *model.Setting) homes {
 		for i := range outlines {
 			o := &outlines[i]
 			restful := (o.kind == "stay" || o.kind == "sleep") && spansNight(o.local(o.Start), o.local(o.End))
-			if known(o.place) && (restful || namedHome(o.place)) && !slices.Contains(h.places, o.place) {
+			if (restful && known(o.place) || namedHome(o.place) && o.place.Located()) && !slices.Contains(h.places, o.place) {
 				h.places = append(h.places, o.place)
 			}
 		}
