@@ -25,6 +25,7 @@
     </merge_tree>
 
     <!-- Every session is this user. It is granted no source, so no table can be a file, a URL or another server. -->
+    <users_config>config.xml</users_config>
     <remote_url_allow_hosts/>
     <profiles><default/></profiles>
     <quotas><default/></quotas>

@@ -91,6 +91,9 @@ func (s *Server) runForAnalyst(ctx context.Context, req *request) ([]byte, error
 	if err := admitSettings(req.settings); err != nil {
 		return nil, err
 	}
+	if req.database == fileDatabase { // Many clients ask for it when they are given no database.
+		req.database = Database
+	}
 	select {
 	case s.analysts <- struct{}{}:
 		defer func() { <-s.analysts }()

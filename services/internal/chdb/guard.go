@@ -20,17 +20,23 @@ type guard struct {
 	tableFunctions map[string]bool // the refused ones: all that the engine has but localTableFunctions
 }
 
+// fileDatabase shows the machine's files as tables. No grant lets them be read, but EXISTS would tell which there are.
+const fileDatabase = "default"
+
 var (
+	errFileDatabase = readOnly.errorf("The database %s is not available; use %s", fileDatabase, Database)
+
 	readingStatements = []string{"SELECT", "WITH", "(", "SHOW", "DESCRIBE", "EXISTS", "EXPLAIN"}
 
+	// values, format, null and generateRandom look harmless, but take a list of columns as a string,
+	// and the engine evaluates the DEFAULT expressions in it, out of the guard's sight.
 	localTableFunctions = []string{
-		"format", "generate_series", "generaterandom", "generateseries", "merge", "null", "numbers", "numbers_mt",
-		"primes", "values", "view", "viewexplain", "zeros", "zeros_mt",
+		"generate_series", "generateseries", "merge", "numbers", "numbers_mt", "primes", "view", "viewexplain", "zeros", "zeros_mt",
 	}
 
-	// reachingFunction matches the ordinary functions that open a file or a connection. They are refused
-	// even without arguments, since APPLY and the array functions take a bare name.
-	reachingFunction = regexp.MustCompile(`^(file|hascolumnintable|catboostevaluate|ai(generate|classify|extract|translate|embed)\w*)$`)
+	// reachingFunction matches the ordinary functions that open a file or a connection, or take such a
+	// list. They are refused even without arguments, since APPLY and the array functions take a bare name.
+	reachingFunction = regexp.MustCompile(`^(file|hascolumnintable|catboostevaluate|structureto\w+|ai(generate|classify|extract|translate|embed)\w*)$`)
 
 	// A token of printed SQL is a string, a quoted name, a word or number, or any other character.
 	token = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`" + `|"(?:[^"\\]|\\.)*"|\d[\w.]*|\w+|\S`)
@@ -71,6 +77,8 @@ func (g *guard) admit(s *session, req *request) (string, error) {
 			err = admitSettingsClause(tokens[i+1:])
 		case text == "FORMAT" && (tokens[i+2] == "" || tokens[i+2] == "SETTINGS") && tokens[i+1] != "":
 			req.format = strings.Trim(tokens[i+1], "`")
+		case strings.Trim(text, "`") == fileDatabase && tokens[i+1] == ".":
+			err = errFileDatabase
 		case text == "{" && tokens[i+3] == "Identifier":
 			err = g.admitIdentifierParameter(req.parameters[strings.Trim(tokens[i+1], "`")])
 		case text != "":
@@ -109,6 +117,9 @@ func (g *guard) admitName(name string, called bool) error {
 func (g *guard) admitIdentifierParameter(value string) error {
 	if !plainName.MatchString(value) {
 		return badArguments.errorf("An Identifier parameter must be a plain name, not %q", value)
+	}
+	if value == fileDatabase {
+		return errFileDatabase
 	}
 	return g.admitName(value, false)
 }

@@ -50,7 +50,7 @@ func credentials(r *http.Request, options url.Values) (user, password string) {
 
 func readRequest(w http.ResponseWriter, r *http.Request, options url.Values, maxBytes int64) (*request, error) {
 	if r.Header.Get("Content-Encoding") != "" || options.Get("decompress") == "1" {
-		return nil, notImplemented.errorf("Compressed requests are not supported")
+		return nil, notImplemented.errorf("Compressed requests are not supported, and only services may insert")
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, maxBytes)
 	body, err := readBody(r, options, maxBytes)
