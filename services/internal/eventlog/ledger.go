@@ -41,6 +41,14 @@ func (h Hasher) Item(source, item string) Identity {
 	return Identity(sum[:])
 }
 
+// Depends lists the identities, other than its own, whose forgetting covers an event.
+func (h Hasher) Depends(e *event.Event) []Identity {
+	if e.Item == "" {
+		return nil
+	}
+	return []Identity{h.Item(e.Source, e.Item)}
+}
+
 // sum puts the key first, which is safe because the input states its lengths and the output is cut short.
 func (h Hasher) sum(domain byte, source, name string) [32]byte {
 	var room [192]byte

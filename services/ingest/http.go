@@ -1,0 +1,157 @@
+package ingest
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/disk"
+	"github.com/weftlog/weft/services/internal/problem"
+)
+
+var errUnsupported = errors.New("unsupported encoding")
+
+// ServeEvents answers POST events: one event, a batch, JSON Lines or CloudEvents binary mode,
+// any of them gzipped.
+func (s *Service) ServeEvents(w http.ResponseWriter, r *http.Request, household string, from Sender) {
+	events, err := readEvents(r)
+	var result Result
+	if err == nil {
+		result, err = s.Publish(r.Context(), household, events, from)
+	}
+	switch {
+	case err != nil:
+		problem.Write(w, Status(err), err.Error())
+	case result.Accepted == 0 && len(result.Rejected) > 0:
+		problem.WriteWith(w, http.StatusUnprocessableEntity, describe(result.Rejected[:1], result),
+			map[string]any{"accepted": 0, "rejected": result.Rejected})
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(result) // It fails only if the client has gone.
+	}
+}
+
+// Status is the HTTP status for an error of Publish.
+func Status(err error) int {
+	switch {
+	case errors.Is(err, ErrMalformed):
+		return http.StatusBadRequest
+	case errors.Is(err, ErrForbidden):
+		return http.StatusForbidden
+	case errors.Is(err, ErrTooLarge):
+		return http.StatusRequestEntityTooLarge
+	case errors.Is(err, errUnsupported):
+		return http.StatusUnsupportedMediaType
+	case errors.Is(err, ErrOverloaded):
+		return http.StatusTooManyRequests
+	case errors.Is(err, disk.ErrFull):
+		return http.StatusInsufficientStorage
+	}
+	return http.StatusServiceUnavailable
+}
+
+// describe puts rejections in one line.
+func describe(rejected []Rejection, r Result) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%d of %d events rejected", len(r.Rejected), len(r.Rejected)+r.Accepted)
+	for _, x := range rejected {
+		fmt.Fprintf(&text, "; index %d: %v", x.Index, &event.FieldError{Field: x.Field, Reason: x.Reason})
+	}
+	return text.String()
+}
+
+func readEvents(r *http.Request) ([][]byte, error) {
+	body, err := readBody(r)
+	if err != nil {
+		return nil, err
+	}
+	media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	switch media {
+	case "application/cloudevents+json", "application/cloudevents-batch+json":
+		return splitJSON(body)
+	case "application/x-ndjson", "application/ndjson", "application/jsonl", "application/x-jsonl",
+		"application/jsonlines", "application/x-jsonlines", "application/json-lines":
+		return splitLines(body)
+	}
+	if strings.HasPrefix(media, "application/cloudevents") {
+		return nil, fmt.Errorf("%w: CloudEvents must be in the JSON format", errUnsupported)
+	}
+	if r.Header.Get("Ce-Specversion") != "" {
+		return fromBinaryMode(r.Header, body)
+	}
+
+	// Tools such as curl label anything as a form, so go by what the body looks like.
+	first, rest, _ := bytes.Cut(trim(body), []byte("\n"))
+	if len(rest) > 0 && first[0] == '{' && json.Valid(first) {
+		return splitLines(body)
+	}
+	return splitJSON(body)
+}
+
+func readBody(r *http.Request) ([]byte, error) {
+	if r.ContentLength > event.MaxBatchBytes {
+		return nil, errTooManyBytes
+	}
+	var from io.Reader = r.Body
+	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
+	case "", "identity":
+	case "gzip", "x-gzip":
+		var err error
+		if from, err = gzip.NewReader(io.LimitReader(from, event.MaxBatchBytes)); err != nil {
+			return nil, fmt.Errorf("%w: the body is not gzip: %w", ErrMalformed, err)
+		}
+	default:
+		return nil, fmt.Errorf("%w: Content-Encoding must be gzip or absent", errUnsupported)
+	}
+
+	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(from, event.MaxBatchBytes+1)); err != nil {
+		return nil, fmt.Errorf("%w: read the body: %w", ErrMalformed, err)
+	}
+	if body.Len() > event.MaxBatchBytes {
+		return nil, errTooManyBytes
+	}
+	return body.Bytes(), nil
+}
+
+// fromBinaryMode builds the structured form of an event whose attributes are ce- headers, and
+// whose data is the body.
+func fromBinaryMode(header http.Header, body []byte) ([][]byte, error) {
+	attributes := map[string]any{}
+	for name, values := range header {
+		name, ok := strings.CutPrefix(strings.ToLower(name), "ce-")
+		if !ok {
+			continue
+		}
+		value := values[0]
+		// The binding says to percent-encode, but some SDKs do not, so what cannot be decoded is literal.
+		if decoded, err := url.PathUnescape(value); err == nil {
+			value = decoded
+		}
+		if len(values) > 1 || !utf8.ValidString(value) {
+			return nil, fmt.Errorf("%w: the header ce-%s must appear once, and be UTF-8", ErrMalformed, name)
+		}
+		attributes[name] = value
+	}
+	if body = trim(body); len(body) > 0 {
+		if !json.Valid(body) {
+			return nil, fmt.Errorf("%w: in binary mode the body is the event's data, and must be JSON", ErrMalformed)
+		}
+		attributes["data"] = json.RawMessage(body)
+	}
+
+	var structured bytes.Buffer
+	encoder := json.NewEncoder(&structured)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(attributes)
+	return [][]byte{structured.Bytes()}, err
+}

@@ -1,0 +1,190 @@
+package ingest
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/sstable"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
+)
+
+// A partition saves its new identities once it has this many, or has passed this many records.
+// That is also about what a restart after a crash must read from the log again.
+const (
+	saveIdentities = 1 << 16
+	saveRecords    = 1 << 13
+)
+
+// content is a masked fingerprint of an event. Without the event's identity it says nothing.
+type content uint64
+
+// forgotten stands in for the content of whatever the ledger names.
+const forgotten content = 0
+
+func identify(h eventlog.Hasher, ref event.Ref, raw []byte) (eventlog.Identity, content) {
+	id, pad := h.Event(ref)
+	return id, content(event.Fingerprint(raw)^pad) | 1
+}
+
+// index remembers every identity in the log. The log is the truth, so the index has no
+// write-ahead log: each save carries the checkpoint from which to rebuild the rest.
+type index struct{ db *pebble.DB }
+
+func openIndex(dir string, logger *slog.Logger) (*index, error) {
+	if dir == "" {
+		return nil, errors.New("no folder is set")
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	opts := &pebble.Options{DisableWAL: true, CacheSize: 64 << 20, Logger: pebbleLogger{logger}, FormatMajorVersion: pebble.FormatNewest}
+	// Most lookups are of new identities, which a filter answers. Hashes do not compress.
+	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(12)
+	opts.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
+	opts.TargetFileSizes[0] = 16 << 20
+
+	db, err := pebble.Open(dir, opts)
+	if err != nil {
+		return nil, fmt.Errorf("%w (if it is damaged, remove %s, and it will be rebuilt)", err, dir)
+	}
+	return &index{db}, nil
+}
+
+type pebbleLogger struct{ *slog.Logger }
+
+func (l pebbleLogger) Infof(string, ...any) {}
+
+func (l pebbleLogger) Errorf(format string, args ...any) {
+	l.Warn("index of identities: " + fmt.Sprintf(format, args...))
+}
+
+// Fatalf must not return. Nothing is lost, since all that was acknowledged is in the log.
+func (l pebbleLogger) Fatalf(format string, args ...any) {
+	l.Error("stopping: the index of identities failed: " + fmt.Sprintf(format, args...))
+	os.Exit(1)
+}
+
+// seen is one partition's part of the index. Its keys are the partition's number, followed by an
+// identity or, for the checkpoint, by nothing. It belongs to the partition's writer.
+type seen struct {
+	db     *pebble.DB
+	prefix []byte
+
+	at      eventlog.Checkpoint
+	savedAt uint64
+	unsaved map[eventlog.Identity]content
+	// stored reads what has been saved. It is kept because making one costs more than a lookup.
+	stored *pebble.Iterator
+}
+
+func (x *index) partition(n int) (*seen, error) {
+	prefix := binary.BigEndian.AppendUint16(make([]byte, 0, 2+len(eventlog.Identity{})), uint16(n))
+	s := &seen{db: x.db, prefix: prefix, unsaved: map[eventlog.Identity]content{}}
+	text, closer, err := x.db.Get(prefix)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return s, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = s.at.UnmarshalText(text)
+	s.savedAt = s.at.Seq
+	return s, errors.Join(err, closer.Close())
+}
+
+// key is valid until the next call.
+func (s *seen) key(id eventlog.Identity) []byte { return append(s.prefix, id[:]...) }
+
+func (s *seen) add(id eventlog.Identity, c content) { s.unsaved[id] = c }
+
+// remove takes back identities that were added since the last save.
+func (s *seen) remove(ids []eventlog.Identity) {
+	for _, id := range ids {
+		delete(s.unsaved, id)
+	}
+}
+
+// find reports whether the log has no need of an event, and the content of its first copy.
+func (s *seen) find(c *candidate) (content, bool, error) {
+	for _, id := range c.depends {
+		if first, ok, err := s.get(id); err != nil || ok && first == forgotten {
+			return forgotten, true, err
+		}
+	}
+	return s.get(c.identity)
+}
+
+func (s *seen) get(id eventlog.Identity) (c content, found bool, err error) {
+	if c, found = s.unsaved[id]; found || s.savedAt == 0 {
+		return c, found, nil
+	}
+	if s.stored == nil {
+		if s.stored, err = s.db.NewIter(&pebble.IterOptions{UseL6Filters: true}); err != nil {
+			return 0, false, err
+		}
+	}
+	if !s.stored.SeekPrefixGE(s.key(id)) {
+		return 0, false, s.stored.Error()
+	}
+	value, err := s.stored.ValueAndErr()
+	if err != nil {
+		return 0, false, err
+	}
+	return content(binary.BigEndian.Uint64(value)), true, nil
+}
+
+// rest lets go of the files that lookups have pinned.
+func (s *seen) rest() {
+	if s.stored != nil {
+		_ = s.stored.Close() // Its error is that of the last lookup, which was reported.
+		s.stored = nil
+	}
+}
+
+func (s *seen) saveIfLarge() error {
+	if len(s.unsaved) < saveIdentities && s.at.Seq-s.savedAt < saveRecords {
+		return nil
+	}
+	return s.save()
+}
+
+func (s *seen) save() error {
+	if s.at.Seq == s.savedAt {
+		return nil
+	}
+	batch := s.db.NewBatch()
+	err := batch.Set(s.prefix, []byte(s.at.String()), nil)
+	var value [8]byte
+	for _, id := range slices.SortedFunc(maps.Keys(s.unsaved), func(a, b eventlog.Identity) int { return bytes.Compare(a[:], b[:]) }) {
+		binary.BigEndian.PutUint64(value[:], uint64(s.unsaved[id]))
+		err = errors.Join(err, batch.Set(s.key(id), value[:], nil))
+	}
+	if err == nil {
+		err = batch.Commit(pebble.NoSync)
+	}
+	if err = errors.Join(err, batch.Close()); err != nil {
+		return err
+	}
+	clear(s.unsaved)
+	s.savedAt = s.at.Seq
+	_, err = s.db.AsyncFlush()
+	return err
+}
+
+// reset empties the partition's index, which was made from another log.
+func (s *seen) reset() error {
+	clear(s.unsaved)
+	s.at, s.savedAt = eventlog.Checkpoint{}, 0
+	next := binary.BigEndian.AppendUint16(nil, binary.BigEndian.Uint16(s.prefix)+1)
+	return s.db.DeleteRange(s.prefix, next, pebble.NoSync)
+}

@@ -1,0 +1,268 @@
+// Package ingest checks events and commits them to the log, each identity once.
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/disk"
+	"github.com/weftlog/weft/services/internal/eventlog"
+)
+
+// DefaultQueueBytes is how much may wait for the disk, in each partition.
+const DefaultQueueBytes = 32 << 20
+
+// The errors that refuse a whole request. Sending it again is always safe.
+var (
+	ErrMalformed   = errors.New("malformed request")
+	ErrTooLarge    = errors.New("request too large")
+	ErrForbidden   = errors.New("not allowed")
+	ErrOverloaded  = errors.New("overloaded")
+	ErrUnavailable = errors.New("the events could not be stored")
+)
+
+var errBehind = fmt.Errorf("%w: events are arriving faster than they can be stored; send these again shortly", ErrOverloaded)
+
+// Config says how to run ingest.
+type Config struct {
+	// Dir holds the index of identities, which is rebuilt from the log if it is lost.
+	Dir string
+	// QueueBytes bounds each partition's queue; zero means DefaultQueueBytes. Past it, requests
+	// get ErrOverloaded.
+	QueueBytes int
+	// Room is asked before each commit. Nil means disk.Room of Dir.
+	Room func() error
+	// Gateway identifies who publishes on weft.ingest.HOUSEHOLD.NAME. Nil means the owner.
+	Gateway func(household, name string) (Sender, error)
+	// Logger defaults to slog.Default.
+	Logger *slog.Logger
+}
+
+// Sender is who publishes. The zero value is the owner, who may publish anything.
+type Sender struct {
+	// Name is shown beside the sender's refusals.
+	Name string
+	// Admit, if set, may refuse a request of so many events with ErrOverloaded.
+	Admit func(events int) error
+	// Check, if set, may refuse a valid event with an *event.FieldError.
+	Check func(*event.Event) error
+}
+
+// Rejection says why an event of a request was not stored.
+type Rejection struct {
+	Index  int    `json:"index"`
+	Field  string `json:"field"`
+	Reason string `json:"reason"`
+}
+
+// Result answers a request, once its good events are on disk.
+type Result struct {
+	// Accepted counts the good events, with repeats and forgotten ones.
+	Accepted int         `json:"accepted"`
+	Rejected []Rejection `json:"rejected"`
+	// Repeats counts the accepted events that the log did not need again.
+	Repeats int `json:"repeats"`
+	// Conflicts are the indexes of repeats whose content differs from the first copy, which stands.
+	Conflicts []int `json:"conflicts,omitempty"`
+	// Position is at or after every accepted event.
+	Position event.Position `json:"position,omitzero"`
+}
+
+// Stats counts events since the service started.
+type Stats struct {
+	Stored      int64 `json:"stored"`
+	Repeats     int64 `json:"repeats"`
+	Conflicts   int64 `json:"conflicts"`
+	Rejected    int64 `json:"rejected"`
+	Overloads   int64 `json:"overloads"` // Requests, not events.
+	Commits     int64 `json:"commits"`
+	QueuedBytes int64 `json:"queued_bytes"`
+}
+
+// Service is safe for concurrent use. Several processes may run one each, on their own Dir.
+type Service struct {
+	cfg      Config
+	log      *eventlog.Log
+	index    *index
+	writers  []*writer
+	refusals refusals
+	counts   struct{ stored, repeats, conflicts, rejected, overloads, commits atomic.Int64 }
+	running  sync.WaitGroup
+}
+
+// New brings the index up to date with the log, and starts the writers.
+func New(ctx context.Context, log *eventlog.Log, cfg Config) (*Service, error) {
+	cfg.QueueBytes = cmp.Or(cfg.QueueBytes, DefaultQueueBytes)
+	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
+	if cfg.Room == nil {
+		cfg.Room = func() error { return disk.Room(cfg.Dir) }
+	}
+	index, err := openIndex(cfg.Dir, cfg.Logger)
+	if err != nil {
+		return nil, fmt.Errorf("open the index of identities: %w", err)
+	}
+
+	s := &Service{cfg: cfg, log: log, index: index}
+	for n := range log.Partitions() {
+		w, err := newWriter(ctx, s, n)
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("index partition %d: %w", n, err), index.db.Close())
+		}
+		s.writers = append(s.writers, w)
+	}
+	for _, w := range s.writers {
+		s.running.Go(func() { w.run(context.WithoutCancel(ctx)) })
+	}
+	return s, nil
+}
+
+// Close commits what is queued, and refuses what comes after.
+func (s *Service) Close() error {
+	for _, w := range s.writers {
+		w.queue.close()
+	}
+	s.running.Wait()
+	if s.cfg.Room() != nil {
+		return s.index.db.Close() // What is not saved is read from the log again.
+	}
+	var errs []error
+	for _, w := range s.writers {
+		errs = append(errs, w.seen.save())
+	}
+	return errors.Join(append(errs, s.index.db.Flush(), s.index.db.Close())...)
+}
+
+// Stats returns the counts so far.
+func (s *Service) Stats() Stats {
+	c := &s.counts
+	stats := Stats{c.stored.Load(), c.repeats.Load(), c.conflicts.Load(), c.rejected.Load(), c.overloads.Load(), c.commits.Load(), 0}
+	for _, w := range s.writers {
+		stats.QueuedBytes += w.queue.bytes.Load()
+	}
+	return stats
+}
+
+// Publish stores the good events, and returns once they are on disk. A bad one is reported in
+// the result, and costs its neighbours nothing. The caller must not modify the events afterwards.
+func (s *Service) Publish(ctx context.Context, household string, events [][]byte, from Sender) (Result, error) {
+	type answer struct {
+		Result
+		err error
+	}
+	answered := make(chan answer, 1)
+	s.submit(household, events, from, func(r Result, err error) { answered <- answer{r, err} })
+	select {
+	case a := <-answered:
+		return a.Result, a.err
+	case <-ctx.Done():
+		return Result{}, ctx.Err()
+	}
+}
+
+// request is a batch on its way to the log.
+type request struct {
+	household string
+	sender    string
+	events    []candidate
+	bytes     int
+	result    Result
+	answer    func(Result, error)
+}
+
+// candidate is a valid event that may yet prove to be a repeat.
+type candidate struct {
+	index    int
+	json     []byte
+	day      int32
+	identity eventlog.Identity
+	content  content
+	// depends are the identities whose forgetting covers this event too.
+	depends []eventlog.Identity
+}
+
+// submit checks a batch and queues it. It calls answer once, perhaps from another goroutine.
+func (s *Service) submit(household string, events [][]byte, from Sender, answer func(Result, error)) {
+	r := &request{household: household, sender: from.Name, answer: answer, result: Result{Rejected: []Rejection{}}}
+	w := s.writers[s.log.PartitionOf(household)]
+	if err := s.admit(r, w, events, from); err != nil {
+		if errors.Is(err, ErrOverloaded) {
+			s.counts.overloads.Add(1)
+		}
+		answer(Result{}, err)
+		return
+	}
+
+	s.check(r, events, from)
+	if len(r.events) == 0 {
+		w.queue.release(r.bytes)
+		answer(r.result, nil)
+	} else if !w.queue.push(r) {
+		answer(Result{}, fmt.Errorf("%w: Weft is stopping", ErrUnavailable))
+	}
+}
+
+// admit reserves the request's room in the queue, before any time is spent on its events.
+func (s *Service) admit(r *request, w *writer, events [][]byte, from Sender) error {
+	if !event.ValidHandle(r.household) {
+		return fmt.Errorf("%w: a household is named by up to %d of a-z, 0-9, _ and -, and starts with a letter or digit",
+			ErrMalformed, event.MaxHandleLength)
+	}
+	if len(events) > event.MaxBatchEvents {
+		return errTooManyEvents
+	}
+	for _, raw := range events {
+		r.bytes += len(raw)
+	}
+	if r.bytes > event.MaxBatchBytes {
+		return errTooManyBytes
+	}
+	if from.Admit != nil {
+		if err := from.Admit(len(events)); err != nil {
+			return err
+		}
+	}
+	r.bytes += len(events) * eventlog.EntryOverhead
+	if !w.queue.reserve(r.bytes, s.cfg.QueueBytes) {
+		return errBehind
+	}
+	return nil
+}
+
+func (s *Service) check(r *request, events [][]byte, from Sender) {
+	now, hasher := time.Now(), s.log.Hasher(r.household)
+	r.events = make([]candidate, 0, len(events))
+	var e event.Event
+	for i, raw := range events {
+		var err error
+		if e, err = event.Parse(raw); err == nil {
+			err = e.CheckFuture(now)
+		}
+		if err == nil && from.Check != nil {
+			err = from.Check(&e)
+		}
+		if err != nil {
+			s.reject(r, i, err)
+			continue
+		}
+		c := candidate{index: i, json: compact(raw), day: eventlog.DayOf(e.Time), depends: hasher.Depends(&e)}
+		c.identity, c.content = identify(hasher, e.Ref(), raw)
+		r.events = append(r.events, c)
+	}
+}
+
+func (s *Service) reject(r *request, index int, err error) {
+	rejection := Rejection{Index: index, Reason: err.Error()}
+	if field, ok := errors.AsType[*event.FieldError](err); ok {
+		rejection.Field, rejection.Reason = field.Field, field.Reason
+	}
+	r.result.Rejected = append(r.result.Rejected, rejection)
+	s.counts.rejected.Add(1)
+	s.refusals.add(r.household, r.sender, rejection.Field, rejection.Reason)
+}

@@ -1,0 +1,105 @@
+package ingest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+const (
+	subjectPrefix = "weft.ingest."
+	// What may wait to be checked. NATS drops any more, and those publishers time out.
+	maxPendingMessages = 1 << 17
+	maxPendingBytes    = 256 << 20
+
+	// JetStream's own error codes, which its clients know.
+	codeBadRequest            = 10003
+	codeInsufficientResources = 10023
+)
+
+// ack is JetStream's publish acknowledgement, with a Result beside it.
+type ack struct {
+	Error     *ackError `json:"error,omitempty"`
+	Stream    string    `json:"stream"`
+	Seq       uint64    `json:"seq"`
+	Duplicate bool      `json:"duplicate,omitempty"`
+	*Result
+}
+
+type ackError struct {
+	Code        int    `json:"code"`
+	ErrCode     int    `json:"err_code"`
+	Description string `json:"description"`
+}
+
+// ServeNATS answers publishes on weft.ingest.HOUSEHOLD[.GATEWAY] until ctx ends. It returns once
+// it is subscribed. Processes that serve at the same time share the load.
+func (s *Service) ServeNATS(ctx context.Context, nc *nats.Conn) error {
+	sub, err := nc.QueueSubscribe(subjectPrefix+">", "ingest", func(m *nats.Msg) { s.receive(nc, m) })
+	if err == nil {
+		context.AfterFunc(ctx, func() { _ = sub.Unsubscribe() })
+		err = errors.Join(sub.SetPendingLimits(maxPendingMessages, maxPendingBytes), nc.Flush())
+	}
+	if err != nil {
+		return fmt.Errorf("subscribe to %s>: %w", subjectPrefix, err)
+	}
+	return nil
+}
+
+func (s *Service) receive(nc *nats.Conn, m *nats.Msg) {
+	reply := m.Reply
+	answer := func(r Result, err error) {
+		// A publisher chooses its reply subject, and could otherwise have us write to a topic.
+		if strings.HasPrefix(reply, "_INBOX") {
+			_ = nc.Publish(reply, acknowledge(r, err)) // If it is lost, the publisher sends again.
+		}
+	}
+	// Refusing is far quicker than checking, so this keeps the backlog short of the point of drops.
+	if messages, bytes, _ := m.Sub.Pending(); messages > maxPendingMessages/2 || bytes > maxPendingBytes/4 {
+		s.counts.overloads.Add(1)
+		answer(Result{}, errBehind)
+		return
+	}
+
+	household, gateway, named := strings.Cut(strings.TrimPrefix(m.Subject, subjectPrefix), ".")
+	from := Sender{Name: gateway}
+	var err error
+	if named && !event.ValidHandle(gateway) {
+		err = fmt.Errorf("%w: publish to %sHOUSEHOLD or %[2]sHOUSEHOLD.GATEWAY, where both are handles", ErrMalformed, subjectPrefix)
+	} else if named && s.cfg.Gateway != nil {
+		from, err = s.cfg.Gateway(household, gateway)
+	}
+	var events [][]byte
+	if err == nil {
+		events, err = splitJSON(m.Data)
+	}
+	if err != nil {
+		answer(Result{}, err)
+		return
+	}
+	s.submit(household, events, from, answer)
+}
+
+func acknowledge(r Result, err error) []byte {
+	a := ack{Stream: "WEFT", Seq: r.Position.Seq(), Result: &r}
+	switch {
+	case err != nil:
+		a.Result, a.Error = nil, &ackError{Status(err), codeBadRequest, err.Error()}
+		if errors.Is(err, ErrOverloaded) || errors.Is(err, ErrUnavailable) {
+			a.Error.Code, a.Error.ErrCode = http.StatusServiceUnavailable, codeInsufficientResources
+		}
+	case len(r.Rejected) > 0:
+		a.Error = &ackError{http.StatusBadRequest, codeBadRequest, describe(r.Rejected, r)}
+	default:
+		a.Duplicate = r.Accepted > 0 && r.Repeats == r.Accepted
+	}
+	data, _ := json.Marshal(a) // It holds only strings and integers.
+	return data
+}

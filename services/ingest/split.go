@@ -1,0 +1,107 @@
+package ingest
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+const jsonSpace = " \t\r\n"
+
+var (
+	errTooManyEvents = fmt.Errorf("%w: a batch holds at most %d events", ErrTooLarge, event.MaxBatchEvents)
+	errTooManyBytes  = fmt.Errorf("%w: a batch holds at most %d bytes", ErrTooLarge, event.MaxBatchBytes)
+)
+
+func trim(body []byte) []byte {
+	return bytes.Trim(bytes.TrimPrefix(body, []byte("\ufeff")), jsonSpace)
+}
+
+// splitJSON returns the elements of an array, or anything else as one event. It finds only where
+// the elements end, and leaves their insides to the parser, so that a bad one costs only itself.
+func splitJSON(body []byte) ([][]byte, error) {
+	if body = trim(body); len(body) == 0 {
+		return nil, fmt.Errorf("%w: the body is empty", ErrMalformed)
+	}
+	if body[0] != '[' {
+		return [][]byte{body}, nil
+	}
+
+	var events [][]byte
+	for i, start, depth := 1, 1, 0; i < len(body); i++ {
+		switch c := body[i]; {
+		case c == '"':
+			i = closingQuote(body, i)
+		case c == '{' || c == '[':
+			depth++
+		case depth > 0 && (c == '}' || c == ']'):
+			depth--
+		case depth == 0 && (c == ',' || c == ']'):
+			if element := bytes.Trim(body[start:i], jsonSpace); len(element) > 0 || c == ',' || len(events) > 0 {
+				events = append(events, element)
+			}
+			if start = i + 1; len(events) > event.MaxBatchEvents {
+				return nil, errTooManyEvents
+			}
+			if c == ']' && start < len(body) {
+				return nil, fmt.Errorf("%w: there is more after the array, at byte %d", ErrMalformed, start)
+			}
+			if c == ']' {
+				return events, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("%w: the array is cut off, or its brackets do not match, in event %d", ErrMalformed, len(events))
+}
+
+// splitLines returns the lines that are not blank.
+func splitLines(body []byte) ([][]byte, error) {
+	var events [][]byte
+	for line := range bytes.Lines(body) {
+		if line = trim(line); len(line) > 0 {
+			events = append(events, line)
+		}
+		if len(events) > event.MaxBatchEvents {
+			return nil, errTooManyEvents
+		}
+	}
+	return events, nil
+}
+
+// closingQuote returns the index of the quote that ends the string opened at i, or len(b).
+func closingQuote(b []byte, i int) int {
+	for i++; i < len(b); i++ {
+		switch b[i] {
+		case '"':
+			return i
+		case '\\':
+			i++
+		}
+	}
+	return len(b)
+}
+
+// compact drops the white space between the tokens of valid JSON. Unlike json.Compact it does not
+// validate again, and does not copy what is already compact.
+func compact(valid []byte) []byte {
+	if bytes.IndexByte(valid, ' ') < 0 && bytes.IndexByte(valid, '\n') < 0 && bytes.IndexByte(valid, '\t') < 0 && bytes.IndexByte(valid, '\r') < 0 {
+		return valid
+	}
+	var out []byte
+	kept := 0
+	for i := 0; i < len(valid); i++ {
+		if c := valid[i]; c == '"' {
+			i = closingQuote(valid, i)
+		} else if c <= ' ' {
+			if out == nil {
+				out = make([]byte, 0, len(valid))
+			}
+			out, kept = append(out, valid[kept:i]...), i+1
+		}
+	}
+	if out == nil {
+		return valid
+	}
+	return append(out, valid[kept:]...)
+}

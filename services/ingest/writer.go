@@ -1,0 +1,163 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
+)
+
+// writer commits one partition's requests in groups: whatever arrived during one commit goes in
+// the next, so a lone event never waits for company and a crowd shares one fsync.
+type writer struct {
+	*Service
+	partition int
+	queue     *queue
+	seen      *seen
+	// unsure means that the log may hold records that the index has not seen.
+	unsure bool
+}
+
+func newWriter(ctx context.Context, s *Service, partition int) (*writer, error) {
+	seen, err := s.index.partition(partition)
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{Service: s, partition: partition, queue: newQueue(), seen: seen}
+	if err = w.catchUp(ctx); errors.Is(err, eventlog.ErrForeignCheckpoint) {
+		if err = seen.reset(); err == nil {
+			err = w.catchUp(ctx)
+		}
+	}
+	return w, err
+}
+
+// catchUp indexes the records that others wrote, or that were written before a crash.
+func (w *writer) catchUp(ctx context.Context) error {
+	return w.log.Read(ctx, w.partition, w.seen.at, func(rec *eventlog.Record) error {
+		var hasher eventlog.Hasher
+		for i, entry := range rec.Entries {
+			if i == 0 || entry.Household != rec.Entries[i-1].Household {
+				hasher = w.log.Hasher(entry.Household)
+			}
+			e, err := event.Decode(entry.JSON)
+			if err != nil {
+				return fmt.Errorf("decode the event at %s: %w", entry.Position, err)
+			}
+			w.seen.add(identify(hasher, e.Ref(), entry.JSON))
+		}
+		if rec.Forget != nil {
+			for _, id := range rec.Forget.Ledger {
+				w.seen.add(id, forgotten)
+			}
+		}
+		w.seen.at = rec.Checkpoint()
+		return w.seen.saveIfLarge()
+	})
+}
+
+func (w *writer) run(ctx context.Context) {
+	failing := false
+	for group := w.queue.take(); len(group) > 0; group = w.queue.take() {
+		err := w.commit(ctx, group)
+		if err != nil && !failing {
+			w.cfg.Logger.Error("refusing events", "partition", w.partition, "error", err)
+		}
+		failing = err != nil
+
+		for _, r := range group {
+			w.queue.release(r.bytes)
+			if err != nil {
+				r.answer(Result{}, fmt.Errorf("%w: %w", ErrUnavailable, err))
+				continue
+			}
+			w.count(r)
+			r.answer(r.result, nil)
+		}
+		if err := w.seen.saveIfLarge(); err != nil {
+			w.cfg.Logger.Warn("cannot save the index of identities", "error", err)
+		}
+	}
+}
+
+func (w *writer) count(r *request) {
+	w.counts.stored.Add(int64(r.result.Accepted - r.result.Repeats))
+	w.counts.repeats.Add(int64(r.result.Repeats))
+	w.counts.conflicts.Add(int64(len(r.result.Conflicts)))
+	for range r.result.Conflicts {
+		w.refusals.add(r.household, r.sender, "id", "an event with this source and id has other content; the first copy stands")
+	}
+}
+
+func (w *writer) commit(ctx context.Context, group []*request) error {
+	if err := w.cfg.Room(); err != nil {
+		return err
+	}
+	for {
+		if w.unsure {
+			if err := w.catchUp(ctx); err != nil {
+				return err
+			}
+		}
+		err := w.append(ctx, group)
+		if w.unsure = err != nil; !errors.Is(err, eventlog.ErrConflict) {
+			return err
+		}
+	}
+}
+
+// append writes the group's new events as one record, and fills in each request's result.
+func (w *writer) append(ctx context.Context, group []*request) (err error) {
+	size := 0
+	for _, r := range group {
+		size += len(r.events)
+	}
+	entries, added := make([]eventlog.Entry, 0, size), make([]eventlog.Identity, 0, size)
+	defer func() {
+		w.seen.rest()
+		if err != nil {
+			w.seen.remove(added)
+		}
+	}()
+
+	ends := make([]int, len(group))
+	for n, r := range group {
+		r.result.Accepted, r.result.Repeats, r.result.Conflicts = len(r.events), 0, nil
+		for i := range r.events {
+			c := &r.events[i]
+			first, repeat, err := w.seen.find(c)
+			if err != nil {
+				return fmt.Errorf("read the index of identities: %w", err)
+			}
+			if repeat {
+				r.result.Repeats++
+				if first != forgotten && first != c.content {
+					r.result.Conflicts = append(r.result.Conflicts, c.index)
+				}
+				continue
+			}
+			w.seen.add(c.identity, c.content)
+			added = append(added, c.identity)
+			entries = append(entries, eventlog.Entry{Household: r.household, Day: c.day, JSON: c.json})
+		}
+		ends[n] = len(entries)
+	}
+
+	before := event.NewPosition(w.log.Epoch(), w.seen.at.Seq, event.MaxIndex)
+	if len(entries) > 0 {
+		rec, err := w.log.Append(ctx, w.partition, w.seen.at, entries)
+		if err != nil {
+			return err
+		}
+		w.seen.at = rec.Checkpoint()
+		w.counts.commits.Add(1)
+	}
+	for n, r := range group {
+		if r.result.Position = before; ends[n] > 0 {
+			r.result.Position = entries[ends[n]-1].Position
+		}
+	}
+	return nil
+}
