@@ -1,0 +1,67 @@
+package client
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+func recordingWatcher(h *Household, got *[]string) *watcher {
+	return &watcher{household: h, cfg: WatchConfig{Classes: []Class{Scene}}, seen: map[seenKey]seen{},
+		handle: func(c Change) error {
+			*got = append(*got, fmt.Sprintf("%s %s@%d", c.Action, c.ID, c.Position))
+			return nil
+		}}
+}
+
+func TestWatchGivesEachFormOnceAndNeverAnOlderOne(t *testing.T) {
+	var got []string
+	w := recordingWatcher(nil, &got)
+	w.resume = 2
+	for _, m := range []struct {
+		action, id string
+		position   event.Position
+	}{
+		{"updated", "old", 2}, // Covered by catching up.
+		{"opened", "a", 3},
+		{"opened", "a", 3}, // For its second participant.
+		{"updated", "a", 5},
+		{"removed", "a", 5}, // It left one subject for another.
+		{"updated", "a", 4},
+		{"closed", "a", 5},
+		{"updated", "a", 6},
+		{"removed", "a", 7},
+	} {
+		w.receive(t.Context(), &nats.Msg{Data: fmt.Appendf(nil, `{"type":"scene.%s","data":{"id":%q,"position":"%v","open":%t}}`,
+			m.action, m.id, m.position, m.action != "closed")})
+	}
+	if want := []string{"opened a@3", "updated a@5", "closed a@5", "updated a@6", "removed a@7"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWatchListsAgainWhenItsPositionIsGone(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/v1/households/lin/changes":
+			w.WriteHeader(http.StatusGone)
+		case r.FormValue("cursor") == "":
+			_, _ = fmt.Fprintf(w, `{"items":[{"id":"a"}],"next":"b","position":"%v"}`, event.Position(9))
+		default:
+			_, _ = fmt.Fprintf(w, `{"items":[{"id":"b","open":true}],"position":"%v"}`, event.Position(10))
+		}
+	}))
+	defer server.Close()
+	var got []string
+	w := recordingWatcher(New(server.URL, "").Household("lin"), &got)
+	err := w.fetch(t.Context(), 1)
+	if want := []string{"reset @0", "closed a@0", "updated b@0"}; err != nil || !slices.Equal(got, want) || w.resume != 9 {
+		t.Errorf("got %q up to %v, %v", got, w.resume, err)
+	}
+}
