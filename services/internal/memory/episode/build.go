@@ -154,7 +154,16 @@ func (g *Group) quote(ep *model.Episode, sc *model.Scene) string {
 	}
 }
 
-// highlights picks the scenes that say most. Each repeat of an activity says less than the one before.
+// maxCompared is how many of an episode's weightiest scenes are checked for repeats.
+const maxCompared = 64
+
+// repeats reports whether one scene adds little to another: the same activity, or a companion's stay.
+func repeats(a, b *model.Scene) bool {
+	return a.Kind == b.Kind && a.Activity == b.Activity &&
+		(a.Kind == "activity" || a.Kind == "call" || a.Kind == "stay" && near(a.Place, b.Place, samePlaceM))
+}
+
+// highlights picks the scenes that say most.
 func highlights(scenes []*model.Scene, limit int) []*model.Scene {
 	if len(scenes) <= limit {
 		return scenes
@@ -165,12 +174,9 @@ func highlights(scenes []*model.Scene, limit int) []*model.Scene {
 	}
 	byWeight := func(a, b int) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), a-b) }
 	slices.SortFunc(order, byWeight)
-	seen := map[[2]string]float64{}
-	for _, i := range order {
-		if sc := scenes[i]; sc.Kind == "activity" || sc.Kind == "call" {
-			key := [2]string{sc.Kind, sc.Activity}
-			weights[i] /= 1 + 10*seen[key]
-			seen[key]++
+	for rank, i := range order[:min(len(order), maxCompared)] {
+		if slices.ContainsFunc(order[:rank], func(j int) bool { return repeats(scenes[i], scenes[j]) }) {
+			weights[i] /= 20
 		}
 	}
 	slices.SortFunc(order, byWeight)

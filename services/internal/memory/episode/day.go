@@ -55,6 +55,10 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 		p.tellGists("moment", "On the phone: "), p.tellCalls(), tellBedtime(runs))
 
 	told = slices.DeleteFunc(told, func(s string) bool { return s == "" })
+	if len(told) == 1 && len(runs) > 0 {
+		first := runs[0].scenes[0]
+		told = append(told, "Little was seen: "+count(len(p.own), "scene")+" from "+first.clock(first.Start))
+	}
 	for i, s := range told {
 		told[i] = sentence(capital(s))
 	}
@@ -68,6 +72,11 @@ func who(fallback string, scenes ...*Outline) string {
 	for _, o := range scenes {
 		people = insert(people, strings.Fields(o.people)...)
 	}
+	return names(fallback, people)
+}
+
+// names lists handles as names, in place.
+func names(fallback string, people []string) string {
 	for i, handle := range people {
 		people[i] = capital(handle)
 	}
@@ -137,7 +146,10 @@ func tellBedtime(runs []*run) string {
 	return strings.Join(told, "; ")
 }
 
-var travelled = map[string]string{"drive": "by car", "walk": "on foot", "ride": "by bike", "transit": "by public transport"}
+var travelled = map[string]string{
+	"drive": "by car", "ride": "by bike", "transit": "by public transport", "flight": "by air",
+	"walk": "on foot", "run": "on foot", "hike": "on foot",
+}
 
 func (p *planner) tellOuting(r *run) string {
 	var places, ways tally
@@ -146,14 +158,19 @@ func (p *planner) tellOuting(r *run) string {
 		if !p.homes.contain(o.place) && o.kind != "moment" {
 			places.add(text.Clip(o.place.Name, maxNameRunes), 1)
 		}
-		if isJourney(o.kind) {
-			ways.add(travelled[o.kind], o.distanceM)
+		if isJourney(o.kind) || o.distanceM > 0 {
+			ways.add(cmp.Or(travelled[o.activity], travelled[o.kind]), o.distanceM)
 		}
 		distanceM += o.distanceM
 	}
 	first := r.scenes[0]
 	// Not everyone in its scenes: a passenger who was dropped off has an outing of their own.
-	s := who("someone", &Outline{people: strings.Join(r.people, " ")}) + " was out from " + first.clock(r.start)
+	people := insert(nil, r.people...)
+	was := " was"
+	if len(people) > 1 {
+		was = " were"
+	}
+	s := names("someone", people) + was + " out from " + first.clock(r.start)
 	if r.end-r.start >= slack {
 		s += " for " + model.SayDuration(time.Duration(r.end-r.start).Round(timeStep))
 	}
@@ -203,7 +220,10 @@ func (p *planner) tellExercise() string {
 			told = append(told, fmt.Sprintf("%s at %s (%s)", what, o.clock(o.Start), model.SayDuration(max(o.length(), timeStep))))
 		}
 	}
-	return prose(told)
+	if len(told) == 0 {
+		return ""
+	}
+	return "Exercise: " + prose(told)
 }
 
 // tellGists quotes the longest scenes of a kind.

@@ -60,7 +60,7 @@ func extract(texts, keywords []string, n int) []quotation {
 					score += weights[k]
 				}
 			}
-			if score /= (1 + float64(all[i].text)/2 + float64(i)/10) * (1 + float64(len(sentence))/80); score > bestScore {
+			if score /= (1 + float64(all[i].text) + float64(i)/10) * (1 + float64(len(sentence))/80); score > bestScore {
 				best, bestScore = i, score
 			}
 		}
@@ -103,7 +103,7 @@ func asTitle(sentence string) string {
 // In a conversation it has gistWords topical words, which passes over the greetings.
 const (
 	gistTexts = 4
-	gistWords = 3
+	gistWords = 2
 )
 
 // gist returns a scene's first sentence of substance. Unlike headline it reads no further

@@ -44,12 +44,12 @@ func (r *run) add(o *Outline) {
 	r.scenes, r.start, r.end = append(r.scenes, o), min(r.start, o.Start), max(r.end, o.End)
 }
 
-// maxWaking is the longest stir in the small hours that is still part of the night.
-const maxWaking = int64(30 * time.Minute)
+// maxStir is the longest that someone can be up and about within a night.
+const maxStir = int64(45 * time.Minute)
 
-// isWaking reports whether a run at home is a brief stir in a night that nothing else observed.
-func (r *run) isWaking() bool {
-	return r.kind == Home && len(r.scenes) > 0 && r.end-r.start <= maxWaking && r.scenes[0].hour(r.start) < smallHoursEnd &&
+// isStir reports whether a run is a few brief activities at home.
+func (r *run) isStir() bool {
+	return r.kind == Home && len(r.scenes) > 0 && r.end-r.start <= maxStir &&
 		!slices.ContainsFunc(r.scenes, func(o *Outline) bool { return o.kind != "activity" })
 }
 
@@ -105,8 +105,8 @@ func (p *planner) plan() []*run {
 		}
 	}
 	for _, r := range p.runs {
-		if r.isWaking() {
-			r.kind = Night
+		if r.isStir() && r.scenes[0].hour(r.end) < smallHoursEnd && r.scenes[0].hour(r.start) < smallHoursEnd {
+			r.kind = Night // Nothing saw the sleep around it.
 		}
 	}
 	p.joinCompanions()
@@ -188,11 +188,8 @@ func (p *planner) joinCompanions() {
 }
 
 func together(a, b *run) bool {
-	if b.start > a.end+slack || a.kind == Topic || a.people[0] == b.people[0] {
+	if b.start > a.end+slack || a.kind == Topic || a.kind == Home || a.people[0] == b.people[0] {
 		return false
-	}
-	if a.kind == Home {
-		return b.start < a.end && !apart(a.last, b.last)
 	}
 	if a.kind == Night && b.people[0] == "" {
 		return true // A bed that saw the same sleep as a watch.

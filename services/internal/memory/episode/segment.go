@@ -11,8 +11,8 @@ import (
 // ages is how many lengths of a topic are told apart. The last stands for any longer one.
 const ages = 5
 
-// greetingOdds counts against a topic that would hold nothing but the opening greeting.
-const greetingOdds = 10
+// openingOdds counts against a topic that would hold nothing but the opening turn, often a greeting.
+const openingOdds = 10
 
 // segment returns the index of each topic's first turn. It takes time linear in the text.
 //
@@ -31,8 +31,8 @@ func segment(events []*model.Evidence, said []string, rules *strategy.Episodes) 
 	for i := 1; i < len(said); i++ {
 		service := d.service(i)
 		odds[i] = d.logOdds(i, service) + rules.TopicBias
-		if opening := d.turns[0].cues; i == 1 && (opening.has(greets) || opening.has(offers)) {
-			odds[i] -= greetingOdds
+		if i == 1 {
+			odds[i] -= openingOdds
 		}
 		var next [ages]float64
 		for age := range next {

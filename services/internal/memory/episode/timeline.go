@@ -14,13 +14,14 @@ type planner struct {
 	own, carried []Outline
 	timelines    []*timeline
 	runs         []*run // In the order that they were opened.
+	home         *run   // The latest stretch at home, which everyone who is there shares.
 }
 
-// timeline follows one person through the day. It holds their latest run of each kind.
+// timeline follows one person through the day. It holds their latest runs.
 type timeline struct {
 	*planner
-	person                       string
-	outing, home, night, moments *run
+	person                 string
+	outing, night, moments *run
 }
 
 func (p *planner) open(kind, person string) *run {
@@ -113,13 +114,37 @@ func (t *timeline) stayHome(o *Outline) {
 		}
 		r.over = true
 	}
-	if r := t.home; r == nil || r.over || o.Start-r.end > seconds(t.rules.HomeGapS) || movesOn(r, o) {
-		t.home = t.next(r, Home)
+	if !t.continuesAtHome(o) {
+		t.home = t.next(t.home, Home)
 	}
-	t.home.add(o)
-	if known(o.place) {
-		t.home.last = o.place
+	r := t.home
+	if !slices.Contains(r.scenes, o) {
+		r.add(o)
 	}
+	if r.over = false; !slices.Contains(r.people, t.person) {
+		r.people = append(r.people, t.person)
+	}
+	if o.place.Located() {
+		r.last = o.place
+	}
+}
+
+// stillBusy is how soon after one person leaves or goes to bed a sensor shows that others are still up.
+const stillBusy = int64(30 * time.Minute)
+
+func (t *timeline) continuesAtHome(o *Outline) bool {
+	r := t.home
+	if r == nil || apart(r.last, o.place) {
+		return false
+	}
+	gap := o.Start - r.end
+	switch {
+	case gap < 0 || slices.Contains(r.scenes, o):
+		return true
+	case r.over:
+		return o.people == "" && o.kind == "activity" && gap <= stillBusy
+	}
+	return gap <= seconds(t.rules.HomeGapS) && !movesOn(r, o)
 }
 
 // minPartOfDay is the least that is worth an episode of its own when the part of the day changes.
@@ -134,7 +159,7 @@ func movesOn(r *run, o *Outline) bool {
 func (t *timeline) sleep(o *Outline) {
 	if t.night == nil || o.Start-t.night.end > seconds(t.rules.NightGapS) {
 		t.night = t.next(t.night, Night)
-	} else if r := t.home; r != nil && len(r.scenes) > 0 && r.start >= t.night.start {
+	} else if r := t.home; r != nil && r.start >= t.night.start && r.isStir() {
 		// What happened between two sleeps was a waking in the night.
 		t.night.absorb(r)
 		t.home = nil

@@ -72,6 +72,9 @@ func (g *Group) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
 // wholeDayHours is the length from which an episode that starts in the morning is "the day".
 const wholeDayHours = 7
 
+// minEveningHours is the length from which an afternoon at home can take in the evening too.
+const minEveningHours = 4
+
 func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 	when, hours := partOfDay(ep.Start.Hour()), ep.End.Sub(ep.Start).Hours()
 	switch {
@@ -81,6 +84,8 @@ func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 		when = "day"
 	case spansNight(ep.Start, ep.End) && when != "night":
 		when += " and night"
+	case when == "afternoon" && hours >= minEveningHours && ep.End.Add(-time.Hour).Hour() >= 18:
+		when += " and evening"
 	}
 	title := capital(when) + " at home"
 	if ep.Place.Name != "" && !namedHome(ep.Place) {
@@ -112,7 +117,7 @@ func (p *planner) keywords(r *run) []string {
 		if !namedHome(o.place) {
 			words.add(text.Clip(o.place.Name, maxNameRunes), 2*weight)
 		}
-		words.add(text.Clip(o.room, maxNameRunes), weight/2)
+		words.add(text.Clip(o.room, maxNameRunes), weight/5)
 		switch o.kind {
 		case "moment", "stay", "leaving", "arriving", "appointment":
 		case "activity":

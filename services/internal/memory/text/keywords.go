@@ -21,7 +21,7 @@ type candidate struct {
 }
 
 // Keywords returns at most n words that say what the texts are about, best first, as written.
-// A word counts most for each text that has it, then for its repeats and its length.
+// A word counts most for each text that has it, then for being in the first, its repeats and its length.
 func Keywords(texts []string, n int) []string {
 	var candidates []*candidate
 	byTerm := map[string]*candidate{}
@@ -34,6 +34,9 @@ func Keywords(texts []string, n int) []string {
 			if c == nil {
 				c = &candidate{Word: w, text: i, lastText: -1, score: float64(min(len(w.Surface), 9)) / 20}
 				byTerm[w.Term], candidates = c, append(candidates, c)
+				if i == 0 {
+					c.score += 0.5
+				}
 			}
 			c.count++
 			c.score += 0.3
