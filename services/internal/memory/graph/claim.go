@@ -101,6 +101,15 @@ func Extract(e *model.Evidence) []Claim {
 			value: d.Value, from: d.ValidFrom, to: d.ValidTo,
 		}}}
 
+	case *event.DialogueTurn:
+		return saidIn(e, d.Speaker, d.Text, d.Certainty)
+
+	case *event.MessageText:
+		return saidIn(e, d.From, d.Text, d.Certainty)
+
+	case *event.NoteWritten:
+		return saidIn(e, "", d.Text, d.Certainty)
+
 	case *event.ContactCard:
 		return []Claim{{cite: by(d.Certainty), card: d}}
 
