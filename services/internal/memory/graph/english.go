@@ -172,7 +172,7 @@ func readAttribute(t tokens) []statement {
 			if value == nil {
 				value = t[3:].nouns()
 			}
-			return about("favorite_"+topic, false, value...)
+			return about("favorite_"+strings.Replace(topic, "colour", "color", 1), false, value...)
 		}
 	}
 	return nil
@@ -226,8 +226,11 @@ func (t tokens) namedCompanion() []statement {
 }
 
 func relationOf(word string) string {
-	if pets[word] {
+	switch {
+	case pets[word]:
 		return propPet
+	case word == "partner":
+		return "" // In speech it is as often a partner at work.
 	}
 	return relations[word]
 }

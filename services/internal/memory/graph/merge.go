@@ -127,8 +127,15 @@ func (m *merger) add(entity, property string, many bool, a assertion) {
 	if a.from.IsZero() {
 		a.from = a.time
 	}
-	if a.key == "" && a.value != nil {
-		a.key = cmp.Or(a.object, "="+keyOf(valueText(a.value)))
+	switch {
+	case a.key != "" || a.value == nil:
+	case a.object != "":
+		a.key = a.object
+	case many:
+		a.key = "=" + keyOf(valueText(a.value))
+	default:
+		// A change of case can be the whole update, as in a password.
+		a.key = "=" + valueText(a.value)
 	}
 
 	t := m.timelines[topic{entity, property}]

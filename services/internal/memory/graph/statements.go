@@ -37,9 +37,9 @@ func (m *merger) addCard(c Claim) {
 	says := assertion{cite: c.cite, kind: kindContact, rank: RankReported}
 	add := func(property string, values ...string) {
 		for _, value := range values {
-			if key := m.directory.phones.key(value); key != "" {
+			if keyOf(value) != "" {
 				a := says
-				a.value, a.key = value, "="+key
+				a.value, a.key = value, addressKey(value)
 				m.add(id, property, property != propName, a)
 				addAlias(e, value)
 			}
@@ -69,6 +69,15 @@ func (m *merger) addCard(c Claim) {
 		says.value, says.object = e.Name, id
 		m.add(m.entity(owner, person, owner).ID, relation, !oneAtATime[relation] || owner == household, says)
 	}
+}
+
+// addressKey tells apart one entity's names, phones and emails. The end of a number is enough for
+// that, and stays the same when its country code is learnt.
+func addressKey(value string) string {
+	if number := phoneDigits(value); number != "" {
+		return "=" + number[len(number)-minPhoneDigits:]
+	}
+	return "=" + keyOf(value)
 }
 
 // addStatements asserts what was stated or said. What was said of "my daughter" waits until every
@@ -112,7 +121,7 @@ func (m *merger) addStatement(by cite, s *statement) {
 		addAlias(e, e.Name)
 		e.Name = text.Clip(name, maxNameRunes)
 	case slices.Contains([]string{propAlias, propPhone, propEmail, propSameAs}, property):
-		a.key = "=" + m.directory.phones.key(name)
+		a.key = addressKey(name)
 		addAlias(e, name)
 	case behaves.Object != "" && a.ended:
 		a.key = m.directory.idOf(name)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/text"
@@ -13,17 +14,19 @@ const maxSummaryRunes = 300
 
 // phrases says how a property reads between an entity and a value. Any other reads "X's property is Y".
 var phrases = map[string]string{
-	"lives_in": " lives in ", "employer": " works at ", "school": " studies at ", "hometown": " is from ",
+	"lives_in": " lives in ", "employer": " works at ", "works_at": " works at ", "school": " studies at ", "hometown": " is from ",
 	"likes": " likes ", "dislikes": " dislikes ", "allergy": " is allergic to ", "allergic_to": " is allergic to ",
 	"owns": " owns ", "uses": " uses ", "meets": " meets ", "plays": " plays ", "speaks": " speaks ",
 	"birth_date": " was born on ", "birth_year": " was born in ", "location": " is at ",
 	"habit": "'s habit: ", "routine": "'s calendar: ", propOther: ": ",
 	propAlias: " is also known as ", propSameAs: " is the same as ", propDistinct: " is not ",
-	propHome: " lives at ", propWork: " spends working days at ",
 }
 
 func (m *merger) summarize(f *event.Fact) string {
-	subject, value := capitalize(m.nameOf(f.Entity)), valueText(f.Value)
+	subject, value := m.nameOf(f.Entity), valueText(f.Value)
+	if m.entities[f.Entity].Kind != device {
+		subject = capitalize(subject)
+	}
 	if f.Property == propName && keyOf(subject) == keyOf(value) {
 		kind := m.entities[f.Entity].Kind
 		if m.members[f.Entity] {
@@ -32,12 +35,20 @@ func (m *merger) summarize(f *event.Fact) string {
 		return text.Clip(subject+" is a "+kind, maxSummaryRunes)
 	}
 
+	if f.Object == roleKey(f.Entity, f.Property) && strings.HasSuffix(value, "'s "+f.Property) {
+		return text.Clip(subject+" has a "+f.Property, maxSummaryRunes)
+	}
+
 	phrase, ok := phrases[f.Property]
-	if !ok || f.Kind == kindStated && (f.Property == propHome || f.Property == propWork) {
+	if !ok {
 		phrase = "'s " + strings.ReplaceAll(f.Property, "_", " ") + " is "
 	}
 	if m.members[value] {
 		value = m.nameOf(value)
+	} else if day, err := time.Parse("01-02", value); err == nil && f.Property == propBirthday {
+		value = day.Format("2 January")
+	} else if at := m.entities[f.Object]; at != nil && at.RadiusM > 0 && strings.HasSuffix(keyOf(value), f.Property) {
+		value = near(at) // "Mei's home is home" says nothing.
 	}
 	return text.Clip(subject+phrase+value, maxSummaryRunes)
 }
@@ -51,10 +62,12 @@ func (m *merger) nameOf(id string) string {
 	case e.Kind == person && e.Name == id:
 		return capitalize(id)
 	case e.Name == "":
-		return fmt.Sprintf("the place near %.3f, %.3f", e.Lat, e.Lon)
+		return "the place " + near(e)
 	}
 	return e.Name
 }
+
+func near(e *event.Entity) string { return fmt.Sprintf("near %.3f, %.3f", e.Lat, e.Lon) }
 
 func valueText(value any) string {
 	switch v := value.(type) {

@@ -36,10 +36,11 @@ var (
 		something anything everything nothing someone anyone everyone em ya u`)
 	// vague nouns say nothing without their context.
 	vague = set(`thing things stuff part parts way idea ideas one moment moments bit people seeing hearing getting making
-		taking using knowing feeling finding looking giving going trying talking sharing chatting thinking watching working`)
+		taking using knowing feeling finding looking giving going trying talking sharing chatting thinking watching working
+		help helping know hear see think`)
 	// closers may follow a value without changing it.
 	closers = set(`and but because since so too now anymore though although last recently yesterday today again
-		very lol btw`)
+		very better best lol btw`)
 
 	trades = set(`accountant actor architect artist baker banker barista carpenter cashier chef consultant cook counselor dancer
 		dentist designer developer doctor driver economist editor electrician engineer farmer firefighter journalist lawyer
@@ -49,7 +50,7 @@ var (
 	pastimes = set(`piano guitar violin cello drums flute clarinet saxophone trumpet bass ukulele chess tennis football soccer
 		basketball baseball volleyball badminton golf hockey rugby cricket squash`)
 	// oneOfAKind are the relations in which "my ..." is likely to mean the same person each time.
-	oneOfAKind = set("mother father daughter son wife husband spouse partner girlfriend boyfriend sister brother grandmother grandfather")
+	oneOfAKind = set("mother father daughter son wife husband spouse girlfriend boyfriend sister brother grandmother grandfather")
 	// notNames are capitalised, but name no person or place.
 	notNames = set(`i monday tuesday wednesday thursday friday saturday sunday january february march july september october
 		november december christmas`)
@@ -243,6 +244,9 @@ func (t tokens) nouns() []string {
 		if t.is(0, "and") {
 			// After "and", more than two words are probably a new clause.
 			if n = t[1:].phrase(); n > 0 && n <= 2 && (!comma || len(found) > 1) {
+				if first := found[0]; len(found) == 1 && n == 2 && !strings.HasSuffix(first, "s") && !strings.Contains(first, " ") && !strings.HasSuffix(first, "ing") {
+					return []string{first + " " + t.join(n+1)} // They share a noun: "red and white wine".
+				}
 				return append(found, t[1:].join(n))
 			}
 			break
