@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -124,6 +125,7 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 
 	ends := make([]int, len(group))
 	for n, r := range group {
+		start := len(entries)
 		r.result.Accepted, r.result.Repeats, r.result.Conflicts = len(r.events), 0, nil
 		for i := range r.events {
 			c := &r.events[i]
@@ -142,7 +144,12 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 			added = append(added, c.identity)
 			entries = append(entries, eventlog.Entry{Household: r.household, Day: c.day, JSON: c.json})
 		}
-		ends[n] = len(entries)
+		if ends[n] = len(entries); r.result.Repeats+len(r.result.Rejected) > 0 {
+			// The log caches its entries, and a few must not pin the whole request's body.
+			for i := start; i < len(entries); i++ {
+				entries[i].JSON = bytes.Clone(entries[i].JSON)
+			}
+		}
 	}
 
 	before := event.NewPosition(w.log.Epoch(), w.seen.at.Seq, event.MaxIndex)

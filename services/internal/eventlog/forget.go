@@ -96,6 +96,9 @@ func (p *partition) commitPending(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	intent := known.pending
+	if err := p.keepLedger(intent); err != nil {
+		return 0, err
+	}
 	c := carrier{p: p, known: known, commit: &Forget{ID: intent.ID, Household: intent.Household, Committed: true, retired: intent.retired}}
 	if err = c.run(ctx); err != nil {
 		if now, again := p.refreshForgets(ctx); again == nil && now.pending != intent {

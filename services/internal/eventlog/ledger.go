@@ -190,6 +190,7 @@ type forgets struct {
 	pending *Forget
 	// committed gives the commit that names each destroyed key.
 	committed map[keyID]*Forget
+	ids       map[event.Position]bool
 }
 
 func (s *forgets) retires(id keyID) bool {
@@ -206,7 +207,7 @@ func (p *partition) refreshForgets(ctx context.Context) (*forgets, error) {
 		return known, err
 	}
 
-	next := &forgets{seq: head, committed: maps.Clone(known.committed)}
+	next := &forgets{seq: head, committed: maps.Clone(known.committed), ids: maps.Clone(known.ids)}
 	var destroyed []keyID
 	err = p.records.scan(ctx, forgetTopic, known.seq, head, func(m message) error {
 		f, err := p.decode(m)
@@ -217,7 +218,7 @@ func (p *partition) refreshForgets(ctx context.Context) (*forgets, error) {
 		if err != nil {
 			return err
 		}
-		if !forget.Committed {
+		if next.ids[forget.ID] = true; !forget.Committed {
 			next.pending = forget
 			return nil
 		}

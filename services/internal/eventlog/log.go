@@ -92,7 +92,9 @@ type Config struct {
 	// HeadFile keeps each partition's latest record outside NATS, because a chain cannot show
 	// that its end was cut off. Empty means that truncation goes unnoticed.
 	HeadFile string
-	// Inspect opens a log that is behind its head file, to verify it, and leaves that file alone.
+	// LedgerDir keeps a copy of the ledger outside NATS, for a restore to apply. Empty keeps none.
+	LedgerDir string
+	// Inspect opens a log only to verify it, even if its end is damaged, and changes no file.
 	Inspect bool
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
@@ -145,19 +147,27 @@ func (l *Log) open(ctx context.Context, js jetstream.JetStream) error {
 		l.partitions = append(l.partitions, p)
 		stated, err := p.open(ctx, genesis)
 		if err != nil {
-			return fmt.Errorf("partition %d: %w", n, err)
+			return err
 		}
 		if n == 0 {
 			genesis, count = stated, int(binary.BigEndian.Uint16(stated))
 		} else if string(stated) != string(genesis) {
 			return p.damaged(1, "it belongs to another log")
 		}
-		l.epoch = max(l.epoch, p.epoch)
 	}
 	if l.cfg.Inspect {
 		return nil
 	}
-	return l.checkHeads(ctx)
+	if err := l.checkHeads(ctx); err != nil {
+		return err
+	}
+	for _, p := range l.partitions {
+		if err := p.resume(ctx); err != nil {
+			return err
+		}
+		l.epoch = max(l.epoch, p.epoch)
+	}
+	return l.markLedger(genesis)
 }
 
 // Close saves the heads. It leaves the connection open.

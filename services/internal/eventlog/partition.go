@@ -11,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/weftlog/weft/pkg/event"
 )
 
 // A partition caches this much of its latest records, opened, and of its carried sections.
@@ -27,6 +29,8 @@ type partition struct {
 	keys    *keyring
 	root    *key
 	appends *nats.Subscription
+
+	ledgerDir string
 
 	// writing makes this process's writers take turns. Conditional appends do that across processes.
 	writing sync.Mutex
@@ -64,7 +68,7 @@ func blankPartition(n uint16, records, keys *stream, m *master) *partition {
 		carried: newCache[map[slot]section](carriedBytes),
 		grown:   make(chan struct{}),
 	}
-	p.forgets.Store(&forgets{committed: map[keyID]*Forget{}})
+	p.forgets.Store(&forgets{committed: map[keyID]*Forget{}, ids: map[event.Position]bool{}})
 	return p
 }
 
@@ -74,6 +78,7 @@ func newPartition(ctx context.Context, js jetstream.JetStream, n int, cfg Config
 		return nil, err
 	}
 	p := blankPartition(uint16(n), records, keys, m)
+	p.ledgerDir = cfg.LedgerDir
 	p.appends, err = js.Conn().Subscribe(fmt.Sprintf("weft.appended.%d", n), func(m *nats.Msg) {
 		if seq, n := binary.Uvarint(m.Data); n > 0 {
 			p.hear(seq)
@@ -106,13 +111,18 @@ func (p *partition) open(ctx context.Context, genesis []byte) ([]byte, error) {
 	if first.kind != KindGenesis || len(first.body) != 2+logIDBytes || binary.BigEndian.Uint16(first.body) > MaxPartitions {
 		return nil, p.damaged(1, "it is not a genesis record")
 	}
+	return first.body, nil
+}
+
+// resume learns where the partition stands.
+func (p *partition) resume(ctx context.Context) error {
 	last, err := p.last(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.epoch = last.epoch
 	_, err = p.refreshForgets(ctx)
-	return first.body, err
+	return err
 }
 
 func (p *partition) damaged(seq uint64, cause any) error {
