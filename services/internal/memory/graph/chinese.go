@@ -66,7 +66,7 @@ func newFrame(before, after, property string, ended bool, fits func(string) bool
 // readChinese finds the clauses that begin with 我.
 func readChinese(body string) []statement {
 	var found []statement
-	for at := 0; len(found) < maxStatements; at += len(chineseI) {
+	for at, matches := 0, 0; matches < maxStatements; at += len(chineseI) {
 		next := strings.Index(body[at:], chineseI)
 		if next < 0 {
 			break
@@ -89,6 +89,7 @@ func readChinese(body string) []statement {
 		if len(said) == 0 {
 			continue
 		}
+		matches++
 		if before, rest, ok := sentenceAt(body, at); ok && !containsAny(before, chineseHedges) && !containsAny(rest, chineseDoubts) {
 			found = append(found, said...)
 		}

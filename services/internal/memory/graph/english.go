@@ -66,16 +66,20 @@ var (
 // readEnglish finds the statements that begin with "I", "we" or "my".
 func readEnglish(body string) []statement {
 	var found []statement
-	for at := 0; at < len(body) && len(found) < maxStatements; at++ {
+	var buffer tokens
+	for at, matches := 0, 0; at < len(body) && matches < maxStatements; at++ {
 		if !startsSubject(body, at) {
 			continue
 		}
 		// Most subjects lead nowhere, so the sentence is examined only after a match.
-		var buffer [maxTokens]token
-		said, presupposed := readClause(tokenize(buffer[:0], body[at:]))
+		if buffer == nil {
+			buffer = make(tokens, 0, maxTokens)
+		}
+		said, presupposed := readClause(tokenize(buffer, body[at:]))
 		if len(said) == 0 {
 			continue
 		}
+		matches++
 
 		before, rest, ok := sentenceAt(body, at)
 		lead := wordsOf(before)

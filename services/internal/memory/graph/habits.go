@@ -11,6 +11,11 @@ import (
 // dayStartS is when a habit's day begins: going to bed at 00:30 belongs to the evening before.
 const dayStartS = 4 * hourS
 
+// gerunds says how a kind of workout or sleep reads as a habit.
+var gerunds = table("going to sleep: sleep", "napping: nap", "walking: walk", "running: run", "hiking: hike", "cycling: ride",
+	"swimming: swim", "rowing: row", "paddling: paddle", "skiing: ski", "strength training: strength", "playing sport: sport",
+	"working out: workout")
+
 // doing is something that one person may do habitually.
 type doing struct{ who, key, object string }
 
@@ -44,8 +49,8 @@ func (m *merger) addHabits(sightings []Sighting, sites []*site) {
 
 	for i := range sightings {
 		if s := &sightings[i]; s.kind == "workout" || s.kind == "sleep" || s.kind == "activity" {
-			label := cmp.Or(s.activity, s.kind)
-			note(s, label, "", label)
+			what := cmp.Or(s.activity, s.kind)
+			note(s, what, "", cmp.Or(gerunds[what], what))
 		}
 	}
 	for _, s := range sites {
@@ -53,10 +58,14 @@ func (m *merger) addHabits(sightings []Sighting, sites []*site) {
 			continue
 		}
 		label := "going to " + m.nameOf(s.ID)
+		presentUntilS := map[string]int64{}
 		for _, stay := range s.stays {
-			if stay.people != "" || len(m.members) == 0 {
+			// A stay that resumes another is not an arrival, and one with no person may be a parked car.
+			until, seen := presentUntilS[stay.people]
+			if (!seen || stay.startS > until) && (stay.people != "" || len(m.members) == 0) {
 				note(stay, s.ID, s.ID, label)
 			}
+			presentUntilS[stay.people] = max(until, stay.startS+int64((stay.length+2*lengthGrain)/time.Second))
 		}
 	}
 	m.addRepeats(repeats)

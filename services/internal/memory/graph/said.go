@@ -12,7 +12,7 @@ import (
 
 const (
 	saidConfidence = 0.7
-	// Only this much of a text is read, and only this many statements are taken from it.
+	// Only this much of a text is read, and only this many clauses that look like statements.
 	maxReadBytes  = 16 << 10
 	maxStatements = 16
 	// A longer sentence is not a plain statement.
@@ -46,7 +46,7 @@ func saidIn(e *model.Evidence, author, body string, c event.Certainty) []Claim {
 		return nil
 	}
 
-	claims := make([]Claim, min(len(found), maxStatements))
+	claims := make([]Claim, len(found))
 	for i := range claims {
 		s := found[i]
 		s.kind, s.rank, s.index = kindSaid, RankReported, i

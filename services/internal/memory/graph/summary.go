@@ -49,6 +49,8 @@ func (m *merger) summarize(f *event.Fact) string {
 		value = day.Format("2 January")
 	} else if at := m.entities[f.Object]; at != nil && at.RadiusM > 0 && strings.HasSuffix(keyOf(value), f.Property) {
 		value = near(at) // "Mei's home is home" says nothing.
+	} else if f.Kind == kindPlace && f.Property == propWork {
+		phrase = " spends weekdays at " // It may be a school.
 	}
 	return text.Clip(subject+phrase+value, maxSummaryRunes)
 }
