@@ -7,7 +7,7 @@ import (
 
 // verb is a way to continue "I ..." or "my sister ...".
 type verb struct {
-	words    []string
+	rest     string // The words after the first.
 	property string
 	object   func(tokens) []string
 	ended    bool
@@ -18,8 +18,8 @@ var verbs = func() map[string][]verb {
 	index := map[string][]verb{}
 	add := func(property string, object func(tokens) []string, ended bool, phrases string) {
 		for phrase := range strings.SplitSeq(phrases, ", ") {
-			words := strings.Fields(phrase)
-			index[words[0]] = append(index[words[0]], verb{words, property, object, ended})
+			first, rest, _ := strings.Cut(phrase, " ")
+			index[first] = append(index[first], verb{rest, property, object, ended})
 		}
 	}
 	add("lives_in", tokens.properName, false, "live in, am living in, moved to, have moved to, relocated to")
@@ -207,7 +207,7 @@ func readPredicate(t tokens) []statement {
 	}
 
 	for _, v := range verbs[first] {
-		if rest, ok := t[1:].cutWords(v.words[1:]); ok {
+		if rest, ok := t[1:].cut(v.rest); ok {
 			if found := about(v.property, v.ended, v.object(rest)...); found != nil {
 				return found
 			}

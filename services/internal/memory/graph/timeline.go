@@ -143,8 +143,9 @@ func (s *sweep) stronger(a *assertion) *run {
 
 // displace makes r supersede the other values, except those asserted from the same instant.
 func (s *sweep) displace(r *run, a *assertion) {
-	if n := len(s.current); n > 0 && s.current[n-1] != r && s.current[n-1].last().from.Equal(a.from) {
-		// A tie. The first of it has already displaced what came before.
+	tied := func(old *run) bool { return old != r && old.last().from.Equal(a.from) && old.holdsAt(a.from) }
+	if n := len(s.current); n > 0 && tied(s.current[n-1]) {
+		// The first of a tie has already displaced what came before.
 		s.current = append(s.current, r)
 		return
 	}
@@ -153,7 +154,7 @@ func (s *sweep) displace(r *run, a *assertion) {
 	for _, old := range s.current {
 		switch {
 		case old == r || !old.holdsAt(a.from) && !old.to.Equal(a.from):
-		case old.last().from.Equal(a.from) || old.rank > a.rank && old.holdsAt(a.from):
+		case tied(old) || old.rank > a.rank && old.holdsAt(a.from):
 			kept = append(kept, old)
 		default:
 			old.to, old.supersededBy = a.from, r

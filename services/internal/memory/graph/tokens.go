@@ -140,19 +140,9 @@ func (t tokens) join(n int) string {
 	return strings.Join(texts, " ")
 }
 
+// cut returns what follows a phrase, passing over adverbs.
 func (t tokens) cut(phrase string) (tokens, bool) {
 	for word := range strings.FieldsSeq(phrase) {
-		if !t.is(0, word) {
-			return nil, false
-		}
-		t = t[1:]
-	}
-	return t, true
-}
-
-// cutWords is cut, but passes over adverbs.
-func (t tokens) cutWords(words []string) (tokens, bool) {
-	for _, word := range words {
 		for adverbs[t.word(0)] {
 			t = t[1:]
 		}
