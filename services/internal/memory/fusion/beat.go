@@ -13,8 +13,8 @@ import (
 // Joining whole blocks is cheap, and beats still let a scene end when its activity does.
 
 var T = map[string]float64{
-	"beat": 20, "thing": 1, "door": 0.5, "light": 0.5, "presence": 0.3, "stop": 0.2, "floor": -90, "slope": 30, "beacon": 1, "slot": 10,
-	"switch": 0.8, "free": 120, "same": 0.4, "gk": 600, "gb": 180, "go": 300, "inter": 3, "bed": 20, "gshower": 600, "sameswitch": 1,
+	"beat": 10, "thing": 1, "door": 0.5, "light": 0.5, "presence": 0.3, "stop": 0.4, "floor": -82, "slope": 30, "beacon": 1, "slot": 10,
+	"switch": 0.8, "free": 60, "same": 0.4, "gk": 600, "gb": 180, "go": 300, "inter": 1.5, "bed": 20, "gshower": 600, "sameswitch": 1,
 }
 
 // beat is what a few seconds of one track suggest.
@@ -24,6 +24,10 @@ type beat struct {
 	weight float64
 	// stops says that its last event ended something, and onlyStops that all of them did.
 	stops, onlyStops bool
+	// event is the one that its sensor sent.
+	event *model.Evidence
+	// crossing is arriving or leaving, for a phone's report of the edge of home.
+	crossing string
 }
 
 func roleWeight(r role) float64 {
@@ -60,7 +64,7 @@ func readRoom(w window, s *model.Setting) []*Piece {
 				weight *= T["stop"]
 			}
 			if hi == lo || sn.activity != "" && b.activity == "" || weight > b.weight && (sn.activity != "" || b.activity == "") {
-				b.sensor = sn
+				b.sensor, b.event = sn, e
 			}
 			b.weight = max(b.weight, weight)
 		}

@@ -55,7 +55,8 @@ var lanes = [Lanes]rules{
 	laneRest:   {restReach, joinsRest, restScenes},
 	laneTalk:   {talkReach, sameTrack, talkScenes},
 	laneMoment: {momentReach, joinsMoment, momentScenes},
-	//LANES
+	laneGate:   {gateReach, joinsGate, gateScenes},
+	laneCharge: {farthest, joinsCharge, chargeScenes},
 }
 
 func farthest(*model.Setting) int64 { return int64(MaxReach) }

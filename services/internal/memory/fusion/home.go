@@ -84,10 +84,13 @@ type spell struct {
 	end   int64
 	// since is the weight of what has happened elsewhere since it was last added to.
 	since float64
+	// left says that something else has taken its place.
+	left     bool
+	crossing string
 }
 
 // patience is the longest pause within an activity.
-func (sp *spell) patience() int64 {
+func (sp *spell) patience(s *model.Setting) int64 {
 	switch kind := roomKind(sp.room); {
 	case sp.activity == "bathing":
 		return int64(T["gshower"]) * second
@@ -106,7 +109,9 @@ func spells(beats []*Piece, s *model.Setting) []*spell {
 	for i, at := range follow(beats) {
 		p := beats[i]
 		open = slices.DeleteFunc(open, func(sp *spell) bool {
-			return p.Start-sp.end > min(sp.patience(), homeReach(s)) || sp.since > T["inter"]
+			sp.left = sp.since > T["inter"]
+			turned := p.beat.crossing != "" && sp.crossing != "" && p.beat.crossing != sp.crossing
+			return sp.left || turned || p.Start-sp.end > min(sp.patience(s), homeReach(s))
 		})
 
 		var current *spell
@@ -123,19 +128,8 @@ func spells(beats []*Piece, s *model.Setting) []*spell {
 			sp.since += p.beat.weight
 		}
 		current.activity = cmp.Or(current.activity, at.activity)
+		current.crossing = cmp.Or(current.crossing, p.beat.crossing)
 		current.beats, current.end, current.since = append(current.beats, p), max(current.end, p.End), 0
 	}
 	return all
-}
-
-func homeScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
-	var scenes []*model.Scene
-	for _, sp := range spells(unbundle(group), s) {
-		d := newDraft("activity", sp.beats, s)
-		d.Room, d.Activity = sp.room, sp.activity
-		d.Place.Name = homeName
-		d.Summary = capital(cmp.Or(sp.activity, "activity")) + " in the " + sp.room
-		scenes = append(scenes, d.finish(sp.patience()))
-	}
-	return scenes
 }

@@ -23,7 +23,7 @@ const (
 )
 
 func init() {
-	for k, v := range map[string]float64{"m0": 1.6, "mt": 1, "mh": 15, "ms": 10, "mc": 1, "msame": 0.5, "mcall": 0, "mavg": 0.5, "mp": 1} {
+	for k, v := range map[string]float64{"m0": 0.8, "mt": 1, "mh": 15, "ms": 10, "mc": 1, "msame": 1.2, "mcall": 0, "mavg": 1, "mp": 1} {
 		T[k] = v
 	}
 }
@@ -160,13 +160,4 @@ func occasions(things []*Piece, s *model.Setting) [][]*Piece {
 		all[owner[i]] = append(all[owner[i]], p)
 	}
 	return all
-}
-
-func momentScenes(group []*Piece, _ Around, s *model.Setting) []*model.Scene {
-	var scenes []*model.Scene
-	for _, things := range occasions(unbundle(group), s) {
-		d := newDraft("moment", things, s)
-		scenes = append(scenes, d.finish(momentReach(s)))
-	}
-	return scenes
 }

@@ -1,11 +1,15 @@
 package fusion
 
 import (
-	"strings"
+	"slices"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
+
+// RouteLead is how long before a trip its route may have been set.
+const RouteLead = 15 * time.Minute
 
 // movement is what a piece of a trip or workout shows.
 type movement struct {
@@ -53,7 +57,7 @@ func visited(v *event.LocationVisit) *stillness {
 func readMovement(w window, s *model.Setting) []*Piece {
 	points := trace(w, s)
 	paces := points.paces(s)
-	if strings.HasPrefix(w.events[w.lo].Source, "car/") || len(points) < 2 && w.reportsMotion() {
+	if fromCar(w.events[w.lo]) || len(points) < 2 && w.reportsMotion() {
 		return readReports(w, points, paces, s)
 	}
 
@@ -148,5 +152,22 @@ func (w window) moving(lo, hi int, run path, pace pace) *Piece {
 		p.Start = w.within(min(p.Start, m.from.at))
 	}
 	m.addReports(w.events[lo:hi])
+	if m.route == nil {
+		m.route = w.routeBefore(lo)
+	}
 	return p
+}
+
+// routeBefore is a route that was set shortly before an event, and has not run its course.
+func (w window) routeBefore(i int) *model.Evidence {
+	at := w.events[i].At
+	for _, e := range slices.Backward(w.events[w.index(at-int64(RouteLead)):i]) {
+		if route, ok := e.Data.(*event.VehicleRoute); ok {
+			if route.ETA.IsZero() || route.ETA.After(w.events[i].Time) {
+				return e
+			}
+			break
+		}
+	}
+	return nil
 }

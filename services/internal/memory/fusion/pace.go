@@ -6,11 +6,11 @@ import "github.com/weftlog/weft/services/internal/memory/model"
 type pace uint8
 
 const (
-	paceNone   pace = iota // Unknown: the device was silent.
-	paceStill              // Within one place.
-	paceFoot               // Walking or running.
-	paceWheels             // In or on a vehicle.
-	paceAny                // A workout, which may be any of these.
+	paceNone  pace = iota // Unknown: the device was silent.
+	paceStill             // Within one place.
+	paceWalk              // Walking.
+	paceFast              // Running, or on wheels. Only the whole trip tells which.
+	paceAny               // A workout, which may be any of these.
 )
 
 const (
@@ -22,16 +22,14 @@ const (
 	longestCrawl = 8 * minute
 	// sparseLeg is a leg so long that its speed is only a lower bound.
 	sparseLeg = 4 * minute
-	// walkingMPS is the top of a walker's speed.
-	walkingMPS = 2.1
 )
 
 func paceOf(mode string) pace {
 	switch mode {
-	case "walk", "run":
-		return paceFoot
-	case "ride", "drive", "transit", "fly":
-		return paceWheels
+	case "walk":
+		return paceWalk
+	case "run", "ride", "drive", "transit", "fly":
+		return paceFast
 	}
 	return paceNone
 }
@@ -50,16 +48,16 @@ func (p path) paces(s *model.Setting) []pace {
 		case paces[i] == paceStill:
 		case gap > 2*sparseLeg && apart(p[i-1], p[i]) < min(wakeM, seconds(gap)/2):
 			paces[i] = paceNone // It rested for most of the gap, and nothing says when it moved.
-		case p.speedAt(i) > f.FootSpeedMPS, gap > sparseLeg && p.speedAt(i) > walkingMPS:
-			paces[i] = paceWheels
+		case p.speedAt(i) > f.WalkSpeedMPS, gap > sparseLeg && p.speedAt(i) > 0.75*f.WalkSpeedMPS:
+			paces[i] = paceFast
 		default:
-			paces[i] = paceFoot
+			paces[i] = paceWalk
 		}
 	}
 
 	// A moment of speed on foot is jitter; then a moment of slowness on wheels is traffic.
-	p.absorb(paces, paceWheels, paceFoot, 45*second, 45*second)
-	p.absorb(paces, paceFoot, paceWheels, shortestWalk, longestCrawl)
+	p.absorb(paces, paceFast, paceWalk, minute, minute)
+	p.absorb(paces, paceWalk, paceFast, shortestWalk, longestCrawl)
 	return paces
 }
 

@@ -32,15 +32,17 @@ type Piece struct {
 	// previous is the event before first on the track, if that is within the margin.
 	previous *model.Evidence
 	period   period
+	// driver is the person of a car's piece, whom only some of its events may name.
+	driver string
 
 	// What it shows, by lane.
-	move   *movement
-	stay   *stillness
-	beat   *beat
-	gist   *gist
-	pulses []pulse
-	texts  []*model.Evidence
-	//PAYLOADS
+	move    *movement
+	stay    *stillness
+	beat    *beat
+	gist    *gist
+	pulses  []pulse
+	texts   []*model.Evidence
+	battery *battery
 	// parts is what a bundle stands for. A bundle holds nothing itself.
 	parts []*Piece
 }
@@ -55,9 +57,11 @@ func ComparePieces(a, b *Piece) int {
 }
 
 func (p *Piece) source() string { return p.first.Source }
-func (p *Piece) person() string { return p.first.Person }
+func (p *Piece) person() string { return cmp.Or(p.driver, p.first.Person) }
 func (p *Piece) length() int64  { return p.End - p.Start }
-func (p *Piece) fromCar() bool  { return strings.HasPrefix(p.source(), "car/") }
+func (p *Piece) fromCar() bool  { return fromCar(p.first) }
+
+func fromCar(e *model.Evidence) bool { return strings.HasPrefix(e.Source, "car/") }
 
 // sameOwner reports whether two pieces are about one person or, failing that, one device.
 func sameOwner(a, b *Piece) bool {
@@ -87,12 +91,12 @@ func (p period) meets(q period) bool { return p.first <= q.last && q.first <= p.
 
 // dated sets the piece's period. Each lane's periods turn when its scenes are least likely.
 func (p *Piece) dated(s *model.Setting) *Piece {
-	const tuesday = 5 * day // 1970 began on a Thursday.
+	const saturday, monday = 2 * day, 4 * day // 1970 began on a Thursday.
 
-	length, turn := 7*day, tuesday+4*hour
+	length, turn := 7*day, monday+3*hour
 	switch p.Lane {
 	case laneStay, laneRest, laneCharge:
-		turn = tuesday + 17*hour + 40*minute
+		turn = saturday + 14*hour
 	case laneHome, laneMoment, laneGate:
 		length, turn = day, 4*hour
 	}

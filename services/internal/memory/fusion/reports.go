@@ -3,7 +3,6 @@ package fusion
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -39,11 +38,15 @@ func reportedPace(e *model.Evidence) pace {
 		}
 	case *event.VehicleSignal:
 		if mps, ok := carSpeed(d); ok && mps > 1 || d.Path == "Vehicle.IsMoving" && d.Value == true {
-			return paceWheels
+			return paceFast
+		}
+		// Some logs have only the engine, which idles well below this.
+		if rpm, _ := d.Value.(float64); d.Path == "Vehicle.Powertrain.CombustionEngine.Speed" && rpm > 1300 {
+			return paceFast
 		}
 	case *event.LocationFix:
-		if positive(d.SpeedMPS) > 3 && strings.HasPrefix(e.Source, "car/") {
-			return paceWheels
+		if positive(d.SpeedMPS) > 3 && fromCar(e) {
+			return paceFast
 		}
 	}
 	return paceNone
@@ -66,7 +69,7 @@ func readReports(w window, points path, paces []pace, s *model.Setting) []*Piece
 	taken := w.lo
 	for _, b := range w.bouts(points, paces, s) {
 		padding := int64(0)
-		if strings.HasPrefix(w.events[w.lo].Source, "car/") {
+		if fromCar(w.events[w.lo]) {
 			padding = aroundDrive
 		}
 		lo, hi := max(w.index(b.from-padding), taken), min(w.index(b.to+padding+1), w.hi)
@@ -75,7 +78,11 @@ func readReports(w window, points path, paces []pace, s *model.Setting) []*Piece
 		}
 		taken = hi
 		run := points[points.leg(b.from-padding):points.leg(b.to+padding+1)]
-		pieces = append(pieces, w.moving(lo, hi, run, b.pace).dated(s))
+		p := w.moving(lo, hi, run, b.pace)
+		if i := slices.IndexFunc(w.events[lo:hi], func(e *model.Evidence) bool { return e.Person != "" }); i >= 0 {
+			p.driver = w.events[lo+i].Person
+		}
+		pieces = append(pieces, p.dated(s))
 	}
 	return pieces
 }
@@ -94,7 +101,7 @@ func (w window) bouts(points path, paces []pace, s *model.Setting) []bout {
 	for i, pace := range paces {
 		// Under the time of a stay, a parked car's first fixes are not yet known to be still.
 		if pace > paceStill && points.speedAt(i) > 1 {
-			traced = extend(traced, bout{points[i-1].at, points[i].at, paceWheels})
+			traced = extend(traced, bout{points[i-1].at, points[i].at, paceFast})
 		}
 	}
 	for _, e := range w.events[w.index(w.events[w.lo].At-pause):w.index(w.events[w.hi-1].At+pause)] {
@@ -144,7 +151,7 @@ func (m *movement) addReports(events []*model.Evidence) {
 				votes--
 			}
 		}
-		m.sure = m.sure || reportedPace(e) == paceWheels
+		m.sure = m.sure || reportedPace(e) == paceFast
 	}
 	if reportedTop > 0 {
 		m.topMPS = reportedTop

@@ -184,9 +184,9 @@ func sayDistance(metres float64) string {
 	return strconv.FormatFloat(metres/1000, 'f', 1, 64) + " km"
 }
 
-func sayCount(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+func sayCount(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
 	}
-	return strconv.Itoa(n) + " " + noun
+	return strconv.Itoa(n) + " " + many
 }

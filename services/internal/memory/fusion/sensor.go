@@ -11,6 +11,9 @@ import (
 // spot is where in a home something happens and, if that is known, what.
 type spot struct{ room, activity string }
 
+// doorway is every way in and out of the home.
+var doorway = spot{hall, passing}
+
 // sensor is what a sensor's or beacon's description says of it.
 type sensor struct {
 	spot
@@ -70,6 +73,9 @@ func describe(label string, words term) sensor {
 		sn.role = roleThing // A fridge's door.
 	case sn.role == roleWater && sn.activity == "" && kind == bathroom:
 		sn.activity = "washing"
+	}
+	if sn.activity == passing {
+		sn.spot = doorway
 	}
 	return sn
 }

@@ -78,7 +78,7 @@ func elsewhere(p *Piece, here *stillness, s *model.Setting) bool {
 		return slices.Contains([]string{"walk", "run", "hike", "ride"}, p.move.session.Kind) &&
 			p.move.distanceM > far && (s.Home == nil || atHome(here.centre, s))
 	}
-	return p.move.pace == paceWheels && p.length() > tripReach(s)
+	return p.move.pace == paceFast && p.length() > tripReach(s)
 }
 
 // stayScenes parts a group wherever its person was somewhere else.
@@ -226,12 +226,18 @@ func (d *draft) describeStay(pieces []*Piece, around Around) {
 	if label != "" {
 		d.Place.Name = label
 	}
-	//STAYCONTEXT
+	if d.Place.Name == "" {
+		d.Place.Name = d.crossed(arriving, d.start, around)
+	}
+	did := "stayed"
+	if title := d.attend(around); title != "" {
+		did = "attended " + title
+	}
 
 	d.Why = list(d.Sources) + " kept to one place"
 	where := " at " + model.PlaceMark
 	if d.Place == (event.Place{}) {
 		where = " in one place"
 	}
-	d.Summary = d.sentence("stayed" + where + " for " + d.duration())
+	d.Summary = d.sentence(did + where + " for " + d.duration())
 }

@@ -63,7 +63,7 @@ func (d *draft) describeTalk() {
 	}
 
 	d.Why = "turns of one conversation, with no long silence"
-	d.Summary = capital(list(speakers)) + " talked (" + sayCount(len(d.Texts), "turn") + ")"
+	d.Summary = capital(list(speakers)) + " talked (" + sayCount(len(d.Texts), "turn", "turns") + ")"
 	if opening := text.Clip(text.Body(d.first), openingRunes); opening != "" {
 		d.Summary += ": “" + opening + "”"
 	}

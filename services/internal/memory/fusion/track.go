@@ -30,14 +30,15 @@ func Track(e *model.Evidence) string {
 		kind = trackMove
 	case *event.VehicleSignal:
 		kind = trackMove
+		if isChargeSwitch(d) || isChargeLevel(d) {
+			kind = trackCharge
+		}
 	case *event.MotionActivity:
 		kind = trackMove
 		if d.End.After(e.Time) {
 			kind = trackSingle
 		}
-	case *event.LocationVisit, *event.HealthSession:
-		kind = trackSingle
-	case *event.CalendarEntry, *event.CallLogged:
+	case *event.LocationVisit, *event.LocationTransition, *event.HealthSession, *event.CalendarEntry, *event.CallLogged:
 		kind = trackSingle
 	case *event.HealthSample:
 		switch {
@@ -56,11 +57,16 @@ func Track(e *model.Evidence) string {
 		kind, detail = trackTalk, d.Conversation
 	case *event.MessageText, *event.NoteWritten, *event.PhotoTaken, *event.AppActivity:
 		kind, detail = trackPhone, e.Person+"|"+e.Type
-		//TRACKS
+	case *event.VisionDetection:
+		kind = trackSight
 	}
 	switch kind {
 	case "", trackSingle:
 		return kind
+	case trackMove, trackCharge:
+		if fromCar(e) {
+			detail = "" // A car has one course, whoever drives.
+		}
 	}
 	return kind + "|" + e.Source + "|" + detail
 }
@@ -89,7 +95,10 @@ func readerOf(track string) reader {
 		return reader{5 * time.Minute, 0, readTalk}
 	case trackPhone:
 		return reader{5 * time.Minute, 0, readPhone}
-		//READERS
+	case trackCharge:
+		return reader{20 * time.Minute, 0, readBattery}
+	case trackSight:
+		return reader{10 * time.Minute, 0, readSights}
 	}
 	return reader{read: readSingle}
 }
@@ -174,7 +183,8 @@ func readSingle(w window, s *model.Setting) []*Piece {
 		}
 	case *event.CalendarEntry, *event.CallLogged:
 		p.Lane, p.gist, p.texts = laneMoment, gistOf(e), []*model.Evidence{e}
-	//SINGLES
+	case *event.LocationTransition:
+		p.readTransition(d)
 	default:
 		return nil
 	}

@@ -26,7 +26,9 @@ func joinsTrip(a, b *Piece, s *model.Setting) bool {
 		return sameOwner(a, b) && mostly(b) && !b.fromCar()
 	case n.session != nil:
 		return sameOwner(a, b) && mostly(a) && !a.fromCar()
-	case m.pace != n.pace && !(m.pace == paceFoot && mostly(a) || n.pace == paceFoot && mostly(b)):
+	case a.track == "" && m.mode == "run" && mostly(b), b.track == "" && n.mode == "run" && mostly(a):
+		return sameOwner(a, b) // A jog may be no faster than a walk.
+	case m.pace != n.pace && !(m.pace == paceWalk && mostly(a) || n.pace == paceWalk && mostly(b)):
 		return false
 	case m.path != nil && n.path != nil:
 		// Paces may differ: in a jam, a phone beside a car seems to be walking.
@@ -48,7 +50,7 @@ func together(a, b path, s *model.Setting) bool {
 	const samples, enough = 6, 4 * minute
 
 	f := &s.Strategy.Fusion
-	skew := int64(f.ClockSkewSeconds * float64(second))
+	skew := skew(s)
 	aEnd, bEnd := a[len(a)-1].at, b[len(b)-1].at
 	from, to := max(a[0].at, b[0].at), min(aEnd, bEnd)
 	if to-from < min(enough, max(aEnd-a[0].at, bEnd-b[0].at)/3) {
@@ -71,11 +73,11 @@ type trip struct {
 	from, to point
 	located  bool
 	// reachM is the farthest that any device got from where it began.
-	reachM, topMPS      float64
-	distances           tallies
-	session, route      *model.Evidence
-	mode                string
-	car, wheels, sparse bool
+	reachM, topMPS    float64
+	distances         tallies
+	session, route    *model.Evidence
+	mode              string
+	car, fast, sparse bool
 	// stated says that a device vouches for the movement.
 	stated bool
 }
@@ -85,7 +87,7 @@ func summarise(group []*Piece, s *model.Setting) *trip {
 	modeWeight := 0.0
 	for _, p := range group {
 		m := p.move
-		t.car, t.wheels = t.car || p.fromCar(), t.wheels || m.pace == paceWheels
+		t.car, t.fast = t.car || p.fromCar(), t.fast || m.pace == paceFast
 		t.stated = t.stated || p.track == "" || m.sure && (p.count > 1 || len(group) > 1)
 		if m.session != nil && (t.session == nil || weight(p.first, s) > weight(t.session, s)) {
 			t.session = p.first
@@ -128,9 +130,9 @@ func (t *trip) happened(length int64, s *model.Setting) bool {
 	case t.session != nil:
 		return true
 	case t.located:
-		return t.reachM > s.Strategy.Fusion.TripDistanceM || t.stated && (t.wheels && t.reachM > 20 || length >= shortestWalk)
+		return t.reachM > s.Strategy.Fusion.TripDistanceM || t.stated && (t.fast && t.reachM > 20 || length >= shortestWalk)
 	}
-	return t.stated && (t.wheels || length >= minute) || length >= shortestWalk
+	return t.stated && (t.fast || length >= minute) || length >= shortestWalk
 }
 
 // kind is the scene's kind, and the activity that refines it.
@@ -142,10 +144,10 @@ func (t *trip) kind(meanMPS float64, s *model.Setting) (kind, activity string) {
 		return "workout", name(strings.TrimPrefix(t.session.Data.(*event.HealthSession).Kind, "x."))
 	case t.car:
 		mode = "drive"
-	case mode != "" && (paceOf(mode) == paceWheels || !t.wheels):
-	case !t.wheels && meanMPS <= walkingMPS:
+	case mode != "" && (paceOf(mode) == paceFast || !t.fast):
+	case !t.fast:
 		mode = "walk"
-	case !t.wheels && meanMPS < 0.85*f.FootSpeedMPS:
+	case t.topMPS < f.RunSpeedMPS && !t.sparse:
 		mode = "run"
 	case meanMPS > 2*f.DriveSpeedMPS:
 		mode = "fly"
@@ -191,8 +193,9 @@ func tripScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 
 	d.compareDistances(t.distances, end-start)
 	arrived := d.compareStays(group, around)
-	//TRIPCONTEXT
-	d.Summary = d.sayTrip(t)
+	d.addVitals(around, !t.car && d.Kind != "drive" && d.Kind != "transit")
+	purpose := d.explain(t, arrived, around)
+	d.Summary = d.sayTrip(t) + purpose
 
 	if arrived || t.session != nil {
 		return []*model.Scene{d.finish(0)}

@@ -8,7 +8,8 @@ type Fusion struct {
 	TogetherM        float64 `json:"together_m" min:"20" max:"1000" doc:"Devices whose paths keep within this distance travel together."`
 	ClockSkewSeconds float64 `json:"clock_skew_seconds" min:"0" max:"300" doc:"How far two devices' clocks may differ."`
 	WorstAccuracyM   float64 `json:"worst_accuracy_m" min:"20" max:"5000" doc:"A fix that reports a worse accuracy does not shape a path."`
-	FootSpeedMPS     float64 `json:"foot_speed_mps" min:"2" max:"8" doc:"Sustained movement above this speed is on wheels."`
+	WalkSpeedMPS     float64 `json:"walk_speed_mps" min:"1.5" max:"4" doc:"Sustained movement above this speed is not a walk."`
+	RunSpeedMPS      float64 `json:"run_speed_mps" min:"3" max:"7" doc:"With no other evidence, a faster trip that stays under this speed is a run."`
 	RideSpeedMPS     float64 `json:"ride_speed_mps" min:"5" max:"20" doc:"With no other evidence, a trip on wheels that stays under this speed is a ride."`
 	DriveSpeedMPS    float64 `json:"drive_speed_mps" min:"25" max:"100" doc:"With no other evidence, a trip that averages more than this speed is transit."`
 
@@ -35,7 +36,7 @@ type Reliability struct {
 func defaultFusion() Fusion {
 	return Fusion{
 		StayRadiusM: 70, StayMinutes: 5, TripDistanceM: 200, TogetherM: 150, ClockSkewSeconds: 90,
-		WorstAccuracyM: 200, FootSpeedMPS: 4.5, RideSpeedMPS: 9, DriveSpeedMPS: 42,
+		WorstAccuracyM: 200, WalkSpeedMPS: 2.6, RunSpeedMPS: 4.4, RideSpeedMPS: 9, DriveSpeedMPS: 42,
 		AppointmentLeadMinutes: 90, DoorMinutes: 10,
 		HomeGapMinutes: 15, SleepGapMinutes: 120, TalkGapMinutes: 120, MomentGapMinutes: 120,
 		Reliability: Reliability{Car: 0.95, Phone: 0.8, Home: 0.75, Wearable: 0.9, Assistant: 0.9},

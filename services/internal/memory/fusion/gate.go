@@ -1,0 +1,121 @@
+package fusion
+
+import (
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// The kinds of scene at a place's edge.
+const (
+	arriving = "arriving"
+	leaving  = "leaving"
+)
+
+func transition(p *Piece) *event.LocationTransition {
+	t, _ := p.first.Data.(*event.LocationTransition)
+	return t
+}
+
+func crossing(t *event.LocationTransition) string {
+	if t.Direction == "enter" {
+		return arriving
+	}
+	return leaving
+}
+
+// readTransition puts the edge of home with the front door, and any other place's on its own.
+func (p *Piece) readTransition(t *event.LocationTransition) {
+	p.Lane = laneGate
+	if strings.EqualFold(t.Place, homeName) || t.Place == "家" {
+		p.Lane, p.beat = laneHome, &beat{sensor: sensor{spot: doorway}, weight: 2, crossing: crossing(t)}
+	}
+}
+
+func gateReach(s *model.Setting) int64 { return minute + skew(s) }
+
+func skew(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.ClockSkewSeconds / 60) }
+
+func joinsGate(a, b *Piece, _ *model.Setting) bool {
+	x, y := transition(a), transition(b)
+	return x.Direction == y.Direction && strings.EqualFold(x.Place, y.Place)
+}
+
+func gateScenes(group []*Piece, _ Around, s *model.Setting) []*model.Scene {
+	t := transition(group[0])
+	d := newDraft(crossing(t), group, s)
+	d.Place.Name = name(t.Place)
+	d.Why = list(d.Sources) + " crossed the edge of the place"
+	d.sayCrossing()
+	return []*model.Scene{d.finish(0)}
+}
+
+func (d *draft) sayCrossing() {
+	did := "left "
+	if d.Kind == arriving {
+		did = "arrived at "
+	}
+	if len(d.People) == 0 {
+		did = "someone " + did
+	}
+	d.Summary = d.sentence(did + model.PlaceMark + " at " + d.clock(d.start))
+}
+
+// crossed names the place whose edge the scene's people crossed, one way, around a time.
+func (d *draft) crossed(way string, at int64, around Around) string {
+	within := tripReach(d.setting)
+	for _, p := range around.Pieces(laneGate, at-within, at+within) {
+		if t := transition(p); crossing(t) == way && d.concerns(p) {
+			return name(t.Place)
+		}
+	}
+	return ""
+}
+
+// linkDoor links the use of the front door in a range, and reports whether there was any.
+func (d *draft) linkDoor(way string, from, to int64, around Around) bool {
+	var door *Piece
+	for _, p := range unbundle(around.Pieces(laneHome, from, to)) {
+		used := p.beat.spot == doorway && p.beat.crossing == "" && !p.beat.onlyStops && p.overlap(from, to) >= 0
+		if used && (door == nil || way == leaving) {
+			door = p
+		}
+	}
+	if door == nil {
+		return false
+	}
+	when := ", just before the trip"
+	if way == arriving {
+		when = ", just after the trip"
+	}
+	d.link(event.Causal, door.beat.event, name(door.beat.name)+" was used at "+d.clock(door.beat.event.At)+when)
+	return true
+}
+
+// travellers finds whose trips left home just after a scene at the door, or came back just before.
+func (d *draft) travellers(around Around) (way string, pieces []*Piece) {
+	door, skew := minutes(d.setting.Strategy.Fusion.DoorMinutes), skew(d.setting)
+	var out, in []*Piece
+	for _, p := range around.Pieces(laneMove, d.start-door, d.end+door) {
+		m := p.move
+		if m.path == nil || d.setting.Home == nil {
+			continue
+		}
+		// A path goes on beyond its piece, so its own ends say which way it leads.
+		fromHome, toHome := atHome(m.path[0], d.setting), atHome(m.path[len(m.path)-1], d.setting)
+		switch {
+		case fromHome && atHome(m.from, d.setting) && p.Start >= d.start-skew && m.path.farthestFrom(m.from) > d.setting.Strategy.Fusion.TripDistanceM:
+			out = append(out, p)
+		case toHome && atHome(m.to, d.setting) && p.End <= d.end+skew && m.path.farthestFrom(m.to) > d.setting.Strategy.Fusion.TripDistanceM:
+			in = append(in, p)
+		}
+	}
+	switch {
+	case out != nil && in == nil:
+		return leaving, out
+	case in != nil && out == nil:
+		return arriving, in
+	}
+	return "", nil
+}

@@ -1,0 +1,123 @@
+package fusion
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// homeScenes writes a scene for each activity in a busy spell at home.
+func homeScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+	beats := unbundle(group)
+	start, end := extent(beats)
+	all := spells(beats, s)
+
+	scenes := make([]*model.Scene, 0, len(all))
+	for _, sp := range all {
+		if sp.thin() {
+			continue
+		}
+		d := newDraft("activity", sp.beats, s)
+		d.Room, d.Activity, d.Place = sp.room, sp.activity, homePlace(s)
+		d.Why = "sensors in one part of the home, with no long pause"
+		if sp.spot != doorway || !d.cross(sp, d.start-start, end-d.end, around) {
+			d.sayActivity(sp)
+		}
+
+		wait := sp.patience(s)
+		if sp.left {
+			wait = 0
+		}
+		scenes = append(scenes, d.finish(wait))
+	}
+	return scenes
+}
+
+// thin reports whether a spell is too little to be a scene: one stray event, or only things ending.
+func (sp *spell) thin() bool {
+	return len(sp.beats) == 1 && sp.beats[0].count == 1 && (sp.beats[0].beat.onlyStops || sp.activity == "")
+}
+
+// cross decides whether a use of the front door was someone arriving or leaving: by a phone's
+// word, by a trip, or by whether the home was busy before or after. It reports whether it could.
+func (d *draft) cross(sp *spell, busyBefore, busyAfter int64, around Around) bool {
+	const settling = 3 * minute
+
+	way, why := sp.crossing, "a phone crossed the edge of home"
+	if travelled, pieces := d.travellers(around); travelled != "" && (way == "" || way == travelled) {
+		way, why = travelled, "the front door was used at the end of a trip"
+		if way == leaving {
+			why = "the front door was used at the start of a trip"
+		}
+		for _, p := range pieces {
+			d.addPerson(p.person())
+		}
+	}
+
+	switch {
+	case way != "":
+	case min(busyBefore, busyAfter) > settling:
+		return false
+	case max(busyBefore, busyAfter) < minute:
+		way, why = leaving, "the front door was used, and the home was quiet after"
+		if earlier := unbundle(around.Pieces(laneHome, d.start-int64(MaxReach), d.start-busyBefore-1)); len(earlier) > 0 &&
+			earlier[len(earlier)-1].beat.spot == doorway {
+			way, why = arriving, "the front door was used, and the home had been quiet since it last was"
+		}
+	case busyAfter > busyBefore:
+		way, why = arriving, "the front door was used, and the home had been quiet before"
+	default:
+		way, why = leaving, "the front door was used, and the home was quiet after"
+	}
+	d.Kind, d.Activity, d.Why = way, "", why
+	d.sayCrossing()
+	return true
+}
+
+func (d *draft) sayActivity(sp *spell) {
+	var things []string
+	for _, p := range sp.beats {
+		b := p.beat
+		used := b.role != rolePresence && b.name != "" && (b.room == sp.room || b.room == "")
+		if used && len(things) <= 2*maxListed && !slices.Contains(things, b.name) {
+			things = append(things, b.name)
+		}
+	}
+
+	var said strings.Builder
+	switch {
+	case len(d.People) > 0 && sp.activity != "":
+		said.WriteString(d.sentence(d.was() + " " + sp.activity))
+	case len(d.People) > 0:
+		said.WriteString(d.sentence(d.was()))
+	case sp.activity != "":
+		said.WriteString(capital(sp.activity))
+	default:
+		said.WriteString("Activity")
+	}
+	switch {
+	case sp.spot == doorway || sp.activity == "using the toilet":
+	case sp.room == "":
+		said.WriteString(" at home")
+	default:
+		said.WriteString(" in the " + sp.room)
+	}
+	if d.end-d.start >= minute {
+		said.WriteString(" for " + d.duration())
+	}
+	if things = things[:min(len(things), maxListed+1)]; len(things) > 0 {
+		for i := range things {
+			things[i] = name(things[i])
+		}
+		said.WriteString(" (" + strings.Join(things, ", ") + ")")
+	}
+	d.Summary = said.String()
+}
+
+func (d *draft) was() string {
+	if len(d.People) > 1 {
+		return "were"
+	}
+	return "was"
+}
