@@ -2,7 +2,6 @@ package broker
 
 import (
 	"crypto/subtle"
-	"errors"
 
 	"github.com/nats-io/nats-server/v2/server"
 )
@@ -69,7 +68,12 @@ func (g *gate) Check(c server.ClientAuthentication) bool {
 		return false
 	}
 	c.RegisterUser(user)
-	return true
+	if user.Username == "" {
+		return true
+	}
+	// Disconnect finds a connection only once it is registered, so ask again after that.
+	_, ok := g.authenticate(opts.Token)
+	return ok
 }
 
 // only allows the subjects. To NATS, an empty list would allow everything.
@@ -83,12 +87,12 @@ func only(subjects []string) *server.SubjectPermission {
 // Disconnect ends the connections that were admitted under a grant's name.
 func (b *Broker) Disconnect(name string) error {
 	s := b.current()
-	open, err := s.Connz(&server.ConnzOptions{User: name, Username: true, Limit: server.DEFAULT_MAX_CONNECTIONS})
+	open, err := s.Connz(connectionsOf(name))
 	if err != nil {
 		return err
 	}
 	for _, c := range open.Conns {
-		err = errors.Join(err, s.DisconnectClientByID(c.Cid))
+		_ = s.DisconnectClientByID(c.Cid) // It fails only for one that has gone.
 	}
-	return err
+	return nil
 }

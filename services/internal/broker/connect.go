@@ -10,6 +10,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
+// requestTimeout bounds one exchange with a server.
+const requestTimeout = 20 * time.Second
+
 // Conns are a process's connections, one to each account. They reconnect for ever.
 type Conns struct {
 	// JS is JetStream in the log's account.
@@ -52,7 +55,7 @@ func Dial(cfg External) (*Conns, error) {
 
 func connect(logger *slog.Logger, dial func(account string, opts ...nats.Option) (*nats.Conn, error)) (*Conns, error) {
 	opts := []nats.Option{
-		nats.Name("weft"), nats.Timeout(20 * time.Second),
+		nats.Name("weft"), nats.Timeout(requestTimeout),
 		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { logger.Warn("NATS connection", "error", err) }),
 	}
@@ -62,7 +65,7 @@ func connect(logger *slog.Logger, dial func(account string, opts ...nats.Option)
 		return nil, fmt.Errorf("connect to the log's NATS account: %w", err)
 	}
 	c := &Conns{}
-	if c.JS, err = jetstream.New(log, jetstream.WithDefaultTimeout(20*time.Second)); err == nil {
+	if c.JS, err = jetstream.New(log, jetstream.WithDefaultTimeout(requestTimeout)); err == nil {
 		c.Clients, err = dial(clientsAccount, opts...)
 	}
 	if err != nil {

@@ -73,6 +73,23 @@ func (p *partition) intend(ctx context.Context, household string, choose func() 
 	return forget, p.writeForget(ctx, chosen.At, forget)
 }
 
+// LastForget is the ID of a household's latest forget that this process knows of, or zero.
+func (l *Log) LastForget(household string) event.Position {
+	return l.partitions[l.PartitionOf(household)].forgets.Load().latest[household]
+}
+
+// ForgottenSince gives LastForget for each of a partition's households whose last is after a record.
+func (l *Log) ForgottenSince(ctx context.Context, partition int, seq uint64) (map[string]event.Position, error) {
+	known, err := l.partitions[partition].refreshForgets(ctx)
+	since := map[string]event.Position{}
+	for household, id := range known.latest {
+		if id.Seq() > seq {
+			since[household] = id
+		}
+	}
+	return since, err
+}
+
 // FinishForget completes whatever forgetting a partition has begun: it carries the survivors,
 // commits, and destroys the old keys. It is safe to call at any time, and again after a crash.
 // It returns the number of events that it carried.

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
 )
@@ -41,12 +42,24 @@ func (h Hasher) Item(source, item string) Identity {
 	return Identity(sum[:])
 }
 
-// Depends lists the identities, other than its own, whose forgetting covers an event.
+// Depends lists the identities, other than its own, whose forgetting covers an event: its item,
+// and the evidence that it cites.
 func (h Hasher) Depends(e *event.Event) []Identity {
-	if e.Item == "" {
-		return nil
+	var ids []Identity
+	if e.Item != "" {
+		ids = append(ids, h.Item(e.Source, e.Item))
 	}
-	return []Identity{h.Item(e.Source, e.Item)}
+	if !strings.HasPrefix(e.Type, "memory.") {
+		return ids
+	}
+	payload, _ := e.Payload() // The event is valid.
+	if citing, ok := payload.(interface{ Cites() []event.Ref }); ok {
+		for _, ref := range citing.Cites() {
+			id, _ := h.Event(ref)
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // sum puts the key first, which is safe because the input states its lengths and the output is cut short.
@@ -191,6 +204,8 @@ type forgets struct {
 	// committed gives the commit that names each destroyed key.
 	committed map[keyID]*Forget
 	ids       map[event.Position]bool
+	// latest gives the ID of each household's last forget.
+	latest map[string]event.Position
 }
 
 func (s *forgets) retires(id keyID) bool {
@@ -207,7 +222,7 @@ func (p *partition) refreshForgets(ctx context.Context) (*forgets, error) {
 		return known, err
 	}
 
-	next := &forgets{seq: head, committed: maps.Clone(known.committed), ids: maps.Clone(known.ids)}
+	next := &forgets{seq: head, committed: maps.Clone(known.committed), ids: maps.Clone(known.ids), latest: maps.Clone(known.latest)}
 	var destroyed []keyID
 	err = p.records.scan(ctx, forgetTopic, known.seq, head, func(m message) error {
 		f, err := p.decode(m)
@@ -218,7 +233,8 @@ func (p *partition) refreshForgets(ctx context.Context) (*forgets, error) {
 		if err != nil {
 			return err
 		}
-		if next.ids[forget.ID] = true; !forget.Committed {
+		next.ids[forget.ID], next.latest[forget.Household] = true, forget.ID
+		if !forget.Committed {
 			next.pending = forget
 			return nil
 		}

@@ -68,7 +68,7 @@ func blankPartition(n uint16, records, keys *stream, m *master) *partition {
 		carried: newCache[map[slot]section](carriedBytes),
 		grown:   make(chan struct{}),
 	}
-	p.forgets.Store(&forgets{committed: map[keyID]*Forget{}, ids: map[event.Position]bool{}})
+	p.forgets.Store(&forgets{committed: map[keyID]*Forget{}, ids: map[event.Position]bool{}, latest: map[string]event.Position{}})
 	return p
 }
 

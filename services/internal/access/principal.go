@@ -1,0 +1,171 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/broker"
+)
+
+// Action is something that a token may be allowed to do.
+type Action string
+
+// The actions. Anything that has none of its own is Operate.
+const (
+	Publish Action = "publish events"
+	Read    Action = "read memory"
+	Query   Action = "run SQL"
+	Operate Action = "operate Weft"
+)
+
+var allowed = map[Role][]Action{
+	Owner:     {Publish, Read, Query, Operate},
+	Gateway:   {Publish},
+	Assistant: {Publish, Read},
+	Analyst:   {Query},
+}
+
+// assistantTypes are the types under memory. that an assistant may publish. The others change
+// how memory is derived or kept, which is for the owner.
+var assistantTypes = []string{"memory.feedback", "memory.use"}
+
+// ErrRevoked is the cause of a context that ends because its token was revoked.
+var ErrRevoked = errors.New("the token has been revoked")
+
+// Principal is a token in use. Its errors wrap ingest.ErrForbidden or ingest.ErrOverloaded.
+type Principal struct {
+	Token
+	valid            context.Context
+	revoke           context.CancelFunc
+	events, requests *rate.Limiter
+}
+
+func newPrincipal(t Token) *Principal {
+	p := &Principal{Token: t, events: limiter(t.EventsPerSecond, event.MaxBatchEvents), requests: limiter(t.RequestsPerSecond, 1)}
+	p.valid, p.revoke = context.WithCancel(context.Background())
+	return p
+}
+
+// limiter allows a burst of two seconds' worth, and at least the least.
+func limiter(perSecond, least int) *rate.Limiter {
+	if perSecond == 0 {
+		return rate.NewLimiter(rate.Inf, 0)
+	}
+	return rate.NewLimiter(rate.Limit(perSecond), max(2*perSecond, least))
+}
+
+// May checks an action on a household or, given "", on none in particular.
+func (p *Principal) May(action Action, household string) error {
+	switch {
+	case p.valid.Err() != nil:
+		return fmt.Errorf("%w: %w", ingest.ErrForbidden, ErrRevoked)
+	case !slices.Contains(allowed[p.Role], action):
+		return fmt.Errorf("%w: a token of the role %s may not %s", ingest.ErrForbidden, p.Role, action)
+	case household != "" && !p.Covers(household):
+		return fmt.Errorf("%w: this token is for the household %s", ingest.ErrForbidden, p.Household)
+	}
+	return nil
+}
+
+// Covers reports whether the token's rights extend to a household.
+func (p *Principal) Covers(household string) bool { return !p.scoped() || household == p.Household }
+
+// Viewer says whose private evidence a read includes, or "" for no one's. An owner gets the
+// person asked for. An assistant gets its own person, and may not ask for another.
+func (p *Principal) Viewer(asked string) (string, error) {
+	if p.Role == Owner {
+		return asked, nil
+	}
+	if asked != "" && asked != p.Person {
+		return "", fmt.Errorf("%w: this token does not act for that person", ingest.ErrForbidden)
+	}
+	return p.Person, nil
+}
+
+// Admit counts one request against the token's rate.
+func (p *Principal) Admit() error {
+	if p.RequestsPerSecond > 0 && !p.requests.Allow() {
+		return fmt.Errorf("%w: this token is limited to %d requests a second", ingest.ErrOverloaded, p.RequestsPerSecond)
+	}
+	return nil
+}
+
+// Bind returns a context that also ends when the token is revoked, and carries the principal.
+func (p *Principal) Bind(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, principalKey{}, p))
+	stop := context.AfterFunc(p.valid, func() { cancel(ErrRevoked) })
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
+}
+
+type principalKey struct{}
+
+// From returns the principal that a context was bound to, or nil.
+func From(ctx context.Context) *Principal {
+	p, _ := ctx.Value(principalKey{}).(*Principal)
+	return p
+}
+
+// Sender holds what the token publishes to its rules. Check May(Publish) first.
+func (p *Principal) Sender() ingest.Sender {
+	from := ingest.Sender{Name: p.Name}
+	if p.EventsPerSecond > 0 {
+		from.Admit = p.admitEvents
+	}
+	if p.Role != Owner {
+		from.Check = p.checkEvent
+	}
+	return from
+}
+
+func (p *Principal) admitEvents(n int) error {
+	if !p.events.AllowN(time.Now(), max(n, 1)) {
+		return fmt.Errorf("%w: this token is limited to %d events a second", ingest.ErrOverloaded, p.EventsPerSecond)
+	}
+	return nil
+}
+
+func (p *Principal) checkEvent(e *event.Event) error {
+	switch {
+	case !p.owns(e.Source):
+		return &event.FieldError{Field: "source", Reason: "this token may publish only as " + strings.Join(p.Sources, ", ")}
+	case strings.HasPrefix(e.Type, "memory.") && (p.Role != Assistant || !slices.Contains(assistantTypes, e.Type)):
+		return &event.FieldError{Field: "type", Reason: "only an owner may publish this type"}
+	case e.Person == "" || e.Person == p.Person:
+	case p.Role == Gateway && p.Person != "", p.Role == Assistant && e.Visibility == event.Private:
+		return &event.FieldError{Field: "person", Reason: "this token does not act for that person"}
+	}
+	return nil
+}
+
+// Grant is the token's rights on NATS. None includes $JS.API, or publishing on a topic.
+func (p *Principal) Grant() (broker.Grant, bool) {
+	grant := broker.Grant{Name: p.Name, Publish: []string{p.Subject()}, Subscribe: []string{p.Inbox() + ".>"}}
+	topics := func(household string) {
+		for _, topic := range []string{"scenes", "episodes", "facts"} {
+			grant.Subscribe = append(grant.Subscribe, "weft."+topic+"."+household+">")
+		}
+	}
+	switch p.Role {
+	case Owner:
+		grant.Publish, grant.Subscribe = []string{"weft.ingest.>"}, []string{"_INBOX.>", "weft.private.>"}
+		topics("")
+	case Assistant:
+		if topics(p.Household + "."); p.Person != "" {
+			grant.Subscribe = append(grant.Subscribe, "weft.private."+p.Household+"."+p.Person+".>")
+		}
+	case Analyst:
+		return broker.Grant{}, false
+	}
+	return grant, true
+}
