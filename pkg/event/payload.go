@@ -87,4 +87,5 @@ var payloads = map[string]func() Payload{
 	TypeDialogueTurn:       func() Payload { return new(DialogueTurn) },
 	TypeFactStated:         func() Payload { return new(FactStated) },
 	TypeStrategyChosen:     func() Payload { return new(StrategyChosen) },
+	TypeRetentionChosen:    func() Payload { return new(RetentionChosen) },
 }

@@ -38,7 +38,7 @@ func (l *Log) Intend(ctx context.Context, household string, choose func() (Selec
 		if !errors.Is(err, ErrConflict) {
 			return forget, err
 		}
-		if _, err := p.commitPending(ctx); err != nil {
+		if err := p.commitPending(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -78,12 +78,12 @@ func (l *Log) LastForget(household string) event.Position {
 	return l.partitions[l.PartitionOf(household)].forgets.Load().latest[household]
 }
 
-// ForgottenSince gives LastForget for each of a partition's households whose last is after a record.
-func (l *Log) ForgottenSince(ctx context.Context, partition int, seq uint64) (map[string]event.Position, error) {
+// ForgottenSince gives LastForget for each of a partition's households whose last is after a position.
+func (l *Log) ForgottenSince(ctx context.Context, partition int, after event.Position) (map[string]event.Position, error) {
 	known, err := l.partitions[partition].refreshForgets(ctx)
 	since := map[string]event.Position{}
 	for household, id := range known.latest {
-		if id.Seq() > seq {
+		if id > after {
 			since[household] = id
 		}
 	}
@@ -92,37 +92,36 @@ func (l *Log) ForgottenSince(ctx context.Context, partition int, seq uint64) (ma
 
 // FinishForget completes whatever forgetting a partition has begun: it carries the survivors,
 // commits, and destroys the old keys. It is safe to call at any time, and again after a crash.
-// It returns the number of events that it carried.
-func (l *Log) FinishForget(ctx context.Context, partition int) (carried int, err error) {
+func (l *Log) FinishForget(ctx context.Context, partition int) error {
 	p := l.partitions[partition]
-	if carried, err = p.commitPending(ctx); err != nil {
-		return 0, fmt.Errorf("carry a forget's survivors: %w", err)
+	if err := p.commitPending(ctx); err != nil {
+		return fmt.Errorf("carry a forget's survivors: %w", err)
 	}
 	if err := p.sweepKeys(ctx); err != nil {
-		return 0, fmt.Errorf("destroy a forget's keys: %w", err)
+		return fmt.Errorf("destroy a forget's keys: %w", err)
 	}
-	return carried, nil
+	return nil
 }
 
-func (p *partition) commitPending(ctx context.Context) (int, error) {
+func (p *partition) commitPending(ctx context.Context) error {
 	known, err := p.refreshForgets(ctx)
 	if err != nil || known.pending == nil {
-		return 0, err
+		return err
 	}
 	if err := p.keys.refresh(ctx); err != nil {
-		return 0, err
+		return err
 	}
 	intent := known.pending
 	if err := p.keepLedger(intent); err != nil {
-		return 0, err
+		return err
 	}
 	c := carrier{p: p, known: known, commit: &Forget{ID: intent.ID, Household: intent.Household, Committed: true, retired: intent.retired}}
 	if err = c.run(ctx); err != nil {
 		if now, again := p.refreshForgets(ctx); again == nil && now.pending != intent {
-			return 0, nil // Whatever failed, another process has done the work.
+			return nil // Whatever failed, another process has done the work.
 		}
 	}
-	return c.events, err
+	return err
 }
 
 // carrier copies the survivors of the pending forget out from under its retired keys.
@@ -130,7 +129,6 @@ type carrier struct {
 	p      *partition
 	known  *forgets
 	commit *Forget
-	events int
 
 	waiting []survivors
 	bytes   int
@@ -184,7 +182,6 @@ func (c *carrier) add(ctx context.Context, origin *frame, s section, k *key) err
 	}
 	c.waiting = append(c.waiting, survivors{*origin, k, entries})
 	c.bytes += len(s.sealed)
-	c.events += len(entries)
 	return nil
 }
 

@@ -34,8 +34,7 @@ func intend(t *testing.T, log *eventlog.Log, household string, ledger int, match
 
 func finish(t *testing.T, log *eventlog.Log) {
 	t.Helper()
-	_, err := log.FinishForget(t.Context(), 0)
-	check(t, err)
+	check(t, log.FinishForget(t.Context(), 0))
 }
 
 func expect(t *testing.T, log *eventlog.Log, household string, want []eventlog.Entry) {
