@@ -35,10 +35,11 @@ type PublisherConfig struct {
 	// MaxBytes bounds the unsent events. Zero means DefaultMaxBytes.
 	MaxBytes int64
 	// OnReject is told of an event that the server refused, which is then dropped. OnError is
-	// told of a failed attempt, which is repeated. By default both log through slog. They run on
+	// told of a failed attempt, which is repeated. By default both write to Log. They run on
 	// the sending goroutine, and must not wait for the publisher.
 	OnReject func(raw []byte, why Rejection)
 	OnError  func(error)
+	Log      *slog.Logger // Nil means slog.Default().
 }
 
 // Publisher sends events in the background, in order, at least once. A lone event goes at once,
@@ -64,14 +65,15 @@ func (h *Household) NewPublisher(cfg PublisherConfig) (*Publisher, error) {
 		return nil, err
 	}
 	cfg.MaxBytes = cmp.Or(cfg.MaxBytes, DefaultMaxBytes)
+	log := cmp.Or(cfg.Log, slog.Default())
 	if cfg.OnReject == nil {
 		cfg.OnReject = func(raw []byte, why Rejection) {
 			e, _ := event.Decode(raw) // A damaged one has no name to give.
-			slog.Warn("Weft refused an event", "source", e.Source, "id", e.ID, "field", why.Field, "reason", why.Reason)
+			log.Warn("Weft refused an event", "source", e.Source, "id", e.ID, "field", why.Field, "reason", why.Reason)
 		}
 	}
 	if cfg.OnError == nil {
-		cfg.OnError = func(err error) { slog.Warn("cannot publish to Weft yet", "error", err) }
+		cfg.OnError = func(err error) { log.Warn("cannot publish to Weft yet", "error", err) }
 	}
 	p := &Publisher{household: h, cfg: cfg, spool: new(spool), stopped: make(chan struct{}), changed: make(chan struct{})}
 	if cfg.SpoolDir != "" {

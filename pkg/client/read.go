@@ -161,26 +161,9 @@ func (h *Household) Changes(ctx context.Context, after event.Position, q Query) 
 	return call[Changes](ctx, h, http.MethodGet, "changes", query, nil)
 }
 
-// Presence is what one person is doing now.
-type Presence struct {
-	Person string       `json:"person"`
-	Scene  *event.Scene `json:"scene,omitempty"`
-	Place  event.Place  `json:"place,omitzero"`
-	Next   *Upcoming    `json:"next,omitempty"`
-}
-
-// Upcoming is an occurrence in the calendar.
-type Upcoming struct {
-	Title string    `json:"title"`
-	Start time.Time `json:"start"`
-	End   time.Time `json:"end,omitzero"`
-	Place string    `json:"place,omitempty"`
-}
-
 // Now gives each person's current scene and place, and what is next. It uses q's Person and Viewer.
-func (h *Household) Now(ctx context.Context, q Query) ([]Presence, error) {
-	reply, err := call[page[Presence]](ctx, h, http.MethodGet, "now", q.Values(), nil)
-	return reply.Items, err
+func (h *Household) Now(ctx context.Context, q Query) (event.Now, error) {
+	return call[event.Now](ctx, h, http.MethodGet, "now", q.Values(), nil)
 }
 
 // Digest is a hash of a household's memory. The same events give the same one, in any order.
