@@ -12,10 +12,22 @@ import (
 // A block of a home's track is one piece, made of beats: a few seconds each of one sort of thing.
 // Joining whole blocks is cheap, and beats still let a scene end when its activity does.
 
-var T = map[string]float64{
-	"beat": 10, "thing": 1, "door": 0.5, "light": 0.5, "presence": 0.3, "stop": 0.4, "floor": -82, "slope": 30, "beacon": 1, "slot": 10,
-	"switch": 0.8, "free": 60, "same": 0.4, "gk": 600, "gb": 180, "go": 300, "inter": 1.5, "bed": 20, "gshower": 600, "sameswitch": 1,
-}
+const (
+	// longestBeat bounds a beat of sensors, and beaconSlot is the length of a beat of beacons.
+	longestBeat = 15 * second
+	beaconSlot  = 10 * second
+	// A beacon counts for nothing at faintDBm, which carries through walls, and in full at loudDBm.
+	faintDBm, loudDBm = -78, -48
+	beaconWeight      = 0.5
+	// stopWeight scales the end of something, which may come long after anyone was there.
+	stopWeight = 0.4
+	// bedMargin is how far either side the use of a bed is looked for, and lyingDown how long it
+	// must go on to be more than sitting on it.
+	bedMargin = hour
+	lyingDown = 20 * minute
+)
+
+var roleWeights = [...]float64{roleThing: 1, roleWater: 1, roleDoor: 0.7, roleLight: 0.5, rolePresence: 0.3, roleAmbient: 0}
 
 // beat is what a few seconds of one track suggest.
 type beat struct {
@@ -30,18 +42,6 @@ type beat struct {
 	crossing string
 }
 
-func roleWeight(r role) float64 {
-	switch r {
-	case roleDoor:
-		return T["door"]
-	case roleLight:
-		return T["light"]
-	case rolePresence:
-		return T["presence"]
-	}
-	return T["thing"]
-}
-
 // readRoom reads the sensors of one room.
 func readRoom(w window, s *model.Setting) []*Piece {
 	var known sensors
@@ -53,15 +53,15 @@ func readRoom(w window, s *model.Setting) []*Piece {
 			d := e.Data.(*event.SensorState)
 			sn := known.describe(d)
 			differs := sn.activity != "" && b.activity != "" && sn.activity != b.activity
-			if hi > lo && e.At != w.events[hi-1].At && (differs || e.At-w.events[lo].At > int64(T["beat"])*second) {
+			if hi > lo && e.At != w.events[hi-1].At && (differs || e.At-w.events[lo].At > longestBeat) {
 				break
 			}
 
 			b.stops = sensingOf(d.State) == senseStop
 			b.onlyStops = b.onlyStops && b.stops
-			weight := roleWeight(sn.role) * confidence(e)
+			weight := roleWeights[sn.role] * confidence(e)
 			if b.stops {
-				weight *= T["stop"]
+				weight *= stopWeight
 			}
 			if hi == lo || sn.activity != "" && b.activity == "" || weight > b.weight && (sn.activity != "" || b.activity == "") {
 				b.sensor, b.event = sn, e
@@ -108,7 +108,6 @@ func (w window) bedUses(known *sensors) bedUses {
 
 // settled reports whether a beat is part of a long time in bed, not of sitting on it for a while.
 func (uses bedUses) settled(p *Piece) bool {
-	long := int64(T["bed"]) * minute
 	index := func(at int64) int { return sort.Search(len(uses), func(i int) bool { return uses[i].At >= at }) }
 	near := uses[index(p.Start-bedMargin):index(p.End+bedMargin)]
 	if len(near) == 0 || p.beat.activity != resting && p.beat.role != rolePresence {
@@ -117,27 +116,23 @@ func (uses bedUses) settled(p *Piece) bool {
 	first, last := near[0], near[len(near)-1]
 	stops := func(e *model.Evidence) bool { return sensingOf(e.Data.(*event.SensorState).State) == senseStop }
 	if p.beat.activity != resting {
-		return first.At < p.Start && p.End < last.At && last.At-first.At > long
+		return first.At < p.Start && p.End < last.At && last.At-first.At > lyingDown
 	}
 	// An occupancy sensor is silent while the bed is in use.
-	return last.At-first.At > long || stops(first) || !stops(last)
+	return last.At-first.At > lyingDown || stops(first) || !stops(last)
 }
-
-// bedMargin is how far either side the use of a bed is looked for.
-const bedMargin = hour
 
 // readBeacons reads what one device heard. The loudest beacon of each slot is the nearest.
 func readBeacons(w window, s *model.Setting) []*Piece {
-	slot := int64(T["slot"]) * second
 	described := map[string]sensor{}
 	var beats []*Piece
 	for lo, hi := w.lo, w.lo; lo < w.hi; lo = hi {
 		nearest, loudest := "", -1.0
-		for ; hi < w.hi && w.events[hi].At/slot == w.events[lo].At/slot; hi++ {
+		for ; hi < w.hi && w.events[hi].At/beaconSlot == w.events[lo].At/beaconSlot; hi++ {
 			d := w.events[hi].Data.(*event.ProximitySeen)
-			nearness := 0.3
+			nearness := 0.5
 			if d.RSSIDBm != nil {
-				nearness = min(max((*d.RSSIDBm-T["floor"])/T["slope"], 0), 1)
+				nearness = min(max((*d.RSSIDBm-faintDBm)/(loudDBm-faintDBm), 0), 1)
 			}
 			if nearness > loudest {
 				nearest, loudest = d.Object, nearness
@@ -151,7 +146,7 @@ func readBeacons(w window, s *model.Setting) []*Piece {
 			described[nearest] = sn
 		}
 		p := w.piece(laneHome, lo, hi)
-		p.beat = &beat{sensor: sn, weight: loudest * T["beacon"]}
+		p.beat = &beat{sensor: sn, weight: loudest * beaconWeight}
 		beats = append(beats, p)
 	}
 	return bundle(nil, laneHome, beats, s)

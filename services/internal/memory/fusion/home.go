@@ -7,19 +7,37 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
+const (
+	// maxSpots bounds the spots that explain a group. Beats at others go with their neighbours.
+	maxSpots = 32
+	// freeMove is the silence after which turning to something else costs nothing. A beat lighter
+	// than faintBeat does not break a silence.
+	freeMove  = 100 * second
+	faintBeat = 0.1
+	// Another activity in the same room is harder to tell than another room: its evidence counts
+	// for otherActivity, and turning to it costs sameRoomPrice times as much.
+	otherActivity = 0.4
+	sameRoomPrice = 1.5
+	// interruption is the weight of other things after which an activity is not taken up again.
+	interruption = 1.25
+	// toiletPause is the pause that ends a visit to the toilet. A shower is silent for longer.
+	toiletPause = 3 * minute
+	// meal is how long someone stays in the kitchen after cooking, handling nothing, if they eat
+	// there. The first minute, serving, is still the cooking.
+	meal    = 3 * minute
+	serving = minute
+)
+
 func homeReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.HomeGapMinutes) }
 
 func always(_, _ *Piece, _ *model.Setting) bool { return true }
 
-// maxSpots bounds the spots that one busy spell is explained by. Beats at others go with their neighbours.
-const maxSpots = 32
-
 // follow finds the spot that explains each beat: the course through the home that leaves the least
 // weight unexplained, where moving has a price that falls with the silence before it (Viterbi).
-func follow(beats []*Piece) []spot {
+func follow(beats []*Piece, s *model.Setting) []spot {
 	var spots []spot
 	for _, p := range beats {
-		if b := p.beat; b.spot != (spot{}) && len(spots) < maxSpots && !slices.Contains(spots, b.spot) {
+		if b := p.beat; b.spot != (spot{}) && b.weight > 0 && len(spots) < maxSpots && !slices.Contains(spots, b.spot) {
 			spots = append(spots, b.spot)
 		}
 	}
@@ -28,24 +46,33 @@ func follow(beats []*Piece) []spot {
 		return course
 	}
 
-	var cost [maxSpots]float64
-	// Each step records the cheapest spot before it, and which spots were reached by moving from there.
-	steps := make([]struct {
+	// A step records the cheapest spot before it, and which spots were reached by moving from there.
+	type step struct {
 		best  int
 		moved uint32
-	}, len(beats))
+	}
+	steps := make([]step, len(beats))
+	var cost [maxSpots]float64
 	best, heard := 0, beats[0].Start
 	for i, p := range beats {
-		price := T["switch"] * max(1-seconds(max(p.Start-heard, 0))/T["free"], 0.01)
-		heard = max(heard, p.End)
+		price := s.Strategy.Fusion.HomeMovePrice * max(1-float64(max(p.Start-heard, 0))/float64(freeMove), 0.01)
+		if p.beat.weight >= faintBeat {
+			heard = max(heard, p.End)
+		}
+
 		steps[i].best = best
-		moving := cost[best] + price
+		cheapest := cost[best]
 		for j, at := range spots {
+			moving := cheapest + price
+			if at.room == spots[best].room {
+				moving = cheapest + price*sameRoomPrice
+			}
 			if moving < cost[j] {
 				cost[j] = moving
 				steps[i].moved |= 1 << j
 			}
-			cost[j] += p.beat.weight * mismatch(p.beat.spot, at)
+			// Rounding keeps ties alike on machines that fuse a multiplication and an addition.
+			cost[j] = round(cost[j]+p.beat.weight*mismatch(p.beat.spot, at), 1e6)
 		}
 		for j := range spots {
 			if cost[j] < cost[best] {
@@ -53,6 +80,7 @@ func follow(beats []*Piece) []spot {
 			}
 		}
 	}
+
 	for i := len(beats) - 1; i >= 0; i-- {
 		course[i] = spots[best]
 		if steps[i].moved&(1<<best) != 0 {
@@ -67,69 +95,96 @@ func mismatch(noticed, at spot) float64 {
 	switch {
 	case noticed == at, noticed == spot{}:
 		return 0
-	case noticed.room != at.room && noticed.room != "":
+	case noticed.room != at.room:
 		return 1
 	case noticed.activity == "":
-		return 0.001
-	case at.activity == "" || noticed.room == "":
+		return 0.001 // Presence alone is best explained by presence alone.
+	case at.activity == "" || at.room == "":
 		return 1
 	}
-	return T["same"]
+	return otherActivity
 }
 
 // spell is one activity at home.
 type spell struct {
 	spot
+	// kind is the sort of room.
+	kind  string
 	beats []*Piece
 	end   int64
-	// since is the weight of what has happened elsewhere since it was last added to.
+	// since is the weight of what has happened elsewhere since its last beat, and left says that
+	// this has ended it.
 	since float64
-	// left says that something else has taken its place.
-	left     bool
+	left  bool
+	// crossing is which way a phone said that it went through the doorway.
 	crossing string
 }
 
-// patience is the longest pause within an activity.
+// patience is the longest pause within the activity.
 func (sp *spell) patience(s *model.Setting) int64 {
-	switch kind := roomKind(sp.room); {
-	case sp.activity == "bathing":
-		return int64(T["gshower"]) * second
-	case kind == kitchen:
-		return int64(T["gk"]) * second
-	case kind == bathroom:
-		return int64(T["gb"]) * second
+	pause := minutes(s.Strategy.Fusion.HomePauseMinutes)
+	switch {
+	case sp.kind == kitchen:
+		pause = homeReach(s)
+	case sp.activity == toilet:
+		pause = min(pause, toiletPause)
 	}
-	return int64(T["go"]) * second
+	return min(pause, homeReach(s))
 }
 
 // spells gathers beats into activities. One that is briefly left, or that someone else's
 // interleaves with, is taken up again.
 func spells(beats []*Piece, s *model.Setting) []*spell {
 	var all, open []*spell
-	for i, at := range follow(beats) {
+	for i, at := range follow(beats, s) {
 		p := beats[i]
 		open = slices.DeleteFunc(open, func(sp *spell) bool {
-			sp.left = sp.since > T["inter"]
+			sp.left = sp.since > interruption
 			turned := p.beat.crossing != "" && sp.crossing != "" && p.beat.crossing != sp.crossing
-			return sp.left || turned || p.Start-sp.end > min(sp.patience(s), homeReach(s))
+			return sp.left || turned || p.Start-sp.end > sp.patience(s)
 		})
 
 		var current *spell
 		for _, sp := range open {
-			if sp.room == at.room && (sp.activity == at.activity || sp.activity == "" || at.activity == "") && (current == nil || sp.end > current.end) {
+			agrees := sp.activity == at.activity || (sp.activity == "" || at.activity == "") && sp.spot != doorway && at != doorway
+			if sp.room == at.room && agrees && (current == nil || sp.end > current.end) {
 				current = sp
 			}
-		}
-		if current == nil {
-			current = &spell{spot: at}
-			all, open = append(all, current), append(open, current)
-		}
-		for _, sp := range open {
 			sp.since += p.beat.weight
 		}
-		current.activity = cmp.Or(current.activity, at.activity)
-		current.crossing = cmp.Or(current.crossing, p.beat.crossing)
+		if current == nil {
+			current = &spell{spot: at, kind: roomKind(at.room)}
+			all, open = append(all, current), append(open, current)
+		}
+		current.activity, current.crossing = cmp.Or(current.activity, at.activity), cmp.Or(current.crossing, p.beat.crossing)
 		current.beats, current.end, current.since = append(current.beats, p), max(current.end, p.End), 0
 	}
+
+	for _, sp := range all {
+		if eating := sp.takeMeal(); eating != nil {
+			all = append(all, eating)
+		}
+	}
 	return all
+}
+
+// takeMeal parts from a spell of cooking the time spent in the kitchen afterwards, if it is long.
+func (sp *spell) takeMeal() *spell {
+	const leastBeats = 3
+
+	last := len(sp.beats) - 1
+	for last >= 0 && (sp.beats[last].beat.role == rolePresence || sp.beats[last].beat.room != sp.room) {
+		last--
+	}
+	if sp.activity != cooking || last < 0 || len(sp.beats)-1-last < leastBeats || sp.end-sp.beats[last].End <= meal {
+		return nil
+	}
+	first := last + 1
+	for first < len(sp.beats)-1 && sp.beats[first].Start-sp.beats[last].End < serving {
+		first++
+	}
+	eating := *sp
+	eating.activity, eating.beats = "eating", sp.beats[first:]
+	sp.beats, sp.left = sp.beats[:first], true
+	return &eating
 }

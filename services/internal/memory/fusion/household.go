@@ -18,6 +18,9 @@ func homeScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 		if sp.thin() {
 			continue
 		}
+		if sp.activity == "" && slices.ContainsFunc(sp.beats, func(p *Piece) bool { return p.beat.washes }) {
+			sp.activity = washing
+		}
 		d := newDraft("activity", sp.beats, s)
 		d.Room, d.Activity, d.Place = sp.room, sp.activity, homePlace(s)
 		d.Why = "sensors in one part of the home, with no long pause"
@@ -97,7 +100,7 @@ func (d *draft) sayActivity(sp *spell) {
 		said.WriteString("Activity")
 	}
 	switch {
-	case sp.spot == doorway || sp.activity == "using the toilet":
+	case sp.spot == doorway || sp.activity == toilet:
 	case sp.room == "":
 		said.WriteString(" at home")
 	default:

@@ -35,8 +35,12 @@ var roomWords = map[string]string{
 
 // The activities that rules refer to.
 const (
-	passing = "using the front door"
-	resting = "resting"
+	passing  = "using the front door"
+	resting  = "resting"
+	cooking  = "cooking"
+	washing  = "washing"
+	toilet   = "using the toilet"
+	medicine = "taking medicine"
 )
 
 // use is what touching a thing suggests.
@@ -48,15 +52,15 @@ type use struct {
 }
 
 var uses = []use{
-	{"cooking", kitchen, "stove,cooktop,cooker,hob,burner,oven,microwave,magnetron,toaster,kettle,coffee,fridge,refrigerator," +
+	{cooking, kitchen, "stove,cooktop,cooker,hob,burner,oven,microwave,magnetron,toaster,kettle,coffee,fridge,refrigerator," +
 		"freezer,pantry,pan,pot,plate,cup,bowl,cutlery,grocery,groceries,food,cereal,spice,herb,blender,fryer,hood,water bottle," +
 		"灶,烤箱,微波炉,电饭煲,电磁炉,冰箱,水壶,咖啡机,油烟机,锅,碗柜,橱柜"},
 	{"washing dishes", kitchen, "dishwasher,dish washer,garbage disposal,洗碗机"},
 	{"doing laundry", "", "washing machine,washingmachine,washer,dryer,laundry,iron,洗衣机,烘干机,脏衣篮"},
-	{"taking medicine", "", "medicine,medication,pill,pillbox,药"},
-	{"using the toilet", bathroom, "toilet,flush,cistern,马桶"},
+	{medicine, "", "medicine,medication,pill,pillbox,药"},
+	{toilet, bathroom, "toilet,flush,cistern,马桶"},
 	{"bathing", bathroom, "shower,bathtub,tub,bath,淋浴,花洒,浴缸,浴霸"},
-	{"washing", bathroom, "toothbrush,basin,washbasin,shaver,razor,hair dryer,hairdryer,牙刷,洗手池,洗脸盆,吹风机"},
+	{washing, bathroom, "toothbrush,basin,washbasin,shaver,razor,hair dryer,hairdryer,牙刷,洗手池,洗脸盆,吹风机"},
 	{"dressing", bedroom, "wardrobe,dresser,closet,pyjama,pajama,jewelry,jewellery,clothes,衣柜,衣帽间"},
 	{resting, bedroom, "bed,mattress,床垫,床"},
 	{"watching TV", livingRoom, "tv,television,dvd,projector,chromecast,roku,电视,投影"},

@@ -2,38 +2,37 @@ package fusion
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 const (
-	// burst is how many events of one sort in a block are taken together, unread.
-	burst = 12
+	// burst is the most events of one sort in a block that are told apart. More are one thing.
+	burst = 6
 	// maxTerms is how many of a text's distinct words are compared, and maxTextBytes how much is read.
-	maxTerms     = 80
-	maxTextBytes = 1500
-	// lookBack is how many earlier things a new one is compared with.
-	lookBack = 24
+	maxTerms     = 64
+	maxTextBytes = 1000
+	// soon is how far ahead an appointment can be for its entry to reach it.
+	soon = 30 * hour
 	// maxTexts is how many of a moment's members its episode reads.
 	maxTexts = 64
 )
 
-func init() {
-	for k, v := range map[string]float64{"m0": 0.8, "mt": 1, "mh": 15, "ms": 10, "mc": 1, "msame": 1.2, "mcall": 0, "mavg": 1, "mp": 1} {
-		T[k] = v
-	}
-}
-
 // gist is what a thing on a phone is about.
 type gist struct {
-	// terms is the hashes of its topical words, sorted.
+	// terms is the hashes of its first topical words, sorted.
 	terms []uint32
-	// with is who a message or call was with.
-	with string
+	// with is who a message or call was with, and withTerms the hashes of that name's words.
+	with      string
+	withTerms []uint32
+	// app is the app of a notification.
+	app string
+	// due is when a calendar entry's appointment is, if it has a time of day.
+	due part
 }
 
 func momentReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.MomentGapMinutes) }
@@ -49,16 +48,69 @@ func readPhone(w window, s *model.Setting) []*Piece {
 		}
 		p := w.piece(laneMoment, lo, hi)
 		p.texts = slices.Clone(w.events[lo:min(hi, lo+maxTexts)])
-		p.gist = gistOf(p.first)
+		p.gist = gistOf(p.first, s)
 		parts = append(parts, p)
 	}
 	return bundle(nil, laneMoment, parts, s)
 }
 
-func gistOf(e *model.Evidence) *gist {
-	g := &gist{with: counterpart(e)}
-	content := text.Of(e)
-	for word := range text.Words(content[:min(len(content), maxTextBytes)]) {
+func gistOf(e *model.Evidence, s *model.Setting) *gist {
+	g := &gist{terms: hashTerms(text.Of(e))}
+	switch d := e.Data.(type) {
+	case *event.CallLogged:
+		g.with = d.With
+	case *event.MessageText:
+		g.with = cmp.Or(d.Conversation, d.From)
+		if g.with == "" && len(d.To) > 0 {
+			g.with = d.To[0]
+		}
+	case *event.AppActivity:
+		g.app = d.App
+	case *event.CalendarEntry:
+		g.due = dueOf(d, s)
+	}
+	g.withTerms = hashTerms(g.with)
+	return g
+}
+
+func dueOf(entry *event.CalendarEntry, s *model.Setting) part {
+	start, isDate, ok := calendar.ParseTime(entry.Start, s.Zone)
+	if !ok || isDate {
+		return part{}
+	}
+	end, _, ok := calendar.ParseTime(entry.End, s.Zone)
+	if !ok {
+		end = start
+	}
+	return part{from: start.UnixNano(), to: end.UnixNano()}
+}
+
+// leadsTo is when the appointment that an entry was written for begins, if that is soon. Otherwise
+// it is the entry's own time.
+func leadsTo(e *model.Evidence, entry *event.CalendarEntry, s *model.Setting) int64 {
+	if due := dueOf(entry, s).from; e.At < due && due < e.At+soon {
+		return due
+	}
+	return e.At
+}
+
+// readEntry gives a calendar entry a piece that reaches to its appointment, so that what led to it
+// can meet what came of it. It never reaches into another week, or entries could chain for ever.
+func readEntry(p *Piece, s *model.Setting) []*Piece {
+	end := p.End
+	p.End = p.Start
+	pieces := bundle(nil, laneMoment, []*Piece{p}, s)
+	reach := pieces[0]
+	reach.End = end
+	if days := &reach.dated(s).period; floorDiv(days.first+3, 7) != floorDiv(days.last+3, 7) {
+		days.last = days.first // Day -3 was a Monday.
+	}
+	return pieces
+}
+
+func hashTerms(s string) []uint32 {
+	var terms []uint32
+	for word := range text.Words(s[:min(len(s), maxTextBytes)]) {
 		if !word.Topical() {
 			continue
 		}
@@ -66,98 +118,19 @@ func gistOf(e *model.Evidence) *gist {
 		for i := range len(word.Term) {
 			hash = (hash ^ uint32(word.Term[i])) * 16777619
 		}
-		if i, found := slices.BinarySearch(g.terms, hash); !found {
-			if g.terms = slices.Insert(g.terms, i, hash); len(g.terms) == maxTerms {
+		if i, found := slices.BinarySearch(terms, hash); !found {
+			if terms = slices.Insert(terms, i, hash); len(terms) == maxTerms {
 				break
 			}
 		}
 	}
-	return g
+	return terms
 }
 
-func counterpart(e *model.Evidence) string {
-	switch d := e.Data.(type) {
-	case *event.CallLogged:
-		return d.With
-	case *event.MessageText:
-		if len(d.To) > 0 && d.From == "" {
-			return cmp.Or(d.Conversation, d.To[0])
-		}
-		return cmp.Or(d.Conversation, d.From)
-	}
-	return ""
-}
-
-// likeness is the cosine of two sets of words.
-func (g *gist) likeness(h *gist) float64 {
-	shared := 0
-	for i, j := 0, 0; i < len(g.terms) && j < len(h.terms); {
-		switch {
-		case g.terms[i] < h.terms[j]:
-			i++
-		case g.terms[i] > h.terms[j]:
-			j++
-		default:
-			shared, i, j = shared+1, i+1, j+1
-		}
-	}
-	if shared == 0 {
-		return 0
-	}
-	return float64(shared) / math.Sqrt(float64(len(g.terms)*len(h.terms)))
-}
-
-// affinity is above zero when two things, the earlier first, are more likely one occasion than two.
-func affinity(a, b *Piece) float64 {
-	gap := float64(max(b.Start-a.End, 0)) / float64(minute)
-	score := T["m0"] - T["mt"]*math.Log1p(gap/T["mh"]) + T["ms"]*math.Pow(a.gist.likeness(b.gist), T["mp"])
-	switch {
-	case a.gist.with != "" && a.gist.with == b.gist.with:
-		score += T["mc"]
-	case a.first.Type == b.first.Type:
-		score -= T["msame"]
-	}
-	if a.first.Type == event.TypeCallLogged || b.first.Type == event.TypeCallLogged {
-		score += T["mcall"]
-	}
-	return score
-}
-
-// occasions sorts things in time order. Each joins the occasion that it has the most affinity
-// with, or starts one, and later things never move it.
-func occasions(things []*Piece, s *model.Setting) [][]*Piece {
-	var all [][]*Piece
-	owner := make([]int, len(things))
-	for i, p := range things {
-		type candidate struct {
-			occasion, n int
-			sum, top    float64
-		}
-		candidates := make([]candidate, 0, lookBack)
-		for j := i - 1; j >= max(i-lookBack, 0); j-- {
-			k := slices.IndexFunc(candidates, func(c candidate) bool { return c.occasion == owner[j] })
-			if k < 0 && p.Start-things[j].End > momentReach(s) {
-				continue
-			}
-			score := affinity(things[j], p)
-			if k < 0 {
-				k, candidates = len(candidates), append(candidates, candidate{occasion: owner[j], top: score})
-			}
-			c := &candidates[k]
-			c.n, c.sum, c.top = c.n+1, c.sum+score, max(c.top, score)
-		}
-
-		owner[i] = len(all)
-		best := 0.0
-		for _, c := range candidates {
-			if score := T["mavg"]*c.sum/float64(c.n) + (1-T["mavg"])*c.top; score > best {
-				owner[i], best = c.occasion, score
-			}
-		}
-		if owner[i] == len(all) {
-			all = append(all, nil)
-		}
-		all[owner[i]] = append(all[owner[i]], p)
-	}
-	return all
+// names reports whether a thing's words include the name of whoever another was with.
+func (g *gist) names(other *gist) bool {
+	return len(other.withTerms) > 0 && !slices.ContainsFunc(other.withTerms, func(term uint32) bool {
+		_, found := slices.BinarySearch(g.terms, term)
+		return !found
+	})
 }

@@ -17,8 +17,9 @@ var doorway = spot{hall, passing}
 // sensor is what a sensor's or beacon's description says of it.
 type sensor struct {
 	spot
-	role role
-	name string
+	role   role
+	name   string
+	washes bool
 }
 
 func describeSensor(d *event.SensorState) sensor {
@@ -58,7 +59,7 @@ func describe(label string, words term) sensor {
 			sn.room, kind = u.room, u.room
 		}
 		// A bedside lamp is not the bed, and a closet in the hall is not a wardrobe.
-		misplaced := u.room == bedroom && kind != bedroom || u.activity == "taking medicine" && kind == bathroom
+		misplaced := u.room == bedroom && kind != bedroom || u.activity == medicine && kind == bathroom
 		if sn.role != roleLight && !misplaced {
 			sn.activity = u.activity
 		}
@@ -71,8 +72,9 @@ func describe(label string, words term) sensor {
 		sn.activity = ""
 	case sn.role == roleDoor && sn.activity != "":
 		sn.role = roleThing // A fridge's door.
-	case sn.role == roleWater && sn.activity == "" && kind == bathroom:
-		sn.activity = "washing"
+	case sn.activity == washing, sn.role == roleWater && sn.activity == "" && kind == bathroom:
+		// Washing goes with whatever else is done in a bathroom, and names a scene only on its own.
+		sn.activity, sn.washes = "", true
 	}
 	if sn.activity == passing {
 		sn.spot = doorway

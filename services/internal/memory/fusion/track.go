@@ -111,7 +111,10 @@ func Grain(track string) (block, margin time.Duration) {
 }
 
 // Extent is the time within which the pieces of an event that is read alone lie.
-func Extent(e *model.Evidence, _ *model.Setting) (start, end int64) {
+func Extent(e *model.Evidence, s *model.Setting) (start, end int64) {
+	if entry, ok := e.Data.(*event.CalendarEntry); ok {
+		return e.At, leadsTo(e, entry, s)
+	}
 	return e.At, e.End().UnixNano()
 }
 
@@ -182,7 +185,10 @@ func readSingle(w window, s *model.Setting) []*Piece {
 			return nil
 		}
 	case *event.CalendarEntry, *event.CallLogged:
-		p.Lane, p.gist, p.texts = laneMoment, gistOf(e), []*model.Evidence{e}
+		p.Lane, p.gist, p.texts = laneMoment, gistOf(e, s), []*model.Evidence{e}
+		if e.Type == event.TypeCalendarEntry {
+			return readEntry(p, s)
+		}
 	case *event.LocationTransition:
 		p.readTransition(d)
 	default:

@@ -17,9 +17,12 @@ type Fusion struct {
 	DoorMinutes            float64 `json:"door_minutes" min:"1" max:"60" doc:"How long before or after a trip the use of a door is linked to it."`
 
 	HomeGapMinutes   float64 `json:"home_gap_minutes" min:"1" max:"60" doc:"The silence that ends any activity at home."`
+	HomePauseMinutes float64 `json:"home_pause_minutes" min:"1" max:"60" doc:"The pause that ends an activity outside the kitchen, where pots are left for longer."`
+	HomeMovePrice    float64 `json:"home_move_price" min:"0.1" max:"5" doc:"How much evidence, in uses of a thing, shows that someone has turned to something else."`
 	SleepGapMinutes  float64 `json:"sleep_gap_minutes" min:"10" max:"180" doc:"The longest waking that does not end a sleep."`
 	TalkGapMinutes   float64 `json:"talk_gap_minutes" min:"5" max:"180" doc:"The idle time that ends a conversation."`
-	MomentGapMinutes float64 `json:"moment_gap_minutes" min:"5" max:"180" doc:"The longest time between related things on a phone."`
+	MomentGapMinutes float64 `json:"moment_gap_minutes" min:"5" max:"180" doc:"The silence on a phone that only a calendar entry can tie a moment across."`
+	MomentBias       float64 `json:"moment_bias" min:"-3" max:"3" doc:"How readily things on a phone are taken for one occasion."`
 
 	Reliability Reliability `json:"reliability" doc:"How far each family of devices is believed when sources disagree."`
 }
@@ -38,7 +41,8 @@ func defaultFusion() Fusion {
 		StayRadiusM: 70, StayMinutes: 5, TripDistanceM: 200, TogetherM: 150, ClockSkewSeconds: 90,
 		WorstAccuracyM: 200, WalkSpeedMPS: 2.6, RunSpeedMPS: 4.4, RideSpeedMPS: 9, DriveSpeedMPS: 42,
 		AppointmentLeadMinutes: 90, DoorMinutes: 10,
-		HomeGapMinutes: 15, SleepGapMinutes: 120, TalkGapMinutes: 120, MomentGapMinutes: 120,
+		HomeGapMinutes: 15, HomePauseMinutes: 11, HomeMovePrice: 0.8,
+		SleepGapMinutes: 120, TalkGapMinutes: 120, MomentGapMinutes: 180, MomentBias: 1,
 		Reliability: Reliability{Car: 0.95, Phone: 0.8, Home: 0.75, Wearable: 0.9, Assistant: 0.9},
 	}
 }
