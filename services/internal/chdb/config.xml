@@ -25,7 +25,7 @@
     </merge_tree>
 
     <!-- Every session is this user. It is granted no source, so no table can be a file, a URL or another server. -->
-    <users_config>config.xml</users_config>
+    <users_config>THIS_FILE</users_config>
     <remote_url_allow_hosts/>
     <profiles><default/></profiles>
     <quotas><default/></quotas>

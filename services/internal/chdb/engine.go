@@ -5,10 +5,12 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"html"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,7 +24,7 @@ const (
 )
 
 //go:embed config.xml
-var configXML []byte
+var configXML string
 
 // baseSettings hold in every session.
 var baseSettings = []string{
@@ -78,7 +80,9 @@ func openEngine(lib *library, dir string) (_ *engine, err error) {
 	} else if !locked {
 		return nil, fmt.Errorf("another process is using %s", dir)
 	}
-	if err := os.WriteFile(config, configXML, 0o600); err != nil {
+	// The engine looks for a relative users_config in the working directory.
+	own := strings.Replace(configXML, "THIS_FILE", html.EscapeString(config), 1)
+	if err := os.WriteFile(config, []byte(own), 0o600); err != nil {
 		return nil, err
 	}
 	if e.keeper, err = e.connect(nil, "CREATE DATABASE IF NOT EXISTS "+Database); err != nil {
