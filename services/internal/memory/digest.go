@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -28,6 +29,11 @@ type Digest struct {
 func (d *Digest) AddEvidence(e event.Event) error {
 	if e.Visibility == event.Household {
 		e.Visibility = ""
+	}
+	// An event that was read back and published elsewhere carries its old position.
+	if _, read := e.Extensions["position"]; read {
+		e.Extensions = maps.Clone(e.Extensions)
+		delete(e.Extensions, "position")
 	}
 	return d.add("evidence", e)
 }

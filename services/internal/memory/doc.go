@@ -11,3 +11,7 @@
 //
 // Nothing here or below does I/O, reads a clock or draws a random number.
 package memory
+
+// RulesVersion goes up whenever the same evidence and strategy would give other memory. A store
+// that was filled under an earlier version is rebuilt from the log.
+const RulesVersion = 1

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/graph"
@@ -46,8 +45,7 @@ type History struct {
 
 // HistoryTypes lists the event types whose effect is not bounded in time.
 func HistoryTypes() []string {
-	own := []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone, event.TypeCalendarEntry}
-	return slices.Compact(slices.Sorted(slices.Values(append(own, graph.Types...))))
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(StandingTypes, graph.Types))))
 }
 
 // NewLive resumes a household. A nil history starts a new one.

@@ -10,6 +10,9 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
+// StandingTypes are the event types that make a household's setting and calendar.
+var StandingTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone, event.TypeCalendarEntry}
+
 // governs reports whether the event may change the setting.
 func governs(e *model.Evidence) bool {
 	switch d := e.Data.(type) {

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+)
+
+// ChangeFilter selects what changed in one view.
+type ChangeFilter struct {
+	Viewer  string
+	Classes []memory.Class
+	// Person narrows it to their items. One that they left is given as removed.
+	Person string
+	After  event.Position
+	// Limit is exceeded rather than split the changes of one position. Zero means none.
+	Limit int
+}
+
+// Changes returns the rows changed after a position, tombstones too, oldest first.
+// If more is set, there may be others after the last one's version.
+func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (rows []Row, more bool, err error) {
+	w := inHousehold(household)
+	w.and("viewer = %s AND version > %d", text(f.Viewer), uint64(f.After))
+	if f.Person == "" {
+		w.and("class IN %s", classNames(f.Classes))
+	} else {
+		left := column(f.Classes, func(c *memory.Class) memory.Class { return leftPrefix + *c })
+		w.and("class IN %s AND (removed OR has(people, %s)) OR class IN %s AND endsWith(id, %s)",
+			classNames(f.Classes), text(f.Person), classNames(left), text("/"+f.Person))
+	}
+	if f.After == 0 {
+		w.and("NOT removed")
+	}
+	newest := map[memory.Key]int{}
+	rest := w.String() + " ORDER BY version"
+	if f.Limit > 0 {
+		rest += fmt.Sprintf(" LIMIT %d WITH TIES", f.Limit)
+	}
+	err = s.scanRows(ctx, rest, func(row Row) error {
+		if class, left := strings.CutPrefix(string(row.Class), leftPrefix); left {
+			row.Key = memory.Key{Class: memory.Class(class), ID: strings.TrimSuffix(row.ID, "/"+f.Person)}
+		}
+		newest[row.Key] = len(rows)
+		rows = append(rows, row)
+		return nil
+	})
+	more = f.Limit > 0 && len(rows) >= f.Limit
+	// Someone who left an item and joined it again has not lost it.
+	kept := rows[:0]
+	for i, row := range rows {
+		if newest[row.Key] == i {
+			kept = append(kept, row)
+		}
+	}
+	return kept, more, err
+}
+
+// LastStep is the position of the last evidence that changed the household's items. A reconcile,
+// which adds none, takes the last index of its record.
+func (s *Store) LastStep(ctx context.Context, household string) (event.Position, error) {
+	w := inHousehold(household)
+	w.and("bitAnd(version, %[1]d) != %[1]d", event.MaxIndex)
+	var version uint64
+	err := s.one(ctx, fmt.Sprintf("SELECT max(version) FROM weft_store.items WHERE %s", w), &version)
+	return event.Position(version), err
+}

@@ -1,0 +1,245 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Archived is one event of the archive.
+type Archived struct {
+	Household string
+	*model.Evidence
+	JSON []byte
+}
+
+// InsertEvidence archives events. A repeat is merged away.
+func (s *Store) InsertEvidence(ctx context.Context, rows []Archived) error {
+	values, units := make([]*float64, len(rows)), make([]string, len(rows))
+	for i, row := range rows {
+		values[i], units[i] = measurement(row.Data)
+	}
+	return s.insert(ctx, "evidence",
+		column(rows, func(r *Archived) string { return r.Household }),
+		column(rows, func(r *Archived) time.Time { return r.Time }),
+		column(rows, func(r *Archived) string { return r.Source }),
+		column(rows, func(r *Archived) string { return r.ID }),
+		column(rows, func(r *Archived) string { return r.Type }),
+		column(rows, func(r *Archived) string { return r.Person }),
+		column(rows, func(r *Archived) bool { return r.Private }),
+		column(rows, func(r *Archived) int64 { return int64(r.End().Sub(r.Time)) }),
+		column(rows, func(r *Archived) int32 { _, offset := r.Time.Zone(); return int32(offset) }),
+		column(rows, func(r *Archived) int64 { return r.Received.UnixNano() }),
+		column(rows, func(r *Archived) uint64 { return uint64(r.Position) }),
+		column(rows, func(r *Archived) string { return r.Item }),
+		column(rows, func(r *Archived) int64 { return r.Revision }),
+		column(rows, func(r *Archived) bool { return r.Deleted }),
+		column(rows, func(r *Archived) string { return fusion.Track(r.Evidence) }),
+		values, units,
+		column(rows, func(r *Archived) string { return string(r.JSON) }),
+	)
+}
+
+// measurement is the number that an event reports, if any, and its unit.
+func measurement(data event.Payload) (*float64, string) {
+	var value any
+	var unit string
+	switch d := data.(type) {
+	case *event.HealthSample:
+		if value, unit = d.Value, d.Unit; unit == "" {
+			unit = event.Metrics[d.Metric]
+		}
+	case *event.VehicleSignal:
+		value, unit = d.Value, d.Unit
+	case *event.FactStated:
+		value = d.Value
+	case *event.SensorState:
+		if n, err := strconv.ParseFloat(d.State, 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
+			value = n
+		}
+		unit = d.Unit
+	}
+	if n, ok := value.(float64); ok {
+		return &n, unit
+	}
+	return nil, unit
+}
+
+// Everyone, as a viewer, selects all evidence, whoever it is private to.
+const Everyone = "*"
+
+// Cursor is the last row of a page.
+type Cursor struct {
+	At     int64  `json:"t"`
+	Source string `json:"s,omitempty"`
+	ID     string `json:"i"`
+}
+
+// EvidenceFilter selects a household's events. Its zero value selects all that are not private.
+type EvidenceFilter struct {
+	Viewer string
+	// Until is the last position to include; nil means all.
+	Until *event.Position
+	// Since is the last position to leave out.
+	Since event.Position
+	// Overlap is a range that an event's interval must touch; nil means all.
+	Overlap            *memory.Interval
+	Person, Source, ID string
+	Types              []string
+	// OrItems widens Types to every event that has an item.
+	OrItems bool
+	Refs    []event.Ref
+	After   *Cursor
+	Limit   int
+}
+
+func (f EvidenceFilter) where(household string) where {
+	w := inHousehold(household)
+	if f.Viewer != Everyone {
+		w.and("NOT private OR person = %s", text(f.Viewer))
+	}
+	if f.Until != nil {
+		w.and("position <= %d", uint64(*f.Until))
+	}
+	if f.Since != 0 {
+		w.and("position > %d", uint64(f.Since))
+	}
+	if in := f.Overlap; in != nil {
+		from := max(in.From, earliest.UnixNano())
+		w.and("time >= %s AND time <= %s", instant(from-int64(model.MaxInterval)), instant(in.To))
+		// An interval that merely ends where the range begins is outside it; an instant there is not.
+		w.and("toUnixTimestamp64Nano(time) + greatest(duration - 1, 0) >= %d", from)
+	}
+	w.equal("person", f.Person)
+	w.equal("source", f.Source)
+	w.equal("id", f.ID)
+	if len(f.Types) > 0 {
+		w.and("has(%s, type) OR (%t AND item != '')", texts(f.Types), f.OrItems)
+	}
+	if len(f.Refs) > 0 {
+		w.and("has(%s, concat(source, ' ', id))", texts(column(f.Refs, func(r *event.Ref) string { return r.String() })))
+	}
+	if c := f.After; c != nil {
+		w.and("time >= %[1]s AND (time, source, id) > (%[1]s, %[2]s, %[3]s)", instant(c.At), text(c.Source), text(c.ID))
+	}
+	return w
+}
+
+// Logged is an event as the log has it.
+type Logged struct {
+	JSON     []byte
+	Position event.Position
+	Received time.Time
+}
+
+// ScanEvidence calls visit for each selected event, in time order.
+func (s *Store) ScanEvidence(ctx context.Context, household string, f EvidenceFilter, visit func(Logged) error) error {
+	// Copies of one event are identical and adjacent, so they are dropped here, which is cheaper than FINAL.
+	query := fmt.Sprintf("SELECT event, position, received FROM weft_store.evidence WHERE %s ORDER BY time, source, id", f.where(household))
+	if f.Limit > 0 {
+		query += fmt.Sprintf(" LIMIT 1 BY position LIMIT %d", f.Limit)
+	}
+	var (
+		raw            string
+		position, last uint64
+		received       int64
+	)
+	return s.each(ctx, query, []any{&raw, &position, &received}, func() error {
+		if position == last {
+			return nil
+		}
+		last = position
+		return visit(Logged{[]byte(raw), event.Position(position), time.Unix(0, received).UTC()})
+	})
+}
+
+// Decode reads the event.
+func (l Logged) Decode() (event.Event, error) {
+	e, err := event.Decode(l.JSON)
+	if err != nil {
+		return e, fmt.Errorf("decode the event at %s: %w", l.Position, err)
+	}
+	return e, nil
+}
+
+// WithPosition is the event as it was published, with the attribute position added.
+func (l Logged) WithPosition() json.RawMessage {
+	position := `"` + l.Position.String() + `"`
+	// An event that was read from another household and published here has one already.
+	if old := gjson.GetBytes(l.JSON, "position"); old.Index > 0 {
+		return slices.Concat(l.JSON[:old.Index], []byte(position), l.JSON[old.Index+len(old.Raw):])
+	}
+	return slices.Concat(l.JSON[:len(l.JSON)-1], []byte(`,"position":`+position+"}"))
+}
+
+// Evidence returns the selected events, decoded, in time order.
+func (s *Store) Evidence(ctx context.Context, household string, f EvidenceFilter) ([]*model.Evidence, error) {
+	var evidence []*model.Evidence
+	err := s.ScanEvidence(ctx, household, f, func(l Logged) error {
+		e, err := l.Decode()
+		if err == nil {
+			evidence = append(evidence, model.NewEvidence(e, l.Position, l.Received))
+		}
+		return err
+	})
+	return evidence, err
+}
+
+// Members indexes the events that feed a viewer's memory within a range of time.
+func (s *Store) Members(ctx context.Context, household, viewer string, in memory.Interval) (memory.Members, error) {
+	w := EvidenceFilter{Viewer: viewer}.where(household)
+	w.and("time >= %s AND time <= %s AND track != '' AND NOT deleted", instant(in.From), instant(in.To))
+	w.and(`item = '' OR (source, id) IN (SELECT source, argMax(id, (revision, id)) FROM weft_store.evidence
+		WHERE %s AND item != '' GROUP BY source, item)`, inHousehold(household))
+	var events []memory.Tracked
+	var e memory.Tracked
+	query := fmt.Sprintf("SELECT source, id, track, toUnixTimestamp64Nano(time) FROM weft_store.evidence WHERE %s", w)
+	err := s.each(ctx, query, []any{&e.Source, &e.ID, &e.Track, &e.At}, func() error {
+		events = append(events, e)
+		return nil
+	})
+	return memory.NewMembers(events), err
+}
+
+// PositionAt is the household's last position that had arrived by a time, or zero.
+func (s *Store) PositionAt(ctx context.Context, household string, t time.Time) (event.Position, error) {
+	w := inHousehold(household)
+	w.and("received <= %d", Nanos(t))
+	var position uint64
+	err := s.one(ctx, fmt.Sprintf("SELECT max(position) FROM weft_store.evidence WHERE %s", w), &position)
+	return event.Position(position), err
+}
+
+// Households lists, sorted, the households that have evidence up to a position.
+func (s *Store) Households(ctx context.Context, until event.Position) ([]string, error) {
+	var households []string
+	var household string
+	query := fmt.Sprintf("SELECT DISTINCT household FROM weft_store.evidence WHERE position <= %d ORDER BY household", uint64(until))
+	err := s.each(ctx, query, []any{&household}, func() error {
+		households = append(households, household)
+		return nil
+	})
+	return households, err
+}
+
+// DeleteEvidence removes a household's archive, so that it can be written again.
+func (s *Store) DeleteEvidence(ctx context.Context, household string) error {
+	return s.conn.Exec(ctx, fmt.Sprintf("ALTER TABLE weft_store.evidence DELETE WHERE %s SETTINGS mutations_sync = 2", inHousehold(household)))
+}
+
+// CountEvidence counts the selected events.
+func (s *Store) CountEvidence(ctx context.Context, household string, f EvidenceFilter) (n uint64, err error) {
+	err = s.one(ctx, fmt.Sprintf("SELECT uniqExact(position) FROM weft_store.evidence WHERE %s", f.where(household)), &n)
+	return n, err
+}

@@ -1,0 +1,38 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// History reads what the live path needs to resume a household at a position. It is nil if the
+// household had no evidence by then.
+//
+// The scenes are the stored ones, which after a crash may be ahead of the position. That does
+// no harm: the same changes are about to be applied again, and they end at the same scenes.
+func (s *Store) History(ctx context.Context, household string, until event.Position) (*memory.History, error) {
+	all := EvidenceFilter{Viewer: Everyone, Until: &until}
+	h := &memory.History{Scenes: map[string][]*model.Scene{}}
+	var count uint64
+	err := s.one(ctx, fmt.Sprintf(`SELECT count(), min(toUnixTimestamp64Nano(time)), max(toUnixTimestamp64Nano(time) + duration),
+		groupUniqArrayIf(toString(person), private) FROM weft_store.evidence WHERE %s`, all.where(household)),
+		&count, &h.Span.From, &h.Span.To, &h.Viewers)
+	if err != nil || count == 0 {
+		return nil, err
+	}
+
+	all.Types, all.OrItems = memory.HistoryTypes(), true
+	if h.Evidence, err = s.Evidence(ctx, household, all); err != nil {
+		return nil, err
+	}
+	scenes := ItemFilter{Viewer: Everyone, Classes: []memory.Class{memory.Scene}, Kinds: graph.SceneKinds}
+	return h, s.ScanItems(ctx, household, scenes, func(row Row) error {
+		h.Scenes[row.Viewer] = append(h.Scenes[row.Viewer], row.Item.(*model.Scene))
+		return nil
+	})
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/weftlog/weft/schemas/sql"
+)
+
+var bootstrap = []string{
+	"CREATE DATABASE IF NOT EXISTS weft",
+	"CREATE DATABASE IF NOT EXISTS weft_store",
+	`CREATE TABLE IF NOT EXISTS weft_store.versions (part String, version UInt32)
+	 ENGINE = ReplacingMergeTree(version) ORDER BY part SETTINGS fsync_after_insert = 1`,
+}
+
+// migrate runs the migrations that have not been run. One that was interrupted runs again.
+func (s *Store) migrate(ctx context.Context) error {
+	if err := s.run(ctx, bootstrap); err != nil {
+		return fmt.Errorf("prepare ClickHouse: %w", err)
+	}
+	applied, err := s.Version(ctx, "schema")
+	if err != nil {
+		return err
+	}
+	names, err := fs.Glob(sql.Migrations, "*.sql")
+	if err != nil {
+		return err
+	}
+	if applied > len(names) {
+		return fmt.Errorf("the ClickHouse schema is version %d and this build knows up to %d: upgrade weft", applied, len(names))
+	}
+	for i, name := range names[applied:] {
+		script, err := fs.ReadFile(sql.Migrations, name)
+		if err != nil {
+			return err
+		}
+		if err := s.run(ctx, strings.Split(strings.TrimSuffix(string(script), ";\n"), ";\n")); err != nil {
+			return fmt.Errorf("migration %s: %w", name, err)
+		}
+		if err := s.SetVersion(ctx, "schema", applied+i+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) run(ctx context.Context, statements []string) error {
+	for _, statement := range statements {
+		if err := s.conn.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Version is the highest version recorded for a part of the store, or zero.
+func (s *Store) Version(ctx context.Context, part string) (int, error) {
+	var version uint32
+	err := s.one(ctx, "SELECT max(version) FROM weft_store.versions WHERE part = "+text(part), &version)
+	return int(version), err
+}
+
+// SetVersion records a part's version.
+func (s *Store) SetVersion(ctx context.Context, part string, version int) error {
+	return s.insert(ctx, "versions", []string{part}, []uint32{uint32(version)})
+}

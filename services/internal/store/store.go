@@ -1,0 +1,101 @@
+// Package store keeps evidence and derived memory in ClickHouse. Everything in it can be rebuilt
+// from the log, and every write can be repeated.
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+)
+
+const maxConnections = 16
+
+// Store is a connection pool to the database weft_store. It is safe for concurrent use.
+type Store struct {
+	conn driver.Conn
+}
+
+// Open connects to a server or to the embedded engine's front, and migrates the schema.
+func Open(ctx context.Context, dsn string) (*Store, error) {
+	options, err := clickhouse.ParseDSN(dsn)
+	if err != nil {
+		return nil, fmt.Errorf("read the ClickHouse DSN: %w", err)
+	}
+	options.MaxOpenConns, options.MaxIdleConns = maxConnections, maxConnections
+	options.DialTimeout = max(options.DialTimeout, time.Minute) // Also the wait for a free connection.
+	conn, err := clickhouse.Open(options)
+	if err != nil {
+		return nil, fmt.Errorf("connect to ClickHouse: %w", err)
+	}
+	s := &Store{conn}
+	if err := s.migrate(ctx); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Conn is the pool itself, for the packages that keep tables of their own.
+func (s *Store) Conn() driver.Conn { return s.conn }
+
+// Ping checks that ClickHouse answers.
+func (s *Store) Ping(ctx context.Context) error { return s.conn.Ping(ctx) }
+
+// Close closes the pool.
+func (s *Store) Close() error { return s.conn.Close() }
+
+// each runs a query and calls row after scanning each row into dest.
+func (s *Store) each(ctx context.Context, query string, dest []any, row func() error) error {
+	rows, err := s.conn.Query(ctx, query)
+	if err != nil {
+		return fmt.Errorf("query ClickHouse: %w", err)
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := rows.Scan(dest...); err != nil {
+			return fmt.Errorf("read from ClickHouse: %w", err)
+		}
+		if err := row(); err != nil {
+			return err
+		}
+	}
+	if err := rows.Err(); err != nil {
+		return fmt.Errorf("read from ClickHouse: %w", err)
+	}
+	return nil
+}
+
+// one scans a query's only row, if it has one, into dest.
+func (s *Store) one(ctx context.Context, query string, dest ...any) error {
+	return s.each(ctx, query, dest, func() error { return nil })
+}
+
+// insert writes whole columns, in the table's order, as one atomic block.
+func (s *Store) insert(ctx context.Context, table string, columns ...any) error {
+	batch, err := s.conn.PrepareBatch(ctx, "INSERT INTO weft_store."+table)
+	if err != nil {
+		return fmt.Errorf("insert into %s: %w", table, err)
+	}
+	defer func() { _ = batch.Close() }()
+	for i, values := range columns {
+		if err := batch.Column(i).Append(values); err != nil {
+			return fmt.Errorf("insert into %s: %w", table, err)
+		}
+	}
+	if err := batch.Send(); err != nil {
+		return fmt.Errorf("insert into %s: %w", table, err)
+	}
+	return nil
+}
+
+// column picks one value from each row.
+func column[R, V any](rows []R, value func(*R) V) []V {
+	values := make([]V, len(rows))
+	for i := range rows {
+		values[i] = value(&rows[i])
+	}
+	return values
+}
