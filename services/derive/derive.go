@@ -1,0 +1,175 @@
+// Package derive is the service that runs fusion, episodes and the graph over the log.
+//
+// The three commit together, so a reader never sees an episode or a fact that cites a scene which
+// is not there. Each household takes one step per log record. The steps are then the same for
+// every worker, and so are the rows and their versions: whatever a stalled or crashed worker
+// wrote, its successor writes too, and then overtakes.
+package derive
+
+import (
+	"context"
+	"log/slog"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/topics"
+)
+
+const (
+	// Name is the service's name in checkpoints, metrics and weft serve.
+	Name = "derive"
+	// Horizon names the checkpoint that says where the log stood when the items were last built
+	// from nothing. What was removed before then has left no tombstone.
+	Horizon = "horizon"
+
+	// DefaultMaxEvents is about 350 MB.
+	DefaultMaxEvents = 600_000
+	// maxBufferedRows bounds the changes that wait for ClickHouse.
+	maxBufferedRows = 200_000
+	// maxLoads bounds the households that read their past at once.
+	maxLoads = 4
+)
+
+// Config says what the service works with.
+type Config struct {
+	// Projector runs this service, and Archive the one whose rows it reads back.
+	Projector, Archive *projector.Projector
+	Topics             *topics.Publisher
+	// MaxEvents bounds the recent evidence in memory, across households; zero means DefaultMaxEvents.
+	// Past it, late events are served from ClickHouse.
+	MaxEvents int
+}
+
+// Service implements projector.Service.
+type Service struct {
+	Config
+	store  *store.Store
+	logger *slog.Logger
+	loads  chan struct{}
+	buffer *rowBuffer
+
+	failures sync.Map // Of household to error.
+}
+
+// New makes the service that cfg.Projector will run.
+func New(cfg Config) *Service {
+	if cfg.MaxEvents == 0 {
+		cfg.MaxEvents = DefaultMaxEvents
+	}
+	return &Service{
+		Config: cfg, store: cfg.Projector.Store, logger: cfg.Projector.Logger,
+		loads: make(chan struct{}, maxLoads), buffer: &rowBuffer{poke: cfg.Projector.Poke},
+	}
+}
+
+// Begin implements projector.Service.
+func (s *Service) Begin(ctx context.Context, n int, after eventlog.Checkpoint) (projector.Partition, error) {
+	p := &partition{
+		Service: s, n: n, applied: after, keep: maxKeep,
+		households: map[string]*household{}, busy: map[*household]bool{}, known: map[string]bool{},
+	}
+	if err := p.findHorizon(ctx); err != nil {
+		return nil, err
+	}
+	if after.Seq > 0 {
+		if err := p.resume(ctx); err != nil {
+			return nil, err
+		}
+	}
+	p.workers.Go(func() { p.keepHouse(ctx) })
+	return p, nil
+}
+
+// findHorizon reads the partition's horizon or, if nothing has been derived yet, sets it.
+func (p *partition) findHorizon(ctx context.Context) error {
+	horizons, err := p.store.Checkpoints(ctx, Horizon)
+	if err != nil {
+		return err
+	}
+	horizon, set := horizons[p.n]
+	if !set {
+		if horizon.Seq, err = p.Projector.Log.Head(ctx, p.n); err != nil {
+			return err
+		}
+		if err := p.store.SaveCheckpoints(ctx, Horizon, map[int]eventlog.Checkpoint{p.n: horizon}); err != nil {
+			return err
+		}
+		// No one has written a row that these steps would have to repeat, so they can be larger.
+		p.gathered = map[string]*step{}
+	}
+	p.horizon = horizon.Seq
+	return nil
+}
+
+// resume learns which households have a past, and which of their scenes are still to close.
+func (p *partition) resume(ctx context.Context) error {
+	log := p.Projector.Log
+	if err := p.Archive.Wait(ctx, p.n, p.applied.Seq); err != nil {
+		return err
+	}
+	households, err := p.store.Households(ctx, event.NewPosition(log.Epoch(), p.applied.Seq, event.MaxIndex))
+	if err != nil {
+		return err
+	}
+	for _, name := range households {
+		if log.PartitionOf(name) == p.n {
+			p.known[name] = true
+		}
+	}
+	open, err := p.store.OpenItems(ctx, time.Now())
+	if err != nil {
+		return err
+	}
+	open = slices.DeleteFunc(open, func(row store.Row) bool { return !p.known[row.Household] })
+	return p.watchOpen(ctx, open)
+}
+
+// watchOpen hands the topics the items that were open when the last worker stopped.
+func (p *partition) watchOpen(ctx context.Context, open []store.Row) error {
+	type itemKey struct {
+		household string
+		memory.Key
+	}
+	shared := map[itemKey]memory.Item{}
+	for _, row := range open {
+		if row.Viewer == "" {
+			shared[itemKey{row.Household, row.Key}] = row.Item
+		}
+	}
+	updates := map[[2]string]*topics.Update{}
+	for _, row := range open {
+		view := [2]string{row.Household, row.Viewer}
+		if updates[view] == nil {
+			gazetteer, err := p.store.Gazetteer(ctx, row.Household, row.Viewer)
+			if err != nil {
+				return err
+			}
+			updates[view] = &topics.Update{Household: row.Household, Gazetteers: topics.Gazetteers{row.Viewer: gazetteer}, Announced: true}
+		}
+		u := *updates[view]
+		own := !reflect.DeepEqual(row.Item, shared[itemKey{row.Household, row.Key}])
+		u.Position = row.Version
+		u.Changes = []memory.Change{{Viewer: row.Viewer, Key: row.Key, Before: row.Item, After: row.Item, OwnBefore: own, OwnAfter: own}}
+		p.Topics.Publish(ctx, u)
+	}
+	return nil
+}
+
+// Flush implements projector.Service.
+func (s *Service) Flush(ctx context.Context) error {
+	return s.buffer.flush(func(rows []store.Row) error { return s.store.InsertItems(ctx, rows) })
+}
+
+// Failure is the fault that stopped a household's memory from being derived, or nil.
+func (s *Service) Failure(household string) error {
+	failure, _ := s.failures.Load(household)
+	err, _ := failure.(error)
+	return err
+}

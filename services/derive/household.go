@@ -1,0 +1,176 @@
+package derive
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/topics"
+)
+
+const (
+	// trimEvery is how many events a household takes between trims, which spreads their cost.
+	trimEvery = 256
+	// liveWithin is how soon after it happened evidence must be derived to be live, not backfill.
+	liveWithin = 15 * time.Minute
+)
+
+// household is used under its partition's lock or, while it is busy, by its own goroutine.
+type household struct {
+	name string
+	live *memory.Live // Nil until its history has been read.
+	need *memory.Interval
+	// size is its events in memory, of which untrimmed came since the last trim.
+	size, untrimmed int
+
+	// Always under the partition's lock.
+	queue  []*step
+	usedAt time.Time
+}
+
+func newHousehold(name string, isNew bool) *household {
+	h := &household{name: name}
+	if isNew {
+		h.live = memory.NewLive(nil)
+	}
+	return h
+}
+
+// step applies evidence and hands on the changes. It reports false if it needs h.need first.
+func (p *partition) step(ctx context.Context, h *household, s *step, keep time.Duration) (done bool) {
+	if p.Failure(h.name) != nil {
+		return true
+	}
+	defer p.survive(h, func() { done = true })
+
+	viewers := h.live.Viewers()
+	changes, need := h.live.Apply(s.evidence)
+	if h.need = need; need != nil {
+		return false
+	}
+	rows := make([]store.Row, 0, len(changes))
+	gazetteers := topics.Gazetteers{}
+	for _, viewer := range h.live.Viewers() {
+		gazetteers[viewer] = h.live.Gazetteer(viewer)
+		if !slices.Contains(viewers, viewer) {
+			rows = append(rows, store.ViewRow(h.name, viewer, s.position, true))
+		}
+	}
+	recent := time.Now().Add(-liveWithin)
+	live := slices.ContainsFunc(s.evidence, func(e *model.Evidence) bool { return e.End().After(recent) })
+	p.emit(ctx, rows, topics.Update{Household: h.name, Position: s.position, Changes: changes, Gazetteers: gazetteers, Live: live})
+
+	h.size += len(s.evidence)
+	if h.untrimmed += len(s.evidence); h.untrimmed >= trimEvery {
+		h.trim(keep)
+	}
+	return true
+}
+
+// survive keeps a fault in the rules to one household. The log would hand the same input to every
+// restart, so crashing would stop all the others for good.
+func (p *partition) survive(h *household, after func()) {
+	if fault := recover(); fault != nil {
+		p.failures.Store(h.name, fmt.Errorf("deriving stopped on a fault in Weft (%v); the log is intact, and weft replay derives it again", fault))
+		p.logger.Error("a fault stopped a household's memory", "household", h.name, "fault", fault, "stack", string(debug.Stack()))
+		faults.Inc()
+		h.live, h.size = nil, 0
+		after()
+	}
+}
+
+func (h *household) trim(keep time.Duration) {
+	h.live.Trim(keep)
+	h.size, h.untrimmed = h.live.Size(), 0
+}
+
+func (p *partition) emit(ctx context.Context, rows []store.Row, u topics.Update) {
+	for _, c := range u.Changes {
+		rows = store.RowsOf(rows, u.Household, c, u.Position)
+	}
+	p.buffer.add(rows)
+	// What lies before the horizon was announced by an earlier run.
+	if u.Announced = u.Position.Seq() <= p.horizon; len(u.Changes) > 0 {
+		p.Topics.Publish(ctx, u)
+	}
+}
+
+// stepLoading takes a step, reading from ClickHouse whatever it needs. It fails only if ctx ends.
+func (p *partition) stepLoading(ctx context.Context, h *household, s *step, keep time.Duration) error {
+	if s.reconcile {
+		h.live, h.need, h.size = nil, nil, 0
+		return p.load(ctx, h, s.position.Seq(), func() error { return p.reconcile(ctx, h.name, s) })
+	}
+	until := s.evidence[0].Position - 1
+	for p.Failure(h.name) == nil {
+		var err error
+		switch {
+		case h.live == nil:
+			err = p.load(ctx, h, until.Seq(), func() error { return p.wake(ctx, h, until) })
+		case h.need != nil:
+			err = p.load(ctx, h, until.Seq(), func() error {
+				evidence, err := p.store.Evidence(ctx, h.name, store.EvidenceFilter{Viewer: store.Everyone, Until: &until, Overlap: h.need})
+				if err == nil {
+					h.live.Load(*h.need, evidence)
+					h.need, h.untrimmed = nil, trimEvery
+				}
+				return err
+			})
+		case p.step(ctx, h, s, keep):
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// load runs a read once the archive has reached a record, and waits out an outage.
+func (p *partition) load(ctx context.Context, h *household, seq uint64, read func() error) error {
+	if err := p.Archive.Wait(ctx, p.n, seq); err != nil {
+		return err
+	}
+	select {
+	case p.loads <- struct{}{}:
+		defer func() { <-p.loads }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	loads.Inc()
+	defer p.survive(h, func() {})
+	return projector.Retry(ctx, p.logger, "read a household's past", read)
+}
+
+func (p *partition) wake(ctx context.Context, h *household, until event.Position) error {
+	// Its history includes its stored scenes, some of which may still be in the buffer.
+	if p.buffer.holds(h.name) {
+		if err := p.Projector.Flush(ctx); err != nil {
+			return err
+		}
+	}
+	history, err := p.store.History(ctx, h.name, until)
+	if err == nil {
+		h.live = memory.NewLive(history)
+	}
+	return err
+}
+
+func (p *partition) reconcile(ctx context.Context, name string, s *step) error {
+	if err := p.Projector.Flush(ctx); err != nil {
+		return err
+	}
+	rows, update, err := Reconcile(ctx, p.store, name, s.position)
+	if err == nil {
+		p.failures.Delete(name)
+		p.emit(ctx, rows, update)
+	}
+	return err
+}

@@ -1,0 +1,50 @@
+package derive
+
+import (
+	"context"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/topics"
+)
+
+// Reconcile derives a household from scratch, out of its archive up to a position, and compares
+// that with its stored items. It returns the changes, and the marks of views that began or ended.
+func Reconcile(ctx context.Context, s *store.Store, household string, until event.Position) ([]store.Row, topics.Update, error) {
+	update := topics.Update{Household: household, Position: until, Gazetteers: topics.Gazetteers{}}
+	evidence, err := s.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Until: &until})
+	if err != nil {
+		return nil, update, err
+	}
+	stored := map[string][]memory.Item{}
+	err = s.ScanItems(ctx, household, store.ItemFilter{Viewer: store.Everyone}, func(row store.Row) error {
+		stored[row.Viewer] = append(stored[row.Viewer], row.Item)
+		return nil
+	})
+	if err != nil {
+		return nil, update, err
+	}
+	views, err := s.Views(ctx, household)
+	if err != nil {
+		return nil, update, err
+	}
+
+	state := memory.Derive(evidence)
+	update.Changes = memory.Reconcile(stored, state)
+	var marks []store.Row
+	existed := map[string]bool{"": true}
+	for _, mark := range views {
+		if existed[mark.Viewer] = !mark.Removed; !mark.Removed && state.Private[mark.Viewer] == nil {
+			marks = append(marks, store.ViewRow(household, mark.Viewer, until, false))
+		}
+	}
+	for viewer, view := range state.Views() {
+		update.Gazetteers[viewer] = graph.NewGazetteer(view.Entities)
+		if !existed[viewer] {
+			marks = append(marks, store.ViewRow(household, viewer, until, true))
+		}
+	}
+	return marks, update, nil
+}

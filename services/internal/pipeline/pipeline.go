@@ -1,0 +1,206 @@
+// Package pipeline runs the services that follow the log, tells how far they have come, and
+// rebuilds what they wrote.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/archive"
+	"github.com/weftlog/weft/services/derive"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/internal/topics"
+)
+
+// Config says what to run, and on what.
+type Config struct {
+	projector.Config
+	// Clients carries the topics.
+	Clients *nats.Conn
+	// Services names those that run in this process. The others are only waited for.
+	Services []string
+	// MaxEvents is derive.Config's.
+	MaxEvents int
+}
+
+// Pipeline is safe for concurrent use.
+type Pipeline struct {
+	Config
+	Archive, Derive *projector.Projector
+
+	topics   *topics.Publisher
+	deriving atomic.Pointer[derive.Service]
+	pauses   chan pause
+	// replaying is held by the one replay that may run.
+	replaying sync.Mutex
+}
+
+// pause is work to be done while the services stand still.
+type pause struct {
+	work func() error
+	done chan error
+}
+
+// New makes a pipeline, which does nothing until it is run.
+func New(cfg Config) *Pipeline {
+	p := &Pipeline{Config: cfg, topics: topics.New(cfg.Clients, cfg.Logger), pauses: make(chan pause)}
+	readers := 1
+	if p.runs(archive.Name) && p.runs(derive.Name) {
+		readers = 2
+	}
+	p.Decoder = projector.NewDecoder(readers)
+	p.Archive, p.Derive = projector.New(archive.Name, p.Config.Config), projector.New(derive.Name, p.Config.Config)
+	return p
+}
+
+func (p *Pipeline) runs(service string) bool { return slices.Contains(p.Services, service) }
+
+// Prepare empties the stores if other rules than this build's filled them. Call it before Run.
+func (p *Pipeline) Prepare(ctx context.Context) error {
+	version, err := p.Store.Version(ctx, "rules")
+	switch {
+	case err != nil || version == memory.RulesVersion:
+		return err
+	case version > memory.RulesVersion:
+		return fmt.Errorf("ClickHouse holds memory of rules version %d, and this build has %d: upgrade weft, or drop the database weft_store to derive it again",
+			version, memory.RulesVersion)
+	case version > 0:
+		p.Logger.Info("the rules have changed; deriving memory again from the log")
+		if err := p.reset(ctx, Stores); err != nil {
+			return err
+		}
+	}
+	return p.Store.SetVersion(ctx, "rules", memory.RulesVersion)
+}
+
+// Run runs the services until ctx ends or the log proves unreadable.
+func (p *Pipeline) Run(ctx context.Context) error {
+	announcing, stopAnnouncing := context.WithCancel(context.WithoutCancel(ctx))
+	var announcer sync.WaitGroup
+	announcer.Go(func() { p.topics.Run(announcing) })
+	defer announcer.Wait()
+	defer stopAnnouncing()
+
+	for ctx.Err() == nil {
+		running, stop := context.WithCancel(ctx)
+		ended := make(chan error, 1)
+		go func() { ended <- p.project(running) }()
+		var err error
+		select {
+		case err = <-ended:
+		case paused := <-p.pauses:
+			stop()
+			err = <-ended
+			paused.done <- paused.work()
+		}
+		stop()
+		if errors.Is(err, eventlog.ErrForeignCheckpoint) && p.Claim == nil {
+			p.Logger.Warn("ClickHouse was filled from another log; building it again from this one")
+			err = p.reset(ctx, Stores)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Pipeline) project(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	if p.runs(archive.Name) {
+		group.Go(func() error { return p.Archive.Run(ctx, archive.New(p.Archive)) })
+	}
+	if p.runs(derive.Name) {
+		service := derive.New(derive.Config{Projector: p.Derive, Archive: p.Archive, Topics: p.topics, MaxEvents: p.MaxEvents})
+		p.deriving.Store(service)
+		group.Go(func() error { return p.Derive.Run(ctx, service) })
+	}
+	group.Go(func() error { <-ctx.Done(); return nil })
+	return group.Wait()
+}
+
+// Sync returns once all that the household's partition has accepted so far can be read.
+func (p *Pipeline) Sync(ctx context.Context, household string) error {
+	if err := p.syncPartition(ctx, p.Log.PartitionOf(household)); err != nil {
+		return err
+	}
+	if service := p.deriving.Load(); service != nil {
+		return service.Failure(household)
+	}
+	return nil
+}
+
+// SyncAll is Sync for every household.
+func (p *Pipeline) SyncAll(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for partition := range p.Log.Partitions() {
+		group.Go(func() error { return p.syncPartition(ctx, partition) })
+	}
+	return group.Wait()
+}
+
+func (p *Pipeline) syncPartition(ctx context.Context, partition int) error {
+	head, err := p.Log.Head(ctx, partition)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return p.Archive.Wait(ctx, partition, head) })
+	group.Go(func() error { return p.Derive.Wait(ctx, partition, head) })
+	return group.Wait()
+}
+
+// Position is a position up to which all of the household's memory can be read.
+func (p *Pipeline) Position(ctx context.Context, household string) (event.Position, error) {
+	partition := p.Log.PartitionOf(household)
+	archived, err := p.Archive.Written(ctx, partition)
+	if err != nil {
+		return 0, err
+	}
+	derived, err := p.Derive.Written(ctx, partition)
+	return event.NewPosition(p.Log.Epoch(), min(archived, derived), event.MaxIndex), err
+}
+
+// Horizon is the household's first record after which the store has every change.
+func (p *Pipeline) Horizon(ctx context.Context, household string) (uint64, error) {
+	horizons, err := p.Store.Checkpoints(ctx, derive.Horizon)
+	return horizons[p.Log.PartitionOf(household)].Seq, err
+}
+
+// Progress is how far a service has come, over all partitions.
+type Progress struct {
+	Service string `json:"service"`
+	Records uint64 `json:"records"`
+	// Lag is the records in the log that it has yet to write.
+	Lag uint64 `json:"lag"`
+}
+
+// Progress reports on each service.
+func (p *Pipeline) Progress(ctx context.Context) ([]Progress, error) {
+	all := []Progress{{Service: archive.Name}, {Service: derive.Name}}
+	for partition := range p.Log.Partitions() {
+		head, err := p.Log.Head(ctx, partition)
+		if err != nil {
+			return nil, err
+		}
+		for i, service := range []*projector.Projector{p.Archive, p.Derive} {
+			written, err := service.Written(ctx, partition)
+			if err != nil {
+				return nil, err
+			}
+			all[i].Records += written
+			all[i].Lag += head - min(head, written)
+		}
+	}
+	return all, nil
+}

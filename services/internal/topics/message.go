@@ -1,0 +1,99 @@
+package topics
+
+import (
+	"encoding/json"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+)
+
+// What a message says has happened: the end of its type.
+const (
+	opened  = "opened"
+	updated = "updated"
+	closed  = "closed"
+	removed = "removed"
+)
+
+// nobody stands in a subject for an unknown person.
+const nobody = "_"
+
+var published = promauto.NewCounter(prometheus.CounterOpts{
+	Name: "weft_topic_messages_total", Help: "Messages published on the topics.",
+})
+
+// subjects lists where an item is announced. Every token is a handle or one of our own words.
+func (k watchKey) subjects(item memory.Item) []string {
+	if item == nil {
+		return nil
+	}
+	h := memory.HeadOf(item)
+	topic := string(k.Class) + "s"
+	if k.viewer != "" {
+		return []string{"weft.private." + k.household + "." + k.viewer + "." + topic + "." + h.Kind}
+	}
+	subjects := make([]string, 0, len(h.People)+1)
+	for _, person := range h.People {
+		if event.ValidHandle(person) {
+			subjects = append(subjects, "weft."+topic+"."+k.household+"."+person+"."+h.Kind)
+		}
+	}
+	if len(subjects) == 0 {
+		subjects = append(subjects, "weft."+topic+"."+k.household+"."+nobody+"."+h.Kind)
+	}
+	return subjects
+}
+
+func (p *Publisher) send(n *notice, action string, now time.Time) {
+	n.sentAt, n.unsent = now, false
+	data := memory.Reader{Gazetteer: n.gazetteer, Now: now}.Render(n.item, n.position, nil)
+	p.sendTo(n.subjects(n.item), n.watchKey, action, n.position, n.live, data, now)
+}
+
+func (p *Publisher) sendRemoval(key watchKey, subjects []string, u Update, heirs []string, now time.Time) {
+	if len(subjects) == 0 {
+		return
+	}
+	data := struct {
+		ID         string         `json:"id"`
+		Position   event.Position `json:"position"`
+		ReplacedBy []string       `json:"replaced_by"`
+	}{key.ID, u.Position, append([]string{}, heirs...)}
+	p.sendTo(subjects, key, removed, u.Position, u.Live, data, now)
+}
+
+// sendTo wraps data in a CloudEvent, which is the same on every subject. The envelope is written
+// by hand because none of its values can need escaping.
+func (p *Publisher) sendTo(subjects []string, key watchKey, action string, position event.Position, live bool, data any, now time.Time) {
+	body, err := json.Marshal(data)
+	if err != nil {
+		p.warn(err, now)
+		return
+	}
+	at, liveMember := position.String(), `"live":`+strconv.FormatBool(live)
+	message := append(make([]byte, 0, len(body)+384),
+		`{"specversion":"1.0","id":"`+key.ID+"-"+at+"-"+action+`","source":"weft/`+key.household+
+			`","type":"`+string(key.Class)+"."+action+`","subject":"`+key.ID+`","time":"`...)
+	message = now.UTC().AppendFormat(message, time.RFC3339Nano)
+	message = append(message, `","datacontenttype":"application/json","position":"`+at+`",`+liveMember+`,"data":`...)
+	message = append(append(message, body[:len(body)-1]...), ","+liveMember+"}}"...)
+	for _, subject := range subjects {
+		if err := p.conn.Publish(subject, message); err != nil {
+			p.warn(err, now)
+			continue
+		}
+		published.Inc()
+	}
+}
+
+func (p *Publisher) warn(err error, now time.Time) {
+	if now.Sub(p.warned) > 30*time.Second {
+		p.logger.Warn("cannot publish on a topic; subscribers must catch up", "error", err)
+		p.warned = now
+	}
+}
