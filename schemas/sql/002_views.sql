@@ -16,7 +16,7 @@ CREATE OR REPLACE VIEW weft_store.stretches AS
 SELECT household, class, id, kind, people, body, position,
     fromUnixTimestamp64Nano(start_ns, 'UTC') AS start,
     fromUnixTimestamp64Nano(end_ns, 'UTC') AS end,
-    closes > toUnixTimestamp64Nano(now64(9)) AS open,
+    toBool(closes > toUnixTimestamp64Nano(now64(9))) AS open,
     JSONExtract(body, 'sources', 'Array(String)') AS sources,
     [JSONExtract(body, 'place', 'Tuple(name String, lat Float64, lon Float64)'),
      JSONExtract(body, 'origin', 'Tuple(name String, lat Float64, lon Float64)')] AS points,
@@ -88,7 +88,7 @@ CREATE OR REPLACE VIEW weft.scenes (
     why                 String COMMENT 'What made these events one scene.',
     position            String COMMENT 'Where in the log it last changed.'
 ) AS SELECT household, id, kind, JSONExtractString(body, 'activity') AS activity, start, end,
-    toInt32(toUnixTimestamp64Second(parseDateTime64BestEffort(left(JSONExtractString(body, 'start'), 19), 0, 'UTC'))
+    toInt32(toUnixTimestamp64Milli(parseDateTime64BestEffort(left(JSONExtractString(body, 'start'), 19), 3, 'UTC')) / 1000
         - floor(toUnixTimestamp64Milli(start) / 1000)) AS utc_offset,
     open, people, summary, sources, names[1] AS place, names[2] AS origin,
     JSONExtract(body, 'place', 'lat', 'Nullable(Float64)') AS lat,

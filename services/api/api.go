@@ -1,0 +1,118 @@
+// Package api serves Weft's HTTP routes.
+package api
+
+import (
+	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/pipeline"
+	"github.com/weftlog/weft/services/internal/problem"
+)
+
+// Config is what the routes work with.
+type Config struct {
+	// Ingest is nil in a process that does not take events.
+	Ingest   *ingest.Service
+	Pipeline *pipeline.Pipeline
+	// Token is the owner's.
+	Token string
+	// NATS and SQL are the URLs that clients use; SQL is empty unless ClickHouse is embedded.
+	NATS, SQL string
+	Logger    *slog.Logger
+}
+
+// API is the handler of everything under /v1/.
+type API struct {
+	Config
+	mux  *http.ServeMux
+	past pastCache
+}
+
+// New makes the handler.
+func New(cfg Config) *API {
+	a := &API{Config: cfg, mux: http.NewServeMux()}
+	allowed := map[string][]string{}
+	for _, route := range Routes {
+		a.mux.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) { a.serve(route, w, r) })
+		allowed[route.Path] = append(allowed[route.Path], route.Method)
+	}
+	for path, methods := range allowed {
+		a.mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Allow", strings.Join(methods, ", "))
+			problem.Write(w, http.StatusMethodNotAllowed, "this route takes "+strings.Join(methods, " or "))
+		})
+	}
+	a.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		problem.Write(w, http.StatusNotFound, "no such route; most are under /v1/households/HOUSEHOLD/")
+	})
+	return a
+}
+
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }
+
+func (a *API) serve(route Route, w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if !a.authenticate(r) {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		problem.Write(w, http.StatusUnauthorized, "send a valid token as Authorization: Bearer TOKEN")
+		return
+	}
+	var reply any
+	request, err := newRequest(route, w, r)
+	if err == nil {
+		reply, err = route.handle(a, request)
+	}
+	if err != nil {
+		a.fail(w, r, route, err)
+	} else if reply != nil {
+		w.Header().Set("Content-Type", "application/json")
+		_ = newEncoder(w).Encode(reply) // The caller has gone.
+	}
+}
+
+func newEncoder(w http.ResponseWriter) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+func (a *API) authenticate(r *http.Request) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(a.Token)) == 1
+}
+
+// refusal is an error that the caller can mend.
+type refusal struct {
+	status int
+	detail string
+}
+
+func (r *refusal) Error() string { return r.detail }
+
+func refuse(status int, format string, args ...any) error {
+	return &refusal{status, fmt.Sprintf(format, args...)}
+}
+
+func badRequest(format string, args ...any) error {
+	return refuse(http.StatusBadRequest, format, args...)
+}
+
+func (a *API) fail(w http.ResponseWriter, r *http.Request, route Route, err error) {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		problem.Write(w, refused.status, refused.detail)
+		return
+	}
+	if !errors.Is(r.Context().Err(), context.Canceled) {
+		a.Logger.Error("a request failed", "route", route.Method+" "+route.Path, "error", err)
+	}
+	w.Header().Set("Retry-After", "1")
+	problem.Write(w, http.StatusServiceUnavailable, err.Error())
+}

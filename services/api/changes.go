@@ -1,0 +1,69 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+func (a *API) getChanges(r *request) (any, error) {
+	filter := store.ChangeFilter{
+		Classes: []memory.Class{memory.Scene, memory.Episode, memory.Fact},
+		Person:  r.handle("person"), After: r.position("after"), Limit: r.limit(maxLimit),
+	}
+	viewer := r.viewer()
+	settled, err := a.settle(r)
+	if err != nil {
+		return nil, err
+	}
+	s := a.Pipeline.Store
+	var since event.Position
+	if filter.Viewer, since, err = s.View(r.ctx, r.household, viewer); err != nil {
+		return nil, err
+	}
+	horizon, err := a.Pipeline.Horizon(r.ctx, r.household)
+	if err != nil {
+		return nil, err
+	}
+	floor := max(since, event.NewPosition(a.Pipeline.Log.Epoch(), horizon, 0))
+	if filter.After != 0 && filter.After < floor {
+		return nil, refuse(http.StatusGone, "what changed after %s is no longer known, because this view of memory was rebuilt since: list again", filter.After)
+	}
+
+	rows, more, err := s.Changes(r.ctx, r.household, filter)
+	if err == nil && more && rows[len(rows)-1].Version < floor {
+		// The next page would be refused, so this one must reach the floor.
+		filter.Limit = 0
+		rows, more, err = s.Changes(r.ctx, r.household, filter)
+	}
+	if err != nil {
+		return nil, err
+	}
+	reader, err := a.readerOf(r.ctx, r.household, filter.Viewer, rows)
+	reply := client.Changes{
+		Scenes: []event.Scene{}, Episodes: []event.Episode{}, Facts: []event.Fact{}, Removed: []client.Removal{}, More: more,
+	}
+	for _, row := range rows {
+		reply.Position = row.Version
+		if row.Removed {
+			removal := client.Removal{Class: client.Class(row.Class), ID: row.ID, Position: row.Version, ReplacedBy: row.ReplacedBy}
+			reply.Removed = append(reply.Removed, removal)
+			continue
+		}
+		switch item := reader.Render(row.Item, row.Version, nil).(type) {
+		case event.Scene:
+			reply.Scenes = append(reply.Scenes, item)
+		case event.Episode:
+			reply.Episodes = append(reply.Episodes, item)
+		case event.Fact:
+			reply.Facts = append(reply.Facts, item)
+		}
+	}
+	if !more {
+		reply.Position = max(reply.Position, settled)
+	}
+	return reply, err
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+func nowCommand(t *target) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "now",
+		Short:   "Say where each person is, what they are doing and what is next",
+		Example: "  weft now\n  weft now --person mei --at 2026-07-10T17:40:00+08:00",
+		Args:    cobra.NoArgs,
+	}
+	query := addParameters(cmd, "person", "viewer", "at", "as_of")
+	cmd.Flag("at").Usage = "describe this `time` in place of the present"
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		h, err := t.existingHousehold(cmd.Context())
+		if err != nil {
+			return err
+		}
+		var now event.Now
+		if err := h.Do(cmd.Context(), http.MethodGet, "now", query(), nil, &now); err != nil {
+			return err
+		}
+		if t.json {
+			return printJSON(cmd, now)
+		}
+		if len(now.People) == 0 {
+			note(cmd, "Nothing is known of anyone at %s. Try an earlier --at.", minute(now.At))
+		}
+		for _, p := range now.People {
+			say(cmd, "%s", plain(p.Summary))
+			evidence := make([]string, len(p.Evidence))
+			for i, ref := range p.Evidence {
+				evidence[i] = ref.String()
+			}
+			if len(evidence) > 0 {
+				say(cmd, "  from %s", plain(few(evidence)))
+			}
+		}
+		return nil
+	}
+	return cmd
+}

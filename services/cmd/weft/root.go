@@ -1,0 +1,69 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set when a release is built.
+var version string
+
+func newRoot() *cobra.Command {
+	t := new(target)
+	root := &cobra.Command{
+		Use:   "weft",
+		Short: "Weave what a household's devices observe into memory",
+		Long: `Weft turns the events of cars, phones, homes and wearables into scenes, episodes and facts
+that an assistant can subscribe to, an analyst can query, and their owner can replay or erase.`,
+		Example:       "  weft demo\n  weft up\n  weft import --household home --person mei ride.gpx\n  weft scenes",
+		Version:       buildVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	t.addFlags(root.PersistentFlags())
+
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Run",
+		upCommand(t),
+		demoCommand(t),
+	)
+	group("Read",
+		watchCommand(t),
+		nowCommand(t),
+		scenesCommand(t),
+		episodesCommand(t),
+		daysCommand(t),
+		factsCommand(t),
+		entitiesCommand(t),
+		evidenceCommand(t),
+		sqlCommand(t),
+	)
+	group("Operate",
+		statusCommand(t),
+		digestCommand(t),
+		logCommand(t),
+		verifyCommand(t),
+		replayCommand(t),
+	)
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(version, info.Main.Version)
+	}
+	return version
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/weftlog/weft/services/internal/server"
+)
+
+// serverFlags are the flags of the commands that run a server.
+type serverFlags struct {
+	cfg         server.Config
+	file        string
+	randomPorts bool
+	logFormat   string
+	set         *pflag.FlagSet
+}
+
+func addServerFlags(flags *pflag.FlagSet) *serverFlags {
+	f := &serverFlags{cfg: server.DefaultConfig(), set: flags}
+	flags.StringVar(&f.file, "config", os.Getenv("WEFT_CONFIG"), "a YAML `file` of settings, which flags override")
+	flags.BoolVar(&f.randomPorts, "random-ports", false, "listen on free loopback ports; connection.json names them")
+	flags.StringVar(&f.cfg.Listen.HTTP, "http", f.cfg.Listen.HTTP, "the `address` of the HTTP API")
+	flags.StringVar(&f.cfg.Listen.NATS, "nats", f.cfg.Listen.NATS, "the `address` of the embedded NATS")
+	flags.StringVar(&f.cfg.Listen.SQL, "sql", f.cfg.Listen.SQL, "the `address` of the embedded ClickHouse's HTTP interface")
+	flags.StringVar(&f.cfg.ClickHouse, "clickhouse", "", "use the ClickHouse server at this `DSN` in place of the embedded one")
+	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
+	return f
+}
+
+// config is the defaults, then the file, then the flags that were given.
+func (f *serverFlags) config(cmd *cobra.Command, t *target) (server.Config, error) {
+	given := map[*pflag.Flag]string{}
+	f.set.Visit(func(flag *pflag.Flag) {
+		if _, isList := flag.Value.(pflag.SliceValue); !isList {
+			given[flag] = flag.Value.String()
+		}
+	})
+	if f.file != "" {
+		if err := f.cfg.Load(f.file); err != nil {
+			return f.cfg, err
+		}
+	}
+	if f.randomPorts {
+		f.cfg.Listen = server.RandomPorts
+	}
+	for flag, value := range given {
+		if err := flag.Value.Set(value); err != nil {
+			return f.cfg, err
+		}
+	}
+	f.cfg.Data, f.cfg.Progress = cmp.Or(t.namedFolder(), f.cfg.Data, t.folder()), cmd.ErrOrStderr()
+	switch f.logFormat {
+	case "text":
+		f.cfg.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	case "json":
+		f.cfg.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	default:
+		return f.cfg, fmt.Errorf("--log-format: %q is neither text nor json", f.logFormat)
+	}
+	return f.cfg, nil
+}
+
+func upCommand(t *target) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "up",
+		Short: "Run everything in one process",
+		Long: `Run every service, with NATS and ClickHouse embedded, on loopback.
+
+When it is ready it writes connection.json in the data folder, with its addresses and the
+owner's token. The other commands find it there.`,
+		Example: "  weft up\n  weft up --data ./data --random-ports",
+		Args:    cobra.NoArgs,
+	}
+	flags := addServerFlags(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		cfg, err := flags.config(cmd, t)
+		if err != nil {
+			return err
+		}
+		return runServer(cmd, cfg, func(s *server.Server) error {
+			printEndpoints(cmd, cfg, s.Connection)
+			return nil
+		})
+	}
+	return cmd
+}
+
+// runServer starts a server, calls ready, and then waits for a signal.
+func runServer(cmd *cobra.Command, cfg server.Config, ready func(*server.Server) error) error {
+	s, err := server.Start(cmd.Context(), cfg)
+	if err != nil {
+		return err
+	}
+	if err = ready(s); err == nil {
+		select {
+		case <-cmd.Context().Done():
+		case err = <-s.Failed():
+		}
+	}
+	return errors.Join(err, s.Close())
+}
+
+func printEndpoints(cmd *cobra.Command, cfg server.Config, c server.Connection) {
+	note(cmd, "Weft is ready. The owner's token is in %s/connection.json.", cfg.Data)
+	for _, endpoint := range [][2]string{{"HTTP", c.HTTP}, {"NATS", c.NATS}, {"SQL", c.SQL}} {
+		if endpoint[1] != "" {
+			note(cmd, "  %-5s %s", endpoint[0], endpoint[1])
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weftlog/weft/services/api"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/server"
+)
+
+func verifyCommand(t *target) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Check the log for damaged or missing records",
+		Long: `Read the whole log, check its hash chain and open every seal. The server need not be running.
+
+It prints each partition's head. Keep those somewhere else, and give them to a later run to show
+that the log has only grown since.`,
+		Example: "  weft verify\n  weft verify --heads 17:9f2c...,4:77ab...",
+		Args:    cobra.NoArgs,
+	}
+	heads := cmd.Flags().StringSlice("heads", nil, "the `heads` that an earlier run printed")
+	file := cmd.Flags().String("config", os.Getenv("WEFT_CONFIG"), "the server's configuration `file`, if it is stopped and has one")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		request := api.VerifyRequest{Heads: make([]eventlog.Checkpoint, len(*heads))}
+		for i, head := range *heads {
+			if err := request.Heads[i].UnmarshalText([]byte(head)); err != nil {
+				return fmt.Errorf("--heads: %w", err)
+			}
+		}
+		report, err := verify(cmd, t, *file, request)
+		if err != nil {
+			return err
+		}
+		if t.json {
+			err = printJSON(cmd, report)
+		} else {
+			printReport(cmd, report)
+		}
+		if !report.OK() {
+			return errors.New("the log is damaged; restore it from a backup")
+		}
+		return err
+	}
+	return cmd
+}
+
+func verify(cmd *cobra.Command, t *target, file string, request api.VerifyRequest) (report eventlog.Report, err error) {
+	if t.remoteURL() == "" {
+		cfg, err := (&serverFlags{cfg: server.DefaultConfig(), file: file, logFormat: "text", set: cmd.Flags()}).config(cmd, t)
+		if err != nil {
+			return report, err
+		}
+		if report, err = server.VerifyStopped(cmd.Context(), cfg, request.Heads); !errors.Is(err, server.ErrInUse) {
+			return report, err
+		}
+		t.data = cfg.Data
+	}
+	c, err := t.client()
+	if err == nil {
+		err = c.Do(cmd.Context(), http.MethodPost, "/v1/verify", nil, request, &report)
+	}
+	return report, err
+}
+
+func printReport(cmd *cobra.Command, report eventlog.Report) {
+	say(cmd, "Read %d records with %d events and %d forgets, in %d bytes.", report.Records, report.Events, report.Forgets, report.Bytes)
+	for _, problem := range report.Problems {
+		say(cmd, "  %s", problem)
+	}
+	if report.OK() {
+		heads := make([]string, len(report.Heads))
+		for i, head := range report.Heads {
+			heads[i] = head.String()
+		}
+		say(cmd, "The log is sound. Its heads are:\n%s", strings.Join(heads, ","))
+	}
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/pkg/event"
+)
+
+func watchCommand(t *target) *cobra.Command {
+	var cfg client.WatchConfig
+	var after string
+	cmd := &cobra.Command{
+		Use:       "watch [scenes] [episodes] [facts]",
+		Short:     "Print scenes, episodes and facts as they change",
+		Long:      "Subscribe to the household's topics. After a disconnect it catches up, and misses nothing.",
+		Example:   "  weft watch\n  weft watch scenes --person mei --json",
+		ValidArgs: []string{"scenes", "episodes", "facts"},
+		Args:      cobra.OnlyValidArgs,
+	}
+	cmd.Flags().StringVar(&cfg.Person, "person", "", "only what this `person` takes part in")
+	cmd.Flags().StringVar(&cfg.Viewer, "viewer", "", parameters["viewer"])
+	cmd.Flags().StringVar(&after, "after", event.Latest.String(), "first catch up on what changed after this `position`")
+	cmd.Flag("after").DefValue = ""
+	cmd.RunE = func(cmd *cobra.Command, topics []string) error {
+		h, err := t.household(cmd.Context())
+		if err != nil {
+			return err
+		}
+		connection, err := t.endpoints(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if cfg.After, err = event.ParsePosition(after); err != nil {
+			return fmt.Errorf("--after: %w", err)
+		}
+		for _, topic := range slices.Compact(topics) {
+			cfg.Classes = append(cfg.Classes, client.Class(strings.TrimSuffix(topic, "s")))
+		}
+		cfg.NATS = connection.NATS
+		cfg.OnReady = func() { note(cmd, "Watching %s. Press Ctrl-C to stop.", h.Name()) }
+		cfg.OnError = func(err error) { note(cmd, "weft: %v; trying again", err) }
+		err = h.Watch(cmd.Context(), cfg, func(c client.Change) error {
+			if t.json {
+				return printJSON(cmd, c)
+			}
+			say(cmd, "%-15s  %s", strings.TrimSpace(string(c.Class)+" "+string(c.Action)), plain(describe(c)))
+			return nil
+		})
+		if cmd.Context().Err() != nil {
+			return nil
+		}
+		return err
+	}
+	return cmd
+}
+
+func describe(c client.Change) string {
+	const stretch = "%s  %-6s  %-12s  %-14s  %s"
+	switch {
+	case c.Scene != nil:
+		return fmt.Sprintf(stretch, append(stretchCells(c.Scene.Stretch), c.Scene.Summary)...)
+	case c.Episode != nil:
+		return fmt.Sprintf(stretch, append(stretchCells(c.Episode.Stretch), c.Episode.Title)...)
+	case c.Fact != nil:
+		return minute(c.Fact.ValidFrom) + "  " + c.Fact.Summary
+	case c.Action == client.Reset:
+		return "memory was rebuilt; all of it follows"
+	case len(c.ReplacedBy) > 0:
+		return c.ID + ", now part of " + strings.Join(c.ReplacedBy, ", ")
+	}
+	return c.ID
+}

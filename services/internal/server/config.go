@@ -1,0 +1,135 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/weftlog/weft/services/archive"
+	"github.com/weftlog/weft/services/derive"
+	"github.com/weftlog/weft/services/internal/eventlog"
+)
+
+// The services that are not projectors.
+const (
+	Ingest = "ingest"
+	API    = "api"
+)
+
+// Services is every service, in the order that events pass through them.
+var Services = []string{Ingest, archive.Name, derive.Name, API}
+
+// Config is the configuration file. Flags override it.
+type Config struct {
+	// Data is the folder of this process: the embedded engines, keys and caches.
+	Data   string `yaml:"data"`
+	Listen Listen `yaml:"listen"`
+	Log    Log    `yaml:"log"`
+	// ClickHouse is a server's DSN. Empty means the embedded engine.
+	ClickHouse string `yaml:"clickhouse"`
+	// MaxEvents bounds the recent events that derive holds in memory.
+	MaxEvents int `yaml:"max_events"`
+
+	// Services are those that this process runs.
+	Services []string `yaml:"-"`
+	// Progress gets a few lines when something must be downloaded.
+	Progress io.Writer    `yaml:"-"`
+	Logger   *slog.Logger `yaml:"-"`
+}
+
+// Listen is addresses, as HOST:PORT. Port 0 picks a free one.
+type Listen struct {
+	HTTP string `yaml:"http"`
+	NATS string `yaml:"nats"`
+	SQL  string `yaml:"sql"`
+}
+
+// Log says how the log is kept. Partitions and Replicas apply when it is created.
+type Log struct {
+	Partitions int `yaml:"partitions"`
+	Replicas   int `yaml:"replicas"`
+	// MasterKeyFile defaults to master.key in the data folder.
+	MasterKeyFile string `yaml:"master_key_file"`
+}
+
+// RandomPorts listens on free loopback ports.
+var RandomPorts = Listen{"127.0.0.1:0", "127.0.0.1:0", "127.0.0.1:0"}
+
+// DefaultConfig runs everything, embedded, on loopback.
+func DefaultConfig() Config {
+	return Config{
+		Listen:    Listen{HTTP: "127.0.0.1:8470", NATS: "127.0.0.1:4222", SQL: "127.0.0.1:8123"},
+		Log:       Log{Partitions: eventlog.DefaultPartitions, Replicas: 1},
+		MaxEvents: derive.DefaultMaxEvents,
+		Services:  Services,
+		Logger:    slog.Default(),
+	}
+}
+
+// Load reads a YAML file over the configuration. ${NAME} in it is an environment variable, which
+// keeps secrets out of the file.
+func (c *Config) Load(path string) error {
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("read the configuration: %w", err)
+	}
+	var unset []error
+	raw = variable.ReplaceAllFunc(raw, func(match []byte) []byte {
+		name := string(match[2 : len(match)-1])
+		value, set := os.LookupEnv(name)
+		if !set {
+			unset = append(unset, fmt.Errorf("%s: the environment variable %s is not set", path, name))
+		}
+		return []byte(value)
+	})
+	if len(unset) > 0 {
+		return errors.Join(unset...)
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(raw))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(c); err != nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+var variable = regexp.MustCompile(`\$\{\w+\}`)
+
+// Validate reports every problem, each with its field.
+func (c *Config) Validate() error {
+	var problems []error
+	check := func(ok bool, field, format string, args ...any) {
+		if !ok {
+			problems = append(problems, fmt.Errorf(field+": "+format, args...))
+		}
+	}
+	check(c.Data != "", "data", "name a folder")
+	for _, listen := range [][2]string{{"http", c.Listen.HTTP}, {"nats", c.Listen.NATS}, {"sql", c.Listen.SQL}} {
+		_, _, err := net.SplitHostPort(listen[1])
+		check(err == nil, "listen."+listen[0], "%q is not HOST:PORT", listen[1])
+	}
+	check(c.Log.Partitions >= 1 && c.Log.Partitions <= eventlog.MaxPartitions, "log.partitions", "must be from 1 to %d", eventlog.MaxPartitions)
+	check(c.Log.Replicas >= 1 && c.Log.Replicas <= 5, "log.replicas", "must be from 1 to 5")
+	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")
+	if c.ClickHouse != "" {
+		// The driver's error would quote the password.
+		_, err := clickhouse.ParseDSN(c.ClickHouse)
+		check(err == nil, "clickhouse", "is not a DSN such as clickhouse://USER:PASSWORD@HOST:9000 or http://USER:PASSWORD@HOST:8123")
+	}
+	for _, service := range c.Services {
+		check(slices.Contains(Services, service), "service", "there is no %q; there are %s", service, strings.Join(Services, ", "))
+	}
+	return errors.Join(problems...)
+}
+
+func (c *Config) runs(service string) bool { return slices.Contains(c.Services, service) }

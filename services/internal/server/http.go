@@ -1,0 +1,67 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/weftlog/weft/services/api"
+	"github.com/weftlog/weft/services/internal/problem"
+)
+
+// drainFor is how long a stopping server lets requests finish.
+const drainFor = 5 * time.Second
+
+func (s *Server) serveHTTP(listener net.Listener) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", s.serveReady)
+	mux.Handle("GET /metrics", promhttp.Handler())
+	if s.cfg.runs(API) || s.cfg.runs(Ingest) {
+		mux.Handle("/", api.New(api.Config{
+			Ingest: s.ingest, Pipeline: s.pipeline, Logger: s.cfg.Logger,
+			Token: s.Connection.Token, NATS: s.Connection.NATS, SQL: s.Connection.SQL,
+		}))
+	}
+	web := &http.Server{
+		Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(s.cfg.Logger.Handler(), slog.LevelDebug),
+	}
+	s.Connection.HTTP = "http://" + listener.Addr().String()
+	s.run(func(context.Context) error {
+		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return fmt.Errorf("serve HTTP: %w", err)
+		}
+		return nil
+	})
+	s.onClose(func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), drainFor)
+		defer cancel()
+		if web.Shutdown(ctx) != nil {
+			return web.Close()
+		}
+		return nil
+	})
+}
+
+// serveReady says whether the engines that this process needs answer.
+func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+	defer cancel()
+	if _, err := s.log.Head(ctx, 0); err != nil {
+		problem.Write(w, http.StatusServiceUnavailable, "NATS does not answer")
+		return
+	}
+	// Ingest goes on through an outage of ClickHouse, so it must stay in its load balancer.
+	if !s.cfg.runs(Ingest) && s.store.Ping(ctx) != nil {
+		problem.Write(w, http.StatusServiceUnavailable, "ClickHouse does not answer")
+		return
+	}
+	_, _ = fmt.Fprintln(w, "ready")
+}

@@ -1,0 +1,191 @@
+// Package server wires the engines and the services into one process.
+package server
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/broker"
+	"github.com/weftlog/weft/services/internal/chdb"
+	"github.com/weftlog/weft/services/internal/disk"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/pipeline"
+	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// Server is a running process's parts.
+type Server struct {
+	Connection Connection
+
+	cfg      Config
+	folder   Folder
+	conns    *broker.Conns
+	log      *eventlog.Log
+	store    *store.Store
+	ingest   *ingest.Service
+	pipeline *pipeline.Pipeline
+
+	// closers run in reverse, so each part stops before what it was built on.
+	closers []func() error
+	failed  chan error
+}
+
+// Start returns once the server is ready. ctx bounds only the start.
+func Start(ctx context.Context, cfg Config) (*Server, error) {
+	if err := cfg.Validate(); err != nil {
+		return nil, err
+	}
+	s := &Server{cfg: cfg, folder: Folder(cfg.Data), failed: make(chan error, 1)}
+	if err := s.start(ctx); err != nil {
+		if full := disk.Room(cfg.Data); errors.Is(full, disk.ErrFull) && !errors.Is(err, disk.ErrFull) {
+			err = fmt.Errorf("%w: %w", full, err)
+		}
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Server) start(ctx context.Context) error {
+	unlock, err := s.folder.Lock()
+	if err != nil {
+		return err
+	}
+	s.onClose(unlock)
+	if err := s.folder.removeConnection(); err != nil {
+		return err
+	}
+	if s.Connection.Token, err = s.folder.ownerToken(); err != nil {
+		return err
+	}
+	// First, so that a port in use is reported before anything is fetched.
+	listener, err := net.Listen("tcp", s.cfg.Listen.HTTP)
+	if err != nil {
+		return withPortHint(fmt.Errorf("listen for HTTP: %w", err))
+	}
+	s.onClose(func() error { _ = listener.Close(); return nil }) // Serving it closes it too.
+
+	for _, part := range []func(context.Context) error{s.startLog, s.startStore, s.startPipeline, s.startIngest} {
+		if err := part(ctx); err != nil {
+			return withPortHint(err)
+		}
+	}
+	s.serveHTTP(listener)
+	s.onClose(s.folder.removeConnection)
+	return s.folder.writeConnection(s.Connection)
+}
+
+func withPortHint(err error) error {
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%w; choose other addresses with --http, --nats and --sql, or use --random-ports", err)
+	}
+	return err
+}
+
+func (s *Server) startLog(ctx context.Context) error {
+	nats, err := broker.Start(broker.Config{
+		Dir: s.folder.path("log"), Listen: s.cfg.Listen.NATS,
+		Authenticate: broker.OwnerOnly(s.Connection.Token), Logger: s.cfg.Logger,
+	})
+	if err != nil {
+		return err
+	}
+	s.onClose(func() error { nats.Close(); return nil })
+	s.Connection.NATS = nats.URL()
+	if s.conns, err = nats.Connect(); err != nil {
+		return err
+	}
+	s.onClose(func() error { s.conns.Close(); return nil })
+	if s.log, err = eventlog.Open(ctx, s.conns.JS, s.cfg.logConfig()); err != nil {
+		return err
+	}
+	s.onClose(s.log.Close)
+	return nil
+}
+
+func (s *Server) startStore(ctx context.Context) (err error) {
+	dsn := s.cfg.ClickHouse
+	if dsn == "" {
+		engine, err := chdb.Start(ctx, chdb.Config{
+			Dir: s.folder.path("clickhouse"), Addr: s.cfg.Listen.SQL, Progress: s.cfg.Progress,
+			Authenticate: func(user, password string) bool {
+				return user == "owner" && subtle.ConstantTimeCompare([]byte(password), []byte(s.Connection.Token)) == 1
+			},
+		})
+		if err != nil {
+			return err
+		}
+		s.onClose(engine.Close)
+		dsn, s.Connection.SQL = engine.DSN(), engine.URL()
+	}
+	if s.store, err = store.Open(ctx, dsn); err != nil {
+		return err
+	}
+	s.onClose(s.store.Close)
+	return nil
+}
+
+func (s *Server) startPipeline(ctx context.Context) error {
+	s.pipeline = pipeline.New(pipeline.Config{
+		Config:  projector.Config{Log: s.log, Store: s.store, Logger: s.cfg.Logger},
+		Clients: s.conns.Clients, Services: s.cfg.Services, MaxEvents: s.cfg.MaxEvents,
+	})
+	if err := s.pipeline.Prepare(ctx); err != nil {
+		return err
+	}
+	s.run(s.pipeline.Run)
+	return nil
+}
+
+func (s *Server) startIngest(ctx context.Context) (err error) {
+	if !s.cfg.runs(Ingest) {
+		return nil
+	}
+	s.ingest, err = ingest.New(ctx, s.log, ingest.Config{Dir: s.folder.path("identities"), Logger: s.cfg.Logger})
+	if err != nil {
+		return err
+	}
+	s.onClose(s.ingest.Close)
+	serving, stop := context.WithCancel(context.Background())
+	s.onClose(func() error { stop(); return nil })
+	return s.ingest.ServeNATS(serving, s.conns.Clients)
+}
+
+func (s *Server) onClose(closer func() error) { s.closers = append(s.closers, closer) }
+
+// run keeps work going until the server closes. If it fails, so does the server.
+func (s *Server) run(work func(context.Context) error) {
+	ctx, stop := context.WithCancel(context.Background())
+	var worker errgroup.Group
+	worker.Go(func() error {
+		if err := work(ctx); err != nil && ctx.Err() == nil {
+			select {
+			case s.failed <- err:
+			default:
+			}
+		}
+		return nil
+	})
+	s.onClose(func() error { stop(); return worker.Wait() })
+}
+
+// Failed yields the error of a service that cannot go on.
+func (s *Server) Failed() <-chan error { return s.failed }
+
+// Close stops taking events, saves what the services hold, and stops the engines.
+func (s *Server) Close() error {
+	var errs []error
+	for _, closer := range slices.Backward(s.closers) {
+		errs = append(errs, closer())
+	}
+	s.closers = nil
+	return errors.Join(errs...)
+}

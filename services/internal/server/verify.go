@@ -1,0 +1,43 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/weftlog/weft/services/internal/broker"
+	"github.com/weftlog/weft/services/internal/eventlog"
+)
+
+// VerifyStopped checks the log of a server that is not running, which is how it will be found if
+// the log is damaged. If it is running, the error is ErrInUse.
+func VerifyStopped(ctx context.Context, cfg Config, heads []eventlog.Checkpoint) (report eventlog.Report, err error) {
+	folder := Folder(cfg.Data)
+	if _, err := os.Stat(folder.path("log")); err != nil {
+		return report, fmt.Errorf("there is no log in %s: %w", folder, err)
+	}
+	unlock, err := folder.Lock()
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+	nats, err := broker.Start(broker.Config{Dir: folder.path("log"), Logger: cfg.Logger})
+	if err != nil {
+		return report, err
+	}
+	defer nats.Close()
+	conns, err := nats.Connect()
+	if err != nil {
+		return report, err
+	}
+	defer conns.Close()
+	logConfig := cfg.logConfig()
+	logConfig.Inspect = true
+	log, err := eventlog.Open(ctx, conns.JS, logConfig)
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, log.Close()) }()
+	return log.Verify(ctx, heads...)
+}
