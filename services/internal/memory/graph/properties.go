@@ -115,3 +115,6 @@ func (s schema) catches(property string) bool {
 	steers := slices.Contains([]string{propName, propAlias, propPhone, propEmail, propSameAs, propDistinct, "timezone"}, property)
 	return s.Unlisted == propOther && !declared && !steers
 }
+
+// RelationOf returns the property that a word such as "mom" or "女儿" names, or "".
+func RelationOf(word string) string { return relations[word] }

@@ -1,0 +1,235 @@
+package rank
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const day = 24 * time.Hour
+
+// period is a half-open range of wall-clock time. Wall-clock times are written as if in UTC, so
+// that "on Friday evening" means the same for events with different offsets.
+type period struct{ from, to time.Time }
+
+func wallClock(t time.Time) time.Time {
+	_, offset := t.Zone()
+	return t.UTC().Add(time.Duration(offset) * time.Second)
+}
+
+func date(year, month, d int) time.Time {
+	return time.Date(year, time.Month(month), d, 0, 0, 0, 0, time.UTC)
+}
+
+func days(from time.Time, n int) period { return period{from, from.AddDate(0, 0, n)} }
+
+func months(year, month, n int) period { return period{date(year, month, 1), date(year, month+n, 1)} }
+
+// dateRule reads one way of naming a time.
+type dateRule struct {
+	pattern *regexp.Regexp
+	read    func(r *dateReader, m []string) period
+}
+
+func rule(pattern string, read func(r *dateReader, m []string) period) dateRule {
+	return dateRule{regexp.MustCompile(pattern), read}
+}
+
+// dateReader resolves the times in one question against the asker's now.
+type dateReader struct {
+	now, today time.Time
+	year       int  // The year that the question states, or zero.
+	ahead      bool // The question is about the future.
+}
+
+var (
+	statedYear = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)(?:\D|$)`)
+	futureCue  = regexp.MustCompile(`\b(?:will|upcoming|coming up|do (?:i|we) have|(?:am|are|is) \w+ \w+ing|what's (?:on|planned))\b|将要|将会|即将|有什么安排`)
+	rangeWord  = regexp.MustCompile(`^\s*(?:to|through|until|till|-|–|~|到|至)\s*(?:the\s*)?$`)
+	openStart  = regexp.MustCompile(`\b(?:before|by|until|as of|prior to)\s*(?:the\s*)?$|截[至止]$`)
+	openEnd    = regexp.MustCompile(`\b(?:since|after)\s*(?:the\s*)?$|自从?$`)
+)
+
+// openReach is how far "before" and "after" look from the date that they name.
+const openReach = 14
+
+// readDates finds the periods that a folded question names, and returns the question without them.
+func readDates(question string, at time.Time) (periods []period, rest string) {
+	now := wallClock(at)
+	r := &dateReader{now: now, today: now.Truncate(day), ahead: futureCue.MatchString(question)}
+	if m := statedYear.FindStringSubmatch(question); m != nil {
+		r.year = number(m[1])
+	}
+
+	type mention struct {
+		start, end int
+		period
+	}
+	var found []mention
+	rest = question
+	for _, rule := range slices.Concat(englishDates, chineseDates) {
+		for _, place := range rule.pattern.FindAllStringIndex(rest, -1) {
+			start, end := place[0], place[1]
+			if p := rule.read(r, rule.pattern.FindStringSubmatch(rest[start:end])); p.to.After(p.from) {
+				found = append(found, mention{start, end, p})
+				rest = rest[:start] + strings.Repeat(" ", end-start) + rest[end:]
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b mention) int { return a.start - b.start })
+
+	for i, m := range found {
+		before := question[:m.start]
+		if i > 0 && found[i-1].end <= m.start {
+			gap, last := question[found[i-1].end:m.start], &periods[len(periods)-1]
+			between := strings.TrimSpace(gap) == "and" && strings.Contains(before, "between")
+			if (between || rangeWord.MatchString(gap)) && m.to.After(last.from) {
+				last.to = m.to
+				continue
+			}
+		}
+		switch {
+		case strings.HasSuffix(strings.TrimSpace(before), "since") && now.After(m.to):
+			m.to = now
+		case openEnd.MatchString(before):
+			m.to = m.to.AddDate(0, 0, openReach)
+		case openStart.MatchString(before):
+			m.from = m.from.AddDate(0, 0, -openReach)
+		}
+		periods = append(periods, m.period)
+	}
+	return periods, rest
+}
+
+// inYear places a period that recurs every year. Without a year, it is the latest one that has
+// begun or, in a question about the future, the first that has not ended.
+func (r *dateReader) inYear(year string, in func(year int) period) period {
+	switch {
+	case year != "":
+		return in(number(year))
+	case r.year != 0:
+		return in(r.year)
+	}
+	p := in(r.now.Year())
+	switch {
+	case r.ahead && !p.to.After(r.now):
+		return in(r.now.Year() + 1)
+	case !r.ahead && p.from.After(r.now):
+		return in(r.now.Year() - 1)
+	}
+	return p
+}
+
+// dayOf gives an empty period for a date that does not exist.
+func (r *dateReader) dayOf(year string, month, d, lastDay int) period {
+	if month < 1 || month > 12 || d < 1 || d > date(2000, month+1, 0).Day() {
+		return period{}
+	}
+	return r.inYear(year, func(year int) period { return days(date(year, month, d), max(1, lastDay-d+1)) })
+}
+
+// The parts of a month, by their first and last days.
+var (
+	wholeMonth = [2]int{1, 31}
+	earlyMonth = [2]int{1, 10}
+	midMonth   = [2]int{11, 20}
+	lateMonth  = [2]int{21, 31}
+)
+
+func (r *dateReader) partOfMonth(year string, month int, part [2]int) period {
+	if month < 1 || month > 12 {
+		return period{}
+	}
+	return r.inYear(year, func(year int) period {
+		last := min(part[1], date(year, month+1, 0).Day())
+		return period{date(year, month, part[0]), date(year, month, last+1)}
+	})
+}
+
+func (r *dateReader) monthsOf(year string, first, n int) period {
+	return r.inYear(year, func(year int) period { return months(year, first, n) })
+}
+
+// shifted is the day, week, weekend, month or year that lies n from the present one.
+func (r *dateReader) shifted(unit string, n int) period {
+	monday := r.today.AddDate(0, 0, 7*n-(int(r.today.Weekday())+6)%7)
+	switch unit {
+	case "minute", "hour":
+		step := time.Minute
+		if unit == "hour" {
+			step = time.Hour
+		}
+		middle := r.now.Add(time.Duration(n) * step)
+		return period{middle.Add(-time.Hour / 2), middle.Add(time.Hour / 2)}
+	case "day":
+		return days(r.today.AddDate(0, 0, n), 1)
+	case "week":
+		return days(monday, 7)
+	case "weekend":
+		return days(monday.AddDate(0, 0, 5), 2)
+	case "month":
+		return months(r.now.Year(), int(r.now.Month())+n, 1)
+	}
+	return months(r.now.Year()+n, 1, 12)
+}
+
+// weekday finds a day of the week, counted from Monday. Direction is -1 for the last one, 1 for
+// the next, and 0 for whichever the question's tense suggests, today included.
+func (r *dateReader) weekday(index, direction int) period {
+	forward := (index - (int(r.today.Weekday())+6)%7 + 7) % 7
+	switch {
+	case direction > 0 && forward == 0:
+		forward = 7
+	case direction < 0, direction == 0 && !r.ahead && forward > 0:
+		forward -= 7
+	}
+	return r.shifted("day", forward)
+}
+
+// partsOfDay gives the hours that a word covers. A night runs into the next day.
+var partsOfDay = map[string][2]time.Duration{
+	"morning": {4, 12}, "afternoon": {12, 18}, "evening": {17, 24}, "night": {18, 31},
+	"早": {4, 12}, "早上": {4, 12}, "上午": {4, 12}, "中午": {11, 14}, "下午": {12, 18}, "晚": {18, 31}, "晚上": {18, 31},
+}
+
+func (p period) during(part string) period {
+	if hours, ok := partsOfDay[part]; ok {
+		return period{p.from.Add(hours[0] * time.Hour), p.from.Add(hours[1] * time.Hour)}
+	}
+	return p
+}
+
+var (
+	cardinals = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
+	ordinals  = strings.Fields(`zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+		thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth`)
+)
+
+// number reads digits, a small English number or a Chinese one below a hundred. Else it is zero.
+func number(s string) int {
+	if n, err := strconv.Atoi(s); err == nil {
+		return n
+	}
+	if n := max(slices.Index(cardinals, s), slices.Index(ordinals, s)); n >= 0 {
+		return n
+	}
+	switch s {
+	case "a", "an":
+		return 1
+	case "两", "a couple of":
+		return 2
+	case "few", "a few", "几":
+		return 3
+	}
+	tens, ones := 0, 0
+	for _, r := range s {
+		if r == '十' {
+			tens, ones = max(ones, 1), 0
+		} else {
+			ones = slices.Index([]rune("一二三四五六七八九"), r) + 1
+		}
+	}
+	return 10*tens + ones
+}

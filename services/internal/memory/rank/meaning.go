@@ -1,0 +1,111 @@
+package rank
+
+import (
+	"math"
+	"slices"
+)
+
+// nearest is how many units the search by vector returns.
+const nearest = 400
+
+func (s *search) dense() bool {
+	return s.Vectors != nil && s.Vector != nil && s.Meaning+s.MeaningNearby > 0
+}
+
+// matchMeaning scales similarities between the best and the last that came back, because their
+// range differs from one model to the next.
+func (s *search) matchMeaning() {
+	if !s.dense() {
+		return
+	}
+	matches := slices.DeleteFunc(s.Vectors.Nearest(s.Vector, nearest), func(m Match) bool { return s.slots[m.Key] == 0 })
+	if len(matches) == 0 {
+		return
+	}
+	s.result.Trace.Dense = true
+	floor := matches[len(matches)-1].Similarity
+	if len(matches) < nearest/2 {
+		floor = min(floor, 0) // A small memory comes back whole, and its last unit may be a good one.
+	}
+	own, nearby := s.newSignal(), s.newSignal()
+	for _, m := range matches {
+		i := s.slots[m.Key]
+		if own[i] = m.Similarity - floor; s.allowed[i] {
+			s.similarity = max(s.similarity, m.Similarity)
+		}
+	}
+	s.normalise(own)
+	for _, m := range matches {
+		i := s.slots[m.Key]
+		s.own[i] += own[i]
+		nearby[i] = max(nearby[i], own[i]*toAnswer)
+		s.spread(i, own[i], func(j slot, value float32) { nearby[j] = max(nearby[j], value) })
+	}
+	s.addStage("meaning", s.Meaning, own)
+	s.addStage("meaning_nearby", s.MeaningNearby, s.normalise(nearby))
+}
+
+// dot is the cosine of two vectors of unit length. It is zero if their sizes differ.
+func dot(a, b []float32) (sum float32) {
+	if len(a) != len(b) {
+		return 0
+	}
+	for i, x := range a {
+		sum += x * b[i]
+	}
+	return sum
+}
+
+// routed is how many units of each granularity the router weighs.
+const routed = 30
+
+// granularities passes the match of a scene, episode, day or fact down to its events.
+func (s *search) granularities(signal signal) {
+	weights := map[Granularity]float64{}
+	for _, g := range []Granularity{Scene, Episode, Keywords, Day, Fact} {
+		best := s.bestOf(s.own, routed, func(i slot) bool { return s.entries[i].Granularity == g })
+		if len(best) == 0 {
+			continue
+		}
+		weight := float32(1)
+		if s.Router {
+			weight = s.decisiveness(best)
+		}
+		weights[g] = rounded(weight)
+		days := map[int32]float32{}
+		for _, i := range best {
+			value := weight * s.own[i]
+			signal[i] = max(signal[i], value)
+			for _, member := range s.members(i) {
+				signal[member] = max(signal[member], value)
+			}
+			if g == Day {
+				e := &s.entries[i]
+				days[dayOf((e.from+e.to)/2)] = value
+			}
+		}
+		for i := 0; len(days) > 0 && i < len(s.entries); i++ {
+			if e := &s.entries[i]; e.evidence != nil {
+				signal[i] = max(signal[i], days[e.day])
+			}
+		}
+	}
+	s.normalise(signal)
+	s.result.Trace.Router = weights
+}
+
+// decisiveness is 1 - H/ln N for the softmax of a granularity's best scores: near one when a
+// single unit stands out, and zero when all are alike. Places left empty count as scores of zero.
+func (s *search) decisiveness(best []slot) float32 {
+	var sum, weighted float64
+	for place := range routed {
+		logit := -float64(s.own[best[0]])
+		if place < len(best) {
+			logit += float64(s.own[best[place]])
+		}
+		logit /= s.Temperature
+		sum, weighted = sum+math.Exp(logit), weighted+logit*math.Exp(logit)
+	}
+	entropy := math.Log(sum) - weighted/sum
+	return float32(max(0, 1-entropy/math.Log(routed)))
+}

@@ -1,0 +1,193 @@
+package rank
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// lexical is the BM25 scores of a question at four reaches.
+type lexical struct{ words, turns, session, day signal }
+
+func rarity(having, all int) float32 {
+	return float32(math.Log(1 + (float64(max(all-having, 0))+0.5)/(float64(having)+0.5)))
+}
+
+// having counts the units that have a term.
+func (x *Index) having(term string) int {
+	if p := x.terms[term]; p != nil {
+		return p.units
+	}
+	return 0
+}
+
+func (x *Index) rarityOf(term string) float32 { return rarity(x.having(term), x.Len()) }
+
+// frequency is a count discounted by the length of the text that has it.
+func (s *search) frequency(count, length int32, mean float32) float32 {
+	b := float32(s.LengthNorm)
+	return float32(count) / (1 - b + b*float32(length)/max(mean, 1))
+}
+
+func (s *search) saturate(frequency float32) float32 {
+	return frequency / (frequency + float32(s.Saturation))
+}
+
+// occurrences calls visit with each live unit that has the term.
+func (s *search) occurrences(term string, visit func(i slot, e *entry, count int32, frequency float32)) {
+	p := s.Index.terms[term]
+	if p == nil {
+		return
+	}
+	mean := float32(s.eventTerms) / float32(max(s.events, 1))
+	for _, at := range p.list {
+		if e := &s.entries[at.slot]; e.live {
+			visit(at.slot, e, at.count, s.frequency(at.count, e.length, mean))
+		}
+	}
+}
+
+// matchWords scores every unit by itself, with its neighbours, by its sitting and by its day.
+// Each reach is scored as one text, so that it gains by having more of the question's words
+// rather than the same word again.
+func (s *search) matchWords() {
+	l := lexical{s.newSignal(), s.newSignal(), s.newSignal(), s.newSignal()}
+	sittings, sittingTerms := 0, int32(0)
+	for i := range s.entries {
+		if e := &s.entries[i]; e.sitting == slot(i) && e.live {
+			sittings, sittingTerms = sittings+1, sittingTerms+e.sittingLength
+		}
+	}
+	meanSitting := float32(sittingTerms) / float32(max(sittings, 1))
+	meanDay := float32(s.eventTerms) / float32(max(len(s.dayLengths), 1))
+
+	covered, bySitting, byDay := s.newSignal(), s.newSignal(), map[int32]float32{}
+	around, inSitting, inDay := newTally(len(s.entries)), newTally(len(s.entries)), map[int32]int32{}
+	var total float32
+	for _, term := range s.terms {
+		weight := s.rarityOf(term)
+		total += weight * s.wordShare(term)
+		s.occurrences(term, func(i slot, e *entry, count int32, frequency float32) {
+			l.words[i] += weight * s.saturate(frequency)
+			around.add(i, frequency)
+			s.spread(i, frequency, around.add)
+			if e.sitting != 0 {
+				inSitting.add(e.sitting, float32(count))
+			}
+			if e.evidence != nil {
+				inDay[e.day] += count
+			}
+		})
+		around.drain(func(i slot, frequency float32) {
+			l.turns[i] += weight * s.saturate(frequency)
+			covered[i] += weight
+		})
+		inSittings := rarity(len(inSitting.touched), sittings)
+		inSitting.drain(func(i slot, count float32) {
+			bySitting[i] += inSittings * s.saturate(s.frequency(int32(count), s.entries[i].sittingLength, meanSitting))
+		})
+		inDays := rarity(len(inDay), len(s.dayLengths))
+		for d, count := range inDay {
+			byDay[d] += inDays * s.saturate(s.frequency(count, s.dayLengths[d], meanDay))
+		}
+		clear(inDay)
+	}
+
+	for i := range s.entries {
+		if e := &s.entries[i]; s.allowed[i] {
+			l.session[i], l.day[i] = bySitting[e.sitting], byDay[e.day]
+			s.coverage = max(s.coverage, min(1, covered[i]/max(total, 1e-9)))
+		}
+	}
+	s.normalise(l.words)
+	s.normalise(l.turns)
+	s.normalise(l.session)
+	for i := range s.entries {
+		// What is in no conversation is a sitting by itself.
+		if s.entries[i].sitting == 0 {
+			l.session[i] = l.words[i]
+		}
+	}
+	s.lexical = l
+	copy(s.own, l.words)
+	s.addStage("words", s.Words, l.words)
+	s.addStage("turns", s.Turns, l.turns)
+	s.addStage("session", s.Session, l.session)
+	s.addStage("day", s.Day, s.normalise(l.day))
+}
+
+// wordShare is the chance that a term is a word. Half of Chinese pairs are only the seam between
+// two words, and more of those that memory lacks.
+func (s *search) wordShare(term string) float32 {
+	switch first, _ := utf8.DecodeRuneInString(term); {
+	case !text.IsHan(first):
+		return 1
+	case s.having(term) > 0:
+		return 0.5
+	}
+	return 0.25
+}
+
+// tally sums values by slot. It counts in fixed point, so that the sum does not depend on the
+// order of the slots, which is that of arrival.
+type tally struct {
+	sums    []int64
+	touched []slot
+}
+
+const tallyUnit = 1 << 20
+
+func newTally(slots int) *tally { return &tally{sums: make([]int64, slots)} }
+
+func (t *tally) add(i slot, value float32) {
+	if t.sums[i] == 0 {
+		t.touched = append(t.touched, i)
+	}
+	t.sums[i] += max(1, int64(value*tallyUnit))
+}
+
+func (t *tally) drain(visit func(slot, float32)) {
+	for _, i := range t.touched {
+		visit(i, float32(t.sums[i])/tallyUnit)
+		t.sums[i] = 0
+	}
+	t.touched = t.touched[:0]
+}
+
+const (
+	feedbackTerms = 30
+	// maxFeedbackRunes bounds how much of one seed is read.
+	maxFeedbackRunes = 2000
+)
+
+// trust is how much a seed counts beside the best one.
+func (s *search) trust(seed slot) float32 {
+	const sharpness = 3
+	return float32(math.Exp(float64(s.score[seed]-s.score[s.seeds[0]]) * sharpness))
+}
+
+// feedback searches again, for the rare words that the best matches have and the question lacks.
+func (s *search) feedback(signal signal) {
+	weights := map[string]float32{}
+	for _, seed := range s.seeds {
+		for _, term := range distinct(text.Terms(text.Clip(s.entries[seed].Text, maxFeedbackRunes))) {
+			if s.having(term) > 1 && !slices.Contains(s.terms, term) {
+				weights[term] += s.trust(seed) * s.rarityOf(term)
+			}
+		}
+	}
+	terms := slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
+		return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b))
+	})
+	terms = terms[:min(len(terms), feedbackTerms)]
+	for _, term := range terms {
+		weight := weights[term]
+		s.occurrences(term, func(i slot, _ *entry, _ int32, frequency float32) { signal[i] += weight * s.saturate(frequency) })
+	}
+	s.normalise(signal)
+	s.result.Trace.Feedback = terms
+}
