@@ -53,18 +53,6 @@ func (d *Digest) AddItem(viewer string, item Item) error {
 	return d.add(string(HeadOf(item).Class)+"/"+viewer, item)
 }
 
-// AddState adds every item of every view.
-func (d *Digest) AddState(s *State) error {
-	for viewer, view := range s.Views() {
-		for _, item := range view.Items() {
-			if err := d.AddItem(viewer, item); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func (d *Digest) add(label string, value any) error {
 	raw, err := json.Marshal(value)
 	canonical := jsontext.Value(raw)

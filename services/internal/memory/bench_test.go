@@ -1,0 +1,70 @@
+package memory_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+func perEvent(b *testing.B, events int) {
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*events), "ns/event")
+}
+
+func unique(events []event.Event) []*model.Evidence {
+	seen := map[event.Ref]bool{}
+	return slices.DeleteFunc(evidenceOf(events), func(e *model.Evidence) bool {
+		defer func() { seen[e.Ref] = true }()
+		return seen[e.Ref]
+	})
+}
+
+func BenchmarkDerive(b *testing.B) {
+	evidence := unique(simulated(1, 2))
+	for b.Loop() {
+		memory.Derive(evidence)
+	}
+	perEvent(b, len(evidence))
+}
+
+func BenchmarkLive(b *testing.B) {
+	evidence := unique(simulated(1, 2))
+	for _, size := range []int{1, 500} {
+		b.Run(fmt.Sprint("batch=", size), func(b *testing.B) {
+			for b.Loop() {
+				live := memory.NewLive(nil)
+				for batch := range slices.Chunk(evidence, size) {
+					live.Apply(batch)
+				}
+			}
+			perEvent(b, len(evidence))
+		})
+	}
+}
+
+// BenchmarkLongDrive compares the cost of an event early and late in two hours of a fix a second.
+func BenchmarkLongDrive(b *testing.B) {
+	const part = 20 * 60
+	start := time.Date(2025, 3, 3, 8, 0, 0, 0, time.UTC)
+	events := make([]event.Event, 6*part)
+	for i := range events {
+		fix := &event.LocationFix{Lat: 48 + float64(i)*0.0002, Lon: 11, SpeedMPS: new(22.0)}
+		events[i] = event.New("car/ev", fmt.Sprint(i), start.Add(time.Duration(i)*time.Second), fix)
+	}
+	evidence := evidenceOf(events)
+	var spent [6]time.Duration
+	for b.Loop() {
+		live := memory.NewLive(nil)
+		for i := range evidence {
+			began := time.Now()
+			live.Apply(evidence[i : i+1])
+			spent[i/part] += time.Since(began)
+		}
+	}
+	perEvent(b, len(evidence))
+	b.ReportMetric(float64(spent[5])/float64(spent[1]), "last/second")
+}

@@ -1,0 +1,119 @@
+package memory_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/simulator"
+)
+
+var seeds = flag.Int("seeds", 2, "how many households each property test tries")
+
+func simulated(seed uint64, days int) []event.Event {
+	var events []event.Event
+	for upload := range simulator.Uploads(simulator.Config{Seed: seed, Days: days}) {
+		events = append(events, upload.Event)
+	}
+	return events
+}
+
+// household is a thinned simulation over enough days to need several windows, with every sort of
+// event that the simulator leaves out scattered through it.
+func household(t testing.TB, seed uint64) []event.Event {
+	r := rand.New(rand.NewPCG(seed, 0))
+	events := slices.DeleteFunc(simulated(seed, 11), func(e event.Event) bool {
+		dense := e.Type == event.TypeLocationFix || e.Type == event.TypeVehicleSignal || e.Type == event.TypeHealthSample
+		return dense && r.IntN(5) > 0
+	})
+	extras := make([]event.Event, 200)
+	for i := range extras {
+		extras[i] = oddEvent(r, i, events[r.IntN(len(events))].Time)
+		if err := extras[i].Validate(); err != nil {
+			t.Fatalf("%s: %v", extras[i].Data, err)
+		}
+	}
+	for _, e := range extras {
+		at := slices.IndexFunc(events, func(other event.Event) bool { return !other.Time.Before(e.Time) })
+		events = slices.Insert(events, max(at, 0), e)
+	}
+	return events
+}
+
+func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
+
+func oddEvent(r *rand.Rand, n int, at time.Time) event.Event {
+	person := pick(r, "mei", "jun", "ethan")
+	later := at.Add(time.Duration(1+r.IntN(pick(r, 30, 600, 4000))) * time.Minute)
+	said := pick(r, "I live in Hangzhou.", "I work at Northwind.", "I love hiking.", "Thanks, that is all.", "我住在上海。", "Book a table for two.")
+	data := pick[event.Payload](r,
+		&event.LocationVisit{End: later, Lat: new(31.2 + r.Float64()/100), Lon: new(121.4), Place: pick(r, "", "Library")},
+		&event.LocationTransition{Place: pick(r, "Home", "Library"), Direction: pick(r, event.TransitionDirections...)},
+		&event.MotionActivity{Mode: pick(r, event.Modes...), End: later},
+		&event.HealthSession{Kind: pick(r, event.SessionKinds...), End: later},
+		&event.HealthSample{Metric: "steps", Value: float64(r.IntN(900)), End: later},
+		&event.HealthSample{Metric: "sleep_stage", Value: pick(r, "deep", "awake", "rem"), End: later},
+		&event.VehicleSignal{Path: "Vehicle.Powertrain.TractionBattery.Charging.IsCharging", Value: r.IntN(2) == 0},
+		&event.ProximitySeen{Object: pick(r, "kettle", "toothbrush"), RSSIDBm: new(-60.0)},
+		&event.VisionDetection{Label: pick(r, "umbrella", "person"), Zone: "hall", Present: new(r.IntN(2) == 0)},
+		&event.CalendarEntry{Title: pick(r, "Dentist", "Choir"), Start: later.Format(time.RFC3339), Place: "Library", RRule: pick(r, "", "", "FREQ=DAILY;COUNT=4", "FREQ=WEEKLY")},
+		&event.CallLogged{With: "Sam", End: at.Add(7 * time.Minute)},
+		&event.PhotoTaken{Caption: said, People: []string{"Ethan"}},
+		&event.NoteWritten{Text: said},
+		&event.AppActivity{App: "Tickets", Text: said},
+		&event.MessageText{Text: said, Conversation: "Sam", From: pick(r, "Sam", person)},
+		&event.DialogueTurn{Conversation: "kitchen", Speaker: person, Text: said},
+		&event.ContactCard{Name: pick(r, "Sam", "Sam Rivera"), Phones: []string{pick(r, "+12025550144", "+12025550199")}},
+		&event.FactStated{Entity: person, Property: pick(r, "employer", "likes"), Value: pick(r, "Northwind", "Contoso")},
+	)
+	// These govern all history, and each makes everything be derived again.
+	switch n {
+	case 0:
+		data = &event.FactStated{Entity: "household", Property: "timezone", Value: "Europe/Madrid"}
+	case 1:
+		data = &event.LocationZone{Place: "home", Lat: 31.205, Lon: 121.4, RadiusM: 300}
+	case 2:
+		data = &event.StrategyChosen{Strategy: []byte(`{"version":1}`)}
+	}
+	e := event.New("phone/"+person, fmt.Sprint("odd-", n), at.In(pick(r, at.Location(), time.UTC)), data)
+	e.Person = person
+	switch {
+	case n <= 2:
+	case r.IntN(8) == 0:
+		e.Visibility = event.Private
+	case r.IntN(3) == 0:
+		e.Item, e.Revision, e.Deleted = fmt.Sprint("item-", r.IntN(8)), r.Int64N(4), r.IntN(5) == 0
+	}
+	return e
+}
+
+func evidenceOf(events []event.Event) []*model.Evidence {
+	evidence := make([]*model.Evidence, len(events))
+	for i, e := range events {
+		evidence[i] = model.NewEvidence(e, event.Position(i+1), time.Unix(int64(i), 0).UTC())
+	}
+	return evidence
+}
+
+func digestOf(t testing.TB, events []event.Event, state *memory.State) string {
+	var d memory.Digest
+	for _, e := range events {
+		if err := d.AddEvidence(e); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for viewer, view := range state.Views() {
+		for _, item := range view.Items() {
+			if err := d.AddItem(viewer, item); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return d.Sum()
+}
