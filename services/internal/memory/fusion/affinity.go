@@ -43,11 +43,11 @@ const (
 // Shared is the weight of the words that they have in common, and steps how far apart they are in order.
 func affinity(a, b *Piece, shared float64, steps int, s *model.Setting) float64 {
 	gap := max(b.Start-a.End, 0)
-	if gap > farthestApart {
-		return never
-	}
 	x, y := a.gist, b.gist
 	sameSort, sameThread := a.first.Type == b.first.Type, x.with != "" && x.with == y.with
+	if gap > farthestApart || isCall(a) && isCall(b) {
+		return never
+	}
 
 	decay := math.Log1p(float64(gap) / float64(gapUnit))
 	if !sameSort {

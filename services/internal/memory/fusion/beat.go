@@ -57,13 +57,14 @@ func readRoom(w window, s *model.Setting) []*Piece {
 				break
 			}
 
-			b.stops = sensingOf(d.State) == senseStop
+			b.stops = sensingOf(d) == senseStop
 			b.onlyStops = b.onlyStops && b.stops
 			weight := roleWeights[sn.role] * confidence(e)
 			if b.stops {
 				weight *= stopWeight
 			}
-			if hi == lo || sn.activity != "" && b.activity == "" || weight > b.weight && (sn.activity != "" || b.activity == "") {
+			// The beat is named for a sensor that shows an activity, and then for the weightiest.
+			if telling := sn.activity != ""; hi == lo || telling && b.activity == "" || weight > b.weight && (telling || b.activity == "") {
 				b.sensor, b.event = sn, e
 			}
 			b.weight = max(b.weight, weight)
@@ -114,12 +115,11 @@ func (uses bedUses) settled(p *Piece) bool {
 		return false
 	}
 	first, last := near[0], near[len(near)-1]
-	stops := func(e *model.Evidence) bool { return sensingOf(e.Data.(*event.SensorState).State) == senseStop }
 	if p.beat.activity != resting {
 		return first.At < p.Start && p.End < last.At && last.At-first.At > lyingDown
 	}
 	// An occupancy sensor is silent while the bed is in use.
-	return last.At-first.At > lyingDown || stops(first) || !stops(last)
+	return last.At-first.At > lyingDown || len(near) == 1
 }
 
 // readBeacons reads what one device heard. The loudest beacon of each slot is the nearest.

@@ -20,8 +20,8 @@ const (
 	sameRoomPrice = 1.5
 	// interruption is the weight of other things after which an activity is not taken up again.
 	interruption = 1.25
-	// toiletPause is the pause that ends a visit to the toilet. A shower is silent for longer.
-	toiletPause = 3 * minute
+	// briefPause is the pause that ends a visit to the toilet or the door. A shower is silent for longer.
+	briefPause = 3 * minute
 	// meal is how long someone stays in the kitchen after cooking, handling nothing, if they eat
 	// there. The first minute, serving, is still the cooking.
 	meal    = 3 * minute
@@ -126,8 +126,8 @@ func (sp *spell) patience(s *model.Setting) int64 {
 	switch {
 	case sp.kind == kitchen:
 		pause = homeReach(s)
-	case sp.activity == toilet:
-		pause = min(pause, toiletPause)
+	case sp.activity == toilet, sp.spot == doorway:
+		pause = min(pause, briefPause)
 	}
 	return min(pause, homeReach(s))
 }
@@ -161,8 +161,8 @@ func spells(beats []*Piece, s *model.Setting) []*spell {
 	}
 
 	for _, sp := range all {
-		if eating := sp.takeMeal(); eating != nil {
-			all = append(all, eating)
+		if after := sp.takeMeal(); after != nil {
+			all = append(all, after)
 		}
 	}
 	return all
@@ -183,8 +183,8 @@ func (sp *spell) takeMeal() *spell {
 	for first < len(sp.beats)-1 && sp.beats[first].Start-sp.beats[last].End < serving {
 		first++
 	}
-	eating := *sp
-	eating.activity, eating.beats = "eating", sp.beats[first:]
+	after := *sp
+	after.activity, after.beats = eating, sp.beats[first:]
 	sp.beats, sp.left = sp.beats[:first], true
-	return &eating
+	return &after
 }

@@ -18,9 +18,7 @@ func homeScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 		if sp.thin() {
 			continue
 		}
-		if sp.activity == "" && slices.ContainsFunc(sp.beats, func(p *Piece) bool { return p.beat.washes }) {
-			sp.activity = washing
-		}
+		sp.activity = sp.chief()
 		d := newDraft("activity", sp.beats, s)
 		d.Room, d.Activity, d.Place = sp.room, sp.activity, homePlace(s)
 		d.Why = "sensors in one part of the home, with no long pause"
@@ -35,6 +33,32 @@ func homeScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 		scenes = append(scenes, d.finish(wait))
 	}
 	return scenes
+}
+
+// chief is the activity that the things handled point to most. Presence decides only without them.
+func (sp *spell) chief() string {
+	weights := make([]float64, len(uses))
+	best, washes := -1, false
+	for _, p := range sp.beats {
+		if b := p.beat; b.room == sp.room && b.role != rolePresence {
+			washes = washes || b.washes
+			if i := slices.IndexFunc(uses, func(u use) bool { return u.activity == b.activity }); i >= 0 {
+				if weights[i] += b.weight; best < 0 || weights[i] > weights[best] {
+					best = i
+				}
+			}
+		}
+	}
+	switch {
+	case sp.spot == doorway:
+	case best >= 0 && uses[best].activity != passing:
+		return uses[best].activity
+	case washes:
+		return washing
+	case sp.kind == diningRoom && sp.end-sp.beats[0].Start > 3*meal:
+		return eating
+	}
+	return sp.activity
 }
 
 // thin reports whether a spell is too little to be a scene: one stray event, or only things ending.
@@ -97,7 +121,7 @@ func (d *draft) sayActivity(sp *spell) {
 	case sp.activity != "":
 		said.WriteString(capital(sp.activity))
 	default:
-		said.WriteString("Activity")
+		said.WriteString("Someone was")
 	}
 	switch {
 	case sp.spot == doorway || sp.activity == toilet:

@@ -15,6 +15,7 @@ const (
 	bathroom   = "bathroom"
 	bedroom    = "bedroom"
 	livingRoom = "living room"
+	diningRoom = "dining room"
 	hall       = "hall"
 	study      = "study"
 )
@@ -22,9 +23,9 @@ const (
 var roomWords = map[string]string{
 	kitchen:        "kitchen,kitchenette,厨房,keuken,kuche,kueche,cocina,cuisine",
 	bathroom:       "bathroom,bath room,washroom,restroom,lavatory,ensuite,wc,卫生间,洗手间,浴室,厕所,主卫,次卫,客卫,badkamer,badezimmer,bano",
-	bedroom:        "bedroom,bed room,nursery,卧室,主卧,次卧,儿童房,slaapkamer,schlafzimmer,dormitorio,chambre",
+	bedroom:        "bedroom,bed room,nursery,kids room,kid room,child room,guest room,卧室,主卧,次卧,儿童房,slaapkamer,schlafzimmer,dormitorio,chambre",
 	livingRoom:     "living,livingroom,lounge,den,family room,客厅,起居室,woonkamer,huiskamer,wohnzimmer,salon",
-	"dining room":  "dining,diningroom,餐厅,eetkamer,esszimmer,comedor",
+	diningRoom:     "dining,diningroom,餐厅,eetkamer,esszimmer,comedor",
 	study:          "study,office,书房,kantoor,buro,arbeitszimmer",
 	"laundry room": "laundry room,utility,洗衣房",
 	"garage":       "garage,车库",
@@ -38,6 +39,7 @@ const (
 	passing  = "using the front door"
 	resting  = "resting"
 	cooking  = "cooking"
+	eating   = "eating"
 	washing  = "washing"
 	toilet   = "using the toilet"
 	medicine = "taking medicine"
@@ -68,7 +70,7 @@ var uses = []use{
 	{"relaxing", livingRoom, "sofa,couch,armchair,seat,book,沙发"},
 	{"listening to music", "", "stereo,radio,speaker,sonos,音箱,音响"},
 	{"working", study, "desk,computer,laptop,printer,电脑,书桌,打印机"},
-	{"eating", "", "dining table,餐桌"},
+	{eating, "", "dining table,餐桌"},
 	{"exercising", "", "treadmill,跑步机"},
 	{passing, hall, "front door,frontdoor,main door,maindoor,entrance door,entry door,back door,backdoor,outside door," +
 		"garage door,door lock,key,voordeur,haustur,大门,前门,入户门,后门,门锁"},
@@ -95,11 +97,14 @@ var roleWords = map[role]string{
 		"automation,tracker,person,smoke,tamper,problem,温度,湿度,光照,电量,电池",
 }
 
+const alwaysOnWords = "fridge,refrigerator,freezer,冰箱"
+
 // term is what one word or phrase says. Several lists may share it.
 type term struct {
-	room string
-	use  *use
-	role role
+	room     string
+	use      *use
+	role     role
+	alwaysOn bool
 }
 
 var lexicon = buildLexicon()
@@ -122,6 +127,7 @@ func buildLexicon() map[string]term {
 	for role, words := range roleWords {
 		add(words, func(t *term) { t.role = role })
 	}
+	add(alwaysOnWords, func(t *term) { t.alwaysOn = true })
 	return terms
 }
 
@@ -145,7 +151,7 @@ func readName(s string) term {
 			if found.use == nil {
 				found.use = t.use
 			}
-			found.role = max(found.role, t.role)
+			found.role, found.alwaysOn = max(found.role, t.role), found.alwaysOn || t.alwaysOn
 			i += n - 1
 			break
 		}

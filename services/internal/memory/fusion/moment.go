@@ -55,10 +55,10 @@ func readPhone(w window, s *model.Setting) []*Piece {
 }
 
 func gistOf(e *model.Evidence, s *model.Setting) *gist {
-	g := &gist{terms: hashTerms(text.Of(e))}
+	g, about := &gist{}, text.Of(e)
 	switch d := e.Data.(type) {
 	case *event.CallLogged:
-		g.with = d.With
+		g.with, about = d.With, d.With
 	case *event.MessageText:
 		g.with = cmp.Or(d.Conversation, d.From)
 		if g.with == "" && len(d.To) > 0 {
@@ -69,7 +69,7 @@ func gistOf(e *model.Evidence, s *model.Setting) *gist {
 	case *event.CalendarEntry:
 		g.due = dueOf(d, s)
 	}
-	g.withTerms = hashTerms(g.with)
+	g.terms, g.withTerms = hashTerms(about), hashTerms(g.with)
 	return g
 }
 

@@ -41,12 +41,14 @@ type stillness struct {
 	name    string
 	// A silence beside it may be more of the same stay.
 	silentBefore, silentAfter bool
+	// opens says that the stillness begins in this piece.
+	opens bool
 	// edge marks the end of a trip beside a silence. It is a stay only with the silence's other side.
 	edge bool
 }
 
 func visited(v *event.LocationVisit) *stillness {
-	still := &stillness{name: v.Place}
+	still := &stillness{name: v.Place, opens: true}
 	if v.Lat != nil && v.Lon != nil {
 		still.centre, still.located = point{lat: *v.Lat, lon: *v.Lon}, true
 	}
@@ -93,6 +95,7 @@ func readMovement(w window, s *model.Setting) []*Piece {
 			if pace == paceStill {
 				p := w.still(first, end, run)
 				p.stay.silentBefore, p.stay.silentAfter = silentBefore && first == from, silentAfter && end == to
+				p.stay.opens = first == from && !silentBefore
 				pieces = append(pieces, p.dated(s))
 			} else {
 				p := w.moving(first, end, run, pace)
@@ -101,7 +104,7 @@ func readMovement(w window, s *model.Setting) []*Piece {
 			}
 			if silentAfter && pace != paceStill && end == to {
 				arrival := w.edge(end-1, end, points[hi], s)
-				arrival.count, arrival.stay.silentAfter = 0, true
+				arrival.count, arrival.stay.silentAfter, arrival.stay.opens = 0, true, true
 				pieces = append(pieces, arrival)
 			}
 		}

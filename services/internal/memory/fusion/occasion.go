@@ -3,6 +3,7 @@ package fusion
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -106,7 +107,7 @@ func (d *draft) sayMoment(things []*Piece) string {
 	}
 	said := sayThings(things)
 	if with != nil {
-		said += ", with " + list(with)
+		said += "; with " + list(with)
 	}
 	if headline = text.Clip(headline, headlineRunes); headline == "" {
 		return said
@@ -136,5 +137,5 @@ func sayThings(things []*Piece) string {
 			counts = append(counts, sayCount(n, noun.one, noun.many))
 		}
 	}
-	return list(counts)
+	return strings.Join(counts, ", ")
 }

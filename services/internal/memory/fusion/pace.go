@@ -46,8 +46,8 @@ func (p path) paces(s *model.Setting) []pace {
 		case gap > longestLeg:
 			paces[i] = paceNone
 		case paces[i] == paceStill:
-		case gap > 2*sparseLeg && apart(p[i-1], p[i]) < min(wakeM, seconds(gap)/2):
-			paces[i] = paceNone // It rested for most of the gap, and nothing says when it moved.
+		case p.dozed(i):
+			paces[i] = paceNone
 		case p.speedAt(i) > f.WalkSpeedMPS, gap > sparseLeg && p.speedAt(i) > 0.75*f.WalkSpeedMPS:
 			paces[i] = paceFast
 		default:
@@ -59,6 +59,23 @@ func (p path) paces(s *model.Setting) []pace {
 	p.absorb(paces, paceFast, paceWalk, minute, minute)
 	p.absorb(paces, paceWalk, paceFast, shortestWalk, longestCrawl)
 	return paces
+}
+
+// dozed reports whether a device rested for most of the leg that ends at p[i], and went a short way
+// at some time in it that nothing shows.
+func (p path) dozed(i int) bool {
+	const nap = 90 * second
+
+	gap := p[i].at - p[i-1].at
+	if gap < nap || apart(p[i-1], p[i]) > wakeM {
+		return false
+	}
+	mps := speed(p[i-1], p[i])
+	// A brisk leg beside it shows a phone that reports often only while it moves.
+	brisk := func(j int) bool {
+		return 0 < j && j < len(p) && p[j].at-p[j-1].at < gap/3 && speed(p[j-1], p[j]) > 2*mps
+	}
+	return gap > 2*sparseLeg && mps < 0.5 || brisk(i-1) != brisk(i+1)
 }
 
 // markStill marks every leg that lies in a window, at least a stay long, that keeps to one place.

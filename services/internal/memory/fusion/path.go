@@ -111,18 +111,14 @@ func (p path) withoutJumps(radiusM float64) path {
 }
 
 // landing is where the path comes straight back after it leapt from a point to p[i], or zero if
-// it went on from there. A real errand is traced on its way out, or takes longer.
+// it went on from there. A real errand is traced on its way out, or is seen for longer.
 func (p path) landing(from point, i int, leapM float64) int {
-	const unlikelyMPS = 60
-	for j := i + 1; j < len(p); j++ {
-		if p[j].at-p[i].at > longestJump && speed(from, p[i]) < unlikelyMPS {
-			return 0
-		}
+	for j := i + 1; j < len(p) && p[j-1].at-p[i].at <= longestJump && p[j].at-p[j-1].at <= longestLeg; j++ {
 		if apart(from, p[j]) < leapM/2 {
 			return j
 		}
-		if apart(p[i], p[j]) > leapM/3 || p[j].at-p[i].at > longestJump {
-			return 0
+		if apart(p[i], p[j]) > leapM/3 {
+			break
 		}
 	}
 	return 0

@@ -2,6 +2,7 @@ package fusion
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -20,6 +21,8 @@ type sensor struct {
 	role   role
 	name   string
 	washes bool
+	// alwaysOn says that it draws power whether or not anyone uses it.
+	alwaysOn bool
 }
 
 func describeSensor(d *event.SensorState) sensor {
@@ -33,6 +36,7 @@ func describeSensor(d *event.SensorState) sensor {
 	}
 	words, id := readName(label), readName(d.Entity)
 	words.room, words.use = cmp.Or(words.room, id.room), cmp.Or(words.use, id.use)
+	words.alwaysOn = words.alwaysOn || id.alwaysOn
 	words.role = max(words.role, id.role, readName(d.Kind).role)
 	if d.Kind == "light" { // Home Assistant's class for a light level.
 		words.role = roleAmbient
@@ -52,7 +56,7 @@ func roomKind(room string) string { return cmp.Or(readName(room).room, room) }
 func describeBeacon(object string) sensor { return describe(object, readName(object)) }
 
 func describe(label string, words term) sensor {
-	sn := sensor{spot: spot{room: words.room}, role: words.role, name: label}
+	sn := sensor{spot: spot{room: words.room}, role: words.role, name: label, alwaysOn: words.alwaysOn}
 	kind := roomKind(sn.room)
 	if u := words.use; u != nil {
 		if sn.room == "" || kind == hall && words.role == roleDoor && u.room == bathroom {
@@ -91,14 +95,30 @@ const (
 	senseStop
 )
 
-func sensingOf(state string) sensing {
-	if state == "" || state[0] == '-' || state[0] == '.' || '0' <= state[0] && state[0] <= '9' && len(state) > 1 {
+func sensingOf(d *event.SensorState) sensing {
+	// standbyW is the most that an appliance draws when nobody is using it.
+	const standbyW = 25
+
+	if d.State == "" {
 		return senseNothing
 	}
-	switch strings.ToLower(state) {
-	case "unavailable", "unknown", "none", "2", "3", "4", "5", "6", "7", "8", "9":
+	if c := d.State[0]; c == '-' || c == '.' || '0' <= c && c <= '9' {
+		value, err := strconv.ParseFloat(d.State, 64)
+		switch {
+		case err != nil:
+			return senseNothing
+		case d.Unit == "W" && value > standbyW, d.Unit == "" && d.Kind != "" && value == 1:
+			return senseStart
+		case d.Unit == "W", d.Unit == "" && d.Kind != "" && value == 0:
+			return senseStop
+		}
 		return senseNothing
-	case "off", "closed", "close", "clear", "idle", "standby", "paused", "locked", "false", "0", "absent", "finished", "关":
+	}
+
+	switch strings.ToLower(d.State) {
+	case "unavailable", "unknown", "none":
+		return senseNothing
+	case "off", "closed", "close", "clear", "idle", "standby", "paused", "locked", "false", "absent", "finished", "关":
 		return senseStop
 	}
 	return senseStart
@@ -106,11 +126,15 @@ func sensingOf(state string) sensing {
 
 // homeRoom is the room whose track a state belongs to, if it says anything about people.
 func homeRoom(d *event.SensorState) (room string, ok bool) {
-	// A bare 0 or 1 is a switch only where the sensor's class says so.
-	if d.Unit != "" || sensingOf(d.State) == senseNothing || d.Kind == "" && (d.State == "0" || d.State == "1") {
+	sensed := sensingOf(d)
+	// An idle appliance reports its power all day.
+	if sensed == senseNothing || d.Unit != "" && (d.Unit != "W" || sensed == senseStop) {
 		return "", false
 	}
 	sn := describeSensor(d)
+	if d.Unit == "W" && (sn.activity == "" || sn.alwaysOn) {
+		return "", false
+	}
 	return sn.room, sn.role != roleAmbient
 }
 

@@ -13,6 +13,8 @@ const (
 	homeName = "home"
 	// longestDrift is the longest break in a stay that needs no silence to explain it.
 	longestDrift = 20 * minute
+	// company is how far apart people may arrive, and still have come together.
+	company = 10 * minute
 	// stayWait is how long a stay is open after its last fix, unless the person has left.
 	stayWait = int64(MaxReach)
 )
@@ -48,8 +50,13 @@ func (still *stillness) refine(end event.Place, s *model.Setting) event.Place {
 
 func joinsStay(a, b *Piece, s *model.Setting) bool {
 	x, y := a.stay, b.stay
+	if !sameOwner(a, b) {
+		// Those who come to a place together may stay together. At home, everyone has their own day.
+		return x.opens && y.opens && x.located && y.located && b.Start-a.Start <= company && !atHome(x.centre, s) &&
+			apart(x.centre, y.centre) <= s.Strategy.Fusion.TogetherM
+	}
 	bridged := x.silentAfter && y.silentBefore && a.track == b.track && a.End < b.Start
-	if !bridged && (x.edge || y.edge || b.Start-a.End > longestDrift || !sameOwner(a, b)) {
+	if !bridged && (x.edge || y.edge || b.Start-a.End > longestDrift) {
 		return false
 	}
 	if !x.located || !y.located {
@@ -59,7 +66,7 @@ func joinsStay(a, b *Piece, s *model.Setting) bool {
 		return 2*a.overlap(b.Start, b.End) > min(a.length(), b.length())
 	}
 	within := 2*s.Strategy.Fusion.StayRadiusM + max(x.centre.slackM, y.centre.slackM)
-	if y.edge {
+	if x.edge || y.edge {
 		within = max(within, wakeM)
 	}
 	return apart(x.centre, y.centre) <= within
@@ -81,51 +88,96 @@ func elsewhere(p *Piece, here *stillness, s *model.Setting) bool {
 	return p.move.pace == paceFast && p.length() > tripReach(s)
 }
 
-// stayScenes parts a group wherever its person was somewhere else.
+// sojourn is one unbroken stay, of one person or of several.
+type sojourn struct {
+	pieces     []*Piece
+	start, end int64
+	rivals     []rivalry
+	over       bool
+}
+
 func stayScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
-	start, end := extent(group)
-	shortest := tripReach(s)
-	if end-start < shortest && group[0].track != "" {
-		return nil
+	var all []*sojourn
+	for _, own := range byOwner(group) {
+		for _, so := range sojourns(own, around, s) {
+			// Phones report so seldom when still that two who left together may seem not to have.
+			i := slices.IndexFunc(all, func(other *sojourn) bool {
+				return !sameOwner(other.pieces[0], own[0]) && max(so.start-other.start, other.start-so.start) <= company &&
+					max(so.end-other.end, other.end-so.end) <= longestDrift
+			})
+			if i < 0 {
+				all = append(all, so)
+				continue
+			}
+			with := all[i]
+			with.pieces, with.rivals = slices.Concat(with.pieces, so.pieces), slices.Concat(with.rivals, so.rivals)
+			with.start, with.end, with.over = min(with.start, so.start), max(with.end, so.end), with.over && so.over
+		}
 	}
-	away, rivals, left := absences(group, around, s)
 
-	var scenes []*model.Scene
-	for i := 0; i <= len(away); i++ {
-		from, to := start, end
-		if i > 0 {
-			from = away[i-1].to
-		}
-		if i < len(away) {
-			to = away[i].from
-		}
-		pieces, clipped := between(group, away, i, shortest)
-		if !isStay(pieces, shortest) {
-			continue
-		}
-
-		d := newDraft("stay", pieces, s)
-		// The pieces that straddled an absence are gone, but the stay did last until it.
-		if clipped.before {
-			d.start = min(d.start, max(from, d.start-longestDrift, start))
-		}
-		if clipped.after {
-			d.end = max(d.end, min(to, d.end+longestDrift, end))
-		}
-		for _, r := range rivals {
+	scenes := make([]*model.Scene, len(all))
+	for i, so := range all {
+		d := newDraft("stay", so.pieces, s)
+		d.start, d.end = so.start, so.end
+		for _, r := range so.rivals {
 			if r.other.overlap(d.start-minute, d.end+minute) >= 0 {
 				d.dispute(r.own, r.other)
 			}
 		}
-		d.describeStay(pieces, around)
+		d.describeStay(so.pieces, around)
 
 		wait := stayWait
-		if left || i < len(away) || d.last.Type == event.TypeLocationVisit {
+		if so.over || d.last.Type == event.TypeLocationVisit {
 			wait = 0
 		}
-		scenes = append(scenes, d.finish(wait))
+		scenes[i] = d.finish(wait)
 	}
 	return scenes
+}
+
+// byOwner parts pieces by the person, or else the device, that they are about.
+func byOwner(pieces []*Piece) [][]*Piece {
+	if !slices.ContainsFunc(pieces, func(p *Piece) bool { return !sameOwner(p, pieces[0]) }) {
+		return [][]*Piece{pieces}
+	}
+	var owners [][]*Piece
+	for _, p := range pieces {
+		i := slices.IndexFunc(owners, func(own []*Piece) bool { return sameOwner(own[0], p) })
+		if i < 0 {
+			i, owners = len(owners), append(owners, nil)
+		}
+		owners[i] = append(owners[i], p)
+	}
+	return owners
+}
+
+// sojourns parts one person's pieces wherever they were somewhere else.
+func sojourns(own []*Piece, around Around, s *model.Setting) []*sojourn {
+	shortest := tripReach(s)
+	if !isStay(own, shortest) {
+		return nil
+	}
+	start, end := extent(own)
+	away, rivals, left := absences(own, around, s)
+
+	var all []*sojourn
+	for i := 0; i <= len(away); i++ {
+		pieces, clipped := between(own, away, i, shortest)
+		if !isStay(pieces, shortest) {
+			continue
+		}
+		so := &sojourn{pieces: pieces, rivals: rivals, over: left || i < len(away)}
+		so.start, so.end = extent(pieces)
+		// The pieces that straddled an absence are gone, but the stay did last until it.
+		if clipped.before {
+			so.start = min(so.start, max(away[i-1].to, so.start-longestDrift, start))
+		}
+		if clipped.after {
+			so.end = max(so.end, min(away[i].from, so.end+longestDrift, end))
+		}
+		all = append(all, so)
+	}
+	return all
 }
 
 // rivalry is a piece of a stay, and another device's piece that puts its person elsewhere.

@@ -58,12 +58,26 @@ func (d *draft) describeTalk() {
 			speakers = append(speakers, speaker)
 		}
 	}
-	for i := range speakers {
-		speakers[i] = name(speakers[i])
+	// An assistant's log names roles rather than people.
+	assisted := slices.Contains(speakers, "assistant")
+	speakers = slices.DeleteFunc(speakers, func(speaker string) bool { return speaker == "assistant" })
+	for i, speaker := range speakers {
+		if speaker == "user" && len(d.People) == 1 {
+			speaker = d.People[0]
+		}
+		speakers[i] = capital(name(speaker))
+	}
+	switch {
+	case len(speakers) == 0:
+		d.Summary = "The assistant spoke"
+	case assisted:
+		d.Summary = list(speakers) + " talked with the assistant"
+	default:
+		d.Summary = list(speakers) + " talked"
 	}
 
 	d.Why = "turns of one conversation, with no long silence"
-	d.Summary = capital(list(speakers)) + " talked (" + sayCount(len(d.Texts), "turn", "turns") + ")"
+	d.Summary += " (" + sayCount(len(d.Texts), "turn", "turns") + ")"
 	if opening := text.Clip(text.Body(d.first), openingRunes); opening != "" {
 		d.Summary += ": “" + opening + "”"
 	}

@@ -135,13 +135,22 @@ func (t *trip) happened(length int64, s *model.Setting) bool {
 	return t.stated && (t.fast || length >= minute) || length >= shortestWalk
 }
 
+// loops reports whether the trip ends about where it began.
+func (t *trip) loops() bool { return t.located && apart(t.from, t.to) <= t.reachM/3 }
+
 // kind is the scene's kind, and the activity that refines it.
 func (t *trip) kind(meanMPS float64, s *model.Setting) (kind, activity string) {
 	f := &s.Strategy.Fusion
 	mode := t.mode
+	var exercise string
+	if t.session != nil {
+		exercise = name(strings.TrimPrefix(t.session.Data.(*event.HealthSession).Kind, "x."))
+	}
 	switch {
+	case (exercise == "walk" || exercise == "ride") && t.located && !t.loops():
+		mode = exercise // A watch also records the way to work.
 	case t.session != nil:
-		return "workout", name(strings.TrimPrefix(t.session.Data.(*event.HealthSession).Kind, "x."))
+		return "workout", exercise
 	case t.car:
 		mode = "drive"
 	case mode != "" && (paceOf(mode) == paceFast || !t.fast):
@@ -193,6 +202,10 @@ func tripScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 
 	d.compareDistances(t.distances, end-start)
 	arrived := d.compareStays(group, around)
+	// One fix away from a stay may be an outlier, until the next shows otherwise.
+	if len(group) == 1 && group[0].count == 1 && !t.stated && !arrived {
+		return nil
+	}
 	d.addVitals(around, !t.car && d.Kind != "drive" && d.Kind != "transit")
 	purpose := d.explain(t, arrived, around)
 	d.Summary = d.sayTrip(t) + purpose
@@ -245,12 +258,17 @@ func (d *draft) compareDistances(distances tallies, length int64) {
 func (d *draft) compareStays(group []*Piece, around Around) (arrived bool) {
 	beside := tripReach(d.setting)
 	var absent []string
+	onTheSpot := d.Kind == "workout" && !d.Place.Located()
 	for _, q := range around.Pieces(laneStay, d.start-beside, d.end+beside) {
 		if q.stay.edge || !d.concerns(q) {
 			continue
 		}
 		switch {
-		case q.Start >= d.end-beside && q.End > d.end:
+		case onTheSpot && q.overlap(d.start, d.end) >= 0 && !elsewhere(group[0], q.stay, d.setting):
+			if d.Place == (event.Place{}) {
+				d.Place = q.stay.refine(d.Place, d.setting)
+			}
+		case q.Start >= d.end-beside && q.End > d.end && !onTheSpot:
 			arrived = true
 			d.Place = q.stay.refine(d.Place, d.setting)
 		case q.End <= d.start+beside && q.Start < d.start:
@@ -299,9 +317,9 @@ func (d *draft) sayTrip(t *trip) string {
 
 	from, to := d.Origin != event.Place{}, d.Place != event.Place{}
 	switch {
-	case t.located && t.reachM < d.setting.Strategy.Fusion.StayRadiusM:
+	case t.located && t.reachM < d.setting.Strategy.Fusion.StayRadiusM, to && !t.located && d.Kind == "workout":
 		did += " at " + model.PlaceMark
-	case t.located && apart(t.from, t.to) < t.reachM/3:
+	case t.loops():
 		did += " from " + model.OriginMark + " and back"
 	case from && to:
 		did += " from " + model.OriginMark + " to " + model.PlaceMark
