@@ -117,6 +117,9 @@ func (e *Emitter) Source(family, device string) string {
 	return family + "/" + Handle(device)
 }
 
+// Person is whose input it is, or "".
+func (e *Emitter) Person() string { return e.options.Person }
+
 // Observation is an event before it has an id.
 type Observation struct {
 	Source string

@@ -37,7 +37,11 @@ var seed = maphash.MakeSeed()
 // next returns the observation's id, or false if it is a copy.
 func (ids *identities) next(o *Observation, data []byte) (string, bool) {
 	// Milliseconds and no offset: a device's exports differ in both.
-	b := strconv.AppendInt(ids.buf[:0], o.Time.UnixMilli(), 10)
+	// An item's time may be only that of the export, so it is left out.
+	b := ids.buf[:0]
+	if o.Item == "" {
+		b = strconv.AppendInt(b, o.Time.UnixMilli(), 10)
+	}
 	for _, part := range [...]string{o.Source, o.Person, o.Data.EventType(), subject(o.Data), o.Item} {
 		b = append(append(b, 0), part...)
 	}

@@ -2,8 +2,16 @@ package importer
 
 import (
 	"github.com/weftlog/weft/services/adapters"
+	"github.com/weftlog/weft/services/adapters/car/carscanner"
+	"github.com/weftlog/weft/services/adapters/car/tesla"
+	"github.com/weftlog/weft/services/adapters/car/torque"
+	"github.com/weftlog/weft/services/adapters/home/homeassistant"
 	"github.com/weftlog/weft/services/adapters/phone/gpx"
+	"github.com/weftlog/weft/services/adapters/phone/ical"
+	"github.com/weftlog/weft/services/adapters/phone/overland"
+	"github.com/weftlog/weft/services/adapters/phone/owntracks"
 	"github.com/weftlog/weft/services/adapters/scan"
+	"github.com/weftlog/weft/services/adapters/wearable/autoexport"
 )
 
 // eventsFormat is Weft's own events, as JSON Lines or an array.
@@ -12,6 +20,14 @@ const eventsFormat = "jsonl"
 // formats is in the order of detection: those with the surest signs come first.
 var formats = []adapters.Format{
 	gpx.Format{},
+	ical.Format{},
+	tesla.Format{},
+	owntracks.Format{},
+	overland.Format{},
+	homeassistant.Format{},
+	autoexport.Format{},
+	torque.Format{},
+	carscanner.Format{},
 }
 
 // Formats lists the values of --format.

@@ -137,13 +137,22 @@ type stamp struct {
 	zone          *time.Location
 }
 
-// HalfDay matches the words for before and after noon, in lower case.
-const HalfDay = `[ap]\.? ?m\.?|vorm\.|nachm\.|[fe]m|[πμ]\.μ\.|öö|ös|ص|م|午前|午後|오전|오후|凌晨|清晨|早上|上午|中午|下午|傍晚|晚上|半夜`
+// The words that go with a 12-hour time, as patterns in lower case.
+const (
+	morning   = `a\.? ?m\.?|vorm\.|vormittags|morgens|fm|π\.μ\.|öö|ص|午前|오전|凌晨|清晨|早上|上午|in the morning|d[ae] (?:la )?(?:manhã|mañana|madrugada)`
+	noon      = `mittags|中午`
+	afternoon = `p\.? ?m\.?|nachm\.|nachmittags|em|μ\.μ\.|ös|م|午後|오후|下午|傍晚|in the afternoon|d[ae] (?:la )?tarde`
+	night     = `abends|nachts|晚上|半夜|in the evening|at night|d[ae] (?:la )?(?:noite|noche)`
+
+	// HalfDay matches any of them.
+	HalfDay = morning + "|" + noon + "|" + afternoon + "|" + night
+)
 
 var (
 	timeOfDay = regexp.MustCompile(`(?:(` + HalfDay + `) ?|t|\b)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?(` + HalfDay + `))?` +
 		` ?(?:(?:gmt|utc)? ?([-+])(\d{1,2}):?(\d\d)?\b|([a-z]{1,5})\b)?`)
-	exifDate = regexp.MustCompile(`^(\d{4}):(\d\d):(\d\d) `)
+	partOfDay = regexp.MustCompile(`^(?:(` + noon + `)|(` + afternoon + `)|(` + night + `))$`)
+	exifDate  = regexp.MustCompile(`^(\d{4}):(\d\d):(\d\d) `)
 
 	// zoneHours holds the abbreviations that have one meaning. CST, IST and BST do not.
 	zoneHours = map[string]int{
@@ -180,15 +189,15 @@ func split(text string) (s stamp, ok bool) {
 }
 
 func to24(hour int, halfDay string) int {
-	switch {
-	case halfDay == "" || hour > 12:
+	if halfDay == "" || hour > 12 {
 		return hour
-	case halfDay == "中午" && hour == 11:
-		return hour
-	case halfDay[0] == 'p', strings.Contains(" nachm. em μ.μ. ös م 午後 오후 中午 下午 傍晚 晚上 ", " "+halfDay+" "):
-		return hour%12 + 12
 	}
-	return hour % 12
+	hour %= 12
+	m := partOfDay.FindStringSubmatch(halfDay)
+	if m == nil || m[1] != "" && hour == 11 || m[3] != "" && hour < 6 {
+		return hour
+	}
+	return hour + 12
 }
 
 // Plain lowers the case, and undoes the typography of dates and headings: odd spaces, direction

@@ -110,7 +110,8 @@ func isLines(head string) bool {
 
 // JSON streams a document of any size. It enters the arrays and objects at the given dotted
 // paths, and calls visit with each of their elements or members; an element has its array's
-// path. An array at the top is always entered, and so is an object if any path is given.
+// path. An array at the top or in an array is always entered; an object at the top is if any
+// path is given.
 func JSON(r *bufio.Reader, enter []string, damaged Damage, visit func(path string, line int, v gjson.Result)) error {
 	w := jsonWalker{r: r, line: 1, enter: enter, damaged: damaged, visit: visit}
 	for {
@@ -133,6 +134,7 @@ func JSON(r *bufio.Reader, enter []string, damaged Damage, visit func(path strin
 type jsonWalker struct {
 	r       *bufio.Reader
 	line    int
+	depth   int
 	enter   []string
 	damaged Damage
 	visit   func(path string, line int, v gjson.Result)
@@ -166,6 +168,11 @@ func (w *jsonWalker) value(path string, first byte, enter bool) error {
 		return err
 	}
 
+	if w.depth++; w.depth > MaxDepth {
+		return AtLine(w.line, errTooDeep)
+	}
+	defer func() { w.depth-- }()
+
 	_, _ = w.r.Discard(1) // The byte has been seen.
 	for {
 		c, err := w.peek()
@@ -178,7 +185,7 @@ func (w *jsonWalker) value(path string, first byte, enter bool) error {
 			_, err = w.r.Discard(1)
 			return err
 		case first == '[':
-			err = w.value(path, c, false)
+			err = w.value(path, c, c == '[')
 		default:
 			err = w.member(path)
 		}
@@ -258,4 +265,14 @@ func (w *jsonWalker) frame() (long bool, err error) {
 		_, _ = w.r.Discard(used) // They are buffered.
 	}
 	return long, nil
+}
+
+// First returns the value at the first of the paths that has one.
+func First(v gjson.Result, paths ...string) gjson.Result {
+	for _, path := range paths {
+		if found := v.Get(path); found.Type != gjson.Null {
+			return found
+		}
+	}
+	return gjson.Result{}
 }

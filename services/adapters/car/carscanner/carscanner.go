@@ -1,0 +1,160 @@
+// Package carscanner reads the CSV exports of the Car Scanner app: a row for each reading, or a
+// column for each. Both give only the time of day; the date is in the file's name.
+package carscanner
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"regexp"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/adapters"
+	"github.com/weftlog/weft/services/adapters/car"
+	"github.com/weftlog/weft/services/adapters/scan"
+)
+
+const (
+	day = 24 * time.Hour
+	// Every row repeats the position, so one that has not changed is a fix only this often.
+	standingFix = 30 * time.Second
+)
+
+var (
+	longColumns = []string{"seconds", "pid", "value"}
+	recordedAt  = regexp.MustCompile(`(\d{4}-\d\d-\d\d)[ _T](\d\d)[-_:.](\d\d)[-_:.](\d\d)`)
+)
+
+// Format maps readings to signals, and the phone's position to fixes.
+type Format struct{}
+
+// Name implements adapters.Format.
+func (Format) Name() string { return "car-scanner" }
+
+// Detect implements adapters.Format.
+func (Format) Detect(f *scan.File) bool {
+	return f.HasColumns(longColumns...) || recordedAt.MatchString(f.Base()) && f.HasColumns("time", "longtitude")
+}
+
+// Read implements adapters.Format.
+func (Format) Read(f *scan.File, out *adapters.Emitter) error {
+	start, err := time.Parse(time.DateTime, recordedAt.ReplaceAllString(recordedAt.FindString(f.Base()), "$1 $2:$3:$4"))
+	if err != nil {
+		return errors.New(`the date of a Car Scanner log is only in its name: give the file its name back, such as "2024-05-31 17-45-00.csv"`)
+	}
+	l := log{out: out, source: out.Source("car", "car-scanner"), start: start, last: start}
+
+	required, read := longColumns, l.longRow
+	if !f.HasColumns(longColumns...) {
+		required, read = []string{"time"}, l.wideRow
+	}
+	table, err := out.Table(f, required)
+	if err != nil {
+		return err
+	}
+	defer l.flush()
+	return table.Rows(read)
+}
+
+type log struct {
+	out     *adapters.Emitter
+	source  string
+	columns car.Columns
+
+	start, last time.Time // Clock readings, as if in UTC.
+	checked     bool
+	shift       time.Duration
+
+	// The readings of one instant make one fix.
+	fix, sent     event.LocationFix
+	fixAt, sentAt time.Time
+	fixLine       int
+	located       bool
+}
+
+func (l *log) longRow(row scan.Row) {
+	l.out.At(row.Line)
+	seconds := l.out.Number("SECONDS", row.Get("seconds"))
+	if seconds < 0 || seconds > 365*day.Seconds() {
+		l.out.Fail("SECONDS: %g is not a time of day", seconds)
+	}
+	if row.Get("pid") == "" {
+		l.out.Fail("PID: %w", scan.ErrMissing)
+	}
+	if l.out.Failed() {
+		return
+	}
+	t := l.begin(row, time.Duration(math.Round(seconds*1e6))*time.Microsecond)
+	l.reading(t, row.Get("pid"), row.Get("value"), row.Get("units"))
+}
+
+func (l *log) wideRow(row scan.Row) {
+	l.out.At(row.Line)
+	clock, err := time.Parse(time.TimeOnly, row.Get("time"))
+	if err != nil {
+		l.out.Fail("time: %s is not a time of day", scan.Quote(row.Get("time")))
+		return
+	}
+	t := l.begin(row, clock.Sub(clock.Truncate(day)))
+	for i, c := range l.columns.Of(row) {
+		switch c.Key {
+		case "time", "latitude", "longtitude", "longitude", "":
+		default:
+			l.reading(t, c.Name, row.Cells[i], c.Unit)
+		}
+	}
+}
+
+// begin returns the time of a row, and takes its position.
+func (l *log) begin(row scan.Row, sinceMidnight time.Duration) time.Time {
+	wall := l.start.Truncate(day).Add(sinceMidnight)
+	if !l.checked {
+		l.checked = true
+		if lead := (wall.Sub(l.start) + day + time.Minute) % day; lead > time.Hour {
+			l.out.Note("the first row is not at the time in the file's name, so the log was taken to start at that time")
+			l.shift = l.start.Sub(wall)
+		}
+	}
+	if wall = wall.Add(l.shift); l.last.Sub(wall) > day/2 {
+		wall, l.shift = wall.Add(day), l.shift+day
+	}
+	l.last = wall
+
+	t := l.out.Clock.Local(wall)
+	if !t.Equal(l.fixAt) {
+		l.flush()
+		l.out.At(row.Line)
+		l.fix, l.fixAt, l.fixLine, l.located = event.LocationFix{}, t, row.Line, false
+	}
+	// The app spells it LONGTITUDE.
+	lat, lon := l.out.Optional("latitude", row.Get("latitude")), l.out.Optional("longitude", row.Get("longtitude", "longitude"))
+	if lat != nil && lon != nil {
+		l.fix.Lat, l.fix.Lon, l.located = *lat, *lon, true
+	}
+	return t
+}
+
+func (l *log) reading(t time.Time, name, value, unit string) {
+	switch scan.Key(name) {
+	case "speedgps":
+		l.fix.SpeedMPS = cmp.Or(l.out.Measure(name, value, unit, "m/s"), l.fix.SpeedMPS)
+	case "altitudegps":
+		l.fix.AltitudeM = cmp.Or(l.out.Measure(name, value, unit, "m"), l.fix.AltitudeM)
+	case "averagespeedgps":
+		l.out.Skip("a running average of the phone's speed")
+	default:
+		if v := l.out.Optional(name, value); v != nil {
+			car.Signal(l.out, l.source, t, car.OBDPath(name, unit), *v, unit)
+		}
+	}
+}
+
+func (l *log) flush() {
+	moved := l.fix.Lat != l.sent.Lat || l.fix.Lon != l.sent.Lon
+	if l.located && (moved || l.fixAt.Sub(l.sentAt) >= standingFix) {
+		l.out.At(l.fixLine)
+		l.out.Fix(l.source, l.fixAt, l.fix)
+		l.sent, l.sentAt = l.fix, l.fixAt
+	}
+}
