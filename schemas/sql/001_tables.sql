@@ -1,5 +1,8 @@
 -- No table is partitioned: a row's time can be revised, FINAL does not look across partitions,
 -- and an insert is atomic only within one.
+--
+-- A forget waits until replaced parts are off the disk. So they are removed at once, which is safe
+-- because merges are synced.
 
 CREATE TABLE IF NOT EXISTS weft_store.evidence (
     household    LowCardinality(String),
@@ -22,7 +25,8 @@ CREATE TABLE IF NOT EXISTS weft_store.evidence (
     event        String COMMENT 'The JSON as it was published.'
 ) ENGINE = ReplacingMergeTree
 ORDER BY (household, time, source, id)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 2048, old_parts_lifetime = 30;
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 2048,
+    min_rows_to_fsync_after_merge = 1, old_parts_lifetime = 1, cleanup_delay_period = 1, max_cleanup_delay_period = 2, cleanup_delay_period_random_add = 0;
 
 CREATE TABLE IF NOT EXISTS weft_store.items (
     household LowCardinality(String),
@@ -39,7 +43,8 @@ CREATE TABLE IF NOT EXISTS weft_store.items (
     body      String COMMENT 'The item as JSON or, if it is removed, the ids that replaced it.'
 ) ENGINE = ReplacingMergeTree(version)
 ORDER BY (household, viewer, class, id)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 512, old_parts_lifetime = 30;
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 512,
+    min_rows_to_fsync_after_merge = 1, old_parts_lifetime = 1, cleanup_delay_period = 1, max_cleanup_delay_period = 2, cleanup_delay_period_random_add = 0;
 
 CREATE TABLE IF NOT EXISTS weft_store.checkpoints (
     service   LowCardinality(String),
@@ -49,3 +54,12 @@ CREATE TABLE IF NOT EXISTS weft_store.checkpoints (
 ) ENGINE = ReplacingMergeTree(seq)
 ORDER BY (service, partition)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30;
+
+-- Positions only, for deleting evidence and for checking again that it stayed deleted.
+CREATE TABLE IF NOT EXISTS weft_store.forgotten (
+    household LowCardinality(String),
+    position  UInt64 CODEC(Delta, LZ4),
+    at        DateTime('UTC')
+) ENGINE = ReplacingMergeTree(at)
+ORDER BY (household, position)
+TTL at + INTERVAL 1 DAY;

@@ -3,7 +3,6 @@ package api
 
 import (
 	"context"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,8 +11,10 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/steward"
 )
 
 // Config is what the routes work with.
@@ -21,8 +22,8 @@ type Config struct {
 	// Ingest is nil in a process that does not take events.
 	Ingest   *ingest.Service
 	Pipeline *pipeline.Pipeline
-	// Token is the owner's.
-	Token string
+	Steward  *steward.Steward
+	Tokens   *access.Tokens
 	// NATS and SQL are the URLs that clients use; SQL is empty unless ClickHouse is embedded.
 	NATS, SQL string
 	Logger    *slog.Logger
@@ -40,7 +41,8 @@ func New(cfg Config) *API {
 	a := &API{Config: cfg, mux: http.NewServeMux()}
 	allowed := map[string][]string{}
 	for _, route := range Routes {
-		a.mux.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) { a.serve(route, w, r) })
+		serve := func(w http.ResponseWriter, r *http.Request) { a.serve(route, w, r) }
+		a.mux.Handle(route.Method+" "+route.Path, Authenticated(a.Tokens, http.HandlerFunc(serve)))
 		allowed[route.Path] = append(allowed[route.Path], route.Method)
 	}
 	for path, methods := range allowed {
@@ -58,15 +60,11 @@ func New(cfg Config) *API {
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }
 
 func (a *API) serve(route Route, w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	if !a.authenticate(r) {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		problem.Write(w, http.StatusUnauthorized, "send a valid token as Authorization: Bearer TOKEN")
-		return
-	}
 	var reply any
 	request, err := newRequest(route, w, r)
+	if err == nil {
+		err = a.admit(route, request)
+	}
 	if err == nil {
 		reply, err = route.handle(a, request)
 	}
@@ -82,11 +80,6 @@ func newEncoder(w http.ResponseWriter) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder
-}
-
-func (a *API) authenticate(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(a.Token)) == 1
 }
 
 // refusal is an error that the caller can mend.
@@ -108,6 +101,10 @@ func badRequest(format string, args ...any) error {
 func (a *API) fail(w http.ResponseWriter, r *http.Request, route Route, err error) {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		problem.Write(w, refused.status, refused.detail)
+		return
+	}
+	if errors.Is(err, ingest.ErrForbidden) {
+		problem.Write(w, http.StatusForbidden, err.Error())
 		return
 	}
 	if !errors.Is(r.Context().Err(), context.Canceled) {

@@ -44,7 +44,10 @@ func (a *API) households(ctx context.Context) ([]string, error) {
 }
 
 func (a *API) getHouseholds(r *request) (any, error) {
-	names, err := a.households(r.ctx)
+	names, err := []string{r.principal.Household}, error(nil)
+	if r.principal.Household == "" {
+		names, err = a.households(r.ctx)
+	}
 	reply := page[map[string]string]{Items: make([]map[string]string, len(names))}
 	for i, name := range names {
 		reply.Items[i] = map[string]string{"household": name}

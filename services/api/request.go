@@ -15,13 +15,14 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
 const (
 	defaultLimit, maxLimit = 100, 10_000
-	// maxBodyBytes bounds every request's body but that of POST events.
+	// maxBodyBytes bounds every request's body but those of POST events and POST forget.
 	maxBodyBytes = 1 << 20
 )
 
@@ -30,6 +31,7 @@ type request struct {
 	*http.Request
 	ctx       context.Context
 	writer    http.ResponseWriter
+	principal *access.Principal
 	household string
 	query     url.Values
 	err       error
@@ -61,12 +63,14 @@ func (r *request) wrong(name, format string, args ...any) {
 }
 
 // decode reads a JSON body, which may be empty.
-func (r *request) decode(into any) error {
-	decoder := json.NewDecoder(http.MaxBytesReader(r.writer, r.Body, maxBodyBytes))
+func (r *request) decode(into any) error { return r.decodeUpTo(maxBodyBytes, into) }
+
+func (r *request) decodeUpTo(limit int64, into any) error {
+	decoder := json.NewDecoder(http.MaxBytesReader(r.writer, r.Body, limit))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refuse(http.StatusRequestEntityTooLarge, "the body is over %d bytes", maxBodyBytes)
+		return refuse(http.StatusRequestEntityTooLarge, "the body is over %d bytes", limit)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return badRequest("the body is not this route's JSON: %v", err)

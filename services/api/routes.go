@@ -4,12 +4,15 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/memory"
 )
 
 // Route is one method on one path.
 type Route struct {
 	Method, Path string
+	// Action is what its caller's token must allow.
+	Action access.Action
 	// Query is the parameters that it takes. Any other is refused, since it is probably a typo.
 	Query []string
 	// handle returns the reply's JSON value, or nil if it wrote the reply itself.
@@ -24,23 +27,30 @@ func listQuery(more ...string) []string {
 
 // Routes is every route under /v1/.
 var Routes = []Route{
-	{http.MethodPost, household + "events", nil, (*API).postEvents},
-	{http.MethodPost, household + "sync", nil, (*API).postSync},
-	{http.MethodGet, household + "evidence", listQuery("type", "source", "id"), (*API).getEvidence},
-	{http.MethodGet, household + "scenes", listQuery("kind", "members", "id"), listOf(memory.Scene)},
-	{http.MethodGet, household + "episodes", listQuery("kind", "members", "id"), listOf(memory.Episode)},
-	{http.MethodGet, household + "days", listQuery(), listOf(memory.Day)},
-	{http.MethodGet, household + "entities", listQuery("kind", "id"), listOf(memory.Entity)},
-	{http.MethodGet, household + "facts", listQuery("kind", "id", "entity", "property", "at"), listOf(memory.Fact)},
-	{http.MethodGet, household + "changes", []string{"after", "person", "viewer", "limit"}, (*API).getChanges},
-	{http.MethodGet, household + "now", []string{"person", "viewer", "at", "as_of"}, (*API).getNow},
-	{http.MethodGet, household + "digest", []string{"as_of"}, (*API).getDigest},
-	{http.MethodGet, household + "log", []string{"after", "limit"}, (*API).getLog},
-	{http.MethodGet, household + "refusals", nil, (*API).getRefusals},
+	{http.MethodPost, household + "events", access.Publish, nil, (*API).postEvents},
+	{http.MethodPost, household + "sync", access.Publish, nil, (*API).postSync},
+	{http.MethodGet, household + "evidence", access.Read, listQuery("type", "source", "id"), (*API).getEvidence},
+	{http.MethodGet, household + "scenes", access.Read, listQuery("kind", "members", "id"), listOf(memory.Scene)},
+	{http.MethodGet, household + "episodes", access.Read, listQuery("kind", "members", "id"), listOf(memory.Episode)},
+	{http.MethodGet, household + "days", access.Read, listQuery(), listOf(memory.Day)},
+	{http.MethodGet, household + "entities", access.Read, listQuery("kind", "id"), listOf(memory.Entity)},
+	{http.MethodGet, household + "facts", access.Read, listQuery("kind", "id", "entity", "property", "at"), listOf(memory.Fact)},
+	{http.MethodGet, household + "changes", access.Read, []string{"after", "person", "viewer", "limit"}, (*API).getChanges},
+	{http.MethodGet, household + "now", access.Read, []string{"person", "viewer", "at", "as_of"}, (*API).getNow},
+	{http.MethodGet, household + "digest", access.Operate, []string{"as_of"}, (*API).getDigest},
+	{http.MethodGet, household + "log", access.Operate, []string{"after", "limit"}, (*API).getLog},
+	{http.MethodGet, household + "refusals", access.Operate, nil, (*API).getRefusals},
+	{http.MethodPost, household + "forget", access.Operate, []string{"preview"}, (*API).postForget},
+	{http.MethodGet, household + "retention", access.Operate, nil, (*API).getRetention},
 
-	{http.MethodGet, "/v1/households", nil, (*API).getHouseholds},
-	{http.MethodGet, "/v1/endpoints", nil, (*API).getEndpoints},
-	{http.MethodGet, "/v1/status", nil, (*API).getStatus},
-	{http.MethodPost, "/v1/replay", nil, (*API).postReplay},
-	{http.MethodPost, "/v1/verify", nil, (*API).postVerify},
+	{http.MethodGet, "/v1/households", access.Enter, nil, (*API).getHouseholds},
+	{http.MethodGet, "/v1/endpoints", access.Enter, nil, (*API).getEndpoints},
+	{http.MethodGet, "/v1/status", access.Operate, nil, (*API).getStatus},
+	{http.MethodPost, "/v1/replay", access.Operate, nil, (*API).postReplay},
+	{http.MethodPost, "/v1/verify", access.Operate, nil, (*API).postVerify},
+	{http.MethodGet, "/v1/backup", access.Operate, nil, (*API).getBackup},
+	{http.MethodPost, "/v1/rotate-key", access.Operate, nil, (*API).postRotate},
+	{http.MethodGet, "/v1/tokens", access.Operate, nil, (*API).getTokens},
+	{http.MethodPost, "/v1/tokens", access.Operate, nil, (*API).postToken},
+	{http.MethodDelete, "/v1/tokens/{name}", access.Operate, nil, (*API).deleteToken},
 }

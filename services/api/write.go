@@ -10,7 +10,7 @@ func (a *API) postEvents(r *request) (any, error) {
 	if a.Ingest == nil {
 		return nil, refuse(http.StatusMisdirectedRequest, "this process does not run ingest")
 	}
-	a.Ingest.ServeEvents(r.writer, r.Request, r.household, ingest.Sender{})
+	a.Ingest.ServeEvents(r.writer, r.Request, r.household, r.principal.Sender())
 	return nil, nil
 }
 

@@ -84,9 +84,24 @@ func (p *partition) Apply(ctx context.Context, b *projector.Batch) error {
 		return err
 	}
 	p.add(b.Events)
+	if b.Forget != nil && !b.Forget.Committed {
+		if err := p.forget(ctx, b.Forget); err != nil {
+			return err
+		}
+	}
 	checkpoint := b.Checkpoint()
 	p.applied.Store(&checkpoint)
 	return nil
+}
+
+// forget flushes first, because some of the events may still be in the buffer.
+func (s *Service) forget(ctx context.Context, intent *eventlog.Forget) error {
+	if err := s.projector.Flush(ctx); err != nil {
+		return err
+	}
+	return projector.Retry(ctx, s.projector.Logger, "delete forgotten events", func() error {
+		return s.projector.Store.DeleteForgotten(ctx, intent.Household, intent.Positions)
+	})
 }
 
 func (p *partition) Applied() eventlog.Checkpoint { return *p.applied.Load() }

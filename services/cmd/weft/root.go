@@ -57,6 +57,13 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		logCommand(t),
 		verifyCommand(t),
 		replayCommand(t),
+		tokenCommand(t),
+		forgetCommand(t),
+		retentionCommand(t),
+		exportCommand(t),
+		backupCommand(t),
+		restoreCommand(t),
+		rotateKeyCommand(t),
 	)
 	return root
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/weftlog/weft/pkg/client"
@@ -77,6 +78,15 @@ func (t *target) endpoints(ctx context.Context) (server.Connection, error) {
 func (t *target) client() (*client.Client, error) {
 	c, err := t.connection()
 	return client.New(c.HTTP, c.Token), err
+}
+
+// call makes one request of a route that belongs to no household.
+func (t *target) call(cmd *cobra.Command, method, path string, body, reply any) error {
+	c, err := t.client()
+	if err != nil {
+		return err
+	}
+	return c.Do(cmd.Context(), method, path, nil, body, reply)
 }
 
 // household is the one that was named, which need not exist yet, or else the only one.

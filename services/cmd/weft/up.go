@@ -29,6 +29,9 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringVar(&f.cfg.Listen.HTTP, "http", f.cfg.Listen.HTTP, "the `address` of the HTTP API")
 	flags.StringVar(&f.cfg.Listen.NATS, "nats", f.cfg.Listen.NATS, "the `address` of the embedded NATS")
 	flags.StringVar(&f.cfg.Listen.SQL, "sql", f.cfg.Listen.SQL, "the `address` of the embedded ClickHouse's HTTP interface")
+	flags.StringVar(&f.cfg.TLS.Cert, "tls-cert", "", "the certificate `file` of HTTP and NATS, as PEM")
+	flags.StringVar(&f.cfg.TLS.Key, "tls-key", "", "the certificate's key `file`")
+	flags.BoolVar(&f.cfg.Insecure, "insecure", false, "allow addresses other than loopback without TLS")
 	flags.StringVar(&f.cfg.ClickHouse, "clickhouse", "", "use the ClickHouse server at this `DSN` in place of the embedded one")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	return f
@@ -65,6 +68,11 @@ func (f *serverFlags) config(cmd *cobra.Command, t *target) (server.Config, erro
 		return f.cfg, fmt.Errorf("--log-format: %q is neither text nor json", f.logFormat)
 	}
 	return f.cfg, nil
+}
+
+// stoppedConfig is the configuration for a command that works on a data folder itself.
+func stoppedConfig(cmd *cobra.Command, t *target, file string) (server.Config, error) {
+	return (&serverFlags{cfg: server.DefaultConfig(), file: file, logFormat: "text", set: cmd.Flags()}).config(cmd, t)
 }
 
 func upCommand(t *target) *cobra.Command {

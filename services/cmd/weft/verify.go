@@ -53,7 +53,7 @@ that the log has only grown since.`,
 
 func verify(cmd *cobra.Command, t *target, file string, request api.VerifyRequest) (report eventlog.Report, err error) {
 	if t.remoteURL() == "" {
-		cfg, err := (&serverFlags{cfg: server.DefaultConfig(), file: file, logFormat: "text", set: cmd.Flags()}).config(cmd, t)
+		cfg, err := stoppedConfig(cmd, t, file)
 		if err != nil {
 			return report, err
 		}
@@ -62,10 +62,7 @@ func verify(cmd *cobra.Command, t *target, file string, request api.VerifyReques
 		}
 		t.data = cfg.Data
 	}
-	c, err := t.client()
-	if err == nil {
-		err = c.Do(cmd.Context(), http.MethodPost, "/v1/verify", nil, request, &report)
-	}
+	err = t.call(cmd, http.MethodPost, "/v1/verify", request, &report)
 	return report, err
 }
 

@@ -20,6 +20,7 @@ type Action string
 
 // The actions. Anything that has none of its own is Operate.
 const (
+	Enter   Action = "connect" // Any valid token may.
 	Publish Action = "publish events"
 	Read    Action = "read memory"
 	Query   Action = "run SQL"
@@ -67,7 +68,7 @@ func (p *Principal) May(action Action, household string) error {
 	switch {
 	case p.valid.Err() != nil:
 		return fmt.Errorf("%w: %w", ingest.ErrForbidden, ErrRevoked)
-	case !slices.Contains(allowed[p.Role], action):
+	case action != Enter && !slices.Contains(allowed[p.Role], action):
 		return fmt.Errorf("%w: a token of the role %s may not %s", ingest.ErrForbidden, p.Role, action)
 	case household != "" && !p.Covers(household):
 		return fmt.Errorf("%w: this token is for the household %s", ingest.ErrForbidden, p.Household)

@@ -250,10 +250,10 @@ func (t *Tokens) NATS(secret string) (broker.Grant, bool) {
 	return broker.Grant{}, false
 }
 
-// SQL admits a user of the embedded SQL front, whose name is the token's.
+// SQL admits a user of the embedded SQL front, who may go by the token's name or as "owner".
 func (t *Tokens) SQL(user, secret string) bool {
 	p := t.Authenticate(secret)
-	return p != nil && p.Name == user && p.May(Query, "") == nil && p.Admit() == nil
+	return p != nil && (user == p.Name || user == rootName) && p.May(Query, "") == nil && p.Admit() == nil
 }
 
 // Gateway says who publishes on weft.ingest.HOUSEHOLD.NAME. NATS does not tell a responder who

@@ -73,9 +73,10 @@ func (p *partition) intend(ctx context.Context, household string, choose func() 
 	return forget, p.writeForget(ctx, chosen.At, forget)
 }
 
-// LastForget is the ID of a household's latest forget that this process knows of, or zero.
-func (l *Log) LastForget(household string) event.Position {
-	return l.partitions[l.PartitionOf(household)].forgets.Load().latest[household]
+// LastForget is the ID of a household's latest forget, or zero.
+func (l *Log) LastForget(ctx context.Context, household string) (event.Position, error) {
+	known, err := l.partitions[l.PartitionOf(household)].refreshForgets(ctx)
+	return known.latest[household], err
 }
 
 // ForgottenSince gives LastForget for each of a partition's households whose last is after a position.

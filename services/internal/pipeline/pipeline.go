@@ -140,6 +140,20 @@ func (p *Pipeline) Sync(ctx context.Context, household string) error {
 	return nil
 }
 
+// AwaitForgets returns once nothing that the household has forgotten can be read. Unlike Sync, a
+// read must not give up waiting for it.
+func (p *Pipeline) AwaitForgets(ctx context.Context, household string) error {
+	last, err := p.Log.LastForget(ctx, household)
+	if err != nil || last == 0 {
+		return err
+	}
+	partition := p.Log.PartitionOf(household)
+	if err := p.Archive.Wait(ctx, partition, last.Seq()); err != nil {
+		return err
+	}
+	return p.Derive.Wait(ctx, partition, last.Seq())
+}
+
 // SyncAll is Sync for every household.
 func (p *Pipeline) SyncAll(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)

@@ -18,6 +18,7 @@ import (
 	"github.com/weftlog/weft/services/archive"
 	"github.com/weftlog/weft/services/derive"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/steward"
 )
 
 // The services that are not projectors.
@@ -27,7 +28,7 @@ const (
 )
 
 // Services is every service, in the order that events pass through them.
-var Services = []string{Ingest, archive.Name, derive.Name, API}
+var Services = []string{Ingest, archive.Name, derive.Name, steward.Name, API}
 
 // Config is the configuration file. Flags override it.
 type Config struct {
@@ -35,6 +36,9 @@ type Config struct {
 	Data   string `yaml:"data"`
 	Listen Listen `yaml:"listen"`
 	Log    Log    `yaml:"log"`
+	TLS    TLS    `yaml:"tls"`
+	// Insecure allows addresses other than loopback without TLS.
+	Insecure bool `yaml:"insecure"`
 	// ClickHouse is a server's DSN. Empty means the embedded engine.
 	ClickHouse string `yaml:"clickhouse"`
 	// MaxEvents bounds the recent events that derive holds in memory.
@@ -129,7 +133,7 @@ func (c *Config) Validate() error {
 	for _, service := range c.Services {
 		check(slices.Contains(Services, service), "service", "there is no %q; there are %s", service, strings.Join(Services, ", "))
 	}
-	return errors.Join(problems...)
+	return errors.Join(append(problems, c.checkExposure())...)
 }
 
 func (c *Config) runs(service string) bool { return slices.Contains(c.Services, service) }

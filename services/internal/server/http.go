@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -26,7 +27,7 @@ func (s *Server) serveHTTP(listener net.Listener) {
 	if s.cfg.runs(API) || s.cfg.runs(Ingest) {
 		mux.Handle("/", api.New(api.Config{
 			Ingest: s.ingest, Pipeline: s.pipeline, Logger: s.cfg.Logger,
-			Token: s.Connection.Token, NATS: s.Connection.NATS, SQL: s.Connection.SQL,
+			Steward: s.steward, Tokens: s.tokens, NATS: s.Connection.NATS, SQL: s.Connection.SQL,
 		}))
 	}
 	web := &http.Server{
@@ -34,6 +35,9 @@ func (s *Server) serveHTTP(listener net.Listener) {
 		ErrorLog: slog.NewLogLogger(s.cfg.Logger.Handler(), slog.LevelDebug),
 	}
 	s.Connection.HTTP = "http://" + listener.Addr().String()
+	if s.tls != nil {
+		s.Connection.HTTP, listener = certified("https://"+listener.Addr().String(), s.tls), tls.NewListener(listener, s.tls)
+	}
 	s.run(func(context.Context) error {
 		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return fmt.Errorf("serve HTTP: %w", err)

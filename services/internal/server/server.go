@@ -3,7 +3,7 @@ package server
 
 import (
 	"context"
-	"crypto/subtle"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/broker"
 	"github.com/weftlog/weft/services/internal/chdb"
 	"github.com/weftlog/weft/services/internal/disk"
@@ -20,6 +21,7 @@ import (
 	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/steward"
 )
 
 // Server is a running process's parts.
@@ -28,6 +30,9 @@ type Server struct {
 
 	cfg      Config
 	folder   Folder
+	tls      *tls.Config
+	tokens   *access.Tokens
+	steward  *steward.Steward
 	conns    *broker.Conns
 	log      *eventlog.Log
 	store    *store.Store
@@ -66,6 +71,10 @@ func (s *Server) start(ctx context.Context) error {
 	if s.Connection.Token, err = s.folder.ownerToken(); err != nil {
 		return err
 	}
+	s.tokens = access.New(s.Connection.Token, s.cfg.Logger)
+	if s.tls, err = s.cfg.TLS.load(); err != nil {
+		return err
+	}
 	// First, so that a port in use is reported before anything is fetched.
 	listener, err := net.Listen("tcp", s.cfg.Listen.HTTP)
 	if err != nil {
@@ -73,7 +82,7 @@ func (s *Server) start(ctx context.Context) error {
 	}
 	s.onClose(func() error { _ = listener.Close(); return nil }) // Serving it closes it too.
 
-	for _, part := range []func(context.Context) error{s.startLog, s.startStore, s.startPipeline, s.startIngest} {
+	for _, part := range []func(context.Context) error{s.startLog, s.startStore, s.startPipeline, s.startIngest, s.startSteward} {
 		if err := part(ctx); err != nil {
 			return withPortHint(err)
 		}
@@ -93,17 +102,20 @@ func withPortHint(err error) error {
 func (s *Server) startLog(ctx context.Context) error {
 	nats, err := broker.Start(broker.Config{
 		Dir: s.folder.path("log"), Listen: s.cfg.Listen.NATS,
-		Authenticate: broker.OwnerOnly(s.Connection.Token), Logger: s.cfg.Logger,
+		TLS: s.tls, Authenticate: s.tokens.NATS, Logger: s.cfg.Logger,
 	})
 	if err != nil {
 		return err
 	}
 	s.onClose(func() error { nats.Close(); return nil })
-	s.Connection.NATS = nats.URL()
+	s.Connection.NATS = certified(nats.URL(), s.tls)
 	if s.conns, err = nats.Connect(); err != nil {
 		return err
 	}
 	s.onClose(func() error { s.conns.Close(); return nil })
+	if err := s.tokens.Load(ctx, access.Store{JS: s.conns.JS, Disconnect: nats.Disconnect}); err != nil {
+		return err
+	}
 	if s.log, err = eventlog.Open(ctx, s.conns.JS, s.cfg.logConfig()); err != nil {
 		return err
 	}
@@ -116,9 +128,7 @@ func (s *Server) startStore(ctx context.Context) (err error) {
 	if dsn == "" {
 		engine, err := chdb.Start(ctx, chdb.Config{
 			Dir: s.folder.path("clickhouse"), Addr: s.cfg.Listen.SQL, Progress: s.cfg.Progress,
-			Authenticate: func(user, password string) bool {
-				return user == "owner" && subtle.ConstantTimeCompare([]byte(password), []byte(s.Connection.Token)) == 1
-			},
+			Authenticate: s.tokens.SQL,
 		})
 		if err != nil {
 			return err
@@ -149,7 +159,7 @@ func (s *Server) startIngest(ctx context.Context) (err error) {
 	if !s.cfg.runs(Ingest) {
 		return nil
 	}
-	s.ingest, err = ingest.New(ctx, s.log, ingest.Config{Dir: s.folder.path("identities"), Logger: s.cfg.Logger})
+	s.ingest, err = ingest.New(ctx, s.log, ingest.Config{Dir: s.folder.path("identities"), Gateway: s.tokens.Gateway, Logger: s.cfg.Logger})
 	if err != nil {
 		return err
 	}
@@ -157,6 +167,23 @@ func (s *Server) startIngest(ctx context.Context) (err error) {
 	serving, stop := context.WithCancel(context.Background())
 	s.onClose(func() error { stop(); return nil })
 	return s.ingest.ServeNATS(serving, s.conns.Clients)
+}
+
+func (s *Server) startSteward(context.Context) error {
+	cfg := steward.Config{
+		Log: s.log, Store: s.store, Sync: s.pipeline.Sync, Logger: s.cfg.Logger,
+		Replicated: s.cfg.Log.Replicas > 1, Shared: s.pipeline.Claim != nil,
+	}
+	if s.ingest != nil {
+		cfg.Erasers = append(cfg.Erasers, steward.Eraser{Store: "refusals", Erase: func(_ context.Context, household string) error {
+			s.ingest.ClearRefusals(household)
+			return nil
+		}})
+	}
+	if s.steward = steward.New(cfg); s.cfg.runs(steward.Name) {
+		s.run(s.steward.Run)
+	}
+	return nil
 }
 
 func (s *Server) onClose(closer func() error) { s.closers = append(s.closers, closer) }

@@ -22,22 +22,15 @@ func VerifyStopped(ctx context.Context, cfg Config, heads []eventlog.Checkpoint)
 		return report, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
-	nats, err := broker.Start(broker.Config{Dir: folder.path("log"), Logger: cfg.Logger})
-	if err != nil {
-		return report, err
-	}
-	defer nats.Close()
-	conns, err := nats.Connect()
-	if err != nil {
-		return report, err
-	}
-	defer conns.Close()
 	logConfig := cfg.logConfig()
 	logConfig.Inspect = true
-	log, err := eventlog.Open(ctx, conns.JS, logConfig)
-	if err != nil {
-		return report, err
-	}
-	defer func() { err = errors.Join(err, log.Close()) }()
-	return log.Verify(ctx, heads...)
+	err = withEmbedded(folder.path("log"), cfg, func(conns *broker.Conns) error {
+		log, err := eventlog.Open(ctx, conns.JS, logConfig)
+		if err != nil {
+			return err
+		}
+		report, err = log.Verify(ctx, heads...)
+		return errors.Join(err, log.Close())
+	})
+	return report, err
 }

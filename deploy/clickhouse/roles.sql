@@ -1,0 +1,30 @@
+-- Roles and row policies for a ClickHouse server. Run this as an administrator, once Weft has
+-- started and made its tables. The embedded engine has no users: see docs/security.md.
+
+-- Weft's own user. It has no right to files, URLs or other servers.
+CREATE ROLE IF NOT EXISTS weft_service;
+GRANT SELECT, INSERT, ALTER, CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, TRUNCATE, OPTIMIZE ON weft_store.* TO weft_service;
+GRANT SELECT, CREATE DATABASE, CREATE VIEW, DROP VIEW ON weft.* TO weft_service;
+GRANT SELECT ON system.parts TO weft_service;
+-- Queries can quote what is later forgotten.
+ALTER ROLE weft_service SETTINGS log_queries = 0;
+
+-- Analysts. The views run with their reader's rights, so the policies go on the tables beneath,
+-- where they also bind a reader who goes round the views.
+CREATE ROLE IF NOT EXISTS weft_analyst
+    SETTINGS readonly = 2 CONST, max_execution_time = 60 MAX 600, max_memory_usage = 2000000000 MAX 4000000000;
+GRANT SELECT ON weft.* TO weft_analyst;
+GRANT SELECT ON weft_store.evidence TO weft_analyst;
+GRANT SELECT ON weft_store.items TO weft_analyst;
+GRANT SELECT ON weft_store.current_evidence TO weft_analyst;
+GRANT SELECT ON weft_store.shared_items TO weft_analyst;
+GRANT SELECT ON weft_store.stretches TO weft_analyst;
+
+CREATE ROW POLICY OR REPLACE weft_all ON weft_store.evidence, weft_store.items USING 1 TO ALL;
+CREATE ROW POLICY OR REPLACE weft_shared ON weft_store.evidence AS RESTRICTIVE USING NOT private TO weft_analyst;
+CREATE ROW POLICY OR REPLACE weft_shared ON weft_store.items AS RESTRICTIVE USING viewer = '' TO weft_analyst;
+
+-- To hold an analyst to one household, add a policy for that user:
+--
+--   CREATE USER ann IDENTIFIED BY '...' DEFAULT ROLE weft_analyst;
+--   CREATE ROW POLICY ann ON weft_store.evidence, weft_store.items AS RESTRICTIVE USING household = 'home' TO ann;

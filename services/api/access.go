@@ -1,0 +1,103 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/access"
+	"github.com/weftlog/weft/services/internal/problem"
+)
+
+// Authenticated admits requests that bear a valid token and are within its rate. Their context
+// carries the principal (see access.From), and ends if the token is revoked.
+func Authenticated(tokens *access.Tokens, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		p := tokens.Authenticate(secret)
+		if p == nil || !strings.EqualFold(scheme, "Bearer") {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			problem.Write(w, http.StatusUnauthorized, "send a valid token as Authorization: Bearer TOKEN")
+			return
+		}
+		if err := p.Admit(); err != nil {
+			problem.Write(w, ingest.Status(err), err.Error())
+			return
+		}
+		ctx, done := p.Bind(r.Context())
+		defer done()
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
+
+// admit holds a request to its token's rights, before any handler sees it.
+func (a *API) admit(route Route, r *request) error {
+	r.principal = access.From(r.ctx)
+	if err := r.principal.May(route.Action, r.household); err != nil {
+		return err
+	}
+	if r.principal.Role != access.Owner {
+		// Pinning the parameter here means that no handler can show another person's view.
+		if !r.query.Has("viewer") {
+			r.query.Set("viewer", r.principal.Person)
+		}
+		if _, err := r.principal.Viewer(r.query.Get("viewer")); err != nil {
+			return err
+		}
+	}
+	if route.Action == access.Read || route.Method == http.MethodGet && r.household != "" {
+		return a.Pipeline.AwaitForgets(r.ctx, r.household)
+	}
+	return nil
+}
+
+// NewToken is the reply of POST /v1/tokens.
+type NewToken struct {
+	access.Token
+	// Secret is shown only here.
+	Secret string `json:"token"`
+	// Subject and Inbox are where it publishes on NATS, and the prefix under which it awaits replies.
+	Subject string `json:"subject,omitempty"`
+	Inbox   string `json:"inbox_prefix,omitempty"`
+}
+
+func (a *API) postToken(r *request) (any, error) {
+	var body access.Token
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	if body.Role == access.Analyst && a.SQL == "" {
+		return nil, badRequest("analysts of a ClickHouse server are its own users: see deploy/clickhouse/roles.sql")
+	}
+	token, secret, err := a.Tokens.Create(r.ctx, body)
+	reply := NewToken{Token: token, Secret: secret, Subject: token.Subject()}
+	if reply.Subject != "" {
+		reply.Inbox = token.Inbox()
+	}
+	return reply, tokenRefusal(err)
+}
+
+func (a *API) getTokens(r *request) (any, error) {
+	tokens, err := a.Tokens.List(r.ctx)
+	return page[access.Token]{Items: tokens}, err
+}
+
+func (a *API) deleteToken(r *request) (any, error) {
+	name := r.PathValue("name")
+	return map[string]string{"revoked": name}, tokenRefusal(a.Tokens.Revoke(r.ctx, name))
+}
+
+func tokenRefusal(err error) error {
+	switch {
+	case errors.Is(err, access.ErrInvalid):
+		return badRequest("%v", err)
+	case errors.Is(err, access.ErrExists):
+		return refuse(http.StatusConflict, "%v", err)
+	case errors.Is(err, access.ErrNotFound):
+		return refuse(http.StatusNotFound, "%v", err)
+	}
+	return err
+}

@@ -1,0 +1,48 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/steward"
+)
+
+func (a *API) postForget(r *request) (reply any, err error) {
+	var selector steward.Selector
+	preview := r.flag("preview")
+	if err := errors.Join(r.err, r.decodeUpTo(event.MaxBatchBytes, &selector)); err != nil {
+		return nil, err
+	}
+	if preview {
+		reply, err = a.Steward.Preview(r.ctx, r.household, selector)
+	} else {
+		reply, err = a.Steward.Forget(r.ctx, r.household, selector)
+	}
+	if errors.Is(err, steward.ErrSelector) {
+		return nil, badRequest("%v", err)
+	}
+	return reply, err
+}
+
+func (a *API) getRetention(r *request) (any, error) {
+	if err := a.Pipeline.Sync(r.ctx, r.household); err != nil {
+		return nil, err
+	}
+	rules, err := a.Steward.Rules(r.ctx, r.household)
+	return page[event.RetentionRule]{Items: append([]event.RetentionRule{}, rules...)}, err
+}
+
+func (a *API) getBackup(r *request) (any, error) {
+	r.writer.Header().Set("Content-Type", "application/octet-stream")
+	if err := a.Pipeline.Log.Backup(r.ctx, r.writer); err != nil {
+		a.Logger.Error("a backup failed", "error", err)
+		// The status may have been sent, and only a broken reply can take it back.
+		panic(http.ErrAbortHandler)
+	}
+	return nil, nil
+}
+
+func (a *API) postRotate(r *request) (any, error) {
+	return map[string]bool{"rotated": true}, a.Pipeline.Log.RotateMasterKey(r.ctx)
+}

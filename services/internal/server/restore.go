@@ -1,0 +1,129 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/weftlog/weft/services/internal/broker"
+	"github.com/weftlog/weft/services/internal/disk"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/steward"
+)
+
+// Restoration says where the parts are that a backup leaves out. Empty means in the data folder.
+type Restoration struct {
+	MasterKeyFile, LedgerDir string
+	// WithoutLedger accepts that what was forgotten after the backup comes back.
+	WithoutLedger bool
+}
+
+// Restored describes a restored log.
+type Restored struct {
+	eventlog.Report
+	Epoch uint16 `json:"epoch"`
+	// Forgotten counts the backup's events that the ledger removed again.
+	Forgotten int `json:"forgotten"`
+}
+
+// Restore puts a backup's log into a data folder that has none. The log appears only once it is
+// whole and has forgotten what it must, so an interrupted restore can simply be run again.
+func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, from Restoration) (result Restored, err error) {
+	folder, logConfig := Folder(cfg.Data), cfg.logConfig()
+	unlock, err := folder.Lock()
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+	final, staging := folder.path("log"), folder.path("log.restoring")
+	if _, err := os.Stat(final); !errors.Is(err, fs.ErrNotExist) {
+		return result, fmt.Errorf("%s exists: move it aside, or restore into another --data", final)
+	}
+
+	// Until the backup has proved sound, the key and the ledger are used where they are.
+	kept := logConfig
+	kept.HeadFile = ""
+	kept.MasterKeyFile, kept.LedgerDir = cmp.Or(from.MasterKeyFile, kept.MasterKeyFile), cmp.Or(from.LedgerDir, kept.LedgerDir)
+	if _, err := os.Stat(filepath.Join(kept.LedgerDir, eventlog.LedgerMarkFile)); err != nil && !from.WithoutLedger {
+		return result, fmt.Errorf("there is no ledger in %s, so whatever was forgotten after the backup would come back: "+
+			"name the newest with --ledger, or accept that with --without-ledger", kept.LedgerDir)
+	}
+	if err := os.RemoveAll(staging); err != nil {
+		return result, err
+	}
+	err = withEmbedded(staging, cfg, func(conns *broker.Conns) (err error) {
+		result, err = restore(ctx, conns, kept, backup)
+		return err
+	})
+	if err == nil {
+		err = adopt(kept, logConfig)
+	}
+	if err != nil {
+		return result, errors.Join(err, os.RemoveAll(staging))
+	}
+	return result, os.Rename(staging, final)
+}
+
+func restore(ctx context.Context, conns *broker.Conns, cfg eventlog.Config, backup io.ReadSeeker) (result Restored, err error) {
+	log, err := eventlog.Restore(ctx, conns.JS, cfg, backup)
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, log.Close()) }()
+	result.Epoch = log.Epoch()
+	if result.Forgotten, err = steward.Reapply(ctx, log); err != nil {
+		return result, fmt.Errorf("apply the ledger: %w", err)
+	}
+	if result.Report, err = log.Verify(ctx); err == nil && !result.OK() {
+		err = fmt.Errorf("%w: %s", eventlog.ErrBadBackup, result.Problems[0])
+	}
+	return result, err
+}
+
+// adopt copies the key and the ledger to where the server will look, and drops the old log's heads.
+func adopt(from, to eventlog.Config) error {
+	ledger, err := os.ReadDir(from.LedgerDir)
+	if err != nil {
+		return err
+	}
+	copies := map[string]string{from.MasterKeyFile: to.MasterKeyFile}
+	for _, file := range ledger {
+		copies[filepath.Join(from.LedgerDir, file.Name())] = filepath.Join(to.LedgerDir, file.Name())
+	}
+	for source, target := range copies {
+		data, err := os.ReadFile(source)
+		if err != nil {
+			return err
+		}
+		// Other backups may need the key that is there.
+		if old, err := os.ReadFile(target); err == nil && target == to.MasterKeyFile && string(old) != string(data) {
+			return fmt.Errorf("%s holds another master key: move it aside", target)
+		}
+		if source != target {
+			if err := disk.WriteFile(target, data); err != nil {
+				return err
+			}
+		}
+	}
+	return os.RemoveAll(to.HeadFile)
+}
+
+// withEmbedded runs work on a folder of streams, with no listener.
+func withEmbedded(dir string, cfg Config, work func(*broker.Conns) error) error {
+	nats, err := broker.Start(broker.Config{Dir: dir, Logger: cfg.Logger})
+	if err != nil {
+		return err
+	}
+	defer nats.Close()
+	conns, err := nats.Connect()
+	if err != nil {
+		return err
+	}
+	defer conns.Close()
+	return work(conns)
+}

@@ -1,0 +1,313 @@
+package steward_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/api"
+	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/simulator"
+	"github.com/weftlog/weft/services/steward"
+)
+
+var (
+	check = logtest.Check
+	noon  = time.Date(2026, 7, 10, 12, 0, 0, 0, time.UTC)
+)
+
+func forget(t testing.TB, s *wefttest.Server, household string, selector steward.Selector) (receipt steward.Receipt) {
+	t.Helper()
+	check(t, s.Household(household).Do(t.Context(), http.MethodPost, "forget", nil, selector, &receipt))
+	return receipt
+}
+
+func simulate(seed uint64) []event.Event {
+	return wefttest.Simulate(simulator.Config{Seed: seed, Start: noon.Add(-12 * time.Hour), Days: 1})
+}
+
+// split picks about one event in so many, with the other revisions of their items.
+func split(rng *rand.Rand, events []event.Event, oneIn int) (chosen []event.Ref, left []event.Event) {
+	gone := map[event.Ref]bool{}
+	whole := func(e event.Event) event.Ref {
+		if e.Item != "" {
+			return event.Ref{Source: e.Source, ID: "item " + e.Item}
+		}
+		return e.Ref()
+	}
+	for _, e := range events {
+		if rng.IntN(oneIn) == 0 {
+			chosen, gone[whole(e)] = append(chosen, e.Ref()), true
+		}
+	}
+	return chosen, slices.DeleteFunc(slices.Clone(events), func(e event.Event) bool { return gone[whole(e)] })
+}
+
+func TestForgettingEqualsNeverHavingSent(t *testing.T) {
+	s := wefttest.Start(t)
+	var wg sync.WaitGroup
+	for seed, oneIn := range []int{2, 10, 200} {
+		wg.Go(func() {
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+				rng, events := rand.New(rand.NewPCG(uint64(seed), 0)), simulate(uint64(seed))
+				for i := range events {
+					if events[i].Person != "" && rng.IntN(20) == 0 {
+						events[i].Visibility = event.Private
+					}
+				}
+				forgetful, never := fmt.Sprint("forgetful", seed), fmt.Sprint("never", seed)
+				chosen, left := split(rng, events, oneIn)
+				s.Publish(never, left...)
+
+				// What is not being forgotten keeps arriving meanwhile.
+				late := left[len(left)/2:]
+				s.Publish(forgetful, slices.DeleteFunc(slices.Clone(events), func(e event.Event) bool {
+					return slices.ContainsFunc(late[:min(len(late), 300)], func(l event.Event) bool { return l.ID == e.ID && l.Source == e.Source })
+				})...)
+				var sending sync.WaitGroup
+				sending.Go(func() {
+					for batch := range slices.Chunk(late[:min(len(late), 300)], 10) {
+						s.Publish(forgetful, batch...)
+					}
+				})
+				forget(t, s, forgetful, steward.Selector{Events: chosen[:len(chosen)/2]})
+				forget(t, s, forgetful, steward.Selector{Events: chosen})
+				sending.Wait()
+
+				want := s.Digest(never)
+				if s.Digest(forgetful) != want {
+					t.Fatal("the digests differ")
+				}
+				if s.Publish(forgetful, events...); s.Digest(forgetful) != want {
+					t.Error("sending again brought events back")
+				}
+			})
+		})
+	}
+	wg.Wait()
+
+	s.Run("replay")
+	for seed := range 3 {
+		if s.Digest(fmt.Sprint("forgetful", seed)) != s.Digest(fmt.Sprint("never", seed)) {
+			t.Errorf("seed %d: the digests differ after a replay", seed)
+		}
+	}
+	s.Run("verify")
+}
+
+func TestForgettingSurvivesACrash(t *testing.T) {
+	s := wefttest.Start(t)
+	events, rng := simulate(1), rand.New(rand.NewPCG(1, 0))
+	s.Publish("home", events...)
+	left := events
+	// The kills fall at different steps after the intent. Wherever they fall, the result must be the same.
+	for _, delay := range []time.Duration{0, 30 * time.Millisecond, 300 * time.Millisecond} {
+		var chosen []event.Ref
+		chosen, left = split(rng, left, 10)
+		h, asked := s.Household("home"), make(chan error, 1)
+		go func() {
+			asked <- h.Do(t.Context(), http.MethodPost, "forget", nil, steward.Selector{Events: chosen}, nil)
+		}()
+		for preview := (steward.Preview{Events: 1}); preview.Events > 0; {
+			check(t, h.Do(t.Context(), http.MethodPost, "forget", url.Values{"preview": {"true"}}, steward.Selector{Events: chosen}, &preview))
+		}
+		time.Sleep(delay)
+		s.Kill()
+		<-asked
+		s.Restart()
+	}
+	s.Publish("never", left...)
+	if s.Digest("home") != s.Digest("never") {
+		t.Error("the digests differ")
+	}
+	// No request completes the last forget: the steward must take it up by itself.
+	for s.Query("SELECT count() - uniqExact(viewer, class, id) FROM weft_store.items WHERE household = 'home'") != "0" {
+		time.Sleep(100 * time.Millisecond)
+	}
+	s.Run("verify")
+	s.Stop()
+	for _, e := range events {
+		if e.Type == event.TypeLocationFix && !slices.ContainsFunc(left, func(l event.Event) bool { return l.Ref() == e.Ref() }) {
+			if raw, _ := e.MarshalJSON(); strings.Contains(openLog(t, s.Dir), string(raw)) {
+				t.Errorf("a remaining key opens %s", raw)
+			}
+			break
+		}
+	}
+}
+
+func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
+	const marker = "zqxjkvmarker"
+	s := wefttest.Start(t)
+	s.Publish("home", simulate(1)...)
+	at := func(minutes int) time.Time { return noon.Add(time.Duration(minutes) * time.Minute) }
+	diary := event.New("phone/mei", "diary", at(5), &event.NoteWritten{Text: "I miss " + marker})
+	diary.Person, diary.Visibility = "mei", event.Private
+	planted := []event.Event{
+		event.New("phone/mei", marker, at(0), &event.ContactCard{Name: marker, Phones: []string{"+1 555 010 0199"}}),
+		event.New("phone/mei", "call", at(1), &event.CallLogged{With: "+1 555 010 0199", End: at(2)}),
+		event.New("phone/mei", "fact", at(2), &event.FactStated{Entity: "mei", Property: "doctor", Value: marker}),
+		event.New("phone/mei", "entry", at(3), &event.CalendarEntry{Title: "See " + marker, Start: at(60).Format(time.RFC3339)}),
+		event.New("assistant/hub", "turn", at(4), &event.DialogueTurn{Conversation: "c", Speaker: "mei", Text: "Remind me about " + marker}),
+		diary,
+	}
+	var before event.Position
+	for _, e := range planted { // One by one, so that the stores hold several forms of each item.
+		before = s.Publish("home", e)
+		s.Digest("home")
+	}
+	_, err := s.Household("home").PublishJSON(t.Context(), [][]byte{[]byte(`{"specversion":"1.0","id":"x","source":"phone/mei","time":"2026-07-10T12:00:00Z","type":"` + marker + `"}`)})
+	check(t, err)
+
+	if !strings.Contains(readEverything(t, s, before), marker) || filesHolding(t, s.Dir, marker) == nil {
+		t.Fatal("the searches cannot see the marker")
+	}
+	nc, err := nats.Connect(s.NATS, nats.Token(s.Token))
+	check(t, err)
+	defer nc.Close()
+	facts, err := nc.SubscribeSync("weft.facts.home.>")
+	check(t, err)
+	check(t, nc.Flush())
+
+	if _, err := s.Try("forget", "--entity", marker); err == nil || !strings.Contains(err.Error(), "6 events") {
+		t.Errorf("unconfirmed: %v", err)
+	}
+	receipt := s.Run("forget", "--entity", marker, "--yes", "--json")
+	if strings.Contains(receipt, marker) || !strings.Contains(receipt, `"events":6`) {
+		t.Errorf("the receipt is %s", receipt)
+	}
+	if files := filesHolding(t, s.Dir, marker); files != nil {
+		t.Errorf("the marker rests in %v", files)
+	}
+	for told := false; !told; {
+		m, err := facts.NextMsg(time.Minute)
+		check(t, err)
+		told = strings.Contains(string(m.Data), `"fact.removed"`)
+	}
+
+	s.Publish("home", planted...)
+	if all := readEverything(t, s, before) + s.Log(); strings.Contains(all, marker) {
+		i := strings.Index(all, marker)
+		t.Errorf("a read shows %s", all[max(0, i-200):i+len(marker)])
+	}
+	s.Run("verify")
+	s.Stop()
+	if opened := openLog(t, s.Dir); strings.Contains(opened, marker) || !strings.Contains(opened, event.TypeLocationFix) {
+		t.Error("the remaining keys open the marker, or open nothing")
+	}
+}
+
+// readEverything gathers what each reading route, table and command shows, in lower case.
+func readEverything(t *testing.T, s *wefttest.Server, past event.Position) string {
+	s.Digest("home")
+	var all strings.Builder
+	for _, route := range api.Routes {
+		name, ok := strings.CutPrefix(route.Path, "/v1/households/{household}/")
+		if !ok || route.Method != http.MethodGet || strings.Contains(name, "{") {
+			continue
+		}
+		for _, asOf := range []string{"", past.String()} {
+			query := url.Values{}
+			for key, value := range map[string]string{"viewer": "mei", "limit": "10000", "as_of": asOf} {
+				if slices.Contains(route.Query, key) && value != "" {
+					query.Set(key, value)
+				}
+			}
+			var reply json.RawMessage
+			check(t, s.Household("home").Do(t.Context(), route.Method, name, query, nil, &reply))
+			all.Write(reply)
+		}
+	}
+	for table := range strings.FieldsSeq(s.Query("SELECT concat(database, '.', name) FROM system.tables WHERE database LIKE 'weft%'")) {
+		all.WriteString(s.Query("SELECT * FROM " + table))
+	}
+	return strings.ToLower(all.String() + s.Run("export"))
+}
+
+func TestRetention(t *testing.T) {
+	s := wefttest.Start(t)
+	ago := func(days int) time.Time { return time.Now().AddDate(0, 0, -days) }
+	note := func(id string, days int, item string) event.Event {
+		e := event.New("phone/mei", id, ago(days), &event.NoteWritten{Text: id})
+		e.Item = item
+		return e
+	}
+	s.Publish("home",
+		event.New("car/ev", "old-fix", ago(12), &event.LocationFix{Lat: 1, Lon: 1}),
+		event.New("car/ev", "new-fix", ago(8), &event.LocationFix{Lat: 1, Lon: 1}),
+		note("kept-note", 20, ""), note("old-note", 40, ""), note("draft", 40, "edited"), note("edit", 1, "edited"), note("stale", 40, "left"))
+	ids := func() string {
+		s.Digest("home")
+		return s.Query("SELECT arrayStringConcat(arraySort(groupArray(id)), ' ') FROM weft_store.evidence WHERE type != 'memory.retention'")
+	}
+
+	s.Run("retention", "*=30", "location.*=10", "--yes")
+	if got := ids(); got != "draft edit kept-note new-fix" {
+		t.Errorf("kept %s", got)
+	}
+	if rules := s.Run("retention"); !strings.Contains(rules, "location.*  10") {
+		t.Errorf("the rules are\n%s", rules)
+	}
+
+	// The rules stand: what arrives too old goes at the next sweep. An expired item can be revised.
+	s.Publish("home", note("late", 50, ""), note("revived", 0, "left"))
+	s.Stop()
+	s.Restart()
+	for ids() != "draft edit kept-note new-fix revived" {
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+// BenchmarkForget reports how long after the request one event of a million is unreadable, how
+// long reads of its household wait, and when it is erased.
+func BenchmarkForget(b *testing.B) {
+	s, events := wefttest.Start(b), 0
+	var chosen []event.Ref
+	var batch []event.Event
+	for upload := range simulator.Uploads(simulator.Config{Seed: 1, Start: noon.AddDate(-10, 0, 0), Days: 3650}) {
+		if batch = append(batch, upload.Event); len(batch) < event.MaxBatchEvents {
+			continue
+		}
+		s.Publish("home", batch...)
+		chosen, events, batch = append(chosen, batch[0].Ref()), events+len(batch), nil
+		if events >= 1_000_000 {
+			break
+		}
+	}
+	h := s.Household("home")
+	check(b, h.Do(b.Context(), http.MethodPost, "sync", nil, nil, nil))
+
+	b.ResetTimer()
+	for _, ref := range chosen[:min(b.N, len(chosen))] {
+		began, done := time.Now(), make(chan error)
+		go func() {
+			done <- h.Do(b.Context(), http.MethodPost, "forget", nil, steward.Selector{Events: []event.Ref{ref}}, nil)
+		}()
+		lastSeen := began
+		for {
+			var page struct{ Items []json.RawMessage }
+			check(b, h.Do(b.Context(), http.MethodGet, "evidence", url.Values{"source": {ref.Source}, "id": {ref.ID}, "viewer": {"*"}}, nil, &page))
+			if len(page.Items) == 0 {
+				break
+			}
+			lastSeen = time.Now()
+			time.Sleep(100 * time.Millisecond)
+		}
+		b.ReportMetric(lastSeen.Sub(began).Seconds(), "s-unreadable")
+		b.ReportMetric(time.Since(began).Seconds(), "s-reads-resume")
+		check(b, <-done)
+		b.ReportMetric(time.Since(began).Seconds(), "s-erased")
+	}
+	b.ReportMetric(float64(events), "events")
+}

@@ -1,0 +1,213 @@
+// Package steward forgets: on request, and by each household's retention rules.
+//
+// Once a forget's intent is in the log, all that remains can be worked out from the log and be
+// repeated, so a crash at any step only delays it. docs/forgetting.md describes the steps.
+package steward
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+const (
+	// Name is the service's name in checkpoints and weft serve.
+	Name = "steward"
+
+	// resumeEvery is how soon a forget that was interrupted, or begun elsewhere, is taken up.
+	resumeEvery = 2 * time.Second
+	// sweepEvery is how often retention is applied, and recent forgets are checked again.
+	sweepEvery = 10 * time.Minute
+)
+
+// Config is what the steward works with.
+type Config struct {
+	Log   *eventlog.Log
+	Store *store.Store
+	// Sync returns once every service has applied all of a household's records.
+	Sync func(ctx context.Context, household string) error
+	// Erasers are the stores besides the log and the archive's tables.
+	Erasers []Eraser
+	// Replicated says that NATS has replicas, and Shared that workers share the stores.
+	Replicated, Shared bool
+	Logger             *slog.Logger
+}
+
+// Eraser is a store that has already applied a forget, but may still have its bytes.
+type Eraser struct {
+	Store string
+	Erase func(ctx context.Context, household string) error
+}
+
+// Steward is safe for concurrent use, and several processes may run one each.
+type Steward struct {
+	Config
+	partitions []progress
+}
+
+type progress struct {
+	sync.Mutex
+	// done is the last forget known to be complete. Zero means that the store must be asked.
+	done event.Position
+}
+
+// New makes a steward. It forgets on request at once; Run does the rest.
+func New(cfg Config) *Steward {
+	return &Steward{Config: cfg, partitions: make([]progress, cfg.Log.Partitions())}
+}
+
+// Preview says what Forget would remove, and changes nothing.
+func (s *Steward) Preview(ctx context.Context, household string, selector Selector) (Preview, error) {
+	search, err := s.search(ctx, household, selector)
+	if err == nil {
+		err = search.read(ctx)
+	}
+	if err != nil {
+		return Preview{}, err
+	}
+	search.selection()
+	return search.preview, nil
+}
+
+// Forget removes the selected events and all that was derived from them, and returns once that
+// is done. If it fails after the intent, Run finishes the work.
+func (s *Steward) Forget(ctx context.Context, household string, selector Selector) (Receipt, error) {
+	search, err := s.search(ctx, household, selector)
+	if err != nil {
+		return Receipt{}, err
+	}
+	intent, err := search.intend(ctx)
+	if err != nil {
+		return Receipt{}, fmt.Errorf("begin to forget: %w", err)
+	}
+	// Even if nothing was found, this may be the retry of a forget that is not yet complete.
+	if err := s.complete(ctx, s.Log.PartitionOf(household)); err != nil {
+		return Receipt{}, fmt.Errorf("the events are hidden, and erasing them goes on: %w", err)
+	}
+	return s.receipt(household, intent, search.preview), nil
+}
+
+func (s *Steward) search(ctx context.Context, household string, selector Selector) (*search, error) {
+	if err := selector.Validate(); err != nil {
+		return nil, err
+	}
+	var entities []*event.Entity
+	if selector.Place != "" || selector.Entity != "" {
+		if err := s.Sync(ctx, household); err != nil {
+			return nil, err
+		}
+		rows, err := s.Store.Items(ctx, household, store.ItemFilter{Viewer: store.Everyone, Classes: []memory.Class{memory.Entity}})
+		if err != nil {
+			return nil, fmt.Errorf("look the name up: %w", err)
+		}
+		for _, row := range rows {
+			entities = append(entities, row.Item.(*event.Entity))
+		}
+	}
+	m := newMatcher(selector, entities, time.Now())
+	search := newSearch(s.Log, household, func(e *event.Event, at event.Position) bool {
+		return (selector.Until == 0 || at <= selector.Until) && m.matches(e)
+	})
+	search.expiring = len(selector.Expire) > 0
+	return search, nil
+}
+
+// complete takes every forget of a partition through its remaining steps.
+func (s *Steward) complete(ctx context.Context, partition int) error {
+	p := &s.partitions[partition]
+	p.Lock()
+	defer p.Unlock()
+	due, err := s.Log.ForgottenSince(ctx, partition, p.done)
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	// The keys come first, because they do not need ClickHouse to be up.
+	if err := s.Log.FinishForget(ctx, partition); err != nil {
+		return err
+	}
+	// The checkpoint holds a position rather than a sequence, so that it grows across a restore.
+	saved, err := s.Store.Checkpoints(ctx, Name)
+	if err != nil {
+		return err
+	}
+	last := event.Position(0)
+	for household, id := range due {
+		if last = max(last, id); id <= event.Position(saved[partition].Seq) {
+			continue
+		}
+		if err := s.erase(ctx, household); err != nil {
+			return err
+		}
+	}
+	if err := s.Store.SaveCheckpoints(ctx, Name, map[int]eventlog.Checkpoint{partition: {Seq: uint64(last)}}); err != nil {
+		return err
+	}
+	p.done = last
+	return nil
+}
+
+func (s *Steward) erase(ctx context.Context, household string) error {
+	if err := s.Sync(ctx, household); err != nil {
+		return err
+	}
+	// Without an entity's tombstone, a stalled worker could bring it back. So shared stores keep
+	// those until a later sweep.
+	if err := s.Store.Purge(ctx, household, !s.Shared); err != nil {
+		return fmt.Errorf("erase from ClickHouse: %w", err)
+	}
+	for _, e := range s.Erasers {
+		if err := e.Erase(ctx, household); err != nil {
+			return fmt.Errorf("erase from %s: %w", e.Store, err)
+		}
+	}
+	return nil
+}
+
+// Run finishes interrupted forgets and applies retention, until ctx ends.
+func (s *Steward) Run(ctx context.Context) error {
+	var loops sync.WaitGroup
+	for partition := range s.partitions {
+		loops.Go(func() {
+			s.repeat(ctx, resumeEvery, "finish a forget", func(ctx context.Context) error { return s.complete(ctx, partition) })
+		})
+	}
+	loops.Go(func() { s.repeat(ctx, sweepEvery, "apply retention", s.expire) })
+	if s.Shared {
+		loops.Go(func() { s.repeat(ctx, sweepEvery, "sweep again", s.sweep) })
+	}
+	loops.Wait()
+	return nil
+}
+
+func (s *Steward) repeat(ctx context.Context, every time.Duration, what string, work func(context.Context) error) {
+	for failing := false; ctx.Err() == nil; {
+		err := work(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			s.Logger.Warn("cannot "+what+" yet", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-time.After(every):
+		}
+	}
+}
+
+// sweep removes what a worker that stalled, and lost its partition, may have written after a forget.
+func (s *Steward) sweep(ctx context.Context) error {
+	const longestStall = time.Hour
+	recent, err := s.Store.RecentlyForgotten(ctx)
+	for household, at := range recent {
+		if err == nil {
+			err = s.Store.Purge(ctx, household, time.Since(at) > longestStall)
+		}
+	}
+	return err
+}
