@@ -31,10 +31,20 @@ func Build(g Group, scenes []*model.Scene, s *model.Setting) []*model.Episode {
 	ep.ID, ep.Kind = model.NewID("episode", scenes[0].ID), g.Kind
 	ep.Start, ep.End = scenes[0].Start, scenes[0].End
 	ep.People, ep.Sources, ep.Scenes = []string{}, []string{}, make([]string, len(scenes))
+	var atDoor []string
 	for i, sc := range scenes {
 		ep.End, ep.Closes = later(ep.End, sc.End), later(ep.Closes, sc.Closes)
-		ep.People, ep.Sources, ep.Scenes[i] = insert(ep.People, sc.People...), insert(ep.Sources, sc.Sources...), sc.ID
+		ep.Sources, ep.Scenes[i] = insert(ep.Sources, sc.Sources...), sc.ID
+		if isCrossing(sc.Kind) {
+			atDoor = insert(atDoor, sc.People...)
+		} else {
+			ep.People = insert(ep.People, sc.People...)
+		}
 		ep.Spans, ep.Refs = append(ep.Spans, sc.Spans...), append(ep.Refs, sc.Refs...)
+	}
+	// Going out of the door at the same time does not put two people on one outing.
+	if g.Kind != Outing || len(ep.People) == 0 {
+		ep.People = insert(ep.People, atDoor...)
 	}
 	slices.Sort(ep.Scenes)
 	if !g.over {

@@ -106,12 +106,14 @@ const (
 	gistWords = 2
 )
 
-// gist returns a scene's first sentence of substance. Unlike headline it reads no further
-// than it must, because scenes are outlined often.
+// gist returns the title that a scene's summary quotes or else its first sentence of substance.
+// Unlike headline it reads no further than it must, because scenes are outlined often.
 func gist(sc *model.Scene) string {
 	wanted := 1
 	if sc.Kind == "conversation" {
 		wanted = gistWords
+	} else if from, to := strings.Index(sc.Summary, "“"), strings.LastIndex(sc.Summary, "”"); from >= 0 && from < to {
+		return asTitle(sc.Summary[from+len("“") : to])
 	}
 	best, most := "", 0
 	for _, e := range sc.Texts[:min(len(sc.Texts), gistTexts)] {

@@ -85,6 +85,11 @@ func (o *Outline) hour(at int64) int {
 	return time.Unix(int64(o.offset), at).UTC().Hour()
 }
 
+// isStop reports whether a kind of scene is time spent at one place.
+func isStop(kind string) bool { return kind == "stay" || kind == "appointment" }
+
+func isCrossing(kind string) bool { return kind == "leaving" || kind == "arriving" }
+
 func isJourney(kind string) bool {
 	return kind == "drive" || kind == "walk" || kind == "ride" || kind == "transit"
 }

@@ -31,7 +31,8 @@ func capital(s string) string {
 
 // sentence ends s with a full stop, unless it has an ending.
 func sentence(s string) string {
-	if last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"”`)); s == "" || strings.ContainsRune(".!?…。！？", last) {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"”`))
+	if s == "" || strings.ContainsRune(".!?。！？", last) || strings.HasSuffix(s, "…") {
 		return s
 	}
 	return s + "."

@@ -143,7 +143,7 @@ func (p *planner) kindInContext(o *Outline) string {
 		return kind
 	}
 	for i := range p.carried {
-		if stay := &p.carried[i]; stay.kind == "stay" && o.Start < stay.End && o.people != "" && stay.has(o.people) {
+		if stay := &p.carried[i]; isStop(stay.kind) && o.Start < stay.End && o.people != "" && stay.has(o.people) {
 			return p.homes.kindFor(stay)
 		}
 	}
@@ -166,13 +166,13 @@ func (p *planner) traveller(o *Outline) (people string) {
 // adjoins reports whether a scene with no people can be part of the same outing as another near in time.
 func (p *planner) adjoins(o, other *Outline) bool {
 	if !isJourney(o.kind) {
-		return isJourney(other.kind) || o.kind == "stay" && near(o.place, other.place, samePlaceM)
+		return isJourney(other.kind) || isStop(o.kind) && near(o.place, other.place, samePlaceM)
 	}
 	// It cannot be theirs if they were somewhere else all the while.
 	if overlap := min(o.End, other.End) - max(o.Start, other.Start); overlap > slack/2 {
 		return false
 	}
-	return isJourney(other.kind) || other.kind == "stay" && !p.homes.contain(other.place) &&
+	return isJourney(other.kind) || isStop(other.kind) && !p.homes.contain(other.place) &&
 		(near(other.place, o.origin, samePlaceM) || near(other.place, o.place, samePlaceM))
 }
 
@@ -208,9 +208,9 @@ func together(a, b *run) bool {
 // overlapsAtPlace reports whether both runs were at the place of a stay while it lasted.
 func overlapsAtPlace(stay *Outline, a, b *run) bool {
 	there := func(o *Outline) bool {
-		return o.kind == "stay" && o.Start < stay.End && stay.Start < o.End && near(o.place, stay.place, samePlaceM)
+		return isStop(o.kind) && o.Start < stay.End && stay.Start < o.End && near(o.place, stay.place, samePlaceM)
 	}
-	return stay.kind == "stay" && slices.ContainsFunc(a.scenes, there) && slices.ContainsFunc(b.scenes, there)
+	return isStop(stay.kind) && slices.ContainsFunc(a.scenes, there) && slices.ContainsFunc(b.scenes, there)
 }
 
 func apart(a, b event.Place) bool { return a.Located() && b.Located() && !near(a, b, 2*samePlaceM) }
@@ -221,7 +221,7 @@ func (p *planner) attach(o *Outline) {
 	person, _, _ := strings.Cut(o.people, " ")
 	var best *run
 	for _, r := range p.runs {
-		covers := len(r.scenes) > 0 && r.start <= o.Start && o.Start <= r.end+int64(timeStep)
+		covers := len(r.scenes) > 0 && r.start <= o.Start && o.Start <= r.end+int64(timeStep) && o.End <= r.end+2*slack
 		// The latest to begin is the most specific: a night within a stay at home.
 		if covers && r.kind != Topic && r.kind != Moments && slices.Contains(r.people, person) {
 			best = r

@@ -46,6 +46,7 @@ var (
 		"park":   {Lat: 31.2504, Lon: 121.4737},
 		"school": {Name: "School", Lat: 31.2104, Lon: 121.4437},
 		"office": {Name: "Office", Lat: 31.2904, Lon: 121.5237},
+		"market": {Name: "Market"},
 		"hotel":  {Name: "Lake Hotel", Lat: 30.2504, Lon: 120.1537},
 	}
 	marks = strings.NewReplacer("PLACE", model.PlaceMark, "ORIGIN", model.OriginMark)

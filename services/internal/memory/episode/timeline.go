@@ -66,7 +66,17 @@ func (t *timeline) place(o *Outline, kind string) {
 
 func (t *timeline) goOut(o *Outline) {
 	comingIn := o.kind == "arriving" && t.homes.endsAtHome(o)
+	if r := t.outing; r != nil && o.Start-r.end <= slack && !comingIn && t.crossesElsewhere(o) {
+		r.strayed = true
+		r.add(o) // A phone notices the edge of a place late, even once it is home again.
+		return
+	}
 	if !t.continuesOuting(o, comingIn) {
+		if r := t.unclaimedOuting(); comingIn && r != nil {
+			r.add(o)
+			r.people, r.over = append(r.people, t.person), true
+			return
+		}
 		if comingIn {
 			finish(t.home)
 			t.stayHome(o)
@@ -85,6 +95,19 @@ func (t *timeline) goOut(o *Outline) {
 	back := t.homes.endsAtHome(o) || len(t.homes.places) == 0 && isJourney(o.kind) && near(r.origin, o.place, samePlaceM)
 	r.strayed = r.strayed || o.distanceM > distanceStepM || !back && o.kind != "leaving"
 	r.over = comingIn || back && r.strayed
+}
+
+// crossesElsewhere reports whether a scene is at the edge of a place other than home.
+func (t *timeline) crossesElsewhere(o *Outline) bool {
+	return isCrossing(o.kind) && known(o.place) && !t.homes.contain(o.place)
+}
+
+// unclaimedOuting returns an outing that only the door saw begin, if it has not ended.
+func (t *timeline) unclaimedOuting() *run {
+	if r := t.timelineOf("").outing; r != nil && !r.over && !r.strayed && len(r.scenes) > 0 {
+		return r
+	}
+	return nil
 }
 
 func (t *timeline) continuesOuting(o *Outline, comingIn bool) bool {
@@ -107,7 +130,7 @@ func (t *timeline) stayHome(o *Outline) {
 		return
 	}
 	if r := t.outing; r != nil && o.Start >= r.end-slack {
-		if !r.strayed && !r.over && o.Start-r.end <= slack && t.home != nil {
+		if !r.strayed && !r.over && o.Start-r.end <= slack && t.home != nil && r.start-t.home.end <= stillBusy {
 			// The door opened, but life at home went on.
 			t.home.absorb(r)
 			t.home.over, t.outing = false, nil

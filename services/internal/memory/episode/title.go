@@ -45,12 +45,12 @@ func (g *Group) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
 	for _, sc := range scenes {
 		switch {
 		case sc.Kind == "appointment" && g.gist != "":
-			purpose = g.gist
+			what, purpose = "outing", g.gist
 		case sc.Kind == "workout" && (what == "" || what == "walk" || what == "ride"):
 			what = text.Clip(cmp.Or(sc.Activity, sc.Kind), maxNameRunes)
 		case isJourney(sc.Kind) && sc.Kind != "transit" && (what == "" || what == sc.Kind):
 			what = sc.Kind
-		case isJourney(sc.Kind) || sc.Kind == "stay":
+		case isJourney(sc.Kind) || isStop(sc.Kind):
 			what = "outing"
 		}
 	}
@@ -117,10 +117,10 @@ func (p *planner) keywords(r *run) []string {
 		if !namedHome(o.place) {
 			words.add(text.Clip(o.place.Name, maxNameRunes), 2*weight)
 		}
-		words.add(text.Clip(o.room, maxNameRunes), weight/5)
 		switch o.kind {
 		case "moment", "stay", "leaving", "arriving", "appointment":
 		case "activity":
+			words.add(text.Clip(o.room, maxNameRunes), weight/5)
 			if notable(o.activity) {
 				words.add(text.Clip(o.activity, maxNameRunes), weight)
 			}

@@ -85,10 +85,6 @@ func (h homes) kindFor(o *Outline) string {
 			return Night
 		}
 		return Moments
-	case "appointment":
-		if !o.place.Located() {
-			return Moments // A calendar says where someone meant to be.
-		}
 	}
 	atHome := h.contain(o.place)
 	switch {
