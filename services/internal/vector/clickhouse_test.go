@@ -1,0 +1,117 @@
+package vector_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/weftlog/weft/services/internal/chdb/chdbtest"
+	"github.com/weftlog/weft/services/internal/vector"
+)
+
+func openClickHouse(t testing.TB, conn driver.Conn, cfg vector.ClickHouseConfig) vector.Store {
+	store, err := vector.OpenClickHouse(t.Context(), conn, cfg)
+	must(t, err)
+	return store
+}
+
+func TestClickHouse(t *testing.T) {
+	t.Parallel()
+	contract(t, func(t *testing.T) vector.Store {
+		// A budget of one byte makes every change of space drop a mirror.
+		return openClickHouse(t, chdbtest.Open(t), vector.ClickHouseConfig{Exclusive: true, MemoryBytes: 1})
+	})
+}
+
+func TestAReaderFollowsAnotherProcess(t *testing.T) {
+	t.Parallel()
+	conn := chdbtest.Open(t)
+	reader := subject{t, openClickHouse(t, conn, vector.ClickHouseConfig{})}
+	writer := subject{t, openClickHouse(t, conn, vector.ClickHouseConfig{})}
+
+	writer.upsert(home, point("a", 1, 0), point("b", 1, 1))
+	reader.finds(home, near(1, 0), "a", "b")
+	writer.upsert(home, point("a", 0, 1))
+	reader.finds(home, near(1, 0), "b", "a")
+
+	// The reader never gets to see this tombstone.
+	must(t, writer.store.Delete(t.Context(), home, []string{"b"}))
+	_, err := writer.store.Vacuum(t.Context(), home.Household)
+	must(t, err)
+	writer.upsert(home, point("c", 1, 0))
+	reader.finds(home, near(1, 0), "c", "a")
+}
+
+func TestVacuumErasesTheBytes(t *testing.T) {
+	t.Parallel()
+	s := subject{t, openClickHouse(t, chdbtest.Open(t), vector.ClickHouseConfig{Exclusive: true})}
+	points := randomPoints(rand.New(rand.NewPCG(5, 6)), 4, 16)
+	s.upsert(home, points[:3]...)
+	stored, err := s.store.Get(t.Context(), home, []string{"unit-0", "unit-1", "unit-2"})
+	must(t, err)
+
+	s.upsert(home, point("unit-0", points[3].Vector...))
+	must(t, s.store.Delete(t.Context(), home, []string{"unit-1"}))
+	if erased, err := s.store.Vacuum(t.Context(), home.Household); !erased || err != nil {
+		t.Fatal(erased, err)
+	}
+	for id, v := range stored {
+		if got, want := onDisk(t, chdbtest.Dir(t), v), id == "unit-2"; got != want {
+			t.Errorf("the first vector of %s is on disk: %v", id, got)
+		}
+	}
+}
+
+func onDisk(t *testing.T, dir string, v []float32) (found bool) {
+	needle, err := binary.Append(nil, binary.LittleEndian, v)
+	must(t, err)
+	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			var content []byte
+			content, err = os.ReadFile(path)
+			found = found || bytes.Contains(content, needle)
+		}
+		if errors.Is(err, fs.ErrNotExist) { // Other tests' tables are changing.
+			return nil
+		}
+		return err
+	}))
+	return found
+}
+
+func BenchmarkSearch100k(b *testing.B) {
+	store := openClickHouse(b, chdbtest.Open(b), vector.ClickHouseConfig{Exclusive: true})
+	points := randomPoints(rand.New(rand.NewPCG(7, 8)), 100_000, 384)
+	for batch := range slices.Chunk(points, 10_000) {
+		must(b, store.Upsert(b.Context(), home, batch))
+	}
+	search := func(b *testing.B) {
+		_, err := store.Search(b.Context(), home, vector.Query{Vector: points[0].Vector, Limit: 400})
+		must(b, err)
+	}
+	b.Run("cold", func(b *testing.B) {
+		for b.Loop() {
+			must(b, store.Close())
+			search(b)
+		}
+	})
+	b.Run("after a write", func(b *testing.B) {
+		for b.Loop() {
+			must(b, store.Upsert(b.Context(), home, points[:1]))
+			search(b)
+		}
+	})
+	b.Run("warm", func(b *testing.B) {
+		for b.Loop() {
+			search(b)
+		}
+	})
+}
