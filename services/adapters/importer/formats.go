@@ -10,8 +10,16 @@ import (
 	"github.com/weftlog/weft/services/adapters/phone/ical"
 	"github.com/weftlog/weft/services/adapters/phone/overland"
 	"github.com/weftlog/weft/services/adapters/phone/owntracks"
+	"github.com/weftlog/weft/services/adapters/phone/photo"
+	"github.com/weftlog/weft/services/adapters/phone/smsbackup"
+	"github.com/weftlog/weft/services/adapters/phone/timeline"
+	"github.com/weftlog/weft/services/adapters/phone/whatsapp"
 	"github.com/weftlog/weft/services/adapters/scan"
+	"github.com/weftlog/weft/services/adapters/wearable/applehealth"
 	"github.com/weftlog/weft/services/adapters/wearable/autoexport"
+	"github.com/weftlog/weft/services/adapters/wearable/fit"
+	"github.com/weftlog/weft/services/adapters/wearable/fitbit"
+	"github.com/weftlog/weft/services/adapters/wearable/tcx"
 )
 
 // eventsFormat is Weft's own events, as JSON Lines or an array.
@@ -19,13 +27,21 @@ const eventsFormat = "jsonl"
 
 // formats is in the order of detection: those with the surest signs come first.
 var formats = []adapters.Format{
+	photo.Format{},
+	fit.Format{},
 	gpx.Format{},
+	tcx.Format{},
+	applehealth.Format{},
+	smsbackup.Format{},
 	ical.Format{},
+	timeline.Format{},
 	tesla.Format{},
 	owntracks.Format{},
 	overland.Format{},
 	homeassistant.Format{},
 	autoexport.Format{},
+	fitbit.Format{},
+	whatsapp.Format{},
 	torque.Format{},
 	carscanner.Format{},
 }

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,6 +38,19 @@ type File struct {
 	Ignored string `json:"ignored,omitempty"`
 	// Err says why the file, or the rest of it, could not be read.
 	Err error `json:"-"`
+}
+
+// MarshalJSON adds the error's text.
+func (f *File) MarshalJSON() ([]byte, error) {
+	type fields File
+	wire := struct {
+		*fields
+		Error string `json:"error,omitempty"`
+	}{fields: (*fields)(f)}
+	if f.Err != nil {
+		wire.Error = f.Err.Error()
+	}
+	return json.Marshal(wire)
 }
 
 // Skipped counts the sound records that have no event, for one reason.
@@ -96,6 +110,27 @@ func (r *Report) Totals() (events, damaged int) {
 		events, damaged = events+f.Total(), damaged+f.Damaged
 	}
 	return events, damaged
+}
+
+// Summary gives the totals in words, such as "12 events from 2 files".
+func (r *Report) Summary() string {
+	files, passed := 0, 0
+	for _, f := range r.Files {
+		if f.Format != "" {
+			files++
+		} else {
+			passed++
+		}
+	}
+	events, damaged := r.Totals()
+	text := count(events, "event") + " from " + count(files, "file")
+	if damaged > 0 {
+		text += "; " + count(damaged, "damaged record")
+	}
+	if passed > 0 {
+		text += "; " + count(passed, "file") + " not read"
+	}
+	return text
 }
 
 // Err says whether the import failed: a file could not be read, or gave nothing but damage, or

@@ -127,6 +127,9 @@ func (s *fileSink) zone() *time.Location {
 	if r.zone == nil {
 		zone, origin := time.UTC, "no zone was given"
 		if r.cfg.Zone != nil {
+			// An earlier file of this import may have stated the zone.
+			r.send()
+			r.settle()
 			var err error
 			if zone, origin, err = r.cfg.Zone(r.ctx); err != nil {
 				r.stop(err) // Nothing more is sent, so no time is published in the wrong zone.

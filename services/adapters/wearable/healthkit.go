@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/services/adapters"
+	"github.com/weftlog/weft/services/adapters/units"
 )
 
 // healthKitMetrics maps HealthKit's names, and Health Auto Export's where they differ, in snake case.
@@ -38,4 +39,12 @@ func HealthKitSource(out *adapters.Emitter, name string) string {
 		return out.Source("phone", name)
 	}
 	return out.Source("wearable", name)
+}
+
+// FromHealthKitPercent corrects a percentage that is really a fraction of one, as HealthKit's
+// are. One above 1 was already written out of 100 by the app that made it.
+func (r *Reading) FromHealthKitPercent() {
+	if r.Unit == "%" && r.Value <= 1 {
+		r.Value, _ = units.Convert(r.Value, "fraction", "%") // Both units are known.
+	}
 }

@@ -147,8 +147,8 @@ func (d *document) sample(point gjson.Result, name, unit string, keys ...string)
 	} else if d.period > 0 {
 		r.End = r.Start.Add(d.period)
 	}
-	if (r.Metric == "body_fat" || r.Metric == "oxygen_saturation") && r.Value <= 1 {
-		r.Unit = "fraction" // Some versions pass HealthKit's fraction on as a percentage.
+	if r.Metric == "body_fat" || r.Metric == "oxygen_saturation" {
+		r.FromHealthKitPercent() // Some versions of the app pass the fraction on.
 	}
 
 	sample := r.Payload(out)
