@@ -39,6 +39,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 	group("Run",
 		upCommand(t),
 		demoCommand(t),
+		gatewayCommand(t),
 		importCommand(t),
 	)
 	group("Read",

@@ -87,14 +87,19 @@ owner's token. The other commands find it there.`,
 		Args:    cobra.NoArgs,
 	}
 	flags := addServerFlags(cmd.Flags())
+	gatewayFile := cmd.Flags().String("gateway", "", "also run the live adapters of this `file`, as weft gateway does")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, err := flags.config(cmd, t)
 		if err != nil {
 			return err
 		}
+		runGateway, err := embeddedGateway(cmd, *gatewayFile, t, cfg.Logger)
+		if err != nil {
+			return err
+		}
 		return runServer(cmd, cfg, func(s *server.Server) error {
 			printEndpoints(cmd, cfg, s.Connection)
-			return nil
+			return runGateway(s)
 		})
 	}
 	return cmd
@@ -107,12 +112,18 @@ func runServer(cmd *cobra.Command, cfg server.Config, ready func(*server.Server)
 		return err
 	}
 	if err = ready(s); err == nil {
-		select {
-		case <-cmd.Context().Done():
-		case err = <-s.Failed():
-		}
+		err = awaitStop(cmd, s)
 	}
 	return errors.Join(err, s.Close())
+}
+
+func awaitStop(cmd *cobra.Command, s *server.Server) error {
+	select {
+	case <-cmd.Context().Done():
+		return nil
+	case err := <-s.Failed():
+		return err
+	}
 }
 
 func printEndpoints(cmd *cobra.Command, cfg server.Config, c server.Connection) {
