@@ -187,8 +187,20 @@ type Question struct {
 	Query string `json:"query"`
 	K     int    `json:"k,omitempty"` // How many events. Zero means the server's default.
 	// At is the asker's "now", which anchors dates such as "last week". Zero means the server's.
-	At     time.Time `json:"at,omitzero"`
-	Viewer string    `json:"-"`
+	At time.Time `json:"at,omitzero"`
+	// Viewer is who asks: their private evidence is searched too, and "my" means theirs.
+	Viewer string `json:"-"`
+	// Budget is the most tokens in the context. Zero means the strategy's.
+	Budget int `json:"budget,omitempty"`
+
+	// These narrow the search. Sources may be families, and Types scene, episode, day or fact.
+	Person  string    `json:"person,omitempty"`
+	Sources []string  `json:"sources,omitempty"`
+	Types   []string  `json:"types,omitempty"`
+	From    time.Time `json:"from,omitzero"`
+	To      time.Time `json:"to,omitzero"`
+	// AsOf is a position or a time of arrival.
+	AsOf string `json:"as_of,omitempty"`
 }
 
 // Recollection answers a Question.
@@ -196,6 +208,11 @@ type Recollection struct {
 	Evidence []Evidence      `json:"evidence"` // Best first.
 	Context  string          `json:"context"`  // Ready for a prompt.
 	Trace    json.RawMessage `json:"trace"`    // What each stage kept and dropped.
+	// Found is false if nothing matches well, and Evidence is then only weak matches.
+	Found bool `json:"found"`
+	// Mode is hybrid or lexical, and Note says why it is lexical.
+	Mode string `json:"mode"`
+	Note string `json:"note,omitempty"`
 }
 
 // Recall searches memory.

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/pipeline"

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/pipeline"
@@ -72,6 +73,8 @@ type Status struct {
 	Partitions int                 `json:"partitions"`
 	Epoch      uint16              `json:"epoch"`
 	Services   []pipeline.Progress `json:"services"`
+	// Index is apart from the other services, because nothing but POST sync waits for it.
+	Index index.Status `json:"index"`
 	// Ingest counts what this process has taken since it started.
 	Ingest *ingest.Stats `json:"ingest,omitempty"`
 }
@@ -79,6 +82,9 @@ type Status struct {
 func (a *API) getStatus(r *request) (any, error) {
 	progress, err := a.Pipeline.Progress(r.ctx)
 	status := Status{Partitions: a.Pipeline.Log.Partitions(), Epoch: a.Pipeline.Log.Epoch(), Services: progress}
+	if err == nil {
+		status.Index, err = a.Index.Status(r.ctx)
+	}
 	if a.Ingest != nil {
 		status.Ingest = new(a.Ingest.Stats())
 	}

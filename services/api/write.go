@@ -19,6 +19,9 @@ func (a *API) postSync(r *request) (any, error) {
 		return nil, err
 	}
 	position, err := a.Pipeline.Position(r.ctx, r.household)
+	if err == nil {
+		err = a.Index.Sync(r.ctx, r.household)
+	}
 	return map[string]any{"position": position}, err
 }
 

@@ -51,6 +51,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		factsCommand(t),
 		entitiesCommand(t),
 		evidenceCommand(t),
+		recallCommand(t),
 		sqlCommand(t),
 	)
 	group("Operate",

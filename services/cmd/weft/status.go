@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/spf13/cobra"
@@ -47,6 +48,12 @@ func printStatus(cmd *cobra.Command, status api.Status, refusals []ingest.Refusa
 	if in := status.Ingest; in != nil {
 		say(cmd, "Since the start: %d events stored, %d repeats (%d with other content), %d refused, %d requests pushed back.",
 			in.Stored, in.Repeats, in.Conflicts, in.Rejected, in.Overloads)
+	}
+	if status.Index.Model == "" {
+		say(cmd, "Recall goes by words alone. The embedding model: %s.", plain(cmp.Or(status.Index.Problem, "none is configured")))
+	} else {
+		say(cmd, "Recall goes by words and by vectors of %s.", plain(status.Index.Model))
+		status.Services = append(status.Services, status.Index.Progress)
 	}
 	say(cmd, "")
 	services := newTable(cmd.OutOrStdout(), "SERVICE", "RECORDS", "BEHIND")

@@ -33,6 +33,10 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringVar(&f.cfg.TLS.Key, "tls-key", "", "the certificate's key `file`")
 	flags.BoolVar(&f.cfg.Insecure, "insecure", false, "allow addresses other than loopback without TLS")
 	flags.StringVar(&f.cfg.ClickHouse, "clickhouse", "", "use the ClickHouse server at this `DSN` in place of the embedded one")
+	flags.StringVar(&f.cfg.Qdrant.URL, "qdrant", "", "keep vectors in the Qdrant at this gRPC `URL` (key: $WEFT_QDRANT_API_KEY)")
+	flags.StringVar(&f.cfg.Embedding.Model, "embedding-model", f.cfg.Embedding.Model, "english (the default), multilingual, none or a folder; with --embedding-url, the endpoint's `model`")
+	flags.StringVar(&f.cfg.Embedding.URL, "embedding-url", "", "embed through the OpenAI-compatible API at this `URL` (key: $WEFT_EMBEDDING_API_KEY)")
+	flags.IntVar(&f.cfg.Embedding.Threads, "embedding-threads", 1, "how many `cores` the embedding model may use")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	return f
 }

@@ -41,14 +41,14 @@ type Model interface {
 type Config struct {
 	// Model is English (the default), Multilingual, None or a folder. With URL, it is the name
 	// that the endpoint knows.
-	Model string
+	Model string `yaml:"model"`
 	// URL is the base of an OpenAI-compatible API, such as http://localhost:11434/v1.
-	URL    string
-	APIKey string
+	URL    string `yaml:"url"`
+	APIKey string `yaml:"api_key"`
 	// Threads is how many cores a model in this process may use.
-	Threads int
+	Threads int `yaml:"threads"`
 	// Runtime is the path of an ONNX Runtime library to use in place of the fetched one.
-	Runtime string
+	Runtime string `yaml:"runtime"`
 }
 
 // Validate reports what is wrong with the choice, without fetching or loading anything.

@@ -45,6 +45,18 @@ var catalogue = map[string]release{
 	}},
 }
 
+func (r release) name() string { return path.Base(r.repository) + "@" + r.revision[:8] }
+
+// Reopening returns the choice that opens the built-in model with this Name, if there is one.
+func (c Config) Reopening(name string) (Config, bool) {
+	for choice, r := range catalogue {
+		if r.name() == name {
+			return Config{Model: choice, Runtime: c.Runtime}, true
+		}
+	}
+	return Config{}, false
+}
+
 // runtimeFiles are the libraries in ONNX Runtime's npm package.
 var runtimeFiles = map[string]string{
 	"linux/amd64":  "linux/x64/libonnxruntime.so.1",
@@ -69,7 +81,7 @@ func fetchRuntime(ctx context.Context, progress io.Writer) (string, error) {
 func locate(ctx context.Context, model string, progress io.Writer) (name, dir string, err error) {
 	if r, ok := catalogue[model]; ok {
 		dir, err = r.fetch(ctx, progress)
-		return path.Base(r.repository) + "@" + r.revision[:8], dir, err
+		return r.name(), dir, err
 	}
 	network, err := findNetwork(model)
 	if err != nil {

@@ -37,6 +37,8 @@ type Config struct {
 type Pipeline struct {
 	Config
 	Archive, Derive *projector.Projector
+	// Rebuilt, if set before Prepare, hears when one household's rows are rewritten, or ("") all.
+	Rebuilt func(ctx context.Context, household string) error
 
 	topics   *topics.Publisher
 	deriving atomic.Pointer[derive.Service]
@@ -176,7 +178,11 @@ func (p *Pipeline) syncPartition(ctx context.Context, partition int) error {
 
 // Position is a position up to which all of the household's memory can be read.
 func (p *Pipeline) Position(ctx context.Context, household string) (event.Position, error) {
-	partition := p.Log.PartitionOf(household)
+	return p.PartitionPosition(ctx, p.Log.PartitionOf(household))
+}
+
+// PartitionPosition is Position for every household of a partition.
+func (p *Pipeline) PartitionPosition(ctx context.Context, partition int) (event.Position, error) {
 	archived, err := p.Archive.Written(ctx, partition)
 	if err != nil {
 		return 0, err

@@ -49,7 +49,7 @@ func (p *Pipeline) Replay(ctx context.Context, household string, stores []string
 		if household == "" {
 			return p.reset(working, stores)
 		}
-		return p.rebuild(working, household, stores)
+		return errors.Join(p.rebuild(working, household, stores), p.rebuilt(working, household))
 	}}
 	select {
 	case p.pauses <- paused:
@@ -70,9 +70,18 @@ func (p *Pipeline) reset(ctx context.Context, stores []string) error {
 		}
 	}
 	if slices.Contains(stores, EvidenceStore) {
-		return p.Store.Reset(ctx, store.EvidenceTable, archive.Name)
+		if err := p.Store.Reset(ctx, store.EvidenceTable, archive.Name); err != nil {
+			return err
+		}
 	}
-	return nil
+	return p.rebuilt(ctx, "")
+}
+
+func (p *Pipeline) rebuilt(ctx context.Context, household string) error {
+	if p.Rebuilt == nil {
+		return nil
+	}
+	return p.Rebuilt(ctx, household)
 }
 
 // rebuild repairs one household's rows while the services stand still.

@@ -17,6 +17,8 @@ import (
 
 	"github.com/weftlog/weft/services/archive"
 	"github.com/weftlog/weft/services/derive"
+	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/internal/embed"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/steward"
 )
@@ -43,6 +45,10 @@ type Config struct {
 	ClickHouse string `yaml:"clickhouse"`
 	// MaxEvents bounds the recent events that derive holds in memory.
 	MaxEvents int `yaml:"max_events"`
+	// MaxUnits bounds the units that recall keeps indexed in memory.
+	MaxUnits  int          `yaml:"max_units"`
+	Embedding embed.Config `yaml:"embedding"`
+	Qdrant    Qdrant       `yaml:"qdrant"`
 
 	// Services are those that this process runs.
 	Services []string `yaml:"-"`
@@ -75,6 +81,9 @@ func DefaultConfig() Config {
 		Listen:    Listen{HTTP: "127.0.0.1:8470", NATS: "127.0.0.1:4222", SQL: "127.0.0.1:8123"},
 		Log:       Log{Partitions: eventlog.DefaultPartitions, Replicas: 1},
 		MaxEvents: derive.DefaultMaxEvents,
+		MaxUnits:  index.DefaultMaxUnits,
+		Embedding: embed.Config{Model: os.Getenv("WEFT_EMBEDDING_MODEL"), APIKey: os.Getenv("WEFT_EMBEDDING_API_KEY")},
+		Qdrant:    Qdrant{APIKey: os.Getenv("WEFT_QDRANT_API_KEY")},
 		Services:  Services,
 		Logger:    slog.Default(),
 	}
@@ -125,6 +134,8 @@ func (c *Config) Validate() error {
 	check(c.Log.Partitions >= 1 && c.Log.Partitions <= eventlog.MaxPartitions, "log.partitions", "must be from 1 to %d", eventlog.MaxPartitions)
 	check(c.Log.Replicas >= 1 && c.Log.Replicas <= 5, "log.replicas", "must be from 1 to 5")
 	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")
+	check(c.MaxUnits >= 1000, "max_units", "must be at least 1000")
+	problems = append(problems, c.Embedding.Validate())
 	if c.ClickHouse != "" {
 		// The driver's error would quote the password.
 		_, err := clickhouse.ParseDSN(c.ClickHouse)

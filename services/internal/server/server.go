@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/broker"
@@ -38,6 +39,7 @@ type Server struct {
 	store    *store.Store
 	ingest   *ingest.Service
 	pipeline *pipeline.Pipeline
+	index    *index.Service
 
 	// closers run in reverse, so each part stops before what it was built on.
 	closers []func() error
@@ -148,6 +150,9 @@ func (s *Server) startPipeline(ctx context.Context) error {
 		Config:  projector.Config{Log: s.log, Store: s.store, Logger: s.cfg.Logger},
 		Clients: s.conns.Clients, Services: s.cfg.Services, MaxEvents: s.cfg.MaxEvents,
 	})
+	if err := s.startIndex(ctx); err != nil {
+		return err
+	}
 	if err := s.pipeline.Prepare(ctx); err != nil {
 		return err
 	}

@@ -99,9 +99,11 @@ type EvidenceFilter struct {
 	Types              []string
 	// OrItems widens Types to every event that has an item.
 	OrItems bool
-	Refs    []event.Ref
-	After   *Cursor
-	Limit   int
+	// Items selects every revision of the items with these names.
+	Items []string
+	Refs  []event.Ref
+	After *Cursor
+	Limit int
 }
 
 func (f EvidenceFilter) where(household string) where {
@@ -126,6 +128,9 @@ func (f EvidenceFilter) where(household string) where {
 	w.equal("id", f.ID)
 	if len(f.Types) > 0 {
 		w.and("has(%s, type) OR (%t AND item != '')", texts(f.Types), f.OrItems)
+	}
+	if len(f.Items) > 0 {
+		w.and("item IN %s", texts(f.Items))
 	}
 	if len(f.Refs) > 0 {
 		w.and("has(%s, concat(source, ' ', id))", texts(column(f.Refs, func(r *event.Ref) string { return r.String() })))
@@ -231,6 +236,28 @@ func (s *Store) Households(ctx context.Context, until event.Position) ([]string,
 		return nil
 	})
 	return households, err
+}
+
+// Latest is the last position at which a household's memory changed.
+type Latest struct {
+	Household string
+	Position  event.Position
+}
+
+// LatestPositions lists, sorted, the households in which an item, an edited thing or evidence of
+// the given types has changed after a position.
+func (s *Store) LatestPositions(ctx context.Context, after event.Position, types []string) (all []Latest, err error) {
+	var household string
+	var position uint64
+	query := fmt.Sprintf(`SELECT household, max(position) FROM (
+		SELECT household, position FROM weft_store.evidence WHERE position > %[1]d AND (has(%[2]s, type) OR item != '')
+		UNION ALL SELECT household, version AS position FROM weft_store.items WHERE version > %[1]d
+		) GROUP BY household ORDER BY household`, uint64(after), texts(types))
+	err = s.each(ctx, query, []any{&household, &position}, func() error {
+		all = append(all, Latest{household, event.Position(position)})
+		return nil
+	})
+	return all, err
 }
 
 // DeleteEvidence removes a household's archive, so that it can be written again.

@@ -62,7 +62,7 @@ const routed = 30
 // granularities passes the match of a scene, episode, day or fact down to its events.
 func (s *search) granularities(signal signal) {
 	weights := map[Granularity]float64{}
-	for _, g := range []Granularity{Scene, Episode, Keywords, Day, Fact} {
+	for _, g := range Granularities[1:] {
 		best := s.bestOf(s.own, routed, func(i slot) bool { return s.entries[i].Granularity == g })
 		if len(best) == 0 {
 			continue

@@ -25,6 +25,9 @@ const (
 	Fact     Granularity = "fact"
 )
 
+// Granularities is all of them.
+var Granularities = []Granularity{Event, Scene, Episode, Keywords, Day, Fact}
+
 // Unit is one thing that recall can find.
 type Unit struct {
 	// Key is the granularity, a space, and the event's identity or the item's id.

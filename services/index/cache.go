@@ -1,0 +1,225 @@
+package index
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+type viewKey struct{ household, viewer string }
+
+// view is one viewer's index. Each has its own, so that no statistic carries anything private.
+type view struct {
+	viewKey
+	// units and used are guarded by the cache's lock.
+	units int
+	used  uint64
+
+	sync.RWMutex
+	contents
+}
+
+type contents struct {
+	index    *rank.Index // Nil until loaded.
+	position event.Position
+	setting  *model.Setting
+	// read counts the events read up to position. If the store has fewer, some were forgotten.
+	read uint64
+	// governing is what may bear on the setting.
+	governing []*model.Evidence
+	// published is the visible events as they were sent, which replies quote.
+	published map[event.Ref]store.Logged
+}
+
+// cache keeps the views that were used last.
+type cache struct {
+	limit int
+
+	mu    sync.Mutex
+	views map[viewKey]*view
+	uses  uint64
+	total int
+}
+
+func (c *cache) get(key viewKey) *view {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	v := c.views[key]
+	if v == nil {
+		v = &view{viewKey: key}
+		c.views[key] = v
+	}
+	c.uses++
+	v.used = c.uses
+	return v
+}
+
+// resize records a view's size, and evicts others until the cache is within its limit.
+func (c *cache) resize(v *view, units int) {
+	const overhead = 50 // So that empty views are not free.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.views[v.viewKey] != v {
+		return
+	}
+	c.total, v.units = c.total+units+overhead-v.units, units+overhead
+	for c.total > c.limit && len(c.views) > 1 {
+		var oldest *view
+		for _, other := range c.views {
+			if other != v && (oldest == nil || other.used < oldest.used) {
+				oldest = other
+			}
+		}
+		c.removeLocked(oldest)
+	}
+}
+
+func (c *cache) removeLocked(v *view) {
+	c.total -= v.units
+	delete(c.views, v.viewKey)
+}
+
+// drop forgets a household's views or, given "", all.
+func (c *cache) drop(household string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, v := range c.views {
+		if household == "" || v.household == household {
+			c.removeLocked(v)
+		}
+	}
+}
+
+func (c *cache) units() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.total
+}
+
+var (
+	settingTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone}
+	viewTypes    = slices.Concat(rank.Types, settingTypes)
+)
+
+// refresh brings the view up to a position, and returns its size. It reads only what has changed,
+// unless events were forgotten or the setting is another.
+func (v *view) refresh(ctx context.Context, st *store.Store, position event.Position) (units int, err error) {
+	v.RLock()
+	if v.index != nil && v.position >= position {
+		defer v.RUnlock()
+		return v.index.Len(), nil
+	}
+	v.RUnlock()
+
+	v.Lock()
+	defer v.Unlock()
+	if v.index == nil || v.position < position {
+		if err := v.advance(ctx, st, position); err != nil {
+			return 0, err
+		}
+	}
+	return v.index.Len(), nil
+}
+
+// search also returns those of the result's events that the view has.
+func (v *view) search(q rank.Query) (rank.Result, map[event.Ref]store.Logged) {
+	v.RLock()
+	defer v.RUnlock()
+	result, found := v.index.Recall(q), map[event.Ref]store.Logged{}
+	for _, ref := range result.Evidence {
+		if l, ok := v.published[ref]; ok {
+			found[ref] = l
+		}
+	}
+	return result, found
+}
+
+// reload starts from nothing. If that fails, the view is as it was, and the next question tries again.
+func (v *view) reload(ctx context.Context, st *store.Store, position event.Position) error {
+	fresh := &view{viewKey: v.viewKey}
+	err := fresh.advance(ctx, st, position)
+	if err == nil {
+		v.contents = fresh.contents
+	}
+	return err
+}
+
+// advance applies what came after the view's position. It can be repeated after an error.
+func (v *view) advance(ctx context.Context, st *store.Store, position event.Position) error {
+	var (
+		logged  []store.Logged
+		changes rank.Changes
+		kept    uint64
+	)
+	// Everyone's, since another person's private revision of an item still supersedes it.
+	filter := store.EvidenceFilter{Viewer: store.Everyone, Types: viewTypes, OrItems: true}
+	group, reading := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		fresh := filter
+		fresh.Since, fresh.Until = v.position, &position
+		return st.ScanEvidence(reading, v.household, fresh, func(l store.Logged) error {
+			logged = append(logged, l)
+			return nil
+		})
+	})
+	group.Go(func() (err error) {
+		changes.Items, changes.Removed, err = changedItems(reading, st, v.household, v.viewer, v.position)
+		return err
+	})
+	group.Go(func() (err error) {
+		if old := filter; v.read > 0 {
+			old.Until = &v.position
+			kept, err = st.CountEvidence(reading, v.household, old)
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if kept != v.read {
+		return v.reload(ctx, st, position)
+	}
+
+	if v.published == nil {
+		v.published = map[event.Ref]store.Logged{}
+	}
+	governed := v.index == nil
+	for _, l := range logged {
+		decoded, err := l.Decode()
+		if err != nil {
+			return err
+		}
+		e := model.NewEvidence(decoded, l.Position, l.Received)
+		switch {
+		case e.VisibleTo(v.viewer):
+			v.published[e.Ref] = l
+		case e.Item != "":
+			e.Deleted, e.Data = true, nil
+		default:
+			continue
+		}
+		changes.Evidence = append(changes.Evidence, e)
+		if e.Item != "" || slices.Contains(settingTypes, e.Type) {
+			v.governing, governed = append(v.governing, e), true
+		}
+	}
+	if governed {
+		setting := memory.SettingOf(memory.Current(v.governing))
+		if v.index == nil {
+			v.setting, v.index = setting, rank.New(&memory.View{Setting: setting})
+		} else if setting.Zone.String() != v.setting.Zone.String() || setting.Strategy.Recall != v.setting.Strategy.Recall {
+			return v.reload(ctx, st, position)
+		}
+	}
+	v.index.Apply(changes)
+	v.position, v.read = position, v.read+uint64(len(logged))
+	return nil
+}

@@ -1,0 +1,189 @@
+// Package index answers recall, and keeps the vectors of memory current.
+//
+// It follows the store rather than the log: what it embeds has been derived already, and it can
+// fall as far behind as it likes without holding anything up.
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/embed"
+	"github.com/weftlog/weft/services/internal/pipeline"
+	"github.com/weftlog/weft/services/internal/vector"
+)
+
+// Name is the service's name, under which its checkpoints are kept.
+const Name = "index"
+
+// DefaultMaxUnits bounds the indexes kept in memory, at roughly 2 KB a unit.
+const DefaultMaxUnits = 250_000
+
+// Config is what the service works with.
+type Config struct {
+	Pipeline *pipeline.Pipeline
+	Vectors  vector.Store
+	// Location tells one vector store from another, so that a new one is filled from the start.
+	Location string
+	Model    embed.Config
+	// Writes is set in the one process that embeds memory. The others only answer recall.
+	Writes bool
+	// MaxUnits bounds the cached indexes, though the one in use is kept whatever its size.
+	MaxUnits int
+	Progress io.Writer
+	Logger   *slog.Logger
+}
+
+// Service is safe for concurrent use. Recall is lexical until Run has loaded the model.
+type Service struct {
+	Config
+	cache cache
+	// tried is closed once the first attempt to load the model has ended.
+	tried chan struct{}
+	// alone means that no other model has vectors left. Only Run uses it.
+	alone bool
+
+	mu sync.Mutex
+	// model is nil while there is none, and modelErr then says why, unless none was wanted.
+	model    embed.Model
+	modelErr error
+	// previous answers for the households that model has yet to index.
+	previous embed.Model
+	// indexed is, by partition, the position up to which every household has its vectors.
+	indexed    map[int]event.Position
+	households map[string]*household
+}
+
+var errLoading = errors.New("it is still loading")
+
+// New makes the service.
+func New(cfg Config) *Service {
+	cfg.Logger = cfg.Logger.With("service", Name)
+	if cfg.Progress == nil {
+		cfg.Progress = io.Discard
+	}
+	return &Service{
+		Config: cfg, cache: cache{limit: cmp.Or(cfg.MaxUnits, DefaultMaxUnits), views: map[viewKey]*view{}},
+		tried: make(chan struct{}), modelErr: errLoading,
+		indexed: map[int]event.Position{}, households: map[string]*household{},
+	}
+}
+
+const (
+	// roundEvery is the pause between looks for new memory. Words find it meanwhile.
+	roundEvery = 3 * time.Second
+	// reloadEvery is the pause between attempts to load a model that failed.
+	reloadEvery = 5 * time.Minute
+)
+
+// Run loads the model and keeps the vectors current until ctx ends. No failure stops it, since
+// recall works without vectors.
+func (s *Service) Run(ctx context.Context) error {
+	model := s.load(ctx)
+	if model == nil {
+		return nil
+	}
+	defer model.Close()
+	defer s.retirePrevious()
+
+	var warned time.Time
+	for {
+		if err := s.round(ctx); err != nil && ctx.Err() == nil && time.Since(warned) > time.Minute {
+			s.Logger.Warn("cannot update the vectors; trying again", "error", err)
+			warned = time.Now()
+		}
+		if !pause(ctx, roundEvery) {
+			return nil
+		}
+	}
+}
+
+func (s *Service) load(ctx context.Context) embed.Model {
+	tried := sync.OnceFunc(func() { close(s.tried) })
+	defer tried()
+	for {
+		model, err := embed.Open(ctx, s.Model, s.Progress)
+		if model != nil {
+			if err = s.resume(ctx, model); err != nil {
+				model.Close()
+				model = nil
+			}
+		}
+		s.mu.Lock()
+		s.model, s.modelErr = model, err
+		s.mu.Unlock()
+		if err == nil || ctx.Err() != nil {
+			return model
+		}
+		s.Logger.Warn("no embedding model, so recall goes by words alone", "error", err)
+		if tried(); !pause(ctx, reloadEvery) {
+			return nil
+		}
+	}
+}
+
+// pause reports whether it ran its course before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+func (s *Service) currentModel() embed.Model {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.model
+}
+
+func (s *Service) retirePrevious() {
+	s.mu.Lock()
+	previous := s.previous
+	s.previous = nil
+	s.mu.Unlock()
+	if previous != nil {
+		previous.Close()
+	}
+}
+
+// Status says how the service stands.
+type Status struct {
+	// Model is empty while recall is lexical, and Problem then says why, unless no model is wanted.
+	Model   string `json:"model,omitempty"`
+	Problem string `json:"problem,omitempty"`
+	// Progress counts the log's records whose memory has its vectors, and those whose has not.
+	pipeline.Progress
+	CachedUnits int `json:"cached_units"`
+}
+
+// Status reports the model and the lag.
+func (s *Service) Status(ctx context.Context) (Status, error) {
+	status := Status{Progress: pipeline.Progress{Service: Name}, CachedUnits: s.cache.units()}
+	s.mu.Lock()
+	model, problem := s.model, s.modelErr
+	s.mu.Unlock()
+	if problem != nil {
+		status.Problem = problem.Error()
+	}
+	if model == nil {
+		return status, nil
+	}
+	status.Model = model.Name()
+	for partition := range s.Pipeline.Log.Partitions() {
+		head, err := s.Pipeline.Log.Head(ctx, partition)
+		if err != nil {
+			return status, err
+		}
+		done := s.indexedUpTo(partition).Seq()
+		status.Records, status.Lag = status.Records+done, status.Lag+head-min(head, done)
+	}
+	return status, nil
+}

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/internal/vector"
+)
+
+// Qdrant names a Qdrant server. Without a URL, vectors are kept in ClickHouse.
+type Qdrant struct {
+	// URL is its gRPC port: http://HOST[:6334], or https:// for TLS.
+	URL    string `yaml:"url"`
+	APIKey string `yaml:"api_key"`
+}
+
+// startIndex does not wait for the embedding model, which may have to be fetched.
+func (s *Server) startIndex(ctx context.Context) (err error) {
+	if !s.cfg.runs(index.Name) && !s.cfg.runs(API) && !s.cfg.runs(Ingest) {
+		return nil
+	}
+	var vectors vector.Store
+	if q := s.cfg.Qdrant; q.URL != "" {
+		vectors, err = vector.OpenQdrant(ctx, vector.QdrantConfig{URL: q.URL, APIKey: q.APIKey})
+	} else {
+		vectors, err = vector.OpenClickHouse(ctx, s.store.Conn(), vector.ClickHouseConfig{Exclusive: s.cfg.ClickHouse == ""})
+	}
+	if err != nil {
+		return fmt.Errorf("open the vector store: %w", err)
+	}
+	s.onClose(vectors.Close)
+	s.index = index.New(index.Config{
+		Pipeline: s.pipeline, Vectors: vectors, Location: s.cfg.Qdrant.URL, Model: s.cfg.Embedding,
+		Writes: s.cfg.runs(index.Name), MaxUnits: s.cfg.MaxUnits, Progress: s.cfg.Progress, Logger: s.cfg.Logger,
+	})
+	s.pipeline.Rebuilt = s.index.Rebuilt
+	s.run(s.index.Run)
+	return nil
+}
