@@ -1,0 +1,101 @@
+package index_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/index"
+)
+
+var (
+	benchUnits = flag.Int("units", 100_000, "the least number of units in BenchmarkRecall's household")
+	benchModel = flag.String("model", "", "a real model for BenchmarkRecall, in place of a scripted endpoint that is quicker to fill from")
+)
+
+// prose makes text whose words follow Zipf's law, as a language's do.
+type prose struct {
+	random *rand.Rand
+	zipf   *rand.Zipf
+}
+
+func (p prose) words(n int) string {
+	syllables := strings.Fields("ba de fi go ku la me ni po ru sa te vi wo zu ton mar lin")
+	words := make([]string, n)
+	for i := range words {
+		for rank := p.zipf.Uint64() + 20; rank > 0; rank /= uint64(len(syllables)) {
+			words[i] += syllables[rank%uint64(len(syllables))]
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// sitting is a few events of one sort, a minute apart, going back from noon by two hours each.
+func (p prose) sitting(n int) (events []event.Event) {
+	for i := range 1 + p.random.IntN(12) {
+		said := p.words(5 + p.random.IntN(25))
+		payload := []event.Payload{
+			&event.DialogueTurn{Conversation: "chat", Speaker: []string{"Mei", "Jun"}[i%2], Text: said},
+			&event.MessageText{Conversation: fmt.Sprint("friend ", n%40), Text: said},
+			&event.NoteWritten{Text: said},
+			&event.AppActivity{App: "news", Text: said},
+			&event.PhotoTaken{Caption: said},
+		}[n%5]
+		at := noon.Add(time.Duration(i)*time.Minute - time.Duration(n+1)*2*time.Hour)
+		e := event.New("phone/mei", fmt.Sprint(n, "-", i), at, payload)
+		e.Person = "mei"
+		events = append(events, e)
+	}
+	return events
+}
+
+// BenchmarkRecall times POST recall on the real server, with vectors, one question at a time.
+// In "live", a new event is published before every question.
+func BenchmarkRecall(b *testing.B) {
+	flags := []string{"--embedding-model", *benchModel, "--embedding-threads", "2"}
+	if *benchModel == "" {
+		flags = newEndpoint(b).flags()
+	}
+	h := start(b, flags...)
+	random := rand.New(rand.NewPCG(1, 1))
+	p := prose{random, rand.NewZipf(random, 1.1, 10, 50_000)}
+	units, sittings := 0, 0
+	for units < *benchUnits {
+		var events []event.Event
+		for ; len(events) < max(500, (*benchUnits-units)/2); sittings++ {
+			events = append(events, p.sitting(sittings)...)
+		}
+		h.sync(events...)
+		reply, _ := h.recall(body{"query": "warm"})
+		units = reply.Trace.Units
+	}
+
+	forms := []string{"what about %s?", "when did Mei mention %s?", "%s last month", "photos of %s", "what did Jun say of %s in May 2024?"}
+	published := 0
+	for _, live := range []bool{false, true} {
+		b.Run(map[bool]string{false: "still", true: "live"}[live], func(b *testing.B) {
+			var took []time.Duration
+			for b.Loop() {
+				if published++; live {
+					h.sync(note(fmt.Sprint("live-", published), p.words(15), published))
+				}
+				question := body{"query": fmt.Sprintf(forms[len(took)%len(forms)], p.words(2+random.IntN(7)))}
+				began := time.Now()
+				reply, _ := h.recall(question)
+				if took = append(took, time.Since(began)); reply.Mode != index.Hybrid {
+					b.Fatalf("mode %s: %s", reply.Mode, reply.Note)
+				}
+			}
+			slices.Sort(took)
+			b.ReportMetric(0, "ns/op") // It would include publishing.
+			b.ReportMetric(float64(units), "units")
+			b.ReportMetric(took[len(took)/2].Seconds()*1000, "p50-ms")
+			b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
+		})
+	}
+}
