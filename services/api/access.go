@@ -39,19 +39,25 @@ func (a *API) admit(route Route, r *request) error {
 	if err := r.principal.May(route.Action, r.household); err != nil {
 		return err
 	}
-	if r.principal.Role != access.Owner {
-		// Pinning the parameter here means that no handler can show another person's view.
-		if !r.query.Has("viewer") {
-			r.query.Set("viewer", r.principal.Person)
-		}
-		if _, err := r.principal.Viewer(r.query.Get("viewer")); err != nil {
-			return err
-		}
+	if err := r.pinViewer(); err != nil {
+		return err
 	}
 	if route.Action == access.Read || route.Method == http.MethodGet && r.household != "" {
 		return a.Pipeline.AwaitForgets(r.ctx, r.household)
 	}
 	return nil
+}
+
+// pinViewer fixes the parameter, so that no handler can show another person's view.
+func (r *request) pinViewer() error {
+	if r.principal.Role == access.Owner {
+		return nil
+	}
+	if !r.query.Has("viewer") {
+		r.query.Set("viewer", r.principal.Person)
+	}
+	_, err := r.principal.Viewer(r.query.Get("viewer"))
+	return err
 }
 
 // NewToken is the reply of POST /v1/tokens.

@@ -25,6 +25,7 @@ var mayCall = map[string]string{
 	"POST events": "car mei wei hub", "POST sync": "car mei wei hub",
 	"GET evidence": "mei wei hub", "GET scenes": "mei wei hub", "GET episodes": "mei wei hub", "GET days": "mei wei hub",
 	"GET entities": "mei wei hub", "GET facts": "mei wei hub", "GET changes": "mei wei hub", "GET now": "mei wei hub",
+	"POST recall":        "mei wei hub",
 	"GET /v1/households": "car mei wei hub ann", "GET /v1/endpoints": "car mei wei hub ann",
 }
 
@@ -112,6 +113,10 @@ func TestAccess(t *testing.T) {
 						saw = saw || strings.Contains(strings.ToLower(reply), secret)
 					}
 				}
+			}
+			for _, more := range []string{"", `,"person":"mei"`, `,"viewer":"mei"`, `,"viewer":"*"`, `,"person":"mei","as_of":"` + position.String() + `"`} {
+				_, reply := callAs(t, tokens[who], http.MethodPost, s.URL+"/v1/households/a/recall", `{"query":"who is my doctor?"`+more+"}")
+				saw = saw || strings.Contains(strings.ToLower(reply), secret)
 			}
 			if saw != (who == "mei") {
 				t.Errorf("%s saw it: %v", who, saw)

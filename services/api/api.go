@@ -23,6 +23,7 @@ type Config struct {
 	// Ingest is nil in a process that does not take events.
 	Ingest   *ingest.Service
 	Pipeline *pipeline.Pipeline
+	Index    *index.Service
 	Steward  *steward.Steward
 	Tokens   *access.Tokens
 	// NATS and SQL are the URLs that clients use; SQL is empty unless ClickHouse is embedded.

@@ -48,6 +48,9 @@ func (a *API) postRecall(r *request) (any, error) {
 			r.query.Set(recallQuery[i], *value)
 		}
 	}
+	if err := r.pinViewer(); err != nil {
+		return nil, err
+	}
 	query := q.read(r)
 	position, past, err := a.asOf(r, r.query.Get("as_of"))
 	if err != nil {

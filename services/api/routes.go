@@ -37,6 +37,7 @@ var Routes = []Route{
 	{http.MethodGet, household + "facts", access.Read, listQuery("kind", "id", "entity", "property", "at"), listOf(memory.Fact)},
 	{http.MethodGet, household + "changes", access.Read, []string{"after", "person", "viewer", "limit"}, (*API).getChanges},
 	{http.MethodGet, household + "now", access.Read, []string{"person", "viewer", "at", "as_of"}, (*API).getNow},
+	{http.MethodPost, household + "recall", access.Read, recallQuery, (*API).postRecall},
 	{http.MethodGet, household + "digest", access.Operate, []string{"as_of"}, (*API).getDigest},
 	{http.MethodGet, household + "log", access.Operate, []string{"after", "limit"}, (*API).getLog},
 	{http.MethodGet, household + "refusals", access.Operate, nil, (*API).getRefusals},

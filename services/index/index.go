@@ -11,6 +11,7 @@ import (
 	"io"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -46,6 +47,8 @@ type Service struct {
 	cache cache
 	// tried is closed once the first attempt to load the model has ended.
 	tried chan struct{}
+	// rebuilding means that the stores may be partly filled.
+	rebuilding atomic.Bool
 	// alone means that no other model has vectors left. Only Run uses it.
 	alone bool
 

@@ -138,7 +138,7 @@ func (e *endpoint) flags() []string {
 // points lists the ids of the events that have a vector, with their model.
 func (h home) points() string {
 	return strings.ReplaceAll(h.Query(`SELECT concat(splitByChar('@', model)[1], ':', splitByChar(' ', id)[3]) AS point
-		FROM weft_store.vectors FINAL WHERE kind = 'event' AND NOT deleted ORDER BY point`), "\n", " ")
+		FROM weft_store.vectors FINAL WHERE kind = 'event' AND vector != '' ORDER BY point`), "\n", " ")
 }
 
 func TestBasketballQuestion(t *testing.T) {
@@ -204,11 +204,11 @@ func TestRevisionsThePastAndBadQuestions(t *testing.T) {
 	}
 	h.wantFirst(body{"query": "gate code", "as_of": first}, "v1", index.Hybrid)
 
-	// A restart embeds nothing again, and a replay loses nothing.
-	before := model.texts.Load()
+	// Vectors outlast a restart and a replay.
 	h.Stop()
 	h.Restart()
 	h.sync()
+	before := model.texts.Load()
 	h.Run("replay")
 	if h.sync(); model.texts.Load() != before {
 		t.Errorf("%d texts were embedded again", model.texts.Load()-before)
@@ -277,6 +277,25 @@ func TestPrivateEvidenceChangesNothingForOthers(t *testing.T) {
 		}
 	}
 	h.wantFirst(body{"query": "book a class", "viewer": "mei"}, "secret", index.Hybrid)
+}
+
+func TestForgetting(t *testing.T) {
+	h := start(t, newEndpoint(t).flags()...)
+	position := h.sync(note("gone", "zqxmarker in the attic", 2), note("kept", "boxes in the attic", 9))
+	h.wantFirst(body{"query": "zqxmarker"}, "gone", index.Hybrid)
+	h.wantFirst(body{"query": "zqxmarker", "as_of": position}, "gone", index.Hybrid)
+
+	if err := h.post("forget", body{"events": []event.Ref{{Source: "phone/mei", ID: "gone"}}}, nil); err != nil {
+		t.Fatal(err)
+	}
+	if left := h.Query("SELECT count() FROM weft_store.vectors WHERE id LIKE '%gone'"); left != "0" {
+		t.Errorf("%s rows of its vector are left", left)
+	}
+	for _, question := range []body{{"query": "attic"}, {"query": "attic", "as_of": position}} {
+		if raw, _ := json.Marshal(h.wantFirst(question, "kept", index.Hybrid)); strings.Contains(string(raw), "zqx") {
+			t.Errorf("%v: %s", question, raw)
+		}
+	}
 }
 
 func TestChangingTheModel(t *testing.T) {

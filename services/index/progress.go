@@ -247,6 +247,7 @@ func (s *Service) Sync(ctx context.Context, name string) error {
 func (s *Service) Rebuilt(ctx context.Context, name string) error {
 	s.cache.drop(name)
 	if name == "" {
+		s.rebuilding.Store(true)
 		if err := s.Pipeline.Store.DropCheckpoints(ctx, Name); err != nil {
 			return err
 		}

@@ -164,7 +164,7 @@ func (s *Service) updateOnce(parent context.Context, m embed.Model, h *household
 	}
 	h.mu.Unlock()
 
-	until, err := s.Pipeline.Position(ctx, h.name)
+	until, err := s.settledPosition(ctx, h.name)
 	if err == nil && until > since {
 		embedding, err = s.catchUp(ctx, m, h.name, since, until)
 	}
@@ -177,6 +177,17 @@ func (s *Service) updateOnce(parent context.Context, m embed.Model, h *household
 		h.done, h.suspect = max(since, until), false
 	}
 	return embedding, err
+}
+
+// settledPosition waits out a replay, half-way through which every vector would look stale.
+func (s *Service) settledPosition(ctx context.Context, name string) (event.Position, error) {
+	if s.rebuilding.Load() {
+		if err := s.Pipeline.SyncAll(ctx); err != nil {
+			return 0, err
+		}
+		s.rebuilding.Store(false)
+	}
+	return s.Pipeline.Position(ctx, name)
 }
 
 func (s *Service) catchUp(ctx context.Context, m embed.Model, name string, since, until event.Position) (time.Duration, error) {

@@ -52,7 +52,11 @@ func (s *Steward) receipt(household string, intent *eventlog.Forget, found Previ
 		Outcome{"log", Unreadable, "The sealed bytes remain, under keys that no longer exist."},
 		keys, Outcome{Store: "evidence", State: Erased}, memory)
 	for _, e := range s.Erasers {
-		r.Stores = append(r.Stores, Outcome{Store: e.Store, State: Erased})
+		outcome := Outcome{e.Store, Erased, e.Lingers}
+		if e.Lingers != "" {
+			outcome.State = Unreadable
+		}
+		r.Stores = append(r.Stores, outcome)
 	}
 	r.Stores = append(r.Stores, Outcome{"backups", Unreadable,
 		"A restore forgets them again, but earlier backups can be opened with their master key. Rotate it, or delete them."})

@@ -44,6 +44,8 @@ type Config struct {
 type Eraser struct {
 	Store string
 	Erase func(ctx context.Context, household string) error
+	// Lingers, if set, says why the store cannot vouch that the bytes are gone.
+	Lingers string
 }
 
 // Steward is safe for concurrent use, and several processes may run one each.

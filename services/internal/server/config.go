@@ -30,7 +30,7 @@ const (
 )
 
 // Services is every service, in the order that events pass through them.
-var Services = []string{Ingest, archive.Name, derive.Name, steward.Name, API}
+var Services = []string{Ingest, archive.Name, derive.Name, index.Name, steward.Name, API}
 
 // Config is the configuration file. Flags override it.
 type Config struct {

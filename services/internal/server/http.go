@@ -26,7 +26,7 @@ func (s *Server) serveHTTP(listener net.Listener) {
 	mux.Handle("GET /metrics", promhttp.Handler())
 	if s.cfg.runs(API) || s.cfg.runs(Ingest) {
 		mux.Handle("/", api.New(api.Config{
-			Ingest: s.ingest, Pipeline: s.pipeline, Logger: s.cfg.Logger,
+			Ingest: s.ingest, Pipeline: s.pipeline, Index: s.index, Logger: s.cfg.Logger,
 			Steward: s.steward, Tokens: s.tokens, NATS: s.Connection.NATS, SQL: s.Connection.SQL,
 		}))
 	}

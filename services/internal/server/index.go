@@ -2,10 +2,12 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/internal/vector"
+	"github.com/weftlog/weft/services/steward"
 )
 
 // Qdrant names a Qdrant server. Without a URL, vectors are kept in ClickHouse.
@@ -17,7 +19,7 @@ type Qdrant struct {
 
 // startIndex does not wait for the embedding model, which may have to be fetched.
 func (s *Server) startIndex(ctx context.Context) (err error) {
-	if !s.cfg.runs(index.Name) && !s.cfg.runs(API) && !s.cfg.runs(Ingest) {
+	if !s.cfg.runs(index.Name) && !s.cfg.runs(API) && !s.cfg.runs(Ingest) && !s.cfg.runs(steward.Name) {
 		return nil
 	}
 	var vectors vector.Store
@@ -37,4 +39,19 @@ func (s *Server) startIndex(ctx context.Context) (err error) {
 	s.pipeline.Rebuilt = s.index.Rebuilt
 	s.run(s.index.Run)
 	return nil
+}
+
+func (s *Server) vectorEraser() steward.Eraser {
+	e := steward.Eraser{Store: "vectors"}
+	if s.cfg.Qdrant.URL != "" {
+		e.Lingers = "Deleted and vacuumed. Points hold no text, but Qdrant's write-ahead log and snapshots may still have their vectors."
+	}
+	e.Erase = func(ctx context.Context, household string) error {
+		erased, err := s.index.Forget(ctx, household)
+		if err == nil && !erased && e.Lingers == "" {
+			err = errors.New("deleted vectors are still on disk")
+		}
+		return err
+	}
+	return e
 }

@@ -185,6 +185,9 @@ func (s *Server) startSteward(context.Context) error {
 			return nil
 		}})
 	}
+	if s.index != nil {
+		cfg.Erasers = append(cfg.Erasers, s.vectorEraser())
+	}
 	if s.steward = steward.New(cfg); s.cfg.runs(steward.Name) {
 		s.run(s.steward.Run)
 	}

@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -30,12 +31,17 @@ func Open(ctx context.Context, dsn string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect to ClickHouse: %w", err)
 	}
-	s := &Store{conn}
-	if err := s.migrate(ctx); err != nil {
-		_ = conn.Close()
+	err = (&Store{conn}).migrate(ctx)
+	if err = errors.Join(err, conn.Close()); err != nil {
 		return nil, err
 	}
-	return s, nil
+	// Now that the database exists, other packages' tables go there, out of analysts' reach.
+	own := *options
+	own.Auth.Database = "weft_store"
+	if conn, err = clickhouse.Open(&own); err != nil {
+		return nil, fmt.Errorf("connect to ClickHouse: %w", err)
+	}
+	return &Store{conn}, nil
 }
 
 // Conn is the pool itself, for the packages that keep tables of their own.
