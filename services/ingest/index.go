@@ -41,12 +41,6 @@ func identify(h eventlog.Hasher, ref event.Ref, raw []byte) (eventlog.Identity, 
 type index struct{ db *pebble.DB }
 
 func openIndex(dir string, logger *slog.Logger) (*index, error) {
-	if dir == "" {
-		return nil, errors.New("no folder is set")
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
 	opts := &pebble.Options{DisableWAL: true, CacheSize: 64 << 20, Logger: pebbleLogger{logger}, FormatMajorVersion: pebble.FormatNewest}
 	// Most lookups are of new identities, which a filter answers. Hashes do not compress.
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(12)

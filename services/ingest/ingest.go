@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -103,6 +104,13 @@ func New(ctx context.Context, log *eventlog.Log, cfg Config) (*Service, error) {
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
 	if cfg.Room == nil {
 		cfg.Room = func() error { return disk.Room(cfg.Dir) }
+	}
+	if err := os.MkdirAll(cfg.Dir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the folder of the index of identities: %w", err)
+	}
+	// Opening the index writes to it, and it cannot survive that failing.
+	if err := disk.Room(cfg.Dir); err != nil {
+		return nil, fmt.Errorf("%s: %w", cfg.Dir, err)
 	}
 	index, err := openIndex(cfg.Dir, cfg.Logger)
 	if err != nil {

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,8 +104,12 @@ func (w *writer) commit(ctx context.Context, group []*request) error {
 			}
 		}
 		err := w.append(ctx, group)
-		if w.unsure = err != nil; !errors.Is(err, eventlog.ErrConflict) {
-			return err
+		if w.unsure = err != nil; err == nil {
+			return nil
+		}
+		if !errors.Is(err, eventlog.ErrConflict) {
+			// When the disk fills during a write, NATS just stops answering.
+			return cmp.Or(w.cfg.Room(), err)
 		}
 	}
 }

@@ -110,7 +110,7 @@ func previewForget(cmd *cobra.Command, t *target, h *client.Household, selector 
 		return p, nil
 	}
 
-	note(cmd, "This removes %d events of %s, from %s to %s.", p.Events, h.Name(), minute(p.First), minute(p.Last))
+	note(cmd, "This removes %s of %s, from %s to %s.", counted(p.Events, "event"), h.Name(), minute(p.First), minute(p.Last))
 	if p.Covered > 0 {
 		note(cmd, "%d of them are other revisions of the selected ones, or cite them.", p.Covered)
 	}
@@ -132,6 +132,13 @@ func previewForget(cmd *cobra.Command, t *target, h *client.Household, selector 
 	return p, err
 }
 
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 func tally(counts map[string]int) string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
@@ -149,7 +156,7 @@ func forget(cmd *cobra.Command, t *target, h *client.Household, selector steward
 		return printJSON(cmd, receipt)
 	}
 	if receipt.Events > 0 {
-		say(cmd, "Forgot %d events at %s, and destroyed %d keys.", receipt.Events, receipt.Position, receipt.Keys)
+		say(cmd, "Forgot %s at %s, and destroyed %s.", counted(receipt.Events, "event"), receipt.Position, counted(receipt.Keys, "key"))
 	}
 	rows := newTable(cmd.OutOrStdout(), "STORE", "STATE", "NOTE")
 	for _, outcome := range receipt.Stores {

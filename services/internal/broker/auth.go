@@ -17,17 +17,6 @@ type Grant struct {
 // Authenticator returns a token's grant, or false if the token is not valid.
 type Authenticator func(token string) (Grant, bool)
 
-// OwnerOnly admits one token, which may publish events and hear every topic.
-func OwnerOnly(owner string) Authenticator {
-	return func(token string) (Grant, bool) {
-		return Grant{
-			Name:      "owner",
-			Publish:   []string{"weft.ingest.>"},
-			Subscribe: []string{"_INBOX.>", "weft.scenes.>", "weft.episodes.>", "weft.facts.>", "weft.private.>"},
-		}, equal(token, owner)
-	}
-}
-
 func equal(given, secret string) bool {
 	return secret != "" && subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
 }

@@ -18,8 +18,12 @@ func check(t *testing.T, err error) {
 	}
 }
 
+func admit(token string) (Grant, bool) {
+	return Grant{Name: "test", Publish: []string{"weft.ingest.>"}, Subscribe: []string{"_INBOX.>"}}, token == "secret"
+}
+
 func start(t *testing.T) (*Broker, *Conns) {
-	b, err := Start(Config{Dir: t.TempDir(), Listen: "127.0.0.1:0", Authenticate: OwnerOnly("secret"), Logger: slog.New(slog.DiscardHandler)})
+	b, err := Start(Config{Dir: t.TempDir(), Listen: "127.0.0.1:0", Authenticate: admit, Logger: slog.New(slog.DiscardHandler)})
 	check(t, err)
 	t.Cleanup(b.Close)
 	conns, err := b.Connect()

@@ -18,6 +18,10 @@ import (
 // Token is the owner's.
 const Token = "owner-token"
 
+func admit(token string) (broker.Grant, bool) {
+	return broker.Grant{Name: "owner", Publish: []string{"weft.ingest.>"}, Subscribe: []string{">"}}, token == Token
+}
+
 // Rig is a broker and a log in a temporary folder. It stops when the test ends.
 type Rig struct {
 	t testing.TB
@@ -46,7 +50,7 @@ func Empty(t testing.TB) *Rig {
 		LedgerDir:     filepath.Join(dir, "ledger"),
 		Logger:        slog.New(slog.DiscardHandler),
 	}}
-	r.StartBroker()
+	r.startBroker()
 	t.Cleanup(func() { r.Broker.Close() })
 	var err error
 	r.Conns, err = r.Broker.Connect()
@@ -55,11 +59,10 @@ func Empty(t testing.TB) *Rig {
 	return r
 }
 
-// StartBroker starts the broker, or starts it again after Broker.Close.
-func (r *Rig) StartBroker() {
+func (r *Rig) startBroker() {
 	var err error
 	r.Broker, err = broker.Start(broker.Config{
-		Dir: filepath.Join(r.Dir, "nats"), Listen: "127.0.0.1:0", Authenticate: broker.OwnerOnly(Token), Logger: r.Config.Logger,
+		Dir: filepath.Join(r.Dir, "nats"), Listen: "127.0.0.1:0", Authenticate: admit, Logger: r.Config.Logger,
 	})
 	Check(r.t, err)
 }
@@ -70,7 +73,7 @@ func (r *Rig) Restart(meanwhile func()) {
 	r.Conns.Close()
 	r.Broker.Close()
 	meanwhile()
-	r.StartBroker()
+	r.startBroker()
 	var err error
 	r.Conns, err = r.Broker.Connect()
 	Check(r.t, err)
