@@ -142,7 +142,7 @@ func readBeacons(w window, s *model.Setting) []*Piece {
 		if !ok {
 			// Being near a thing shows the room, but not that the thing was used.
 			sn = describeBeacon(nearest)
-			sn.activity, sn.role = "", rolePresence
+			sn.activity, sn.hint, sn.role = "", "", rolePresence
 			described[nearest] = sn
 		}
 		p := w.piece(laneHome, lo, hi)

@@ -68,7 +68,7 @@ func (b *battery) add(d *event.VehicleSignal) {
 }
 
 func joinsCharge(a, b *Piece, _ *model.Setting) bool {
-	return a.track == b.track && a.battery.to >= a.battery.from && !(a.battery.off && b.battery.off)
+	return a.track == b.track && (a.battery.to >= a.battery.from || b.battery.on) && (!a.battery.off || !b.battery.off)
 }
 
 func chargeScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {

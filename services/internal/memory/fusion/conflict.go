@@ -134,8 +134,9 @@ func (ts tallies) add(p *Piece, weight float64, pt part) tallies {
 }
 
 // settle gives each interval to the best device that counted it, so that nothing is counted twice.
-// It leaves the best device first.
-func (ts tallies) settle() float64 {
+// What lies within slack of such an interval may be the same, by another clock. It leaves the best
+// device first.
+func (ts tallies) settle(slack int64) float64 {
 	// A device that pauses this briefly has counted nothing, rather than missed something.
 	const pause = 10 * minute
 
@@ -148,7 +149,10 @@ func (ts tallies) settle() float64 {
 		for _, pt := range t.parts {
 			total += pt.amount * uncovered(pt, covered)
 		}
-		covered = union(append(covered, t.parts...), pause)
+		for _, pt := range t.parts {
+			covered = append(covered, part{from: pt.from - slack, to: pt.to + slack})
+		}
+		covered = union(covered, pause)
 	}
 	return total
 }

@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -29,7 +30,7 @@ func crossing(t *event.LocationTransition) string {
 func (p *Piece) readTransition(t *event.LocationTransition) {
 	p.Lane = laneGate
 	if strings.EqualFold(t.Place, homeName) || t.Place == "家" {
-		p.Lane, p.beat = laneHome, &beat{sensor: sensor{spot: doorway}, weight: 2, crossing: crossing(t)}
+		p.Lane, p.beat = laneHome, &beat{sensor: sensor{spot: doorway}, weight: 2, event: p.first, crossing: crossing(t)}
 	}
 }
 
@@ -93,29 +94,37 @@ func (d *draft) linkDoor(way string, from, to int64, around Around) bool {
 	return true
 }
 
-// travellers finds whose trips left home just after a scene at the door, or came back just before.
+// travellers finds whose trip left home just after a scene at the door, or came back just before.
 func (d *draft) travellers(around Around) (way string, pieces []*Piece) {
-	door, skew := minutes(d.setting.Strategy.Fusion.DoorMinutes), skew(d.setting)
+	s := d.setting
+	if s.Home == nil {
+		return "", nil
+	}
+	door, slack := minutes(s.Strategy.Fusion.DoorMinutes), 2*skew(s)
 	var out, in []*Piece
 	for _, p := range around.Pieces(laneMove, d.start-door, d.end+door) {
 		m := p.move
-		if m.path == nil || d.setting.Home == nil {
-			continue
-		}
 		// A path goes on beyond its piece, so its own ends say which way it leads.
-		fromHome, toHome := atHome(m.path[0], d.setting), atHome(m.path[len(m.path)-1], d.setting)
+		goes := func(from, end point) bool {
+			return atHome(from, s) && atHome(end, s) && m.path.farthestFrom(from) > s.Strategy.Fusion.TripDistanceM
+		}
 		switch {
-		case fromHome && atHome(m.from, d.setting) && p.Start >= d.start-skew && m.path.farthestFrom(m.from) > d.setting.Strategy.Fusion.TripDistanceM:
+		case m.path == nil:
+		case p.Start >= d.start-slack && goes(m.from, m.path[0]):
 			out = append(out, p)
-		case toHome && atHome(m.to, d.setting) && p.End <= d.end+skew && m.path.farthestFrom(m.to) > d.setting.Strategy.Fusion.TripDistanceM:
+		case p.End <= d.end+slack && goes(m.to, m.path[len(m.path)-1]):
 			in = append(in, p)
 		}
 	}
+
+	// Whoever set off much later than the first, or came back much earlier than the last, used it apart.
 	switch {
 	case out != nil && in == nil:
-		return leaving, out
+		first := max(out[0].Start, d.end)
+		return leaving, slices.DeleteFunc(out, func(p *Piece) bool { return p.Start > first+briefPause })
 	case in != nil && out == nil:
-		return arriving, in
+		_, last := extent(in)
+		return arriving, slices.DeleteFunc(in, func(p *Piece) bool { return p.End < min(last, d.start)-briefPause })
 	}
 	return "", nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
@@ -90,6 +91,39 @@ func follow(beats []*Piece, s *model.Setting) []spot {
 	return course
 }
 
+// addCompany gives back their own spot to beats that one person's course cannot explain: things
+// handled again and again in another room show someone else.
+func addCompany(course []spot, beats []*Piece) {
+	const leastUses, leastTime, pause = 4, 5 * minute, 5 * minute
+
+	var runs [][]int
+	settle := func(run []int) {
+		if len(run) >= leastUses && beats[run[len(run)-1]].End-beats[run[0]].Start >= leastTime {
+			for _, i := range run {
+				course[i] = beats[i].beat.spot
+			}
+		}
+	}
+	for i, p := range beats {
+		if b := p.beat; b.role == rolePresence || b.onlyStops || b.room == "" || b.room == course[i].room {
+			continue
+		}
+		j := slices.IndexFunc(runs, func(run []int) bool { return beats[run[0]].beat.room == p.beat.room })
+		switch {
+		case j < 0:
+			runs = append(runs, []int{i})
+		case p.Start-beats[runs[j][len(runs[j])-1]].End > pause:
+			settle(runs[j])
+			runs[j] = []int{i}
+		default:
+			runs[j] = append(runs[j], i)
+		}
+	}
+	for _, run := range runs {
+		settle(run)
+	}
+}
+
 // mismatch is how badly being at a spot explains what a sensor noticed, from 0 to 1.
 func mismatch(noticed, at spot) float64 {
 	switch {
@@ -136,7 +170,9 @@ func (sp *spell) patience(s *model.Setting) int64 {
 // interleaves with, is taken up again.
 func spells(beats []*Piece, s *model.Setting) []*spell {
 	var all, open []*spell
-	for i, at := range follow(beats, s) {
+	course := follow(beats, s)
+	addCompany(course, beats)
+	for i, at := range course {
 		p := beats[i]
 		open = slices.DeleteFunc(open, func(sp *spell) bool {
 			sp.left = sp.since > interruption
@@ -177,6 +213,10 @@ func (sp *spell) takeMeal() *spell {
 		last--
 	}
 	if sp.activity != cooking || last < 0 || len(sp.beats)-1-last < leastBeats || sp.end-sp.beats[last].End <= meal {
+		return nil
+	}
+	// A power reading does not say when its appliance stopped.
+	if state, ok := sp.beats[last].beat.event.Data.(*event.SensorState); ok && state.Unit != "" {
 		return nil
 	}
 	first := last + 1

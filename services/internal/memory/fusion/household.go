@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,13 +36,13 @@ func homeScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 	return scenes
 }
 
-// chief is the activity that the things handled point to most. Presence decides only without them.
+// chief is the activity that the things handled point to most.
 func (sp *spell) chief() string {
 	weights := make([]float64, len(uses))
-	best, washes := -1, false
+	best, hint := -1, ""
 	for _, p := range sp.beats {
-		if b := p.beat; b.room == sp.room && b.role != rolePresence {
-			washes = washes || b.washes
+		if b := p.beat; b.room == sp.room {
+			hint = cmp.Or(hint, b.hint)
 			if i := slices.IndexFunc(uses, func(u use) bool { return u.activity == b.activity }); i >= 0 {
 				if weights[i] += b.weight; best < 0 || weights[i] > weights[best] {
 					best = i
@@ -50,11 +51,11 @@ func (sp *spell) chief() string {
 		}
 	}
 	switch {
-	case sp.spot == doorway:
+	case sp.spot == doorway, sp.activity == eating:
 	case best >= 0 && uses[best].activity != passing:
 		return uses[best].activity
-	case washes:
-		return washing
+	case hint != "" && sp.activity == "":
+		return hint
 	case sp.kind == diningRoom && sp.end-sp.beats[0].Start > 3*meal:
 		return eating
 	}

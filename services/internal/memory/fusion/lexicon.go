@@ -38,6 +38,7 @@ var roomWords = map[string]string{
 const (
 	passing  = "using the front door"
 	resting  = "resting"
+	relaxing = "relaxing"
 	cooking  = "cooking"
 	eating   = "eating"
 	washing  = "washing"
@@ -67,7 +68,7 @@ var uses = []use{
 	{resting, bedroom, "bed,mattress,床垫,床"},
 	{"watching TV", livingRoom, "tv,television,dvd,projector,chromecast,roku,电视,投影"},
 	{"playing games", livingRoom, "game,xbox,playstation,游戏机"},
-	{"relaxing", livingRoom, "sofa,couch,armchair,seat,book,沙发"},
+	{relaxing, livingRoom, "sofa,couch,armchair,seat,book,沙发"},
 	{"listening to music", "", "stereo,radio,speaker,sonos,音箱,音响"},
 	{"working", study, "desk,computer,laptop,printer,电脑,书桌,打印机"},
 	{eating, "", "dining table,餐桌"},

@@ -102,8 +102,9 @@ func readEntry(p *Piece, s *model.Setting) []*Piece {
 	pieces := bundle(nil, laneMoment, []*Piece{p}, s)
 	reach := pieces[0]
 	reach.End = end
-	if days := &reach.dated(s).period; floorDiv(days.first+3, 7) != floorDiv(days.last+3, 7) {
-		days.last = days.first // Day -3 was a Monday.
+	const week, monday = 7 * day, 4*day + 4*hour
+	if days := &reach.dated(s).period; floorDiv(days.first-monday, week) != floorDiv(days.last-monday, week) {
+		days.last = days.first + day - 1
 	}
 	return pieces
 }

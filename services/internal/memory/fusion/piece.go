@@ -83,7 +83,7 @@ func extent(pieces []*Piece) (start, end int64) {
 	return start, end
 }
 
-// period numbers the days or weeks that a piece touches. Pieces of different periods never join,
+// period is the days or weeks that a piece touches, in local time. Pieces of different periods never join,
 // which bounds a group even when a phone lies still for months or a sensor never rests.
 type period struct{ first, last int64 }
 
@@ -91,12 +91,17 @@ func (p period) meets(q period) bool { return p.first <= q.last && q.first <= p.
 
 // dated sets the piece's period. Each lane's periods turn when its scenes are least likely.
 func (p *Piece) dated(s *model.Setting) *Piece {
-	const saturday, monday = 2 * day, 4 * day // 1970 began on a Thursday.
+	const thursday, monday = 0, 4 * day // 1970 began on a Thursday.
 
 	length, turn := 7*day, monday+3*hour
 	switch p.Lane {
-	case laneStay, laneRest, laneCharge:
-		turn = saturday + 14*hour
+	case laneStay:
+		// People are out on a weekday afternoon, and home in the small hours.
+		if s.Home == nil || !p.stay.located || atHome(p.stay.centre, s) {
+			turn = thursday + 13*hour
+		}
+	case laneRest, laneCharge:
+		turn = thursday + 13*hour
 	case laneHome, laneMoment, laneGate:
 		length, turn = day, 4*hour
 	}
@@ -105,12 +110,12 @@ func (p *Piece) dated(s *model.Setting) *Piece {
 	if offset == 0 {
 		_, offset = p.first.Time.In(s.Zone).Zone()
 	}
-	number := func(at int64) int64 { return floorDiv(at+int64(offset)*second-turn, length) }
-	p.period.first = number(p.first.At)
-	p.period.last = p.period.first
+	begins := func(at int64) int64 { return floorDiv(at+int64(offset)*second-turn, length)*length + turn }
+	last := p.first.At
 	if p.track == "" {
-		p.period.last = number(p.End)
+		last = p.End
 	}
+	p.period = period{begins(p.first.At), begins(last) + length - 1}
 	return p
 }
 

@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -25,7 +26,9 @@ type draft struct {
 	*model.Scene
 	setting     *model.Setting
 	first, last *model.Evidence
-	start, end  int64
+	// key is the member that names the scene, if not the first.
+	key        *model.Evidence
+	start, end int64
 }
 
 // newDraft starts a scene that holds and covers the pieces. At least one must hold an event.
@@ -98,7 +101,8 @@ func (d *draft) link(relation string, e *model.Evidence, reason string) {
 
 // finish completes the scene. It closes after a wait with no more evidence.
 func (d *draft) finish(wait int64) *model.Scene {
-	d.ID = model.NewID("scene", d.first.Source, d.first.ID)
+	key := cmp.Or(d.key, d.first)
+	d.ID = model.NewID("scene", key.Source, key.ID)
 	d.First, d.Known = d.first.Ref, d.first.Received
 	d.Start, d.End = localTime(d.start, d.first, d.setting), localTime(d.end, d.last, d.setting)
 	d.Closes = d.End.Add(time.Duration(wait))

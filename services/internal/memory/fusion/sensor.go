@@ -18,9 +18,11 @@ var doorway = spot{hall, passing}
 // sensor is what a sensor's or beacon's description says of it.
 type sensor struct {
 	spot
-	role   role
-	name   string
-	washes bool
+	role role
+	name string
+	// hint is an activity that goes with whatever else is done in the room, and names a scene only
+	// on its own: washing, or sitting on the sofa.
+	hint string
 	// alwaysOn says that it draws power whether or not anyone uses it.
 	alwaysOn bool
 }
@@ -76,9 +78,10 @@ func describe(label string, words term) sensor {
 		sn.activity = ""
 	case sn.role == roleDoor && sn.activity != "":
 		sn.role = roleThing // A fridge's door.
-	case sn.activity == washing, sn.role == roleWater && sn.activity == "" && kind == bathroom:
-		// Washing goes with whatever else is done in a bathroom, and names a scene only on its own.
-		sn.activity, sn.washes = "", true
+	case sn.role == roleWater && sn.activity == "" && kind == bathroom:
+		sn.hint = washing
+	case sn.activity == washing, sn.activity == relaxing:
+		sn.activity, sn.hint = "", sn.activity
 	}
 	if sn.activity == passing {
 		sn.spot = doorway

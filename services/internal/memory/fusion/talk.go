@@ -59,7 +59,7 @@ func (d *draft) describeTalk() {
 		}
 	}
 	// An assistant's log names roles rather than people.
-	assisted := slices.Contains(speakers, "assistant")
+	assisted := slices.Contains(speakers, "assistant") || slices.Contains(speakers, "user")
 	speakers = slices.DeleteFunc(speakers, func(speaker string) bool { return speaker == "assistant" })
 	for i, speaker := range speakers {
 		if speaker == "user" && len(d.People) == 1 {

@@ -186,7 +186,11 @@ func tripScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 
 	d := newDraft("", withWakings(group, around), s)
 	d.start, d.end = start, end
-	distanceM := t.distances.settle()
+	// A workout's record comes when it is over, and must not rename the scene that was followed live.
+	if i := slices.IndexFunc(group, func(p *Piece) bool { return p.track != "" }); i >= 0 {
+		d.key = group[i].first
+	}
+	distanceM := t.distances.settle(skew(s))
 	d.Kind, d.Activity = t.kind(distanceM/seconds(max(end-start, second)), s)
 	d.Figures.DistanceM, d.Figures.MaxSpeedMPS = round(distanceM, 1), round(t.topMPS, 10)
 	if t.session != nil {
@@ -201,9 +205,9 @@ func tripScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 	}
 
 	d.compareDistances(t.distances, end-start)
-	arrived := d.compareStays(group, around)
-	// One fix away from a stay may be an outlier, until the next shows otherwise.
-	if len(group) == 1 && group[0].count == 1 && !t.stated && !arrived {
+	departed, arrived := d.compareStays(group, around)
+	// Either end of a single leg may be an outlier, unless it has a stay at both.
+	if len(group) == 1 && group[0].count == 1 && !t.stated && (!departed || !arrived) {
 		return nil
 	}
 	d.addVitals(around, !t.car && d.Kind != "drive" && d.Kind != "transit")
@@ -254,8 +258,8 @@ func (d *draft) compareDistances(distances tallies, length int64) {
 }
 
 // compareStays sets the trip against its people's stays. Those beside it name its ends, and those
-// during it dispute it. It reports whether a stay has followed.
-func (d *draft) compareStays(group []*Piece, around Around) (arrived bool) {
+// during it dispute it. It reports whether a stay came before, and whether one has followed.
+func (d *draft) compareStays(group []*Piece, around Around) (departed, arrived bool) {
 	beside := tripReach(d.setting)
 	var absent []string
 	onTheSpot := d.Kind == "workout" && !d.Place.Located()
@@ -272,18 +276,19 @@ func (d *draft) compareStays(group []*Piece, around Around) (arrived bool) {
 			arrived = true
 			d.Place = q.stay.refine(d.Place, d.setting)
 		case q.End <= d.start+beside && q.Start < d.start:
+			departed = true
 			d.Origin = q.stay.refine(d.Origin, d.setting)
 		case q.overlap(d.start, d.end) > beside:
 			if p := strongestAgainst(q, group, d.setting); p != nil {
 				d.dispute(p, q)
-				if outweighs(q, p, d.setting) {
+				if outweighs(q, p, d.setting) && d.Kind != "workout" {
 					absent = append(absent, q.person())
 				}
 			}
 		}
 	}
 	d.People = slices.DeleteFunc(d.People, func(person string) bool { return slices.Contains(absent, person) })
-	return arrived
+	return departed, arrived
 }
 
 // strongestAgainst is the most believed of the pieces that put a stay's person somewhere else.

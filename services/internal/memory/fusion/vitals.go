@@ -82,7 +82,7 @@ func (d *draft) addVitals(around Around, withSteps bool) {
 	if all.rates > 0 {
 		d.Figures.MeanHeartRate, d.Figures.MaxHeartRate = round(all.rateSum/float64(all.rates), 10), round(all.rateTop, 10)
 	}
-	d.Figures.Steps = math.Round(steps.settle())
+	d.Figures.Steps = math.Round(steps.settle(0))
 	for i, t := range steps {
 		d.addSource(t.first.Source)
 		best := steps[0]
