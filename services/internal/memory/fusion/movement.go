@@ -155,7 +155,7 @@ func (w window) moving(lo, hi int, run path, pace pace) *Piece {
 		p.Start = w.within(min(p.Start, m.from.at))
 	}
 	m.addReports(w.events[lo:hi])
-	if m.route == nil {
+	if m.route == nil && (len(run) == 0 || run[0].at >= p.Start-shoulder) {
 		m.route = w.routeBefore(lo)
 	}
 	return p

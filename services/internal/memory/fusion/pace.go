@@ -48,16 +48,21 @@ func (p path) paces(s *model.Setting) []pace {
 		case paces[i] == paceStill:
 		case p.dozed(i):
 			paces[i] = paceNone
-		case p.speedAt(i) > f.WalkSpeedMPS, gap > sparseLeg && p.speedAt(i) > 0.75*f.WalkSpeedMPS:
+		case p[i].mps > f.WalkSpeedMPS, gap > sparseLeg && p[i].mps > 0.75*f.WalkSpeedMPS:
 			paces[i] = paceFast
 		default:
 			paces[i] = paceWalk
 		}
 	}
 
-	// A moment of speed on foot is jitter; then a moment of slowness on wheels is traffic.
-	p.absorb(paces, paceFast, paceWalk, minute, minute)
-	p.absorb(paces, paceWalk, paceFast, shortestWalk, longestCrawl)
+	// A moment of speed that gets nowhere is jitter; then a moment of slowness on wheels is traffic.
+	absorb(paces, paceFast, paceWalk, func(from, to int, _ bool) bool {
+		return p[to].at-p[from].at < minute && apart(p[from], p[to]) < f.TripDistanceM
+	})
+	absorb(paces, paceWalk, paceFast, func(from, to int, enclosed bool) bool {
+		length := p[to].at - p[from].at
+		return length < shortestWalk || enclosed && length < longestCrawl
+	})
 	return paces
 }
 
@@ -100,7 +105,7 @@ func (p path) markStill(paces []pace, radiusM float64, stay int64) {
 	}
 
 	// Pulling away and drawing up happen within the radius, but a receiver's own speed shows them.
-	moving := func(i int) bool { return p[i].speedMPS > 1 && apart(p[i-1], p[i]) > seconds(p[i].at-p[i-1].at)/2 }
+	moving := func(i int) bool { return p[i].reportedMPS > 1 && apart(p[i-1], p[i]) > seconds(p[i].at-p[i-1].at)/2 }
 	for i := 2; i < len(p); i++ {
 		if paces[i] == paceStill && paces[i-1] != paceStill && moving(i) {
 			paces[i] = paceNone
@@ -113,16 +118,15 @@ func (p path) markStill(paces []pace, radiusM float64, stay int64) {
 	}
 }
 
-// absorb gives short runs of one pace to a neighbouring pace. A run is short below beside if that
-// pace is on one side of it, and below between if it is on both.
-func (p path) absorb(paces []pace, short, into pace, beside, between int64) {
-	for lo, hi := 1, 1; lo < len(p); lo = hi {
-		for hi < len(p) && paces[hi] == paces[lo] {
+// absorb gives each slight run of one pace to another pace that is beside it. Slight is told the
+// points that the run lies between, and whether that other pace is on both sides.
+func absorb(paces []pace, from, into pace, slight func(from, to int, enclosed bool) bool) {
+	for lo, hi := 1, 1; lo < len(paces); lo = hi {
+		for hi < len(paces) && paces[hi] == paces[lo] {
 			hi++
 		}
-		before, after := paces[lo-1] == into, hi < len(p) && paces[hi] == into
-		length := p[hi-1].at - p[lo-1].at
-		if paces[lo] == short && (before && after && length < between || (before || after) && length < beside) {
+		before, after := paces[lo-1] == into, hi < len(paces) && paces[hi] == into
+		if paces[lo] == from && (before || after) && slight(lo-1, hi-1, before && after) {
 			for i := lo; i < hi; i++ {
 				paces[i] = into
 			}

@@ -17,6 +17,8 @@ const (
 	longestJump = 6 * minute
 	// topSpeedMPS is faster than an airliner in a jet stream.
 	topSpeedMPS = 350
+	// flatM is the distance within which the earth is taken to be flat.
+	flatM = 20000
 	// metresPerDegree is along a meridian.
 	metresPerDegree = 111195
 )
@@ -25,8 +27,12 @@ const (
 type point struct {
 	at       int64
 	lat, lon float64
-	// slackM is the accuracy that the fix reported, and speedMPS its speed. Zero means unknown.
-	slackM, speedMPS float64
+	// slackM is the accuracy that the fix reported, and reportedMPS its speed. Zero means unknown.
+	slackM, reportedMPS float64
+	// mps is the speed on the leg that ends here.
+	mps float64
+	// eastM is the length of a degree of longitude here, or zero for a point that is not from a path.
+	eastM float64
 }
 
 func (p point) place() event.Place {
@@ -42,16 +48,19 @@ func eastOf(from, to float64) float64 {
 	return d
 }
 
-// offset is where b is from a, in metres on a plane that touches the earth at a.
+func eastM(lat float64) float64 { return metresPerDegree * math.Cos(lat*math.Pi/180) }
+
+// offset is where b is from a point of a path, in metres on a plane that touches the earth at a.
 func offset(a, b point) (east, north float64) {
-	return eastOf(a.lon, b.lon) * metresPerDegree * math.Cos(a.lat*math.Pi/180), (b.lat - a.lat) * metresPerDegree
+	return eastOf(a.lon, b.lon) * a.eastM, (b.lat - a.lat) * metresPerDegree
 }
 
 // apart is the distance between two points, in metres.
 func apart(a, b point) float64 {
-	east, north := offset(a, b)
-	if d := math.Sqrt(east*east + north*north); d < 20000 {
-		return d
+	// This is most of the cost of reading a track, so the usual case needs no call.
+	east, north := (b.lon-a.lon)*a.eastM, (b.lat-a.lat)*metresPerDegree
+	if square := east*east + north*north; a.eastM != 0 && square < flatM*flatM {
+		return math.Sqrt(square)
 	}
 	return model.DistanceM(a.lat, a.lon, b.lat, b.lon)
 }
@@ -67,19 +76,25 @@ func trace(w window, s *model.Setting) path {
 	lo := max(min(w.index(w.events[w.lo].At-context), w.lo-3), 0)
 	hi := min(max(w.index(w.events[w.hi-1].At+context), w.hi+3), len(w.events))
 
-	points := make(path, 0, min(hi-lo, 512))
-	slot := int64(math.MinInt64)
+	points := make(path, 0, min(int64(hi-lo), (w.events[hi-1].At-w.events[lo].At)/thinning+2))
+	slot, lastBand, scale := int64(math.MinInt64), math.Inf(1), 0.0
 	for _, e := range w.events[lo:hi] {
 		// Slots are fixed in time, so that neighbouring blocks keep the same fixes.
 		if e.At/thinning == slot {
 			continue
 		}
 		if fix, ok := e.Data.(*event.LocationFix); ok && usable(fix, s) {
-			points = append(points, point{e.At, fix.Lat, fix.Lon, positive(fix.AccuracyM), positive(fix.SpeedMPS)})
+			if band := math.Floor(fix.Lat * 100); band != lastBand {
+				scale, lastBand = eastM((band+0.5)/100), band
+			}
+			points = append(points, point{at: e.At, lat: fix.Lat, lon: fix.Lon, eastM: scale,
+				slackM: positive(fix.AccuracyM), reportedMPS: positive(fix.SpeedMPS)})
 			slot = e.At / thinning
 		}
 	}
-	return points.withoutJumps(s.Strategy.Fusion.StayRadiusM)
+	points = points.withoutJumps(s.Strategy.Fusion.StayRadiusM)
+	points.clock()
+	return points
 }
 
 // usable refuses vague fixes, and the 0,0 of a receiver that has no position yet.
@@ -114,10 +129,11 @@ func (p path) withoutJumps(radiusM float64) path {
 // it went on from there. A real errand is traced on its way out, or is seen for longer.
 func (p path) landing(from point, i int, leapM float64) int {
 	for j := i + 1; j < len(p) && p[j-1].at-p[i].at <= longestJump && p[j].at-p[j-1].at <= longestLeg; j++ {
-		if apart(from, p[j]) < leapM/2 {
+		back := apart(from, p[j])
+		if back < leapM/2 {
 			return j
 		}
-		if apart(p[i], p[j]) > leapM/3 {
+		if back > 1.5*leapM || apart(p[i], p[j]) > leapM/3 {
 			break
 		}
 	}
@@ -137,7 +153,7 @@ func (p path) at(at int64) point {
 	}
 	a, b := p[i-1], p[i]
 	f := float64(at-a.at) / float64(b.at-a.at)
-	return point{at: at, lat: a.lat + f*(b.lat-a.lat), lon: a.lon + f*eastOf(a.lon, b.lon),
+	return point{at: at, lat: a.lat + f*(b.lat-a.lat), lon: a.lon + f*eastOf(a.lon, b.lon), eastM: a.eastM,
 		slackM: max(a.slackM, b.slackM) + min(f, 1-f)*apart(a, b)/2}
 }
 
@@ -199,7 +215,7 @@ func (p path) centre() point {
 		north, east, slack = north+at.lat-p[0].lat, east+eastOf(p[0].lon, at.lon), slack+at.slackM
 	}
 	n := float64(len(p))
-	return point{lat: p[0].lat + north/n, lon: math.Remainder(p[0].lon+east/n, 360), slackM: slack / n}
+	return point{lat: p[0].lat + north/n, lon: math.Remainder(p[0].lon+east/n, 360), slackM: slack / n, eastM: p[0].eastM}
 }
 
 // measure is the length of the path, and its top speed. It steps over what may be jitter.
@@ -210,20 +226,22 @@ func (p path) measure() (distanceM, topMPS float64) {
 		if d := apart(from, at); d > max(strideM, at.slackM) || i == len(p)-2 {
 			distanceM, from = distanceM+d, at
 		}
-		topMPS = max(topMPS, p.speedAt(i+1))
+		topMPS = max(topMPS, at.mps)
 	}
 	return distanceM, topMPS
 }
 
-// speedAt is the speed on the leg that ends at p[i], over enough time to outweigh jitter.
-func (p path) speedAt(i int) float64 {
+// clock sets the speed at each point, over enough time to outweigh jitter.
+func (p path) clock() {
 	const baseline = 25 * second
-	from := i - 1
-	for from > 0 && p[i].at-p[from].at < baseline {
-		from--
+	from := 0
+	for i := 1; i < len(p); i++ {
+		for from+1 < i && p[i].at-p[from+1].at >= baseline {
+			from++
+		}
+		if p[i].mps = p[i].reportedMPS; p[i].at-p[from].at >= baseline || p[i].mps == 0 {
+			p[i].mps = speed(p[from], p[i])
+		}
+		p[i].mps = min(p[i].mps, topSpeedMPS)
 	}
-	if p[i].at-p[from].at < baseline && p[i].speedMPS > 0 {
-		return min(p[i].speedMPS, topSpeedMPS)
-	}
-	return min(speed(p[from], p[i]), topSpeedMPS)
 }

@@ -100,6 +100,10 @@ func (p *Piece) dated(s *model.Setting) *Piece {
 		if s.Home == nil || !p.stay.located || atHome(p.stay.centre, s) {
 			turn = thursday + 13*hour
 		}
+	case laneTalk:
+		if p.count > floodTurns {
+			length = hour
+		}
 	case laneRest, laneCharge:
 		turn = thursday + 13*hour
 	case laneHome, laneMoment, laneGate:

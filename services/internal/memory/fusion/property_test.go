@@ -33,7 +33,7 @@ func muddle(seed uint64) string {
 		send := func(when, format string, args ...any) string {
 			return "send " + who + " " + when + " " + fmt.Sprintf(format, args...)
 		}
-		huge := pick("0", "70", "1e300")
+		huge, far := pick("0", "70", "1e300"), pick("0", "5000", "1e9")
 		lines = append(lines, pick(
 			"still "+who+" "+during+" at="+place()+" noise="+pick("0", "10", "120"),
 			"still "+who+" "+during+" at="+place(),
@@ -45,8 +45,8 @@ func muddle(seed uint64) string {
 			send(at, `location.visit {"end": "T%s", "place": "%s"}`, end, pick("Gym", "home")),
 			send(at, `location.transition {"place": "%s", "direction": "%s"}`, pick("Gym", "home"), pick("enter", "leave")),
 			send(pick(at, during), `motion.activity {"mode": "%s"}`, pick("walk", "run", "drive", "still")),
-			send(at, `motion.activity {"mode": "%s", "end": "T%s", "distance_m": %s}`, pick("walk", "run", "fly"), end, huge),
-			send(at, `health.session {"kind": "%s", "end": "T%s", "distance_m": %s}`, pick("run", "ride", "sleep", "nap", "x.y"), end, huge),
+			send(at, `motion.activity {"mode": "%s", "end": "T%s", "distance_m": %s}`, pick("walk", "run", "fly"), end, far),
+			send(at, `health.session {"kind": "%s", "end": "T%s", "distance_m": %s}`, pick("run", "ride", "sleep", "nap", "x.y"), end, far),
 			send(at, `health.sample {"metric": "sleep_stage", "value": "%s", "end": "T%s"}`, pick("deep", "awake"), end),
 			send(during, `health.sample {"metric": "%s", "value": %s}`, pick("steps", "heart_rate"), huge),
 			send(during, `vehicle.signal {"path": "Vehicle.Speed", "value": %s}`, pick(huge, "null")),

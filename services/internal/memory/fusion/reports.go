@@ -100,7 +100,7 @@ func (w window) bouts(points path, paces []pace, s *model.Setting) []bout {
 	var traced, reported []bout
 	for i, pace := range paces {
 		// Under the time of a stay, a parked car's first fixes are not yet known to be still.
-		if pace > paceStill && points.speedAt(i) > 1 {
+		if pace > paceStill && points[i].mps > 1 {
 			traced = extend(traced, bout{points[i-1].at, points[i].at, paceFast})
 		}
 	}

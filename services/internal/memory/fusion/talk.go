@@ -12,6 +12,9 @@ import (
 // reading its topics does not cost ever more.
 const maxTurns = 1000
 
+// floodTurns is more turns than people take in a block. Such a conversation is cut every hour.
+const floodTurns = 100
+
 func talkReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.TalkGapMinutes) }
 
 func sameTrack(a, b *Piece, _ *model.Setting) bool { return a.track == b.track }

@@ -53,7 +53,9 @@ func together(a, b path, s *model.Setting) bool {
 	skew := skew(s)
 	aEnd, bEnd := a[len(a)-1].at, b[len(b)-1].at
 	from, to := max(a[0].at, b[0].at), min(aEnd, bEnd)
-	if to-from < min(enough, max(aEnd-a[0].at, bEnd-b[0].at)/3) {
+	// Paths that part begin alike, so they must share long enough, or all of the shorter.
+	shorter, longer := min(aEnd-a[0].at, bEnd-b[0].at), max(aEnd-a[0].at, bEnd-b[0].at)
+	if to-from < min(enough, longer/3, max(shorter, enough/2)) {
 		return false
 	}
 	misses := 0
