@@ -1,11 +1,14 @@
 package car
 
 import (
+	"errors"
 	"regexp"
 	"strings"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/weftlog/weft/services/adapters"
 	"github.com/weftlog/weft/services/adapters/scan"
 	"github.com/weftlog/weft/services/adapters/units"
 )
@@ -61,24 +64,24 @@ var pathOfName = func() map[string]string {
 	return all
 }()
 
-// OBDPath returns the path for an app's name of a reading. One that VSS does not define, or
+// obdPath returns the path for an app's name of a reading. One that VSS does not define, or
 // whose unit is missing or does not fit, keeps its name under Vehicle.Private.OBD.
-func OBDPath(name, unit string) string {
+func obdPath(name, unit string) string {
 	key := scan.Key(name)
 	path, ok := pathOfName[key]
 	if !ok && strings.HasSuffix(key, "obd") {
 		path = Speed // Torque marks it so in every language; the unit must still be a speed.
 	}
 	if _, err := units.Convert(0, unit, vssUnits[path]); path == "" || err != nil {
-		return Private("OBD", name)
+		return Private("OBD", scan.Plain(name))
 	}
 	return path
 }
 
 var headingUnit = regexp.MustCompile(`^(.*?)\s*\(([^()]*)\)$`)
 
-// SplitUnit takes a heading such as "Speed (OBD)(km/h)" apart.
-func SplitUnit(heading string) (name, unit string) {
+// splitUnit takes a heading such as "Speed (OBD)(km/h)" apart.
+func splitUnit(heading string) (name, unit string) {
 	heading = strings.TrimSpace(norm.NFKC.String(heading))
 	if m := headingUnit.FindStringSubmatch(heading); m != nil {
 		return m[1], strings.TrimSpace(m[2])
@@ -89,6 +92,22 @@ func SplitUnit(heading string) (name, unit string) {
 // Column is what a heading of a wide log means.
 type Column struct {
 	Name, Key, Unit, Path string
+}
+
+// Reading emits a cell of the column, which may repeat the unit.
+func (c Column) Reading(out *adapters.Emitter, source string, t time.Time, cell string) {
+	if _, err := out.Decimal.Parse(cell); err != nil && c.Unit == "" && !errors.Is(err, scan.ErrMissing) {
+		out.Skip("text in the column " + scan.Quote(c.Name))
+		return
+	}
+	if v := out.Optional(c.Name, strings.TrimSuffix(cell, c.Unit)); v != nil {
+		Signal(out, source, t, c.Path, *v, c.Unit)
+	}
+}
+
+// NewColumn describes a reading by its name and unit.
+func NewColumn(name, unit string) Column {
+	return Column{name, scan.Key(name), unit, obdPath(name, unit)}
 }
 
 // Columns remembers the meaning of a wide log's headings.
@@ -102,8 +121,7 @@ func (c *Columns) Of(row scan.Row) []Column {
 	if c.header != row.Header {
 		c.header, c.columns = row.Header, nil
 		for _, heading := range row.Header.Names {
-			name, unit := SplitUnit(heading)
-			c.columns = append(c.columns, Column{name, scan.Key(name), unit, OBDPath(name, unit)})
+			c.columns = append(c.columns, NewColumn(splitUnit(heading)))
 		}
 	}
 	return c.columns

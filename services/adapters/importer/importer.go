@@ -252,6 +252,9 @@ func (r *run) read(s source, stream io.Reader) {
 		options.Zone = sink.zone
 		err = named(format).Read(f, adapters.NewEmitter(options, sink))
 	}
+	if err == nil && !sink.used {
+		sink.Note("the file holds no records")
+	}
 	if f.Guessed() {
 		sink.Note("text that is not UTF-8 was read as Windows-1252; --encoding overrides that")
 	}

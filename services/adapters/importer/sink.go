@@ -85,6 +85,7 @@ type fileSink struct {
 	run   *run
 	file  *File
 	zoned bool
+	used  bool // The adapter met a record, good or not.
 }
 
 func (s *fileSink) Emit(line int, e event.Event) {
@@ -101,6 +102,7 @@ func (s *fileSink) Emit(line int, e event.Event) {
 
 func (s *fileSink) queue(line int, eventType string, raw []byte) {
 	r := s.run
+	s.used = true
 	if r.batch == nil {
 		r.batch = &batch{}
 	}
@@ -111,9 +113,15 @@ func (s *fileSink) queue(line int, eventType string, raw []byte) {
 	}
 }
 
-func (s *fileSink) Skip(line int, reason string) { s.file.skip(line, reason) }
+func (s *fileSink) Skip(line int, reason string) {
+	s.used = true
+	s.file.skip(line, reason)
+}
 
-func (s *fileSink) Damaged(line int, err error) { s.file.damaged(line, err) }
+func (s *fileSink) Damaged(line int, err error) {
+	s.used = true
+	s.file.damaged(line, err)
+}
 
 func (s *fileSink) Note(text string) {
 	if len(s.file.Notes) < maxListed && !slices.Contains(s.file.Notes, text) {

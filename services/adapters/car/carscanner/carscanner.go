@@ -86,7 +86,7 @@ func (l *log) longRow(row scan.Row) {
 		return
 	}
 	t := l.begin(row, time.Duration(math.Round(seconds*1e6))*time.Microsecond)
-	l.reading(t, row.Get("pid"), row.Get("value"), row.Get("units"))
+	l.reading(t, car.NewColumn(row.Get("pid"), row.Get("units")), row.Get("value"))
 }
 
 func (l *log) wideRow(row scan.Row) {
@@ -101,7 +101,7 @@ func (l *log) wideRow(row scan.Row) {
 		switch c.Key {
 		case "time", "latitude", "longtitude", "longitude", "":
 		default:
-			l.reading(t, c.Name, row.Cells[i], c.Unit)
+			l.reading(t, c, row.Cells[i])
 		}
 	}
 }
@@ -135,18 +135,16 @@ func (l *log) begin(row scan.Row, sinceMidnight time.Duration) time.Time {
 	return t
 }
 
-func (l *log) reading(t time.Time, name, value, unit string) {
-	switch scan.Key(name) {
+func (l *log) reading(t time.Time, c car.Column, value string) {
+	switch c.Key {
 	case "speedgps":
-		l.fix.SpeedMPS = cmp.Or(l.out.Measure(name, value, unit, "m/s"), l.fix.SpeedMPS)
+		l.fix.SpeedMPS = cmp.Or(l.out.Measure(c.Name, value, c.Unit, "m/s"), l.fix.SpeedMPS)
 	case "altitudegps":
-		l.fix.AltitudeM = cmp.Or(l.out.Measure(name, value, unit, "m"), l.fix.AltitudeM)
+		l.fix.AltitudeM = cmp.Or(l.out.Measure(c.Name, value, c.Unit, "m"), l.fix.AltitudeM)
 	case "averagespeedgps":
 		l.out.Skip("a running average of the phone's speed")
 	default:
-		if v := l.out.Optional(name, value); v != nil {
-			car.Signal(l.out, l.source, t, car.OBDPath(name, unit), *v, unit)
-		}
+		c.Reading(l.out, l.source, t, value)
 	}
 }
 

@@ -3,7 +3,9 @@ package tesla
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +46,16 @@ var fields = map[string]struct{ path, unit string }{
 	"ModuleTempMin":         {"", "celsius"},
 	"ModuleTempMax":         {"", "celsius"},
 }
+
+// spellings finds a field whose name a pipeline has respelled, as vehicle_speed.
+var spellings = func() map[string]string {
+	all := map[string]string{}
+	special := "Location Gear DoorState DetailedChargeState DestinationName DestinationLocation MilesToArrival MinutesToArrival"
+	for _, name := range slices.AppendSeq(strings.Fields(special), maps.Keys(fields)) {
+		all[scan.Key(name)] = name
+	}
+	return all
+}()
 
 var doors = []struct{ name, path string }{
 	{"DriverFront", car.DriverDoor},
@@ -101,10 +113,11 @@ func read(out *adapters.Emitter, v gjson.Result) {
 		if data.IsArray() {
 			key, value = value.Get("key"), value.Get("value")
 		}
-		if _, seen := r.values[key.String()]; !seen {
-			names = append(names, key.String())
+		name := cmp.Or(spellings[scan.Key(key.String())], key.String())
+		if _, seen := r.values[name]; !seen {
+			names = append(names, name)
 		}
-		r.values[key.String()] = unwrap(value)
+		r.values[name] = unwrap(value)
 	}
 	for _, name := range names {
 		out.Next()

@@ -3,6 +3,8 @@ package torque
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -63,6 +65,8 @@ func (l *log) row(row scan.Row) {
 	fixed, err := l.gps.Parse(row.Get(gpsTime))
 	if err == nil {
 		l.zone = fixed.Location()
+	} else if strings.Trim(row.Get(gpsTime), "-") != "" {
+		out.Damaged(row.Line, fmt.Errorf("GPS Time: %w", err))
 	}
 	t := out.Time("Device Time", row.Get(deviceTime))
 	if out.Failed() {
@@ -90,9 +94,7 @@ func (l *log) row(row scan.Row) {
 		case "g", "horizontaldilutionofprecision", "gpssatellites":
 			out.Skip("a reading of the phone's own sensors")
 		default:
-			if v := out.Optional(c.Name, cell); v != nil {
-				car.Signal(out, l.source, t, c.Path, *v, c.Unit)
-			}
+			c.Reading(out, l.source, t, cell)
 		}
 	}
 

@@ -14,6 +14,7 @@ import (
 var (
 	columns       = []string{"entityid", "state", "lastchanged"}
 	numericEntity = regexp.MustCompile(`^(sensor|number|input_number|counter)\.`)
+	asWritten     = regexp.MustCompile(`^[-+]?[\w.]*$`) // Such as 21.0, 007, +4930123 or the code 1e5.
 )
 
 // Format reads the History panel's CSV, and the JSON of the REST and WebSocket APIs.
@@ -43,9 +44,8 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 		s := State{Entity: row.Get("entityid"), State: row.Get("state"), Changed: t, Updated: t}
 
 		// A state is text, but a spreadsheet rewrites one that looks like a number.
-		if numericEntity.MatchString(s.Entity) && (out.Decimal == scan.DecimalComma || strings.Trim(s.State, "-.0123456789") != "") {
-			v, err := out.Decimal.Parse(s.State)
-			if err == nil && strings.ContainsAny(s.State, ",.−()") {
+		if numericEntity.MatchString(s.Entity) && (!asWritten.MatchString(s.State) || out.Decimal == scan.DecimalComma) {
+			if v, err := out.Decimal.Parse(s.State); err == nil {
 				s.State = strconv.FormatFloat(v, 'f', -1, 64)
 			}
 		}
