@@ -111,7 +111,7 @@ func isLines(head string) bool {
 // JSON streams a document of any size. It enters the arrays and objects at the given dotted
 // paths, and calls visit with each of their elements or members; an element has its array's
 // path. An array at the top or in an array is always entered; an object at the top is if any
-// path is given.
+// path is given. The path ARRAY.# enters an array's objects too, and is visited before each.
 func JSON(r *bufio.Reader, enter []string, damaged Damage, visit func(path string, line int, v gjson.Result)) error {
 	w := jsonWalker{r: r, line: 1, enter: enter, damaged: damaged, visit: visit}
 	for {
@@ -184,6 +184,9 @@ func (w *jsonWalker) value(path string, first byte, enter bool) error {
 			}
 			_, err = w.r.Discard(1)
 			return err
+		case first == '[' && c == '{' && slices.Contains(w.enter, path+".#"):
+			w.visit(path+".#", w.line, gjson.Result{})
+			err = w.value(path, c, true)
 		case first == '[':
 			err = w.value(path, c, c == '[')
 		default:
@@ -234,6 +237,7 @@ func (w *jsonWalker) record() (v gjson.Result, ok bool, err error) {
 func (w *jsonWalker) frame() (long bool, err error) {
 	w.buf = w.buf[:0]
 	var n nesting
+	var first, last byte
 	for done, bare := false, false; !done; {
 		if _, err := w.r.Peek(1); err != nil {
 			return long, err
@@ -242,7 +246,8 @@ func (w *jsonWalker) frame() (long bool, err error) {
 
 		used := 0
 		if len(w.buf) == 0 {
-			if bare = !strings.ContainsRune(`"[{`, rune(window[0])); bare {
+			first = window[0]
+			if bare = !strings.ContainsRune(`"[{`, rune(first)); bare {
 				used = 1
 			}
 		}
@@ -253,6 +258,13 @@ func (w *jsonWalker) frame() (long bool, err error) {
 					break
 				}
 				continue
+			}
+			// An object cannot hold another after a comma: it has lost a brace, and this is the next record.
+			if done = c == '{' && last == ',' && n.depth == 1 && !n.quoted && first == '{'; done {
+				break
+			}
+			if c > ' ' {
+				last = c
 			}
 			n.step(c)
 			done = n.depth == 0 && !n.quoted

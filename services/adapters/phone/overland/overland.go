@@ -24,7 +24,7 @@ type Format struct{}
 func (Format) Name() string { return "overland" }
 
 // Detect implements adapters.Format.
-func (Format) Detect(f *scan.File) bool { return f.HasKeys("locations", "Feature", "properties") }
+func (Format) Detect(f *scan.File) bool { return f.HasKeys("locations", "properties", "timestamp") }
 
 // Read implements adapters.Format.
 func (Format) Read(f *scan.File, out *adapters.Emitter) error { return Batch(out, f.Reader()) }

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/weftlog/weft/services/adapters/scan"
 )
@@ -18,7 +21,7 @@ type entry struct {
 }
 
 const (
-	datePattern  = `(\p{Nd}{1,4}\p{Cf}?[-./] ?\p{Nd}{1,2}\p{Cf}?[-./] ?\p{Nd}{1,4})`
+	datePattern  = `(\p{Nd}{1,4}\p{Cf}?[-./]\p{Zs}?\p{Nd}{1,2}\p{Cf}?[-./]\p{Zs}?\p{Nd}{1,4})`
 	clockPattern = `(\p{Nd}{1,2}(?:[:.]| ?h ?)\p{Nd}{2}(?:[:.]\p{Nd}{2})?)`
 	stampPattern = datePattern + `([^\p{Nd}\[\]:]{1,16}?)` + clockPattern + `([^\p{Nd}\[\]:–-]{0,20}?)`
 )
@@ -32,6 +35,7 @@ var (
 	// A line that starts like a message but is not one, such as one whose time was cut.
 	nearMiss = regexp.MustCompile(`^\p{Cf}*\[?` + datePattern + `,? [^\n]{0,14}(?: - |\] )[^:]{1,40}: `)
 
+	afterName  = regexp.MustCompile(`:(?:\p{Zs}|.?$)`)
 	clockMarks = strings.NewReplacer(".", ":", "h", ":", " ", "")
 	halfDay    = regexp.MustCompile(`(?:^| )(` + scan.HalfDay + `)(?: |$)`)
 	fillers    = regexp.MustCompile(`(?:^| )(?:klo|kl|à|a las?|at|um|às|uhr|h|alle|om|godz|r|г|ч|น|в)\.?(?: |$)|[ .,،]`)
@@ -44,7 +48,7 @@ func split(text string, damaged scan.Damage) []entry {
 	var lines []string // Of the last entry, until it ends.
 	finish := func() {
 		if len(lines) > 0 {
-			entries[len(entries)-1].text = strings.TrimRight(strings.Join(lines, "\n"), " \t\n")
+			entries[len(entries)-1].text = strings.TrimRight(strings.Join(lines, "\n"), "\n")
 		}
 		lines = nil
 	}
@@ -52,6 +56,7 @@ func split(text string, damaged scan.Damage) []entry {
 	allowed, number := styles, 0
 	for line := range strings.SplitSeq(text, "\n") {
 		number++
+		line = strings.TrimRight(line, " \t")
 		style, m := match(allowed, line)
 		switch {
 		case m != nil:
@@ -103,20 +108,21 @@ func newEntry(number int, m []string) entry {
 // name that has a colon.
 func splitAuthor(text string) (author, rest string) {
 	const longestName = 80
-	author, rest, found := strings.Cut(text, ": ")
-	if !found {
-		author, rest, found = strings.Cut(text, ":")
-		found = found && utf8.RuneCountInString(rest) <= 1
+	at := afterName.FindStringIndex(text)
+	if at == nil {
+		return "", text
 	}
+	author, rest = text[:at[0]], text[at[0]+1:]
 	quotes := 0
 	for _, r := range author {
 		if strings.ContainsRune(`"“”„«»`, r) {
 			quotes++
 		}
 	}
-	if !found || quotes%2 == 1 || utf8.RuneCountInString(author) > longestName {
+	if quotes%2 == 1 || utf8.RuneCountInString(author) > longestName {
 		return "", text
 	}
 	// iOS puts a tilde before a name that is not in the address book.
-	return visible(strings.TrimPrefix(visible(author), "~")), rest
+	name := strings.Join(strings.Fields(strings.TrimPrefix(visible(author), "~")), " ")
+	return norm.NFC.String(name), strings.TrimLeftFunc(rest, unicode.IsSpace)
 }

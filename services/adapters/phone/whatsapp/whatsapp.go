@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/adapters"
 	"github.com/weftlog/weft/services/adapters/scan"
@@ -80,7 +82,7 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 		message := &event.MessageText{App: "whatsapp", Conversation: conversation, From: e.author}
 		message.Text, message.Attachments = content(e.text)
 		// The speakers change as a chat grows, and attachments are named only in an export with media.
-		identity := strings.Join([]string{name, e.author, message.Text}, "\x00")
+		identity := norm.NFC.String(name + "\x00" + e.author + "\x00" + strings.Join(strings.Fields(message.Text), " "))
 		out.Observe(adapters.Observation{Source: source, Time: t, Data: message, Identity: identity, Repeatable: true})
 	}
 	return nil

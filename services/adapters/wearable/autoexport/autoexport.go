@@ -2,11 +2,10 @@
 package autoexport
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -42,63 +41,37 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 }
 
 // Document maps metrics and workouts, of either version. An error means that it is not such a
-// document, and that nothing was emitted.
+// document, or that it breaks off; what came before has been emitted.
 func Document(out *adapters.Emitter, text []byte) error {
-	root, err := scan.ParseJSON(text)
-	if err != nil {
-		return err
+	metrics, workouts, err := readEntries(out, text)
+	d := document{out: out, source: out.Source("wearable", device), period: periodOf(metrics)}
+	for _, e := range metrics {
+		d.metric(e)
 	}
-	data := root.Get("data")
-	if !data.IsObject() {
-		return errors.New(`not from Health Auto Export: there is no "data" object`)
+	for _, e := range workouts {
+		d.workout(e)
 	}
-
-	d := document{out: out, source: out.Source("wearable", device), text: root.Raw, line: 1, period: periodOf(data.Get("metrics"))}
-	for key, list := range data.ForEach {
-		for _, v := range list.ForEach {
-			switch d.at(v); key.Str {
-			case "metrics":
-				d.metric(v)
-			case "workouts":
-				d.workout(v)
-			default:
-				out.Skip("an entry of " + scan.Quote(key.Str) + ", which has no event type")
-			}
-		}
-	}
-	return nil
+	return err
 }
 
 type document struct {
 	out    *adapters.Emitter
 	source string
 	period time.Duration
-
-	text         string
-	offset, line int
-}
-
-// at starts the record v, which follows those before it in the text.
-func (d *document) at(v gjson.Result) {
-	if v.Index > d.offset && v.Index <= len(d.text) {
-		d.line += strings.Count(d.text[d.offset:v.Index], "\n")
-		d.offset = v.Index
-	}
-	d.out.At(d.line)
 }
 
 const day = 24 * time.Hour
 
 // periodOf finds the period over which the app summed or averaged, which the document does not
 // state: a day if every point is at midnight, an hour if every one is on the hour, else none.
-func periodOf(metrics gjson.Result) time.Duration {
+func periodOf(metrics []*entry) time.Duration {
 	period, points := day, 0
 	clock := scan.Clock{}
-	for _, metric := range metrics.ForEach {
-		if metric.Get("name").Str == "sleep_analysis" {
+	for _, metric := range metrics {
+		if metric.fields["name"].Str == "sleep_analysis" {
 			continue
 		}
-		for _, point := range metric.Get("data").ForEach {
+		for _, point := range metric.lists["data"] {
 			t, err := clock.Parse(point.Get("date").String())
 			switch points++; {
 			case err != nil:
@@ -115,14 +88,16 @@ func periodOf(metrics gjson.Result) time.Duration {
 	return period
 }
 
-func (d *document) metric(v gjson.Result) {
-	name, unit := v.Get("name").String(), v.Get("units").String()
-	if name == "" {
+func (d *document) metric(e *entry) {
+	name, unit := e.fields["name"].String(), e.fields["units"].String()
+	if d.out.At(e.line); name == "" {
 		d.out.Fail("a metric's name: %w", scan.ErrMissing)
 		return
 	}
-	for _, point := range v.Get("data").ForEach {
-		switch d.at(point); {
+	name = wearable.SnakeCase(name)
+	for _, p := range e.lists["data"] {
+		d.out.At(p.line)
+		switch point := p.Result; {
 		case name == "sleep_analysis":
 			d.sleep(point)
 		case name == "blood_pressure":
@@ -181,26 +156,23 @@ func (d *document) sleep(point gjson.Result) {
 	})
 }
 
-func (d *document) workout(v gjson.Result) {
+func (d *document) workout(e *entry) {
 	out := d.out
-	total := func(to string, keys ...string) *float64 {
-		quantity := scan.First(v, keys...)
-		return out.Measure(keys[0], quantity.Get("qty").String(), quantity.Get("units").String(), to)
+	total := func(key, to string) *float64 {
+		return out.Measure(key, e.fields[key].Get("qty").String(), e.fields[key].Get("units").String(), to)
 	}
-	wearable.Session(out, d.source, out.Time("start", v.Get("start").String()), event.HealthSession{
-		Kind: wearable.Kind(v.Get("name").String()), End: out.Time("end", v.Get("end").String()),
-		DistanceM: total("m", "distance"), EnergyKcal: total("kcal", "activeEnergyBurned", "activeEnergy"),
+	out.At(e.line)
+	wearable.Session(out, d.source, out.Time("start", e.fields["start"].String()), event.HealthSession{
+		Kind: wearable.Kind(e.fields["name"].String()), End: out.Time("end", e.fields["end"].String()),
+		DistanceM: total("distance", "m"), EnergyKcal: cmp.Or(total("activeEnergyBurned", "kcal"), total("activeEnergy", "kcal")),
 	})
 
-	for key, list := range v.ForEach {
-		if key.Str != "heartRateData" && key.Str != "route" {
-			continue
-		}
-		for _, point := range list.ForEach {
-			d.at(point)
-			text := func(keys ...string) string { return scan.First(point, keys...).String() }
+	for _, list := range []string{"heartRateData", "route"} {
+		for _, p := range e.lists[list] {
+			out.At(p.line)
+			text := func(keys ...string) string { return scan.First(p.Result, keys...).String() }
 			t := out.Time("date", text("date", "timestamp"))
-			if key.Str == "heartRateData" {
+			if list == "heartRateData" {
 				wearable.Pulse(out, d.source, t, out.Optional("heart rate", text("Avg", "qty")))
 				continue
 			}
