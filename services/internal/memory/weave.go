@@ -113,7 +113,8 @@ func (s *step) place(e *model.Evidence, present bool) {
 		t.events = slices.Concat(t.events[:i], t.events[i+1:])
 	}
 	first, last := floorDiv(e.At-int64(margin), block), floorDiv(e.At+int64(margin), block)
-	for n := first; n <= last; n++ {
+	from, to := fusion.Disturbed(name, t.events, i, e.At, s.setting)
+	for n := floorDiv(from, block); n <= floorDiv(to, block); n++ {
 		s.blocks = append(s.blocks, trackBlock{name, n})
 	}
 	s.scanned = s.scanned.union(Interval{first * int64(block), (last + 1) * int64(block)}.pad(margin))

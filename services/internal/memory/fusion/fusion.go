@@ -27,8 +27,14 @@ const (
 	laneVitals             // Context: heart rate and steps.
 	laneSight              // Context: what cameras saw.
 
+	// Context: trips and stays again, spread by person over personalLanes lanes from this one.
+	// A stay watches only its own, so that one person's drive does not disturb everyone's stays.
+	laneWhereabouts
+
+	personalLanes = 13
+
 	// Lanes is the number of lanes.
-	Lanes = iota
+	Lanes = int(laneWhereabouts) + personalLanes
 )
 
 // MaxReach bounds the gap that pieces join across, and how far a scene looks around itself.

@@ -115,12 +115,9 @@ func hashTerms(s string) []uint32 {
 		if !word.Topical() {
 			continue
 		}
-		hash := uint32(2166136261) // FNV-1a.
-		for i := range len(word.Term) {
-			hash = (hash ^ uint32(word.Term[i])) * 16777619
-		}
-		if i, found := slices.BinarySearch(terms, hash); !found {
-			if terms = slices.Insert(terms, i, hash); len(terms) == maxTerms {
+		term := hash(word.Term)
+		if i, found := slices.BinarySearch(terms, term); !found {
+			if terms = slices.Insert(terms, i, term); len(terms) == maxTerms {
 				break
 			}
 		}

@@ -70,11 +70,15 @@ func speed(a, b point) float64 { return apart(a, b) / seconds(max(b.at-a.at, sec
 // path is one device's positions, in time order.
 type path []point
 
+// A block's path goes on into its margins for the context, and for at least contextEvents events.
+const contextEvents = 3
+
+func context(s *model.Setting) int64 { return max(tripReach(s), longestJump) + 30*second }
+
 // trace draws the path of a block, with as much of its margins as can change how it is read.
 func trace(w window, s *model.Setting) path {
-	context := minutes(s.Strategy.Fusion.StayMinutes) + longestJump
-	lo := max(min(w.index(w.events[w.lo].At-context), w.lo-3), 0)
-	hi := min(max(w.index(w.events[w.hi-1].At+context), w.hi+3), len(w.events))
+	lo := max(min(w.index(w.events[w.lo].At-context(s)), w.lo-contextEvents), 0)
+	hi := min(max(w.index(w.events[w.hi-1].At+context(s)), w.hi+contextEvents), len(w.events))
 
 	points := make(path, 0, min(int64(hi-lo), (w.events[hi-1].At-w.events[lo].At)/thinning+2))
 	slot, lastBand, scale := int64(math.MinInt64), math.Inf(1), 0.0

@@ -63,6 +63,19 @@ func (p *Piece) fromCar() bool  { return fromCar(p.first) }
 
 func fromCar(e *model.Evidence) bool { return strings.HasPrefix(e.Source, "car/") }
 
+func (p *Piece) whereabouts() Lane {
+	return laneWhereabouts + Lane(hash(cmp.Or(p.person(), p.source()))%personalLanes)
+}
+
+// hash is FNV-1a.
+func hash(s string) uint32 {
+	h := uint32(2166136261)
+	for i := range len(s) {
+		h = (h ^ uint32(s[i])) * 16777619
+	}
+	return h
+}
+
 // sameOwner reports whether two pieces are about one person or, failing that, one device.
 func sameOwner(a, b *Piece) bool {
 	if a.person() != "" && b.person() != "" {

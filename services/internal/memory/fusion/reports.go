@@ -104,7 +104,12 @@ func (w window) bouts(points path, paces []pace, s *model.Setting) []bout {
 			traced = extend(traced, bout{points[i-1].at, points[i].at, paceFast})
 		}
 	}
-	for _, e := range w.events[w.index(w.events[w.lo].At-pause):w.index(w.events[w.hi-1].At+pause)] {
+	near := w.events[w.index(w.events[w.lo].At-pause):w.index(w.events[w.hi-1].At+pause)]
+	for i, e := range near {
+		// A report just after one that counted, and just before another event, adds nothing.
+		if n := len(reported); n > 0 && i+1 < len(near) && near[i+1].At-reported[n-1].to < 2*thinning {
+			continue
+		}
 		if pace := reportedPace(e); pace != paceNone {
 			reported = extend(reported, bout{e.At, e.At, pace})
 		}

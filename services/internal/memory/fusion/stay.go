@@ -192,22 +192,19 @@ func absences(group []*Piece, around Around, s *model.Setting) (away []part, riv
 		here = group[i]
 	}
 
-	for _, lane := range []Lane{laneMove, laneStay} {
-		for _, q := range around.Pieces(lane, start, end+longestLeg) {
-			if !sameOwner(q, here) || !elsewhere(q, here.stay, s) || q.End <= start {
+	for _, q := range around.Pieces(here.whereabouts(), start, end+longestLeg) {
+		if !sameOwner(q, here) || q.End <= start || !elsewhere(q, here.stay, s) {
+			continue
+		}
+		if own := witness(group, q, s); own != nil {
+			rivals = append(rivals, rivalry{own, q})
+			if own.track == "" || outweighs(own, q, s) {
 				continue
 			}
-			own := witness(group, q, s)
-			if own != nil {
-				rivals = append(rivals, rivalry{own, q})
-				if own.track == "" || outweighs(own, q, s) {
-					continue
-				}
-			}
-			left = left || q.End > end
-			if q.Start < end {
-				away = append(away, part{from: q.Start, to: q.End})
-			}
+		}
+		left = left || q.End > end
+		if q.Start < end {
+			away = append(away, part{from: q.Start, to: q.End})
 		}
 	}
 	return union(away, tripReach(s)), rivals, left

@@ -110,6 +110,23 @@ func Grain(track string) (block, margin time.Duration) {
 	return r.block, r.margin
 }
 
+// Disturbed is the time whose blocks may change when an event is put at, or taken from, index i
+// of a track. Where fixes are dense, that is far less than the margin.
+func Disturbed(track string, events []*model.Evidence, i int, at int64, s *model.Setting) (from, to int64) {
+	margin := int64(readerOf(track).margin)
+	from, to = at-margin, at+margin
+	if !strings.HasPrefix(track, trackMove) {
+		return from, to
+	}
+	if i >= contextEvents {
+		from = max(from, min(at-context(s), events[i-contextEvents].At))
+	}
+	if i+contextEvents < len(events) {
+		to = min(to, max(at+max(context(s), int64(RouteLead)), events[i+contextEvents].At))
+	}
+	return from, to
+}
+
 // Extent is the time within which the pieces of an event that is read alone lie.
 func Extent(e *model.Evidence, s *model.Setting) (start, end int64) {
 	if entry, ok := e.Data.(*event.CalendarEntry); ok {
@@ -129,7 +146,19 @@ func Pieces(track string, events []*model.Evidence, from, to int64, s *model.Set
 	if w.lo == w.hi {
 		return nil
 	}
-	return r.read(w, s)
+	return withWhereabouts(r.read(w, s))
+}
+
+// withWhereabouts repeats each piece that says where someone was in that person's own lane.
+func withWhereabouts(pieces []*Piece) []*Piece {
+	for _, p := range pieces {
+		if p.move != nil || p.stay != nil && !p.stay.edge {
+			copied := *p
+			copied.Lane = p.whereabouts()
+			pieces = append(pieces, &copied)
+		}
+	}
+	return pieces
 }
 
 // window is one block of a track, events[lo:hi], among its margins.
