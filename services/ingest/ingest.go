@@ -15,6 +15,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
 // DefaultQueueBytes is how much may wait for the disk, in each partition.
@@ -251,6 +252,9 @@ func (s *Service) check(r *request, events [][]byte, from Sender) {
 		var err error
 		if e, err = event.Parse(raw); err == nil {
 			err = e.CheckFuture(now)
+		}
+		if err == nil {
+			err = strategy.CheckEvent(&e)
 		}
 		if err == nil && from.Check != nil {
 			err = from.Check(&e)

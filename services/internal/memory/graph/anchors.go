@@ -40,7 +40,7 @@ func (m *merger) addAnchors(sites []*site) {
 		}
 		current[tenures[len(tenures)-1][0].site] = true
 	}
-	oneHome := len(current) == 1 && !slices.ContainsFunc(sites, func(s *site) bool { return keyOf(s.Name) == propHome })
+	oneHome := len(current) == 1 && !slices.ContainsFunc(sites, func(s *site) bool { return meansHome(s.Name) })
 	m.assertTenures(propHome, homes, oneHome)
 
 	m.assertTenures(propWork, m.tenures(sites, func(s *site, day, from, to int64) bool {

@@ -205,6 +205,9 @@ func describeWeekdays(days [7]bool) string {
 			names = append(names, (day%7).String()+"s")
 		}
 	}
+	if len(names) == len(days)-1 {
+		return "every day but " + time.Weekday(slices.Index(days[:], false)).String()
+	}
 	if last := len(names) - 1; last > 0 {
 		return "on " + strings.Join(names[:last], ", ") + " and " + names[last]
 	}

@@ -53,7 +53,9 @@ func (m *merger) findPlaces(claims []Claim, sightings []Sighting) []*site {
 			visitsUntil(stay.startS)
 			s := a.siteAt(stay.place, stay.first)
 			s.stays = append(s.stays, stay)
-			if s.Name == "" && keyOf(stay.place.Name) != "" {
+			// An appointment may have its name from a calendar, which bookedNames weighs against the other stays.
+			booked := stay.kind == "appointment" && stay.place.Located()
+			if s.Name == "" && keyOf(stay.place.Name) != "" && !booked {
 				s.names = append(s.names, naming{stay.place.Name, stay.cite()})
 			}
 		}
@@ -77,7 +79,7 @@ func (m *merger) addZones(claims []Claim, a *atlas) {
 		e := m.entity(id, place, c.spot.Name)
 		e.Lat, e.Lon, e.RadiusM = c.spot.Lat, c.spot.Lon, c.spot.radiusM
 		if a.byID[id] == nil {
-			a.add(e).home = id == propHome
+			a.add(e).home = meansHome(e.Name)
 		}
 		at := fmt.Sprintf("%.5f, %.5f", e.Lat, e.Lon)
 		m.add(id, "location", false, assertion{cite: c.cite, kind: kindPlace, rank: RankReported, value: at})
@@ -148,7 +150,7 @@ func (m *merger) nameSites(sites []*site, claims []Claim) {
 		}
 		best := commonest(s.names)
 		s.Name = text.Clip(best, maxNameRunes)
-		s.home = keyOf(best) == propHome
+		s.home = meansHome(best)
 		for _, n := range s.names {
 			addAlias(s.Entity, n.name)
 			if n.name == best {
@@ -190,6 +192,8 @@ func bookedNames(s *site, booked *calendar.Calendar, cites map[event.Ref]cite) [
 	}
 	return names
 }
+
+func meansHome(name string) bool { return keyOf(name) == propHome || name == "家" }
 
 var remote = set("online zoom teams webex skype meet phone virtual remote tbd tba http https 线上 在线 电话 视频 会议")
 

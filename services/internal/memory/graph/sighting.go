@@ -11,7 +11,7 @@ import (
 )
 
 // SceneKinds are the scene kinds that SightingOf can use.
-var SceneKinds = []string{"stay", "workout", "sleep", "activity", "drive", "walk", "ride"}
+var SceneKinds = []string{"stay", "appointment", "workout", "sleep", "activity", "drive", "walk", "ride"}
 
 const (
 	// A sighting is this coarse so that a growing scene seldom changes it.
@@ -32,7 +32,7 @@ type Sighting struct {
 	people, sources string // Separated by spaces, which keeps the struct comparable.
 	startS          int64
 	offsetS         int
-	// Only a stay has these.
+	// Only a stay has these; an appointment is a stay that a calendar explains.
 	length time.Duration
 	place  event.Place
 }
@@ -41,7 +41,7 @@ type Sighting struct {
 func SightingOf(sc *model.Scene) (Sighting, bool) {
 	s := Sighting{first: sc.First, kind: sc.Kind, activity: sc.Activity, startS: sc.Start.Unix()}
 	switch sc.Kind {
-	case "stay":
+	case "stay", "appointment":
 		s.length = sc.End.Sub(sc.Start).Truncate(lengthGrain)
 		s.place = event.Place{Name: sc.Place.Name, Lat: round(sc.Place.Lat, stepsPerDegree), Lon: round(sc.Place.Lon, stepsPerDegree)}
 	case "activity":

@@ -44,6 +44,22 @@ func Parse(doc []byte) (Strategy, error) {
 	return s, nil
 }
 
+// CheckEvent refuses an event that chooses a strategy which Parse would refuse. Once in the log,
+// it could only be ignored. The error is an *event.FieldError.
+func CheckEvent(e *event.Event) error {
+	if e.Type != event.TypeStrategyChosen {
+		return nil
+	}
+	data, err := e.Payload()
+	if chosen, ok := data.(*event.StrategyChosen); ok {
+		_, err = Parse(chosen.Strategy)
+	}
+	if err != nil {
+		return &event.FieldError{Field: "data.strategy", Reason: err.Error()}
+	}
+	return nil
+}
+
 // Validate reports every field that is out of range. The error is Problems.
 func (s Strategy) Validate() error {
 	if problems := check(reflect.ValueOf(s), "", ""); len(problems) > 0 {
