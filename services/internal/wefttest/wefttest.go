@@ -38,7 +38,8 @@ func Binary(t testing.TB) string {
 	path := peer.Root(t, "bin", "weft")
 	building.Do(func() {
 		// Packages are tested side by side, and the second finds the binary up to date.
-		lock := flock.New(peer.Root(t, "go.mod"))
+		// The lock is not on go.mod, which the go command itself locks to read.
+		lock := flock.New(peer.Root(t, "Makefile"))
 		if err := lock.Lock(); err != nil {
 			t.Fatal(err)
 		}
