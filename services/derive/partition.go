@@ -80,7 +80,7 @@ func (p *partition) Apply(ctx context.Context, b *projector.Batch) error {
 	for name, s := range steps {
 		p.submit(ctx, name, s)
 	}
-	if f := b.Forget; f != nil && !f.Committed {
+	if f := b.Forget; f != nil && !f.Committed && !p.superseded(ctx, f) {
 		p.submit(ctx, f.Household, &step{reconcile: true, position: event.NewPosition(b.Epoch, b.Seq, event.MaxIndex)})
 	}
 	if err := ctx.Err(); err != nil {
@@ -90,6 +90,16 @@ func (p *partition) Apply(ctx context.Context, b *projector.Batch) error {
 	defer p.mu.Unlock()
 	p.applied = b.Checkpoint()
 	return nil
+}
+
+// superseded reports whether a rebuild can leave a forget to the household's next one. Otherwise
+// it would derive the whole household again for each day of its retention.
+func (p *partition) superseded(ctx context.Context, f *eventlog.Forget) bool {
+	if f.ID.Seq() > p.horizon {
+		return false
+	}
+	last, err := p.Projector.Log.LastForget(ctx, f.Household)
+	return err == nil && last > f.ID
 }
 
 func (p *partition) hasRoom() bool {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestBackupRestoreAndExport(t *testing.T) {
-	s, dir := wefttest.Start(t), t.TempDir()
+	s, dir := wefttest.Start(t, noVectors), t.TempDir()
 	backup, oldKey, ledger := filepath.Join(dir, "backup"), filepath.Join(dir, "old.key"), filepath.Join(s.Dir, "ledger")
 	events := simulate(1)
 	s.Publish("home", events...)
@@ -43,7 +43,7 @@ func TestBackupRestoreAndExport(t *testing.T) {
 		}
 	}
 	s.Run("restore", backup, "--data", elsewhere, "--master-key", oldKey, "--ledger", ledger)
-	restored := wefttest.StartIn(t, elsewhere)
+	restored := wefttest.StartIn(t, elsewhere, noVectors)
 	if restored.Publish("home", events...); restored.Digest("home") != want {
 		t.Error("the restore brought forgotten events back")
 	}

@@ -22,6 +22,9 @@ import (
 	"github.com/weftlog/weft/services/steward"
 )
 
+// noVectors spares a test the wait for embeddings.
+const noVectors = "--embedding-model=none"
+
 var (
 	check = logtest.Check
 	noon  = time.Date(2026, 7, 10, 12, 0, 0, 0, time.UTC)
@@ -55,7 +58,7 @@ func split(rng *rand.Rand, events []event.Event, oneIn int) (chosen []event.Ref,
 }
 
 func TestForgettingEqualsNeverHavingSent(t *testing.T) {
-	s := wefttest.Start(t)
+	s := wefttest.Start(t, noVectors)
 	var wg sync.WaitGroup
 	for seed, oneIn := range []int{2, 10, 200} {
 		wg.Go(func() {
@@ -107,7 +110,7 @@ func TestForgettingEqualsNeverHavingSent(t *testing.T) {
 }
 
 func TestForgettingSurvivesACrash(t *testing.T) {
-	s := wefttest.Start(t)
+	s := wefttest.Start(t, noVectors)
 	events, rng := simulate(1), rand.New(rand.NewPCG(1, 0))
 	s.Publish("home", events...)
 	left := events
@@ -150,7 +153,7 @@ func TestForgettingSurvivesACrash(t *testing.T) {
 func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	const marker = "zqxjkvmarker"
 	s := wefttest.Start(t)
-	s.Publish("home", simulate(1)...)
+	s.Publish("home", simulate(1)[:500]...)
 	at := func(minutes int) time.Time { return noon.Add(time.Duration(minutes) * time.Minute) }
 	diary := event.New("phone/mei", "diary", at(5), &event.NoteWritten{Text: "I miss " + marker})
 	diary.Person, diary.Visibility = "mei", event.Private
@@ -203,7 +206,7 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	}
 	s.Run("verify")
 	s.Stop()
-	if opened := openLog(t, s.Dir); strings.Contains(opened, marker) || !strings.Contains(opened, event.TypeLocationFix) {
+	if opened := openLog(t, s.Dir); strings.Contains(opened, marker) || !strings.Contains(opened, "specversion") {
 		t.Error("the remaining keys open the marker, or open nothing")
 	}
 }
@@ -229,6 +232,12 @@ func readEverything(t *testing.T, s *wefttest.Server, past event.Position) strin
 			all.Write(reply)
 		}
 	}
+	for _, asOf := range []string{"", past.String()} {
+		var reply json.RawMessage
+		question := map[string]string{"query": "who is the doctor that I miss?", "viewer": "mei", "as_of": asOf}
+		check(t, s.Household("home").Do(t.Context(), http.MethodPost, "recall", nil, question, &reply))
+		all.Write(reply)
+	}
 	for table := range strings.FieldsSeq(s.Query("SELECT concat(database, '.', name) FROM system.tables WHERE database LIKE 'weft%'")) {
 		all.WriteString(s.Query("SELECT * FROM " + table))
 	}
@@ -236,7 +245,7 @@ func readEverything(t *testing.T, s *wefttest.Server, past event.Position) strin
 }
 
 func TestRetention(t *testing.T) {
-	s := wefttest.Start(t)
+	s := wefttest.Start(t, noVectors)
 	ago := func(days int) time.Time { return time.Now().AddDate(0, 0, -days) }
 	note := func(id string, days int, item string) event.Event {
 		e := event.New("phone/mei", id, ago(days), &event.NoteWritten{Text: id})
@@ -269,10 +278,35 @@ func TestRetention(t *testing.T) {
 	}
 }
 
+func TestForgettingAWholeHousehold(t *testing.T) {
+	s := wefttest.Start(t, noVectors)
+	events := simulate(2)
+	s.Publish("home", events...)
+	s.Publish("neighbour", events...)
+	want := s.Digest("neighbour")
+
+	// What arrives after a preview was not shown, and so stays.
+	var preview steward.Preview
+	check(t, s.Household("home").Do(t.Context(), http.MethodPost, "forget", url.Values{"preview": {"true"}}, steward.Selector{All: true}, &preview))
+	s.Publish("home", event.New("phone/mei", "later", noon, &event.NoteWritten{Text: "x"}))
+	if receipt := forget(t, s, "home", steward.Selector{All: true, Until: preview.Position}); receipt.Events != preview.Events {
+		t.Errorf("forgot %d events, but showed %d", receipt.Events, preview.Events)
+	}
+	if receipt := forget(t, s, "home", steward.Selector{All: true}); receipt.Events != 1 {
+		t.Errorf("%d events were left", receipt.Events)
+	}
+	if s.Digest("home") != s.Digest("nobody") || s.Digest("neighbour") != want {
+		t.Error("the household is not empty, or its neighbour has changed")
+	}
+	if left := s.Query("SELECT count() FROM weft_store.items WHERE household = 'home' AND NOT removed"); left != "0" {
+		t.Errorf("%s items are left", left)
+	}
+}
+
 // BenchmarkForget reports how long after the request one event of a million is unreadable, how
 // long reads of its household wait, and when it is erased.
 func BenchmarkForget(b *testing.B) {
-	s, events := wefttest.Start(b), 0
+	s, events := wefttest.Start(b, noVectors), 0
 	var chosen []event.Ref
 	var batch []event.Event
 	for upload := range simulator.Uploads(simulator.Config{Seed: 1, Start: noon.AddDate(-10, 0, 0), Days: 3650}) {

@@ -6,6 +6,7 @@ package steward
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -58,11 +59,17 @@ type progress struct {
 	sync.Mutex
 	// done is the last forget known to be complete. Zero means that the store must be asked.
 	done event.Position
+	// erased has the complete ones after it, by household.
+	erased map[string]event.Position
 }
 
 // New makes a steward. It forgets on request at once; Run does the rest.
 func New(cfg Config) *Steward {
-	return &Steward{Config: cfg, partitions: make([]progress, cfg.Log.Partitions())}
+	s := &Steward{Config: cfg, partitions: make([]progress, cfg.Log.Partitions())}
+	for i := range s.partitions {
+		s.partitions[i].erased = map[string]event.Position{}
+	}
+	return s
 }
 
 // Preview says what Forget would remove, and changes nothing.
@@ -141,17 +148,24 @@ func (s *Steward) complete(ctx context.Context, partition int) error {
 	}
 	last := event.Position(0)
 	for household, id := range due {
-		if last = max(last, id); id <= event.Position(saved[partition].Seq) {
+		if last = max(last, id); id <= max(event.Position(saved[partition].Seq), p.erased[household]) {
 			continue
 		}
-		if err := s.erase(ctx, household); err != nil {
-			return err
+		// One household's trouble must not keep the others' bytes on disk.
+		if failure := s.erase(ctx, household); failure != nil {
+			err = errors.Join(err, failure)
+		} else {
+			p.erased[household] = id
 		}
+	}
+	if err != nil {
+		return err
 	}
 	if err := s.Store.SaveCheckpoints(ctx, Name, map[int]eventlog.Checkpoint{partition: {Seq: uint64(last)}}); err != nil {
 		return err
 	}
 	p.done = last
+	clear(p.erased)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/steward"
 )
 
 // The stores that a replay can rebuild.
@@ -71,6 +72,10 @@ func (p *Pipeline) reset(ctx context.Context, stores []string) error {
 	}
 	if slices.Contains(stores, EvidenceStore) {
 		if err := p.Store.Reset(ctx, store.EvidenceTable, archive.Name); err != nil {
+			return err
+		}
+		// If the log is another one, these positions would name innocent events.
+		if err := p.Store.Reset(ctx, store.ForgottenTable, steward.Name); err != nil {
 			return err
 		}
 	}

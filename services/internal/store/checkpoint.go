@@ -47,8 +47,9 @@ type Table string
 
 // The tables.
 const (
-	EvidenceTable Table = "evidence"
-	ItemsTable    Table = "items"
+	EvidenceTable  Table = "evidence"
+	ForgottenTable Table = "forgotten"
+	ItemsTable     Table = "items"
 )
 
 // DropCheckpoints makes services start again from the beginning of the log.
