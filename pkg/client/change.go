@@ -51,8 +51,6 @@ type Change struct {
 	// Resume is a safe WatchConfig.After for the next run, once this change has been handled.
 	// Position is not: an earlier change may still be on its way.
 	Resume event.Position `json:"resume"`
-
-	private bool // It came from the viewer's own topic.
 }
 
 func stretchChange(class Class, s *event.Stretch) Change {
@@ -87,20 +85,16 @@ func (c Change) open() bool {
 	return c.Scene != nil && c.Scene.Open || c.Episode != nil && c.Episode.Open
 }
 
-// rank decides between two changes to one id at one position. A scene closes by the clock, with
-// no new position; one that moves to another subject is removed from the first; and a person's
-// own view overrides the shared one.
+// rank decides between two changes to one id at one position: a scene closes by the clock, with
+// no new position, and one that moves to another subject is removed from the first.
 func (c Change) rank() int {
-	rank := 2
-	if c.Action == Removed {
-		rank = 0
-	} else if c.open() {
-		rank = 1
+	switch {
+	case c.Action == Removed:
+		return 0
+	case c.open():
+		return 1
 	}
-	if c.private {
-		rank += 3
-	}
-	return rank
+	return 2
 }
 
 // list flattens a page of changes.

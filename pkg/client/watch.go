@@ -10,7 +10,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -59,7 +58,8 @@ func (h *Household) Watch(ctx context.Context, cfg WatchConfig, handle func(Chan
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	w := &watcher{household: h, cfg: cfg, handle: handle, fail: fail, resume: cfg.After, seen: map[seenKey]seen{},
-		messages: make(chan *nats.Msg, watchBuffer), gap: make(chan struct{}, 1)}
+		messages: make(chan *nats.Msg, watchBuffer), gap: make(chan struct{}, 1),
+		prompt: make(chan struct{}, 1), hints: map[seenKey]Change{}}
 	conn, err := w.subscribe()
 	if err != nil {
 		return err
@@ -78,6 +78,8 @@ func (h *Household) Watch(ctx context.Context, cfg WatchConfig, handle func(Chan
 			w.receive(ctx, msg)
 		case <-w.gap:
 			w.catchUp(ctx, conn, true)
+		case <-w.prompt:
+			w.catchUp(ctx, conn, false)
 		case <-check.C:
 			w.catchUp(ctx, conn, false)
 		case <-ctx.Done():
@@ -93,6 +95,9 @@ type watcher struct {
 	fail      context.CancelCauseFunc
 	messages  chan *nats.Msg
 	gap       chan struct{} // Messages may have been lost.
+	prompt    chan struct{} // The viewer's view may have changed.
+	hints     map[seenKey]Change
+	closing   bool // A hint says that something closed.
 
 	resume event.Position // Every change up to here has been handled.
 	seen   map[seenKey]seen
@@ -137,12 +142,7 @@ func (w *watcher) subscribe() (*nats.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	noteGap := func(*nats.Conn) {
-		select {
-		case w.gap <- struct{}{}:
-		default:
-		}
-	}
+	noteGap := func(*nats.Conn) { signal(w.gap) }
 	conn, err := nats.Connect(w.cfg.NATS, append([]nats.Option{
 		nats.Token(w.household.client.token), nats.MaxReconnects(-1), nats.ReconnectHandler(noteGap),
 		nats.PingInterval(checkInterval),
@@ -168,13 +168,27 @@ func (w *watcher) subscribe() (*nats.Conn, error) {
 	return conn, nil
 }
 
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
 func (w *watcher) receive(ctx context.Context, msg *nats.Msg) {
 	c, err := parseChange(msg.Data)
 	if err != nil {
 		w.cfg.OnError(err)
 		return
 	}
-	c.private = strings.HasPrefix(msg.Subject, "weft.private.")
+	if w.cfg.Viewer != "" {
+		// The topics say what private evidence adds to a view, but not what it takes away. So
+		// they only prompt a request, and lend it what only they know.
+		w.hints[seenKey{c.Class, c.ID}] = c
+		w.closing = w.closing || c.Action == Closed
+		signal(w.prompt)
+		return
+	}
 	// Catching up has covered every position up to resume, except for closing, which has none of its own.
 	if _, known := w.seen[seenKey{c.Class, c.ID}]; known || c.Position > w.resume || c.Action == Closed {
 		w.deliver(ctx, c)
@@ -188,6 +202,11 @@ func (w *watcher) deliver(ctx context.Context, c Change) {
 	if !slices.Contains(w.cfg.Classes, c.Class) ||
 		known && cmp.Or(cmp.Compare(c.Position, last.position), cmp.Compare(c.rank(), last.rank)) <= 0 {
 		return
+	}
+	if hint, ok := w.hints[key]; ok {
+		if c.Live = hint.Live; !known && c.open() {
+			c.Action = Opened
+		}
 	}
 	w.seen[key] = seen{c.Position, c.rank(), c.open()}
 	w.emit(ctx, c)
@@ -210,10 +229,11 @@ func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 	settled, after := w.resume, w.resume
 	for _, s := range w.seen {
 		// It may have closed during the gap.
-		if afterGap && s.open {
+		if (afterGap || w.closing) && s.open {
 			after = min(after, max(s.position, 1)-1)
 		}
 	}
+	w.closing = false
 	again := func(err error) bool {
 		if !refused(err) {
 			w.cfg.OnError(err)
@@ -230,6 +250,7 @@ func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 	if err != nil {
 		w.fail(err)
 	}
+	maps.DeleteFunc(w.hints, func(_ seenKey, c Change) bool { return c.Position <= w.resume })
 	maps.DeleteFunc(w.seen, func(_ seenKey, s seen) bool { return s.position < settled && !s.open })
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/adapters"
+	"github.com/weftlog/weft/services/internal/disk"
 )
 
 const (
@@ -167,13 +168,5 @@ func (s *source) saveState(state any) error {
 	if err != nil {
 		return err
 	}
-	f, err := os.OpenFile(s.statePath+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(raw)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), s.statePath)
+	return disk.WriteFile(s.statePath, raw)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
 )
@@ -63,23 +64,12 @@ func (c *Config) logConfig() eventlog.Config {
 }
 
 // Connection is how to reach a running server.
-type Connection struct {
-	HTTP  string `json:"http"`
-	NATS  string `json:"nats"`
-	SQL   string `json:"sql"`
-	Token string `json:"token"`
-}
+type Connection = client.Connection
 
 const connectionFile = "connection.json"
 
 // Connection reads what the folder's server wrote when it became ready.
-func (f Folder) Connection() (c Connection, err error) {
-	raw, err := os.ReadFile(f.path(connectionFile))
-	if err == nil {
-		err = json.Unmarshal(raw, &c)
-	}
-	return c, err
-}
+func (f Folder) Connection() (Connection, error) { return client.ReadConnection(string(f)) }
 
 func (f Folder) writeConnection(c Connection) error {
 	raw, err := json.MarshalIndent(c, "", "  ")
