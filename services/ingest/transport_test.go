@@ -5,6 +5,8 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -17,6 +19,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/logtest"
 	"github.com/weftlog/weft/services/internal/problem"
 )
@@ -162,4 +165,29 @@ func TestStockJetStreamPublish(t *testing.T) {
 	if n := len(logtest.Entries(t, rig.Log, "home")); n != 4 {
 		t.Errorf("%d events", n)
 	}
+}
+
+// BenchmarkSinglePublishes sends one event at a time to 1,000 households, with many in flight.
+func BenchmarkSinglePublishes(b *testing.B) {
+	rig := logtest.New(b, eventlog.DefaultPartitions)
+	s, _ := start(b, rig.Log, ingest.Config{})
+	check(b, s.ServeNATS(b.Context(), rig.Conns.Clients))
+	nc, err := nats.Connect(rig.Broker.URL(), nats.Token(logtest.Token))
+	check(b, err)
+	defer nc.Close()
+	js, err := jetstream.New(nc, jetstream.WithPublishAsyncMaxPending(256))
+	check(b, err)
+	events, _ := fixes(rand.New(rand.NewPCG(1, 1)), 0, b.N)
+
+	b.ResetTimer()
+	for n, raw := range events {
+		_, err := js.PublishAsync(fmt.Sprint("weft.ingest.home-", n%1000), raw, jetstream.WithStallWait(time.Minute))
+		check(b, err)
+	}
+	<-js.PublishAsyncComplete()
+	stats := s.Stats()
+	if stats.Stored != int64(b.N) {
+		b.Errorf("%+v", stats)
+	}
+	b.ReportMetric(float64(stats.Stored)/float64(stats.Commits), "events/commit")
 }
