@@ -158,6 +158,9 @@ func (p *Publisher) Close(ctx context.Context) error {
 	defer p.mu.Unlock()
 	p.closed = true
 	p.notifyLocked()
+	if err == nil && p.spool.bytes > 0 {
+		err = fmt.Errorf("%d bytes of events were queued while closing, and are not sent", p.spool.bytes)
+	}
 	return errors.Join(err, p.spool.close())
 }
 

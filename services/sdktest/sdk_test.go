@@ -189,6 +189,11 @@ func TestTypedReads(t *testing.T) {
 		t.Errorf("%d episodes, %d facts, now %+v, households %v", len(episodes), len(facts), now, names)
 	}
 
+	found, err := home.Recall(ctx, client.Question{Query: "basketball training", K: 3, At: asked})
+	if err != nil || len(found.Evidence) != 3 || !strings.Contains(found.Context, "Basketball") {
+		t.Errorf("recall gave %d events and %q: %v", len(found.Evidence), found.Context, err)
+	}
+
 	result, err := home.PublishJSON(ctx, [][]byte{[]byte(`{}`), []byte(`{`)})
 	if err != nil || len(result.Rejected) != 2 || result.Rejected[0].Field != "specversion" {
 		t.Errorf("bad events gave %+v, %v", result, err)

@@ -115,6 +115,8 @@ func (r *rig) post(t *testing.T, path, authorization, body string) string {
 	req.Header.Set("Authorization", authorization)
 	if password, basic := strings.CutPrefix(authorization, "password "); basic {
 		req.SetBasicAuth("anyone", password)
+		req.Header.Set("X-Limit-U", "anyone")
+		req.Header.Set("X-Limit-D", "pixel")
 	}
 	resp, err := http.DefaultClient.Do(req)
 	must(t, err)
@@ -154,7 +156,7 @@ func TestAppsAreAnsweredAndSpooled(t *testing.T) {
 	r.down.Store(false)
 	r.start(t)
 	r.events.await(t, 1, `"metric":"body_mass","value":61`)
-	for _, want := range []string{"mei 01:46:40 phone/", "jun 01:46:41 phone/", "lan 08:00:00 phone/"} {
+	for _, want := range []string{"mei 01:46:40 phone/anyone-pixel", "jun 01:46:41 phone/", "lan 08:00:00 phone/"} {
 		r.events.expect(t, 1, want)
 	}
 	r.events.expect(t, 4, "\n")

@@ -106,7 +106,7 @@ func (s *source) serve(w http.ResponseWriter, r *http.Request) {
 	// A damaged record is logged and not refused: the app would send it for ever, and nothing after it.
 	ctx, cancel := context.WithTimeout(r.Context(), replyTimeout)
 	defer cancel()
-	if err := s.receive(ctx, adapters.Message{Topic: "request", Payload: body}); err != nil {
+	if err := s.receive(ctx, adapters.Message{Topic: topicOf(r), Payload: body}); err != nil {
 		s.log.Error("cannot spool a request", "error", err)
 		w.Header().Set("Retry-After", "60")
 		refuse(w, http.StatusServiceUnavailable, "the gateway cannot store events now")
@@ -114,6 +114,15 @@ func (s *source) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = io.WriteString(w, s.kind.reply) // If this is lost the app repeats, which is harmless.
+}
+
+// topicOf names the phone as it would be named over MQTT, from the headers that OwnTracks sends.
+func topicOf(r *http.Request) string {
+	user, device := r.Header.Get("X-Limit-U"), r.Header.Get("X-Limit-D")
+	if user == "" || device == "" {
+		return ""
+	}
+	return "owntracks/" + user + "/" + device
 }
 
 func readBody(r *http.Request) ([]byte, error) {

@@ -37,15 +37,15 @@ var kinds = map[string]kind{
 	"frigate": overMQTT(subscription{prefix: "frigate", filter: "events", dated: true},
 		func(Source) adapters.Mapping { return frigate.Mapping{} }),
 
-	"owntracks": posted(`[]`, func(body []byte, out *adapters.Emitter) error {
-		owntracks.Message(out, "", body)
+	"owntracks": posted(`[]`, func(m adapters.Message, out *adapters.Emitter) error {
+		owntracks.Message(out, m.Topic, m.Payload)
 		return nil
 	}),
-	"overland": posted(`{"result":"ok"}`, func(body []byte, out *adapters.Emitter) error {
-		return overland.Batch(out, bufio.NewReader(bytes.NewReader(body)))
+	"overland": posted(`{"result":"ok"}`, func(m adapters.Message, out *adapters.Emitter) error {
+		return overland.Batch(out, bufio.NewReader(bytes.NewReader(m.Payload)))
 	}),
-	"health-auto-export": posted(`{}`, func(body []byte, out *adapters.Emitter) error {
-		return autoexport.Document(out, body)
+	"health-auto-export": posted(`{}`, func(m adapters.Message, out *adapters.Emitter) error {
+		return autoexport.Document(out, m.Payload)
 	}),
 
 	"viss": {
@@ -85,8 +85,7 @@ func overMQTT(sub subscription, mapping func(Source) adapters.Mapping) kind {
 	return kind{required: "url", optional: "topic username password ca_file", schemes: "mqtt mqtts ws wss", mapping: mapping, connect: sub.connect}
 }
 
-func posted(reply string, read func(body []byte, out *adapters.Emitter) error) kind {
-	mapping := stateless(func(m adapters.Message, out *adapters.Emitter) error { return read(m.Payload, out) })
+func posted(reply string, mapping stateless) kind {
 	return kind{required: "token", reply: reply, mapping: func(Source) adapters.Mapping { return mapping }}
 }
 

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -103,7 +104,7 @@ func sleep(ctx context.Context, d time.Duration) {
 // receive maps a message, and returns once its events are in the spool.
 func (s *source) receive(ctx context.Context, m adapters.Message) error {
 	m.At = time.Now().In(s.options.Zone()).Truncate(time.Millisecond)
-	return s.spool(ctx, s.collect(m.Topic, func(out *adapters.Emitter) { s.mapping.Map(m, out) }).Events)
+	return s.spool(ctx, s.collect(cmp.Or(m.Topic, "a message"), func(out *adapters.Emitter) { s.mapping.Map(m, out) }).Events)
 }
 
 // collect runs a mapping, logs what it could not read, and keeps the valid events.

@@ -52,7 +52,7 @@ func connectVISS(ctx context.Context, s *source) error {
 		message := gjson.ParseBytes(frame)
 		switch refusal := message.Get("error"); {
 		case !refusal.Exists():
-			err = s.receive(ctx, adapters.Message{Topic: "subscription", Payload: frame})
+			err = s.receive(ctx, adapters.Message{Payload: frame})
 		case message.Get("action").Str == "subscription":
 			// It may be over, as when the token expires, and a new connection renews them all.
 			err = fmt.Errorf("a subscription failed: %s", refusal.Get("reason"))
