@@ -86,6 +86,8 @@ func (a *API) postToken(r *request) (any, error) {
 	return reply, tokenRefusal(err)
 }
 
+func (a *API) getOwnToken(r *request) (any, error) { return r.principal.Token, nil }
+
 func (a *API) getTokens(r *request) (any, error) {
 	tokens, err := a.Tokens.List(r.ctx)
 	return page[access.Token]{Items: tokens}, err

@@ -46,6 +46,7 @@ var Routes = []Route{
 
 	{http.MethodGet, "/v1/households", access.Enter, nil, (*API).getHouseholds},
 	{http.MethodGet, "/v1/endpoints", access.Enter, nil, (*API).getEndpoints},
+	{http.MethodGet, "/v1/token", access.Enter, nil, (*API).getOwnToken},
 	{http.MethodGet, "/v1/status", access.Operate, nil, (*API).getStatus},
 	{http.MethodPost, "/v1/replay", access.Operate, nil, (*API).postReplay},
 	{http.MethodPost, "/v1/verify", access.Operate, nil, (*API).postVerify},

@@ -41,6 +41,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		demoCommand(t),
 		gatewayCommand(t),
 		importCommand(t),
+		mcpCommand(t),
 	)
 	group("Read",
 		watchCommand(t),

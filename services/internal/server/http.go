@@ -14,21 +14,25 @@ import (
 
 	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/mcp"
 )
 
 // drainFor is how long a stopping server lets requests finish.
 const drainFor = 5 * time.Second
 
 func (s *Server) serveHTTP(listener net.Listener) {
+	stopping, stop := context.WithCancel(context.Background())
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	mux.Handle("GET /metrics", promhttp.Handler())
 	if s.cfg.runs(API) || s.cfg.runs(Ingest) {
-		mux.Handle("/", api.New(api.Config{
+		routes := api.New(api.Config{
 			Ingest: s.ingest, Pipeline: s.pipeline, Index: s.index, Logger: s.cfg.Logger,
 			Steward: s.steward, Tokens: s.tokens, NATS: s.Connection.NATS, SQL: s.Connection.SQL,
-		}))
+		})
+		mux.Handle("/", routes)
+		mux.Handle(mcp.Path, api.Authenticated(s.tokens, &mcp.Handler{API: routes, Topics: s.conns.Clients, Stopping: stopping}))
 	}
 	web := &http.Server{
 		Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
@@ -45,6 +49,7 @@ func (s *Server) serveHTTP(listener net.Listener) {
 		return nil
 	})
 	s.onClose(func() error {
+		stop()
 		ctx, cancel := context.WithTimeout(context.Background(), drainFor)
 		defer cancel()
 		if web.Shutdown(ctx) != nil {

@@ -1,0 +1,230 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+const (
+	pageItems      = 100 // of a timeline or an entity's facts; a reply says how to get the next page
+	maxEntities    = 10_000
+	maxSuggestions = 10
+)
+
+// addTool registers a tool whose result is text for a model to read. Its errors reach the model too.
+func addTool[In any](a *assistant, name, description string, readOnly bool, run func(context.Context, In) (string, error)) {
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
+	tool := &sdk.Tool{Name: name, Description: description, Annotations: hints}
+	sdk.AddTool(a.server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+		result, err := run(ctx, in)
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result}}}, nil, err
+	})
+}
+
+func (a *assistant) addTools() {
+	addTool(a, "recall", "Search memory for the evidence that bears on a question: messages, notes, calendar, photos, trips, health and facts. "+
+		"It understands dates such as \"last Saturday\", and says when it found nothing good.", true, a.recall)
+	addTool(a, "now", "Say where each person is, what they are doing, and what is next for them.", true, a.now)
+	addTool(a, "timeline", "List what happened in a period, in order.", true, a.timeline)
+	addTool(a, "entity", "List what is known of one person, place, device or thing, with when each value held.", true, a.entity)
+	addTool(a, "remember", "Keep a note (text), or a fact (entity, property and value). A fact replaces the earlier value of that property.",
+		false, a.remember)
+}
+
+type recallInput struct {
+	Query  string   `json:"query" jsonschema:"the question, in the user's own words"`
+	Person string   `json:"person,omitempty" jsonschema:"only evidence about the person with this handle, such as mei"`
+	From   string   `json:"from,omitempty" jsonschema:"only evidence from this RFC 3339 time on"`
+	To     string   `json:"to,omitempty" jsonschema:"only evidence before this RFC 3339 time"`
+	Types  []string `json:"types,omitempty" jsonschema:"only these event types (such as photo.taken or message.text), or scene, episode, day, fact"`
+	At     string   `json:"at,omitempty" jsonschema:"the RFC 3339 time that words such as yesterday refer to; by default the present"`
+	K      int      `json:"k,omitempty" jsonschema:"how many events to find"`
+	Budget int      `json:"budget,omitempty" jsonschema:"the most tokens in the result"`
+}
+
+func (a *assistant) recall(ctx context.Context, in recallInput) (string, error) {
+	var reply struct{ Context string }
+	err := a.household.Do(ctx, http.MethodPost, "recall", a.query(nil), in, &reply)
+	return reply.Context, err
+}
+
+type nowInput struct {
+	Person string `json:"person,omitempty" jsonschema:"only the person with this handle"`
+	At     string `json:"at,omitempty" jsonschema:"describe this RFC 3339 time in place of the present"`
+}
+
+func (a *assistant) now(ctx context.Context, in nowInput) (string, error) {
+	var now event.Now
+	if err := a.get(ctx, "now", url.Values{"person": {in.Person}, "at": {in.At}}, &now); err != nil {
+		return "", err
+	}
+	out := "It is " + stamp(now.At) + ".\n"
+	for _, p := range now.People {
+		out += rank.Line{Cite: "now", About: p.Person, Text: p.Summary}.String()
+	}
+	if len(now.People) == 0 {
+		out += "Nothing is known of anyone at this time.\n"
+	}
+	return out, nil
+}
+
+type timelineInput struct {
+	From   string `json:"from" jsonschema:"the period's start, as an RFC 3339 time with the local offset"`
+	To     string `json:"to,omitempty" jsonschema:"the period's end, which is excluded"`
+	Person string `json:"person,omitempty" jsonschema:"only what the person with this handle took part in"`
+	Level  string `json:"level,omitempty" jsonschema:"scenes (single activities; the default), episodes (outings, evenings) or days"`
+	Cursor string `json:"cursor,omitempty" jsonschema:"to continue an earlier result"`
+}
+
+type page[T any] struct {
+	Items []T
+	Next  string
+}
+
+// render writes a line for each item, and says if there are none, or more.
+func (p page[T]) render(none string, line func(T) rank.Line) string {
+	var out strings.Builder
+	for _, item := range p.Items {
+		out.WriteString(line(item).String())
+	}
+	if p.Next != "" {
+		fmt.Fprintf(&out, "There is more: call again with cursor %q.\n", p.Next)
+	}
+	return cmp.Or(out.String(), none+"\n")
+}
+
+func (a *assistant) timeline(ctx context.Context, in timelineInput) (string, error) {
+	level := cmp.Or(in.Level, "scenes")
+	if !slices.Contains([]string{"scenes", "episodes", "days"}, level) {
+		return "", fmt.Errorf("level: %q is not scenes, episodes or days", level)
+	}
+	type item struct {
+		event.Stretch
+		Date string // of a day, which has no id
+	}
+	var reply page[item]
+	query := url.Values{"from": {in.From}, "to": {in.To}, "person": {in.Person}, "cursor": {in.Cursor}, "limit": {strconv.Itoa(pageItems)}}
+	err := a.get(ctx, level, query, &reply)
+	return reply.render("Nothing is known of this period.", func(i item) rank.Line {
+		until := " to " + stamp(i.End)
+		if i.Open {
+			until = " and still going on"
+		}
+		about := append([]string{stamp(i.Start) + until, cmp.Or(i.Kind, "day")}, i.People...)
+		return rank.Line{Cite: strings.TrimSuffix(level, "s") + " " + cmp.Or(i.ID, i.Date), About: strings.Join(about, ", "), Text: i.Summary}
+	}), err
+}
+
+type entityInput struct {
+	Name     string `json:"name" jsonschema:"its name, an alias or its id"`
+	Property string `json:"property,omitempty" jsonschema:"only this property"`
+	History  bool   `json:"history,omitempty" jsonschema:"include values that no longer hold, or do not yet"`
+	Cursor   string `json:"cursor,omitempty" jsonschema:"to continue an earlier result"`
+}
+
+func (a *assistant) entity(ctx context.Context, in entityInput) (string, error) {
+	found, err := a.findEntity(ctx, in.Name)
+	if err != nil {
+		return "", err
+	}
+	query := url.Values{"entity": {found.ID}, "property": {in.Property}, "cursor": {in.Cursor}, "limit": {strconv.Itoa(pageItems)}}
+	if !in.History {
+		query.Set("at", time.Now().UTC().Format(time.RFC3339Nano))
+	}
+	var facts page[event.Fact]
+	err = a.get(ctx, "facts", query, &facts)
+
+	head := rank.Line{Cite: "entity " + found.ID, About: found.Kind, Text: strings.Join(append([]string{found.Name}, found.Aliases...), "; ")}
+	return head.String() + facts.render("No such fact is known.", func(f event.Fact) rank.Line {
+		about := "since " + stamp(f.ValidFrom)
+		if !f.ValidTo.IsZero() {
+			about = "from " + stamp(f.ValidFrom) + " until " + stamp(f.ValidTo)
+		}
+		return rank.Line{Cite: "fact " + f.ID, About: about + ", " + f.Kind, Text: f.Summary}
+	}), err
+}
+
+// findEntity takes an id, else a whole name, else a part of one, and never guesses between several.
+func (a *assistant) findEntity(ctx context.Context, name string) (event.Entity, error) {
+	var all page[event.Entity]
+	if err := a.get(ctx, "entities", url.Values{"limit": {strconv.Itoa(maxEntities)}}, &all); err != nil {
+		return event.Entity{}, err
+	}
+
+	wanted := text.Fold(strings.TrimSpace(name))
+	var whole, partial []event.Entity
+	for _, e := range all.Items {
+		names := append([]string{e.ID, e.Name}, e.Aliases...)
+		switch {
+		case e.ID == name:
+			return e, nil
+		case slices.ContainsFunc(names, func(n string) bool { return text.Fold(n) == wanted }):
+			whole = append(whole, e)
+		case slices.ContainsFunc(names, func(n string) bool { return strings.Contains(text.Fold(n), wanted) }):
+			partial = append(partial, e)
+		}
+	}
+	if len(whole) == 0 {
+		whole = partial
+	}
+
+	switch len(whole) {
+	case 0:
+		return event.Entity{}, fmt.Errorf("nothing is called %q; try recall", name)
+	case 1:
+		return whole[0], nil
+	}
+	var ids []string
+	for _, e := range whole[:min(len(whole), maxSuggestions)] {
+		ids = append(ids, e.ID)
+	}
+	return event.Entity{}, fmt.Errorf("%d entities fit %q; ask by id, such as %q", len(whole), name, ids)
+}
+
+type rememberInput struct {
+	Text      string `json:"text,omitempty" jsonschema:"a note, complete enough to be understood alone"`
+	Entity    string `json:"entity,omitempty" jsonschema:"for a fact: who or what it is about"`
+	Property  string `json:"property,omitempty" jsonschema:"for a fact: a short name such as shoe_size"`
+	Value     string `json:"value,omitempty" jsonschema:"for a fact: the value"`
+	ValidFrom string `json:"valid_from,omitempty" jsonschema:"for a fact: the date or RFC 3339 time from which it holds; by default now"`
+	Private   bool   `json:"private,omitempty" jsonschema:"keep it from the rest of the household"`
+}
+
+func (a *assistant) remember(ctx context.Context, in rememberInput) (string, error) {
+	var payload event.Payload
+	switch note := strings.TrimSpace(in.Text); {
+	case note != "" && in.Entity+in.Property+in.Value+in.ValidFrom == "":
+		payload = &event.NoteWritten{Text: note}
+	case note == "" && in.Entity != "" && in.Property != "" && in.Value != "":
+		payload = &event.FactStated{Entity: in.Entity, Property: in.Property, Value: in.Value, ValidFrom: in.ValidFrom}
+	default:
+		return "", errors.New("give either text alone, or all of entity, property and value")
+	}
+
+	e := event.New(a.source, uuid.NewString(), time.Now().UTC(), payload)
+	if e.Person = a.Person; in.Private {
+		if a.Person == "" {
+			return "", errors.New("nothing was kept: this assistant acts for no one person, so it cannot keep anything private")
+		}
+		e.Visibility = event.Private
+	}
+	result, err := a.household.Publish(ctx, e)
+	return "Remembered as [" + rank.EventKey(e.Ref()) + "].\n", errors.Join(err, result.Err())
+}
+
+func stamp(t time.Time) string { return t.Format("Mon 2006-01-02T15:04Z07:00") }
