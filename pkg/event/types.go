@@ -38,6 +38,14 @@ type Certainty struct {
 	Confidence *float64 `json:"confidence,omitempty" rule:"min=0,max=1"`
 }
 
+// Sureness is the confidence, or 1 if none was stated.
+func (c Certainty) Sureness() float64 {
+	if c.Confidence == nil {
+		return 1
+	}
+	return *c.Confidence
+}
+
 // LocationFix is a position at an instant.
 type LocationFix struct {
 	Lat        float64  `json:"lat" rule:"min=-90,max=90"`

@@ -12,31 +12,10 @@ import (
 
 // confidence is how sure the device said that it was.
 func confidence(e *model.Evidence) float64 {
-	var c *float64
-	switch d := e.Data.(type) {
-	case *event.LocationFix:
-		c = d.Confidence
-	case *event.LocationVisit:
-		c = d.Confidence
-	case *event.LocationTransition:
-		c = d.Confidence
-	case *event.MotionActivity:
-		c = d.Confidence
-	case *event.VehicleSignal:
-		c = d.Confidence
-	case *event.SensorState:
-		c = d.Confidence
-	case *event.VisionDetection:
-		c = d.Confidence
-	case *event.HealthSample:
-		c = d.Confidence
-	case *event.HealthSession:
-		c = d.Confidence
+	if stated, ok := e.Data.(interface{ Sureness() float64 }); ok {
+		return stated.Sureness()
 	}
-	if c == nil {
-		return 1
-	}
-	return min(positive(c), 1)
+	return 1
 }
 
 // weight is how far an event is believed: its source's reliability times its own confidence.

@@ -21,7 +21,8 @@ const (
 	sameRoomPrice = 1.5
 	// interruption is the weight of other things after which an activity is not taken up again.
 	interruption = 1.25
-	// briefPause is the pause that ends a visit to the toilet or the door. A shower is silent for longer.
+	// briefPause is the pause that ends a visit to the toilet or the door, or what has nothing but
+	// time to hold it together. A shower is silent for longer.
 	briefPause = 3 * minute
 	// meal is how long someone stays in the kitchen after cooking, handling nothing, if they eat
 	// there. The first minute, serving, is still the cooking.
@@ -160,7 +161,7 @@ func (sp *spell) patience(s *model.Setting) int64 {
 	switch {
 	case sp.kind == kitchen:
 		pause = homeReach(s)
-	case sp.activity == toilet, sp.spot == doorway:
+	case sp.activity == toilet, sp.spot == doorway, sp.spot == spot{}:
 		pause = min(pause, briefPause)
 	}
 	return min(pause, homeReach(s))
@@ -216,7 +217,7 @@ func (sp *spell) takeMeal() *spell {
 		return nil
 	}
 	// A power reading does not say when its appliance stopped.
-	if state, ok := sp.beats[last].beat.event.Data.(*event.SensorState); ok && state.Unit != "" {
+	if state, ok := sp.beats[last].beat.event.Data.(*event.SensorState); ok && isPower(state) {
 		return nil
 	}
 	first := last + 1

@@ -56,7 +56,7 @@ type use struct {
 
 var uses = []use{
 	{cooking, kitchen, "stove,cooktop,cooker,hob,burner,oven,microwave,magnetron,toaster,kettle,coffee,fridge,refrigerator," +
-		"freezer,pantry,pan,pot,plate,cup,bowl,cutlery,grocery,groceries,food,cereal,spice,herb,blender,fryer,hood,water bottle," +
+		"freezer,pantry,cupboard,pan,pot,plate,cup,bowl,cutlery,grocery,groceries,food,cereal,spice,herb,blender,fryer,hood,water bottle," +
 		"灶,烤箱,微波炉,电饭煲,电磁炉,冰箱,水壶,咖啡机,油烟机,锅,碗柜,橱柜"},
 	{"washing dishes", kitchen, "dishwasher,dish washer,garbage disposal,洗碗机"},
 	{"doing laundry", "", "washing machine,washingmachine,washer,dryer,laundry,iron,洗衣机,烘干机,脏衣篮"},

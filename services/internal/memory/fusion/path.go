@@ -104,7 +104,7 @@ func trace(w window, s *model.Setting) path {
 // usable refuses vague fixes, and the 0,0 of a receiver that has no position yet.
 func usable(fix *event.LocationFix, s *model.Setting) bool {
 	return (fix.Lat != 0 || fix.Lon != 0) && positive(fix.AccuracyM) <= s.Strategy.Fusion.WorstAccuracyM &&
-		(fix.Confidence == nil || *fix.Confidence >= 0.2)
+		fix.Sureness() >= 0.2
 }
 
 // withoutJumps drops, in place, the points that leap off the path and leap back.

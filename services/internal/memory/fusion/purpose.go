@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
 // explain sets a trip among what led to it: the places that it left and entered, the front door,
@@ -48,4 +49,48 @@ func (d *draft) explain(t *trip, arrived bool, around Around) (said string) {
 		}
 	}
 	return said
+}
+
+var tripVerbs = map[string]string{
+	"drive": "drove", "walk": "walked", "run": "ran", "ride": "rode", "transit": "travelled", "flight": "flew",
+	"hike": "hiked", "swim": "swam", "row": "rowed", "paddle": "paddled", "ski": "skied",
+	"yoga": "did yoga", "strength": "did strength training", "sport": "played sport", "mindfulness": "meditated",
+}
+
+func (d *draft) sayTrip(t *trip) string {
+	did, known := tripVerbs[d.Activity]
+	if d.Activity == "" {
+		did = tripVerbs[d.Kind]
+	} else if !known {
+		did = "worked out"
+		if d.Figures.DistanceM > 0 {
+			did += " over"
+		}
+	}
+	if d.Figures.DistanceM > 0 {
+		did += " " + sayDistance(d.Figures.DistanceM)
+	}
+
+	from, to := d.Origin != event.Place{}, d.Place != event.Place{}
+	switch {
+	case t.located && t.reachM < d.setting.Strategy.Fusion.StayRadiusM, to && !t.located && d.Kind == "workout":
+		did += " at " + model.PlaceMark
+	case t.loops(), !t.located && from && d.Origin == d.Place:
+		did += " from " + model.OriginMark + " and back"
+	case from && to:
+		did += " from " + model.OriginMark + " to " + model.PlaceMark
+	case to:
+		did += " to " + model.PlaceMark
+	case from:
+		did += " from " + model.OriginMark
+	}
+
+	switch {
+	case d.end-d.start < second:
+	case d.Figures.DistanceM > 0:
+		did += " in " + d.duration()
+	default:
+		did += " for " + d.duration()
+	}
+	return d.sentence(did)
 }

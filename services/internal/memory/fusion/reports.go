@@ -40,8 +40,11 @@ func reportedPace(e *model.Evidence) pace {
 		if mps, ok := carSpeed(d); ok && mps > 1 || d.Path == "Vehicle.IsMoving" && d.Value == true {
 			return paceFast
 		}
-		// Some logs have only the engine, which idles well below this.
-		if rpm, _ := d.Value.(float64); d.Path == "Vehicle.Powertrain.CombustionEngine.Speed" && rpm > 1300 {
+		// Some logs have only the engine, which idles well below this, or the gear.
+		const busyRPM, neutral, park = 1300, 0, 126
+		value, _ := d.Value.(float64)
+		if d.Path == "Vehicle.Powertrain.CombustionEngine.Speed" && value > busyRPM ||
+			d.Path == "Vehicle.Powertrain.Transmission.SelectedGear" && value != neutral && value != park {
 			return paceFast
 		}
 	case *event.LocationFix:

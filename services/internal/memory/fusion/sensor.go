@@ -65,7 +65,8 @@ func describe(label string, words term) sensor {
 			sn.room, kind = u.room, u.room
 		}
 		// A bedside lamp is not the bed, and a closet in the hall is not a wardrobe.
-		misplaced := u.room == bedroom && kind != bedroom || u.activity == medicine && kind == bathroom
+		misplaced := u.room == bedroom && kind != bedroom || u.activity == cooking && (kind == bathroom || kind == bedroom || kind == hall) ||
+			u.activity == medicine && kind == bathroom
 		if sn.role != roleLight && !misplaced {
 			sn.activity = u.activity
 		}
@@ -98,6 +99,11 @@ const (
 	senseStop
 )
 
+// isPower reports whether a sensor measures watts. An export of history has only its id to say so.
+func isPower(d *event.SensorState) bool {
+	return d.Unit == "W" || d.Unit == "" && strings.HasPrefix(d.Entity, "sensor.") && strings.HasSuffix(d.Entity, "_power")
+}
+
 func sensingOf(d *event.SensorState) sensing {
 	// standbyW is the most that an appliance draws when nobody is using it.
 	const standbyW = 25
@@ -110,9 +116,9 @@ func sensingOf(d *event.SensorState) sensing {
 		switch {
 		case err != nil:
 			return senseNothing
-		case d.Unit == "W" && value > standbyW, d.Unit == "" && d.Kind != "" && value == 1:
+		case isPower(d) && value > standbyW, d.Unit == "" && d.Kind != "" && value == 1:
 			return senseStart
-		case d.Unit == "W", d.Unit == "" && d.Kind != "" && value == 0:
+		case isPower(d), d.Unit == "" && d.Kind != "" && value == 0:
 			return senseStop
 		}
 		return senseNothing
@@ -131,11 +137,11 @@ func sensingOf(d *event.SensorState) sensing {
 func homeRoom(d *event.SensorState) (room string, ok bool) {
 	sensed := sensingOf(d)
 	// An idle appliance reports its power all day.
-	if sensed == senseNothing || d.Unit != "" && (d.Unit != "W" || sensed == senseStop) {
+	if sensed == senseNothing || d.Unit != "" && !isPower(d) || isPower(d) && sensed == senseStop {
 		return "", false
 	}
 	sn := describeSensor(d)
-	if d.Unit == "W" && (sn.activity == "" || sn.alwaysOn) {
+	if isPower(d) && (sn.activity == "" || sn.alwaysOn) {
 		return "", false
 	}
 	return sn.room, sn.role != roleAmbient

@@ -56,7 +56,9 @@ func joinsStay(a, b *Piece, s *model.Setting) bool {
 			apart(x.centre, y.centre) <= s.Strategy.Fusion.TogetherM
 	}
 	bridged := x.silentAfter && y.silentBefore && a.track == b.track && a.End < b.Start
-	if !bridged && (x.edge || y.edge || b.Start-a.End > longestDrift) {
+	// An edge that holds a fix may join only across its silence, because a trip holds it otherwise.
+	during := (a.track == "") != (b.track == "") && b.Start <= a.End+skew(s) && (!x.edge || a.count == 0) && (!y.edge || b.count == 0)
+	if !bridged && !during && (x.edge || y.edge || b.Start-a.End > longestDrift) {
 		return false
 	}
 	if !x.located || !y.located {
@@ -66,7 +68,8 @@ func joinsStay(a, b *Piece, s *model.Setting) bool {
 		return 2*a.overlap(b.Start, b.End) > min(a.length(), b.length())
 	}
 	within := 2*s.Strategy.Fusion.StayRadiusM + max(x.centre.slackM, y.centre.slackM)
-	if x.edge || y.edge {
+	// A visit's position is its venue's, which may be large.
+	if x.edge || y.edge || during && 2*a.overlap(b.Start, b.End) >= min(a.length(), b.length()) {
 		within = max(within, wakeM)
 	}
 	return apart(x.centre, y.centre) <= within
@@ -85,7 +88,7 @@ func elsewhere(p *Piece, here *stillness, s *model.Setting) bool {
 		return slices.Contains([]string{"walk", "run", "hike", "ride"}, p.move.session.Kind) &&
 			p.move.distanceM > far && (s.Home == nil || atHome(here.centre, s))
 	}
-	return p.move.pace == paceFast && p.length() > tripReach(s)
+	return p.move.pace == paceFast && p.length() > tripReach(s) || p.track == "" && p.move.distanceM > 2*far
 }
 
 // sojourn is one unbroken stay, of one person or of several.
@@ -193,7 +196,7 @@ func absences(group []*Piece, around Around, s *model.Setting) (away []part, riv
 	}
 
 	for _, q := range around.Pieces(here.whereabouts(), start, end+longestLeg) {
-		if !sameOwner(q, here) || q.End <= start || !elsewhere(q, here.stay, s) {
+		if !sameOwner(q, here) || q.End <= start || !elsewhere(q, here.stay, s) || withinVisit(q, group) {
 			continue
 		}
 		if own := witness(group, q, s); own != nil {
@@ -208,6 +211,14 @@ func absences(group []*Piece, around Around, s *model.Setting) (away []part, riv
 		}
 	}
 	return union(away, tripReach(s)), rivals, left
+}
+
+// withinVisit reports whether a piece's own device counted it as part of a visit, such as a walk
+// round a park.
+func withinVisit(q *Piece, group []*Piece) bool {
+	return slices.ContainsFunc(group, func(p *Piece) bool {
+		return p.track == "" && p.source() == q.source() && 2*p.overlap(q.Start, q.End) > q.length()
+	})
 }
 
 // witness is the most believed of the stay's pieces that another device's piece contradicts.

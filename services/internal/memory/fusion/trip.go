@@ -9,67 +9,6 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-func tripReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.StayMinutes) }
-
-func joinsTrip(a, b *Piece, s *model.Setting) bool {
-	m, n := a.move, b.move
-	shared := a.overlap(b.Start, b.End)
-	mostly := func(p *Piece) bool { return shared >= 0 && 2*shared >= p.length() }
-
-	switch {
-	case a.source() == b.source() && (a.track != "") == (b.track != "") && m.session == nil && n.session == nil:
-		// One device's own account goes on until its pace changes.
-		return m.pace == n.pace && (a.track != "" || m.mode == n.mode) && b.Start-a.End < tripReach(s)
-	case m.session != nil && n.session != nil:
-		return sameOwner(a, b) && (mostly(a) || mostly(b))
-	case m.session != nil:
-		return sameOwner(a, b) && mostly(b) && !b.fromCar()
-	case n.session != nil:
-		return sameOwner(a, b) && mostly(a) && !a.fromCar()
-	case a.track == "" && m.mode == "run" && mostly(b), b.track == "" && n.mode == "run" && mostly(a):
-		return sameOwner(a, b) // A jog may be no faster than a walk.
-	case m.pace != n.pace && !(m.pace == paceWalk && mostly(a) || n.pace == paceWalk && mostly(b)):
-		return false
-	case m.path != nil && n.path != nil:
-		// Paces may differ: in a jam, a phone beside a car seems to be walking.
-		return (m.pace == n.pace || a.fromCar() || b.fromCar()) && together(m.path, n.path, s)
-	case m.pace != n.pace || !mostly(a) && !mostly(b):
-		return false
-	case sameOwner(a, b):
-		return true
-	}
-	// A car that does not say where it is carries whoever goes at its speed.
-	return (a.fromCar() && m.path == nil || b.fromCar() && n.path == nil) && a.fromCar() != b.fromCar() &&
-		mostly(a) && mostly(b) && math.Abs(meanSpeed(a)-meanSpeed(b)) < meanSpeed(a)/4
-}
-
-func meanSpeed(p *Piece) float64 { return p.move.distanceM / seconds(max(p.length(), second)) }
-
-// together reports whether two paths keep company, rather than cross or part.
-func together(a, b path, s *model.Setting) bool {
-	const samples, enough = 6, 4 * minute
-
-	f := &s.Strategy.Fusion
-	skew := skew(s)
-	aEnd, bEnd := a[len(a)-1].at, b[len(b)-1].at
-	from, to := max(a[0].at, b[0].at), min(aEnd, bEnd)
-	// Paths that part begin alike, so they must share long enough, or all of the shorter.
-	shorter, longer := min(aEnd-a[0].at, bEnd-b[0].at), max(aEnd-a[0].at, bEnd-b[0].at)
-	if to-from < min(enough, longer/3, max(shorter, enough/2)) {
-		return false
-	}
-	misses := 0
-	for i := range int64(samples) {
-		at := from + (to-from)/(samples-1)*i
-		if !a.passes(b.at(at), f.TogetherM, skew) && !b.passes(a.at(at), f.TogetherM, skew) {
-			if misses++; misses > 1 {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 // trip is what a group's pieces say between them.
 type trip struct {
 	from, to point
@@ -102,6 +41,9 @@ func summarise(group []*Piece, s *model.Setting) *trip {
 		}
 
 		trust := weight(p.first, s)
+		if m.session != nil {
+			trust += 0.001 // A device's own total is better than ours of its fixes.
+		}
 		if m.sparse {
 			trust /= 2 // Straight lines between rare fixes cut every corner.
 		} else {
@@ -155,7 +97,7 @@ func (t *trip) kind(meanMPS float64, s *model.Setting) (kind, activity string) {
 		return "workout", exercise
 	case t.car:
 		mode = "drive"
-	case mode != "" && (paceOf(mode) == paceFast || !t.fast):
+	case mode != "" && (paceOf(mode) == paceFast || !t.fast || meanMPS < f.RunSpeedMPS):
 	case !t.fast:
 		mode = "walk"
 	case t.topMPS < f.RunSpeedMPS && !t.sparse:
@@ -179,7 +121,40 @@ func (t *trip) kind(meanMPS float64, s *model.Setting) (kind, activity string) {
 	return mode, ""
 }
 
+// tripScenes gives one scene, or one for each workout where one follows on another.
 func tripScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+	var turns []int64
+	var last *Piece
+	for _, p := range group {
+		if p.move.session == nil {
+			continue
+		}
+		if last != nil && sameOwner(last, p) && p.Start >= last.End-skew(s) && p.Start > last.Start {
+			turns = append(turns, p.Start)
+		}
+		if last == nil || p.End > last.End {
+			last = p
+		}
+	}
+
+	legs := make([][]*Piece, len(turns)+1)
+	for _, p := range group {
+		i, _ := slices.BinarySearch(turns, p.Start+p.length()/2+1)
+		legs[i] = append(legs[i], p)
+	}
+	var scenes []*model.Scene
+	for _, pieces := range legs {
+		if scene := tripScene(pieces, around, s); scene != nil {
+			scenes = append(scenes, scene)
+		}
+	}
+	return scenes
+}
+
+func tripScene(group []*Piece, around Around, s *model.Setting) *model.Scene {
+	if len(group) == 0 {
+		return nil
+	}
 	t := summarise(group, s)
 	start, end := extent(group)
 	if !t.happened(end-start, s) {
@@ -217,13 +192,13 @@ func tripScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 	d.Summary = d.sayTrip(t) + purpose
 
 	if arrived || t.session != nil {
-		return []*model.Scene{d.finish(0)}
+		return d.finish(0)
 	}
 	wait := 2 * tripReach(s)
 	if t.located && t.sparse {
 		wait = longestLeg
 	}
-	return []*model.Scene{d.finish(wait)}
+	return d.finish(wait)
 }
 
 // withWakings adds the fixes that broke a silence, unless they may end a stay.
@@ -303,45 +278,4 @@ func strongestAgainst(stay *Piece, group []*Piece, s *model.Setting) *Piece {
 		}
 	}
 	return best
-}
-
-var tripVerbs = map[string]string{
-	"drive": "drove", "walk": "walked", "run": "ran", "ride": "rode", "transit": "travelled", "flight": "flew",
-	"hike": "hiked", "swim": "swam", "row": "rowed", "paddle": "paddled", "ski": "skied",
-	"yoga": "did yoga", "strength": "did strength training", "sport": "played sport", "mindfulness": "meditated",
-}
-
-func (d *draft) sayTrip(t *trip) string {
-	did, known := tripVerbs[d.Activity]
-	if d.Activity == "" {
-		did = tripVerbs[d.Kind]
-	} else if !known {
-		did = "worked out"
-	}
-	if d.Figures.DistanceM > 0 {
-		did += " " + sayDistance(d.Figures.DistanceM)
-	}
-
-	from, to := d.Origin != event.Place{}, d.Place != event.Place{}
-	switch {
-	case t.located && t.reachM < d.setting.Strategy.Fusion.StayRadiusM, to && !t.located && d.Kind == "workout":
-		did += " at " + model.PlaceMark
-	case t.loops():
-		did += " from " + model.OriginMark + " and back"
-	case from && to:
-		did += " from " + model.OriginMark + " to " + model.PlaceMark
-	case to:
-		did += " to " + model.PlaceMark
-	case from:
-		did += " from " + model.OriginMark
-	}
-
-	switch {
-	case d.end-d.start < second:
-	case d.Figures.DistanceM > 0:
-		did += " in " + d.duration()
-	default:
-		did += " for " + d.duration()
-	}
-	return d.sentence(did)
 }

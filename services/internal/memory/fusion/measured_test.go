@@ -1,0 +1,133 @@
+package fusion_test
+
+import (
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/adapters/importer"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/peer"
+)
+
+func imported(t *testing.T, paths ...string) *memory.View {
+	t.Helper()
+	var evidence []*model.Evidence
+	publish := func(_ context.Context, batch [][]byte) ([]importer.Rejection, error) {
+		for _, raw := range batch {
+			e, err := event.Decode(raw)
+			if err != nil {
+				return nil, err
+			}
+			evidence = append(evidence, model.NewEvidence(e, 0, time.Time{}))
+		}
+		return nil, nil
+	}
+	if _, err := importer.Run(t.Context(), importer.Config{Publish: publish}, paths...); err != nil {
+		t.Fatal(err)
+	}
+	view := memory.Derive(evidence).View
+	checkInvariants(t, view)
+	return view
+}
+
+// labelled reads a set's activities, each a list of "SOURCE ID".
+func labelled(t *testing.T, path string) (groups [][]string) {
+	t.Helper()
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = file.Close() }()
+	lines, err := gzip.NewReader(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for decoder := json.NewDecoder(lines); decoder.More(); {
+		var row struct{ Events []string }
+		if err := decoder.Decode(&row); err != nil {
+			t.Fatal(err)
+		}
+		groups = append(groups, row.Events)
+	}
+	return groups
+}
+
+// bCubed is the F1 of scene membership over the labelled events, each activity weighing the same.
+func bCubed(view *memory.View, groups [][]string) float64 {
+	sceneOf, members := map[string]string{}, view.Members()
+	for _, scene := range view.Scenes {
+		for _, ref := range members.Of(&scene.Holding) {
+			sceneOf[ref.String()] = scene.ID
+		}
+	}
+	size := map[string]float64{}
+	for _, e := range slices.Concat(groups...) {
+		if sceneOf[e] == "" {
+			sceneOf[e] = e
+		}
+		size[sceneOf[e]]++
+	}
+
+	var precision, recall float64
+	for _, group := range groups {
+		shared, n := map[string]float64{}, float64(len(group))
+		for _, e := range group {
+			shared[sceneOf[e]]++
+		}
+		for scene, c := range shared {
+			precision, recall = precision+c*c/size[scene]/n, recall+c*c/n/n
+		}
+	}
+	return 2 * precision * recall / (precision + recall) / float64(len(groups))
+}
+
+func TestLabelledSets(t *testing.T) {
+	for _, want := range []struct {
+		sets        string
+		mean, least float64
+	}{{"home-*", 0.82, 0.75}, {"lifebench-*", 0.73, 0.6}} {
+		folders, _ := filepath.Glob(filepath.Join(peer.Shared(t, "data"), want.sets))
+		mean := 0.0
+		for _, folder := range folders {
+			f1 := bCubed(imported(t, filepath.Join(folder, "events.jsonl.gz")), labelled(t, filepath.Join(folder, "groups.jsonl.gz")))
+			t.Logf("%s: %.3f", filepath.Base(folder), f1)
+			if mean += f1 / float64(len(folders)); f1 < want.least {
+				t.Errorf("%s scores under %v", filepath.Base(folder), want.least)
+			}
+		}
+		if t.Logf("%s: %.3f", want.sets, mean); mean < want.mean {
+			t.Errorf("the mean of %s is under %v", want.sets, want.mean)
+		}
+	}
+}
+
+// Real days of one phone are a few stays with trips between them, at a human speed, and two
+// exports of one tracker are no more than their sum.
+func TestRealDays(t *testing.T) {
+	for _, pattern := range []string{"20250617.gpx", "20250618.gpx", "track_*.gpx"} {
+		paths, _ := filepath.Glob(filepath.Join(peer.Shared(t, "samples", "phone", "gpx"), pattern))
+		view := imported(t, paths...)
+
+		held, kinds := 0, map[string]int{}
+		for i, scene := range view.Scenes {
+			held, kinds[scene.Kind] = held+scene.Figures.Events, kinds[scene.Kind]+1
+			if i > 0 && scene.Start.Before(view.Scenes[i-1].End) {
+				t.Errorf("%s: %q overlaps the scene before", pattern, scene.Summary)
+			}
+			if scene.Figures.DistanceM > 6*scene.Figures.DurationS {
+				t.Errorf("%s: %q is too fast for a bicycle", pattern, scene.Summary)
+			}
+		}
+		if trips := kinds["walk"] + kinds["ride"]; trips < 3 || kinds["stay"] <= trips || len(view.Scenes) > 16 || held < len(view.Evidence)*95/100 {
+			t.Errorf("%s: scenes %v hold %d of %d events", pattern, kinds, held, len(view.Evidence))
+		}
+	}
+}
