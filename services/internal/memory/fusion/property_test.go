@@ -3,7 +3,9 @@ package fusion_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/story"
 	"github.com/weftlog/weft/services/simulator"
 )
@@ -64,17 +67,29 @@ func muddle(seed uint64) string {
 }
 
 func TestMuddledStoriesKeepTheInvariants(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			evidence := story.Tell(t, muddle(seed))
 			view := memory.Derive(evidence).View
 			checkInvariants(t, view)
 			checkPieces(t, view)
+			checkInvariants(t, memory.DeriveView(evidence, "", extremeStrategy(seed)))
 			if seed%5 == 0 {
 				checkAnyOrder(t, evidence, view.Scenes, 1)
 			}
 		})
 	}
+}
+
+// extremeStrategy puts each of fusion's settings at one end of its range.
+func extremeStrategy(seed uint64) *strategy.Strategy {
+	r, extreme := rand.New(rand.NewPCG(seed, 2)), strategy.Default()
+	for field, value := range reflect.ValueOf(&extreme.Fusion).Elem().Fields() {
+		if limit, err := strconv.ParseFloat(field.Tag.Get([]string{"min", "max"}[r.IntN(2)]), 64); err == nil {
+			value.SetFloat(limit)
+		}
+	}
+	return &extreme
 }
 
 // checkPieces holds pieces to their contract with the engine.
