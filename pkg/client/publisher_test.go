@@ -132,7 +132,9 @@ func TestPublisherOutlastsAnOutage(t *testing.T) {
 		for _, e := range events {
 			must(t, p.Publish(t.Context(), e))
 		}
-		<-failed
+		if err := <-failed; status != http.StatusOK && !strings.Contains(err.Error(), "not now") {
+			t.Errorf("OnError was told %v", err)
+		}
 		if status == http.StatusUnauthorized {
 			if problem, ok := errors.AsType[*client.Problem](p.Flush(t.Context())); !ok || problem.Detail != "not now" {
 				t.Fatalf("Flush gave %v", problem)

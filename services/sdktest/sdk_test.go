@@ -194,6 +194,12 @@ func TestTypedReads(t *testing.T) {
 		t.Errorf("recall gave %d events and %q: %v", len(found.Evidence), found.Context, err)
 	}
 
+	token := strings.TrimSpace(s.Run("token", "create", "helper", "--role", "assistant", "--household", "lin", "--person", "mei"))
+	assistant := &mirror{home: client.New(s.URL, token).Household("lin"), scenes: map[string]event.Scene{},
+		cfg: client.WatchConfig{NATS: s.NATS, Viewer: "mei"}}
+	defer assistant.watch(t)()
+	must(t, assistant.compare(ctx))
+
 	result, err := home.PublishJSON(ctx, [][]byte{[]byte(`{}`), []byte(`{`)})
 	if err != nil || len(result.Rejected) != 2 || result.Rejected[0].Field != "specversion" {
 		t.Errorf("bad events gave %+v, %v", result, err)

@@ -59,7 +59,9 @@ func (h *Home) Learn(areas, devices, entities, states gjson.Result) {
 // notice keeps what a state says about other entities.
 func (h *Home) notice(state gjson.Result) {
 	id := state.Get("entity_id").Str
-	h.entities[id] = h.entities[id] // Not every entity is registered.
+	if _, registered := h.entities[id]; !registered {
+		h.entities[id] = entity{}
+	}
 	if id == "zone.home" {
 		h.name = state.Get("attributes.friendly_name").Str
 	}
