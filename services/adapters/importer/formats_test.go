@@ -82,7 +82,7 @@ func TestSavedFilesGiveTheSameEvents(t *testing.T) {
 		if !strings.Contains(s, ";") {
 			s = strings.ReplaceAll(s, ",", ";")
 		}
-		return strings.NewReplacer("sensor.", "sensor.", "player.", "player.", ".", ",").Replace(s)
+		return strings.NewReplacer("sensor.", "sensor.", "player.", "player.", "climate.", "climate.", ".", ",").Replace(s)
 	}
 	tables := map[string]func(string) string{
 		"decimal commas": german,
@@ -146,6 +146,14 @@ func TestAnEditSupersedes(t *testing.T) {
 		}) {
 			t.Errorf("%s: an edit adds %v, want one higher revision of an item", name, added)
 		}
+	}
+}
+
+func TestEntriesThatShareAUIDAreAllKept(t *testing.T) {
+	entry := func(day string) string { return "BEGIN:VEVENT\nUID:1\nDTSTART:" + day + "\nEND:VEVENT\n" }
+	o := importBytes(t, Config{}, "bins.ics", "BEGIN:VCALENDAR\n"+entry("20250509")+entry("20250516")+"END:VCALENDAR\n")
+	if o.expect(t, 2); o.events[0].Item == o.events[1].Item {
+		t.Error("one entry replaces the other")
 	}
 }
 

@@ -150,7 +150,7 @@ const (
 
 var (
 	timeOfDay = regexp.MustCompile(`(?:(` + HalfDay + `) ?|t|\b)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?(` + HalfDay + `))?` +
-		` ?(?:(?:gmt|utc)? ?([-+])(\d{1,2}):?(\d\d)?\b|([a-z]{1,5})\b)?`)
+		`(?: ?(?:(?:gmt|utc)? ?([-+])(\d{1,2}):?(\d\d)?|([a-z]{1,5}))\b)?`)
 	partOfDay = regexp.MustCompile(`^(?:(` + noon + `)|(` + afternoon + `)|(` + night + `))$`)
 	exifDate  = regexp.MustCompile(`^(\d{4}):(\d\d):(\d\d) `)
 
@@ -175,12 +175,17 @@ func split(text string) (s stamp, ok bool) {
 
 		if hours, known := zoneHours[group(10)]; known {
 			s.zone = time.FixedZone("", hours*3600)
+		} else if word := group(10); word != "" && word != "uhr" && (len(word) < 3 || word[len(word)-1] != 't') {
+			return s, false // Not even the name of a zone.
 		} else if group(7) != "" {
 			hours, minutes := atoi(group(8)), atoi(group(9))
 			if hours > 14 || minutes > 59 {
 				return s, false
 			}
 			s.zone = time.FixedZone("", atoi(group(7)+"1")*(hours*3600+minutes*60))
+		}
+		if rest := text[at[1]:]; rest != "" && rest[0] != ' ' && rest[0] != ',' {
+			return s, false
 		}
 		text = text[:at[0]] + " " + text[at[1]:]
 	}

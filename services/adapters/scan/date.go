@@ -38,9 +38,22 @@ type date struct {
 	dotted bool
 }
 
-var datePart = regexp.MustCompile(`\d+|[\pL\pM]+`)
+var (
+	datePart     = regexp.MustCompile(`\d+|[\pL\pM]+`)
+	gluedLetters = regexp.MustCompile(`\d(\p{Latin}+)|(\p{Latin}+)\d`)
+)
 
 func splitDate(text string) (d date, ok bool) {
+	// What is left of a damaged time, or a letter in place of a digit, must not pass for a word.
+	if strings.ContainsAny(text, ":+") {
+		return d, false
+	}
+	for _, m := range gluedLetters.FindAllStringSubmatch(text, -1) {
+		if word := m[1] + m[2]; monthOf(word) == 0 && !slices.Contains([]string{"st", "nd", "rd", "th", "er"}, word) {
+			return d, false
+		}
+	}
+
 	var numbers, words []string
 	for _, part := range datePart.FindAllString(text, 12) {
 		if part[0] > '9' {

@@ -31,15 +31,26 @@ func (f *File) HasKeys(keys ...string) bool {
 
 // ParseJSON reads one document that is already in memory. It allows comments and trailing commas.
 func ParseJSON(text []byte) (gjson.Result, error) {
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > MaxDepth && depthOf(text) > MaxDepth {
-		return gjson.Result{}, errTooDeep
+	err := checkJSON(text)
+	if errors.Is(err, errNotJSON) {
+		text = pretty.Spec(text)
+		err = checkJSON(text)
 	}
-	if !gjson.ValidBytes(text) {
-		if text = pretty.Spec(text); !gjson.ValidBytes(text) {
-			return gjson.Result{}, errNotJSON
-		}
+	if err != nil {
+		return gjson.Result{}, err
 	}
 	return gjson.ParseBytes(text), nil
+}
+
+// checkJSON measures the depth first, because validation recurses.
+func checkJSON(text []byte) error {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > MaxDepth && depthOf(text) > MaxDepth {
+		return errTooDeep
+	}
+	if !gjson.ValidBytes(text) {
+		return errNotJSON
+	}
+	return nil
 }
 
 func depthOf(text []byte) (deepest int) {

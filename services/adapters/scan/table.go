@@ -20,6 +20,9 @@ const (
 
 // Table reads CSV with any usual separator, past title rows, blank rows and repeated headers.
 type Table struct {
+	// Ragged allows rows that stop before the last columns. Otherwise they were cut short.
+	Ragged bool
+
 	lines     *bufio.Reader
 	damaged   Damage
 	required  []string
@@ -43,14 +46,14 @@ type Header struct {
 // Row is one record.
 type Row struct {
 	Line   int
-	Cells  []string // As many as the header has.
+	Cells  []string // When it is visited, as many as the header has.
 	Header *Header
 }
 
 // Get returns the cell under the first of the keys that the header has.
 func (r Row) Get(keys ...string) string {
 	for _, key := range keys {
-		if i, ok := r.Header.index[key]; ok {
+		if i, ok := r.Header.index[key]; ok && i < len(r.Cells) {
 			return r.Cells[i]
 		}
 	}
@@ -124,12 +127,23 @@ func (t *Table) Decimal() Decimal {
 
 // Rows calls visit with every row.
 func (t *Table) Rows(visit func(Row)) error {
-	for _, row := range t.ahead {
+	// With a cell too many or too few, values would land under the wrong headings.
+	check := func(row Row) {
+		want := len(row.Header.Names)
+		if filled := len(trimEmpty(row.Cells)); filled > want || len(row.Cells) < want && !t.Ragged {
+			t.damaged(row.Line, fmt.Errorf("%d cells, but the header has %d", max(filled, min(len(row.Cells), want)), want))
+			return
+		}
+		row.Cells = append(row.Cells, make([]string, max(want-len(row.Cells), 0))...)[:want]
 		visit(row)
+	}
+
+	for _, row := range t.ahead {
+		check(row)
 	}
 	t.ahead = nil
 	for row, ok := t.read(); ok; row, ok = t.read() {
-		visit(row)
+		check(row)
 	}
 	if errors.Is(t.readErr, io.EOF) {
 		return nil
@@ -193,21 +207,14 @@ func (t *Table) read() (Row, bool) {
 		}
 
 		cells := t.split(text)
-		filled := len(trimEmpty(cells))
-		if filled == 0 || strings.HasPrefix(text, "```") {
+		if len(trimEmpty(cells)) == 0 || strings.HasPrefix(text, "```") {
 			continue
 		}
 		if h := t.asHeader(cells); h != nil {
 			t.header = h
 			continue
 		}
-		// With a cell too many or too few, values would land under the wrong headings.
-		want := len(t.header.Names)
-		if filled > want || len(cells) < want {
-			t.damaged(line, fmt.Errorf("%d cells, but the header has %d", max(filled, min(len(cells), want)), want))
-			continue
-		}
-		return Row{Line: line, Cells: cells[:want], Header: t.header}, true
+		return Row{Line: line, Cells: cells, Header: t.header}, true
 	}
 }
 

@@ -135,7 +135,6 @@ func unwrap(v gjson.Result) gjson.Result {
 		}
 		for key, inner := range v.ForEach {
 			if strings.HasSuffix(key.Str, "Value") || strings.HasSuffix(key.Str, "_value") {
-				// An empty set of doors is a value, so there is no second unwrapping.
 				return inner
 			}
 		}
@@ -194,9 +193,9 @@ func (r record) plain(name string, v gjson.Result) {
 		if n := r.out.Optional(name, v.String()); n != nil {
 			r.signal(path, *n, field.unit)
 		}
-	case v.Type == gjson.String && gjson.Valid(v.Str) && !strings.HasPrefix(name, "Media"):
+	case v.Type == gjson.String && !strings.HasPrefix(name, "Media"):
 		// Older firmware sends numbers and booleans as text.
-		if inner := gjson.Parse(v.Str); inner.Type != gjson.JSON {
+		if inner, err := scan.ParseJSON([]byte(v.Str)); err == nil && inner.Type != gjson.JSON {
 			v = inner
 		}
 		fallthrough

@@ -38,6 +38,7 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 	if err != nil {
 		return err
 	}
+	table.Ragged = true // A thermostat adds columns for its attributes, which other rows leave out.
 	return table.Rows(func(row scan.Row) {
 		out.At(row.Line)
 		t := out.Time("last_changed", row.Get("lastchanged"))

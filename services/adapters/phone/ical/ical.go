@@ -53,12 +53,13 @@ type calendar struct {
 	zones     zones
 	home      *time.Location // Of floating times, if the calendar names one.
 	cancelled bool
+	users     map[string]int  // How many entries have each UID and SEQUENCE.
 	replaced  map[string]bool // The items of instances that have an entry of their own.
 }
 
 func readCalendar(out *adapters.Emitter, root *component) {
 	c := calendar{
-		out: out, zones: zones{map[string]*component{}, map[zoneKey]*time.Location{}}, replaced: map[string]bool{},
+		out: out, zones: zones{map[string]*component{}, map[zoneKey]*time.Location{}}, replaced: map[string]bool{}, users: map[string]int{},
 		home: byName(root.text("X-WR-TIMEZONE")), cancelled: strings.EqualFold(root.text("METHOD"), "CANCEL"),
 	}
 	var series, instances []*component
@@ -73,6 +74,7 @@ func readCalendar(out *adapters.Emitter, root *component) {
 			instances = append(instances, child)
 		default:
 			series = append(series, child)
+			c.users[version(child)]++
 		}
 	}
 	for _, entry := range append(instances, series...) {
@@ -80,6 +82,8 @@ func readCalendar(out *adapters.Emitter, root *component) {
 		c.entry(entry)
 	}
 }
+
+func version(v *component) string { return v.text("UID") + " " + v.text("SEQUENCE") }
 
 // moment is a date or a time.
 type moment struct {
@@ -182,7 +186,11 @@ func (c *calendar) entry(v *component) {
 		c.out.Damaged(v.line, fmt.Errorf("%s: a second RRULE, an EXRULE or a RANGE cannot be expressed, and was left out", scan.Quote(data.Title)))
 	}
 
-	uid := cmp.Or(data.UID, data.Title+" "+start.key())
+	// Some programs give no UID, or the same one to different entries, which must not replace each other.
+	uid := data.UID
+	if uid == "" || c.users[version(v)] > 1 && v.text("RECURRENCE-ID") == "" {
+		uid += data.Title + " " + start.key()
+	}
 	item := uid
 	if v.text("RECURRENCE-ID") != "" {
 		instance := c.single(v, "RECURRENCE-ID", zone)
