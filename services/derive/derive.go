@@ -1,9 +1,12 @@
 // Package derive is the service that runs fusion, episodes and the graph over the log.
 //
 // The three commit together, so a reader never sees an episode or a fact that cites a scene which
-// is not there. Each household takes one step per log record. The steps are then the same for
-// every worker, and so are the rows and their versions: whatever a stalled or crashed worker
-// wrote, its successor writes too, and then overtakes.
+// is not there.
+//
+// A household that is behind takes many records in one step, so what a worker writes depends on
+// its pace. Its successor therefore retraces, one record at a time, all of the log that it could
+// have reached. That passes through every state that it wrote or announced, under the same
+// versions, and so overtakes each of them, even if a stalled worker's write lands afterwards.
 package derive
 
 import (
@@ -72,7 +75,7 @@ func New(cfg Config) *Service {
 // Begin implements projector.Service.
 func (s *Service) Begin(ctx context.Context, n int, after eventlog.Checkpoint) (projector.Partition, error) {
 	p := &partition{
-		Service: s, n: n, applied: after, keep: maxKeep,
+		Service: s, n: n, read: after, keep: maxKeep, wakeUp: make(chan struct{}, 1),
 		households: map[string]*household{}, busy: map[*household]bool{}, known: map[string]bool{},
 	}
 	if err := p.findHorizon(ctx); err != nil {
@@ -83,38 +86,36 @@ func (s *Service) Begin(ctx context.Context, n int, after eventlog.Checkpoint) (
 			return nil, err
 		}
 	}
+	p.workers.Go(func() { p.takeTurns(ctx) })
 	p.workers.Go(func() { p.keepHouse(ctx) })
 	return p, nil
 }
 
-// findHorizon reads the partition's horizon or, if nothing has been derived yet, sets it.
+// findHorizon reads the partition's horizon or, if no worker came before, sets it.
 func (p *partition) findHorizon(ctx context.Context) error {
 	horizons, err := p.store.Checkpoints(ctx, Horizon)
 	if err != nil {
 		return err
 	}
-	horizon, set := horizons[p.n]
-	if !set {
-		if horizon.Seq, err = p.Projector.Log.Head(ctx, p.n); err != nil {
-			return err
-		}
-		if err := p.store.SaveCheckpoints(ctx, Horizon, map[int]eventlog.Checkpoint{p.n: horizon}); err != nil {
-			return err
-		}
-		// No one has written a row that these steps would have to repeat, so they can be larger.
-		p.gathered = map[string]*step{}
+	head, err := p.Projector.Log.Head(ctx, p.n)
+	if err != nil {
+		return err
 	}
-	p.horizon = horizon.Seq
-	return nil
+	if horizon, set := horizons[p.n]; set {
+		p.horizon, p.retraced = horizon.Seq, head
+		return nil
+	}
+	p.horizon = head
+	return p.store.SaveCheckpoints(ctx, Horizon, map[int]eventlog.Checkpoint{p.n: {Seq: head}})
 }
 
 // resume learns which households have a past, and which of their scenes are still to close.
 func (p *partition) resume(ctx context.Context) error {
 	log := p.Projector.Log
-	if err := p.Archive.Wait(ctx, p.n, p.applied.Seq); err != nil {
+	if err := p.Archive.Wait(ctx, p.n, p.read.Seq); err != nil {
 		return err
 	}
-	households, err := p.store.Households(ctx, event.NewPosition(log.Epoch(), p.applied.Seq, event.MaxIndex))
+	households, err := p.store.Households(ctx, event.NewPosition(log.Epoch(), p.read.Seq, event.MaxIndex))
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ const (
 	liveWithin = 15 * time.Minute
 )
 
-// household is used under its partition's lock or, while it is busy, by its own goroutine.
+// household is used by whoever runs its step or, while it has none, under its partition's lock.
 type household struct {
 	name string
 	live *memory.Live // Nil until its history has been read.

@@ -12,35 +12,34 @@ import (
 )
 
 const (
-	// maxQueued bounds the events that wait for their households' past. Past it, the partition waits too.
-	maxQueued = 200_000
-	// maxGathered is how many events a rebuild gathers before its households take a step.
-	maxGathered = 100_000
+	// maxQueued bounds the events that wait in a partition. Past it, the log holds the rest.
+	maxQueued = 60_000
+	// maxMerged bounds a step that is made of several records, and so how long others wait for it.
+	maxMerged = 2000
 )
 
-// partition is the households of one partition. A household that has what it needs in memory
-// steps at once. One that must read ClickHouse queues its steps and works through them in a
-// goroutine of its own, so that it holds up no other.
+// partition is the households of one partition, each with a queue of steps. They take turns.
+// One that must read ClickHouse does so in a goroutine of its own, so that it holds up no other.
 type partition struct {
 	*Service
 	n       int
 	horizon uint64
-	workers sync.WaitGroup
-
-	// Used only by Apply.
-	gathered map[string]*step // Not nil during a rebuild.
-	pending  int              // The events in gathered.
+	// retraced is the last record that an earlier worker may have reached.
+	retraced uint64
+	workers  sync.WaitGroup
+	wakeUp   chan struct{}
 
 	mu         sync.Mutex
-	applied    eventlog.Checkpoint
+	read       eventlog.Checkpoint // The last record that has been queued.
 	households map[string]*household
-	busy       map[*household]bool
-	known      map[string]bool // Those with a past, in memory or not.
+	known      map[string]bool     // Those with a past, in memory or not.
+	busy       map[*household]bool // Those with a queue.
+	ready      []*household        // The busy ones that wait for their turn.
 	queued     int
 	keep       time.Duration
 }
 
-// step is one household's part of a record.
+// step is one household's part of one record or, while the household is behind, of several.
 type step struct {
 	evidence []*model.Evidence
 	// reconcile derives the household again from the archive, in place of adding evidence.
@@ -48,47 +47,27 @@ type step struct {
 	// after is the last record that came before it, and position its own last.
 	after    eventlog.Checkpoint
 	position event.Position
+	taken    bool
 }
 
 func (p *partition) Apply(ctx context.Context, b *projector.Batch) error {
 	if err := projector.Until(ctx, p.hasRoom); err != nil {
 		return err
 	}
-	steps := p.gathered
-	if steps == nil {
-		steps = map[string]*step{}
-	}
+	forgets := b.Forget != nil && !b.Forget.Committed && !p.superseded(ctx, b.Forget)
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	var s *step
 	for i, e := range b.Events {
 		if i == 0 || e.Household != b.Events[i-1].Household {
-			if s = steps[e.Household]; s == nil {
-				s = new(step)
-				steps[e.Household] = s
-			}
+			s = p.stepFor(e.Household, b.Seq)
 		}
 		s.evidence, s.position = append(s.evidence, e.Evidence), e.Position
 	}
-	if p.gathered != nil {
-		if p.pending += len(b.Events); b.Seq < p.horizon && p.pending < maxGathered && b.Forget == nil {
-			return nil
-		}
-		if p.gathered, p.pending = nil, 0; b.Seq < p.horizon {
-			p.gathered = map[string]*step{}
-		}
+	if forgets {
+		p.enqueue(b.Forget.Household, &step{reconcile: true, position: event.NewPosition(b.Epoch, b.Seq, event.MaxIndex)})
 	}
-
-	for name, s := range steps {
-		p.submit(ctx, name, s)
-	}
-	if f := b.Forget; f != nil && !f.Committed && !p.superseded(ctx, f) {
-		p.submit(ctx, f.Household, &step{reconcile: true, position: event.NewPosition(b.Epoch, b.Seq, event.MaxIndex)})
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.applied = b.Checkpoint()
+	p.read, p.queued = b.Checkpoint(), p.queued+len(b.Events)
 	return nil
 }
 
@@ -108,51 +87,92 @@ func (p *partition) hasRoom() bool {
 	return p.queued < maxQueued && p.buffer.hasRoom()
 }
 
-// submit takes a step at once if it can, and queues it otherwise.
-func (p *partition) submit(ctx context.Context, name string, s *step) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s.after = p.applied
+// stepFor finds the step that takes a household's events of a record.
+func (p *partition) stepFor(name string, seq uint64) *step {
+	if h := p.households[name]; h != nil && len(h.queue) > 0 {
+		last := h.queue[len(h.queue)-1]
+		lastSeq := last.position.Seq()
+		merges := !last.taken && !last.reconcile && len(last.evidence) < maxMerged &&
+			lastSeq > p.retraced && (lastSeq <= p.horizon) == (seq <= p.horizon)
+		if merges || lastSeq == seq {
+			return last
+		}
+	}
+	return p.enqueue(name, new(step))
+}
+
+func (p *partition) enqueue(name string, s *step) *step {
 	h := p.households[name]
 	if h == nil {
 		h = newHousehold(name, !p.known[name])
 		p.households[name], p.known[name] = h, true
 	}
-	h.usedAt = time.Now()
-	if !p.busy[h] && !s.reconcile && h.live != nil && p.step(ctx, h, s, p.keep) {
-		return
-	}
-	h.queue = append(h.queue, s)
-	p.queued += len(s.evidence)
+	s.after = p.read
+	h.queue, h.usedAt = append(h.queue, s), time.Now()
 	if !p.busy[h] {
 		p.busy[h] = true
-		p.workers.Go(func() { p.drain(ctx, h) })
+		p.makeReady(h)
+	}
+	return s
+}
+
+func (p *partition) makeReady(h *household) {
+	p.ready = append(p.ready, h)
+	select {
+	case p.wakeUp <- struct{}{}:
+	default:
 	}
 }
 
-// drain works through a household's queue. If ctx ends first, the household stays busy, which
-// holds the checkpoint back.
-func (p *partition) drain(ctx context.Context, h *household) {
+// takeTurns runs the steps. One that is cut short by the end of ctx stays queued, which holds the
+// checkpoint back.
+func (p *partition) takeTurns(ctx context.Context) {
+	for ctx.Err() == nil {
+		h, s, keep := p.next()
+		switch {
+		case h == nil:
+			select {
+			case <-p.wakeUp:
+			case <-ctx.Done():
+			}
+		case !s.reconcile && h.live != nil && p.step(ctx, h, s, keep):
+			p.finish(h)
+		default:
+			p.workers.Go(func() {
+				if p.stepLoading(ctx, h, s, keep) == nil {
+					p.finish(h)
+				}
+			})
+		}
+	}
+}
+
+func (p *partition) next() (h *household, s *step, keep time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for len(h.queue) > 0 {
-		s, keep := h.queue[0], p.keep
-		p.mu.Unlock()
-		err := p.stepLoading(ctx, h, s, keep)
-		p.mu.Lock()
-		if err != nil {
-			return
-		}
-		h.queue[0], h.queue = nil, h.queue[1:]
-		p.queued -= len(s.evidence)
+	if len(p.ready) == 0 {
+		return nil, nil, 0
 	}
-	delete(p.busy, h)
+	h, p.ready[0], p.ready = p.ready[0], nil, p.ready[1:]
+	h.queue[0].taken = true
+	return h, h.queue[0], p.keep
+}
+
+func (p *partition) finish(h *household) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.queued -= len(h.queue[0].evidence)
+	if h.queue[0], h.queue = nil, h.queue[1:]; len(h.queue) > 0 {
+		p.makeReady(h)
+	} else {
+		delete(p.busy, h)
+	}
 }
 
 func (p *partition) Applied() eventlog.Checkpoint {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	applied := p.applied
+	applied := p.read
 	for h := range p.busy {
 		if after := h.queue[0].after; after.Seq < applied.Seq {
 			applied = after
