@@ -152,17 +152,16 @@ func (p *Principal) checkEvent(e *event.Event) error {
 // Grant is the token's rights on NATS. None includes $JS.API, or publishing on a topic.
 func (p *Principal) Grant() (broker.Grant, bool) {
 	grant := broker.Grant{Name: p.Name, Publish: []string{p.Subject()}, Subscribe: []string{p.Inbox() + ".>"}}
-	topics := func(household string) {
-		for _, topic := range []string{"scenes", "episodes", "facts"} {
-			grant.Subscribe = append(grant.Subscribe, "weft."+topic+"."+household+">")
-		}
-	}
 	switch p.Role {
 	case Owner:
-		grant.Publish, grant.Subscribe = []string{"weft.ingest.>"}, []string{"_INBOX.>", "weft.private.>"}
-		topics("")
+		grant.Publish, grant.Subscribe = []string{"weft.ingest.>"}, []string{"_INBOX.>", "weft.>"}
+		// A subscriber there could take gateways' events from ingest, or answer in its place.
+		grant.Except = grant.Publish
 	case Assistant:
-		if topics(p.Household + "."); p.Person != "" {
+		for _, topic := range []string{"scenes", "episodes", "facts"} {
+			grant.Subscribe = append(grant.Subscribe, "weft."+topic+"."+p.Household+".>")
+		}
+		if p.Person != "" {
 			grant.Subscribe = append(grant.Subscribe, "weft.private."+p.Household+"."+p.Person+".>")
 		}
 	case Analyst:

@@ -12,6 +12,14 @@ type Grant struct {
 	Name      string
 	Publish   []string
 	Subscribe []string
+	// Except is never delivered, even to a wildcard that Subscribe allows.
+	Except []string
+}
+
+func (g Grant) permissions() *server.Permissions {
+	p := &server.Permissions{Publish: only(g.Publish), Subscribe: only(g.Subscribe)}
+	p.Subscribe.Deny = append(p.Subscribe.Deny, g.Except...)
+	return p
 }
 
 // Authenticator returns a token's grant, or false if the token is not valid.
@@ -47,7 +55,7 @@ func (g *gate) Check(c server.ClientAuthentication) bool {
 			return false
 		}
 		user.Username = grant.Name
-		user.Permissions = &server.Permissions{Publish: only(grant.Publish), Subscribe: only(grant.Subscribe)}
+		user.Permissions = grant.permissions()
 	default:
 		return false
 	}

@@ -92,7 +92,7 @@ func (b *Broker) checkAddress() error {
 	}
 	probe, err := net.Listen("tcp", b.cfg.Listen)
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("the NATS address %s is in use: stop what is listening there, or choose another port", b.cfg.Listen)
+		return fmt.Errorf("the NATS address %s is in use: %w", b.cfg.Listen, syscall.EADDRINUSE)
 	}
 	if err != nil {
 		return fmt.Errorf("listen for NATS: %w", err)

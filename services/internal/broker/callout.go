@@ -48,7 +48,8 @@ func judge(claims string, issuer nkeys.KeyPair, authenticate Authenticator) (str
 
 	user := jwt.NewUserClaims(request.UserNkey)
 	user.Name, user.Audience = grant.Name, clientsAccount
-	publish, subscribe := only(grant.Publish), only(grant.Subscribe)
+	permissions := grant.permissions()
+	publish, subscribe := permissions.Publish, permissions.Subscribe
 	user.Pub, user.Sub = jwt.Permission{Allow: publish.Allow, Deny: publish.Deny}, jwt.Permission{Allow: subscribe.Allow, Deny: subscribe.Deny}
 	if verdict.Jwt, err = user.Encode(issuer); err != nil {
 		return "", err
