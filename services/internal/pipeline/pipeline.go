@@ -67,8 +67,20 @@ func New(cfg Config) *Pipeline {
 
 func (p *Pipeline) runs(service string) bool { return slices.Contains(p.Services, service) }
 
-// Prepare empties the stores if other rules than this build's filled them. Call it before Run.
+// Prepare empties the stores if they were filled from another log, or under other rules than this
+// build's. Call it before Run, and before anything is read.
 func (p *Pipeline) Prepare(ctx context.Context) error {
+	err := p.checkLog(ctx)
+	if errors.Is(err, eventlog.ErrForeignCheckpoint) {
+		if p.Claim != nil {
+			return fmt.Errorf("ClickHouse was filled from another log: %w", ErrElsewhere)
+		}
+		p.Logger.Warn("ClickHouse was filled from another log; building it again from this one")
+		err = p.reset(ctx, Stores)
+	}
+	if err != nil {
+		return err
+	}
 	version, err := p.Store.Version(ctx, "rules")
 	switch {
 	case err != nil || version == memory.RulesVersion:
@@ -83,6 +95,27 @@ func (p *Pipeline) Prepare(ctx context.Context) error {
 		}
 	}
 	return p.Store.SetVersion(ctx, "rules", memory.RulesVersion)
+}
+
+// checkLog finds out whether the stored checkpoints are this log's.
+func (p *Pipeline) checkLog(ctx context.Context) error {
+	errSound := errors.New("the checkpoint is sound")
+	for _, service := range []string{archive.Name, derive.Name} {
+		checkpoints, err := p.Store.Checkpoints(ctx, service)
+		if err != nil {
+			return err
+		}
+		for partition, checkpoint := range checkpoints {
+			if partition >= p.Log.Partitions() {
+				return eventlog.ErrForeignCheckpoint
+			}
+			err := p.Log.Read(ctx, partition, checkpoint, func(*eventlog.Record) error { return errSound })
+			if err != nil && !errors.Is(err, errSound) {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Run runs the services until ctx ends or the log proves unreadable.
@@ -106,10 +139,6 @@ func (p *Pipeline) Run(ctx context.Context) error {
 			paused.done <- paused.work()
 		}
 		stop()
-		if errors.Is(err, eventlog.ErrForeignCheckpoint) && p.Claim == nil {
-			p.Logger.Warn("ClickHouse was filled from another log; building it again from this one")
-			err = p.reset(ctx, Stores)
-		}
 		if err != nil {
 			return err
 		}
