@@ -1,0 +1,178 @@
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/simulator"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// start leaves out embedding, which would take most of the time and is no part of the digest.
+func start(t *testing.T, args ...string) *wefttest.Server {
+	return wefttest.Start(t, append(args, "--embedding-model", "none")...)
+}
+
+func simulate(seed uint64, days int) []event.Event {
+	return wefttest.Simulate(simulator.Config{Seed: seed, Days: days})
+}
+
+func TestOrderRepeatsBatchesAndRestartsLeaveTheDigest(t *testing.T) {
+	// So little memory that late events must be served from ClickHouse.
+	config := filepath.Join(t.TempDir(), "weft.yaml")
+	if err := os.WriteFile(config, []byte("max_events: 1000\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s := start(t, "--config", config)
+	events := simulate(3, 8)
+	s.Publish("plain", events...)
+	want := s.Digest("plain")
+
+	r := rand.New(rand.NewPCG(7, 7))
+	runs := slices.Collect(slices.Chunk(events, 400))
+	runs = append(runs, runs[3], runs[20][100:])
+	r.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
+	for i, run := range runs {
+		run = slices.Clone(run)
+		r.Shuffle(len(run), func(i, j int) { run[i], run[j] = run[j], run[i] })
+		for batch := range slices.Chunk(run, 50+r.IntN(400)) {
+			s.Publish("mixed", batch...)
+		}
+		switch i {
+		case len(runs) / 3:
+			s.Stop()
+			s.Restart()
+		case 2 * len(runs) / 3:
+			s.Kill()
+			s.Restart()
+		}
+	}
+	if got := s.Digest("mixed"); got != want {
+		t.Errorf("in another order the digest is %s, want %s", got, want)
+	}
+	if scratch := must(s.Household("mixed").Digest(t.Context(), event.Latest.String())); scratch.Digest != want {
+		t.Errorf("from scratch the digest is %s, want %s", scratch.Digest, want)
+	}
+	if s.Publish("other", events[:len(events)-40]...); s.Digest("other") == want {
+		t.Error("fewer events give the same digest")
+	}
+}
+
+func TestAsOfEqualsAHouseholdThatGotOnlyThoseEvents(t *testing.T) {
+	s := start(t)
+	events := simulate(4, 1)
+	cut := len(events) * 2 / 3
+	position := s.Publish("whole", events[:cut]...).String()
+	s.Publish("whole", events[cut:]...)
+	s.Publish("part", events[:cut]...)
+	want, present := s.Digest("part"), s.Digest("whole")
+
+	whole, part := s.Household("whole"), s.Household("part")
+	arrival := s.Query("SELECT formatDateTime(max(received) + INTERVAL 1 MICROSECOND, '%FT%T.%fZ') FROM evidence WHERE household = 'whole' AND position <= '" + position + "'")
+	for _, asOf := range []string{position, arrival} {
+		if got := must(whole.Digest(t.Context(), asOf)); got.Digest != want || got.Position.String() != position {
+			t.Errorf("as of %s: %v, want %s", asOf, got, want)
+		}
+		if out := s.Run("replay", "--household", "whole", "--to", asOf); !strings.Contains(out, want) {
+			t.Errorf("replay to %s printed\n%swant %s", asOf, out, want)
+		}
+	}
+	for _, route := range []string{"evidence", "scenes", "episodes", "days", "entities", "facts"} {
+		q := client.Query{Members: route == "scenes" || route == "episodes"}
+		wanted := content(t, part, route, q)
+		q.AsOf = position
+		if got := content(t, whole, route, q); len(got) == 0 || !slices.Equal(got, wanted) {
+			t.Errorf("%s: %d items as of the position differ from the %d of the household that stopped there", route, len(got), len(wanted))
+		}
+	}
+	if s.Digest("whole") != present || present == want {
+		t.Error("reading the past changed the present")
+	}
+}
+
+// content lists a route without what depends on arrival.
+func content(t *testing.T, h *client.Household, route string, q client.Query) (items []string) {
+	for _, item := range must(client.Collect(client.List[map[string]any](t.Context(), h, route, q))) {
+		delete(item, "position")
+		delete(item, "known")
+		items = append(items, fmt.Sprint(item))
+	}
+	return items
+}
+
+func TestEveryAcknowledgedEventSurvivesSIGKILLExactlyOnce(t *testing.T) {
+	s := start(t)
+	const gateways = 4
+	var pending, acknowledged [gateways][]event.Event
+	for i := range pending {
+		pending[i] = simulate(uint64(10+i), 2)
+	}
+	name := func(i int) string { return fmt.Sprint("h", i) }
+
+	for round := range 3 {
+		var senders sync.WaitGroup
+		loaded := make(chan struct{})
+		signal := sync.OnceFunc(func() { close(loaded) })
+		for i := range gateways {
+			senders.Go(func() {
+				defer signal()
+				for sent := 0; len(pending[i]) > 0; sent++ {
+					batch := pending[i][:min(len(pending[i]), 1+i*13)]
+					if _, err := s.Household(name(i)).Publish(t.Context(), batch...); err != nil {
+						return
+					}
+					acknowledged[i], pending[i] = append(acknowledged[i], batch...), pending[i][len(batch):]
+					if sent == 25+round*10 {
+						signal()
+					}
+				}
+			})
+		}
+		<-loaded
+		s.Kill()
+		senders.Wait()
+		s.Restart()
+
+		for i := range gateways {
+			copies := map[event.Ref]int{}
+			for _, e := range must(client.Collect(s.Household(name(i)).Evidence(t.Context(), client.Query{Viewer: "*"}))) {
+				copies[e.Ref()]++
+			}
+			for _, e := range acknowledged[i] {
+				if copies[e.Ref()] != 1 {
+					t.Fatalf("round %d: %s of %s is there %d times", round, e.Ref(), name(i), copies[e.Ref()])
+				}
+			}
+		}
+	}
+
+	for i := range gateways {
+		if len(pending[i]) == 0 {
+			t.Fatal("the load ended before the last kill")
+		}
+		s.Publish(name(i), pending[i]...)
+		s.Publish("clean-"+name(i), slices.Concat(acknowledged[i], pending[i])...)
+		if got, want := s.Digest(name(i)), s.Digest("clean-"+name(i)); got != want {
+			t.Errorf("after the crashes %s has digest %s, and without them %s", name(i), got, want)
+		}
+	}
+	if twice := s.Query("SELECT count() - uniqExact(household, source, id) FROM evidence"); twice != "0" {
+		t.Errorf("SQL shows %s events twice", twice)
+	}
+	s.Run("verify")
+}
