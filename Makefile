@@ -1,16 +1,48 @@
 GO ?= go
-BUILD := CGO_ENABLED=0 $(GO) build -trimpath -buildvcs=false
+export GOFLAGS += -trimpath
+export CGO_ENABLED := 0
 
-.PHONY: build install demo test
+PACKAGES := ./...
+LINTER := .tools/bin/golangci-lint
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: build install demo test race lint dist
 
 build:
-	$(BUILD) -o bin/weft ./services/cmd/weft
+	$(GO) build -buildvcs=false -o bin/weft ./services/cmd/weft
 
 install:
-	CGO_ENABLED=0 $(GO) install -trimpath ./services/cmd/weft
+	$(GO) install ./services/cmd/weft
 
 demo: build
 	bin/weft demo
 
 test: build
-	$(GO) test -trimpath ./...
+	WEFT_TEST_BINARY=$(CURDIR)/bin/weft $(GO) test -timeout 20m $(PACKAGES)
+
+# The services are raced inside the real binary, under the tests that crash and load it.
+race: export CGO_ENABLED := 1
+race:
+	$(GO) build -race -buildvcs=false -o bin/weft-race ./services/cmd/weft
+	$(GO) test -race -short ./pkg/client ./services/ingest ./services/internal/access ./services/internal/eventlog
+	WEFT_TEST_BINARY=$(CURDIR)/bin/weft-race CGO_ENABLED=0 $(GO) test -run 'SIGKILL|Subscriber|StockPublish|Deleting' ./services/e2e
+
+lint: $(LINTER)
+	$(GO) vet $(PACKAGES)
+	$(LINTER) run $(PACKAGES)
+
+$(LINTER):
+	GOBIN=$(CURDIR)/$(@D) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=weft-$(VERSION)-$${platform%/*}-$${platform#*/}; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO) build -buildvcs=false \
+			-ldflags '-s -w -X main.version=$(VERSION)' -o dist/$$name/weft ./services/cmd/weft; \
+		cp -R README.md LICENSE docs deploy schemas dist/$$name; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
