@@ -62,8 +62,14 @@ const routed = 30
 // granularities passes the match of a scene, episode, day or fact down to its events.
 func (s *search) granularities(signal signal) {
 	weights := map[Granularity]float64{}
+	derived := s.newSignal()
+	for i, value := range s.own {
+		if value > 0 && s.entries[i].evidence == nil {
+			derived[i] = value
+		}
+	}
 	for _, g := range Granularities[1:] {
-		best := s.bestOf(s.own, routed, func(i slot) bool { return s.entries[i].Granularity == g })
+		best := s.bestOf(derived, routed, func(i slot) bool { return s.entries[i].Granularity == g })
 		if len(best) == 0 {
 			continue
 		}

@@ -138,11 +138,7 @@ func (x *Index) Recall(q Query) Result {
 	s.run("entities", s.Entities, s.timelinesOfNamed)
 	s.run("photos", s.Photos, s.photos)
 
-	for i, score := range s.score {
-		if score > 0 {
-			s.matched = append(s.matched, slot(i))
-		}
-	}
+	s.narrow()
 	s.run("speaker", s.Speaker, s.speakers)
 	s.run("substance", s.Substance, s.each(substance))
 	s.run("telling", s.Telling, s.each(telling))
@@ -178,9 +174,7 @@ func (x *Index) newSearch(q Query) *search {
 		s.periods, rest = readDates(s.folded, s.At)
 	}
 	s.addTerms(text.Terms(rest))
-	if s.Entities > 0 {
-		s.findEntities(rest)
-	}
+	s.findEntities(rest)
 
 	s.score, s.own = s.newSignal(), s.newSignal()
 	s.allowed = make([]bool, len(x.entries))
@@ -192,6 +186,17 @@ func (x *Index) newSearch(q Query) *search {
 		}
 	}
 	return s
+}
+
+// narrow keeps the later stages to the units that have a chance. Nearly every unit matches a little.
+func (s *search) narrow() {
+	const shareOfBest = 0.25
+	floor := shareOfBest * slices.Max(s.score)
+	for i, score := range s.score {
+		if score > floor {
+			s.matched = append(s.matched, slot(i))
+		}
+	}
 }
 
 func (s *search) addTerms(terms []string) {

@@ -71,21 +71,22 @@ func (s *search) instant(wall time.Time) time.Time {
 // happening leaves a calendar entry, messages, a payment and a photo, which share few words.
 func (s *search) occasion(signal signal) {
 	const reach = daySeconds / 2 // The gap at which the pull has halved.
-	for _, seed := range s.seeds {
-		from, trust := &s.entries[seed], s.trust(seed)
-		if from.evidence == nil {
-			continue
-		}
-		for _, i := range s.matched {
-			e := &s.entries[i]
-			if e.evidence == nil {
+	trust := make([]float32, len(s.seeds))
+	for n, seed := range s.seeds {
+		trust[n] = s.trust(seed)
+	}
+	for _, i := range s.matched {
+		e := &s.entries[i]
+		for n, seed := range s.seeds {
+			from := &s.entries[seed]
+			if e.evidence == nil || from.evidence == nil {
 				continue
 			}
 			gap := min(abs(e.from-from.from), abs(e.written-from.written), abs(e.written-from.from), abs(e.from-from.written))
 			if gap > 30*daySeconds || e.speaker != "" && from.speaker != "" {
 				continue
 			}
-			signal[i] += trust / (1 + float32(gap)/reach) * (1 + s.lexical.turns[i])
+			signal[i] += trust[n] / (1 + float32(gap)/reach) * (1 + s.lexical.turns[i])
 		}
 	}
 	s.normalise(signal)

@@ -39,10 +39,10 @@ type Recall struct {
 
 func defaultRecall() Recall {
 	return Recall{
-		Words: 0.05, Turns: 1, Session: 0.15, Day: 0.5, Meaning: 0.05, MeaningNearby: 0.45, Granularities: 0.05,
+		Words: 0.05, Turns: 1, Session: 0, Day: 0.5, Meaning: 0.05, MeaningNearby: 0.45, Granularities: 0.1,
 		Dates: 1.1, Speaker: 0.55, Substance: 0.6, Telling: 0.3, When: 0.45, Assistant: 0.9,
 		Entities: 0.1, Feedback: 0.2, Occasion: 0.25, Links: 0.3, Present: 2, Photos: 2, Crowding: 0.5,
-		Router: true, Associations: true, NewestWins: true,
+		Router: false, Associations: true, NewestWins: true,
 		Saturation: 0.9, LengthNorm: 0.6, Temperature: 0.2, Seeds: 10, Damping: 0.5,
 		MinCoverage: 0.35, MinSimilarity: 0.5, BudgetTokens: 2000, ReservedShare: 0.4,
 	}
