@@ -19,7 +19,6 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // slot is a unit's place in the index. Slot zero is never used, and stands for none.
@@ -242,7 +241,7 @@ func (x *Index) add(e entry) slot {
 	}
 	e.day = dayOf(e.from)
 
-	for _, term := range text.Terms(e.Text) {
+	for _, term := range termsOf(e.Text) {
 		e.length++
 		p := x.terms[term]
 		if p == nil {
@@ -279,7 +278,7 @@ func (x *Index) remove(key string) bool {
 		return false
 	}
 	e := &x.entries[s]
-	for _, term := range distinct(text.Terms(e.Text)) {
+	for _, term := range distinct(termsOf(e.Text)) {
 		x.terms[term].units--
 	}
 	x.tally(e, -1)

@@ -82,7 +82,7 @@ type Result struct {
 }
 
 // maxTerms bounds the work of one question. Further words are ignored.
-const maxTerms = 128
+const maxTerms = 256
 
 var (
 	whenCue      = regexp.MustCompile(`^when\b|\bhow long\b|\b(?:what|which) (?:day|date|week|month|year)\b|什么时候|哪一?[天年]|多久`)
@@ -173,7 +173,7 @@ func (x *Index) newSearch(q Query) *search {
 	if s.Dates > 0 {
 		s.periods, rest = readDates(s.folded, s.At)
 	}
-	s.addTerms(text.Terms(rest))
+	s.addTerms(termsOf(rest))
 	s.findEntities(rest)
 
 	s.score, s.own = s.newSignal(), s.newSignal()

@@ -67,6 +67,7 @@ func TestWordsAndDates(t *testing.T) {
 		ago(40, "may", note("Paid the plumber 300 for the tap")),
 		ago(8, "week", note("Paid the plumber 120 for the drain")),
 		ago(1, "yesterday", note("Paid the plumber 80 for the boiler")),
+		ago(25, "cat", note("邻居家那只猫很怕生")),
 		ago(20, "zh", note("周末带妈妈去医院复查膝盖")),
 	)
 	wantFirst(t, x, "what about the taps?", "may")
@@ -75,10 +76,14 @@ func TestWordsAndDates(t *testing.T) {
 	wantFirst(t, x, "what happened yesterday?", "yesterday")
 	wantFirst(t, x, "妈妈的膝盖怎么样", "zh")
 
+	if got := ids(ask(x, "谁养猫了")); len(got) == 0 || got[0] != "cat" {
+		t.Errorf("a word of one character: got %v", got)
+	}
+
 	if r := x.Recall(Query{Text: "plumber", At: noon.AddDate(-3, 0, 0)}); len(r.Evidence) < 3 {
 		t.Errorf("at must filter nothing, got %v", ids(r))
 	}
-	for _, question := range []string{"what is the name of my yacht?", "", "???"} {
+	for _, question := range []string{"what is the name of my yacht?", "我的游艇停在哪个码头", "", "???"} {
 		if r := ask(x, question); r.Found || !strings.Contains(r.Context, noneGood) {
 			t.Errorf("%q must find nothing good:\n%s", question, r.Context)
 		}

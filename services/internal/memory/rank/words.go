@@ -10,6 +10,18 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
+// termsOf adds each Chinese character to a text's terms, since a word of one character is in no
+// pair that another text would share.
+func termsOf(s string) []string {
+	terms := text.Terms(s)
+	for i, r := range s {
+		if text.IsHan(r) {
+			terms = append(terms, text.Terms(s[i:i+utf8.RuneLen(r)])...)
+		}
+	}
+	return terms
+}
+
 // lexical is the BM25 scores of a question at four reaches.
 type lexical struct{ words, turns, session, day signal }
 
@@ -70,7 +82,8 @@ func (s *search) matchWords() {
 	var total float32
 	for _, term := range s.terms {
 		weight := s.rarityOf(term)
-		total += weight * s.wordShare(term)
+		asked, had := s.wordShare(term)
+		total += weight * asked
 		s.occurrences(term, func(i slot, e *entry, count int32, frequency float32) {
 			l.words[i] += weight * s.saturate(frequency)
 			around.add(i, frequency)
@@ -84,7 +97,7 @@ func (s *search) matchWords() {
 		})
 		around.drain(func(i slot, frequency float32) {
 			l.turns[i] += weight * s.saturate(frequency)
-			covered[i] += weight
+			covered[i] += weight * had
 		})
 		inSittings := rarity(len(inSitting.touched), sittings)
 		inSitting.drain(func(i slot, count float32) {
@@ -120,16 +133,19 @@ func (s *search) matchWords() {
 	s.addStage("day", s.Day, s.normalise(l.day))
 }
 
-// wordShare is the chance that a term is a word. Half of Chinese pairs are only the seam between
-// two words, and more of those that memory lacks.
-func (s *search) wordShare(term string) float32 {
-	switch first, _ := utf8.DecodeRuneInString(term); {
+// wordShare is how much a term counts as a word that the question asks for, and as one that a
+// unit has. Half of Chinese pairs are only the seam between two words, and more of those that
+// memory lacks; most single characters are only part of one.
+func (s *search) wordShare(term string) (asked, had float32) {
+	switch first, size := utf8.DecodeRuneInString(term); {
 	case !text.IsHan(first):
-		return 1
+		return 1, 1
+	case len(term) == size:
+		return 0.3, 0.3
 	case s.having(term) > 0:
-		return 0.5
+		return 0.6, 1
 	}
-	return 0.25
+	return 0.25, 0
 }
 
 // tally sums values by slot. It counts in fixed point, so that the sum does not depend on the
