@@ -107,7 +107,7 @@ func (d *draft) sayActivity(sp *spell) {
 	var things []string
 	for _, p := range sp.beats {
 		b := p.beat
-		used := b.role != rolePresence && b.name != "" && (b.room == sp.room || b.room == "")
+		used := b.role != rolePresence && sp.spot != doorway && b.name != "" && (b.room == sp.room || b.room == "")
 		if used && len(things) <= 2*maxListed && !slices.Contains(things, b.name) {
 			things = append(things, b.name)
 		}

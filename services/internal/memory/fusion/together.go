@@ -26,7 +26,7 @@ func joinsTrip(a, b *Piece, s *model.Setting) bool {
 	case (a.source() == b.source() || m.mode == "run" || n.mode == "run") && (a.track == "" && mostly(b) || b.track == "" && mostly(a)):
 		// A device's own word for a stretch outweighs its fixes' pace, and a jog may be as slow as a walk.
 		return sameOwner(a, b)
-	case m.pace != n.pace && !(m.pace == paceWalk && mostly(a) || n.pace == paceWalk && mostly(b)):
+	case m.pace != n.pace && (m.pace != paceWalk || !mostly(a)) && (n.pace != paceWalk || !mostly(b)):
 		return false
 	case m.path != nil && n.path != nil:
 		// Paces may differ: in a jam, a phone beside a car seems to be walking.

@@ -153,7 +153,7 @@ func (v *view) locate(p *event.Presence, current *model.Scene) {
 	}
 
 	// The last point of a scene that goes on past now is not where they are now.
-	if current != nil && current.Place != (event.Place{}) && !(isTrip(current) && current.End.After(v.at)) {
+	if current != nil && current.Place != (event.Place{}) && (!isTrip(current) || !current.End.After(v.at)) {
 		offer(current.Place, current.End, current.First)
 	} else {
 		for _, scene := range v.scenes {
