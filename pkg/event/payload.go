@@ -86,6 +86,7 @@ var payloads = map[string]func() Payload{
 	TypeHealthSession:      func() Payload { return new(HealthSession) },
 	TypeDialogueTurn:       func() Payload { return new(DialogueTurn) },
 	TypeFactStated:         func() Payload { return new(FactStated) },
+	TypeInference:          func() Payload { return new(Inference) },
 	TypeStrategyChosen:     func() Payload { return new(StrategyChosen) },
 	TypeRetentionChosen:    func() Payload { return new(RetentionChosen) },
 }

@@ -25,7 +25,7 @@ var mayCall = map[string]string{
 	"POST events": "car mei wei hub", "POST sync": "car mei wei hub",
 	"GET evidence": "mei wei hub", "GET scenes": "mei wei hub", "GET episodes": "mei wei hub", "GET days": "mei wei hub",
 	"GET entities": "mei wei hub", "GET facts": "mei wei hub", "GET changes": "mei wei hub", "GET now": "mei wei hub",
-	"POST recall":        "mei wei hub",
+	"POST ask": "mei wei hub", "POST recall": "mei wei hub",
 	"GET /v1/households": "car mei wei hub ann", "GET /v1/endpoints": "car mei wei hub ann", "GET /v1/token": "car mei wei hub ann",
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
+	"github.com/weftlog/weft/services/internal/llm"
 	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/steward"
@@ -26,6 +27,8 @@ type Config struct {
 	Index    *index.Service
 	Steward  *steward.Steward
 	Tokens   *access.Tokens
+	// Model is nil if there is no language model.
+	Model *llm.Client
 	// NATS and SQL are the URLs that clients use; SQL is empty unless ClickHouse is embedded.
 	NATS, SQL string
 	Logger    *slog.Logger

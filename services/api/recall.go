@@ -2,12 +2,14 @@ package api
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/internal/memory/rank"
 )
 
@@ -39,6 +41,26 @@ type question struct {
 var recallQuery = []string{"at", "from", "to", "person", "viewer", "as_of"}
 
 func (a *API) postRecall(r *request) (any, error) {
+	request, err := a.recallRequest(r)
+	if err != nil {
+		return nil, err
+	}
+	return a.Index.Recall(r.ctx, *request)
+}
+
+func (a *API) postAsk(r *request) (any, error) {
+	request, err := a.recallRequest(r)
+	if err != nil {
+		return nil, err
+	}
+	if a.Model == nil {
+		return nil, refuse(http.StatusNotImplemented, "no language model is set: start the server with --llm-url and --llm-model, or use recall")
+	}
+	return infer.Ask(r.ctx, a.Model, a.Index.Recall, *request)
+}
+
+// recallRequest reads a question, and finds the state of memory that it is about.
+func (a *API) recallRequest(r *request) (*index.Request, error) {
 	var q question
 	if err := r.decode(&q); err != nil {
 		return nil, err
@@ -67,7 +89,7 @@ func (a *API) postRecall(r *request) (any, error) {
 		request.Past, now = view.index(), cmp.Or(view.reader.Now, now)
 	}
 	request.Query.At = cmp.Or(query.At, now)
-	return a.Index.Recall(r.ctx, request)
+	return &request, nil
 }
 
 func (q *question) read(r *request) rank.Query {

@@ -38,6 +38,7 @@ var Routes = []Route{
 	{http.MethodGet, household + "changes", access.Read, []string{"after", "person", "viewer", "limit"}, (*API).getChanges},
 	{http.MethodGet, household + "now", access.Read, []string{"person", "viewer", "at", "as_of"}, (*API).getNow},
 	{http.MethodPost, household + "recall", access.Read, recallQuery, (*API).postRecall},
+	{http.MethodPost, household + "ask", access.Read, recallQuery, (*API).postAsk},
 	{http.MethodGet, household + "digest", access.Operate, []string{"as_of"}, (*API).getDigest},
 	{http.MethodGet, household + "log", access.Operate, []string{"after", "limit"}, (*API).getLog},
 	{http.MethodGet, household + "refusals", access.Operate, nil, (*API).getRefusals},

@@ -57,15 +57,19 @@ func recallCommand(t *target) *cobra.Command {
 		if reply.Note != "" {
 			note(cmd, "Searched by words alone: %s.", plain(reply.Note))
 		}
-		for line := range strings.Lines(reply.Context) {
-			say(cmd, "%s", plain(strings.TrimSuffix(line, "\n")))
-		}
+		printContext(cmd, reply.Context)
 		if *explain {
 			return printTrace(cmd, reply.Trace)
 		}
 		return nil
 	}
 	return cmd
+}
+
+func printContext(cmd *cobra.Command, context string) {
+	for line := range strings.Lines(context) {
+		say(cmd, "%s", plain(strings.TrimSuffix(line, "\n")))
+	}
 }
 
 func printTrace(cmd *cobra.Command, trace rank.Trace) error {

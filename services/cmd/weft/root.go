@@ -53,6 +53,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		entitiesCommand(t),
 		evidenceCommand(t),
 		recallCommand(t),
+		askCommand(t),
 		sqlCommand(t),
 	)
 	group("Operate",

@@ -37,6 +37,9 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringVar(&f.cfg.Embedding.Model, "embedding-model", f.cfg.Embedding.Model, "english (the default), multilingual, none or a folder; with --embedding-url, the endpoint's `model`")
 	flags.StringVar(&f.cfg.Embedding.URL, "embedding-url", "", "embed through the OpenAI-compatible API at this `URL` (key: $WEFT_EMBEDDING_API_KEY)")
 	flags.IntVar(&f.cfg.Embedding.Threads, "embedding-threads", 1, "how many `cores` the embedding model may use")
+	flags.StringVar(&f.cfg.LLM.URL, "llm-url", "", "use the language model behind this OpenAI-compatible `URL` (key: $WEFT_LLM_API_KEY)")
+	flags.StringVar(&f.cfg.LLM.Model, "llm-model", "", "the language `model`'s name")
+	flags.BoolVar(&f.cfg.LLM.Read, "llm-read", false, "have it read all messages, notes and conversations, private ones too, for facts")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	return f
 }

@@ -18,8 +18,10 @@ import (
 	"github.com/weftlog/weft/services/archive"
 	"github.com/weftlog/weft/services/derive"
 	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/internal/embed"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/llm"
 	"github.com/weftlog/weft/services/steward"
 )
 
@@ -49,6 +51,7 @@ type Config struct {
 	MaxUnits  int          `yaml:"max_units"`
 	Embedding embed.Config `yaml:"embedding"`
 	Qdrant    Qdrant       `yaml:"qdrant"`
+	LLM       infer.Config `yaml:"llm"`
 
 	// Services are those that this process runs.
 	Services []string `yaml:"-"`
@@ -83,6 +86,7 @@ func DefaultConfig() Config {
 		MaxEvents: derive.DefaultMaxEvents,
 		MaxUnits:  index.DefaultMaxUnits,
 		Embedding: embed.Config{Model: os.Getenv("WEFT_EMBEDDING_MODEL"), APIKey: os.Getenv("WEFT_EMBEDDING_API_KEY")},
+		LLM:       infer.Config{Config: llm.Config{APIKey: os.Getenv("WEFT_LLM_API_KEY")}},
 		Qdrant:    Qdrant{APIKey: os.Getenv("WEFT_QDRANT_API_KEY")},
 		Services:  Services,
 		Logger:    slog.Default(),
@@ -135,7 +139,8 @@ func (c *Config) Validate() error {
 	check(c.Log.Replicas >= 1 && c.Log.Replicas <= 5, "log.replicas", "must be from 1 to 5")
 	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")
 	check(c.MaxUnits >= 1000, "max_units", "must be at least 1000")
-	problems = append(problems, c.Embedding.Validate())
+	problems = append(problems, c.Embedding.Validate(), c.LLM.Validate())
+	check(!c.LLM.Read || c.LLM.URL != "" && c.runs(Ingest), "llm.read", "needs llm.url, in a process that runs ingest")
 	if c.ClickHouse != "" {
 		// The driver's error would quote the password.
 		_, err := clickhouse.ParseDSN(c.ClickHouse)

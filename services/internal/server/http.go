@@ -28,7 +28,7 @@ func (s *Server) serveHTTP(listener net.Listener) {
 	mux.Handle("GET /metrics", promhttp.Handler())
 	if s.cfg.runs(API) || s.cfg.runs(Ingest) {
 		routes := api.New(api.Config{
-			Ingest: s.ingest, Pipeline: s.pipeline, Index: s.index, Logger: s.cfg.Logger,
+			Ingest: s.ingest, Pipeline: s.pipeline, Index: s.index, Model: s.model, Logger: s.cfg.Logger,
 			Steward: s.steward, Tokens: s.tokens, NATS: s.Connection.NATS, SQL: s.Connection.SQL,
 		})
 		mux.Handle("/", routes)

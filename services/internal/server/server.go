@@ -19,6 +19,7 @@ import (
 	"github.com/weftlog/weft/services/internal/chdb"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/llm"
 	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
@@ -39,6 +40,7 @@ type Server struct {
 	store    *store.Store
 	ingest   *ingest.Service
 	pipeline *pipeline.Pipeline
+	model    *llm.Client
 	index    *index.Service
 
 	// closers run in reverse, so each part stops before what it was built on.
@@ -84,7 +86,7 @@ func (s *Server) start(ctx context.Context) error {
 	}
 	s.onClose(func() error { _ = listener.Close(); return nil }) // Serving it closes it too.
 
-	for _, part := range []func(context.Context) error{s.startLog, s.startStore, s.startPipeline, s.startIngest, s.startSteward} {
+	for _, part := range []func(context.Context) error{s.startLog, s.startStore, s.startPipeline, s.startIngest, s.startSteward, s.startModel} {
 		if err := part(ctx); err != nil {
 			return withPortHint(err)
 		}

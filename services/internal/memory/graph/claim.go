@@ -18,7 +18,7 @@ import (
 // Types are the event types that Extract can use.
 var Types = []string{
 	event.TypeFactStated, event.TypeContactCard, event.TypeCalendarEntry, event.TypeLocationZone,
-	event.TypeLocationVisit, event.TypeDialogueTurn, event.TypeMessageText, event.TypeNoteWritten,
+	event.TypeLocationVisit, event.TypeDialogueTurn, event.TypeMessageText, event.TypeNoteWritten, event.TypeInference,
 }
 
 // The kinds of fact, which say where one came from.
@@ -29,6 +29,7 @@ const (
 	kindSaid     = "said"
 	kindPlace    = "place"
 	kindDevice   = "device"
+	kindInferred = "inferred"
 	kindHabit    = "habit"
 )
 
@@ -38,7 +39,7 @@ type Rank uint8
 
 // The ranks are spaced so that others fit between and above them.
 const (
-	RankInferred Rank = 10 // Worked out from scenes or calendars.
+	RankInferred Rank = 10 // Worked out from scenes or calendars, or by a language model.
 	RankReported Rank = 20 // Stated, said, or written in a contact.
 )
 
@@ -110,6 +111,17 @@ func Extract(e *model.Evidence) []Claim {
 	case *event.NoteWritten:
 		return saidIn(e, "", d.Text, d.Certainty)
 
+	case *event.Inference:
+		var claims []Claim
+		for i, f := range d.Facts {
+			if property := strings.TrimSpace(f.Property); keyOf(f.Entity) != "" && property != "" {
+				claims = append(claims, Claim{cite: by(d.Certainty), statement: &statement{
+					kind: kindInferred, rank: RankInferred, subject: strings.TrimSpace(f.Entity), property: property,
+					value: f.Value, from: f.ValidFrom, index: i,
+				}})
+			}
+		}
+		return claims
 	case *event.ContactCard:
 		return []Claim{{cite: by(d.Certainty), card: d}}
 

@@ -23,6 +23,12 @@ type Section struct {
 	Essential bool
 }
 
+// The context ends with a section under one of these titles. The sections before it are reserved.
+const (
+	EvidenceTitle = "Evidence, best first"
+	WeakTitle     = "Weak matches"
+)
+
 // Line is one cited line of the context.
 type Line struct {
 	// Cite is the key of a unit, or whatever else identifies where the text came from.
@@ -131,9 +137,9 @@ func (s *search) assemble() {
 		about := fmt.Sprintf("%d with a record that has all of", photos.Count)
 		p.line("Photos", Line{"photos", about, cmp.Or(strings.Join(photos.Criteria, "; "), "anything")}, s.Budget)
 	}
-	title := "Evidence, best first"
+	title := EvidenceTitle
 	if !r.Found {
-		title = "Weak matches"
+		title = WeakTitle
 	}
 	for i := range t.Candidates {
 		switch c := &t.Candidates[i]; {

@@ -61,6 +61,7 @@ var Types = []string{
 	event.TypeDialogueTurn, event.TypeMessageText, event.TypeAppActivity, event.TypeNoteWritten,
 	event.TypePhotoTaken, event.TypeCalendarEntry, event.TypeCallLogged, event.TypeContactCard,
 	event.TypeFactStated, event.TypeVisionDetection, event.TypeLocationVisit, event.TypeVehicleRoute,
+	event.TypeInference,
 }
 
 // EventUnit returns an event's unit. Telemetry has none: it is found through its scene.

@@ -41,6 +41,8 @@ func Of(e *model.Evidence) string {
 		return lines(d.Name, d.Label, d.Zone)
 	case *event.LocationVisit:
 		return d.Place
+	case *event.Inference:
+		return d.Summary
 	case *event.VehicleRoute:
 		return d.Destination
 	}

@@ -1,0 +1,35 @@
+package event
+
+// TypeInference is the type of the event that records what a language model concluded.
+const TypeInference = "memory.inference"
+
+// Inference is what a language model made of some events. It is evidence like any other, so a
+// replay never calls a model. Forgetting anything that the model saw forgets the inference too.
+type Inference struct {
+	Model   string         `json:"model"`             // The model's name.
+	Saw     []Ref          `json:"saw"`               // Every event that the model was shown.
+	Summary string         `json:"summary,omitempty"` // Of those events.
+	Facts   []InferredFact `json:"facts,omitempty"`
+	Certainty
+}
+
+// InferredFact is a value that a model read out of a text. What anyone has stated outranks it.
+type InferredFact struct {
+	Entity    string `json:"entity"`
+	Property  string `json:"property"`
+	Value     string `json:"value"`
+	ValidFrom string `json:"valid_from,omitempty" rule:"format=time_or_date"` // When the text was written.
+}
+
+// EventType implements Payload.
+func (*Inference) EventType() string { return TypeInference }
+
+// Cites lists the events that it must not outlive.
+func (i *Inference) Cites() []Ref { return i.Saw }
+
+func (i *Inference) check() *FieldError {
+	if len(i.Saw) == 0 {
+		return &FieldError{Field: "saw", Reason: "must name at least one event"}
+	}
+	return nil
+}

@@ -1,0 +1,21 @@
+package server
+
+import (
+	"context"
+
+	"github.com/weftlog/weft/services/infer"
+	"github.com/weftlog/weft/services/internal/llm"
+)
+
+// startModel does not contact the language model, whose absence must never stop the server.
+func (s *Server) startModel(context.Context) error {
+	cfg := s.cfg.LLM
+	if cfg.URL == "" {
+		return nil
+	}
+	if s.model = llm.New(cfg.Config); cfg.Read {
+		reader := &infer.Reader{Model: s.model, Every: cfg.Every, Pipeline: s.pipeline, Ingest: s.ingest, Logger: s.cfg.Logger}
+		s.run(reader.Run)
+	}
+	return nil
+}
