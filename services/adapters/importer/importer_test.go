@@ -83,7 +83,7 @@ func TestArchivesAndStandardInput(t *testing.T) {
 }
 
 func TestExpansionIsBounded(t *testing.T) {
-	blank := append([]byte("<gpx>"), bytes.Repeat([]byte(" "), 2*expansionFloor)...)
+	blank := append([]byte("<gpx>"), bytes.Repeat([]byte(" "), expansionFloor+8<<20)...)
 	importStdin(t, Config{}, gzipped(gzipped(blank))).expect(t, 0, "expands to more than")
 
 	nested := states(1)

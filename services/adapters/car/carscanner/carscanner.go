@@ -23,6 +23,7 @@ const (
 
 var (
 	longColumns = []string{"seconds", "pid", "value"}
+	wideHeading = regexp.MustCompile(`(?i)longtitude|\(rpm\)|vehicle speed`)
 	recordedAt  = regexp.MustCompile(`(\d{4}-\d\d-\d\d)[ _T](\d\d)[-_:.](\d\d)[-_:.](\d\d)`)
 )
 
@@ -34,7 +35,8 @@ func (Format) Name() string { return "car-scanner" }
 
 // Detect implements adapters.Format.
 func (Format) Detect(f *scan.File) bool {
-	return f.HasColumns(longColumns...) || recordedAt.MatchString(f.Base()) && f.HasColumns("time", "longtitude")
+	return f.HasColumns(longColumns...) ||
+		recordedAt.MatchString(f.Base()) && wideHeading.MatchString(f.Head) && f.HasColumns("time")
 }
 
 // Read implements adapters.Format.

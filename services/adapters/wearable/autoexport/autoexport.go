@@ -97,10 +97,10 @@ func (d *document) metric(e *entry) {
 	name = wearable.SnakeCase(name)
 	for _, p := range e.lists["data"] {
 		d.out.At(p.line)
-		switch point := p.Result; {
-		case name == "sleep_analysis":
+		switch point := p.Result; name {
+		case "sleep_analysis":
 			d.sleep(point)
-		case name == "blood_pressure":
+		case "blood_pressure":
 			d.sample(point, "blood_pressure_systolic", unit, "systolic")
 			d.sample(point, "blood_pressure_diastolic", unit, "diastolic")
 		default:
