@@ -2,12 +2,12 @@ GO ?= go
 export GOFLAGS += -trimpath
 export CGO_ENABLED := 0
 
-PACKAGES := ./...
+PACKAGES := ./... ./loadtest/...
 LINTER := .tools/bin/golangci-lint
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install demo test race lint dist
+.PHONY: build install demo test race lint dist engines bench soak
 
 build:
 	$(GO) build -buildvcs=false -o bin/weft ./services/cmd/weft
@@ -46,3 +46,15 @@ dist:
 		rm -r dist/$$name; \
 	done
 	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
+
+# ClickHouse's engine as a process of its own, for the baselines and the fault suite.
+engines:
+	$(GO) build -buildvcs=false -o bin/chdbd ./services/internal/chdb/chdbd
+
+# make bench BENCH='-only batched -profile'; -help lists the flags.
+bench: build engines
+	$(GO) build -buildvcs=false -o bin/bench ./loadtest/bench
+	bin/bench $(BENCH)
+
+soak:
+	$(MAKE) bench BENCH='-only soak -out loadtest/out/soak.json $(BENCH)'

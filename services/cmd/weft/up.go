@@ -29,6 +29,7 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringVar(&f.cfg.Listen.HTTP, "http", f.cfg.Listen.HTTP, "the `address` of the HTTP API")
 	flags.StringVar(&f.cfg.Listen.NATS, "nats", f.cfg.Listen.NATS, "the `address` of the embedded NATS")
 	flags.StringVar(&f.cfg.Listen.SQL, "sql", f.cfg.Listen.SQL, "the `address` of the embedded ClickHouse's HTTP interface")
+	flags.StringVar(&f.cfg.Listen.Profile, "profile", "", "serve Go's profiles under /debug/pprof/ at this loopback `address`")
 	flags.StringVar(&f.cfg.TLS.Cert, "tls-cert", "", "the certificate `file` of HTTP and NATS, as PEM")
 	flags.StringVar(&f.cfg.TLS.Key, "tls-key", "", "the certificate's key `file`")
 	flags.BoolVar(&f.cfg.Insecure, "insecure", false, "allow addresses other than loopback without TLS")

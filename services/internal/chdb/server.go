@@ -6,6 +6,7 @@
 package chdb
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -34,6 +35,8 @@ type Config struct {
 	Addr     string    // host:port; empty means a free port on loopback
 	Progress io.Writer // gets a few lines if the engine must be downloaded; may be nil
 
+	// Password is the services'. Empty means a random one, which lasts for this run.
+	Password string
 	// Authenticate admits analysts, and is asked at every request. Nil admits none.
 	Authenticate func(user, password string) bool
 }
@@ -92,7 +95,7 @@ func start(ctx context.Context, cfg Config) (*Server, error) {
 		engine:       engine,
 		guard:        guard,
 		authenticate: cfg.Authenticate,
-		password:     rand.Text(),
+		password:     cmp.Or(cfg.Password, rand.Text()),
 		analysts:     make(chan struct{}, maxAnalystQueries),
 		addr:         dialable(listener.Addr().(*net.TCPAddr)),
 	}
@@ -111,7 +114,7 @@ func dialable(addr *net.TCPAddr) string {
 // URL is where analysts connect.
 func (s *Server) URL() string { return "http://" + s.addr }
 
-// DSN connects clickhouse-go with the right to write. It holds a secret that lasts for this run.
+// DSN connects clickhouse-go with the right to write. It holds the services' password.
 // Its path is the database. Requests share no session, so settings go with each one, never in a SET.
 func (s *Server) DSN() string {
 	dsn := url.URL{Scheme: "http", User: url.UserPassword(serviceUser, s.password), Host: s.addr, Path: Database}

@@ -65,6 +65,8 @@ type Listen struct {
 	HTTP string `yaml:"http"`
 	NATS string `yaml:"nats"`
 	SQL  string `yaml:"sql"`
+	// Profile serves Go's profiles, with no token and so only on loopback. Empty means off.
+	Profile string `yaml:"profile"`
 }
 
 // Log says how the log is kept. Partitions and Replicas apply when it is created.
@@ -76,7 +78,7 @@ type Log struct {
 }
 
 // RandomPorts listens on free loopback ports.
-var RandomPorts = Listen{"127.0.0.1:0", "127.0.0.1:0", "127.0.0.1:0"}
+var RandomPorts = Listen{HTTP: "127.0.0.1:0", NATS: "127.0.0.1:0", SQL: "127.0.0.1:0"}
 
 // DefaultConfig runs everything, embedded, on loopback.
 func DefaultConfig() Config {
@@ -135,6 +137,7 @@ func (c *Config) Validate() error {
 		_, _, err := net.SplitHostPort(listen[1])
 		check(err == nil, "listen."+listen[0], "%q is not HOST:PORT", listen[1])
 	}
+	check(!exposed(c.Listen.Profile), "listen.profile", "must be on loopback, since profiles need no token")
 	check(c.Log.Partitions >= 1 && c.Log.Partitions <= eventlog.MaxPartitions, "log.partitions", "must be from 1 to %d", eventlog.MaxPartitions)
 	check(c.Log.Replicas >= 1 && c.Log.Replicas <= 5, "log.replicas", "must be from 1 to 5")
 	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")

@@ -86,7 +86,7 @@ func (s *Server) start(ctx context.Context) error {
 	}
 	s.onClose(func() error { _ = listener.Close(); return nil }) // Serving it closes it too.
 
-	for _, part := range []func(context.Context) error{s.startLog, s.startStore, s.startPipeline, s.startIngest, s.startSteward, s.startModel} {
+	for _, part := range []func(context.Context) error{s.startProfiler, s.startLog, s.startStore, s.startPipeline, s.startIngest, s.startSteward, s.startModel} {
 		if err := part(ctx); err != nil {
 			return withPortHint(err)
 		}
