@@ -45,6 +45,9 @@ type Config struct {
 	// Projector runs this service, and Archive the one whose rows it reads back.
 	Projector, Archive *projector.Projector
 	Topics             *topics.Publisher
+	// Heads is where each partition stood before this process took any event, or when the items
+	// were last emptied. It becomes the horizon of a partition that has none.
+	Heads []uint64
 	// MaxEvents bounds the recent evidence in memory, across households; zero means DefaultMaxEvents.
 	// Past it, late events are served from ClickHouse.
 	MaxEvents int
@@ -97,16 +100,13 @@ func (p *partition) findHorizon(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	head, err := p.Projector.Log.Head(ctx, p.n)
-	if err != nil {
+	if horizon, set := horizons[p.n]; set {
+		p.horizon = horizon.Seq
+		p.retraced, err = p.Projector.Log.Head(ctx, p.n)
 		return err
 	}
-	if horizon, set := horizons[p.n]; set {
-		p.horizon, p.retraced = horizon.Seq, head
-		return nil
-	}
-	p.horizon = head
-	return p.store.SaveCheckpoints(ctx, Horizon, map[int]eventlog.Checkpoint{p.n: {Seq: head}})
+	p.horizon = p.Heads[p.n]
+	return p.store.SaveCheckpoints(ctx, Horizon, map[int]eventlog.Checkpoint{p.n: {Seq: p.horizon}})
 }
 
 // resume learns which households have a past, and which of their scenes are still to close.

@@ -155,8 +155,8 @@ func (p *Principal) Grant() (broker.Grant, bool) {
 	switch p.Role {
 	case Owner:
 		grant.Publish, grant.Subscribe = []string{"weft.ingest.>"}, []string{"_INBOX.>", "weft.>"}
-		// A subscriber there could take gateways' events from ingest, or answer in its place.
-		grant.Except = grant.Publish
+		// A subscriber to ingest could take gateways' events, or answer them. The rest are in another account.
+		grant.Except = []string{"weft.ingest.>", "weft.log.>", "weft.keys.>", "weft.tokens.>"}
 	case Assistant:
 		for _, topic := range []string{"scenes", "episodes", "facts"} {
 			grant.Subscribe = append(grant.Subscribe, "weft."+topic+"."+p.Household+".>")

@@ -43,6 +43,7 @@ type Pipeline struct {
 	topics   *topics.Publisher
 	deriving atomic.Pointer[derive.Service]
 	pauses   chan pause
+	heads    []uint64 // derive.Config's.
 	// replaying is held by the one replay that may run.
 	replaying sync.Mutex
 }
@@ -70,6 +71,9 @@ func (p *Pipeline) runs(service string) bool { return slices.Contains(p.Services
 // Prepare empties the stores if they were filled from another log, or under other rules than this
 // build's. Call it before Run, and before anything is read.
 func (p *Pipeline) Prepare(ctx context.Context) error {
+	if err := p.noteHeads(ctx); err != nil {
+		return err
+	}
 	err := p.checkLog(ctx)
 	if errors.Is(err, eventlog.ErrForeignCheckpoint) {
 		if p.Claim != nil {
@@ -95,6 +99,16 @@ func (p *Pipeline) Prepare(ctx context.Context) error {
 		}
 	}
 	return p.Store.SetVersion(ctx, "rules", memory.RulesVersion)
+}
+
+func (p *Pipeline) noteHeads(ctx context.Context) (err error) {
+	p.heads = make([]uint64, p.Log.Partitions())
+	for partition := range p.heads {
+		if p.heads[partition], err = p.Log.Head(ctx, partition); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkLog finds out whether the stored checkpoints are this log's.
@@ -152,7 +166,7 @@ func (p *Pipeline) project(ctx context.Context) error {
 		group.Go(func() error { return p.Archive.Run(ctx, archive.New(p.Archive)) })
 	}
 	if p.runs(derive.Name) {
-		service := derive.New(derive.Config{Projector: p.Derive, Archive: p.Archive, Topics: p.topics, MaxEvents: p.MaxEvents})
+		service := derive.New(derive.Config{Projector: p.Derive, Archive: p.Archive, Topics: p.topics, Heads: p.heads, MaxEvents: p.MaxEvents})
 		p.deriving.Store(service)
 		group.Go(func() error { return p.Derive.Run(ctx, service) })
 	}

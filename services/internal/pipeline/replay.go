@@ -66,6 +66,9 @@ func (p *Pipeline) Replay(ctx context.Context, household string, stores []string
 // reset empties stores, which the services then fill from the start of the log.
 func (p *Pipeline) reset(ctx context.Context, stores []string) error {
 	if slices.Contains(stores, MemoryStore) {
+		if err := p.noteHeads(ctx); err != nil {
+			return err
+		}
 		if err := p.Store.Reset(ctx, store.ItemsTable, derive.Name, derive.Horizon); err != nil {
 			return err
 		}
