@@ -26,6 +26,8 @@ var mayCall = map[string]string{
 	"GET evidence": "mei wei hub", "GET scenes": "mei wei hub", "GET episodes": "mei wei hub", "GET days": "mei wei hub",
 	"GET entities": "mei wei hub", "GET facts": "mei wei hub", "GET changes": "mei wei hub", "GET now": "mei wei hub",
 	"POST ask": "mei wei hub", "POST recall": "mei wei hub",
+	"GET position": "mei wei hub", "GET devices": "mei wei hub", "GET density": "mei wei hub", "GET arrivals": "mei wei hub",
+	"GET scenes/{id}/evidence": "mei wei hub", "GET scenes/{id}/sketch": "mei wei hub",
 	"GET /v1/households": "car mei wei hub ann", "GET /v1/endpoints": "car mei wei hub ann", "GET /v1/token": "car mei wei hub ann",
 }
 

@@ -25,6 +25,8 @@ func listQuery(more ...string) []string {
 	return slices.Concat([]string{"from", "to", "person", "viewer", "as_of", "limit", "cursor"}, more)
 }
 
+func viewQuery(more ...string) []string { return append([]string{"viewer", "as_of"}, more...) }
+
 // Routes is every route under /v1/.
 var Routes = []Route{
 	{http.MethodPost, household + "events", access.Publish, nil, (*API).postEvents},
@@ -39,6 +41,13 @@ var Routes = []Route{
 	{http.MethodGet, household + "now", access.Read, []string{"person", "viewer", "at", "as_of"}, (*API).getNow},
 	{http.MethodPost, household + "recall", access.Read, recallQuery, (*API).postRecall},
 	{http.MethodPost, household + "ask", access.Read, recallQuery, (*API).postAsk},
+	{http.MethodGet, household + "scenes/{id}/evidence", access.Read, viewQuery("source", "limit", "cursor"), (*API).getMembers},
+	{http.MethodGet, household + "scenes/{id}/sketch", access.Read, viewQuery(), (*API).getSketch},
+	{http.MethodGet, household + "position", access.Read, nil, (*API).getPosition},
+	{http.MethodGet, household + "devices", access.Read, viewQuery(), (*API).getDevices},
+	{http.MethodGet, household + "density", access.Read, viewQuery("from", "to", "limit"), (*API).getDensity},
+	{http.MethodGet, household + "arrivals", access.Read, viewQuery("from", "to", "limit"), (*API).getArrivals},
+	{http.MethodPost, household + "import", access.Operate, importQuery, (*API).postImport},
 	{http.MethodGet, household + "digest", access.Operate, []string{"as_of"}, (*API).getDigest},
 	{http.MethodGet, household + "log", access.Operate, []string{"after", "limit"}, (*API).getLog},
 	{http.MethodGet, household + "refusals", access.Operate, nil, (*API).getRefusals},

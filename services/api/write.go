@@ -6,9 +6,11 @@ import (
 	"github.com/weftlog/weft/services/ingest"
 )
 
+var errNoIngest = refuse(http.StatusMisdirectedRequest, "this process does not run ingest")
+
 func (a *API) postEvents(r *request) (any, error) {
 	if a.Ingest == nil {
-		return nil, refuse(http.StatusMisdirectedRequest, "this process does not run ingest")
+		return nil, errNoIngest
 	}
 	a.Ingest.ServeEvents(r.writer, r.Request, r.household, r.principal.Sender())
 	return nil, nil

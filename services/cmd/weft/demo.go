@@ -62,6 +62,9 @@ Weft finds. The server then stays up to be explored. Without --data, it leaves n
 		// Two days back is wholly past in every time zone.
 		d.sim.Start = time.Now().AddDate(0, 0, -1-d.sim.Days)
 		err = runServer(cmd, cfg, func(s *server.Server) error {
+			if *stay {
+				say(cmd, "Watch it live in the console: %s\n", consoleInvitation(cmd.Context(), s.Connection, true))
+			}
 			if err := d.play(s.Connection); err != nil {
 				return err
 			}
@@ -69,6 +72,7 @@ Weft finds. The server then stays up to be explored. Without --data, it leaves n
 				return errDone
 			}
 			d.invite(cfg.Data)
+			say(cmd, "\nOr open the console: %s", consoleInvitation(cmd.Context(), s.Connection, true))
 			return nil
 		})
 		if errors.Is(err, errDone) {

@@ -77,7 +77,7 @@ func connectImport(cmd *cobra.Command, t *target, cfg *importer.Config, zoneName
 	var given *time.Location
 	if zoneName != "" {
 		var err error
-		if given, err = parseZone(zoneName); err != nil {
+		if given, err = importer.ParseZone(zoneName); err != nil {
 			return fmt.Errorf("--tz: %w", err)
 		}
 	}
@@ -120,19 +120,6 @@ func connectImport(cmd *cobra.Command, t *target, cfg *importer.Config, zoneName
 	return nil
 }
 
-// parseZone reads an IANA name or a fixed offset.
-func parseZone(name string) (*time.Location, error) {
-	if t, err := time.ParseInLocation("-07:00", name, time.UTC); err == nil {
-		_, offset := t.Zone()
-		return time.FixedZone(name, offset), nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return nil, fmt.Errorf("unknown zone %q: use a name such as Europe/Berlin, or an offset such as +05:30", name)
-	}
-	return zone, nil
-}
-
 func householdZone(ctx context.Context, h *client.Household) (*time.Location, string, error) {
 	// A zone that was stated a moment ago should count. If memory is far behind, or the token may
 	// not wait for it, what is known will do.
@@ -145,14 +132,8 @@ func householdZone(ctx context.Context, h *client.Household) (*time.Location, st
 	if problem, ok := errors.AsType[*client.Problem](err); err != nil && (!ok || problem.Status != http.StatusNotFound) {
 		return nil, "", fmt.Errorf("a file has times with no zone, and the household's cannot be read, so pass --tz: %w", err)
 	}
-	for _, fact := range facts.Items {
-		if name, _ := fact.Value.(string); name != "" && fact.ValidTo.IsZero() {
-			if zone, err := time.LoadLocation(name); err == nil {
-				return zone, "the household's zone", nil
-			}
-		}
-	}
-	return time.UTC, "the household has stated no zone; pass --tz if that is wrong", nil
+	zone, origin := importer.HouseholdZone(facts.Items)
+	return zone, origin, nil
 }
 
 // showImportProgress keeps one line up to date on a terminal, and elsewhere adds one now and then.

@@ -44,6 +44,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		mcpCommand(t),
 	)
 	group("Read",
+		consoleCommand(t),
 		watchCommand(t),
 		nowCommand(t),
 		scenesCommand(t),

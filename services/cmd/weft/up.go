@@ -107,6 +107,7 @@ owner's token. The other commands find it there.`,
 		}
 		return runServer(cmd, cfg, func(s *server.Server) error {
 			printEndpoints(cmd, cfg, s.Connection)
+			note(cmd, "The console is at %s", consoleInvitation(cmd.Context(), s.Connection, isTerminal(os.Stderr)))
 			return runGateway(s)
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/weftlog/weft/services/api"
+	"github.com/weftlog/weft/services/console"
 	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/mcp"
 )
@@ -32,6 +33,8 @@ func (s *Server) serveHTTP(listener net.Listener) {
 			Steward: s.steward, Tokens: s.tokens, NATS: s.Connection.NATS, SQL: s.Connection.SQL,
 		})
 		mux.Handle("/", routes)
+		mux.Handle(console.Path, console.New(routes, s.tokens))
+		mux.Handle("GET /{$}", http.RedirectHandler(console.Path, http.StatusFound))
 		mux.Handle(mcp.Path, api.Authenticated(s.tokens, &mcp.Handler{API: routes, Topics: s.conns.Clients, Stopping: stopping}))
 	}
 	web := &http.Server{
