@@ -30,7 +30,8 @@ func household(t testing.TB, seed uint64) []event.Event {
 	r := rand.New(rand.NewPCG(seed, 0))
 	events := slices.DeleteFunc(simulated(seed, 11), func(e event.Event) bool {
 		dense := e.Type == event.TypeLocationFix || e.Type == event.TypeVehicleSignal || e.Type == event.TypeHealthSample
-		return dense && r.IntN(5) > 0
+		// Jun's phone says nothing at night.
+		return dense && r.IntN(5) > 0 || e.Source == "phone/jun" && (e.Time.Hour() < 6 || e.Time.Hour() > 20)
 	})
 	extras := make([]event.Event, 200)
 	for i := range extras {

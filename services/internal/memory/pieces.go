@@ -52,8 +52,9 @@ func hourOf(t int64) int64 { return floorDiv(t, time.Hour) }
 // add lists the piece, and joins it to those that are already there.
 func (x pieceIndex) add(p *fusion.Piece, s *model.Setting) *node {
 	n := &node{Piece: p}
-	if reach := fusion.Reach(p.Lane, s); reach >= 0 {
-		x.each(p.Lane, n.interval().pad(min(reach, fusion.MaxReach)), func(other *node) {
+	if makesScenes(p.Lane, s) {
+		from, to := fusion.JoinRange(p, s)
+		x.each(p.Lane, Interval{from, to}, func(other *node) {
 			if fusion.Joins(other.Piece, p, s) {
 				n.joins, other.joins = append(n.joins, other), append(other.joins, n)
 			}

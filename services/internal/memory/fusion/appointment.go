@@ -57,7 +57,7 @@ func (d *draft) served(route *model.Evidence, around Around) (found calendar.Occ
 		if r.Destination != "" {
 			target = r.Destination
 		}
-		if r.ETA.After(route.Time) && r.ETA.Sub(route.Time) < MaxReach {
+		if r.ETA.After(route.Time) && r.ETA.Sub(route.Time) < usualReach {
 			arrival = max(arrival, r.ETA.UnixNano())
 		}
 	}

@@ -117,7 +117,7 @@ func chargeFrom(group []*Piece, first int) charge {
 
 func (c charge) scene(pieces []*Piece, around Around, s *model.Setting) *model.Scene {
 	d := newDraft("charging", pieces, s)
-	for _, p := range around.Pieces(laneMove, d.start-int64(MaxReach), d.start) {
+	for _, p := range around.Pieces(laneMove, d.start-int64(usualReach), d.start) {
 		if p.source() == d.first.Source && p.move.path != nil {
 			d.Place = placeAt(p.move.to, s)
 		}
@@ -140,5 +140,5 @@ func (c charge) scene(pieces []*Piece, around Around, s *model.Setting) *model.S
 	if c.off {
 		return d.finish(0)
 	}
-	return d.finish(int64(MaxReach))
+	return d.finish(int64(usualReach))
 }

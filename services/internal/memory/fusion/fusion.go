@@ -37,8 +37,13 @@ const (
 	Lanes = int(laneWhereabouts) + personalLanes
 )
 
-// MaxReach bounds the gap that pieces join across, and how far a scene looks around itself.
-const MaxReach = 3 * time.Hour
+const (
+	// MaxReach bounds the gap that pieces join across, and how far a scene looks around itself.
+	// It is a long night, since many phones send nothing while they lie still.
+	MaxReach = 16 * time.Hour
+	// usualReach is that bound for everything else, which keeps the work for each event small.
+	usualReach = 3 * time.Hour
+)
 
 // Around is the context of a group. Ranges are in Unix nanoseconds, and select by overlap.
 type Around interface {
@@ -65,18 +70,32 @@ var lanes = [Lanes]rules{
 	laneCharge: {farthest, joinsCharge, chargeScenes},
 }
 
-func farthest(*model.Setting) int64 { return int64(MaxReach) }
+func farthest(*model.Setting) int64 { return int64(usualReach) }
 
-// Reach is the widest gap across which a lane's pieces can join. It is negative for a lane that
+// Reach is the widest gap across which a lane's pieces join, silences apart. It is negative for a lane that
 // is only context.
 func Reach(l Lane, s *model.Setting) time.Duration {
 	if lanes[l].reach == nil {
 		return -1
 	}
-	return min(time.Duration(lanes[l].reach(s)), MaxReach)
+	return min(time.Duration(lanes[l].reach(s)), usualReach)
 }
 
-// Joins reports whether two pieces of one lane, within its reach, may be one activity.
+// JoinRange is the time that a piece must overlap to join p. If either of two pieces that join
+// is in the other's range, both are.
+func JoinRange(p *Piece, s *model.Setting) (from, to int64) {
+	before := Reach(p.Lane, s)
+	after := before
+	if p.Lane == laneStay && p.stay.silentBefore {
+		before = MaxReach
+	}
+	if p.Lane == laneStay && p.stay.silentAfter {
+		after = MaxReach
+	}
+	return p.Start - int64(before), p.End + int64(after)
+}
+
+// Joins reports whether two pieces of one lane, within each other's range, may be one activity.
 // It is symmetric.
 func Joins(a, b *Piece, s *model.Setting) bool {
 	if !a.period.meets(b.period) {

@@ -89,7 +89,7 @@ func (d *draft) cross(sp *spell, busyBefore, busyAfter int64, around Around) boo
 		return false
 	case max(busyBefore, busyAfter) < minute:
 		way, why = leaving, "the front door was used, and the home was quiet after"
-		if earlier := unbundle(around.Pieces(laneHome, d.start-int64(MaxReach), d.start-busyBefore-1)); len(earlier) > 0 &&
+		if earlier := unbundle(around.Pieces(laneHome, d.start-int64(usualReach), d.start-busyBefore-1)); len(earlier) > 0 &&
 			earlier[len(earlier)-1].beat.spot == doorway {
 			way, why = arriving, "the front door was used, and the home had been quiet since it last was"
 		}

@@ -128,8 +128,12 @@ func checkPieces(t *testing.T, view *memory.View) {
 			if fusion.ComparePieces(a, b) == 0 {
 				t.Fatalf("two pieces of lane %d have no order", a.Lane)
 			}
-			reach := int64(fusion.Reach(a.Lane, view.Setting))
-			if a.Lane == b.Lane && reach >= 0 && b.Start-a.End <= reach && fusion.Joins(a, b, view.Setting) != fusion.Joins(b, a, view.Setting) {
+			if a.Lane != b.Lane || fusion.Reach(a.Lane, view.Setting) < 0 {
+				continue
+			}
+			_, to := fusion.JoinRange(a, view.Setting)
+			from, _ := fusion.JoinRange(b, view.Setting)
+			if (b.Start <= to && fusion.Joins(a, b, view.Setting)) != (a.End >= from && fusion.Joins(b, a, view.Setting)) {
 				t.Fatalf("joining in lane %d is not symmetric", a.Lane)
 			}
 		}

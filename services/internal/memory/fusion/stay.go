@@ -16,7 +16,7 @@ const (
 	// company is how far apart people may arrive, and still have come together.
 	company = 10 * minute
 	// stayWait is how long a stay is open after its last fix, unless the person has left.
-	stayWait = int64(MaxReach)
+	stayWait = int64(usualReach)
 )
 
 func atHome(p point, s *model.Setting) bool {

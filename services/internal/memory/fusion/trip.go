@@ -206,7 +206,7 @@ func withWakings(group []*Piece, around Around) []*Piece {
 	var all []*Piece
 	for i, p := range group {
 		if w := p.move.waking; w != nil && !slices.ContainsFunc(around.Pieces(laneStay, w.Start-int64(MaxReach), w.Start),
-			func(q *Piece) bool { return q.track == w.track && q.End < w.Start }) {
+			func(q *Piece) bool { return q.track == w.track && q.End < w.Start && q.stay.silentAfter }) {
 			if all == nil {
 				all = slices.Clone(group[:i])
 			}
