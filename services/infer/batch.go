@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,8 @@ const (
 
 // readTypes are the events in which people say things.
 var readTypes = []string{event.TypeDialogueTurn, event.TypeMessageText, event.TypeNoteWritten}
+
+var propertyName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 
 var readTask = llm.Task{
 	Name: "read",
@@ -144,7 +147,7 @@ func (b batch) inference(modelName string, r reading) event.Event {
 			Entity: text.Clip(f.Entity, maxNameRunes), Property: text.Clip(f.Property, maxNameRunes), Value: text.Clip(f.Value, maxValueRunes),
 			ValidFrom: line.Time.Format(time.RFC3339Nano),
 		}
-		if fact.Property != "" && quotes(whole, fact.Entity) && quotes(said(line), fact.Value) && !slices.Contains(data.Facts, fact) {
+		if propertyName.MatchString(fact.Property) && quotes(whole, fact.Entity) && quotes(said(line), fact.Value) && !slices.Contains(data.Facts, fact) {
 			data.Facts = append(data.Facts, fact)
 		}
 	}
@@ -152,8 +155,8 @@ func (b batch) inference(modelName string, r reading) event.Event {
 		data.Summary = summary
 	}
 
-	// The id comes from what was read, so that two processes that read the same batch store one inference.
-	id := sha256.Sum256(fmt.Appendf(nil, "%q", data.Saw))
+	// The id comes from who read what, so that two processes that read the same batch store one inference.
+	id := sha256.Sum256(fmt.Appendf(nil, "%q %q", modelName, data.Saw))
 	e := event.New(Source, hex.EncodeToString(id[:12]), b.last().Time, data)
 	if person := threadOf(b[0]).privateTo; person != "" {
 		e.Person, e.Visibility = person, event.Private

@@ -132,7 +132,7 @@ func TestReader(t *testing.T) {
 				{"line": 2, "entity": "Ethan", "property": "invented", "value": "violin"},
 				{"line": 2, "entity": "Stranger", "property": "instrument", "value": "oboe"},
 				{"line": 2, "entity": "Ethan", "property": "fragment", "value": "boe"},
-				{"line": 2, "entity": "Ethan", "property": "", "value": "oboe"},
+				{"line": 2, "entity": "Ethan", "property": "Not a name", "value": "oboe"},
 				{"line": 9, "entity": "Ethan", "property": "nowhere", "value": "oboe"}]}`
 		case strings.Contains(prompt, "telescope"):
 			return `{"summary": "", "facts": [{"line": 1, "entity": "mei", "property": "gift", "value": "telescope"}]}`

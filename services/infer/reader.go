@@ -110,7 +110,8 @@ func (r *Reader) unread(ctx context.Context, household string, until event.Posit
 
 	seen := map[event.Ref]bool{}
 	for _, e := range events {
-		if inference, ok := e.Data.(*event.Inference); ok {
+		// What yielded nothing to another model, which may have been set up wrongly, gets another chance.
+		if inference, ok := e.Data.(*event.Inference); ok && (inference.Model == r.Model.Model() || inference.Summary != "" || len(inference.Facts) > 0) {
 			for _, ref := range inference.Saw {
 				seen[ref] = true
 			}

@@ -1,0 +1,169 @@
+asyncapi: 3.0.0
+info:
+  title: Weft over NATS
+  version: "1"
+  description: |
+    Gateways publish events, and assistants hear scenes, episodes and facts as they change.
+    The topics are core NATS and keep nothing. To miss nothing, subscribe, then call `GET changes`
+    (openapi.json), and keep the higher position of each id.
+defaultContentType: application/json
+
+servers:
+  local:
+    host: 127.0.0.1:4222
+    protocol: nats
+    description: What `weft up` listens on by default.
+    security:
+      - type: apiKey
+        in: user
+        description: A Weft token, as the NATS token.
+
+operations:
+  ingest:
+    action: receive
+    summary: Publish with any JetStream client. The acknowledgement means that the events are on disk.
+    channel: {$ref: "#/channels/ingest"}
+    reply: {channel: {$ref: "#/channels/inbox"}}
+  ingestAs:
+    action: receive
+    summary: The same for a gateway's or an assistant's token, which awaits replies under its own inbox prefix.
+    channel: {$ref: "#/channels/ingestAs"}
+    reply: {channel: {$ref: "#/channels/inbox"}}
+  scenes: {action: send, channel: {$ref: "#/channels/scenes"}}
+  episodes: {action: send, channel: {$ref: "#/channels/episodes"}}
+  facts: {action: send, channel: {$ref: "#/channels/facts"}}
+  privateScenes: {action: send, channel: {$ref: "#/channels/privateScenes"}}
+  privateEpisodes: {action: send, channel: {$ref: "#/channels/privateEpisodes"}}
+  privateFacts: {action: send, channel: {$ref: "#/channels/privateFacts"}}
+
+channels:
+  ingest:
+    address: weft.ingest.{household}
+    parameters:
+      household: &household {description: The household's handle.}
+    messages: &events
+      events: {$ref: "#/components/messages/events"}
+  ingestAs:
+    address: weft.ingest.{household}.{gateway}
+    parameters:
+      household: *household
+      gateway: {description: The token's name.}
+    messages: *events
+  inbox:
+    address: null
+    description: The publisher's reply subject, which must be an inbox.
+    messages:
+      acknowledgement: {$ref: "#/components/messages/acknowledgement"}
+
+  scenes:
+    address: weft.scenes.{household}.{person}.{kind}
+    description: A scene is published once for each participant, under one id. A closed scene can reopen.
+    parameters: &topic
+      household: *household
+      person: {description: "A person's handle, or _ when unknown."}
+      kind: {description: Its kind. Clients must tolerate new ones.}
+    messages: &scene
+      scene: {$ref: "#/components/messages/scene"}
+      removal: &removal {$ref: "#/components/messages/removal"}
+  episodes:
+    address: weft.episodes.{household}.{person}.{kind}
+    parameters: *topic
+    messages: &episode
+      episode: {$ref: "#/components/messages/episode"}
+      removal: *removal
+  facts:
+    address: weft.facts.{household}.{person}.{kind}
+    parameters: *topic
+    messages: &fact
+      fact: {$ref: "#/components/messages/fact"}
+      removal: *removal
+
+  privateScenes:
+    address: weft.private.{household}.{person}.scenes.{kind}
+    description: &private What one person's private evidence adds to their own view. Only they and the owner may subscribe.
+    parameters: *topic
+    messages: *scene
+  privateEpisodes:
+    address: weft.private.{household}.{person}.episodes.{kind}
+    description: *private
+    parameters: *topic
+    messages: *episode
+  privateFacts:
+    address: weft.private.{household}.{person}.facts.{kind}
+    description: *private
+    parameters: *topic
+    messages: *fact
+
+components:
+  messages:
+    events:
+      summary: One event, or an array of them. The good events of an array are kept.
+      payload:
+        oneOf:
+          - $ref: events/event.json
+          - {type: array, items: {$ref: events/event.json}}
+    acknowledgement:
+      summary: JetStream's publish acknowledgement. An error names each rejected index and field; code 503 means try again.
+      payload:
+        type: object
+        required: [stream, seq]
+        properties:
+          stream: {type: string}
+          seq: {type: integer}
+          duplicate: {type: boolean}
+          accepted: {type: integer}
+          rejected: {type: array, items: {$ref: "openapi.json#/components/schemas/IngestRejection"}}
+          position: {$ref: "openapi.json#/components/schemas/Position"}
+          error:
+            type: object
+            required: [code, err_code, description]
+            properties: {code: {type: integer}, err_code: {type: integer}, description: {type: string}}
+    scene:
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Change"
+          - properties:
+              type: {enum: [scene.opened, scene.updated, scene.closed]}
+              data: {$ref: "openapi.json#/components/schemas/Scene"}
+    episode:
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Change"
+          - properties:
+              type: {enum: [episode.opened, episode.updated, episode.closed]}
+              data: {$ref: "openapi.json#/components/schemas/Episode"}
+    fact:
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Change"
+          - properties:
+              type: {enum: [fact.opened, fact.updated, fact.closed]}
+              data: {$ref: "openapi.json#/components/schemas/Fact"}
+    removal:
+      summary: It was merged, split or forgotten, or has left this subject.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Change"
+          - properties:
+              type: {enum: [scene.removed, episode.removed, fact.removed]}
+              data:
+                type: object
+                required: [id, position, replaced_by]
+                properties:
+                  id: {type: string}
+                  position: {$ref: "openapi.json#/components/schemas/Position"}
+                  replaced_by: {type: array, items: {type: string}}
+
+  schemas:
+    Change:
+      description: A CloudEvent.
+      type: object
+      required: [specversion, id, source, type, subject, time, position, live, data]
+      properties:
+        specversion: {const: "1.0"}
+        id: {type: string}
+        source: {type: string, description: weft/HOUSEHOLD}
+        subject: {type: string, description: "The id of the scene, episode or fact."}
+        time: {type: string, format: date-time, description: When it was published.}
+        position: {$ref: "openapi.json#/components/schemas/Position"}
+        live: {type: boolean, description: False for backfill. The data repeats it.}

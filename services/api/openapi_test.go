@@ -1,0 +1,205 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/infer"
+	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/access"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/peer"
+	"github.com/weftlog/weft/services/internal/pipeline"
+	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/steward"
+)
+
+//go:generate go test -run TestOpenAPIIsCurrent -update
+
+var update = flag.Bool("update", false, "write schemas/openapi.json")
+
+// operation is what the route table does not say about a route. Its body and reply are values of
+// the Go types that the handler uses, or nil for none, or content for anything but JSON.
+type operation struct {
+	summary     string
+	body, reply any
+}
+
+// content is schemas by media type.
+type content map[string]object
+
+// either is a reply that has one of several types.
+type either []any
+
+var (
+	anEvent    = object{"$ref": "events/event.json"}
+	someEvents = object{"type": "array", "items": anEvent, "maxItems": event.MaxBatchEvents}
+	eventForms = content{
+		"application/json":                   {"oneOf": []any{anEvent, someEvents}},
+		"application/cloudevents+json":       anEvent,
+		"application/cloudevents-batch+json": someEvents,
+		"application/x-ndjson":               {"type": "string", "description": "One event on each line."},
+	}
+)
+
+var operations = map[string]operation{
+	"POST events":   {"Publish events, here or in CloudEvents' binary mode. The reply means that the good ones are on disk; 422 means that none was good.", eventForms, ingest.Result{}},
+	"POST sync":     {"Wait until every service has applied all that was accepted.", nil, map[string]event.Position{}},
+	"GET evidence":  {"List events as they were published, each with its position, in time order.", nil, page[event.Event]{}},
+	"GET scenes":    {"List scenes in time order.", nil, page[event.Scene]{}},
+	"GET episodes":  {"List episodes in time order.", nil, page[event.Episode]{}},
+	"GET days":      {"List the summaries of days.", nil, page[event.Day]{}},
+	"GET entities":  {"List the people, places, devices and things that facts are about.", nil, page[event.Entity]{}},
+	"GET facts":     {"List facts, past and present, in time order.", nil, page[event.Fact]{}},
+	"GET changes":   {"Get the current form of all that changed after a position. 410 means that the caller must list again.", nil, client.Changes{}},
+	"GET now":       {"Say where each person is, what they are doing and what is next.", nil, event.Now{}},
+	"POST recall":   {"Find the evidence that bears on a query, which is required.", question{}, index.Reply{}},
+	"POST ask":      {"Have the language model answer a query with citations. 501 means that there is no model.", question{}, infer.Answer{}},
+	"GET digest":    {"Hash the household's memory. The same events give the same digest, in any order.", nil, client.Digest{}},
+	"GET log":       {"Read the log in order of arrival.", nil, page[LogEntry]{}},
+	"GET refusals":  {"List the latest events that were refused, and why.", nil, page[ingest.Refusal]{}},
+	"POST forget":   {"Forget events and all that came of them, or preview that.", steward.Selector{}, either{steward.Receipt{}, steward.Preview{}}},
+	"GET retention": {"List the retention rules.", nil, page[event.RetentionRule]{}},
+
+	"GET /v1/households":       {"List the households that the token can see.", nil, page[map[string]string]{}},
+	"GET /v1/endpoints":        {"Get the URLs of NATS and SQL.", nil, map[string]string{}},
+	"GET /v1/token":            {"Describe the caller's own token.", nil, access.Token{}},
+	"GET /v1/status":           {"Say how far each service has got.", nil, Status{}},
+	"POST /v1/replay":          {"Rebuild stores from the log, or compute a past state.", ReplayRequest{}, page[pipeline.Summary]{}},
+	"POST /v1/verify":          {"Check the log's chain and seals.", VerifyRequest{}, eventlog.Report{}},
+	"GET /v1/backup":           {"Stream a backup of the log.", nil, content{"application/octet-stream": {}}},
+	"POST /v1/rotate-key":      {"Replace the master key.", nil, map[string]bool{}},
+	"GET /v1/tokens":           {"List tokens.", nil, page[access.Token]{}},
+	"POST /v1/tokens":          {"Create a token, given a name and a role. Only this reply shows its secret.", access.Token{}, NewToken{}},
+	"DELETE /v1/tokens/{name}": {"Revoke a token, and end its connections.", nil, map[string]string{}},
+}
+
+// parameters describes those of paths and queries. One that has no type here is a string.
+var parameters = map[string]struct{ kind, description string }{
+	"household": {"", "The household's handle."},
+	"name":      {"", "Its name."},
+	"from":      {"", "Only what overlaps the range that starts here: an RFC 3339 time, or a date as midnight UTC."},
+	"to":        {"", "The end of that range, which is excluded."},
+	"at":        {"", "A time: the one at which facts hold, or the one to take as now."},
+	"person":    {"", "Only what is about this person. For an owner, it is also the default viewer."},
+	"viewer":    {"", "The person whose private evidence is included; empty for no one's. An assistant's is fixed by its token."},
+	"as_of":     {"", "Read a past state: a position, or a time of arrival."},
+	"after":     {"", "A position, or the next of the page before."},
+	"limit":     {"integer", "The most items in a page, from 1 to 10000."},
+	"cursor":    {"", "The next of the page before."},
+	"type":      {"", "Event types, separated by commas."},
+	"kind":      {"", "Kinds, separated by commas."},
+	"source":    {"", "Only this source."},
+	"id":        {"", "Only this id."},
+	"entity":    {"", "Only facts of the entity with this id."},
+	"property":  {"", "Only this property."},
+	"members":   {"boolean", "Include every event that each item holds."},
+	"preview":   {"boolean", "Say what would happen, and change nothing."},
+}
+
+var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
+
+func (r Route) name() string { return r.Method + " " + strings.TrimPrefix(r.Path, household) }
+
+func TestOpenAPIIsCurrent(t *testing.T) {
+	if len(operations) > len(Routes) {
+		t.Error("operations describes a route that does not exist")
+	}
+	types := newComponents(t)
+	paths := map[string]object{}
+	for _, route := range Routes {
+		if paths[route.Path] == nil {
+			paths[route.Path] = object{}
+		}
+		paths[route.Path][strings.ToLower(route.Method)] = describeRoute(t, route, types)
+	}
+
+	var document bytes.Buffer
+	encoder := json.NewEncoder(&document)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	logtest.Check(t, encoder.Encode(object{
+		"openapi":  "3.1.0",
+		"info":     object{"title": "Weft", "version": "1", "description": "Memory for a household's assistants. asyncapi.yaml describes the NATS subjects."},
+		"servers":  []any{object{"url": "http://127.0.0.1:8470"}},
+		"security": []any{object{"token": []any{}}},
+		"paths":    paths,
+		"components": object{
+			"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}},
+			"schemas":         types.schemas,
+		},
+	}))
+
+	path := peer.Root(t, "schemas", "openapi.json")
+	if *update {
+		logtest.Check(t, os.WriteFile(path, document.Bytes(), 0o644))
+	} else if written, err := os.ReadFile(path); err != nil || !bytes.Equal(written, document.Bytes()) {
+		t.Errorf("schemas/openapi.json is stale: run go generate ./services/api")
+	}
+}
+
+func describeRoute(t *testing.T, route Route, types *components) object {
+	op, ok := operations[route.name()]
+	if !ok {
+		t.Fatalf("add %q to operations", route.name())
+	}
+
+	list := []any{}
+	add := func(name, in string) {
+		p, ok := parameters[name]
+		if !ok {
+			t.Fatalf("add %q to parameters", name)
+		}
+		schema := object{"type": "string"}
+		if p.kind != "" {
+			schema["type"] = p.kind
+		}
+		list = append(list, object{"name": name, "in": in, "required": in == "path", "description": p.description, "schema": schema})
+	}
+	for _, match := range pathParameter.FindAllStringSubmatch(route.Path, -1) {
+		add(match[1], "path")
+	}
+	for _, name := range route.Query {
+		add(name, "query")
+	}
+
+	described := object{
+		"operationId": strings.NewReplacer(" /v1/", "_", " ", "_", "/", "_", "-", "_", "{", "by_", "}", "").Replace(strings.ToLower(route.name())),
+		"summary":     op.summary,
+		"description": "The token must be allowed to " + string(route.Action) + ".",
+		"parameters":  list,
+		"responses": object{
+			"200": object{"description": http.StatusText(http.StatusOK), "content": mediaTypes(op.reply, types.reply)},
+			"default": object{
+				"description": "An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again.",
+				"content":     mediaTypes(content{problem.ContentType: types.reply(client.Problem{})}, nil),
+			},
+		},
+	}
+	if op.body != nil {
+		described["requestBody"] = object{"content": mediaTypes(op.body, types.request)}
+	}
+	return described
+}
+
+func mediaTypes(value any, schemaOf func(any) object) object {
+	forms, ok := value.(content)
+	if !ok {
+		forms = content{"application/json": schemaOf(value)}
+	}
+	described := object{}
+	for media, schema := range forms {
+		described[media] = object{"schema": schema}
+	}
+	return described
+}
