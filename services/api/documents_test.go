@@ -110,10 +110,11 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 			"POST events": string(note), "POST recall": `{"query": "basketball training"}`, "POST ask": `{"query": "who?"}`,
 			"POST forget": `{"type": "contact.card"}`, "POST /v1/tokens": `{"name": "name", "role": "analyst"}`,
 		}
+		_, drives := callAs(t, s.Token, http.MethodGet, s.URL+"/v1/households/home/scenes?kind=drive", "")
+		fill := strings.NewReplacer("{household}", "home", "scenes/{id}", "scenes/"+gjson.Get(drives, "items.0.id").Str, "{", "", "}", "")
 		for _, route := range api.Routes {
 			name := route.Method + " " + strings.TrimPrefix(route.Path, "/v1/households/{household}/")
-			path := strings.NewReplacer("{household}", "home", "{", "", "}", "").Replace(route.Path)
-			status, reply := callAs(t, s.Token, route.Method, s.URL+path+"?"+queries[name], bodies[name])
+			status, reply := callAs(t, s.Token, route.Method, s.URL+fill.Replace(route.Path)+"?"+queries[name], bodies[name])
 
 			operation := "openapi.json#/paths/" + strings.ReplaceAll(route.Path, "/", "~1") + "/" + strings.ToLower(route.Method)
 			response := "/responses/200/content/application~1json/schema"
@@ -124,7 +125,7 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 				if status != http.StatusNotImplemented && (status >= http.StatusInternalServerError || bodies[name] != "") {
 					t.Errorf("%s: %d %s", name, status, reply)
 				}
-			case name == "GET /v1/backup":
+			case name == "GET /v1/backup", name == "POST import": // Their replies are not JSON.
 				continue
 			}
 			if err := d.validate(t, operation+response, reply); err != nil {

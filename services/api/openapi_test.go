@@ -21,6 +21,7 @@ import (
 	"github.com/weftlog/weft/services/internal/peer"
 	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/steward"
 )
 
@@ -71,6 +72,18 @@ var operations = map[string]operation{
 	"POST forget":   {"Forget events and all that came of them, or preview that.", steward.Selector{}, either{steward.Receipt{}, steward.Preview{}}},
 	"GET retention": {"List the retention rules.", nil, page[event.RetentionRule]{}},
 
+	"GET scenes/{id}/evidence": {"List the events that a scene holds.", nil, page[event.Event]{}},
+	"GET scenes/{id}/sketch":   {"Get enough of a scene's track and signals to draw it.", nil, store.Sketch{}},
+	"GET position":             {"Get the position that reads reflect.", nil, Settled{}},
+	"GET devices":              {"List the devices that have sent events.", nil, page[store.Device]{}},
+	"GET density":              {"Count events by when they happened.", nil, page[store.Density]{}},
+	"GET arrivals":             {"Count events by when they arrived.", nil, page[store.Arrival]{}},
+	"POST import": {
+		"Import a file of any format that weft import reads.",
+		content{"application/octet-stream": {}},
+		content{"application/jsonl": {"type": "string", "description": "A JSON object on each line: progress, then the outcome."}},
+	},
+
 	"GET /v1/households":       {"List the households that the token can see.", nil, page[map[string]string]{}},
 	"GET /v1/endpoints":        {"Get the URLs of NATS and SQL.", nil, map[string]string{}},
 	"GET /v1/token":            {"Describe the caller's own token.", nil, access.Token{}},
@@ -86,25 +99,32 @@ var operations = map[string]operation{
 
 // parameters describes those of paths and queries. One that has no type here is a string.
 var parameters = map[string]struct{ kind, description string }{
-	"household": {"", "The household's handle."},
-	"name":      {"", "Its name."},
-	"from":      {"", "Only what overlaps the range that starts here: an RFC 3339 time, or a date as midnight UTC."},
-	"to":        {"", "The end of that range, which is excluded."},
-	"at":        {"", "A time: the one at which facts hold, or the one to take as now."},
-	"person":    {"", "Only what is about this person. For an owner, it is also the default viewer."},
-	"viewer":    {"", "The person whose private evidence is included; empty for no one's. An assistant's is fixed by its token."},
-	"as_of":     {"", "Read a past state: a position, or a time of arrival."},
-	"after":     {"", "A position, or the next of the page before."},
-	"limit":     {"integer", "The most items in a page, from 1 to 10000."},
-	"cursor":    {"", "The next of the page before."},
-	"type":      {"", "Event types, separated by commas."},
-	"kind":      {"", "Kinds, separated by commas."},
-	"source":    {"", "Only this source."},
-	"id":        {"", "Only this id."},
-	"entity":    {"", "Only facts of the entity with this id."},
-	"property":  {"", "Only this property."},
-	"members":   {"boolean", "Include every event that each item holds."},
-	"preview":   {"boolean", "Say what would happen, and change nothing."},
+	"household":  {"", "The household's handle."},
+	"name":       {"", "Its name."},
+	"from":       {"", "Only what overlaps the range that starts here: an RFC 3339 time, or a date as midnight UTC."},
+	"to":         {"", "The end of that range, which is excluded."},
+	"at":         {"", "A time: the one at which facts hold, or the one to take as now."},
+	"person":     {"", "Only what is about this person. For an owner, it is also the default viewer."},
+	"viewer":     {"", "The person whose private evidence is included; empty for no one's. An assistant's is fixed by its token."},
+	"as_of":      {"", "Read a past state: a position, or a time of arrival."},
+	"after":      {"", "A position, or the next of the page before."},
+	"limit":      {"integer", "The most items in a page, from 1 to 10000."},
+	"cursor":     {"", "The next of the page before."},
+	"type":       {"", "Event types, separated by commas."},
+	"kind":       {"", "Kinds, separated by commas."},
+	"source":     {"", "Only this source."},
+	"id":         {"", "An id."},
+	"entity":     {"", "Only facts of the entity with this id."},
+	"property":   {"", "Only this property."},
+	"members":    {"boolean", "Include every event that each item holds."},
+	"tz":         {"", "The IANA zone of times that have no offset."},
+	"visibility": {"", "household or private."},
+	"dry_run":    {"boolean", "Say what would happen, and change nothing."},
+	"device":     {"", "The device's name, in place of the one in the file."},
+	"format":     {"", "The file's format, in place of detecting it."},
+	"date_order": {"", "How to read a date such as 03/04/2026, as for weft import."},
+	"encoding":   {"", "The character encoding of a file that is not UTF-8."},
+	"preview":    {"boolean", "Say what would happen, and change nothing."},
 }
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)

@@ -92,6 +92,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 func TestReader(t *testing.T) {
+	t.Parallel()
 	s, model := start(t, true)
 	h := s.Household("home")
 	inferences := func(n int) {
@@ -190,6 +191,27 @@ func TestReader(t *testing.T) {
 	}
 }
 
+func TestForgottenInferencesStayGoneAndHoldNothingUp(t *testing.T) {
+	t.Parallel()
+	s, model := start(t, true)
+	model.play(func(string, string) string { return "{}" })
+	stored := func(n string) func() bool {
+		return func() bool { return s.Query("SELECT count() FROM evidence WHERE type = 'memory.inference'") == n }
+	}
+	var events []event.Event
+	for i := range 25 { // more batches than one turn takes
+		events = append(events, turns(fmt.Sprint("c", i, "-"), "Hello")...)
+	}
+	s.Publish("home", events...)
+	eventually(t, "25 inferences", stored("25"))
+
+	logtest.Check(t, s.Household("home").Do(t.Context(), http.MethodPost, "forget", nil, map[string]string{"type": event.TypeInference}, nil))
+	s.Stop()
+	s.Restart()
+	s.Publish("home", turns("later", "Goodbye")...)
+	eventually(t, "one inference", stored("1"))
+}
+
 // numberOf finds the number that a prompt gives to the first event with a word.
 func numberOf(word, prompt string) string {
 	if match := regexp.MustCompile(`(?m)^(\d+)\. .*dialogue.turn.*` + word).FindStringSubmatch(prompt); match != nil {
@@ -199,6 +221,7 @@ func numberOf(word, prompt string) string {
 }
 
 func TestAsk(t *testing.T) {
+	t.Parallel()
 	s, model := start(t, false)
 	for conversation, text := range map[string]string{
 		"a": "The locksmith is called Okafor", "b": "Okafor's number is 5550100", "c": "The door needs paint", "private": "The door code is 4711",

@@ -48,11 +48,14 @@ type Reader struct {
 	Logger   *slog.Logger
 
 	read map[string]event.Position // by household: it has nothing unread up to here
+	// shown is what the model has seen past that. The log lacks an inference that was forgotten
+	// and then made again, so without this its batch would come up for ever.
+	shown map[string][]event.Ref
 }
 
 // Run reads until ctx ends. No failure stops it.
 func (r *Reader) Run(ctx context.Context) error {
-	r.read = map[string]event.Position{}
+	r.read, r.shown = map[string]event.Position{}, map[string][]event.Ref{}
 	for {
 		more, err := r.pass(ctx)
 		if err != nil && ctx.Err() == nil {
@@ -83,6 +86,7 @@ func (r *Reader) pass(ctx context.Context) (more bool, err error) {
 			more = true
 		} else {
 			r.read[h.Household] = h.Position
+			delete(r.shown, h.Household)
 		}
 	}
 	return more, err
@@ -97,18 +101,25 @@ func (r *Reader) turn(ctx context.Context, household string, until event.Positio
 		if err := r.infer(ctx, household, b); err != nil {
 			return false, err
 		}
+		r.shown[household] = append(r.shown[household], b.refs()...)
 	}
 	return len(pending) > maxBatchesPerTurn, nil
 }
 
 func (r *Reader) unread(ctx context.Context, household string, until event.Position) ([]batch, error) {
-	if err := r.Pipeline.Sync(ctx, household); err != nil { // or the last turn's inferences could be missed
-		return nil, err
+	if _, running := r.read[household]; !running && r.shown[household] == nil {
+		// An archive that is catching up may have the text, but not yet its inferences.
+		if err := r.Pipeline.Sync(ctx, household); err != nil {
+			return nil, err
+		}
 	}
 	filter := store.EvidenceFilter{Viewer: store.Everyone, Since: r.read[household], Types: append([]string{event.TypeInference}, readTypes...)}
 	events, err := r.Pipeline.Store.Evidence(ctx, household, filter)
 
 	seen := map[event.Ref]bool{}
+	for _, ref := range r.shown[household] {
+		seen[ref] = true
+	}
 	for _, e := range events {
 		// What yielded nothing to another model, which may have been set up wrongly, gets another chance.
 		if inference, ok := e.Data.(*event.Inference); ok && (inference.Model == r.Model.Model() || inference.Summary != "" || len(inference.Facts) > 0) {
