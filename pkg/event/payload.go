@@ -88,5 +88,6 @@ var payloads = map[string]func() Payload{
 	TypeFactStated:         func() Payload { return new(FactStated) },
 	TypeInference:          func() Payload { return new(Inference) },
 	TypeStrategyChosen:     func() Payload { return new(StrategyChosen) },
+	TypeStrategyRejected:   func() Payload { return new(StrategyRejected) },
 	TypeRetentionChosen:    func() Payload { return new(RetentionChosen) },
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
@@ -39,6 +40,8 @@ type API struct {
 	Config
 	mux  *http.ServeMux
 	past pastCache
+	// deciding orders decisions about strategies, and trials bounds the memory that trying one takes.
+	deciding, trials sync.Mutex
 }
 
 // New makes the handler.

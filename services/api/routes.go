@@ -53,6 +53,11 @@ var Routes = []Route{
 	{http.MethodGet, household + "refusals", access.Operate, nil, (*API).getRefusals},
 	{http.MethodPost, household + "forget", access.Operate, []string{"preview"}, (*API).postForget},
 	{http.MethodGet, household + "retention", access.Operate, nil, (*API).getRetention},
+	{http.MethodGet, household + "strategy", access.Operate, []string{"as_of"}, (*API).getStrategy},
+	{http.MethodPost, household + "strategy", access.Operate, nil, (*API).postStrategy},
+	{http.MethodGet, household + "strategy/history", access.Operate, []string{"as_of"}, (*API).getStrategyHistory},
+	{http.MethodPost, household + "strategy/try", access.Operate, []string{"viewer", "limit", "as_of"}, (*API).postStrategyTry},
+	{http.MethodPost, household + "strategy/rollback", access.Operate, nil, (*API).postStrategyRollback},
 
 	{http.MethodGet, "/v1/households", access.Enter, nil, (*API).getHouseholds},
 	{http.MethodGet, "/v1/endpoints", access.Enter, nil, (*API).getEndpoints},
