@@ -191,14 +191,19 @@ func TestReader(t *testing.T) {
 	}
 }
 
-func TestForgottenInferencesStayGoneAndHoldNothingUp(t *testing.T) {
+func TestFailingAndForgottenBatchesHoldNothingUp(t *testing.T) {
 	t.Parallel()
 	s, model := start(t, true)
-	model.play(func(string, string) string { return "{}" })
+	model.play(func(_, prompt string) string {
+		if strings.Contains(prompt, "Poison") {
+			return ""
+		}
+		return "{}"
+	})
 	stored := func(n string) func() bool {
 		return func() bool { return s.Query("SELECT count() FROM evidence WHERE type = 'memory.inference'") == n }
 	}
-	var events []event.Event
+	events := turns("a", "Poison")
 	for i := range 25 { // more batches than one turn takes
 		events = append(events, turns(fmt.Sprint("c", i, "-"), "Hello")...)
 	}

@@ -47,15 +47,21 @@ type Reader struct {
 	Ingest   *ingest.Service
 	Logger   *slog.Logger
 
-	read map[string]event.Position // by household: it has nothing unread up to here
-	// shown is what the model has seen past that. The log lacks an inference that was forgotten
-	// and then made again, so without this its batch would come up for ever.
-	shown map[string][]event.Ref
+	rounds map[string]*round // by household
+}
+
+// A round goes once through a household's unread text, over as many turns as that takes.
+type round struct {
+	after event.Position // Nothing up to here is unread.
+	// tried is what this round has dealt with. The log cannot say: it lacks an inference that
+	// failed, or that was forgotten and made again, and that batch would hold up the rest for ever.
+	tried  []event.Ref
+	failed bool // so the next round covers the same text
 }
 
 // Run reads until ctx ends. No failure stops it.
 func (r *Reader) Run(ctx context.Context) error {
-	r.read, r.shown = map[string]event.Position{}, map[string][]event.Ref{}
+	r.rounds = map[string]*round{}
 	for {
 		more, err := r.pass(ctx)
 		if err != nil && ctx.Err() == nil {
@@ -76,48 +82,54 @@ func (r *Reader) Run(ctx context.Context) error {
 func (r *Reader) pass(ctx context.Context) (more bool, err error) {
 	households, err := r.Pipeline.Store.LatestPositions(ctx, 0, readTypes)
 	for _, h := range households {
-		if h.Position <= r.read[h.Household] {
-			continue
+		if r.rounds[h.Household] == nil {
+			r.rounds[h.Household] = new(round)
 		}
-		unread, turnErr := r.turn(ctx, h.Household, h.Position)
-		if turnErr != nil {
-			err = cmp.Or(err, fmt.Errorf("household %s: %w", h.Household, turnErr))
-		} else if unread {
-			more = true
-		} else {
-			r.read[h.Household] = h.Position
-			delete(r.shown, h.Household)
+		if current := r.rounds[h.Household]; h.Position > current.after {
+			unfinished, turnErr := r.turn(ctx, h.Household, current, h.Position)
+			if more = more || unfinished; turnErr != nil {
+				err = cmp.Or(err, fmt.Errorf("household %s: %w", h.Household, turnErr))
+			}
 		}
 	}
 	return more, err
 }
 
-func (r *Reader) turn(ctx context.Context, household string, until event.Position) (more bool, err error) {
-	pending, err := r.unread(ctx, household, until)
+func (r *Reader) turn(ctx context.Context, household string, current *round, until event.Position) (unfinished bool, err error) {
+	pending, err := r.unread(ctx, household, current, until)
 	if err != nil {
 		return false, err
 	}
 	for _, b := range pending[:min(len(pending), maxBatchesPerTurn)] {
+		current.tried = append(current.tried, b.refs()...)
 		if err := r.infer(ctx, household, b); err != nil {
+			current.failed = true
 			return false, err
 		}
-		r.shown[household] = append(r.shown[household], b.refs()...)
 	}
-	return len(pending) > maxBatchesPerTurn, nil
+	if len(pending) > maxBatchesPerTurn {
+		return true, nil
+	}
+
+	if !current.failed {
+		current.after = until
+	}
+	current.tried, current.failed = nil, false
+	return false, nil
 }
 
-func (r *Reader) unread(ctx context.Context, household string, until event.Position) ([]batch, error) {
-	if _, running := r.read[household]; !running && r.shown[household] == nil {
+func (r *Reader) unread(ctx context.Context, household string, current *round, until event.Position) ([]batch, error) {
+	if current.tried == nil {
 		// An archive that is catching up may have the text, but not yet its inferences.
 		if err := r.Pipeline.Sync(ctx, household); err != nil {
 			return nil, err
 		}
 	}
-	filter := store.EvidenceFilter{Viewer: store.Everyone, Since: r.read[household], Types: append([]string{event.TypeInference}, readTypes...)}
+	filter := store.EvidenceFilter{Viewer: store.Everyone, Since: current.after, Types: append([]string{event.TypeInference}, readTypes...)}
 	events, err := r.Pipeline.Store.Evidence(ctx, household, filter)
 
 	seen := map[event.Ref]bool{}
-	for _, ref := range r.shown[household] {
+	for _, ref := range current.tried {
 		seen[ref] = true
 	}
 	for _, e := range events {
@@ -148,7 +160,7 @@ func (r *Reader) infer(ctx context.Context, household string, b batch) error {
 
 	var answer reading
 	if err := r.Model.Do(ctx, readTask, b.prompt(), &answer); errors.Is(err, llm.ErrNonsense) {
-		// Asking again would get the same, and hold up all that follows.
+		// Asking again would get the same.
 		r.Logger.Warn("a batch of text yielded nothing", "household", household, "error", err)
 		answer = reading{}
 	} else if err != nil {

@@ -37,7 +37,7 @@ func newAnalyst(t *testing.T) analyst {
 	return a
 }
 
-func (a analyst) post(t *testing.T, options, sql string) (*http.Response, string) {
+func (a analyst) post(t *testing.T, options, sql string) (reply, string) {
 	t.Helper()
 	req, err := http.NewRequest(http.MethodPost, a.url+"/?database="+a.database+"&"+options, strings.NewReader(sql))
 	must(t, err)
@@ -45,13 +45,18 @@ func (a analyst) post(t *testing.T, options, sql string) (*http.Response, string
 	return send(t, req)
 }
 
-func send(t *testing.T, req *http.Request) (*http.Response, string) {
+type reply struct {
+	status int
+	code   string // of the exception
+}
+
+func send(t *testing.T, req *http.Request) (reply, string) {
 	t.Helper()
 	res, err := http.DefaultClient.Do(req)
 	must(t, err)
 	body, err := io.ReadAll(res.Body)
 	must(t, errors.Join(err, res.Body.Close()))
-	return res, string(body)
+	return reply{res.StatusCode, res.Header.Get("X-ClickHouse-Exception-Code")}, string(body)
 }
 
 func TestAnalystsRead(t *testing.T) {
@@ -78,8 +83,8 @@ func TestAnalystsRead(t *testing.T) {
 		{"max_execution_time=5", "SELECT getSetting('max_execution_time')", "5\n"},
 		{"max_execution_time=0&readonly=0", "SELECT getSetting('max_execution_time'), getSetting('readonly')", "60\t2\n"},
 	} {
-		if res, got := a.post(t, c.options, c.sql); res.StatusCode != http.StatusOK || !strings.HasPrefix(got, c.want) {
-			t.Errorf("%s: %s, %q; want %q", c.sql, res.Status, got, c.want)
+		if res, got := a.post(t, c.options, c.sql); res.status != http.StatusOK || !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: %v, %q; want %q", c.sql, res, got, c.want)
 		}
 	}
 }
@@ -138,8 +143,8 @@ func TestAnalystsCannotWriteReadFilesOrConnect(t *testing.T) {
 		{"", "SELECT 1 SETTINGS profile = 'default'"},
 	} {
 		res, got := a.post(t, fill.Replace(c.options), fill.Replace(c.sql))
-		if res.StatusCode != http.StatusForbidden || strings.Contains(got, "canary") {
-			t.Errorf("%s %s: %s, %q", c.options, c.sql, res.Status, got)
+		if res.status != http.StatusForbidden || strings.Contains(got, "canary") {
+			t.Errorf("%s %s: %v, %q", c.options, c.sql, res, got)
 		}
 	}
 
@@ -180,9 +185,8 @@ func TestErrorsHaveClickHousesShape(t *testing.T) {
 		{"", "SELECT 1 FROM system.numbers", 500, 396},
 	} {
 		res, got := a.post(t, c.options, c.sql)
-		code := res.Header.Get("X-ClickHouse-Exception-Code")
-		if res.StatusCode != c.status || code != fmt.Sprint(c.code) || !strings.HasPrefix(got, "Code: "+code+". DB::Exception: ") {
-			t.Errorf("%.50s: %s, %.300q; want %d and code %d", c.sql, res.Status, got, c.status, c.code)
+		if res.status != c.status || res.code != fmt.Sprint(c.code) || !strings.HasPrefix(got, "Code: "+res.code+". DB::Exception: ") {
+			t.Errorf("%.50s: %v, %.300q; want %d and code %d", c.sql, res, got, c.status, c.code)
 		}
 	}
 }

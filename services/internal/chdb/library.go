@@ -55,7 +55,9 @@ type library struct {
 
 // analysis is chdb_query_analysis_v1.
 type analysis struct {
-	size, statements, flags, class uint32
+	size, statements uint32
+	_                uint32 // flags
+	class            uint32
 }
 
 const classReadOnly = 0
