@@ -1,0 +1,93 @@
+// Scenes and episodes: as a line of a list, and in detail in the panel.
+
+import {isOwner, list, read} from './api.js';
+import {badge, button, disclosure, h, later, pairs, section, some} from './dom.js';
+import {cited, eventLine} from './evidence.js';
+import {forget} from './forget.js';
+import {capital, clockOf, dateOf, distance, duration, number} from './format.js';
+import {openPanel} from './panel.js';
+import {hasRoute, sketch} from './sketch.js';
+
+const hues = {
+  travel: ['drive', 'walk', 'ride', 'transit', 'charging'],
+  home: ['activity'],
+  sleep: ['sleep'],
+  workout: ['workout'],
+  talk: ['call', 'conversation', 'moment'],
+  appointment: ['appointment'],
+};
+
+// hueOf gives related kinds one colour. New kinds are plain.
+export const hueOf = kind => Object.keys(hues).find(hue => hues[hue].includes(kind)) ?? 'plain';
+
+export const isEpisode = stretch => 'scenes' in stretch;
+
+export function stretchLine(stretch, asOf, ...more) {
+  return h('button.line', {type: 'button', 'data-hue': hueOf(stretch.kind), 'data-key': `line ${stretch.id}`, onclick: () => openStretch(stretch, asOf)},
+    h('time', clockOf(stretch.start)), h('i.dot'),
+    h('span', h('bdi', stretch.summary), stretch.open && badge('under way', 'good'), stretch.conflicts && badge('conflict', 'warn'), more));
+}
+
+export const openStretch = (stretch, asOf) => openItem(isEpisode(stretch) ? 'episodes' : 'scenes', stretch.id, asOf);
+
+export function openItem(route, id, asOf) {
+  const load = async query => {
+    const {items: [item]} = await read(route, {id, as_of: asOf, ...query});
+    if (!item) throw new Error('This is no longer in memory: it has been merged into another, or forgotten.');
+    return item;
+  };
+  const forgetIt = () => forget(route === 'scenes' ? 'this scene' : 'this episode', load({members: true}).then(item => ({events: item.members})));
+
+  openPanel(load, item => h('article', {'data-hue': hueOf(item.kind)},
+    h('p.kicker', h('i.dot'), capital(item.activity ?? item.kind), isEpisode(item) && ' episode', item.open && badge('under way', 'good'), asOf && badge('as known then', 'warn')),
+    h('h1', {dir: 'auto'}, item.title ?? item.summary),
+    h('p.muted', `${dateOf(item.start)}, ${clockOf(item.start)} to ${clockOf(item.end)} · ${duration(Date.parse(item.end) - Date.parse(item.start))}`),
+    isEpisode(item) ? episodeDetails(item, asOf) : sceneDetails(item, asOf),
+    isOwner() && !asOf && h('div.actions', button('Forget…', forgetIt, {class: 'danger'}))));
+}
+
+function episodeDetails(episode, asOf) {
+  // The range is half-open, and the last scene may be an instant.
+  const scenes = list('scenes', {from: episode.start, to: new Date(Date.parse(episode.end) + 1000).toISOString(), as_of: asOf});
+  return [
+    h('p', {dir: 'auto'}, episode.summary),
+    pairs([['People', episode.people.map(capital).join(', ')], ['Keywords', episode.keywords?.join(', ')]]),
+    section('Scenes', later(scenes.then(all => some(all.filter(scene => episode.scenes.includes(scene.id)), scene => stretchLine(scene, asOf))))),
+  ];
+}
+
+function sceneDetails(scene, asOf) {
+  const figure = (name, say) => scene.figures[name] && say(scene.figures[name]);
+  return [
+    hasRoute(scene) && sketch(scene, asOf),
+    pairs([
+      ['Distance', figure('distance_m', distance)],
+      ['Top speed', figure('max_speed_mps', speed => `${Math.round(speed * 3.6)} km/h`)],
+      ['Steps', figure('steps', number)],
+      ['Heart rate', figure('mean_heart_rate_bpm', rate => `${Math.round(rate)} bpm`)],
+      ['Energy', figure('energy_kcal', energy => `${Math.round(energy)} kcal`)],
+      ['Asleep', figure('asleep_s', seconds => duration(seconds * 1000))],
+      ['Charged', figure('charged_percent', percent => `${number(percent)}%`)],
+      ['Room', scene.room],
+      ['Confidence', `${Math.round(scene.confidence * 100)}%`],
+    ]),
+    scene.why && section('Why it is one scene', h('p', scene.why)),
+    scene.conflicts && section('Conflicts', some(scene.conflicts, conflict => h('div.reason',
+      h('p', badge(conflict.about, 'warn'), `Believed ${conflict.believed} over ${conflict.rejected}: ${conflict.reason}`),
+      conflict.evidence?.map(ref => cited(ref, asOf))), 10)),
+    scene.links && section('Links', some(scene.links, link => h('div.reason',
+      disclosure(h('span', badge(link.relation), link.reason), async () => cited(link.event, asOf))), 10)),
+    section(`Evidence · ${number(scene.figures.events)}`, scene.sources.map(source =>
+      disclosure(source, () => members(scene, {source, as_of: asOf})))),
+  ];
+}
+
+async function members(scene, query) {
+  const page = await read(`scenes/${encodeURIComponent(scene.id)}/evidence`, {...query, limit: 25});
+  const more = page.next && button('Show more', () => {
+    more.parentNode.tabIndex = -1;
+    more.parentNode.focus({preventScroll: true});
+    more.replaceWith(later(members(scene, {...query, cursor: page.next})));
+  }, {class: 'quiet more'});
+  return [page.items.map(event => eventLine(event, true)), more];
+}

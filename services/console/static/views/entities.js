@@ -1,0 +1,105 @@
+// Entities: the graph around one entity, and the timeline of each of its facts.
+
+import {isOwner, list} from '../api.js';
+import {openFact} from '../fact.js';
+import {badge, button, empty, fill, h, heading, paint, section, some, svg} from '../dom.js';
+import {forget} from '../forget.js';
+import {capital, dateOf, words} from '../format.js';
+
+const kinds = {person: 'People', place: 'Places', device: 'Devices'};
+const hues = {person: 'talk', place: 'workout', device: 'travel'};
+// The graph shows this many neighbours. The facts below it list them all.
+const maxNeighbours = 14;
+
+const linkTo = id => `#/entities?${new URLSearchParams({id})}`;
+
+// The search outlives the view, which is mounted anew for each entity.
+let wanted = '';
+
+export default function mount(root, params) {
+  const index = h('div.entities'), detail = h('div');
+  const search = h('input', {type: 'search', value: wanted, placeholder: 'Find by name', 'aria-label': 'Find an entity', oninput: drawIndex});
+  const layout = h('div.split', {hidden: true}, h('nav', {'aria-label': 'Entities'}, search, index), detail), nothing = h('div');
+  fill(root, nothing, layout);
+  let entities = [], chosen;
+
+  function drawIndex() {
+    wanted = search.value;
+    const found = entities.filter(entity => [entity.id, entity.name, ...entity.aliases ?? []].some(name => name.toLowerCase().includes(wanted.toLowerCase())));
+    const groups = [...new Set([...Object.keys(kinds), ...found.map(entity => entity.kind)])];
+    paint(index, [found, chosen?.id], () => !found.length ? h('p.muted', 'No name contains that.') : groups.map(kind => {
+      const own = found.filter(entity => entity.kind === kind);
+      return own.length > 0 && section(kinds[kind] ?? capital(kind), some(own, entity =>
+        h('a', {href: linkTo(entity.id), 'aria-current': entity === chosen && 'true', 'data-key': `entity ${entity.id}`, dir: 'auto'}, entity.name), 30));
+    }));
+  }
+
+  return async () => {
+    let facts;
+    [entities, facts] = await Promise.all([list('entities'), list('facts')]);
+    layout.hidden = !entities.length;
+    paint(nothing, layout.hidden, () => layout.hidden && empty('No entities yet',
+      'People, places and things come from contacts, calendars, conversations and stays. ', isOwner() && h('a', {href: '#/devices'}, 'Upload a contacts or calendar file to begin.')));
+    if (!entities.length) return;
+
+    const byID = new Map(entities.map(entity => [entity.id, entity]));
+    chosen = params.has('id') ? byID.get(params.get('id')) : bestKnown(entities, facts);
+    drawIndex();
+    const own = facts.filter(fact => fact.entity === chosen?.id), incoming = facts.filter(fact => chosen && fact.object === chosen.id && fact.entity !== chosen.id);
+    paint(detail, [chosen, own, incoming], () => !chosen ? empty('This entity is not in memory', 'It has been merged or forgotten. Choose another from the list.') : [
+      heading(chosen.name, isOwner() && button('Forget…', () => forget(`everything about ${chosen.name}`, {entity: chosen.id}), {class: 'danger'})),
+      h('p.muted', capital(chosen.kind), chosen.aliases && ` · also ${chosen.aliases.join(', ')}`),
+      graph(chosen, [...own, ...incoming], byID),
+      section('Facts', own.length ? timelines(own, fact => words(fact.property), fact => String(fact.value)) : h('p.muted', 'Nothing is known about it yet.')),
+      incoming.length > 0 && section('Named by', timelines(incoming, fact => byID.get(fact.entity)?.name ?? fact.entity, fact => words(fact.property))),
+    ]);
+  };
+}
+
+function bestKnown(entities, facts) {
+  const about = Map.groupBy(facts, fact => fact.entity), size = entity => about.get(entity.id)?.length ?? 0;
+  return entities.reduce((best, entity) => size(entity) > size(best) ? entity : best);
+}
+
+// graph draws the entity between its neighbours, in two columns, so that no two labels meet.
+function graph(centre, facts, byID) {
+  const edges = facts.filter(fact => fact.object && !fact.valid_to && fact.object !== fact.entity);
+  const all = [...Map.groupBy(edges, fact => fact.entity === centre.id ? fact.object : fact.entity)].filter(([id]) => byID.has(id));
+  if (!all.length) return null;
+
+  const neighbours = all.slice(0, maxNeighbours), perSide = Math.ceil(neighbours.length / 2);
+  const width = 760, rowHeight = 44, height = perSide * rowHeight + 44, [cx, cy] = [width / 2, height / 2];
+  const short = (text, most) => [...text].length > most ? `${[...text].slice(0, most - 1).join('')}…` : text;
+  const node = (entity, x, y, r) => svg('circle', {cx: x, cy: y, r, 'data-hue': hues[entity.kind] ?? 'plain'});
+
+  return h('div.card.scrolls', svg('svg', {class: 'graph', viewBox: `0 0 ${width} ${height}`, role: 'group', 'aria-label': `The neighbours of ${centre.name}`},
+    neighbours.map(([id, between], i) => {
+      const side = i < perSide ? 1 : -1, rows = side > 0 ? perSide : neighbours.length - perSide, entity = byID.get(id);
+      const x = cx + side * 220, y = cy + (i % perSide - (rows - 1) / 2) * rowHeight;
+      const outward = between.filter(fact => fact.entity === centre.id);
+      const label = [...new Set(outward.length ? outward.map(fact => words(fact.property)) : between.map(fact => `their ${words(fact.property)}`.replace(/^their (uses|meets)$/, '← $1')))];
+      return svg('a', {href: linkTo(id), 'data-key': `node ${id}`},
+        svg('title', {}, between.map(fact => fact.summary).join('\n')),
+        svg('path', {d: `M${cx} ${cy}C${cx + side * 70} ${cy} ${cx + side * 50} ${y} ${cx + side * 120} ${y}H${x}`}),
+        svg('text', {class: 'edge', x: x - side * 14, y: y - 6, 'text-anchor': side > 0 ? 'end' : 'start'}, short(label.join(', '), 20)),
+        node(entity, x, y, 5),
+        svg('text', {x: x + side * 12, y: y + 4, 'text-anchor': side > 0 ? 'start' : 'end'}, short(entity.name, 22)));
+    }),
+    node(centre, cx, cy, 9),
+    svg('text', {class: 'centre', x: cx, y: cy - 17, 'text-anchor': 'middle'}, short(centre.name, 16))),
+  all.length > maxNeighbours && h('p.line.muted', `and ${all.length - maxNeighbours} more, below`));
+}
+
+// timelines draws when each fact held, all on one axis that ends now.
+function timelines(facts, nameOf, valueOf) {
+  const starts = facts.map(fact => Date.parse(fact.valid_from));
+  const from = starts.reduce((a, b) => Math.min(a, b)), to = starts.reduce((a, b) => Math.max(a, b + 1), Date.now());
+  const percent = time => 100 * Math.min((Date.parse(time) - from) / (to - from), 1);
+  const groups = [...Map.groupBy(facts, nameOf)].sort(([a], [b]) => a.localeCompare(b));
+
+  return h('div.card.list', some(groups, ([name, values]) => h('div.property', h('span.muted', {dir: 'auto'}, name), h('div', some(values, fact =>
+    h('button.line.fact', {type: 'button', class: fact.valid_to && 'ended', 'data-key': `fact ${fact.id}`, onclick: () => openFact(fact.id)},
+      h('span', h('bdi', valueOf(fact)), badge(fact.kind)),
+      h('span.meta', fact.valid_to ? `${dateOf(fact.valid_from)} to ${dateOf(fact.valid_to)}` : `since ${dateOf(fact.valid_from)}`),
+      h('span.held', h('i', {style: {left: `${percent(fact.valid_from)}%`, right: `${fact.valid_to ? 100 - percent(fact.valid_to) : 0}%`}}))), 20)))));
+}
