@@ -27,9 +27,17 @@ func (a *API) visible(r *request) (f store.EvidenceFilter, position event.Positi
 }
 
 func (a *API) getDevices(r *request) (any, error) {
+	// Only an owner gets this far with that viewer, and sees the devices that send only private events too.
+	everyone := r.query.Get("viewer") == store.Everyone
+	if everyone {
+		r.query.Del("viewer")
+	}
 	filter, position, err := a.visible(r)
 	if err != nil {
 		return nil, err
+	}
+	if everyone {
+		filter.Viewer = store.Everyone
 	}
 	devices, err := a.Pipeline.Store.Devices(r.ctx, r.household, filter)
 	return page[store.Device]{Items: devices, Position: position}, err

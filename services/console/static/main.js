@@ -90,7 +90,7 @@ async function redraw(view) {
   await Promise.all([view.draw(), refreshPanel()]);
   if (view === current) view.attach();
   if (position && position !== view.position && isOwner()) {
-    people = [...new Set((await read('devices')).items.flatMap(device => device.people))].sort();
+    people = [...new Set((await read('devices', {viewer: '*'})).items.flatMap(device => device.people))].sort();
   }
   view.position = position;
   drawTop();

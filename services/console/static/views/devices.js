@@ -17,7 +17,7 @@ export default function mount(root) {
   return async () => {
     // Summing up the devices reads all their events, so it waits until there are new ones.
     const now = scope.household && (await call('GET', route('position'))).position;
-    if (now && now !== position) [seen, position] = [(await read('devices')).items, now];
+    if (now && now !== position) [seen, position] = [(await read('devices', isOwner() ? {viewer: '*'} : {})).items, now];
     paint(devices, [seen, seen.map(device => ago(device.received))], () => deviceTable(seen));
     if (!isOwner()) return;
 
