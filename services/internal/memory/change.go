@@ -2,7 +2,6 @@ package memory
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"sort"
 
@@ -24,21 +23,23 @@ type Change struct {
 }
 
 // Diff lists the changes that turn one set of items into another, ordered by key.
-func Diff(before, after []Item) []Change {
-	return diff(before, after, func(a, b Item) bool { return a == b || reflect.DeepEqual(a, b) })
-}
+func Diff(before, after []Item) []Change { return diff(before, after, same) }
 
 func diff(before, after []Item, same func(a, b Item) bool) []Change {
+	// Most of a step's items are untouched, and still in their places.
+	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
+		before, after = before[1:], after[1:]
+	}
 	if len(before)+len(after) == 0 {
 		return nil
 	}
 	old := make(map[Key]Item, len(before))
 	for _, item := range before {
-		old[HeadOf(item).Key] = item
+		old[keyOf(item)] = item
 	}
 	var changes []Change
 	for _, item := range after {
-		key := HeadOf(item).Key
+		key := keyOf(item)
 		if was := old[key]; was == nil || !same(was, item) {
 			changes = append(changes, Change{Key: key, Before: was, After: item})
 		}
@@ -59,19 +60,25 @@ func diff(before, after []Item, same func(a, b Item) bool) []Change {
 // markOwn sets OwnBefore and OwnAfter in a person's changes, given the household's changes in
 // the same step and a way to find the household's items after it.
 func markOwn(changes, shared []Change, sharedItem func(key Key, near Item) Item) {
-	sharedBefore := make(map[Key]Item, len(shared))
-	for _, c := range shared {
-		sharedBefore[c.Key] = c.Before
-	}
+	var byKey map[Key]Change
 	for i := range changes {
 		c := &changes[i]
-		after := sharedItem(c.Key, cmp.Or(c.After, c.Before))
-		before, changed := sharedBefore[c.Key]
-		if !changed {
-			before = after
+		if i < len(shared) && shared[i].Before == c.Before && shared[i].After == c.After {
+			continue
 		}
-		c.OwnBefore = c.Before != nil && !reflect.DeepEqual(c.Before, before)
-		c.OwnAfter = c.After != nil && !reflect.DeepEqual(c.After, after)
+		if byKey == nil {
+			byKey = make(map[Key]Change, len(shared))
+			for _, other := range shared {
+				byKey[other.Key] = other
+			}
+		}
+		other, changed := byKey[c.Key]
+		if !changed {
+			other.After = sharedItem(c.Key, cmp.Or(c.After, c.Before))
+			other.Before = other.After
+		}
+		c.OwnBefore = c.Before != nil && !same(c.Before, other.Before)
+		c.OwnAfter = c.After != nil && !same(c.After, other.After)
 	}
 }
 

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"reflect"
 	"slices"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 
 // day is the scenes that touch one local day, and what was made of them.
 type day struct {
-	scenes  []*model.Scene // Sorted.
+	entries []*entry // Sorted.
 	plan    []planned
 	summary *event.Day
 }
@@ -47,105 +46,98 @@ func (s *step) replan(changes []Change) []Change {
 	changed := make(map[string]bool, len(changes))
 	for _, c := range changes {
 		changed[c.ID] = true
-		before, _ := c.Before.(*model.Scene)
-		after, _ := c.After.(*model.Scene)
-		reshapes := !sameOutline(before, after, s.setting)
+		before, after := s.scenes[c.ID], (*entry)(nil)
+		if scene, ok := c.After.(*model.Scene); ok {
+			if after = s.borrowEntry(scene); after == nil {
+				after = entryOf(scene, s.setting)
+			}
+		}
+		reshapes := before == nil || after == nil ||
+			before.outline != after.outline || before.first != after.first || before.last != after.last
 		s.file(before, false, func(n int) { reshaped[n] = reshaped[n] || reshapes })
 		s.file(after, true, func(n int) { reshaped[n] = reshaped[n] || reshapes })
 	}
 
-	var before, after []Item
+	before, after := make([]Item, 0, 32), make([]Item, 0, 32)
 	for n, reshapes := range reshaped {
 		s.touched = s.touched.union(dayInterval(n))
 		d := s.days[n]
-		if len(d.scenes) == 0 {
-			before = d.appendItems(before)
+		if before = d.appendItems(before); len(d.entries) == 0 {
 			delete(s.days, n)
 			continue
 		}
 		if reshapes {
-			before = d.appendItems(before)
-			d.reshape(n, s.setting)
+			s.reshape(n, d)
 		}
 		for i := range d.plan {
 			p := &d.plan[i]
 			if p.episodes != nil && !slices.ContainsFunc(p.group.Scenes, func(id string) bool { return changed[id] }) {
 				continue
 			}
-			old := p.episodes
-			p.episodes = buildEpisodes(p.group, s.scenes, s.setting)
-			if !reshapes {
-				before, after = appendItems(before, old), appendItems(after, p.episodes)
+			if p.episodes = s.borrowEpisodes(n, p); p.episodes == nil {
+				p.episodes = buildEpisodes(p.group, s.scenes, s.setting)
 			}
 		}
-		if reshapes {
-			after = d.appendItems(after)
-		}
+		after = d.appendItems(after)
 	}
 	return Diff(before, after)
 }
 
-func sameOutline(a, b *model.Scene, s *model.Setting) bool {
-	if a == nil || b == nil || !a.Start.Equal(b.Start) || episode.OutlineOf(a) != episode.OutlineOf(b) {
-		return false
-	}
-	firstA, lastA := episode.Days(a, s)
-	firstB, lastB := episode.Days(b, s)
-	return firstA == firstB && lastA == lastB
-}
-
 // file puts a scene under its days or takes it out, and names each of them to touch.
-func (w *weave) file(scene *model.Scene, present bool, touch func(day int)) {
-	if scene == nil {
+func (w *weave) file(e *entry, present bool, touch func(day int)) {
+	if e == nil {
 		return
 	}
 	if present {
-		w.scenes[scene.ID] = scene
+		w.scenes[e.scene.ID] = e
 	} else {
-		delete(w.scenes, scene.ID)
+		delete(w.scenes, e.scene.ID)
 	}
-	for n, last := episode.Days(scene, w.setting); n <= last; n++ {
+	for n := e.first; n <= e.last; n++ {
 		d := w.days[n]
 		if d == nil {
 			d = new(day)
 			w.days[n] = d
 		}
-		i, found := slices.BinarySearchFunc(d.scenes, scene, compareScenes)
+		i, found := slices.BinarySearchFunc(d.entries, e, func(a, b *entry) int { return compareScenes(a.scene, b.scene) })
 		if present {
-			d.scenes = slices.Insert(d.scenes, i, scene)
+			d.entries = slices.Insert(d.entries, i, e)
 		} else if found {
-			d.scenes = slices.Delete(d.scenes, i, i+1)
+			d.entries = slices.Delete(d.entries, i, i+1)
 		}
 		touch(n)
 	}
 }
 
 // reshape plans the day again, and keeps the episodes of the groups that stay the same.
-func (d *day) reshape(n int, s *model.Setting) {
-	old := make(map[string]*planned, len(d.plan))
-	for i, p := range d.plan {
-		if len(p.group.Scenes) > 0 {
-			old[p.group.Scenes[0]] = &d.plan[i]
+func (s *step) reshape(n int, d *day) {
+	if base := s.baseDay(n); base != nil && slices.Equal(base.entries, d.entries) {
+		d.plan, d.summary = append(d.plan[:0], base.plan...), base.summary
+		return
+	}
+	groups, summary := planDay(n, d.entries, s.setting)
+	plan := make([]planned, len(groups))
+	for i := range groups {
+		plan[i] = planned{groups[i], d.episodesOf(&groups[i])}
+	}
+	d.plan, d.summary = plan, summary
+}
+
+// episodesOf returns the episodes of the day's equal group, or nil.
+func (d *day) episodesOf(g *episode.Group) []*model.Episode {
+	for i := range d.plan {
+		if d.plan[i].group.Equal(g) {
+			return d.plan[i].episodes
 		}
 	}
-	groups, summary := planDay(n, d.scenes, s)
-	d.plan, d.summary = make([]planned, len(groups)), summary
-	for i, g := range groups {
-		d.plan[i].group = g
-		if len(g.Scenes) == 0 {
-			continue
-		}
-		if p := old[g.Scenes[0]]; p != nil && reflect.DeepEqual(&p.group, &d.plan[i].group) {
-			d.plan[i].episodes = p.episodes
-		}
-	}
+	return nil
 }
 
 // item finds one of the weave's items, or returns nil.
 func (w *weave) item(key Key, near Item) Item {
 	if key.Class == Scene {
-		if scene := w.scenes[key.ID]; scene != nil {
-			return scene
+		if e := w.scenes[key.ID]; e != nil {
+			return e.scene
 		}
 		return nil
 	}
@@ -154,7 +146,7 @@ func (w *weave) item(key Key, near Item) Item {
 	for n := at - 2; n <= at+1; n++ {
 		if d := w.days[n]; d != nil {
 			for _, item := range d.appendItems(nil) {
-				if HeadOf(item).Key == key {
+				if keyOf(item) == key {
 					return item
 				}
 			}

@@ -144,7 +144,7 @@ func deriveView(current []*model.Evidence, viewer string, candidate *strategy.St
 		}
 	}
 	v.Entities, v.Facts = graph.Merge(claims, sightings, v.Setting)
-	slices.SortFunc(v.Entities, func(a, b *event.Entity) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(v.Entities, compareEntities)
 	slices.SortFunc(v.Facts, func(a, b *event.Fact) int {
 		return cmp.Or(a.ValidFrom.Compare(b.ValidFrom), cmp.Compare(a.ID, b.ID))
 	})
@@ -170,7 +170,7 @@ func deriveScenes(evidence []*model.Evidence, s *model.Setting) []*model.Scene {
 				pieces = blockPieces(track, events, n, s)
 			}
 			for _, p := range pieces {
-				nodes = append(nodes, index.add(p, s))
+				nodes = append(nodes, index.add(p, nil, s))
 			}
 		}
 	}
@@ -179,12 +179,16 @@ func deriveScenes(evidence []*model.Evidence, s *model.Setting) []*model.Scene {
 	var scenes []*model.Scene
 	for _, n := range nodes {
 		if n.group == nil && makesScenes(n.Lane, s) {
-			scenes = append(scenes, gather(n, index, cal, s).scenes...)
+			g := gather(n)
+			g.makeScenes(index, cal, s)
+			scenes = append(scenes, g.scenes...)
 		}
 	}
 	slices.SortFunc(scenes, compareScenes)
 	return scenes
 }
+
+func compareEntities(a, b *event.Entity) int { return cmp.Compare(a.ID, b.ID) }
 
 func compareScenes(a, b *model.Scene) int { return compareStretches(&a.Stretch, &b.Stretch) }
 
@@ -193,12 +197,13 @@ func compareStretches(a, b *event.Stretch) int {
 }
 
 func deriveEpisodes(scenes []*model.Scene, s *model.Setting) (episodes []*model.Episode, days []*event.Day) {
-	byID := make(map[string]*model.Scene, len(scenes))
-	byDay := map[int][]*model.Scene{}
+	byID := make(map[string]*entry, len(scenes))
+	byDay := map[int][]*entry{}
 	for _, scene := range scenes {
-		byID[scene.ID] = scene
-		for n, last := episode.Days(scene, s); n <= last; n++ {
-			byDay[n] = append(byDay[n], scene)
+		e := entryOf(scene, s)
+		byID[scene.ID] = e
+		for n := e.first; n <= e.last; n++ {
+			byDay[n] = append(byDay[n], e)
 		}
 	}
 	for _, n := range slices.Sorted(maps.Keys(byDay)) {
@@ -214,24 +219,36 @@ func deriveEpisodes(scenes []*model.Scene, s *model.Setting) (episodes []*model.
 	return episodes, days
 }
 
+// entry is a scene with what planning needs of it.
+type entry struct {
+	scene       *model.Scene
+	outline     episode.Outline
+	first, last int // Its days.
+}
+
+func entryOf(scene *model.Scene, s *model.Setting) *entry {
+	first, last := episode.Days(scene, s)
+	return &entry{scene, episode.OutlineOf(scene), first, last}
+}
+
 // planDay groups the sorted scenes that touch a day.
-func planDay(n int, scenes []*model.Scene, s *model.Setting) ([]episode.Group, *event.Day) {
-	own := make([]episode.Outline, 0, len(scenes))
+func planDay(n int, entries []*entry, s *model.Setting) ([]episode.Group, *event.Day) {
+	own := make([]episode.Outline, 0, len(entries))
 	var carried []episode.Outline
-	for _, scene := range scenes {
-		if first, _ := episode.Days(scene, s); first == n {
-			own = append(own, episode.OutlineOf(scene))
+	for _, e := range entries {
+		if e.first == n {
+			own = append(own, e.outline)
 		} else {
-			carried = append(carried, episode.OutlineOf(scene))
+			carried = append(carried, e.outline)
 		}
 	}
 	return episode.Plan(n, own, carried, s)
 }
 
-func buildEpisodes(g episode.Group, byID map[string]*model.Scene, s *model.Setting) []*model.Episode {
+func buildEpisodes(g episode.Group, byID map[string]*entry, s *model.Setting) []*model.Episode {
 	scenes := make([]*model.Scene, len(g.Scenes))
 	for i, id := range g.Scenes {
-		scenes[i] = byID[id]
+		scenes[i] = byID[id].scene
 	}
 	return episode.Build(g, scenes, s)
 }

@@ -58,6 +58,17 @@ func HeadOf(item Item) Head {
 	panic(fmt.Sprintf("memory: %T is not an item", item))
 }
 
+// keyOf is HeadOf(item).Key, without copying the rest for the commonest classes.
+func keyOf(item Item) Key {
+	switch v := item.(type) {
+	case *model.Scene:
+		return Key{Scene, v.ID}
+	case *model.Episode:
+		return Key{Episode, v.ID}
+	}
+	return HeadOf(item).Key
+}
+
 // HoldingOf returns the events that a scene or an episode holds, or nil for another class.
 func HoldingOf(item Item) *model.Holding {
 	switch v := item.(type) {

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -26,9 +27,8 @@ type Live struct {
 	// span covers all the evidence so far.
 	span    Interval
 	winners map[itemKey]*model.Evidence
-	viewers []string // Sorted, so the household's own view is first.
-	views   map[string]*liveView
-	windows []*window // The most recently used first.
+	views   []*liveView // Sorted by viewer, so the household's own is first.
+	windows []*window   // The most recently used first.
 }
 
 // History is what Live must know of a household's past.
@@ -53,19 +53,20 @@ func NewLive(h *History) *Live {
 	if h == nil {
 		h = &History{Span: Never}
 	}
-	l := &Live{span: h.Span, winners: map[itemKey]*model.Evidence{}, views: map[string]*liveView{}}
-	l.viewers = slices.Compact(slices.Sorted(slices.Values(append([]string{""}, h.Viewers...))))
+	l := &Live{span: h.Span, winners: map[itemKey]*model.Evidence{}}
 	edit := l.editOf(h.Evidence)
-	l.winners = edit.winners
-	for _, viewer := range l.viewers {
-		v, visible := newLiveView(), visibleTo(edit.add, viewer)
-		v.standing = v.with(visible, nil)
+	maps.Copy(l.winners, edit.winners)
+	blank := newStanding()
+	shared := blank.with(visibleTo(edit.add, ""), nil, nil)
+	var base *liveView
+	for _, viewer := range slices.Compact(slices.Sorted(slices.Values(append([]string{""}, h.Viewers...)))) {
+		visible := visibleTo(edit.add, viewer)
+		v := newLiveView(viewer, blank.with(visible, nil, shared))
 		v.claim(visible, nil)
-		for _, scene := range h.Scenes[viewer] {
-			v.sight(scene.ID, scene)
-		}
-		v.merge()
-		l.views[viewer] = v
+		v.sight(Diff(nil, appendItems(nil, h.Scenes[viewer])))
+		v.merge(base)
+		l.views = append(l.views, v)
+		base = l.views[0]
 	}
 	if h.Span.empty() {
 		l.Load(Always, nil)
@@ -80,11 +81,14 @@ type edit struct {
 }
 
 func (l *Live) editOf(batch []*model.Evidence) edit {
-	ed := edit{add: make([]*model.Evidence, 0, len(batch)), winners: map[itemKey]*model.Evidence{}}
+	ed := edit{add: make([]*model.Evidence, 0, len(batch))}
 	for _, e := range batch {
 		if e.Item == "" {
 			ed.add = append(ed.add, e)
 			continue
+		}
+		if ed.winners == nil {
+			ed.winners = map[itemKey]*model.Evidence{}
 		}
 		key := itemKey{e.Source, e.Item}
 		old := ed.winners[key]
@@ -125,10 +129,11 @@ func (l *Live) Load(in Interval, evidence []*model.Evidence) {
 	if len(evidence) > 0 {
 		w.latest = evidence[len(evidence)-1].At
 	}
-	for viewer, v := range l.views {
+	for _, v := range l.views {
 		entries := filter(v.entries, func(e *model.Evidence) bool { return extentOf(e, v.setting).overlaps(in) })
-		w.weaves[viewer] = newWeave(v.setting)
-		w.weaves[viewer].apply(append(entries, visibleTo(evidence, viewer)...), nil, v.calendar)
+		fresh := newWeave(v.setting)
+		fresh.apply(append(entries, visibleTo(evidence, v.viewer)...), nil, v.calendar, w.weaves[""])
+		w.weaves[v.viewer] = fresh
 	}
 	w.findSound()
 	l.windows = slices.Insert(l.windows[:min(len(l.windows), maxWindows-1)], 0, w)
@@ -138,7 +143,7 @@ func (l *Live) Load(in Interval, evidence []*model.Evidence) {
 // If it needs evidence that it does not hold, it changes nothing and returns the range to Load.
 func (l *Live) Apply(batch []*model.Evidence) (changes []Change, need *Interval) {
 	ed := l.editOf(batch)
-	next, whole := l.standingAfter(batch, ed)
+	views, whole := l.viewEdits(batch, ed)
 	dirty := Always
 	if !whole {
 		dirty = l.reachOf(ed)
@@ -151,12 +156,11 @@ func (l *Live) Apply(batch []*model.Evidence) (changes []Change, need *Interval)
 		return nil, &dirty
 	}
 
-	woven := map[string][]Change{}
 	var w *window
 	if !dirty.empty() {
 		w = l.windows[i]
 		l.windows = slices.Delete(l.windows, i, i+1)
-		touched, ok := l.weave(w, ed, next, woven)
+		touched, ok := w.weave(views)
 		if !ok || whole && !w.whole() {
 			// The window has been edited on trust, and is gone.
 			if touched = touched.union(dirty).pad(loadSlack); w.unused {
@@ -171,92 +175,117 @@ func (l *Live) Apply(batch []*model.Evidence) (changes []Change, need *Interval)
 		l.windows = slices.DeleteFunc(l.windows, func(other *window) bool { return other.held.overlaps(dirty) })
 		l.windows = slices.Insert(l.windows, 0, w)
 	}
-	return l.commit(batch, ed, next, woven, w), nil
+	return l.commit(batch, ed, views, w), nil
 }
 
-// standingAfter finds each view's standing after the edit, and whether some view has to be
-// derived from the whole history, because it is new or its setting changed.
-func (l *Live) standingAfter(batch []*model.Evidence, ed edit) (next map[string]*standing, whole bool) {
-	next = make(map[string]*standing, len(l.views))
-	for viewer, v := range l.views {
-		next[viewer] = v.with(visibleTo(ed.add, viewer), visibleTo(ed.remove, viewer))
-		whole = whole || next[viewer].setting != v.setting
+// viewEdit is one view's part in a step.
+type viewEdit struct {
+	viewer      string
+	add, remove []*model.Evidence
+	// next is its standing afterwards, and changes is what weaving did to it.
+	next    *standing
+	changes []Change
+}
+
+// viewEdits parts an edit by view, sorted by viewer. It reports whether some view has to be derived
+// from the whole history, because it is new or its setting changed.
+func (l *Live) viewEdits(batch []*model.Evidence, ed edit) (views []viewEdit, whole bool) {
+	views = make([]viewEdit, 0, len(l.views))
+	add := func(viewer string, from *standing) {
+		var base *standing
+		if viewer != "" {
+			base = views[0].next
+		}
+		ve := viewEdit{viewer: viewer, add: visibleTo(ed.add, viewer), remove: visibleTo(ed.remove, viewer)}
+		ve.next = from.with(ve.add, ve.remove, base)
+		views, whole = append(views, ve), whole || ve.next.setting != from.setting
+	}
+	for _, v := range l.views {
+		add(v.viewer, v.standing)
 	}
 	for _, e := range batch {
-		if e.Private && next[e.Person] == nil {
-			next[e.Person] = l.views[""].with(visibleTo(ed.add, e.Person), visibleTo(ed.remove, e.Person))
+		if e.Private && !slices.ContainsFunc(views, func(ve viewEdit) bool { return ve.viewer == e.Person }) {
+			add(e.Person, l.views[0].standing)
+			slices.SortFunc(views, func(a, b viewEdit) int { return cmp.Compare(a.viewer, b.viewer) })
 			whole = true
 		}
 	}
-	return next, whole
+	return views, whole
 }
 
 // weave edits every view of the window, and reports whether the window could be trusted with it.
-func (l *Live) weave(w *window, ed edit, next map[string]*standing, woven map[string][]Change) (touched Interval, ok bool) {
+func (w *window) weave(views []viewEdit) (touched Interval, ok bool) {
 	touched, ok = Never, true
-	// In reverse, so that a new view starts from the household's evidence before the edit.
-	for _, viewer := range slices.Backward(slices.Sorted(maps.Keys(next))) {
-		add, remove, after := visibleTo(ed.add, viewer), visibleTo(ed.remove, viewer), next[viewer]
-		old := w.weaves[viewer]
-		if old != nil && old.setting == after.setting {
-			s, changes := old.apply(add, remove, after.calendar)
-			woven[viewer], touched = changes, touched.union(s.touched)
-			ok = ok && w.sound.contains(s.touched) && w.raw.contains(s.scanned)
-			continue
-		}
-		var before []Item
-		if old == nil {
-			old = w.weaves[""]
+	var base *weave
+	for i := range views {
+		ve := &views[i]
+		if old := w.weaves[ve.viewer]; old != nil && old.setting == ve.next.setting {
+			relied, scanned, changes := old.apply(ve.add, ve.remove, ve.next.calendar, base)
+			ve.changes, touched = changes, touched.union(relied)
+			ok = ok && w.sound.contains(relied) && w.raw.contains(scanned)
 		} else {
-			before = old.items()
+			w.reweave(ve, base)
 		}
-		evidence, _ := edited(old.evidence(), add, remove, func(*model.Evidence) bool { return true })
-		slices.SortFunc(evidence, model.Compare)
-		w.weaves[viewer] = newWeave(after.setting)
-		w.weaves[viewer].apply(evidence, nil, after.calendar)
-		woven[viewer] = Diff(before, w.weaves[viewer].items())
+		base = w.weaves[""]
 	}
 	return touched, ok
 }
 
+// reweave derives a view from all of the window's evidence.
+func (w *window) reweave(ve *viewEdit, base *weave) {
+	var before []Item
+	var evidence []*model.Evidence
+	if old := w.weaves[ve.viewer]; old != nil {
+		before = old.items()
+		evidence, _ = edited(old.evidence(), ve.add, ve.remove, func(*model.Evidence) bool { return true })
+	} else {
+		// The base has had the edit, and a new viewer has no earlier private evidence.
+		evidence = append(base.evidence(), filter(ve.add, func(e *model.Evidence) bool { return e.Private })...)
+	}
+	slices.SortFunc(evidence, model.Compare)
+	// In a window that is not whole the step is abandoned, and the base may lack some tracks.
+	if !w.whole() {
+		base = nil
+	}
+	fresh := newWeave(ve.next.setting)
+	fresh.apply(evidence, nil, ve.next.calendar, base)
+	w.weaves[ve.viewer], ve.changes = fresh, Diff(before, fresh.items())
+}
+
 // commit makes the edit part of the history, and adds the graph's changes to the woven ones.
-func (l *Live) commit(batch []*model.Evidence, ed edit, next map[string]*standing, woven map[string][]Change, w *window) []Change {
+func (l *Live) commit(batch []*model.Evidence, ed edit, views []viewEdit, w *window) []Change {
 	maps.Copy(l.winners, ed.winners)
 	for _, e := range batch {
 		l.span = l.span.union(Interval{e.At, e.End().UnixNano()})
 	}
-	for viewer := range next {
-		if l.views[viewer] == nil {
-			l.views[viewer] = newLiveView()
-			l.views[viewer].claims = maps.Clone(l.views[""].claims)
-			l.viewers = slices.Sorted(maps.Keys(l.views))
+	household := l.views[0]
+	for i, ve := range views {
+		if i == len(l.views) || l.views[i].viewer != ve.viewer {
+			v := newLiveView(ve.viewer, nil)
+			v.claims = slices.Clone(household.claims)
+			l.views = slices.Insert(l.views, i, v)
 		}
 	}
 
 	var all, shared []Change
-	for _, viewer := range l.viewers {
-		v, changes := l.views[viewer], woven[viewer]
-		stale := v.claim(visibleTo(ed.add, viewer), visibleTo(ed.remove, viewer)) || v.setting != next[viewer].setting
-		v.standing = next[viewer]
-		for _, c := range changes {
-			if c.Class == Scene {
-				scene, _ := c.After.(*model.Scene)
-				stale = v.sight(c.ID, scene) || stale
+	var base *liveView
+	for i, ve := range views {
+		v, changes := l.views[i], ve.changes
+		stale := v.claim(ve.add, ve.remove) || v.standing == nil || v.setting != ve.next.setting
+		v.standing = ve.next
+		if v.sight(changes) || stale {
+			changes = append(changes, v.merge(base)...)
+		}
+		if base == nil {
+			base, shared, all = household, changes, changes
+			continue
+		}
+		markOwn(inView(v.viewer, changes), shared, func(key Key, near Item) Item {
+			if key.Class == Entity || key.Class == Fact {
+				return household.graph[key]
 			}
-		}
-		if stale {
-			changes = append(changes, v.merge()...)
-		}
-		if viewer == "" {
-			shared = changes
-		} else if len(changes) > 0 {
-			markOwn(inView(viewer, changes), shared, func(key Key, near Item) Item {
-				if key.Class == Entity || key.Class == Fact {
-					return l.views[""].graph[key]
-				}
-				return w.weaves[""].item(key, near)
-			})
-		}
+			return w.weaves[""].item(key, near)
+		})
 		all = append(all, changes...)
 	}
 	return all
@@ -265,14 +294,15 @@ func (l *Live) commit(batch []*model.Evidence, ed edit, next map[string]*standin
 // reachOf is the time in which an edit changes what fusion sees.
 func (l *Live) reachOf(ed edit) Interval {
 	reach := Never
-	for _, e := range slices.Concat(ed.add, ed.remove) {
-		for _, v := range l.views {
+	for _, list := range [][]*model.Evidence{ed.add, ed.remove} {
+		for _, e := range list {
 			if isCalendarEntry(e) {
-				from, to := calendar.Bounds(e, v.setting)
-				reach = reach.union(Interval{from, to})
-			}
-			if isCalendarEntry(e) || fusion.Track(e) != "" {
-				reach = reach.union(extentOf(e, v.setting))
+				for _, v := range l.views {
+					from, to := calendar.Bounds(e, v.setting)
+					reach = reach.union(Interval{from, to}).union(extentOf(e, v.setting))
+				}
+			} else if extent := extentOf(e, l.views[0].setting); !reach.contains(extent) && fusion.Track(e) != "" {
+				reach = reach.union(extent)
 			}
 		}
 	}
@@ -289,7 +319,7 @@ func (l *Live) Trim(keep time.Duration) {
 
 // Size counts the events that are held in memory.
 func (l *Live) Size() int {
-	n := len(l.winners) + len(l.views[""].claims)
+	n := len(l.winners) + len(l.views[0].claims)
 	for _, w := range l.windows {
 		n += w.size()
 	}
@@ -298,11 +328,15 @@ func (l *Live) Size() int {
 
 // Gazetteer names places in a viewer's memory.
 func (l *Live) Gazetteer(viewer string) *graph.Gazetteer {
-	if v := l.views[viewer]; v != nil {
-		return v.gazetteer
-	}
-	return l.views[""].gazetteer
+	i := slices.IndexFunc(l.views, func(v *liveView) bool { return v.viewer == viewer })
+	return l.views[max(i, 0)].gazetteer
 }
 
 // Viewers lists the views, the household's first.
-func (l *Live) Viewers() []string { return l.viewers }
+func (l *Live) Viewers() []string {
+	viewers := make([]string, len(l.views))
+	for i, v := range l.views {
+		viewers[i] = v.viewer
+	}
+	return viewers
+}

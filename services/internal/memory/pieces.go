@@ -18,7 +18,9 @@ type node struct {
 	*fusion.Piece
 	joins []*node
 	group *group
-	gone  bool
+	// twin is the household's node for the same piece, if this is a person's and there is one.
+	twin *node
+	gone bool
 }
 
 func (n *node) interval() Interval { return Interval{n.Start, n.End} }
@@ -42,29 +44,36 @@ func firstAt(events []*model.Evidence, t int64) int {
 // pieceIndex finds pieces by lane and time. A piece is listed under every hour that it touches.
 type pieceIndex map[laneHour][]*node
 
-type laneHour struct {
-	lane fusion.Lane
-	hour int64
-}
+// laneHour is one number, which is much quicker to look up than a pair.
+type laneHour int64
+
+func keyAt(lane fusion.Lane, hour int64) laneHour { return laneHour(hour<<8 | int64(lane)) }
 
 func hourOf(t int64) int64 { return floorDiv(t, time.Hour) }
 
-// add lists the piece, and joins it to those that are already there.
-func (x pieceIndex) add(p *fusion.Piece, s *model.Setting) *node {
-	n := &node{Piece: p}
+// add lists the piece, and joins it to those that are already there. The twin may be nil.
+func (x pieceIndex) add(p *fusion.Piece, twin *node, s *model.Setting) *node {
+	n := &node{Piece: p, twin: twin}
 	if makesScenes(p.Lane, s) {
 		from, to := fusion.JoinRange(p, s)
 		x.each(p.Lane, Interval{from, to}, func(other *node) {
-			if fusion.Joins(other.Piece, p, s) {
+			if n.joinsWith(other, s) {
 				n.joins, other.joins = append(n.joins, other), append(other.joins, n)
 			}
 		})
 	}
 	for hour := hourOf(p.Start); hour <= hourOf(p.End); hour++ {
-		key := laneHour{p.Lane, hour}
+		key := keyAt(p.Lane, hour)
 		x[key] = append(x[key], n)
 	}
 	return n
+}
+
+func (n *node) joinsWith(other *node, s *model.Setting) bool {
+	if n.shared() && other.shared() {
+		return slices.Contains(n.twin.joins, other.twin)
+	}
+	return fusion.Joins(other.Piece, n.Piece, s)
 }
 
 func (x pieceIndex) remove(n *node) {
@@ -74,7 +83,7 @@ func (x pieceIndex) remove(n *node) {
 		other.joins = slices.DeleteFunc(other.joins, same)
 	}
 	for hour := hourOf(n.Start); hour <= hourOf(n.End); hour++ {
-		key := laneHour{n.Lane, hour}
+		key := keyAt(n.Lane, hour)
 		if x[key] = slices.DeleteFunc(x[key], same); len(x[key]) == 0 {
 			delete(x, key)
 		}
@@ -87,7 +96,7 @@ func (x pieceIndex) each(lane fusion.Lane, in Interval, visit func(*node)) {
 		return
 	}
 	for hour, last := hourOf(in.From), hourOf(in.To); hour <= last; hour++ {
-		for _, n := range x[laneHour{lane, hour}] {
+		for _, n := range x[keyAt(lane, hour)] {
 			if n.Start <= in.To && n.End >= in.From && hourOf(max(n.Start, in.From)) == hour {
 				visit(n)
 			}
@@ -114,9 +123,13 @@ type group struct {
 	stale  bool
 }
 
-// gather makes the group that holds the seed, and its scenes.
-func gather(seed *node, index pieceIndex, cal *calendar.Calendar, s *model.Setting) *group {
-	g := &group{Interval: Never, nodes: append(make([]*node, 0, 8), seed)}
+// gather finds the group that holds the seed.
+func gather(seed *node) *group {
+	size := 1
+	if seed.group != nil {
+		size += len(seed.group.nodes)
+	}
+	g := &group{Interval: Never, nodes: append(make([]*node, 0, size), seed)}
 	seed.group = g
 	for i := 0; i < len(g.nodes); i++ {
 		n := g.nodes[i]
@@ -128,13 +141,14 @@ func gather(seed *node, index pieceIndex, cal *calendar.Calendar, s *model.Setti
 			}
 		}
 	}
-	pieces := make([]*fusion.Piece, len(g.nodes))
-	for i, n := range g.nodes {
-		pieces[i] = n.Piece
-	}
+	return g
+}
+
+// makeScenes fuses the group's pieces.
+func (g *group) makeScenes(index pieceIndex, cal *calendar.Calendar, s *model.Setting) {
+	pieces := piecesOf(g.nodes)
 	slices.SortFunc(pieces, fusion.ComparePieces)
 	g.scenes = fusion.Scenes(pieces, &around{g, index, cal}, s)
-	return g
 }
 
 // around shows a group its surroundings, and notes what it asked for.
@@ -153,8 +167,9 @@ func (a *around) note(lane fusion.Lane, from, to int64) Interval {
 }
 
 func (a *around) Pieces(lane fusion.Lane, from, to int64) []*fusion.Piece {
-	var pieces []*fusion.Piece
-	a.index.each(lane, a.note(lane, from, to), func(n *node) { pieces = append(pieces, n.Piece) })
+	found := make([]*fusion.Piece, 0, 128) // On the stack, so that only the copy is allocated.
+	a.index.each(lane, a.note(lane, from, to), func(n *node) { found = append(found, n.Piece) })
+	pieces := append([]*fusion.Piece(nil), found...)
 	slices.SortFunc(pieces, fusion.ComparePieces)
 	return pieces
 }

@@ -24,7 +24,8 @@ func newStanding() *standing {
 }
 
 // with returns the standing after an edit. Its setting is the same pointer unless it changed.
-func (s *standing) with(add, remove []*model.Evidence) *standing {
+// A person's standing shares what it can with the household's, given as base, after the same edit.
+func (s *standing) with(add, remove []*model.Evidence, base *standing) *standing {
 	governing, regoverned := edited(s.governing, add, remove, governs)
 	entries, rescheduled := edited(s.entries, add, remove, isCalendarEntry)
 	if !regoverned && !rescheduled {
@@ -33,10 +34,14 @@ func (s *standing) with(add, remove []*model.Evidence) *standing {
 	next := &standing{governing, entries, s.setting, s.calendar}
 	if regoverned {
 		if setting := SettingOf(governing); !sameSetting(setting, s.setting) {
-			next.setting = setting
+			if next.setting = setting; base != nil && sameSetting(setting, base.setting) {
+				next.setting = base.setting
+			}
 		}
 	}
-	if rescheduled || next.setting != s.setting {
+	if base != nil && next.setting == base.setting && slices.Equal(entries, base.entries) {
+		next.calendar = base.calendar
+	} else if rescheduled || next.setting != s.setting {
 		next.calendar = calendar.New(entries, next.setting)
 	}
 	return next
@@ -58,64 +63,120 @@ func edited(list, add, remove []*model.Evidence, belongs func(*model.Evidence) b
 
 // liveView is what one viewer's memory needs of the whole history.
 type liveView struct {
+	viewer string
 	*standing
-	claims    map[event.Ref][]graph.Claim
-	sightings map[string]graph.Sighting
+	claims []graph.Claim
+	// ownClaims counts the claims of private evidence.
+	ownClaims int
+	sightings []graph.Sighting // Sorted.
 	graph     map[Key]Item
 	gazetteer *graph.Gazetteer
 }
 
-func newLiveView() *liveView {
-	return &liveView{
-		standing: newStanding(), claims: map[event.Ref][]graph.Claim{},
-		sightings: map[string]graph.Sighting{}, gazetteer: graph.NewGazetteer(nil),
-	}
+func newLiveView(viewer string, s *standing) *liveView {
+	return &liveView{viewer: viewer, standing: s, graph: map[Key]Item{}, gazetteer: graph.NewGazetteer(nil)}
 }
 
 // claim notes what an edit does to the graph's claims, and reports whether they changed.
 func (v *liveView) claim(add, remove []*model.Evidence) (changed bool) {
+	count := func(e *model.Evidence, was int) {
+		changed = changed || len(v.claims) != was
+		if e.Private {
+			v.ownClaims += len(v.claims) - was
+		}
+	}
 	for _, e := range remove {
-		changed = changed || v.claims[e.Ref] != nil
-		delete(v.claims, e.Ref)
+		was := len(v.claims)
+		v.claims = graph.Without(v.claims, e.Ref)
+		count(e, was)
 	}
 	for _, e := range add {
-		if claims := graph.Extract(e); len(claims) > 0 {
-			v.claims[e.Ref], changed = claims, true
-		}
+		was := len(v.claims)
+		v.claims = append(v.claims, graph.Extract(e)...)
+		count(e, was)
 	}
 	return changed
 }
 
-// sight notes a scene's new form, nil if it is gone, and reports whether the graph could tell.
-func (v *liveView) sight(id string, scene *model.Scene) bool {
-	old, had := v.sightings[id]
-	if scene != nil {
-		if sighting, ok := graph.SightingOf(scene); ok {
-			v.sightings[id] = sighting
-			return !had || sighting != old
-		}
+func sightingOf(item Item) (graph.Sighting, bool) {
+	if scene, ok := item.(*model.Scene); ok {
+		return graph.SightingOf(scene)
 	}
-	delete(v.sightings, id)
-	return had
+	return graph.Sighting{}, false
 }
 
-// merge makes the graph again, and returns what changed.
-func (v *liveView) merge() []Change {
-	claims := make([]graph.Claim, 0, len(v.claims))
-	for _, some := range v.claims {
-		claims = append(claims, some...)
+// sight notes changes to scenes, and reports whether the graph could tell.
+func (v *liveView) sight(changes []Change) (changed bool) {
+	var added []graph.Sighting
+	for _, c := range changes {
+		before, had := sightingOf(c.Before)
+		after, has := sightingOf(c.After)
+		if had == has && before == after {
+			continue
+		}
+		changed = true
+		if i, found := slices.BinarySearchFunc(v.sightings, before, graph.CompareSightings); had && found {
+			v.sightings = slices.Delete(v.sightings, i, i+1)
+		}
+		if has {
+			added = append(added, after)
+		}
 	}
-	entities, facts := graph.Merge(claims, slices.Collect(maps.Values(v.sightings)), v.setting)
-	items := appendItems(appendItems(nil, entities), facts)
-	changes := Diff(slices.Collect(maps.Values(v.graph)), items)
-	if v.graph == nil {
-		v.graph = map[Key]Item{}
+	// Only now, because one scene may have taken another's first event.
+	slices.SortFunc(added, graph.CompareSightings)
+	for _, sighting := range added {
+		i, _ := slices.BinarySearchFunc(v.sightings, sighting, graph.CompareSightings)
+		v.sightings = slices.Insert(v.sightings, i, sighting)
 	}
+	return changed
+}
+
+// merge makes the graph again, and returns what changed. A person's view takes that of the
+// household's, given as base, if it would be made of the same.
+func (v *liveView) merge(base *liveView) []Change {
+	var items []Item
+	if base != nil && v.ownClaims == 0 && v.setting == base.setting && slices.Equal(v.sightings, base.sightings) {
+		items = slices.AppendSeq(make([]Item, 0, len(base.graph)), maps.Values(base.graph))
+	} else {
+		entities, facts := graph.Merge(v.claims, v.sightings, v.setting)
+		items = appendItems(appendItems(make([]Item, 0, len(entities)+len(facts)), entities), facts)
+	}
+
+	changes := Diff(v.unlike(items))
 	for _, c := range changes {
 		if v.graph[c.Key] = c.After; c.After == nil {
 			delete(v.graph, c.Key)
 		}
 	}
-	v.gazetteer = graph.NewGazetteer(entities)
+	if slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Entity }) {
+		var entities []*event.Entity
+		for _, item := range items {
+			if entity, ok := item.(*event.Entity); ok {
+				entities = append(entities, entity)
+			}
+		}
+		slices.SortFunc(entities, compareEntities)
+		v.gazetteer = graph.NewGazetteer(entities)
+	}
 	return changes
+}
+
+// unlike returns the graph's items and the given ones, less most of those that they have in common.
+func (v *liveView) unlike(items []Item) (before, after []Item) {
+	kept := 0
+	for _, item := range items {
+		old := v.graph[keyOf(item)]
+		if old != nil {
+			kept++
+		}
+		if old == nil {
+			after = append(after, item)
+		} else if !same(old, item) {
+			before, after = append(before, old), append(after, item)
+		}
+	}
+	if kept < len(v.graph) {
+		return slices.Collect(maps.Values(v.graph)), items
+	}
+	return before, after
 }

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sort"
 
@@ -15,19 +14,23 @@ import (
 // weave keeps one view's scenes and episodes up to date with the evidence that it is given, as
 // though there were no other. Its window knows how far that can be trusted.
 type weave struct {
-	setting *model.Setting
-	tracks  map[string]*track
-	singles map[event.Ref]single
-	index   pieceIndex
-	groups  []*group
-	scenes  map[string]*model.Scene
-	days    map[int]*day
+	setting  *model.Setting
+	calendar *calendar.Calendar
+	tracks   map[string]*track
+	singles  map[event.Ref]single
+	index    pieceIndex
+	groups   []*group
+	scenes   map[string]*entry
+	days     map[int]*day
 }
 
 // track is a dense stream: its sorted events, and the pieces of each block.
 type track struct {
+	name   string
 	events []*model.Evidence
 	blocks map[int64][]*node
+	// private says that it has held private evidence.
+	private bool
 }
 
 // single is an event that is summarised alone.
@@ -39,15 +42,16 @@ type single struct {
 func newWeave(s *model.Setting) *weave {
 	return &weave{
 		setting: s, tracks: map[string]*track{}, singles: map[event.Ref]single{},
-		index: pieceIndex{}, scenes: map[string]*model.Scene{}, days: map[int]*day{},
+		index: pieceIndex{}, scenes: map[string]*entry{}, days: map[int]*day{},
 	}
 }
 
 // step is the work of one edit to a weave.
 type step struct {
 	*weave
-	calendar *calendar.Calendar
-	blocks   []trackBlock
+	// base is the household's weave, after the same edit, if this one can borrow from it.
+	base   *weave
+	blocks []trackBlock
 	// changed is where pieces or calendar entries came or went.
 	changed []read
 	seeds   []*node
@@ -59,13 +63,18 @@ type step struct {
 }
 
 type trackBlock struct {
-	track string
+	track *track
 	n     int64
 }
 
-// apply adds and removes evidence, and returns what changed.
-func (w *weave) apply(add, remove []*model.Evidence, cal *calendar.Calendar) (*step, []Change) {
-	s := &step{weave: w, calendar: cal, touched: Never, scanned: Never}
+// apply adds and removes evidence, and returns what changed. For a person's view, base is the
+// household's weave, which has had the edit already; otherwise it is nil.
+func (w *weave) apply(add, remove []*model.Evidence, cal *calendar.Calendar, base *weave) (touched, scanned Interval, changes []Change) {
+	w.calendar = cal
+	s := &step{weave: w, touched: Never, scanned: Never}
+	if base != nil && base.setting == w.setting {
+		s.base = base
+	}
 	for _, e := range remove {
 		s.place(e, false)
 	}
@@ -73,8 +82,9 @@ func (w *weave) apply(add, remove []*model.Evidence, cal *calendar.Calendar) (*s
 		s.place(e, true)
 	}
 	s.summariseBlocks()
-	changes := s.regroup()
-	return s, append(changes, s.replan(changes)...)
+	changes = s.regroup()
+	changes = append(changes, s.replan(changes)...)
+	return s.touched, s.scanned, changes
 }
 
 // place puts an event on its track or takes it off.
@@ -90,19 +100,23 @@ func (s *step) place(e *model.Evidence, present bool) {
 	block, margin := fusion.Grain(name)
 	if block == 0 {
 		s.touched = s.touched.union(extentOf(e, s.setting))
-		s.removeNodes(s.singles[e.Ref].nodes)
-		delete(s.singles, e.Ref)
-		if present {
-			s.singles[e.Ref] = single{e, s.addNodes(fusion.Pieces(name, []*model.Evidence{e}, 0, 0, s.setting))}
+		s.renew(s.singles[e.Ref].nodes, nil, nil)
+		if !present {
+			delete(s.singles, e.Ref)
+		} else if twins, ok := s.borrowSingle(e); ok {
+			s.singles[e.Ref] = single{e, s.renew(nil, piecesOf(twins), twins)}
+		} else {
+			s.singles[e.Ref] = single{e, s.renew(nil, fusion.Pieces(name, []*model.Evidence{e}, 0, 0, s.setting), nil)}
 		}
 		return
 	}
 
 	t := s.tracks[name]
 	if t == nil {
-		t = &track{blocks: map[int64][]*node{}}
+		t = &track{name: name, blocks: map[int64][]*node{}}
 		s.tracks[name] = t
 	}
+	t.private = t.private || e.Private
 	i, found := len(t.events), false
 	if i > 0 && t.events[i-1].At >= e.At {
 		i, found = slices.BinarySearchFunc(t.events, e, model.Compare)
@@ -115,7 +129,9 @@ func (s *step) place(e *model.Evidence, present bool) {
 	first, last := floorDiv(e.At-int64(margin), block), floorDiv(e.At+int64(margin), block)
 	from, to := fusion.Disturbed(name, t.events, i, e.At, s.setting)
 	for n := floorDiv(from, block); n <= floorDiv(to, block); n++ {
-		s.blocks = append(s.blocks, trackBlock{name, n})
+		if b := (trackBlock{t, n}); !slices.Contains(s.blocks[max(len(s.blocks)-4, 0):], b) {
+			s.blocks = append(s.blocks, b)
+		}
 	}
 	s.scanned = s.scanned.union(Interval{first * int64(block), (last + 1) * int64(block)}.pad(margin))
 }
@@ -136,41 +152,66 @@ func extentOf(e *model.Evidence, s *model.Setting) Interval {
 
 func (s *step) summariseBlocks() {
 	slices.SortFunc(s.blocks, func(a, b trackBlock) int {
-		return cmp.Or(cmp.Compare(a.n, b.n), cmp.Compare(a.track, b.track))
+		return cmp.Or(cmp.Compare(a.n, b.n), cmp.Compare(a.track.name, b.track.name))
 	})
 	for _, b := range slices.Compact(s.blocks) {
-		t := s.tracks[b.track]
-		s.removeNodes(t.blocks[b.n])
-		delete(t.blocks, b.n)
-		if pieces := blockPieces(b.track, t.events, b.n, s.setting); len(pieces) > 0 {
-			t.blocks[b.n] = s.addNodes(pieces)
+		t := b.track
+		twins, borrowed := s.borrowBlock(b)
+		pieces := piecesOf(twins)
+		if !borrowed {
+			pieces = blockPieces(t.name, t.events, b.n, s.setting)
+		}
+		if t.blocks[b.n] = s.renew(t.blocks[b.n], pieces, twins); len(pieces) == 0 {
+			delete(t.blocks, b.n)
 		}
 	}
 	s.touched = s.touched.union(s.scanned)
 }
 
-func (s *step) addNodes(pieces []*fusion.Piece) []*node {
-	nodes := make([]*node, len(pieces))
-	for i, p := range pieces {
-		n := s.index.add(p, s.setting)
-		nodes[i] = n
-		s.noteChanged(n.Lane, n.interval())
-		if makesScenes(n.Lane, s.setting) {
-			s.seeds = append(s.seeds, n)
-		}
-		for _, other := range n.joins {
-			s.dissolve(other.group)
-		}
+func piecesOf(nodes []*node) []*fusion.Piece {
+	pieces := make([]*fusion.Piece, len(nodes))
+	for i, n := range nodes {
+		pieces[i] = n.Piece
 	}
-	return nodes
+	return pieces
 }
 
-func (s *step) removeNodes(nodes []*node) {
-	for _, n := range nodes {
+// renew replaces old nodes with those of the pieces, whose twins may be given. A piece that comes
+// out as it was keeps its node, and disturbs nothing.
+func (s *step) renew(old []*node, pieces []*fusion.Piece, twins []*node) []*node {
+	nodes := make([]*node, len(pieces))
+	for _, n := range old {
+		if i := slices.IndexFunc(pieces, func(p *fusion.Piece) bool { return fusion.Same(p, n.Piece) }); i >= 0 && nodes[i] == nil {
+			nodes[i] = n
+			continue
+		}
 		s.index.remove(n)
 		s.noteChanged(n.Lane, n.interval())
 		s.dissolve(n.group)
 	}
+	for i, p := range pieces {
+		var twin *node
+		if twins != nil {
+			twin = twins[i]
+		}
+		if nodes[i] == nil {
+			nodes[i] = s.addNode(p, twin)
+		}
+		nodes[i].twin = twin
+	}
+	return nodes
+}
+
+func (s *step) addNode(p *fusion.Piece, twin *node) *node {
+	n := s.index.add(p, twin, s.setting)
+	s.noteChanged(n.Lane, n.interval())
+	if makesScenes(n.Lane, s.setting) {
+		s.seeds = append(s.seeds, n)
+	}
+	for _, other := range n.joins {
+		s.dissolve(other.group)
+	}
+	return n
 }
 
 func (s *step) noteChanged(lane fusion.Lane, in Interval) {
@@ -189,29 +230,48 @@ func (s *step) dissolve(g *group) {
 
 // regroup makes again every group that gained or lost a piece, or looked at one that changed.
 func (s *step) regroup() []Change {
+	if len(s.changed) == 0 {
+		return nil
+	}
 	changed := mergeReads(s.changed)
 	for _, g := range s.groups {
 		if g.overlaps(s.touched) && slices.ContainsFunc(g.reads, changed.overlaps) {
 			s.dissolve(g)
 		}
 	}
-	var before, after []Item
+	before, after := make([]Item, 0, 16), make([]Item, 0, 16)
+	remake := func(seeds []*node) {
+		for _, n := range seeds {
+			if !n.gone && (n.group == nil || n.group.stale) {
+				after = appendItems(after, s.addGroup(n).scenes)
+			}
+		}
+	}
 	for _, g := range s.stale {
 		s.dropGroup(g)
 		s.touched = s.touched.union(g.Interval)
-		s.seeds = append(s.seeds, g.nodes...)
 		before = appendItems(before, g.scenes)
+		remake(g.nodes)
 	}
-	for _, n := range s.seeds {
-		if n.gone || n.group != nil && !n.group.stale {
-			continue
-		}
-		g := gather(n, s.index, s.calendar, s.setting)
-		g.slot, s.groups = len(s.groups), append(s.groups, g)
-		s.touched = s.touched.union(g.Interval)
-		after = appendItems(after, g.scenes)
-	}
+	remake(s.seeds)
 	return Diff(before, after)
+}
+
+func (s *step) addGroup(seed *node) *group {
+	g := gather(seed)
+	g.slot, s.groups = len(s.groups), append(s.groups, g)
+	s.touched = s.touched.union(g.Interval)
+	if s.borrowScenes(g) {
+		return g
+	}
+	g.makeScenes(s.index, s.calendar, s.setting)
+	// A scene that comes out as it was stays the same value, which later steps can tell at a glance.
+	for i, scene := range g.scenes {
+		if old := s.scenes[scene.ID]; old != nil && sameScene(old.scene, scene) {
+			g.scenes[i] = old.scene
+		}
+	}
+	return g
 }
 
 func (w *weave) dropGroup(g *group) {
@@ -259,7 +319,10 @@ func (w *weave) evidence() []*model.Evidence {
 
 // items lists, unsorted, everything that the weave has derived.
 func (w *weave) items() []Item {
-	items := appendItems(nil, slices.Collect(maps.Values(w.scenes)))
+	var items []Item
+	for _, e := range w.scenes {
+		items = append(items, e.scene)
+	}
 	for _, d := range w.days {
 		items = d.appendItems(items)
 	}

@@ -24,6 +24,13 @@ type Group struct {
 	over bool
 }
 
+// Equal reports whether two groups would give the same episodes of the same scenes.
+func (g *Group) Equal(other *Group) bool {
+	return slices.Equal(g.Scenes, other.Scenes) && g.Kind == other.Kind && g.gist == other.gist && g.over == other.over &&
+		slices.Equal(g.keywords, other.keywords) &&
+		g.homes.radiusM == other.homes.radiusM && slices.Equal(g.homes.places, other.homes.places)
+}
+
 // run is a group in the making.
 type run struct {
 	kind       string

@@ -146,16 +146,7 @@ func positive(x *float64) float64 {
 }
 
 // name makes a name from users' text fit for a summary.
-func name(s string) string {
-	plain := len(s) <= maxNameRunes
-	for i := 0; plain && i < len(s); i++ {
-		plain = ' ' < s[i] && s[i] <= '~' || s[i] == ' ' && 0 < i && i < len(s)-1 && s[i-1] != ' '
-	}
-	if plain {
-		return s
-	}
-	return text.Clip(s, maxNameRunes)
-}
+func name(s string) string { return text.Clip(s, maxNameRunes) }
 
 // list joins the first few names as prose.
 func list(names []string) string {

@@ -8,6 +8,7 @@ package graph
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,6 +51,11 @@ type Claim struct {
 	card      *event.ContactCard
 	spot      *spot
 	entry     *model.Evidence // A calendar entry, without its description.
+}
+
+// Without removes, in place, the claims of one event.
+func Without(claims []Claim, ref event.Ref) []Claim {
+	return slices.DeleteFunc(claims, func(c Claim) bool { return c.ref == ref })
 }
 
 // cite is the event behind a claim.

@@ -31,12 +31,7 @@ type merger struct {
 // Merge derives a household's entities, by id, and facts, by start and id. It sorts its inputs.
 func Merge(claims []Claim, sightings []Sighting, s *model.Setting) ([]*event.Entity, []*event.Fact) {
 	slices.SortFunc(claims, compareClaims)
-	slices.SortFunc(sightings, func(a, b Sighting) int {
-		if a.startS != b.startS {
-			return cmp.Compare(a.startS, b.startS)
-		}
-		return cmp.Or(model.CompareRefs(a.first, b.first), cmp.Compare(a.kind, b.kind), cmp.Compare(a.people, b.people))
-	})
+	slices.SortFunc(sightings, CompareSightings)
 
 	m := newMerger(claims, sightings, s)
 	m.addContacts(claims)

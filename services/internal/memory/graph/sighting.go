@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -87,4 +88,12 @@ func (s *Sighting) includes(handle string) bool {
 
 func round(x, stepsPerUnit float64) float64 {
 	return math.Round(x*stepsPerUnit)/stepsPerUnit + 0 // Adding zero turns -0 into 0.
+}
+
+// CompareSightings orders sightings by start. No two of one view's are equal.
+func CompareSightings(a, b Sighting) int {
+	if a.startS != b.startS {
+		return cmp.Compare(a.startS, b.startS)
+	}
+	return cmp.Or(model.CompareRefs(a.first, b.first), cmp.Compare(a.kind, b.kind), cmp.Compare(a.people, b.people))
 }

@@ -90,6 +90,9 @@ func Clip(s string, limit int) string {
 	if limit <= 0 {
 		return ""
 	}
+	if len(s) <= limit && isPlain(s) {
+		return s
+	}
 	out := make([]rune, 0, min(len(s), limit+2))
 	space := false
 	for _, r := range s {
@@ -107,6 +110,16 @@ func Clip(s string, limit int) string {
 		}
 	}
 	return string(out)
+}
+
+// isPlain reports whether s is printable ASCII, with single spaces and only between words.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+			return false
+		}
+	}
+	return true
 }
 
 // cutPoint prefers the end of a word to at, if there is one close by.
