@@ -122,7 +122,8 @@ func rotateKeyCommand(t *target) *cobra.Command {
 		Short: "Replace the master key",
 		Long: `Wrap every key under a new master key, which replaces the old one in the server's key file.
 Earlier backups can then be read only with a copy of the old file, so take a new backup.`,
-		Args: cobra.NoArgs,
+		Example: "  weft rotate-key --yes && weft backup after.weft",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := c.ask(cmd, "Earlier backups will need a copy of the present master key."); err != nil {
 				return err

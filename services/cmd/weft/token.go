@@ -68,6 +68,7 @@ func createTokenCommand(t *target) *cobra.Command {
 func listTokensCommand(t *target) *cobra.Command {
 	return &cobra.Command{
 		Use: "list", Short: "List the tokens, without their secrets", Args: cobra.NoArgs,
+		Example: "  weft token list",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var reply struct{ Items []access.Token }
 			if err := t.call(cmd, http.MethodGet, "/v1/tokens", nil, &reply); err != nil {
@@ -89,6 +90,7 @@ func listTokensCommand(t *target) *cobra.Command {
 func revokeTokenCommand(t *target) *cobra.Command {
 	return &cobra.Command{
 		Use: "revoke NAME", Short: "Revoke a token, and end its connections", Args: cobra.ExactArgs(1),
+		Example: "  weft token revoke car",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := t.call(cmd, http.MethodDelete, "/v1/tokens/"+url.PathEscape(args[0]), nil, nil); err != nil {
 				return err
