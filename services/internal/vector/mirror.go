@@ -89,8 +89,8 @@ func best(matches []Match, limit int) []Match {
 	return matches[:min(limit, len(matches))]
 }
 
-// dot keeps four sums, so that no addition waits for the one before.
-func dot(a, b []float32) float32 {
+// plainDot keeps four sums, so that no addition waits for the one before.
+func plainDot(a, b []float32) float32 {
 	var s0, s1, s2, s3 float32
 	for ; len(a) >= 8 && len(b) >= 8; a, b = a[8:], b[8:] {
 		s0 += a[0]*b[0] + a[4]*b[4]
