@@ -58,7 +58,10 @@ type Proposal struct {
 	Base string `json:"base,omitempty"`
 	// Pairs are scores that the caller measured on other suites, under Base and the candidate.
 	Pairs []measure.Pair `json:"pairs,omitempty"`
-	Waive []string       `json:"waive,omitempty"`
+	// HeldOut says that the candidate was fitted to other labels, perhaps the household's feedback,
+	// which is then left out of the test.
+	HeldOut bool     `json:"held_out,omitempty"`
+	Waive   []string `json:"waive,omitempty"`
 }
 
 // Rollback is the body of POST strategy/rollback.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/weftlog/weft/services/internal/evolution/measure"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
@@ -155,6 +156,10 @@ func (a *answer) reply() measure.Reply {
 	return r
 }
 
+func (b *Bench) query(s strategy.Strategy, q measure.Question) rank.Query {
+	return rank.Query{Text: q.Query, At: cmp.Or(q.At, b.end), K: measure.K, Asker: q.Viewer, Strategy: &s.Recall}
+}
+
 // ask answers questions on every core. traced is as in rank.Query.
 func (b *Bench) ask(ctx context.Context, s strategy.Strategy, questions []measure.Question, traced int) ([]answer, error) {
 	answers := make([]answer, len(questions))
@@ -175,9 +180,9 @@ func (b *Bench) ask(ctx context.Context, s strategy.Strategy, questions []measur
 		workers.Go(func() (err error) {
 			a, began := &answers[i], time.Now()
 			if err = ctx.Err(); err == nil {
-				a.Result, err = a.view.recall(ctx, rank.Query{
-					Text: a.Query, At: cmp.Or(a.At, b.end), K: measure.K, Asker: a.Viewer, Strategy: &s.Recall, Traced: traced,
-				})
+				q := b.query(s, a.Question)
+				q.Traced = traced
+				a.Result, err = a.view.recall(ctx, q)
 			}
 			a.took = time.Since(began)
 			return err
@@ -267,6 +272,18 @@ func (set Set) Score(ctx context.Context, s strategy.Strategy, p Part) ([]measur
 		all = append(all, scores...)
 	}
 	return all, nil
+}
+
+// Properties describes the properties of the facts that a strategy derives, as a schema would have
+// to declare them for nothing to change.
+func (set Set) Properties(s strategy.Strategy) map[string]strategy.Property {
+	properties := map[string]strategy.Property{}
+	for _, b := range set {
+		for _, fact := range b.view(s, "").Facts {
+			properties[fact.Property] = graph.Behaviour(fact.Property, s.Graph)
+		}
+	}
+	return properties
 }
 
 // Pairs scores every label under two strategies.

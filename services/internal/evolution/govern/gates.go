@@ -250,3 +250,9 @@ func (v *Verdict) paired(all event.PairedResult) (string, string) {
 	}
 	return Failed, detail + ": no gain beyond chance"
 }
+
+// Sound reports whether a strategy would pass the gates that need neither labels nor a history.
+func Sound(s strategy.Strategy) bool {
+	outcome, _ := (&Verdict{Strategy: s}).integrity()
+	return outcome == Passed && s.Validate() == nil
+}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -37,9 +38,11 @@ func ID(s strategy.Strategy) string {
 	if len(s.Graph.Properties) == 0 {
 		s.Graph.Properties = nil
 	}
-	const digits = 8
-	return model.NewID("s", string(Document(s)))[:len("s-")+digits]
+	return model.NewID("s", string(Document(s)))[:len("s-01234567")]
 }
+
+// IsID reports whether a name looks like what ID gives a strategy other than the default.
+var IsID = regexp.MustCompile(`^s-[0-9a-f]{8}$`).MatchString
 
 // Document writes a strategy whole.
 func Document(s strategy.Strategy) json.RawMessage { return encode(s) }

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -57,6 +58,8 @@ type Estimate struct {
 	High    float64 `json:"high"`
 	Labels  int     `json:"labels"`
 }
+
+func (e Estimate) String() string { return fmt.Sprintf("%.3f (%.3f-%.3f)", e.Mean, e.Low, e.High) }
 
 // statistic computes a measure from the scores at the picked places, which may repeat.
 type statistic func(scores []Score, picked []int) float64
@@ -166,4 +169,5 @@ func wilson(p float64, count int) (low, high float64) {
 	return max(0, centre-spread) / (1 + z*z/n), (centre + spread) / (1 + z*z/n)
 }
 
-func rounded(x float64) float64 { return math.Round(x*1e4)/1e4 + 0 } // Adding zero clears the sign of -0.
+// rounded keeps four places, and never gives a negative zero.
+func rounded(x float64) float64 { return float64(int64(math.Round(x*1e4))) / 1e4 }

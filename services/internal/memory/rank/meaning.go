@@ -45,8 +45,8 @@ func (s *search) matchMeaning() {
 	s.addStage("meaning_nearby", s.MeaningNearby, s.normalise(nearby))
 }
 
-// dot is the cosine of two vectors of unit length. It is zero if their sizes differ.
-func dot(a, b []float32) (sum float32) {
+// Dot is the cosine of two vectors of unit length. It is zero if their sizes differ.
+func Dot(a, b []float32) (sum float32) {
 	if len(a) != len(b) {
 		return 0
 	}

@@ -212,7 +212,7 @@ type table map[string][]float32
 
 func (t table) Nearest(v []float32, n int) (matches []Match) {
 	for _, key := range slices.Sorted(maps.Keys(t)) {
-		matches = append(matches, Match{key, dot(v, t[key])})
+		matches = append(matches, Match{key, Dot(v, t[key])})
 	}
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Similarity, a.Similarity) })
 	return matches[:min(n, len(matches))]

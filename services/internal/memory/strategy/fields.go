@@ -20,6 +20,8 @@ type Field struct {
 	Min     *float64 `json:"min,omitempty"`
 	Max     *float64 `json:"max,omitempty"`
 	Default any      `json:"default"`
+	// Choices are the values that a string may take, if it is a choice.
+	Choices []string `json:"choices,omitempty"`
 }
 
 // Change is one field on which two strategies differ.
@@ -36,6 +38,9 @@ func Fields() []Field {
 		f := Field{Path: l.path, Type: jsonType(l.value.Type()), Doc: l.tag.Get("doc"), Default: l.value.Interface()}
 		if lo, hi, ok := bounds(l.tag); ok {
 			f.Min, f.Max = &lo, &hi
+		}
+		if choices := l.tag.Get("enum"); choices != "" {
+			f.Choices = strings.Split(choices, ",")
 		}
 		fields = append(fields, f)
 	}
