@@ -17,6 +17,8 @@ import (
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/evolution/bench"
+	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/logtest"
 	"github.com/weftlog/weft/services/internal/peer"
 	"github.com/weftlog/weft/services/internal/pipeline"
@@ -71,6 +73,12 @@ var operations = map[string]operation{
 	"GET refusals":  {"List the latest events that were refused, and why.", nil, page[ingest.Refusal]{}},
 	"POST forget":   {"Forget events and all that came of them, or preview that.", steward.Selector{}, either{steward.Receipt{}, steward.Preview{}}},
 	"GET retention": {"List the retention rules.", nil, page[event.RetentionRule]{}},
+
+	"GET strategy":           {"Get the strategy in force.", nil, StrategyInForce{}},
+	"POST strategy":          {"Take a candidate through the gates, and log the decision. A rejection is a reply too. 409 means that base is no longer in force.", Proposal{}, govern.Entry{}},
+	"GET strategy/history":   {"List every decision about the strategy, oldest first.", nil, page[govern.Entry]{}},
+	"POST strategy/try":      {"Say which scenes, episodes, facts and answers a candidate would change, and change nothing.", Candidate{}, bench.Trial{}},
+	"POST strategy/rollback": {"Restore an earlier strategy. 409 means that there is none to restore.", Rollback{}, govern.Entry{}},
 
 	"GET scenes/{id}/evidence": {"List the events that a scene holds.", nil, page[event.Event]{}},
 	"GET scenes/{id}/sketch":   {"Get enough of a scene's track and signals to draw it.", nil, store.Sketch{}},

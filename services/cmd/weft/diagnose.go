@@ -26,7 +26,7 @@ good context. It needs no server. With --json it prints every miss, and then the
 		Example: "  weft diagnose sim\n  weft diagnose sim --stage 'not retrieved' --limit 20",
 		Args:    someSuites,
 	}
-	suites, chosen, model := addBenchFlags(cmd), addChoiceFlags(cmd, strategyUsage), server.DefaultConfig().LLM
+	suites, chosen, model := addBenchFlags(cmd), addChoiceFlags(cmd, strategyUsage), server.DefaultConfig().LLM.Config
 	addLLMFlags(cmd.Flags(), &model)
 	only := cmd.Flags().String("stage", "", "show only the misses of this `stage`")
 	limit := cmd.Flags().Uint("limit", 3, "how many misses of each stage to show")

@@ -57,6 +57,13 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		askCommand(t),
 		sqlCommand(t),
 	)
+	group("Evolve",
+		strategyCommand(t),
+		suiteCommand(t),
+		evalCommand(t),
+		diagnoseCommand(t),
+		evolveCommand(t),
+	)
 	group("Operate",
 		statusCommand(t),
 		digestCommand(t),

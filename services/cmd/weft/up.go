@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/weftlog/weft/services/internal/embed"
+	"github.com/weftlog/weft/services/internal/llm"
 	"github.com/weftlog/weft/services/internal/server"
 )
 
@@ -35,14 +37,22 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.BoolVar(&f.cfg.Insecure, "insecure", false, "allow addresses other than loopback without TLS")
 	flags.StringVar(&f.cfg.ClickHouse, "clickhouse", "", "use the ClickHouse server at this `DSN` in place of the embedded one")
 	flags.StringVar(&f.cfg.Qdrant.URL, "qdrant", "", "keep vectors in the Qdrant at this gRPC `URL` (key: $WEFT_QDRANT_API_KEY)")
-	flags.StringVar(&f.cfg.Embedding.Model, "embedding-model", f.cfg.Embedding.Model, "english (the default), multilingual, none or a folder; with --embedding-url, the endpoint's `model`")
-	flags.StringVar(&f.cfg.Embedding.URL, "embedding-url", "", "embed through the OpenAI-compatible API at this `URL` (key: $WEFT_EMBEDDING_API_KEY)")
-	flags.IntVar(&f.cfg.Embedding.Threads, "embedding-threads", 1, "how many `cores` the embedding model may use")
-	flags.StringVar(&f.cfg.LLM.URL, "llm-url", "", "use the language model behind this OpenAI-compatible `URL` (key: $WEFT_LLM_API_KEY)")
-	flags.StringVar(&f.cfg.LLM.Model, "llm-model", "", "the language `model`'s name")
+	addEmbeddingFlags(flags, &f.cfg.Embedding, 1)
+	addLLMFlags(flags, &f.cfg.LLM.Config)
 	flags.BoolVar(&f.cfg.LLM.Read, "llm-read", false, "have it read all messages, notes and conversations, private ones too, for facts")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	return f
+}
+
+func addEmbeddingFlags(flags *pflag.FlagSet, cfg *embed.Config, threads int) {
+	flags.StringVar(&cfg.Model, "embedding-model", cfg.Model, "english (the default), multilingual, none or a folder; with --embedding-url, the endpoint's `model`")
+	flags.StringVar(&cfg.URL, "embedding-url", "", "embed through the OpenAI-compatible API at this `URL` (key: $WEFT_EMBEDDING_API_KEY)")
+	flags.IntVar(&cfg.Threads, "embedding-threads", threads, "how many `cores` the embedding model may use")
+}
+
+func addLLMFlags(flags *pflag.FlagSet, cfg *llm.Config) {
+	flags.StringVar(&cfg.URL, "llm-url", "", "use the language model behind this OpenAI-compatible `URL` (key: $WEFT_LLM_API_KEY)")
+	flags.StringVar(&cfg.Model, "llm-model", "", "the language `model`'s name")
 }
 
 // config is the defaults, then the file, then the flags that were given.
