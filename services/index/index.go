@@ -14,6 +14,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/embed"
 	"github.com/weftlog/weft/services/internal/pipeline"
@@ -95,6 +98,7 @@ func (s *Service) Run(ctx context.Context) error {
 	defer model.Close()
 	defer s.retirePrevious()
 
+	go s.reportLag(ctx)
 	var warned time.Time
 	for {
 		if err := s.round(ctx); err != nil && ctx.Err() == nil && time.Since(warned) > time.Minute {
@@ -154,6 +158,20 @@ func (s *Service) retirePrevious() {
 	s.mu.Unlock()
 	if previous != nil {
 		previous.Close()
+	}
+}
+
+var lag = promauto.NewGauge(prometheus.GaugeOpts{
+	Name: "weft_index_lag_records", Help: "Records of the log whose memory may still lack its vectors.",
+})
+
+// reportLag runs beside the rounds, one of which can take hours.
+func (s *Service) reportLag(ctx context.Context) {
+	const every = 10 * time.Second
+	for pause(ctx, every) {
+		if status, err := s.Status(ctx); err == nil {
+			lag.Set(float64(status.Lag))
+		}
 	}
 }
 

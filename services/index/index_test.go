@@ -18,6 +18,8 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/vector"
+	"github.com/weftlog/weft/services/internal/vector/vectortest"
 	"github.com/weftlog/weft/services/internal/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 )
@@ -295,6 +297,28 @@ func TestForgetting(t *testing.T) {
 		if raw, _ := json.Marshal(h.wantFirst(question, "kept", index.Hybrid)); strings.Contains(string(raw), "zqx") {
 			t.Errorf("%v: %s", question, raw)
 		}
+	}
+}
+
+func TestVectorsInQdrant(t *testing.T) {
+	qdrant, certificate := vectortest.StartQdrant(t)
+	t.Setenv("SSL_CERT_FILE", certificate)
+	t.Setenv("WEFT_QDRANT_API_KEY", qdrant.APIKey)
+	h := start(t, append(newEndpoint(t).flags(), "--qdrant", qdrant.URL)...)
+	gone, deletion := note("gone", "skis in the attic", 2), note("deletion", "", 1)
+	gone.Item, deletion.Item, deletion.Revision, deletion.Deleted = "skis", "skis", 1, true
+	h.sync(gone, note("kept", "boxes in the attic", 9))
+	h.wantFirst(body{"query": "skis"}, "gone", index.Hybrid)
+	h.sync(deletion)
+
+	store, err := vector.OpenQdrant(t.Context(), qdrant)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = store.Close() }()
+	left, err := store.Versions(t.Context(), vector.Space{Model: "scripted", Household: "home"})
+	if err != nil || left["event phone/mei kept"] == 0 || left["event phone/mei gone"] != 0 {
+		t.Errorf("Qdrant holds %v (%v)", left, err)
 	}
 }
 
