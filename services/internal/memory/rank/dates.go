@@ -52,8 +52,12 @@ var (
 	openEnd    = regexp.MustCompile(`\b(?:since|after)\s*(?:the\s*)?$|自从?$`)
 )
 
-// openReach is how far "before" and "after" look from the date that they name.
-const openReach = 14
+const (
+	// openReach is how many days "before" and "after" look from the date that they name.
+	openReach = 14
+	// maxPeriods bounds the work of one question. Further times are ignored.
+	maxPeriods = 16
+)
 
 // readDates finds the periods that a folded question names, and returns the question without them.
 func readDates(question string, at time.Time) (periods []period, rest string) {
@@ -100,7 +104,7 @@ func readDates(question string, at time.Time) (periods []period, rest string) {
 		}
 		periods = append(periods, m.period)
 	}
-	return periods, rest
+	return periods[:min(len(periods), maxPeriods)], rest
 }
 
 // inYear places a period that recurs every year. Without a year, it is the latest one that has
