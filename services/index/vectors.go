@@ -125,8 +125,7 @@ var classes = []memory.Class{memory.Scene, memory.Episode, memory.Day, memory.En
 
 // changedItems reads the latest form of what changed in a view after a position.
 func changedItems(ctx context.Context, st *store.Store, name, viewer string, after event.Position) (items []memory.Item, removed []memory.Key, err error) {
-	const all = 1 << 40
-	rows, _, err := st.Changes(ctx, name, store.ChangeFilter{Viewer: viewer, Classes: classes, After: after, Limit: all})
+	rows, _, err := st.Changes(ctx, name, store.ChangeFilter{Viewer: viewer, Classes: classes, After: after})
 	for _, row := range rows {
 		if row.Removed {
 			removed = append(removed, row.Key)

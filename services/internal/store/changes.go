@@ -24,7 +24,7 @@ type ChangeFilter struct {
 // If more is set, there may be others after the last one's version.
 func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (rows []Row, more bool, err error) {
 	w := inHousehold(household)
-	w.and("viewer = %s AND version > %d", text(f.Viewer), uint64(f.After))
+	w.and("viewer = %s", text(f.Viewer))
 	if f.Person == "" {
 		w.and("class IN %s", classNames(f.Classes))
 	} else {
@@ -36,11 +36,12 @@ func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (
 		w.and("NOT removed")
 	}
 	newest := map[memory.Key]int{}
-	rest := w.String() + " ORDER BY version"
+	// The highest version wins, so older ones can be left out before FINAL, and their bodies unread.
+	rest := fmt.Sprintf("PREWHERE version > %d WHERE %s ORDER BY version", uint64(f.After), w)
 	if f.Limit > 0 {
 		rest += fmt.Sprintf(" LIMIT %d WITH TIES", f.Limit)
 	}
-	err = s.scanRows(ctx, rest, func(row Row) error {
+	err = s.scanClauses(ctx, rest, func(row Row) error {
 		if class, left := strings.CutPrefix(string(row.Class), leftPrefix); left {
 			row.Key = memory.Key{Class: memory.Class(class), ID: strings.TrimSuffix(row.ID, "/"+f.Person)}
 		}

@@ -208,12 +208,16 @@ func collect(rows *[]Row) func(Row) error {
 }
 
 func (s *Store) scanRows(ctx context.Context, rest string, visit func(Row) error) error {
+	return s.scanClauses(ctx, "WHERE "+rest, visit)
+}
+
+func (s *Store) scanClauses(ctx context.Context, clauses string, visit func(Row) error) error {
 	var (
 		household, viewer, class, id, body string
 		version                            uint64
 		removed                            bool
 	)
-	query := "SELECT household, viewer, class, id, version, removed, body FROM weft_store.items FINAL WHERE " + rest
+	query := "SELECT household, viewer, class, id, version, removed, body FROM weft_store.items FINAL " + clauses
 	return s.each(ctx, query, []any{&household, &viewer, &class, &id, &version, &removed, &body}, func() (err error) {
 		row := Row{Household: household, Viewer: viewer, Version: event.Position(version), Removed: removed}
 		row.Key = memory.Key{Class: memory.Class(class), ID: id}
