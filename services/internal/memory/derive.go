@@ -193,7 +193,10 @@ func compareEntities(a, b *event.Entity) int { return cmp.Compare(a.ID, b.ID) }
 func compareScenes(a, b *model.Scene) int { return compareStretches(&a.Stretch, &b.Stretch) }
 
 func compareStretches(a, b *event.Stretch) int {
-	return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.ID, b.ID))
+	if c := a.Start.Compare(b.Start); c != 0 {
+		return c
+	}
+	return cmp.Compare(a.ID, b.ID)
 }
 
 func deriveEpisodes(scenes []*model.Scene, s *model.Setting) (episodes []*model.Episode, days []*event.Day) {

@@ -63,7 +63,7 @@ func NewLive(h *History) *Live {
 		visible := visibleTo(edit.add, viewer)
 		v := newLiveView(viewer, blank.with(visible, nil, shared))
 		v.claim(visible, nil)
-		v.sight(Diff(nil, appendItems(nil, h.Scenes[viewer])))
+		v.sight(Diff(nil, appendItems(nil, h.Scenes[viewer])), true)
 		v.merge(base)
 		l.views = append(l.views, v)
 		base = l.views[0]
@@ -220,9 +220,9 @@ func (w *window) weave(views []viewEdit) (touched Interval, ok bool) {
 	for i := range views {
 		ve := &views[i]
 		if old := w.weaves[ve.viewer]; old != nil && old.setting == ve.next.setting {
-			relied, scanned, changes := old.apply(ve.add, ve.remove, ve.next.calendar, base)
-			ve.changes, touched = changes, touched.union(relied)
-			ok = ok && w.sound.contains(relied) && w.raw.contains(scanned)
+			relied, changes := old.apply(ve.add, ve.remove, ve.next.calendar, base)
+			ve.changes, touched = changes, touched.union(relied.touched)
+			ok = ok && w.sound.contains(relied.touched) && w.raw.contains(relied.scanned) && !relied.lacking
 		} else {
 			w.reweave(ve, base)
 		}
@@ -273,7 +273,7 @@ func (l *Live) commit(batch []*model.Evidence, ed edit, views []viewEdit, w *win
 		v, changes := l.views[i], ve.changes
 		stale := v.claim(ve.add, ve.remove) || v.standing == nil || v.setting != ve.next.setting
 		v.standing = ve.next
-		if v.sight(changes) || stale {
+		if v.sight(changes, stale) {
 			changes = append(changes, v.merge(base)...)
 		}
 		if base == nil {

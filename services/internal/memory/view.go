@@ -69,6 +69,7 @@ type liveView struct {
 	// ownClaims counts the claims of private evidence.
 	ownClaims int
 	sightings []graph.Sighting // Sorted.
+	bookings  *graph.Bookings
 	graph     map[Key]Item
 	gazetteer *graph.Gazetteer
 }
@@ -105,8 +106,8 @@ func sightingOf(item Item) (graph.Sighting, bool) {
 	return graph.Sighting{}, false
 }
 
-// sight notes changes to scenes, and reports whether the graph could tell.
-func (v *liveView) sight(changes []Change) (changed bool) {
+// sight notes changes to scenes, and reports whether the graph could tell, or was stale already.
+func (v *liveView) sight(changes []Change, stale bool) bool {
 	var added []graph.Sighting
 	for _, c := range changes {
 		before, had := sightingOf(c.Before)
@@ -114,8 +115,12 @@ func (v *liveView) sight(changes []Change) (changed bool) {
 		if had == has && before == after {
 			continue
 		}
-		changed = true
-		if i, found := slices.BinarySearchFunc(v.sightings, before, graph.CompareSightings); had && found {
+		i, found := slices.BinarySearchFunc(v.sightings, before, graph.CompareSightings)
+		if had && found && has && !stale && graph.OnlyGrew(before, after, v.sightings[i+1:], v.bookings) {
+			v.sightings[i] = after
+			continue
+		}
+		if stale = true; had && found {
 			v.sightings = slices.Delete(v.sightings, i, i+1)
 		}
 		if has {
@@ -128,7 +133,7 @@ func (v *liveView) sight(changes []Change) (changed bool) {
 		i, _ := slices.BinarySearchFunc(v.sightings, sighting, graph.CompareSightings)
 		v.sightings = slices.Insert(v.sightings, i, sighting)
 	}
-	return changed
+	return stale
 }
 
 // merge makes the graph again, and returns what changed. A person's view takes that of the
@@ -137,9 +142,11 @@ func (v *liveView) merge(base *liveView) []Change {
 	var items []Item
 	if base != nil && v.ownClaims == 0 && v.setting == base.setting && slices.Equal(v.sightings, base.sightings) {
 		items = slices.AppendSeq(make([]Item, 0, len(base.graph)), maps.Values(base.graph))
+		v.bookings = base.bookings
 	} else {
 		entities, facts := graph.Merge(v.claims, v.sightings, v.setting)
 		items = appendItems(appendItems(make([]Item, 0, len(entities)+len(facts)), entities), facts)
+		v.bookings = graph.NewBookings(v.claims, v.setting)
 	}
 
 	changes := Diff(v.unlike(items))

@@ -22,6 +22,7 @@ type weave struct {
 	groups   []*group
 	scenes   map[string]*entry
 	days     map[int]*day
+	lost     lost
 }
 
 // track is a dense stream: its sorted events, and the pieces of each block.
@@ -42,7 +43,7 @@ type single struct {
 func newWeave(s *model.Setting) *weave {
 	return &weave{
 		setting: s, tracks: map[string]*track{}, singles: map[event.Ref]single{},
-		index: pieceIndex{}, scenes: map[string]*entry{}, days: map[int]*day{},
+		index: pieceIndex{}, scenes: map[string]*entry{}, days: map[int]*day{}, lost: nothingLost(),
 	}
 }
 
@@ -57,9 +58,16 @@ type step struct {
 	seeds   []*node
 	stale   []*group
 
-	// touched is the time whose pieces, scenes and days the step relied on, and scanned is the
-	// time whose raw events it read.
+	footprint
+}
+
+// footprint is what a step relied on.
+type footprint struct {
+	// touched is the time whose pieces, scenes and days it relied on, and scanned is the time whose
+	// raw events it read.
 	touched, scanned Interval
+	// lacking says that it needed something that the weave had let go of.
+	lacking bool
 }
 
 type trackBlock struct {
@@ -69,9 +77,9 @@ type trackBlock struct {
 
 // apply adds and removes evidence, and returns what changed. For a person's view, base is the
 // household's weave, which has had the edit already; otherwise it is nil.
-func (w *weave) apply(add, remove []*model.Evidence, cal *calendar.Calendar, base *weave) (touched, scanned Interval, changes []Change) {
+func (w *weave) apply(add, remove []*model.Evidence, cal *calendar.Calendar, base *weave) (footprint, []Change) {
 	w.calendar = cal
-	s := &step{weave: w, touched: Never, scanned: Never}
+	s := &step{weave: w, footprint: footprint{touched: Never, scanned: Never}}
 	if base != nil && base.setting == w.setting {
 		s.base = base
 	}
@@ -82,9 +90,9 @@ func (w *weave) apply(add, remove []*model.Evidence, cal *calendar.Calendar, bas
 		s.place(e, true)
 	}
 	s.summariseBlocks()
-	changes = s.regroup()
+	changes := s.regroup()
 	changes = append(changes, s.replan(changes)...)
-	return s.touched, s.scanned, changes
+	return s.footprint, changes
 }
 
 // place puts an event on its track or takes it off.
@@ -102,6 +110,7 @@ func (s *step) place(e *model.Evidence, present bool) {
 		s.touched = s.touched.union(extentOf(e, s.setting))
 		s.renew(s.singles[e.Ref].nodes, nil, nil)
 		if !present {
+			s.scanned = s.scanned.union(extentOf(e, s.setting))
 			delete(s.singles, e.Ref)
 		} else if twins, ok := s.borrowSingle(e); ok {
 			s.singles[e.Ref] = single{e, s.renew(nil, piecesOf(twins), twins)}
@@ -206,7 +215,8 @@ func (s *step) addNode(p *fusion.Piece, twin *node) *node {
 	n := s.index.add(p, twin, s.setting)
 	s.noteChanged(n.Lane, n.interval())
 	if makesScenes(n.Lane, s.setting) {
-		s.seeds = append(s.seeds, n)
+		from, to := fusion.JoinRange(p, s.setting)
+		s.seeds, s.lacking = append(s.seeds, n), s.lacking || s.lost.pieces.crosses(read{n.Lane, Interval{from, to}})
 	}
 	for _, other := range n.joins {
 		s.dissolve(other.group)
@@ -216,7 +226,7 @@ func (s *step) addNode(p *fusion.Piece, twin *node) *node {
 
 func (s *step) noteChanged(lane fusion.Lane, in Interval) {
 	if !in.empty() {
-		s.changed = append(s.changed, read{lane, in})
+		s.changed, s.lacking = append(s.changed, read{lane, in}), s.lacking || s.lost.reads.crosses(read{lane, in})
 		s.touched = s.touched.union(in.pad(fusion.MaxReach))
 	}
 }
@@ -243,7 +253,8 @@ func (s *step) regroup() []Change {
 	remake := func(seeds []*node) {
 		for _, n := range seeds {
 			if !n.gone && (n.group == nil || n.group.stale) {
-				after = appendItems(after, s.addGroup(n).scenes)
+				g := s.addGroup(n)
+				after, s.lacking = appendItems(after, g.scenes), s.lacking || slices.ContainsFunc(g.reads, s.lost.pieces.crosses)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftlog/weft/services/internal/memory/episode"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
 // guard is how far from a window's edge a group must be to have seen everything that it could
@@ -65,10 +66,10 @@ func (w *window) trim(keep time.Duration) {
 		sound = min(sound, weave.reachFrom(floor-int64(guard)))
 	}
 	for _, weave := range w.weaves {
-		if weave.dropEvents(floor - int64(maxGrain)) {
+		if dropped := weave.dropEvents(floor - int64(maxGrain)); weave.dropPieces(floor) || dropped {
 			w.raw.From = max(w.raw.From, floor-int64(maxGrain))
 		}
-		if weave.dropDerived(sound) {
+		if weave.dropDays(sound) {
 			w.sound.From = max(w.sound.From, sound)
 		}
 	}
@@ -87,7 +88,7 @@ func (w *window) trim(keep time.Duration) {
 func (w *weave) reachFrom(t int64) int64 {
 	reach := t
 	for _, g := range w.groups {
-		if g.To < t {
+		if g.To < t || g.settled() {
 			continue
 		}
 		reach = min(reach, g.From)
@@ -109,63 +110,39 @@ func (w *weave) dropEvents(t int64) (dropped bool) {
 	return dropped
 }
 
-// dropDerived lets go of what no step after t relies on, and reports whether there was any.
-func (w *weave) dropDerived(t int64) (dropped bool) {
-	old := func(n *node) bool {
-		if n.group != nil {
-			return n.group.To < t-int64(guard)
-		}
-		return n.End < t-int64(guard)
+// dropDays lets go of the days that begin before t, and reports whether there were any.
+func (w *weave) dropDays(t int64) (dropped bool) {
+	needed := func(scene *model.Scene) bool {
+		_, last := episode.Days(scene, w.setting)
+		return dayInterval(last).From >= t
 	}
-	drop := func(nodes []*node) []*node {
-		return slices.DeleteFunc(nodes, func(n *node) bool {
-			if !old(n) {
-				return false
-			}
-			w.index.remove(n)
-			dropped = true
-			return true
-		})
-	}
-	for name, track := range w.tracks {
-		for n, nodes := range track.blocks {
-			if track.blocks[n] = drop(nodes); len(track.blocks[n]) == 0 {
-				delete(track.blocks, n)
-			}
-		}
-		if len(track.blocks)+len(track.events) == 0 {
-			delete(w.tracks, name)
-		}
-	}
-	for ref, one := range w.singles {
-		one.nodes = drop(one.nodes)
-		w.singles[ref] = one
-		if len(one.nodes) == 0 && extentOf(one.evidence, w.setting).To < t-int64(guard) {
-			delete(w.singles, ref)
-			dropped = true
-		}
-	}
+	days := len(w.days)
+	maps.DeleteFunc(w.days, func(n int, _ *day) bool { return dayInterval(n).From < t })
 	for _, g := range slices.Clone(w.groups) {
-		if g.To < t-int64(guard) {
-			w.dropGroup(g)
-			for _, scene := range g.scenes {
-				delete(w.scenes, scene.ID)
-			}
+		if !g.settled() || slices.ContainsFunc(g.scenes, needed) {
+			continue
+		}
+		w.dropGroup(g)
+		for _, scene := range g.scenes {
+			delete(w.scenes, scene.ID)
 		}
 	}
-	// A day that has lost a scene must not be built on; such a day starts before t.
-	if dropped {
-		maps.DeleteFunc(w.days, func(n int, _ *day) bool { return dayInterval(n).From < t })
-	}
-	return dropped
+	return len(w.days) < days
 }
 
-// size counts the events that the window holds.
+// size counts the events that the window holds, and its blocks, which weigh about as much. What a
+// person's view shares with the household's counts once.
 func (w *window) size() (n int) {
-	for _, weave := range w.weaves {
-		n += len(weave.singles)
+	for viewer, weave := range w.weaves {
+		for _, one := range weave.singles {
+			if viewer == "" || one.evidence.Private {
+				n++
+			}
+		}
 		for _, track := range weave.tracks {
-			n += len(track.events)
+			if viewer == "" || track.private {
+				n += len(track.events) + len(track.blocks)
+			}
 		}
 	}
 	return n

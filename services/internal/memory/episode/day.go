@@ -26,7 +26,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	d := &event.Day{Date: date.Format(time.DateOnly), People: []string{}}
 	for _, outlines := range [][]Outline{p.own, p.carried} {
 		for i := range outlines {
-			d.People = insert(d.People, strings.Fields(outlines[i].people)...)
+			d.People = outlines[i].addPeople(d.People)
 		}
 	}
 	// The household's zone may be unknown, so the day is on the clock of its first scene.
@@ -37,7 +37,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	d.Start = first[0].local(date.UnixNano() + seconds(p.rules.DayStartHour*3600-first[0].offset))
 	d.End = d.Start.Add(daySeconds * time.Second)
 
-	told := []string{date.Format("Monday 2 January 2006"), p.tellWaking(), p.tellCarried(d.End.UnixNano())}
+	told := append(make([]string, 0, 24), date.Format("Monday 2 January 2006"), p.tellWaking(), p.tellCarried(d.End.UnixNano()))
 	outings := 0
 	for _, r := range runs {
 		if r.kind != Outing {
@@ -70,7 +70,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 func who(fallback string, scenes ...*Outline) string {
 	var people []string
 	for _, o := range scenes {
-		people = insert(people, strings.Fields(o.people)...)
+		people = o.addPeople(people)
 	}
 	return names(fallback, people)
 }
@@ -92,10 +92,11 @@ func (o *Outline) roughClock(at int64) string {
 
 func (p *planner) tellWaking() string {
 	var told []string
-	for i, o := range p.carried {
+	for i := range p.carried {
+		o := &p.carried[i]
 		sleepsAgain := slices.ContainsFunc(p.carried[i+1:], func(c Outline) bool { return c.kind == "sleep" && c.people == o.people })
 		if o.kind == "sleep" && !sleepsAgain {
-			told = append(told, who("someone", &o)+" got up at "+o.roughClock(o.End))
+			told = append(told, who("someone", o)+" got up at "+o.roughClock(o.End))
 		}
 	}
 	return prose(told)
@@ -129,8 +130,11 @@ func (p *planner) tellCarried(dayEnd int64) string {
 func tellBedtime(runs []*run) string {
 	var told []string
 	for _, r := range runs {
+		if r.kind != Night {
+			continue
+		}
 		sleeps := slices.DeleteFunc(slices.Clone(r.scenes), func(o *Outline) bool { return o.kind != "sleep" })
-		if r.kind != Night || len(sleeps) == 0 {
+		if len(sleeps) == 0 {
 			continue
 		}
 		var slept, until int64

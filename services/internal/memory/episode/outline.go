@@ -7,7 +7,6 @@ package episode
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -72,7 +71,20 @@ func coarse(p event.Place, steps float64) event.Place {
 func (o *Outline) length() time.Duration { return time.Duration(o.End - o.Start) }
 
 func (o *Outline) has(person string) bool {
-	return o.people == person || slices.Contains(strings.Fields(o.people), person)
+	for handle := range strings.FieldsSeq(o.people) {
+		if handle == person {
+			return true
+		}
+	}
+	return o.people == person
+}
+
+// addPeople adds its people to a sorted set.
+func (o *Outline) addPeople(set []string) []string {
+	for handle := range strings.FieldsSeq(o.people) {
+		set = insert(set, handle)
+	}
+	return set
 }
 
 // local returns an instant in the scene's own offset.

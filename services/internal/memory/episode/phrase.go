@@ -23,8 +23,8 @@ func partOfDay(hour int) string {
 
 func capital(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
-	if size == 0 {
-		return ""
+	if size == 0 || first != utf8.RuneError && unicode.ToUpper(first) == first {
+		return s
 	}
 	return string(unicode.ToUpper(first)) + s[size:]
 }
@@ -68,6 +68,9 @@ func (t *tally) add(name string, weight float64) {
 	if at := slices.IndexFunc(*t, func(e tallied) bool { return strings.EqualFold(e.name, name) }); at >= 0 {
 		(*t)[at].weight += weight
 	} else if name != "" && len(*t) < maxTallied {
+		if *t == nil {
+			*t = make(tally, 0, 8)
+		}
 		*t = append(*t, tallied{name, weight})
 	}
 }
@@ -75,8 +78,9 @@ func (t *tally) add(name string, weight float64) {
 // top returns the n heaviest names, heaviest first.
 func (t tally) top(n int) []string {
 	slices.SortStableFunc(t, func(a, b tallied) int { return cmp.Compare(b.weight, a.weight) })
-	var names []string
-	for _, e := range t[:min(n, len(t))] {
+	t = t[:min(n, len(t))]
+	names := slices.Grow([]string(nil), len(t))
+	for _, e := range t {
 		names = append(names, e.name)
 	}
 	return names

@@ -71,19 +71,20 @@ func (r *run) absorb(other *run) {
 }
 
 // Plan groups the scenes that start on a day (own), and summarises the day. Earlier scenes that
-// reach into it (carried) are context. Both are sorted by start and id.
+// reach into it (carried) are context. Both are sorted by start and id. It may modify own.
 func Plan(day int, own, carried []Outline, s *model.Setting) ([]Group, *event.Day) {
 	if len(own)+len(carried) == 0 {
 		return nil, nil
 	}
-	p := planner{homes: findHomes(own, carried, s), rules: &s.Strategy.Episodes, own: slices.Clone(own), carried: carried}
+	p := planner{homes: findHomes(own, carried, s), rules: &s.Strategy.Episodes, own: own, carried: carried}
 	runs := p.plan()
 
 	groups := make([]Group, len(runs))
 	for i, r := range runs {
 		g := Group{Kind: r.kind, homes: p.homes, over: r.over, gist: gistOf(r.scenes)}
-		for _, o := range r.scenes {
-			g.Scenes = append(g.Scenes, o.ID)
+		g.Scenes = make([]string, len(r.scenes))
+		for j, o := range r.scenes {
+			g.Scenes[j] = o.ID
 		}
 		if r.kind != Topic && r.kind != Moments {
 			g.keywords = p.keywords(r)
@@ -125,7 +126,7 @@ func (p *planner) plan() []*run {
 	taken := make(map[*Outline]bool, len(p.own))
 	for _, r := range p.runs {
 		all := r.scenes
-		r.scenes = nil
+		r.scenes = all[:0]
 		for _, o := range all {
 			if !taken[o] {
 				taken[o] = true
@@ -140,7 +141,10 @@ func (p *planner) plan() []*run {
 }
 
 func compareOutlines(a, b *Outline) int {
-	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.ID, b.ID))
+	if a.Start != b.Start {
+		return cmp.Compare(a.Start, b.Start)
+	}
+	return cmp.Compare(a.ID, b.ID)
 }
 
 // kindInContext is kindFor, except that a scene with no place takes that of a stay since yesterday.

@@ -25,7 +25,7 @@ type timeline struct {
 }
 
 func (p *planner) open(kind, person string) *run {
-	r := &run{kind: kind, people: []string{person}}
+	r := &run{kind: kind, people: []string{person}, scenes: make([]*Outline, 0, 8)}
 	p.runs = append(p.runs, r)
 	return r
 }
@@ -207,7 +207,10 @@ func (t *timeline) nightAround(o *Outline) *run {
 		}
 	}
 	// The night itself belongs to yesterday, so these scenes can only be kept together.
-	if slices.ContainsFunc(t.carried, func(c Outline) bool { return c.kind == "sleep" && interrupts(c.Start, c.End, c.has(t.person)) }) {
+	for i := range t.carried {
+		if c := &t.carried[i]; c.kind != "sleep" || !interrupts(c.Start, c.End, c.has(t.person)) {
+			continue
+		}
 		if t.night == nil {
 			t.night = t.next(nil, Night)
 		}

@@ -95,6 +95,14 @@ func JoinRange(p *Piece, s *model.Setting) (from, to int64) {
 	return p.Start - int64(before), p.End + int64(after)
 }
 
+// FarthestJoin is the most that JoinRange reaches beyond any piece of a lane.
+func FarthestJoin(l Lane, s *model.Setting) time.Duration {
+	if l == laneStay {
+		return MaxReach
+	}
+	return max(Reach(l, s), 0)
+}
+
 // Joins reports whether two pieces of one lane, within each other's range, may be one activity.
 // It is symmetric.
 func Joins(a, b *Piece, s *model.Setting) bool {

@@ -32,7 +32,7 @@ type tenure []presence
 
 // addAnchors finds where each person lives and works, and names those places if nothing else has.
 func (m *merger) addAnchors(sites []*site) {
-	homes := m.tenures(sites, func(_ *site, _, from, to int64) bool { return from <= nightS && nightS <= to })
+	homes := m.tenures(sites, func(_ *site, _, from, to int64) bool { return spendsNight(from, to) })
 	current := map[*site]bool{}
 	for _, tenures := range homes {
 		for _, t := range tenures {
@@ -44,25 +44,38 @@ func (m *merger) addAnchors(sites []*site) {
 	m.assertTenures(propHome, homes, oneHome)
 
 	m.assertTenures(propWork, m.tenures(sites, func(s *site, day, from, to int64) bool {
-		weekday := weekdayOf(day)
-		return !s.home && weekday != time.Saturday && weekday != time.Sunday && min(to, workEndS)-max(from, workStartS) >= minWorkS
+		return !s.home && spendsWorkday(day, from, to)
 	}), len(m.members) <= 1)
 }
 
-// tenures follows each person over the days that count. From and to are seconds after that day's midnight.
+func spendsNight(from, to int64) bool { return from <= nightS && nightS <= to }
+
+func spendsWorkday(day, from, to int64) bool {
+	weekday := weekdayOf(day)
+	return weekday != time.Saturday && weekday != time.Sunday && min(to, workEndS)-max(from, workStartS) >= minWorkS
+}
+
+// eachDay visits the days of a stay. From and to are seconds after that day's midnight.
+func (s *Sighting) eachDay(visit func(day, from, to int64)) {
+	from := s.wallS()
+	to := from + min(int64(s.length/time.Second), maxStayDays*dayS)
+	for day := from / dayS; day <= to/dayS; day++ {
+		visit(day, from-day*dayS, to-day*dayS)
+	}
+}
+
+// tenures follows each person over the days that count.
 func (m *merger) tenures(sites []*site, counts func(s *site, day, from, to int64) bool) map[string][]tenure {
 	days := map[string][]presence{}
 	for _, s := range sites {
 		for _, stay := range s.stays {
-			from := stay.wallS()
-			to := from + min(int64(stay.length/time.Second), maxStayDays*dayS)
-			for day := from / dayS; day <= to/dayS; day++ {
-				if counts(s, day, from-day*dayS, to-day*dayS) {
+			stay.eachDay(func(day, from, to int64) {
+				if counts(s, day, from, to) {
 					for _, who := range stay.who() {
 						days[who] = append(days[who], presence{day, s, stay})
 					}
 				}
-			}
+			})
 		}
 	}
 

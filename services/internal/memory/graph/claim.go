@@ -7,7 +7,6 @@
 package graph
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -68,7 +67,10 @@ type cite struct {
 }
 
 func compareCites(a, b cite) int {
-	return cmp.Or(a.time.Compare(b.time), model.CompareRefs(a.ref, b.ref))
+	if c := a.time.Compare(b.time); c != 0 {
+		return c
+	}
+	return model.CompareRefs(a.ref, b.ref)
 }
 
 // statement gives a property of something that is only named so far.

@@ -65,7 +65,7 @@ func (m *merger) addHabits(sightings []Sighting, sites []*site) {
 			if (!seen || stay.startS > until) && (stay.people != "" || len(m.members) == 0) {
 				note(stay, s.ID, s.ID, label)
 			}
-			presentUntilS[stay.people] = max(until, stay.startS+int64((stay.length+2*lengthGrain)/time.Second))
+			presentUntilS[stay.people] = max(until, stay.resumableUntilS())
 		}
 	}
 	m.addRepeats(repeats)

@@ -129,24 +129,13 @@ func (a *atlas) siteAt(p event.Place, first event.Ref) *site {
 // nameSites names each discovered place as its visits most often do, or else as calendars do, and
 // keeps those that have a name or enough stays.
 func (m *merger) nameSites(sites []*site, claims []Claim) {
-	var entries []*model.Evidence
-	cites := map[event.Ref]cite{}
-	for _, c := range claims {
-		if c.entry == nil {
-			continue
-		}
-		if data := c.entry.Data.(*event.CalendarEntry); data.Place != "" || data.RecurrenceID != "" {
-			entries, cites[c.ref] = append(entries, c.entry), c.cite
-		}
-	}
-	booked := calendar.New(entries, m.setting)
-
+	booked := NewBookings(claims, m.setting)
 	for _, s := range sites {
 		if s.Name != "" {
 			continue // A zone.
 		}
-		if len(s.names) == 0 && len(entries) > 0 {
-			s.names = bookedNames(s, booked, cites)
+		if len(s.names) == 0 && len(booked.cites) > 0 {
+			s.names = bookedNames(s, booked)
 		}
 		best := commonest(s.names)
 		s.Name = text.Clip(best, maxNameRunes)
@@ -163,28 +152,54 @@ func (m *merger) nameSites(sites []*site, claims []Claim) {
 	}
 }
 
-// bookedNames returns the places of the appointments that a site's stays kept. Someone who skips an
-// appointment is at home or at work instead, so a stay must begin near the appointment's start, and
-// a fair share of the site's stays must agree.
-func bookedNames(s *site, booked *calendar.Calendar, cites map[event.Ref]cite) []naming {
-	const (
-		punctual  = 45 * time.Minute
-		overstay  = 2 * time.Hour
-		oneStayIn = 3
-	)
+// Bookings is the calendar entries that may name places.
+type Bookings struct {
+	calendar *calendar.Calendar
+	cites    map[event.Ref]cite
+}
+
+// NewBookings finds the bookings among claims that Merge has sorted.
+func NewBookings(claims []Claim, s *model.Setting) *Bookings {
+	var entries []*model.Evidence
+	cites := map[event.Ref]cite{}
+	for i := range claims {
+		c := &claims[i]
+		if c.entry == nil {
+			continue
+		}
+		if data := c.entry.Data.(*event.CalendarEntry); data.Place != "" || data.RecurrenceID != "" {
+			entries, cites[c.ref] = append(entries, c.entry), c.cite
+		}
+	}
+	return &Bookings{calendar.New(entries, s), cites}
+}
+
+// keptBy returns the place of the appointment that a stay kept, or no name. Someone who skips an
+// appointment is at home or at work instead, so a stay must begin near the appointment's start.
+func (b *Bookings) keptBy(stay *Sighting) naming {
+	const punctual, overstay = 45 * time.Minute, 2 * time.Hour
+
+	start := time.Unix(stay.startS, 0)
+	for _, o := range b.calendar.Between(start.Add(-punctual).UnixNano(), start.Add(punctual).UnixNano()) {
+		kept := !o.AllDay && o.Start.Sub(start).Abs() <= punctual && start.Add(stay.length).Sub(o.End) <= overstay &&
+			start.Add(stay.length+lengthGrain).After(o.Start)
+		if kept && isVenue(o.Place) && stay.includes(o.Entry.Person) {
+			by := b.cites[o.Entry.Ref]
+			by.time, by.confidence = o.Start, by.confidence*sightingConfidence
+			return naming{o.Place, by}
+		}
+	}
+	return naming{}
+}
+
+// bookedNames returns the places of the appointments that a site's stays kept, if a fair share did.
+func bookedNames(s *site, booked *Bookings) []naming {
+	const oneStayIn = 3
 
 	var names []naming
 	for _, stay := range s.stays {
-		start := time.Unix(stay.startS, 0)
-		for _, o := range booked.Between(start.Add(-punctual).UnixNano(), start.Add(punctual).UnixNano()) {
-			kept := !o.AllDay && o.Start.Sub(start).Abs() <= punctual && start.Add(stay.length).Sub(o.End) <= overstay &&
-				start.Add(stay.length+lengthGrain).After(o.Start)
-			if kept && isVenue(o.Place) && stay.includes(o.Entry.Person) {
-				by := cites[o.Entry.Ref]
-				by.time, by.confidence = o.Start, by.confidence*sightingConfidence
-				names = append(names, naming{o.Place, by})
-				break
-			}
+		if kept := booked.keptBy(stay); kept.name != "" {
+			names = append(names, kept)
 		}
 	}
 	if len(names)*oneStayIn < len(s.stays) {

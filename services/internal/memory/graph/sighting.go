@@ -73,6 +73,11 @@ func (s *Sighting) cite() cite {
 	return c
 }
 
+// resumableUntilS is the last moment at which another stay at the place is more of this one.
+func (s *Sighting) resumableUntilS() int64 {
+	return s.startS + int64((s.length+2*lengthGrain)/time.Second)
+}
+
 // who lists the people of a scene. What nobody in particular did, the household did.
 func (s *Sighting) who() []string {
 	if s.people == "" {

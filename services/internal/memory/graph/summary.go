@@ -45,8 +45,8 @@ func (m *merger) summarize(f *event.Fact) string {
 	}
 	if m.members[value] {
 		value = m.nameOf(value)
-	} else if day, err := time.Parse("01-02", value); err == nil && f.Property == propBirthday {
-		value = day.Format("2 January")
+	} else if day, ok := sayBirthday(f.Property, value); ok {
+		value = day
 	} else if at := m.entities[f.Object]; at != nil && at.RadiusM > 0 && strings.HasSuffix(keyOf(value), f.Property) {
 		value = near(at) // "Mei's home is home" says nothing.
 	} else if f.Kind == kindPlace && f.Property == propWork {
@@ -79,4 +79,13 @@ func valueText(value any) string {
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
 	return fmt.Sprint(value)
+}
+
+// sayBirthday spells out a birthday's month and day.
+func sayBirthday(property, value string) (string, bool) {
+	if property != propBirthday {
+		return "", false
+	}
+	day, err := time.Parse("01-02", value)
+	return day.Format("2 January"), err == nil
 }

@@ -58,5 +58,5 @@ func NewID(prefix string, parts ...string) string {
 		buf = append(binary.AppendUvarint(buf, uint64(len(part))), part...)
 	}
 	sum := sha256.Sum256(buf)
-	return prefix + "-" + hex.EncodeToString(sum[:10])
+	return string(hex.AppendEncode(append(append(buf[:0], prefix...), '-'), sum[:10]))
 }

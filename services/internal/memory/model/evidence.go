@@ -3,6 +3,7 @@ package model
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -52,7 +53,10 @@ func Compare(a, b *Evidence) int {
 
 // CompareRefs orders identities by source, then id.
 func CompareRefs(a, b event.Ref) int {
-	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
+	if a.Source != b.Source {
+		return strings.Compare(a.Source, b.Source)
+	}
+	return strings.Compare(a.ID, b.ID)
 }
 
 // MaxInterval bounds how long one event's interval can be for the rules. A longer one is cut.
