@@ -7,7 +7,7 @@ LINTER := .tools/bin/golangci-lint
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install demo test race lint dist engines bench soak
+.PHONY: build install demo test race lint dist engines bench soak chaos
 
 build:
 	$(GO) build -buildvcs=false -o bin/weft ./services/cmd/weft
@@ -58,3 +58,9 @@ bench: build engines
 
 soak:
 	$(MAKE) bench BENCH='-only soak -out loadtest/out/soak.json $(BENCH)'
+
+# make chaos CHAOS='-short -seed 7'. Filling a disk mounts a tmpfs, which needs root.
+chaos: build engines
+	$(GO) build -buildvcs=false -o bin/nats-server github.com/nats-io/nats-server/v2
+	$(GO) build -buildvcs=false -o bin/chaos ./loadtest/chaos
+	bin/chaos $(CHAOS)

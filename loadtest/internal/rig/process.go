@@ -41,6 +41,10 @@ func (p *Process) Start() error {
 	cmd := exec.Command(p.Path, p.Args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), p.Env...), log, log
 	cmd.SysProcAttr = diesWithParent
+	// Its input stays open, since one of the programs ends with it.
+	if _, err := cmd.StdinPipe(); err != nil {
+		return err
+	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -64,7 +68,7 @@ func (p *Process) Await(ctx context.Context, ready func() error) error {
 			return fmt.Errorf("%s ended with %v:\n%s", filepath.Base(p.Path), p.cmd.ProcessState, p.Tail())
 		case <-ctx.Done():
 			return fmt.Errorf("%s is not ready (%w): %w\n%s", filepath.Base(p.Path), ctx.Err(), err, p.Tail())
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(100 * time.Millisecond):
 		}
 	}
 }

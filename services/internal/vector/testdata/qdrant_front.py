@@ -1,7 +1,8 @@
 """Serves Qdrant's own engine (qdrant-edge) over the part of Qdrant's gRPC interface that Weft calls.
 
 It only translates: storage, filtering, scoring and vacuuming are the engine's.
-Arguments: a folder, an API key, and a TLS certificate and its key. It prints its port, and ends with its input.
+Arguments: a folder, an API key, a port (0 for any) and, for TLS, a certificate and its key.
+It prints its port, and ends with its input.
 """
 
 import re
@@ -15,8 +16,8 @@ import qdrant_edge as edge
 from qdrant_client import grpc as pb
 from qdrant_client.conversions.conversion import grpc_to_payload, payload_to_grpc
 
-folder, api_key, certificate, private_key = sys.argv[1:]
-shards = {}  # by collection name
+folder, api_key, port, *tls = sys.argv[1:]
+shards = {p.name: edge.EdgeShard.load(str(p)) for p in Path(folder).iterdir() if p.is_dir()}  # by collection name
 configs = {}  # the arguments of each one's EdgeConfig
 
 
@@ -158,8 +159,11 @@ class Points(pb.PointsServicer):
 server = grpc.server(ThreadPoolExecutor(1))
 pb.add_CollectionsServicer_to_server(Collections(), server)
 pb.add_PointsServicer_to_server(Points(), server)
-credentials = grpc.ssl_server_credentials([(Path(private_key).read_bytes(), Path(certificate).read_bytes())])
-port = server.add_secure_port("127.0.0.1:0", credentials)
+if tls:
+    certificate, private_key = (Path(name).read_bytes() for name in tls)
+    port = server.add_secure_port(f"127.0.0.1:{port}", grpc.ssl_server_credentials([(private_key, certificate)]))
+else:
+    port = server.add_insecure_port(f"127.0.0.1:{port}")
 server.start()
 print(port, flush=True)
 sys.stdin.read()
