@@ -11,6 +11,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
@@ -19,6 +23,10 @@ import (
 	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/steward"
 )
+
+var requestSeconds = promauto.NewHistogramVec(prometheus.HistogramOpts{
+	Name: "weft_http_request_seconds", Help: "How long a route took to answer, by its status.",
+}, []string{"route", "code"})
 
 // Config is what the routes work with.
 type Config struct {
@@ -50,7 +58,9 @@ func New(cfg Config) *API {
 	allowed := map[string][]string{}
 	for _, route := range Routes {
 		serve := func(w http.ResponseWriter, r *http.Request) { a.serve(route, w, r) }
-		a.mux.Handle(route.Method+" "+route.Path, Authenticated(a.Tokens, http.HandlerFunc(serve)))
+		pattern := route.Method + " " + route.Path
+		timing := requestSeconds.MustCurryWith(prometheus.Labels{"route": pattern})
+		a.mux.Handle(pattern, promhttp.InstrumentHandlerDuration(timing, Authenticated(a.Tokens, http.HandlerFunc(serve))))
 		allowed[route.Path] = append(allowed[route.Path], route.Method)
 	}
 	for path, methods := range allowed {

@@ -36,7 +36,7 @@ type Config struct {
 	// Location tells one vector store from another, so that a new one is filled from the start.
 	Location string
 	Model    embed.Config
-	// Writes is set in the one process that embeds memory. The others only answer recall.
+	// Writes is set if this process always embeds memory. Otherwise it does so only within Own.
 	Writes bool
 	// MaxUnits bounds the cached indexes, though the one in use is kept whatever its size.
 	MaxUnits int
@@ -56,6 +56,8 @@ type Service struct {
 	alone bool
 
 	mu sync.Mutex
+	// term is the context of Own, if that has been called.
+	term context.Context
 	// model is nil while there is none, and modelErr then says why, unless none was wanted.
 	model    embed.Model
 	modelErr error
@@ -109,6 +111,32 @@ func (s *Service) Run(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// Own makes this process the one that embeds memory, until ctx ends.
+func (s *Service) Own(ctx context.Context) error {
+	s.mu.Lock()
+	s.term = ctx
+	s.mu.Unlock()
+	<-ctx.Done()
+	return nil
+}
+
+// asWriter runs work for as long as this process embeds memory, and reports whether it does.
+func (s *Service) asWriter(ctx context.Context, work func(context.Context) error) (writes bool, err error) {
+	if s.Writes {
+		return true, work(ctx)
+	}
+	s.mu.Lock()
+	term := s.term
+	s.mu.Unlock()
+	if term == nil || term.Err() != nil {
+		return false, nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(term, cancel)()
+	return true, work(ctx)
 }
 
 func (s *Service) load(ctx context.Context) embed.Model {

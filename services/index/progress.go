@@ -119,12 +119,17 @@ func (s *Service) resume(ctx context.Context, model embed.Model) error {
 // thread has a low priority, but the store's work does not.
 func rest(ctx context.Context, busy time.Duration) bool { return pause(ctx, min(9*busy, time.Minute)) }
 
-// round updates every household that has changed, and then saves the checkpoints.
+// round moves the checkpoints on, or learns how far another process has moved them.
 func (s *Service) round(ctx context.Context) error {
-	model := s.currentModel()
-	if !s.Writes {
-		return s.readCheckpoints(ctx, model)
+	if writes, err := s.asWriter(ctx, s.updateAll); writes {
+		return err
 	}
+	return s.readCheckpoints(ctx, s.currentModel())
+}
+
+// updateAll updates every household that has changed, and then saves the checkpoints.
+func (s *Service) updateAll(ctx context.Context) error {
+	model := s.currentModel()
 	log := s.Pipeline.Log
 	reached, since := map[int]event.Position{}, event.Latest
 	for partition := range log.Partitions() {
@@ -226,11 +231,14 @@ func (s *Service) Sync(ctx context.Context, name string) error {
 	if model == nil {
 		return nil
 	}
-	if s.Writes {
+	writes, err := s.asWriter(ctx, func(ctx context.Context) error {
 		if _, err := s.update(ctx, model, s.household(name)); err != nil {
 			return fmt.Errorf("update the vectors: %w", err)
 		}
 		return nil
+	})
+	if writes {
+		return err
 	}
 	position, err := s.Pipeline.Position(ctx, name)
 	for err == nil && s.indexedUpTo(s.Pipeline.Log.PartitionOf(name)) < position {

@@ -6,9 +6,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
+)
+
+var (
+	commitSeconds = promauto.NewHistogram(prometheus.HistogramOpts{
+		Name: "weft_commit_seconds", Help: "How long a group of requests took to reach the log's disk.",
+		Buckets: prometheus.ExponentialBuckets(0.001, 2.5, 11),
+	})
+	unavailable = promauto.NewCounter(prometheus.CounterOpts{
+		Name: "weft_ingest_failures_total", Help: "Requests that were refused because the log could not be written.",
+	})
 )
 
 // writer commits one partition's requests in groups: whatever arrived during one commit goes in
@@ -63,7 +77,11 @@ func (w *writer) catchUp(ctx context.Context) error {
 func (w *writer) run(ctx context.Context) {
 	failing := false
 	for group := w.queue.take(); len(group) > 0; group = w.queue.take() {
+		began := time.Now()
 		err := w.commit(ctx, group)
+		if commitSeconds.Observe(time.Since(began).Seconds()); err != nil {
+			unavailable.Add(float64(len(group)))
+		}
 		if err != nil && !failing {
 			w.cfg.Logger.Error("refusing events", "partition", w.partition, "error", err)
 		}

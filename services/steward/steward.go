@@ -224,6 +224,11 @@ func (s *Steward) sweep(ctx context.Context) error {
 		if err == nil {
 			err = s.Store.Purge(ctx, household, time.Since(at) > longestStall)
 		}
+		for _, e := range s.Erasers {
+			if err == nil && time.Since(at) <= longestStall+sweepEvery {
+				err = e.Erase(ctx, household)
+			}
+		}
 	}
 	return err
 }

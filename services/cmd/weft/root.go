@@ -38,6 +38,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 	}
 	group("Run",
 		upCommand(t),
+		serveCommand(t),
 		demoCommand(t),
 		gatewayCommand(t),
 		importCommand(t),
@@ -77,6 +78,8 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		backupCommand(t),
 		restoreCommand(t),
 		rotateKeyCommand(t),
+		checkCommand(t),
+		secretsCommand(),
 	)
 	return root
 }

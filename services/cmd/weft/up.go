@@ -20,6 +20,7 @@ type serverFlags struct {
 	cfg         server.Config
 	file        string
 	randomPorts bool
+	natsServers []string
 	logFormat   string
 	set         *pflag.FlagSet
 }
@@ -35,6 +36,7 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringVar(&f.cfg.TLS.Cert, "tls-cert", "", "the certificate `file` of HTTP and NATS, as PEM")
 	flags.StringVar(&f.cfg.TLS.Key, "tls-key", "", "the certificate's key `file`")
 	flags.BoolVar(&f.cfg.Insecure, "insecure", false, "allow addresses other than loopback without TLS")
+	flags.StringSliceVar(&f.natsServers, "nats-servers", nil, "use the NATS servers at these `URLs` in place of the embedded one")
 	flags.StringVar(&f.cfg.ClickHouse, "clickhouse", "", "use the ClickHouse server at this `DSN` in place of the embedded one")
 	flags.StringVar(&f.cfg.Qdrant.URL, "qdrant", "", "keep vectors in the Qdrant at this gRPC `URL` (key: $WEFT_QDRANT_API_KEY)")
 	addEmbeddingFlags(flags, &f.cfg.Embedding, 1)
@@ -67,6 +69,9 @@ func (f *serverFlags) config(cmd *cobra.Command, t *target) (server.Config, erro
 		if err := f.cfg.Load(f.file); err != nil {
 			return f.cfg, err
 		}
+	}
+	if f.natsServers != nil {
+		f.cfg.NATS.Servers = f.natsServers
 	}
 	if f.randomPorts {
 		f.cfg.Listen = server.RandomPorts

@@ -109,7 +109,10 @@ func (t *Tokens) Run(ctx context.Context) {
 			return
 		case <-tick.C:
 		}
-		err := t.sync(ctx)
+		// A cluster drops requests while it elects a leader, and a revocation must not wait long.
+		asking, cancel := context.WithTimeout(ctx, 5*syncInterval)
+		err := t.sync(asking)
+		cancel()
 		if err != nil && !failing && ctx.Err() == nil {
 			t.logger.Warn("cannot learn of new or revoked tokens", "error", err)
 		}

@@ -10,8 +10,11 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// requestTimeout bounds one exchange with a server.
-const requestTimeout = 20 * time.Second
+const (
+	// requestTimeout bounds one exchange with a server.
+	requestTimeout = 20 * time.Second
+	pingEvery      = 2 * time.Second
+)
 
 // Conns are a process's connections, one to each account. They reconnect for ever.
 type Conns struct {
@@ -19,6 +22,8 @@ type Conns struct {
 	JS jetstream.JetStream
 	// Clients carries the ingest subjects and the topics.
 	Clients *nats.Conn
+	// System is for Disconnect. It is nil unless External.SystemURL is set.
+	System *nats.Conn
 }
 
 // External names NATS servers that someone else runs. Each URL may list several servers, with
@@ -26,6 +31,7 @@ type Conns struct {
 type External struct {
 	LogURL     string
 	ClientsURL string
+	SystemURL  string
 	// CAFile verifies the servers' certificates; empty means the system's authorities.
 	CAFile string
 	// Logger defaults to slog.Default.
@@ -41,24 +47,39 @@ func (b *Broker) Connect() (*Conns, error) {
 
 // Dial connects to external servers.
 func Dial(cfg External) (*Conns, error) {
+	// A server that has frozen, or been cut off, closes nothing, and only pings find that out.
+	external := []nats.Option{nats.PingInterval(pingEvery), nats.MaxPingsOutstanding(2), nats.Timeout(3 * pingEvery)}
+	if cfg.CAFile != "" {
+		external = append(external, nats.RootCAs(cfg.CAFile))
+	}
 	urls := map[string]string{logAccount: cfg.LogURL, clientsAccount: cfg.ClientsURL}
-	return connect(cmp.Or(cfg.Logger, slog.Default()), func(account string, opts ...nats.Option) (*nats.Conn, error) {
+	logger := cmp.Or(cfg.Logger, slog.Default())
+	c, err := connect(logger, func(account string, opts ...nats.Option) (*nats.Conn, error) {
 		if urls[account] == "" {
 			return nil, nats.ErrNoServers
 		}
-		if cfg.CAFile != "" {
-			opts = append(opts, nats.RootCAs(cfg.CAFile))
-		}
-		return nats.Connect(urls[account], opts...)
+		return nats.Connect(urls[account], append(opts, external...)...)
 	})
+	if err != nil || cfg.SystemURL == "" {
+		return c, err
+	}
+	if c.System, err = nats.Connect(cfg.SystemURL, append(options(logger), external...)...); err != nil {
+		c.Close()
+		return nil, fmt.Errorf("connect to NATS's system account: %w", err)
+	}
+	return c, nil
 }
 
-func connect(logger *slog.Logger, dial func(account string, opts ...nats.Option) (*nats.Conn, error)) (*Conns, error) {
-	opts := []nats.Option{
+func options(logger *slog.Logger) []nats.Option {
+	return []nats.Option{
 		nats.Name("weft"), nats.Timeout(requestTimeout),
 		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { logger.Warn("NATS connection", "error", err) }),
 	}
+}
+
+func connect(logger *slog.Logger, dial func(account string, opts ...nats.Option) (*nats.Conn, error)) (*Conns, error) {
+	opts := options(logger)
 	// With no buffer, a write to the log during an outage fails at once, and the sender hears so.
 	log, err := dial(logAccount, append(opts, nats.ReconnectBufSize(-1))...)
 	if err != nil {
@@ -77,6 +98,9 @@ func connect(logger *slog.Logger, dial func(account string, opts ...nats.Option)
 
 // Close sends what is buffered, and disconnects.
 func (c *Conns) Close() {
+	if c.System != nil {
+		c.System.Close()
+	}
 	c.Clients.Close()
 	c.JS.Conn().Close()
 }

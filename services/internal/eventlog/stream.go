@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// requestTimeout bounds one exchange with NATS.
-	requestTimeout = 20 * time.Second
+	// requestTimeout bounds one exchange with NATS. A cluster drops requests while it elects a
+	// leader, so there it pays to ask again sooner.
+	requestTimeout, clusterTimeout = 20 * time.Second, 4 * time.Second
 	// A reader holds at most one fetch: this many messages, or this many bytes and one message.
 	fetchMessages = 512
 	fetchBytes    = 4 << 20
@@ -25,10 +26,11 @@ const (
 // stream reads a JetStream stream by sequence. It uses no consumers: they keep state that must
 // be rebuilt after a restart, and a reader already knows where it stands.
 type stream struct {
-	js     jetstream.JetStream
-	handle jetstream.Stream
-	name   string
-	prefix string
+	js       jetstream.JetStream
+	handle   jetstream.Stream
+	name     string
+	prefix   string
+	patience time.Duration
 }
 
 type message struct {
@@ -39,6 +41,11 @@ type message struct {
 // openStream creates the stream if need be. Nothing in it expires, and only an erasable one
 // allows deletes.
 func openStream(ctx context.Context, js jetstream.JetStream, name, prefix string, replicas int, erasable bool) (*stream, error) {
+	if replicas > 1 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 2*clusterTimeout)
+		defer cancel()
+	}
 	handle, err := js.Stream(ctx, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		handle, err = js.CreateStream(ctx, jetstream.StreamConfig{
@@ -50,24 +57,31 @@ func openStream(ctx context.Context, js jetstream.JetStream, name, prefix string
 	if err != nil {
 		return nil, fmt.Errorf("open stream %s: %w", name, err)
 	}
-	return &stream{js, handle, name, prefix}, nil
+	if handle.CachedInfo().Config.Replicas > 1 {
+		return &stream{js, handle, name, prefix, clusterTimeout}, nil
+	}
+	return &stream{js, handle, name, prefix, requestTimeout}, nil
 }
 
 // append stores data as message seq, or returns ErrConflict if that is not the next one.
 func (s *stream) append(ctx context.Context, topic string, seq uint64, data []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
 	_, err := s.js.Publish(ctx, s.prefix+topic, data, jetstream.WithExpectLastSequence(seq-1))
-
-	const wrongLastSequenceInCluster = 10164
-	if api, ok := errors.AsType[*jetstream.APIError](err); ok &&
-		(api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || api.ErrorCode == wrongLastSequenceInCluster) {
+	if IsWrongSequence(err) {
 		return ErrConflict
 	}
 	if err != nil {
 		return fmt.Errorf("append to %s: %w", s.name, err)
 	}
 	return nil
+}
+
+// IsWrongSequence reports whether JetStream refused a conditional write because another came first.
+func IsWrongSequence(err error) bool {
+	const wrongLastSequenceInCluster = 10164
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && (api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || api.ErrorCode == wrongLastSequenceInCluster)
 }
 
 // head is the last sequence that the stream's leader has stored.
@@ -96,7 +110,7 @@ func (s *stream) headOf(ctx context.Context, topic string) (uint64, error) {
 // askLeader bypasses the client's stream handle, which lets any replica answer a get, and whose
 // Info is not safe for concurrent use.
 func (s *stream) askLeader(ctx context.Context, verb, request string, reply any) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
 	msg, err := s.js.Conn().RequestWithContext(ctx, "$JS.API.STREAM."+verb+"."+s.name, []byte(request))
 	if err != nil {
@@ -129,7 +143,7 @@ func (s *stream) fetch(ctx context.Context, topic string, from uint64, limit int
 }
 
 func (s *stream) fetchOnce(ctx context.Context, topic string, from uint64, limit int) ([]message, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
 	nc := s.js.Conn()
 	replies, err := nc.SubscribeSync(nc.NewInbox())
@@ -185,7 +199,7 @@ func (s *stream) scan(ctx context.Context, topic string, after, last uint64, fn 
 
 // erase overwrites a message on disk. One that is already gone is not an error.
 func (s *stream) erase(ctx context.Context, seq uint64) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
 	err := s.handle.SecureDeleteMsg(ctx, seq)
 	if err == nil {

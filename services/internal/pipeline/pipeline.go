@@ -58,11 +58,14 @@ type pause struct {
 func New(cfg Config) *Pipeline {
 	p := &Pipeline{Config: cfg, topics: topics.New(cfg.Clients, cfg.Logger), pauses: make(chan pause)}
 	readers := 1
-	if p.runs(archive.Name) && p.runs(derive.Name) {
+	if p.runs(archive.Name) && p.runs(derive.Name) && p.Claim == nil {
 		readers = 2
 	}
 	p.Decoder = projector.NewDecoder(readers)
 	p.Archive, p.Derive = projector.New(archive.Name, p.Config.Config), projector.New(derive.Name, p.Config.Config)
+	p.Derive.Lost = func(ctx context.Context, partition int) {
+		p.topics.Disown(ctx, func(household string) bool { return p.Log.PartitionOf(household) == partition })
+	}
 	return p
 }
 
@@ -92,6 +95,8 @@ func (p *Pipeline) Prepare(ctx context.Context) error {
 	case version > memory.RulesVersion:
 		return fmt.Errorf("ClickHouse holds memory of rules version %d, and this build has %d: upgrade weft, or drop the database weft_store to derive it again",
 			version, memory.RulesVersion)
+	case version > 0 && p.Claim != nil:
+		return fmt.Errorf("the rules have changed, so memory must be derived again: %w", ErrElsewhere)
 	case version > 0:
 		p.Logger.Info("the rules have changed; deriving memory again from the log")
 		if err := p.reset(ctx, Stores); err != nil {
@@ -250,20 +255,25 @@ type Progress struct {
 
 // Progress reports on each service.
 func (p *Pipeline) Progress(ctx context.Context) ([]Progress, error) {
-	all := []Progress{{Service: archive.Name}, {Service: derive.Name}}
-	for partition := range p.Log.Partitions() {
-		head, err := p.Log.Head(ctx, partition)
+	heads := make([]uint64, p.Log.Partitions())
+	for partition := range heads {
+		var err error
+		if heads[partition], err = p.Log.Head(ctx, partition); err != nil {
+			return nil, err
+		}
+	}
+	var all []Progress
+	for _, service := range []*projector.Projector{p.Archive, p.Derive} {
+		written, err := service.AllWritten(ctx)
 		if err != nil {
 			return nil, err
 		}
-		for i, service := range []*projector.Projector{p.Archive, p.Derive} {
-			written, err := service.Written(ctx, partition)
-			if err != nil {
-				return nil, err
-			}
-			all[i].Records += written
-			all[i].Lag += head - min(head, written)
+		progress := Progress{Service: service.Name()}
+		for partition, head := range heads {
+			progress.Records += written[partition].Seq
+			progress.Lag += head - min(head, written[partition].Seq)
 		}
+		all = append(all, progress)
 	}
 	return all, nil
 }

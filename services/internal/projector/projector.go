@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/lease"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -46,8 +47,8 @@ type Partition interface {
 	Wait()
 }
 
-// Claim blocks until this worker owns a partition, and returns a context that ends if it loses it.
-type Claim func(ctx context.Context, service string, partition int) (context.Context, error)
+// Claim blocks until this worker owns a partition.
+type Claim func(ctx context.Context, service string, partition int) (*lease.Lease, error)
 
 // Config is what the projectors of one process share.
 type Config struct {
@@ -62,6 +63,9 @@ type Config struct {
 // Projector runs one service and knows how far it has come, here or in other processes.
 type Projector struct {
 	Config
+	// Lost, if set before Run, hears that this worker has stopped working on a partition.
+	Lost func(ctx context.Context, partition int)
+
 	name string
 	poke chan struct{}
 
@@ -116,15 +120,20 @@ func (p *Projector) Run(ctx context.Context, service Service) error {
 // own works on a partition whenever this worker has the claim to it.
 func (p *Projector) own(ctx context.Context, partition int) error {
 	if p.Claim == nil {
-		return p.follow(ctx, partition)
+		return p.follow(ctx, partition, func() bool { return true })
 	}
 	for {
 		claimed, err := p.Claim(ctx, p.name, partition)
 		if err != nil {
 			return err
 		}
-		if err := p.follow(claimed, partition); claimed.Err() == nil || ctx.Err() != nil {
+		err = p.follow(claimed, partition, claimed.Held)
+		lost := claimed.Err() != nil && ctx.Err() == nil
+		if claimed.Release(); !lost {
 			return err
+		}
+		if p.Lost != nil {
+			p.Lost(ctx, partition)
 		}
 		p.mu.Lock()
 		delete(p.owned, partition)
@@ -133,7 +142,7 @@ func (p *Projector) own(ctx context.Context, partition int) error {
 	}
 }
 
-func (p *Projector) follow(ctx context.Context, partition int) error {
+func (p *Projector) follow(ctx context.Context, partition int, held func() bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var after eventlog.Checkpoint
@@ -153,6 +162,12 @@ func (p *Projector) follow(ctx context.Context, partition int) error {
 	p.mu.Unlock()
 
 	err = p.Log.Follow(ctx, partition, after, func(r *eventlog.Record) error {
+		// Asked once the record is in hand. It was then in the log before any successor began, and
+		// is among those that the successor retraces.
+		if !held() {
+			return context.Canceled
+		}
+		readDelay.WithLabelValues(p.name).Observe(time.Since(r.Received).Seconds())
 		batch, err := p.Decoder.decode(r)
 		if err != nil {
 			return err
@@ -242,6 +257,19 @@ func (p *Projector) Written(ctx context.Context, partition int) (uint64, error) 
 	}
 	checkpoints, err := p.Store.Checkpoints(ctx, p.name)
 	return checkpoints[partition].Seq, err
+}
+
+// AllWritten is Written for every partition, with at most one query.
+func (p *Projector) AllWritten(ctx context.Context) (map[int]eventlog.Checkpoint, error) {
+	p.mu.Lock()
+	here := maps.Clone(p.written)
+	p.mu.Unlock()
+	if len(here) == p.Log.Partitions() {
+		return here, nil
+	}
+	checkpoints, err := p.Store.Checkpoints(ctx, p.name)
+	maps.Copy(checkpoints, here)
+	return checkpoints, err
 }
 
 // Wait returns once the rows of a partition's records up to seq can be read.

@@ -31,6 +31,8 @@ const (
 	API    = "api"
 )
 
+const minTokenBytes = 20
+
 // Services is every service, in the order that events pass through them.
 var Services = []string{Ingest, archive.Name, derive.Name, index.Name, steward.Name, API}
 
@@ -41,10 +43,15 @@ type Config struct {
 	Listen Listen `yaml:"listen"`
 	Log    Log    `yaml:"log"`
 	TLS    TLS    `yaml:"tls"`
+	NATS   NATS   `yaml:"nats"`
+	// Token is the owner's. Empty means a random one, which is kept in the data folder.
+	Token string `yaml:"token"`
 	// Insecure allows addresses other than loopback without TLS.
 	Insecure bool `yaml:"insecure"`
 	// ClickHouse is a server's DSN. Empty means the embedded engine.
 	ClickHouse string `yaml:"clickhouse"`
+	// ClickHouseCluster, if set, names the cluster across which the tables are replicated.
+	ClickHouseCluster string `yaml:"clickhouse_cluster"`
 	// MaxEvents bounds the recent events that derive holds in memory.
 	MaxEvents int `yaml:"max_events"`
 	// MaxUnits bounds the units that recall keeps indexed in memory.
@@ -75,6 +82,8 @@ type Log struct {
 	Replicas   int `yaml:"replicas"`
 	// MasterKeyFile defaults to master.key in the data folder.
 	MasterKeyFile string `yaml:"master_key_file"`
+	// LedgerDir defaults to ledger in the data folder.
+	LedgerDir string `yaml:"ledger_dir"`
 }
 
 // RandomPorts listens on free loopback ports.
@@ -143,7 +152,8 @@ func (c *Config) Validate() error {
 	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")
 	check(c.MaxUnits >= 1000, "max_units", "must be at least 1000")
 	problems = append(problems, c.Embedding.Validate(), c.LLM.Validate())
-	check(!c.LLM.Read || c.LLM.URL != "" && c.runs(Ingest), "llm.read", "needs llm.url, in a process that runs ingest")
+	check(!c.LLM.Read || c.LLM.URL != "", "llm.read", "needs llm.url")
+	check(c.Token == "" || len(c.Token) >= minTokenBytes, "token", "must have at least %d characters", minTokenBytes)
 	if c.ClickHouse != "" {
 		// The driver's error would quote the password.
 		_, err := clickhouse.ParseDSN(c.ClickHouse)
@@ -152,7 +162,7 @@ func (c *Config) Validate() error {
 	for _, service := range c.Services {
 		check(slices.Contains(Services, service), "service", "there is no %q; there are %s", service, strings.Join(Services, ", "))
 	}
-	return errors.Join(append(problems, c.checkExposure())...)
+	return errors.Join(append(problems, c.checkCluster(), c.checkExposure())...)
 }
 
 func (c *Config) runs(service string) bool { return slices.Contains(c.Services, service) }

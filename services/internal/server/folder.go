@@ -59,7 +59,7 @@ func (c *Config) logConfig() eventlog.Config {
 	return eventlog.Config{
 		Partitions: c.Log.Partitions, Replicas: c.Log.Replicas, Logger: c.Logger,
 		MasterKeyFile: cmp.Or(c.Log.MasterKeyFile, folder.path("master.key")),
-		HeadFile:      folder.path("heads.json"), LedgerDir: folder.path("ledger"),
+		HeadFile:      folder.path("heads.json"), LedgerDir: cmp.Or(c.Log.LedgerDir, folder.path("ledger")),
 	}
 }
 

@@ -10,8 +10,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-
 	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/console"
 	"github.com/weftlog/weft/services/internal/problem"
@@ -26,7 +24,7 @@ func (s *Server) serveHTTP(listener net.Listener) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.serveReady)
-	mux.Handle("GET /metrics", promhttp.Handler())
+	mux.Handle("GET /metrics", s.metrics())
 	if s.cfg.runs(API) || s.cfg.runs(Ingest) {
 		routes := api.New(api.Config{
 			Ingest: s.ingest, Pipeline: s.pipeline, Index: s.index, Model: s.model, Logger: s.cfg.Logger,
@@ -64,14 +62,12 @@ func (s *Server) serveHTTP(listener net.Listener) {
 
 // serveReady says whether the engines that this process needs answer.
 func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
-	defer cancel()
-	if _, err := s.log.Head(ctx, 0); err != nil {
+	if !s.logAnswers(r.Context()) {
 		problem.Write(w, http.StatusServiceUnavailable, "NATS does not answer")
 		return
 	}
 	// Ingest goes on through an outage of ClickHouse, so it must stay in its load balancer.
-	if !s.cfg.runs(Ingest) && s.store.Ping(ctx) != nil {
+	if !s.cfg.runs(Ingest) && !s.storeAnswers(r.Context()) {
 		problem.Write(w, http.StatusServiceUnavailable, "ClickHouse does not answer")
 		return
 	}

@@ -24,7 +24,10 @@ func (s *Server) startIndex(ctx context.Context) (err error) {
 	}
 	var vectors vector.Store
 	if q := s.cfg.Qdrant; q.URL != "" {
-		vectors, err = vector.OpenQdrant(ctx, vector.QdrantConfig{URL: q.URL, APIKey: q.APIKey})
+		err = s.await(ctx, func(ctx context.Context) (err error) {
+			vectors, err = vector.OpenQdrant(ctx, vector.QdrantConfig{URL: q.URL, APIKey: q.APIKey})
+			return err
+		})
 	} else {
 		vectors, err = vector.OpenClickHouse(ctx, s.store.Conn(), vector.ClickHouseConfig{Exclusive: s.cfg.ClickHouse == ""})
 	}
@@ -34,10 +37,13 @@ func (s *Server) startIndex(ctx context.Context) (err error) {
 	s.onClose(vectors.Close)
 	s.index = index.New(index.Config{
 		Pipeline: s.pipeline, Vectors: vectors, Location: s.cfg.Qdrant.URL, Model: s.cfg.Embedding,
-		Writes: s.cfg.runs(index.Name), MaxUnits: s.cfg.MaxUnits, Progress: s.cfg.Progress, Logger: s.cfg.Logger,
+		Writes: !s.cfg.Shared(), MaxUnits: s.cfg.MaxUnits, Progress: s.cfg.Progress, Logger: s.cfg.Logger,
 	})
 	s.pipeline.Rebuilt = s.index.Rebuilt
 	s.run(s.index.Run)
+	if s.cfg.runs(index.Name) {
+		s.runAlone(index.Name, s.index.Own)
+	}
 	return nil
 }
 

@@ -13,9 +13,9 @@ func (s *Server) startModel(context.Context) error {
 	if cfg.URL == "" {
 		return nil
 	}
-	if s.model = llm.New(cfg.Config); cfg.Read {
+	if s.model = llm.New(cfg.Config); cfg.Read && s.ingest != nil {
 		reader := &infer.Reader{Model: s.model, Every: cfg.Every, Pipeline: s.pipeline, Ingest: s.ingest, Logger: s.cfg.Logger}
-		s.run(reader.Run)
+		s.runAlone("infer", reader.Run)
 	}
 	return nil
 }

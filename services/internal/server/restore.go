@@ -33,6 +33,7 @@ type Restored struct {
 
 // Restore puts a backup's log into a data folder that has none. The log appears only once it is
 // whole and has forgotten what it must, so an interrupted restore can simply be run again.
+// External servers have no such staging: there, its streams must be deleted first.
 func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, from Restoration) (result Restored, err error) {
 	folder, logConfig := Folder(cfg.Data), cfg.logConfig()
 	unlock, err := folder.Lock()
@@ -56,7 +57,7 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, from Restora
 	if err := os.RemoveAll(staging); err != nil {
 		return result, err
 	}
-	err = withEmbedded(staging, cfg, func(conns *broker.Conns) (err error) {
+	err = withBroker(staging, cfg, func(conns *broker.Conns) (err error) {
 		result, err = restore(ctx, conns, kept, backup)
 		return err
 	})
@@ -65,6 +66,9 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, from Restora
 	}
 	if err != nil {
 		return result, errors.Join(err, os.RemoveAll(staging))
+	}
+	if cfg.Shared() {
+		return result, nil
 	}
 	return result, os.Rename(staging, final)
 }
@@ -113,14 +117,18 @@ func adopt(from, to eventlog.Config) error {
 	return os.RemoveAll(to.HeadFile)
 }
 
-// withEmbedded runs work on a folder of streams, with no listener.
-func withEmbedded(dir string, cfg Config, work func(*broker.Conns) error) error {
-	nats, err := broker.Start(broker.Config{Dir: dir, Logger: cfg.Logger})
-	if err != nil {
-		return err
+// withBroker runs work on the external servers or else on a folder of streams, with no listener.
+func withBroker(dir string, cfg Config, work func(*broker.Conns) error) error {
+	connect := func() (*broker.Conns, error) { return broker.Dial(cfg.external()) }
+	if !cfg.Shared() {
+		nats, err := broker.Start(broker.Config{Dir: dir, Logger: cfg.Logger})
+		if err != nil {
+			return err
+		}
+		defer nats.Close()
+		connect = nats.Connect
 	}
-	defer nats.Close()
-	conns, err := nats.Connect()
+	conns, err := connect()
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,11 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weftlog/weft/services/archive"
+	"github.com/weftlog/weft/services/derive"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
@@ -19,6 +22,7 @@ import (
 	"github.com/weftlog/weft/services/internal/chdb"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/lease"
 	"github.com/weftlog/weft/services/internal/llm"
 	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/projector"
@@ -36,6 +40,7 @@ type Server struct {
 	tokens   *access.Tokens
 	steward  *steward.Steward
 	conns    *broker.Conns
+	leases   jetstream.KeyValue // Nil unless the log is shared.
 	log      *eventlog.Log
 	store    *store.Store
 	ingest   *ingest.Service
@@ -72,8 +77,10 @@ func (s *Server) start(ctx context.Context) error {
 	if err := s.folder.removeConnection(); err != nil {
 		return err
 	}
-	if s.Connection.Token, err = s.folder.ownerToken(); err != nil {
-		return err
+	if s.Connection.Token = s.cfg.Token; s.cfg.Token == "" {
+		if s.Connection.Token, err = s.folder.ownerToken(); err != nil {
+			return err
+		}
 	}
 	s.tokens = access.New(s.Connection.Token, s.cfg.Logger)
 	if s.tls, err = s.cfg.TLS.load(); err != nil {
@@ -104,6 +111,9 @@ func withPortHint(err error) error {
 }
 
 func (s *Server) startLog(ctx context.Context) error {
+	if s.cfg.Shared() {
+		return s.joinLog(ctx)
+	}
 	nats, err := broker.Start(broker.Config{
 		Dir: s.folder.path("log"), Listen: s.cfg.Listen.NATS,
 		TLS: s.tls, Authenticate: s.tokens.NATS, Logger: s.cfg.Logger,
@@ -140,7 +150,11 @@ func (s *Server) startStore(ctx context.Context) (err error) {
 		s.onClose(engine.Close)
 		dsn, s.Connection.SQL = engine.DSN(), engine.URL()
 	}
-	if s.store, err = store.Open(ctx, dsn); err != nil {
+	err = s.await(ctx, func(ctx context.Context) (err error) {
+		s.store, err = store.OpenCluster(ctx, dsn, s.cfg.ClickHouseCluster)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	s.onClose(s.store.Close)
@@ -149,7 +163,7 @@ func (s *Server) startStore(ctx context.Context) (err error) {
 
 func (s *Server) startPipeline(ctx context.Context) error {
 	s.pipeline = pipeline.New(pipeline.Config{
-		Config:  projector.Config{Log: s.log, Store: s.store, Logger: s.cfg.Logger},
+		Config:  projector.Config{Log: s.log, Store: s.store, Claim: s.claim(), Logger: s.cfg.Logger},
 		Clients: s.conns.Clients, Services: s.cfg.Services, MaxEvents: s.cfg.MaxEvents,
 	})
 	if err := s.startIndex(ctx); err != nil {
@@ -160,6 +174,22 @@ func (s *Server) startPipeline(ctx context.Context) error {
 	}
 	s.run(s.pipeline.Run)
 	return nil
+}
+
+// claim joins the workers of the projectors that run here. It is nil if there can be no others.
+func (s *Server) claim() projector.Claim {
+	if !s.cfg.Shared() {
+		return nil
+	}
+	groups := map[string]*lease.Group{}
+	for _, service := range []string{archive.Name, derive.Name} {
+		if s.cfg.runs(service) {
+			groups[service] = s.share(service, s.log.Partitions())
+		}
+	}
+	return func(ctx context.Context, service string, partition int) (*lease.Lease, error) {
+		return groups[service].Claim(ctx, partition)
+	}
 }
 
 func (s *Server) startIngest(ctx context.Context) (err error) {
@@ -191,7 +221,7 @@ func (s *Server) startSteward(context.Context) error {
 		cfg.Erasers = append(cfg.Erasers, s.vectorEraser())
 	}
 	if s.steward = steward.New(cfg); s.cfg.runs(steward.Name) {
-		s.run(s.steward.Run)
+		s.runAlone(steward.Name, s.steward.Run)
 	}
 	return nil
 }

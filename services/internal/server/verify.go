@@ -14,7 +14,7 @@ import (
 // the log is damaged. If it is running, the error is ErrInUse.
 func VerifyStopped(ctx context.Context, cfg Config, heads []eventlog.Checkpoint) (report eventlog.Report, err error) {
 	folder := Folder(cfg.Data)
-	if _, err := os.Stat(folder.path("log")); err != nil {
+	if _, err := os.Stat(folder.path("log")); err != nil && !cfg.Shared() {
 		return report, fmt.Errorf("there is no log in %s: %w", folder, err)
 	}
 	unlock, err := folder.Lock()
@@ -24,7 +24,7 @@ func VerifyStopped(ctx context.Context, cfg Config, heads []eventlog.Checkpoint)
 	defer func() { err = errors.Join(err, unlock()) }()
 	logConfig := cfg.logConfig()
 	logConfig.Inspect = true
-	err = withEmbedded(folder.path("log"), cfg, func(conns *broker.Conns) error {
+	err = withBroker(folder.path("log"), cfg, func(conns *broker.Conns) error {
 		log, err := eventlog.Open(ctx, conns.JS, logConfig)
 		if err != nil {
 			return err

@@ -17,8 +17,8 @@ var bootstrap = []string{
 }
 
 // migrate runs the migrations that have not been run. One that was interrupted runs again.
-func (s *Store) migrate(ctx context.Context) error {
-	if err := s.run(ctx, bootstrap); err != nil {
+func (s *Store) migrate(ctx context.Context, cluster string) error {
+	if err := s.run(ctx, bootstrap, cluster); err != nil {
 		return fmt.Errorf("prepare ClickHouse: %w", err)
 	}
 	applied, err := s.Version(ctx, "schema")
@@ -37,7 +37,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := s.run(ctx, strings.Split(strings.TrimSuffix(string(script), ";\n"), ";\n")); err != nil {
+		if err := s.run(ctx, statements(script), cluster); err != nil {
 			return fmt.Errorf("migration %s: %w", name, err)
 		}
 		if err := s.SetVersion(ctx, "schema", applied+i+1); err != nil {
@@ -47,9 +47,13 @@ func (s *Store) migrate(ctx context.Context) error {
 	return nil
 }
 
-func (s *Store) run(ctx context.Context, statements []string) error {
+func statements(script []byte) []string {
+	return strings.Split(strings.TrimSuffix(string(script), ";\n"), ";\n")
+}
+
+func (s *Store) run(ctx context.Context, statements []string, cluster string) error {
 	for _, statement := range statements {
-		if err := s.conn.Exec(ctx, statement); err != nil {
+		if err := s.conn.Exec(ctx, replicated(statement, cluster)); err != nil {
 			return err
 		}
 	}

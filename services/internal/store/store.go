@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -20,18 +21,26 @@ type Store struct {
 }
 
 // Open connects to a server or to the embedded engine's front, and migrates the schema.
-func Open(ctx context.Context, dsn string) (*Store, error) {
+func Open(ctx context.Context, dsn string) (*Store, error) { return OpenCluster(ctx, dsn, "") }
+
+// OpenCluster is Open with tables that are replicated across a cluster, if one is named.
+func OpenCluster(ctx context.Context, dsn, cluster string) (*Store, error) {
 	options, err := clickhouse.ParseDSN(dsn)
 	if err != nil {
 		return nil, fmt.Errorf("read the ClickHouse DSN: %w", err)
 	}
 	options.MaxOpenConns, options.MaxIdleConns = maxConnections, maxConnections
 	options.DialTimeout = max(options.DialTimeout, time.Minute) // Also the wait for a free connection.
+	if cluster != "" {
+		settings := maps.Clone(quorum)
+		maps.Copy(settings, options.Settings)
+		options.Settings = settings
+	}
 	conn, err := clickhouse.Open(options)
 	if err != nil {
 		return nil, fmt.Errorf("connect to ClickHouse: %w", err)
 	}
-	err = (&Store{conn}).migrate(ctx)
+	err = (&Store{conn}).migrate(ctx, cluster)
 	if err = errors.Join(err, conn.Close()); err != nil {
 		return nil, err
 	}

@@ -38,6 +38,8 @@ type Update struct {
 	Live bool
 	// Announced says that subscribers know of the changes. Only their closing is still to be told.
 	Announced bool
+
+	disowned func(household string) bool
 }
 
 // Publisher sends updates in the order that it gets them.
@@ -82,6 +84,22 @@ func (p *Publisher) Publish(ctx context.Context, u Update) {
 	}
 }
 
+// Disown stops watching some households, after the updates so far, since another worker has them.
+// This one would otherwise announce the closing of scenes that have gone on growing.
+func (p *Publisher) Disown(ctx context.Context, households func(string) bool) {
+	p.Publish(ctx, Update{disowned: households})
+}
+
+func (p *Publisher) disown(households func(string) bool, now time.Time) {
+	for key, n := range p.watched {
+		if households(key.household) {
+			if delete(p.watched, key); n.unsent {
+				p.send(n, updated, now)
+			}
+		}
+	}
+}
+
 // Run sends until ctx ends, and then whatever was held back.
 func (p *Publisher) Run(ctx context.Context) {
 	ticker := time.NewTicker(tick)
@@ -103,6 +121,9 @@ func (p *Publisher) Run(ctx context.Context) {
 }
 
 func (p *Publisher) update(u Update, now time.Time) {
+	if u.disowned != nil {
+		p.disown(u.disowned, now)
+	}
 	for _, c := range u.Changes {
 		if c.Class != memory.Scene && c.Class != memory.Episode && c.Class != memory.Fact {
 			continue

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/weftlog/weft/schemas/sql"
+	"github.com/weftlog/weft/services/internal/chdb/chdbtest"
+)
+
+// The embedded engine has no Keeper, so it can parse these statements but not run them.
+func TestTheReplicatedSchemaLeavesNoTableOut(t *testing.T) {
+	conn, all := chdbtest.Open(t), bootstrap
+	names, _ := fs.Glob(sql.Migrations, "*.sql")
+	for _, name := range names {
+		script, err := fs.ReadFile(sql.Migrations, name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, statements(script)...)
+	}
+	for _, statement := range all {
+		statement = replicated(statement, "my 'cluster'")
+		if stores := strings.Contains(statement, "CREATE TABLE") || strings.Contains(statement, "CREATE DATABASE"); stores && !strings.Contains(statement, "ENGINE = Replicated") {
+			t.Errorf("not replicated: %s", statement)
+		}
+		var formatted string
+		if err := conn.QueryRow(t.Context(), "SELECT formatQuery("+text(statement)+")").Scan(&formatted); err != nil {
+			t.Errorf("%v in %s", err, statement)
+		}
+	}
+	for name := range quorum {
+		var known uint64
+		if err := conn.QueryRow(t.Context(), "SELECT count() FROM system.settings WHERE NOT is_obsolete AND name = "+text(name)).Scan(&known); err != nil || known != 1 {
+			t.Errorf("ClickHouse has no setting %s (%v)", name, err)
+		}
+	}
+}
