@@ -44,7 +44,7 @@ func StartQdrant(t *testing.T) (cfg vector.QdrantConfig, certificate string) {
 
 	certificate = pemFile("CERTIFICATE", lender.Certificate().Raw)
 	script := peer.Root(t, "services", "internal", "vector", "testdata", "qdrant_front.py")
-	front := exec.Command(python, script, dir, cfg.APIKey, certificate, pemFile("PRIVATE KEY", key))
+	front := exec.Command(python, script, dir, cfg.APIKey, "0", certificate, pemFile("PRIVATE KEY", key))
 	front.Stderr = t.Output()
 	input, inputErr := front.StdinPipe()
 	output, outputErr := front.StdoutPipe()
