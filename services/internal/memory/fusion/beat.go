@@ -119,7 +119,8 @@ func (uses bedUses) settled(p *Piece) bool {
 		return first.At < p.Start && p.End < last.At && last.At-first.At > lyingDown
 	}
 	// An occupancy sensor is silent while the bed is in use.
-	return last.At-first.At > lyingDown || len(near) == 1
+	silentBefore, silentAfter := p.getsUp() && first.At >= p.Start, p.liesDown() && last.At <= p.End
+	return last.At-first.At > lyingDown || silentBefore || silentAfter
 }
 
 // readBeacons reads what one device heard. The loudest beacon of each slot is the nearest.

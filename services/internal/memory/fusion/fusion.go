@@ -86,10 +86,10 @@ func Reach(l Lane, s *model.Setting) time.Duration {
 func JoinRange(p *Piece, s *model.Setting) (from, to int64) {
 	before := Reach(p.Lane, s)
 	after := before
-	if p.Lane == laneStay && p.stay.silentBefore {
+	if p.Lane == laneStay && p.stay.silentBefore || p.Lane == laneRest && p.getsUp() {
 		before = MaxReach
 	}
-	if p.Lane == laneStay && p.stay.silentAfter {
+	if p.Lane == laneStay && p.stay.silentAfter || p.Lane == laneRest && p.liesDown() {
 		after = MaxReach
 	}
 	return p.Start - int64(before), p.End + int64(after)

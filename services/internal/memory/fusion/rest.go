@@ -7,20 +7,48 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// shortestSleep is the least time in bed that is taken for sleep when nothing worn says so.
-const shortestSleep = hour
+const (
+	// shortestSleep is the least time in bed that is taken for sleep when nothing worn says so.
+	shortestSleep = hour
+	// longestInBed is the longest silence between getting into a bed and out of it. After a longer
+	// one, a report was probably lost.
+	longestInBed = 14 * hour
+)
 
 func restReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.SleepGapMinutes) }
 
 // A bed does not know who is in it, so it joins anyone's sleep, and restScenes parts the sleepers.
-func joinsRest(a, b *Piece, _ *model.Setting) bool {
+func joinsRest(a, b *Piece, s *model.Setting) bool {
+	near := b.Start-a.End <= restReach(s)
 	switch {
 	case a.parts != nil && b.parts != nil:
-		return a.track == b.track
+		return a.track == b.track && (near || liesBetween(a, b))
 	case a.parts != nil || b.parts != nil:
-		return a.overlap(b.Start, b.End) >= 0
+		return a.overlap(b.Start, b.End) >= 0 || near && (a.liesDown() || b.getsUp())
 	}
 	return sameOwner(a, b)
+}
+
+// liesDown reports whether a piece ends with a bed in use.
+func (p *Piece) liesDown() bool {
+	if p.parts != nil {
+		p = p.parts[len(p.parts)-1]
+	}
+	return p.beat != nil && p.beat.activity == resting && !p.beat.stops
+}
+
+// getsUp reports whether a piece begins with a bed being left.
+func (p *Piece) getsUp() bool {
+	if p.parts != nil {
+		p = p.parts[0]
+	}
+	return p.beat != nil && p.beat.activity == resting && p.beat.onlyStops
+}
+
+// liesBetween reports whether a bed was in use from one of its pieces to a later one. An occupancy
+// sensor is silent all that time.
+func liesBetween(a, b *Piece) bool {
+	return a.liesDown() && b.getsUp() && b.Start-a.End <= longestInBed
 }
 
 // rest is one sleeper's or one bed's unbroken pieces.
@@ -33,7 +61,9 @@ type rest struct {
 func restsOf(pieces []*Piece, same func(a, b *Piece) bool, gap int64) []*rest {
 	var rests []*rest
 	for _, p := range pieces {
-		i := slices.IndexFunc(rests, func(r *rest) bool { return p.Start-r.end <= gap && same(r.pieces[0], p) })
+		i := slices.IndexFunc(rests, func(r *rest) bool {
+			return same(r.pieces[0], p) && (p.Start-r.end <= gap || liesBetween(r.pieces[len(r.pieces)-1], p))
+		})
 		if i < 0 {
 			i, rests = len(rests), append(rests, &rest{start: p.Start, end: p.End})
 		}
