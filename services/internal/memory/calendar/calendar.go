@@ -34,10 +34,18 @@ type Calendar struct {
 	others  []*entry // Series and long entries, each of which every query looks at.
 }
 
+// seriesKey ties a moved or cancelled instance to its series.
+type seriesKey struct{ source, uid, title string }
+
+func (en *entry) series() seriesKey {
+	if en.data.UID == "" {
+		return seriesKey{source: en.evidence.Source, title: en.data.Title}
+	}
+	return seriesKey{source: en.evidence.Source, uid: en.data.UID}
+}
+
 // New indexes entries. It skips other evidence, and entries whose start cannot be read.
 func New(entries []*model.Evidence, s *model.Setting) *Calendar {
-	type seriesKey struct{ source, uid string }
-
 	c := &Calendar{setting: s}
 	replaced := map[seriesKey][]string{}
 	for _, e := range entries {
@@ -45,9 +53,8 @@ func New(entries []*model.Evidence, s *model.Setting) *Calendar {
 		if en == nil {
 			continue
 		}
-		if en.data.RecurrenceID != "" && en.data.UID != "" {
-			key := seriesKey{e.Source, en.data.UID}
-			replaced[key] = append(replaced[key], en.data.RecurrenceID)
+		if en.data.RecurrenceID != "" {
+			replaced[en.series()] = append(replaced[en.series()], en.data.RecurrenceID)
 		}
 
 		switch {
@@ -62,7 +69,7 @@ func New(entries []*model.Evidence, s *model.Setting) *Calendar {
 	for _, en := range c.others {
 		if en.rule != nil {
 			en.exclude(en.data.ExDates)
-			en.exclude(replaced[seriesKey{en.evidence.Source, en.data.UID}])
+			en.exclude(replaced[en.series()])
 		}
 	}
 	slices.SortFunc(c.brief, func(a, b *entry) int { return cmp.Compare(a.from, b.from) })

@@ -55,6 +55,11 @@ func TestBetween(t *testing.T) {
 			{UID: "u", RecurrenceID: "2026-03-31T18:00:00+02:00", Start: "2026-04-01T09:00:00+02:00"},
 			{UID: "u", RecurrenceID: "2026-04-07T18:00:00+02:00", Start: "2026-04-07T18:00:00+02:00", Status: "CANCELLED"},
 		}, []string{first, "04-01 09:00+02 0h"}},
+		"without a uid, an instance is of the series with its title": {entries{
+			{Title: "Swim", Start: "2026-03-31T18:00:00+02:00", RRule: "FREQ=WEEKLY;COUNT=1"},
+			{Title: "Chess", Start: "2026-03-31T18:00:00+02:00", End: "2026-03-31T19:00:00+02:00", RRule: "FREQ=WEEKLY;COUNT=1"},
+			{Title: "Swim", RecurrenceID: "2026-03-31T18:00:00+02:00", Start: "2026-04-01T09:00:00+02:00"},
+		}, []string{second, "04-01 09:00+02 0h"}},
 		"count":                 {repeating("FREQ=WEEKLY;COUNT=2"), []string{first, second}},
 		"until a date":          {repeating("RRULE:FREQ=WEEKLY;UNTIL=20260331;BYDAY=TU"), []string{first, second}},
 		"until a time":          {repeating("FREQ=WEEKLY;UNTIL=20260331T155959Z"), []string{first}},
