@@ -85,9 +85,9 @@ func names(fallback string, people []string) string {
 
 func (o *Outline) clock(at int64) string { return o.local(at).Format("15:04") }
 
-// roughClock is for the end of a scene, which an outline holds only roughly.
-func (o *Outline) roughClock(at int64) string {
-	return "about " + o.local(at).Round(timeStep).Format("15:04")
+// roughEnd is the time of day at the end of a scene, which an outline holds only roughly.
+func (o *Outline) roughEnd() string {
+	return "about " + time.Unix(int64(o.endOffset), o.End).UTC().Round(timeStep).Format("15:04")
 }
 
 func (p *planner) tellWaking() string {
@@ -96,7 +96,7 @@ func (p *planner) tellWaking() string {
 		o := &p.carried[i]
 		sleepsAgain := slices.ContainsFunc(p.carried[i+1:], func(c Outline) bool { return c.kind == "sleep" && c.people == o.people })
 		if o.kind == "sleep" && !sleepsAgain {
-			told = append(told, who("someone", o)+" got up at "+o.roughClock(o.End))
+			told = append(told, who("someone", o)+" got up at "+o.roughEnd())
 		}
 	}
 	return prose(told)

@@ -38,6 +38,7 @@ type Outline struct {
 	Start, End int64
 
 	offset         int // Seconds east of UTC at the start.
+	endOffset      int // It differs if the clocks changed meanwhile.
 	kind, activity string
 	room           string
 	people         string // Handles, separated by spaces.
@@ -49,9 +50,10 @@ type Outline struct {
 // OutlineOf outlines a scene.
 func OutlineOf(sc *model.Scene) Outline {
 	_, offset := sc.Start.Zone()
+	_, endOffset := sc.End.Zone()
 	o := Outline{
 		ID: sc.ID, Start: sc.Start.UnixNano(), End: sc.Start.Add(sc.End.Sub(sc.Start).Round(timeStep)).UnixNano(),
-		offset: offset, kind: sc.Kind, activity: sc.Activity, room: sc.Room, people: strings.Join(sc.People, " "),
+		offset: offset, endOffset: endOffset, kind: sc.Kind, activity: sc.Activity, room: sc.Room, people: strings.Join(sc.People, " "),
 		place: coarse(sc.Place, placeSteps), origin: coarse(sc.Origin, placeSteps),
 		distanceM: math.Round(sc.Figures.DistanceM/distanceStepM) * distanceStepM,
 	}

@@ -39,6 +39,15 @@ func TestScripts(t *testing.T) {
 	})
 }
 
+func TestWakingIsToldByTheMorningsClock(t *testing.T) {
+	start := midnight.Add(23 * time.Hour)
+	end := start.Add(7 * time.Hour).In(time.FixedZone("", 9*3600)) // The clocks went forward.
+	told := describe(derive([]*model.Scene{newScene(1, "sleep", start, end)}, model.DefaultSetting()))
+	if !strings.Contains(told, "got up at about 07:00") {
+		t.Error(told)
+	}
+}
+
 var (
 	midnight = time.Date(2026, 7, 10, 0, 0, 0, 0, time.FixedZone("", 8*3600))
 	places   = map[string]event.Place{
