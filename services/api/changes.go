@@ -15,7 +15,7 @@ func (a *API) getChanges(r *request) (any, error) {
 		Person:  r.handle("person"), After: r.position("after"), Limit: r.limit(maxLimit),
 	}
 	viewer := r.viewer()
-	settled, err := a.settle(r)
+	settled, err := a.settleChanges(r, filter.After)
 	if err != nil {
 		return nil, err
 	}
@@ -66,4 +66,25 @@ func (a *API) getChanges(r *request) (any, error) {
 		reply.Position = max(reply.Position, settled)
 	}
 	return reply, err
+}
+
+// settleChanges is settle without its deadline. A change is announced before it is stored, so a
+// caller that has just subscribed would learn of it neither from the topic nor from an early reply.
+func (a *API) settleChanges(r *request, after event.Position) (event.Position, error) {
+	log := a.Pipeline.Log
+	head, err := log.Head(r.ctx, log.PartitionOf(r.household))
+	if err != nil {
+		return 0, err
+	}
+	if after > event.NewPosition(log.Epoch(), head, event.MaxIndex) {
+		return 0, refuse(http.StatusGone, "%s is beyond the end of the log, so it came from another: list again", after)
+	}
+	settled, err := a.settle(r)
+	if err != nil || settled.Seq() >= head {
+		return settled, err
+	}
+	if err := a.Pipeline.Sync(r.ctx, r.household); err != nil {
+		return 0, err
+	}
+	return a.Pipeline.Position(r.ctx, r.household)
 }

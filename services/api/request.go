@@ -148,7 +148,7 @@ func (r *request) overlap() *memory.Interval {
 	if !from.IsZero() {
 		in.From = store.Nanos(from)
 	}
-	if !to.IsZero() {
+	if r.query.Get("to") != "" {
 		in.To = store.Nanos(to) - 1
 	}
 	if !to.IsZero() && to.Before(from) {

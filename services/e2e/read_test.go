@@ -108,6 +108,12 @@ print(len(c.query("SELECT * FROM scenes WHERE household = {h:String}", {"h": "ho
 		}
 	})
 
+	t.Run("changes after another log's position are gone", func(t *testing.T) {
+		if _, err := h.Changes(t.Context(), event.NewPosition(0, 1<<30, 0), client.Query{}); statusOf(err) != http.StatusGone {
+			t.Error(err)
+		}
+	})
+
 	t.Run("a mistake is named", func(t *testing.T) {
 		for request, want := range map[string]string{
 			"scenes?form=2025-01-01": `"form"`, "scenes?from=tuesday": "from:", "scenes?limit=0": "limit:", "scenes?cursor=x": "cursor:",
@@ -120,6 +126,17 @@ print(len(c.query("SELECT * FROM scenes WHERE household = {h:String}", {"h": "ho
 		}
 		if _, err := s.Try("scenes", "--household", "hmoe"); err == nil || !strings.Contains(err.Error(), "there are home") {
 			t.Errorf("a mistyped household: %v", err)
+		}
+	})
+
+	t.Run("the earliest times can be asked for", func(t *testing.T) {
+		first := time.Date(event.MinYear, 1, 1, 0, 0, 0, 0, time.FixedZone("", 8*3600))
+		s.Publish("early", event.New("phone/a", "1", first, &event.NoteWritten{Text: "A new century."}))
+		for to, want := range map[string]int{"0001-01-01": 0, "1800-01-01": 0, "1900-01-01": 1} {
+			var page struct{ Items []json.RawMessage }
+			if err := s.Household("early").Do(t.Context(), http.MethodGet, "evidence", url.Values{"to": {to}}, nil, &page); err != nil || len(page.Items) != want {
+				t.Errorf("to %s: %d events, want %d: %v", to, len(page.Items), want, err)
+			}
 		}
 	})
 

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"github.com/weftlog/weft/pkg/event"
 )
 
 // where is a conjunction of conditions.
@@ -34,9 +36,9 @@ func texts(list []string) string {
 	return "[" + strings.Join(column(list, func(s *string) string { return text(*s) }), ", ") + "]"
 }
 
-// The times that DateTime64(9) can hold.
+// The times that can be stored. The first day of 1900 began earlier in the east.
 var (
-	earliest = time.Date(1900, 1, 1, 0, 0, 0, 0, time.UTC)
+	earliest = time.Date(event.MinYear, 1, 1, 0, 0, 0, 0, time.UTC).Add(-event.MaxOffset)
 	latest   = time.Unix(0, math.MaxInt64)
 )
 
