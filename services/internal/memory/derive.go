@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
@@ -107,21 +108,21 @@ func Current(evidence []*model.Evidence) []*model.Evidence {
 	return current
 }
 
-func filter(evidence []*model.Evidence, keep func(*model.Evidence) bool) []*model.Evidence {
-	var kept []*model.Evidence
-	for _, e := range evidence {
-		if keep(e) {
-			kept = append(kept, e)
+func filter[T any](all []T, keep func(T) bool) []T {
+	var kept []T
+	for _, one := range all {
+		if keep(one) {
+			kept = append(kept, one)
 		}
 	}
 	return kept
 }
 
-func visibleTo(evidence []*model.Evidence, viewer string) []*model.Evidence {
-	if !slices.ContainsFunc(evidence, func(e *model.Evidence) bool { return e.Private }) {
+func visibleTo[E interface{ VisibleTo(viewer string) bool }](evidence []E, viewer string) []E {
+	if !slices.ContainsFunc(evidence, func(e E) bool { return !e.VisibleTo(viewer) }) {
 		return evidence
 	}
-	return filter(evidence, func(e *model.Evidence) bool { return e.VisibleTo(viewer) })
+	return filter(evidence, func(e E) bool { return e.VisibleTo(viewer) })
 }
 
 func deriveView(current []*model.Evidence, viewer string, candidate *strategy.Strategy) *View {
@@ -234,15 +235,26 @@ func entryOf(scene *model.Scene, s *model.Setting) *entry {
 	return &entry{scene, episode.OutlineOf(scene), first, last}
 }
 
+// scratchOutlines spares allocating a day's outlines, which are large, each time that it is planned.
+var scratchOutlines = sync.Pool{New: func() any { return new([]episode.Outline) }}
+
 // planDay groups the sorted scenes that touch a day.
 func planDay(n int, entries []*entry, s *model.Setting) ([]episode.Group, *event.Day) {
-	own := make([]episode.Outline, 0, len(entries))
-	var carried []episode.Outline
+	scratch := scratchOutlines.Get().(*[]episode.Outline)
+	defer scratchOutlines.Put(scratch)
+	*scratch = slices.Grow(*scratch, len(entries))
+	defer clear((*scratch)[:len(entries)])
+
+	carried := *scratch
+	for _, e := range entries {
+		if e.first != n {
+			carried = append(carried, e.outline)
+		}
+	}
+	own := carried[len(carried):]
 	for _, e := range entries {
 		if e.first == n {
 			own = append(own, e.outline)
-		} else {
-			carried = append(carried, e.outline)
 		}
 	}
 	return episode.Plan(n, own, carried, s)

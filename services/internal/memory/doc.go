@@ -9,6 +9,9 @@
 //	scenes   ─► episodes   the scenes of one local day
 //	claims   ─► facts      the whole history, which is sparse
 //
+// A result that comes out as it was stops there, and a person's view borrows from the household's
+// whatever its private evidence does not touch.
+//
 // Nothing here or below does I/O, reads a clock or draws a random number.
 package memory
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/services/internal/memory/calendar"
-	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
@@ -129,10 +128,11 @@ func (l *Live) Load(in Interval, evidence []*model.Evidence) {
 	if len(evidence) > 0 {
 		w.latest = evidence[len(evidence)-1].At
 	}
+	tracked := onTracks(evidence)
 	for _, v := range l.views {
 		entries := filter(v.entries, func(e *model.Evidence) bool { return extentOf(e, v.setting).overlaps(in) })
 		fresh := newWeave(v.setting)
-		fresh.apply(append(entries, visibleTo(evidence, v.viewer)...), nil, v.calendar, w.weaves[""])
+		fresh.apply(append(onTracks(entries), visibleTo(tracked, v.viewer)...), nil, v.calendar, w.weaves[""])
 		w.weaves[v.viewer] = fresh
 	}
 	w.findSound()
@@ -144,9 +144,10 @@ func (l *Live) Load(in Interval, evidence []*model.Evidence) {
 func (l *Live) Apply(batch []*model.Evidence) (changes []Change, need *Interval) {
 	ed := l.editOf(batch)
 	views, whole := l.viewEdits(batch, ed)
+	add, remove := onTracks(ed.add), onTracks(ed.remove)
 	dirty := Always
 	if !whole {
-		dirty = l.reachOf(ed)
+		dirty = l.reachOf(add).union(l.reachOf(remove))
 	}
 	i := slices.IndexFunc(l.windows, func(w *window) bool {
 		return w.unused || w.sound.contains(dirty) && (!whole || w.whole())
@@ -160,7 +161,7 @@ func (l *Live) Apply(batch []*model.Evidence) (changes []Change, need *Interval)
 	if !dirty.empty() {
 		w = l.windows[i]
 		l.windows = slices.Delete(l.windows, i, i+1)
-		touched, ok := w.weave(views)
+		touched, ok := w.weave(views, add, remove)
 		if !ok || whole && !w.whole() {
 			// The window has been edited on trust, and is gone.
 			if touched = touched.union(dirty).pad(loadSlack); w.unused {
@@ -214,13 +215,13 @@ func (l *Live) viewEdits(batch []*model.Evidence, ed edit) (views []viewEdit, wh
 }
 
 // weave edits every view of the window, and reports whether the window could be trusted with it.
-func (w *window) weave(views []viewEdit) (touched Interval, ok bool) {
+func (w *window) weave(views []viewEdit, add, remove []onTrack) (touched Interval, ok bool) {
 	touched, ok = Never, true
 	var base *weave
 	for i := range views {
 		ve := &views[i]
 		if old := w.weaves[ve.viewer]; old != nil && old.setting == ve.next.setting {
-			relied, changes := old.apply(ve.add, ve.remove, ve.next.calendar, base)
+			relied, changes := old.apply(visibleTo(add, ve.viewer), visibleTo(remove, ve.viewer), ve.next.calendar, base)
 			ve.changes, touched = changes, touched.union(relied.touched)
 			ok = ok && w.sound.contains(relied.touched) && w.raw.contains(relied.scanned) && !relied.lacking
 		} else {
@@ -248,7 +249,7 @@ func (w *window) reweave(ve *viewEdit, base *weave) {
 		base = nil
 	}
 	fresh := newWeave(ve.next.setting)
-	fresh.apply(evidence, nil, ve.next.calendar, base)
+	fresh.apply(onTracks(evidence), nil, ve.next.calendar, base)
 	w.weaves[ve.viewer], ve.changes = fresh, Diff(before, fresh.items())
 }
 
@@ -291,18 +292,14 @@ func (l *Live) commit(batch []*model.Evidence, ed edit, views []viewEdit, w *win
 	return all
 }
 
-// reachOf is the time in which an edit changes what fusion sees.
-func (l *Live) reachOf(ed edit) Interval {
+// reachOf is the time in which events change what fusion sees.
+func (l *Live) reachOf(events []onTrack) Interval {
 	reach := Never
-	for _, list := range [][]*model.Evidence{ed.add, ed.remove} {
-		for _, e := range list {
-			if isCalendarEntry(e) {
-				for _, v := range l.views {
-					from, to := calendar.Bounds(e, v.setting)
-					reach = reach.union(Interval{from, to}).union(extentOf(e, v.setting))
-				}
-			} else if extent := extentOf(e, l.views[0].setting); !reach.contains(extent) && fusion.Track(e) != "" {
-				reach = reach.union(extent)
+	for _, e := range events {
+		for _, v := range l.views {
+			if reach = reach.union(extentOf(e.Evidence, v.setting)); isCalendarEntry(e.Evidence) {
+				from, to := calendar.Bounds(e.Evidence, v.setting)
+				reach = reach.union(Interval{from, to})
 			}
 		}
 	}
@@ -317,7 +314,7 @@ func (l *Live) Trim(keep time.Duration) {
 	}
 }
 
-// Size counts the events that are held in memory.
+// Size measures what is held in memory, in events and things of about their weight.
 func (l *Live) Size() int {
 	n := len(l.winners) + len(l.views[0].claims)
 	for _, w := range l.windows {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
@@ -257,4 +258,63 @@ func TestSteadyEvidenceStaysInBoundedMemory(t *testing.T) {
 		t.Errorf("evidence in order needed %d loads", s.loads)
 	}
 	s.check()
+}
+
+// An interval that is reported when it is over reaches back to pieces that Trim has let go of.
+func TestALongIntervalAfterATrim(t *testing.T) {
+	events := simulated(0, 2)
+	slices.SortStableFunc(events, func(a, b event.Event) int { return a.Time.Compare(b.Time) })
+	end := events[len(events)-1].Time
+	for i, data := range []event.Payload{
+		&event.HealthSession{Kind: "sleep", End: end},
+		&event.LocationVisit{End: end, Lat: new(31.3), Lon: new(121.5)},
+		&event.MotionActivity{Mode: "drive", End: end},
+	} {
+		s := newShell(t)
+		s.apply(events[:len(events)-1])
+		s.apply(events[len(events)-1:])
+		s.live.Trim(0)
+		late := event.New("phone/mei", fmt.Sprint("late-", i), end.Add(-26*time.Hour), data)
+		late.Person = "mei"
+		s.apply([]event.Event{late})
+		s.check()
+	}
+}
+
+func TestGrowthThatSkipsAMergeLeavesTheGraphAsItWas(t *testing.T) {
+	view := memory.Derive(evidenceOf(simulated(0, 5))).View
+	var claims []graph.Claim
+	for _, e := range view.Evidence {
+		claims = append(claims, graph.Extract(e)...)
+	}
+	var sightings []graph.Sighting
+	for _, scene := range view.Scenes {
+		if sighting, ok := graph.SightingOf(scene); ok {
+			sightings = append(sightings, sighting)
+		}
+	}
+	merged := func() []memory.Item {
+		var v memory.View
+		v.Entities, v.Facts = graph.Merge(claims, sightings, view.Setting)
+		return v.Items()
+	}
+	want, booked, skipped := merged(), graph.NewBookings(claims, view.Setting), 0
+	for _, scene := range view.Scenes {
+		after, _ := graph.SightingOf(scene)
+		i := slices.Index(sightings, after)
+		for by := 30 * time.Minute; i >= 0 && by < scene.End.Sub(scene.Start); by *= 2 {
+			shorter := *scene
+			shorter.End = scene.End.Add(-by)
+			if before, _ := graph.SightingOf(&shorter); before != after && graph.OnlyGrew(before, after, sightings[i+1:], booked) {
+				sightings[i] = before
+				if changes := memory.Diff(merged(), want); len(changes) > 0 {
+					t.Fatalf("the last %v of %s change %s", by, asJSON(scene), asJSON(changes[0]))
+				}
+				sightings[i], skipped = after, skipped+1
+			}
+		}
+	}
+	if skipped == 0 {
+		t.Error("no growth was ever skipped")
+	}
 }

@@ -56,11 +56,13 @@ func (x pieceIndex) add(p *fusion.Piece, twin *node, s *model.Setting) *node {
 	n := &node{Piece: p, twin: twin}
 	if makesScenes(p.Lane, s) {
 		from, to := fusion.JoinRange(p, s)
+		joins := make([]*node, 0, 32) // On the stack, so that only the copy is allocated.
 		x.each(p.Lane, Interval{from, to}, func(other *node) {
 			if n.joinsWith(other, s) {
-				n.joins, other.joins = append(n.joins, other), append(other.joins, n)
+				joins, other.joins = append(joins, other), append(other.joins, n)
 			}
 		})
+		n.joins = append(n.joins, joins...)
 	}
 	for hour := hourOf(p.Start); hour <= hourOf(p.End); hour++ {
 		key := keyAt(p.Lane, hour)
@@ -116,11 +118,12 @@ type read struct {
 // group is a connected set of pieces, and the scenes made of it.
 type group struct {
 	Interval
-	nodes  []*node
-	reads  []read
-	scenes []*model.Scene
-	slot   int // Its index in weave.groups.
-	stale  bool
+	nodes     []*node
+	reads     []read
+	lanesRead laneSet
+	scenes    []*model.Scene
+	slot      int // Its index in weave.groups.
+	stale     bool
 }
 
 // gather finds the group that holds the seed.

@@ -3,7 +3,6 @@ package memory
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
@@ -75,19 +74,37 @@ type trackBlock struct {
 	n     int64
 }
 
+// onTrack is an event with the name of its track, which is too dear to work out for every view.
+type onTrack struct {
+	*model.Evidence
+	track string
+}
+
+// onTracks lists the events that a weave can use.
+func onTracks(evidence []*model.Evidence) []onTrack {
+	list := make([]onTrack, 0, len(evidence))
+	for _, e := range evidence {
+		if track := fusion.Track(e); track != "" || isCalendarEntry(e) {
+			list = append(list, onTrack{e, track})
+		}
+	}
+	return list
+}
+
 // apply adds and removes evidence, and returns what changed. For a person's view, base is the
 // household's weave, which has had the edit already; otherwise it is nil.
-func (w *weave) apply(add, remove []*model.Evidence, cal *calendar.Calendar, base *weave) (footprint, []Change) {
+func (w *weave) apply(add, remove []onTrack, cal *calendar.Calendar, base *weave) (footprint, []Change) {
 	w.calendar = cal
 	s := &step{weave: w, footprint: footprint{touched: Never, scanned: Never}}
+	s.changed = make([]read, 0, 8)
 	if base != nil && base.setting == w.setting {
 		s.base = base
 	}
 	for _, e := range remove {
-		s.place(e, false)
+		s.place(e.Evidence, e.track, false)
 	}
 	for _, e := range add {
-		s.place(e, true)
+		s.place(e.Evidence, e.track, true)
 	}
 	s.summariseBlocks()
 	changes := s.regroup()
@@ -96,12 +113,11 @@ func (w *weave) apply(add, remove []*model.Evidence, cal *calendar.Calendar, bas
 }
 
 // place puts an event on its track or takes it off.
-func (s *step) place(e *model.Evidence, present bool) {
+func (s *step) place(e *model.Evidence, name string, present bool) {
 	if isCalendarEntry(e) {
 		from, to := calendar.Bounds(e, s.setting)
 		s.noteChanged(calendarLane, Interval{from, to})
 	}
-	name := fusion.Track(e)
 	if name == "" {
 		return
 	}
@@ -161,7 +177,10 @@ func extentOf(e *model.Evidence, s *model.Setting) Interval {
 
 func (s *step) summariseBlocks() {
 	slices.SortFunc(s.blocks, func(a, b trackBlock) int {
-		return cmp.Or(cmp.Compare(a.n, b.n), cmp.Compare(a.track.name, b.track.name))
+		if a.n != b.n {
+			return cmp.Compare(a.n, b.n)
+		}
+		return cmp.Compare(a.track.name, b.track.name)
 	})
 	for _, b := range slices.Compact(s.blocks) {
 		t := b.track
@@ -222,98 +241,6 @@ func (s *step) addNode(p *fusion.Piece, twin *node) *node {
 		s.dissolve(other.group)
 	}
 	return n
-}
-
-func (s *step) noteChanged(lane fusion.Lane, in Interval) {
-	if !in.empty() {
-		s.changed, s.lacking = append(s.changed, read{lane, in}), s.lacking || s.lost.reads.crosses(read{lane, in})
-		s.touched = s.touched.union(in.pad(fusion.MaxReach))
-	}
-}
-
-func (s *step) dissolve(g *group) {
-	if g != nil && !g.stale {
-		g.stale = true
-		s.stale = append(s.stale, g)
-	}
-}
-
-// regroup makes again every group that gained or lost a piece, or looked at one that changed.
-func (s *step) regroup() []Change {
-	if len(s.changed) == 0 {
-		return nil
-	}
-	changed := mergeReads(s.changed)
-	for _, g := range s.groups {
-		if g.overlaps(s.touched) && slices.ContainsFunc(g.reads, changed.overlaps) {
-			s.dissolve(g)
-		}
-	}
-	before, after := make([]Item, 0, 16), make([]Item, 0, 16)
-	remake := func(seeds []*node) {
-		for _, n := range seeds {
-			if !n.gone && (n.group == nil || n.group.stale) {
-				g := s.addGroup(n)
-				after, s.lacking = appendItems(after, g.scenes), s.lacking || slices.ContainsFunc(g.reads, s.lost.pieces.crosses)
-			}
-		}
-	}
-	for _, g := range s.stale {
-		s.dropGroup(g)
-		s.touched = s.touched.union(g.Interval)
-		before = appendItems(before, g.scenes)
-		remake(g.nodes)
-	}
-	remake(s.seeds)
-	return Diff(before, after)
-}
-
-func (s *step) addGroup(seed *node) *group {
-	g := gather(seed)
-	g.slot, s.groups = len(s.groups), append(s.groups, g)
-	s.touched = s.touched.union(g.Interval)
-	if s.borrowScenes(g) {
-		return g
-	}
-	g.makeScenes(s.index, s.calendar, s.setting)
-	// A scene that comes out as it was stays the same value, which later steps can tell at a glance.
-	for i, scene := range g.scenes {
-		if old := s.scenes[scene.ID]; old != nil && sameScene(old.scene, scene) {
-			g.scenes[i] = old.scene
-		}
-	}
-	return g
-}
-
-func (w *weave) dropGroup(g *group) {
-	last := len(w.groups) - 1
-	w.groups[g.slot] = w.groups[last]
-	w.groups[g.slot].slot = g.slot
-	w.groups[last] = nil
-	w.groups = w.groups[:last]
-}
-
-// reads is sorted by lane and time, and does not overlap itself.
-type reads []read
-
-func mergeReads(all []read) reads {
-	slices.SortFunc(all, func(a, b read) int { return cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(a.From, b.From)) })
-	merged := all[:0]
-	for _, r := range all {
-		if last := len(merged) - 1; last >= 0 && merged[last].lane == r.lane && r.From <= merged[last].To {
-			merged[last].To = max(merged[last].To, r.To)
-		} else {
-			merged = append(merged, r)
-		}
-	}
-	return merged
-}
-
-func (rs reads) overlaps(r read) bool {
-	i := sort.Search(len(rs), func(i int) bool {
-		return rs[i].lane > r.lane || rs[i].lane == r.lane && rs[i].To >= r.From
-	})
-	return i < len(rs) && rs[i].lane == r.lane && rs[i].From <= r.To
 }
 
 // evidence lists, unsorted, the events that the weave holds.

@@ -32,6 +32,11 @@ func Build(g Group, scenes []*model.Scene, s *model.Setting) []*model.Episode {
 	ep.Start, ep.End = scenes[0].Start, scenes[0].End
 	ep.People, ep.Sources, ep.Scenes = []string{}, []string{}, make([]string, len(scenes))
 	var atDoor []string
+	var spans, refs int
+	for _, sc := range scenes {
+		spans, refs = spans+len(sc.Spans), refs+len(sc.Refs)
+	}
+	ep.Spans, ep.Refs = slices.Grow(ep.Spans, spans), slices.Grow(ep.Refs, refs)
 	for i, sc := range scenes {
 		ep.End, ep.Closes = later(ep.End, sc.End), later(ep.Closes, sc.Closes)
 		ep.Sources, ep.Scenes[i] = insert(ep.Sources, sc.Sources...), sc.ID
@@ -117,13 +122,17 @@ func (g *Group) places(scenes []*model.Scene) (place, origin event.Place) {
 
 // summary quotes the summaries of the scenes that matter most, in time order.
 func (g *Group) summary(ep *model.Episode, scenes []*model.Scene, limit int) string {
+	const usualBytes = 96 // Of one scene's part.
+
 	var b strings.Builder
+	b.Grow(usualBytes * min(len(scenes), limit))
 	for _, sc := range highlights(scenes, limit) {
 		if b.Len() > 0 {
 			b.WriteByte(' ')
 		}
 		if clock := sc.Start.Format("15:04"); len(scenes) > 1 && !strings.Contains(sc.Summary, clock) {
-			b.WriteString(clock + " ")
+			b.WriteString(clock)
+			b.WriteByte(' ')
 		}
 		b.WriteString(sentence(g.quote(ep, sc)))
 	}

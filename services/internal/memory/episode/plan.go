@@ -71,7 +71,8 @@ func (r *run) absorb(other *run) {
 }
 
 // Plan groups the scenes that start on a day (own), and summarises the day. Earlier scenes that
-// reach into it (carried) are context. Both are sorted by start and id. It may modify own.
+// reach into it (carried) are context. Both are sorted by start and id. It may modify own,
+// and keeps neither.
 func Plan(day int, own, carried []Outline, s *model.Setting) ([]Group, *event.Day) {
 	if len(own)+len(carried) == 0 {
 		return nil, nil

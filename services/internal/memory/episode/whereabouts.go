@@ -63,7 +63,7 @@ func known(p event.Place) bool { return p != event.Place{} }
 // near compares places by their coordinates or, without those, by name.
 func near(a, b event.Place, radiusM float64) bool {
 	if a.Located() && b.Located() {
-		return model.DistanceM(a.Lat, a.Lon, b.Lat, b.Lon) <= radiusM
+		return model.Within(a.Lat, a.Lon, b.Lat, b.Lon, radiusM)
 	}
 	return a.Name != "" && strings.EqualFold(a.Name, b.Name)
 }

@@ -2,6 +2,7 @@ package fusion
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -55,9 +56,17 @@ func visited(v *event.LocationVisit) *stillness {
 	return still
 }
 
+// scratchPath is room for a block's path, which is drawn again for every fix. Pieces keep only
+// copies of it.
+type scratchPath [512]point
+
+var scratchPaths = sync.Pool{New: func() any { return new(scratchPath) }}
+
 // readMovement reads one device's fixes and reports of motion.
 func readMovement(w window, s *model.Setting) []*Piece {
-	points := trace(w, s)
+	scratch := scratchPaths.Get().(*scratchPath)
+	defer scratchPaths.Put(scratch)
+	points := trace(scratch[:0], w, s)
 	paces := points.paces(s)
 	if fromCar(w.events[w.lo]) || len(points) < 2 && w.reportsMotion() {
 		return readReports(w, points, paces, s)

@@ -76,11 +76,11 @@ const contextEvents = 3
 func context(s *model.Setting) int64 { return max(tripReach(s), longestJump) + 30*second }
 
 // trace draws the path of a block, with as much of its margins as can change how it is read.
-func trace(w window, s *model.Setting) path {
+// It appends to points, which is empty.
+func trace(points path, w window, s *model.Setting) path {
 	lo := max(min(w.index(w.events[w.lo].At-context(s)), w.lo-contextEvents), 0)
 	hi := min(max(w.index(w.events[w.hi-1].At+context(s)), w.hi+contextEvents), len(w.events))
 
-	points := make(path, 0, min(int64(hi-lo), (w.events[hi-1].At-w.events[lo].At)/thinning+2))
 	slot, lastBand, scale := int64(math.MinInt64), math.Inf(1), 0.0
 	for _, e := range w.events[lo:hi] {
 		// Slots are fixed in time, so that neighbouring blocks keep the same fixes.

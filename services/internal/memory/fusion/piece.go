@@ -52,8 +52,10 @@ func ComparePieces(a, b *Piece) int {
 	if a.Start != b.Start {
 		return cmp.Compare(a.Start, b.Start)
 	}
-	return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Lane, b.Lane),
-		model.Compare(a.first, b.first), cmp.Compare(a.count, b.count))
+	if a.End != b.End {
+		return cmp.Compare(a.End, b.End)
+	}
+	return cmp.Or(cmp.Compare(a.Lane, b.Lane), model.Compare(a.first, b.first), cmp.Compare(a.count, b.count))
 }
 
 func (p *Piece) source() string { return p.first.Source }

@@ -11,3 +11,17 @@ func DistanceM(lat1, lon1, lat2, lon2 float64) float64 {
 	h := a*a + math.Cos(lat1*rad)*math.Cos(lat2*rad)*b*b
 	return 2 * earthRadiusM * math.Asin(math.Sqrt(min(h, 1)))
 }
+
+// Within reports whether DistanceM is at most a radius. Most pairs are so near or so far that they
+// need no trigonometry.
+func Within(lat1, lon1, lat2, lon2, radiusM float64) bool {
+	const degreeM, margin = earthRadiusM * math.Pi / 180, 1.001
+	north, east := math.Abs(lat2-lat1)*degreeM, math.Abs(lon2-lon1)*degreeM
+	switch {
+	case north > radiusM*margin:
+		return false
+	case (north+east)*margin < radiusM:
+		return true
+	}
+	return DistanceM(lat1, lon1, lat2, lon2) <= radiusM
+}
