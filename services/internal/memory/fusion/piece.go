@@ -20,6 +20,7 @@ func minutes(n float64) int64  { return int64(n * float64(minute)) }
 func seconds(ns int64) float64 { return float64(ns) / float64(second) }
 
 // Piece is a stretch of one track that shows one thing. It is shared, and never modified.
+// Same must compare every field of it, and of what it shows.
 type Piece struct {
 	Lane       Lane
 	Start, End int64
