@@ -11,13 +11,13 @@ package derive
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"reflect"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/projector"
@@ -115,7 +115,7 @@ func (p *partition) resume(ctx context.Context) error {
 	if err := p.Archive.Wait(ctx, p.n, p.read.Seq); err != nil {
 		return err
 	}
-	households, err := p.store.Households(ctx, event.NewPosition(log.Epoch(), p.read.Seq, event.MaxIndex))
+	households, err := p.store.Households(ctx, p.endOf(p.read.Seq))
 	if err != nil {
 		return err
 	}
@@ -124,12 +124,27 @@ func (p *partition) resume(ctx context.Context) error {
 			p.known[name] = true
 		}
 	}
+	if err := p.mendFaulted(ctx); err != nil {
+		return err
+	}
 	open, err := p.store.OpenItems(ctx, time.Now())
 	if err != nil {
 		return err
 	}
 	open = slices.DeleteFunc(open, func(row store.Row) bool { return !p.known[row.Household] })
 	return p.watchOpen(ctx, open)
+}
+
+// mendFaulted derives again each household that an earlier worker gave up on.
+func (p *partition) mendFaulted(ctx context.Context) error {
+	faulted, err := p.store.Faulted(ctx)
+	for _, name := range faulted {
+		if p.Projector.Log.PartitionOf(name) == p.n {
+			p.failures.Store(name, errors.New("memory is being derived again after a fault in Weft"))
+			p.enqueue(name, &step{reconcile: true, position: p.endOf(p.read.Seq)})
+		}
+	}
+	return err
 }
 
 // watchOpen hands the topics the items that were open when the last worker stopped.

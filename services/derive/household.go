@@ -48,7 +48,7 @@ func (p *partition) step(ctx context.Context, h *household, s *step, keep time.D
 	if p.Failure(h.name) != nil {
 		return true
 	}
-	defer p.survive(h, func() { done = true })
+	defer p.survive(h, s.position.Seq(), func() { done = true })
 
 	viewers := h.live.Viewers()
 	changes, need := h.live.Apply(s.evidence)
@@ -75,15 +75,21 @@ func (p *partition) step(ctx context.Context, h *household, s *step, keep time.D
 }
 
 // survive keeps a fault in the rules to one household. The log would hand the same input to every
-// restart, so crashing would stop all the others for good.
-func (p *partition) survive(h *household, after func()) {
+// restart, so crashing would stop all the others for good. The checkpoint moves on without the
+// household, so a mark tells the next worker to derive it again.
+func (p *partition) survive(h *household, seq uint64, after func()) {
 	if fault := recover(); fault != nil {
 		p.failures.Store(h.name, fmt.Errorf("deriving stopped on a fault in Weft (%v); the log is intact, and weft replay derives it again", fault))
 		p.logger.Error("a fault stopped a household's memory", "household", h.name, "fault", fault, "stack", string(debug.Stack()))
 		faults.Inc()
+		p.buffer.add([]store.Row{store.FaultRow(h.name, p.endOf(seq), true)})
 		h.live, h.size = nil, 0
 		after()
 	}
+}
+
+func (p *partition) endOf(seq uint64) event.Position {
+	return event.NewPosition(p.Projector.Log.Epoch(), seq, event.MaxIndex)
 }
 
 func (h *household) trim(keep time.Duration) {
@@ -145,7 +151,7 @@ func (p *partition) load(ctx context.Context, h *household, seq uint64, read fun
 		return ctx.Err()
 	}
 	loads.Inc()
-	defer p.survive(h, func() {})
+	defer p.survive(h, seq, func() {})
 	return projector.Retry(ctx, p.logger, "read a household's past", read)
 }
 
@@ -168,9 +174,18 @@ func (p *partition) reconcile(ctx context.Context, name string, s *step) error {
 		return err
 	}
 	rows, update, err := Reconcile(ctx, p.store, name, s.position)
-	if err == nil {
-		p.failures.Delete(name)
-		p.emit(ctx, rows, update)
+	if err != nil {
+		return err
 	}
-	return err
+	if p.Failure(name) == nil {
+		p.emit(ctx, rows, update)
+		return nil
+	}
+	// Reads fail until the mended rows are stored, since the checkpoint may be past them already.
+	p.emit(ctx, append(rows, store.FaultRow(name, s.position, false)), update)
+	if err := p.Projector.Flush(ctx); err != nil {
+		return err
+	}
+	p.failures.Delete(name)
+	return nil
 }

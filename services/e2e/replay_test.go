@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
@@ -82,6 +83,23 @@ func TestReplayRepairsAClickHouseServer(t *testing.T) {
 		}
 		if s.Digest("home") != want || s.Digest("next-door") != neighbour {
 			t.Fatalf("replay %v left other digests", c.args)
+		}
+	}
+
+	// A fault in the rules leaves a mark, and items that lack the later evidence.
+	s.Stop()
+	for _, statement := range []string{lostItems, "INSERT INTO weft_store.items (household, class, version) SELECT 'home', 'fault', 1"} {
+		if err := clickhouse.Exec(t.Context(), statement); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.Restart()
+	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+		out, err := s.Try("digest", "--household", "home")
+		if err == nil && strings.Contains(out, want) {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatalf("after a fault and a restart: %s %v, want %s", out, err, want)
 		}
 	}
 

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -93,7 +94,13 @@ func (p *Pipeline) rebuilt(ctx context.Context, household string) error {
 }
 
 // rebuild repairs one household's rows while the services stand still.
-func (p *Pipeline) rebuild(ctx context.Context, household string, stores []string) error {
+func (p *Pipeline) rebuild(ctx context.Context, household string, stores []string) (err error) {
+	// A replay is what an operator tries after a fault in the rules, so it may well meet it again.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("deriving stopped on a fault in Weft: %v", fault)
+		}
+	}()
 	partition := p.Log.PartitionOf(household)
 	derived, err := p.Derive.Written(ctx, partition)
 	if err != nil {

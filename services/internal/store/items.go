@@ -16,10 +16,12 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/graph"
 )
 
-// Besides items, the table holds two sorts of mark, which have no content.
+// Besides items, the table holds three sorts of mark, which have no content.
 const (
 	// viewMark says that a person has a view of their own, and since when.
 	viewMark memory.Class = "view"
+	// faultMark says that a fault stopped the household's memory, which therefore lacks later evidence.
+	faultMark memory.Class = "fault"
 	// leftPrefix, before a class, says that a person left an item. The id is ITEM/PERSON.
 	leftPrefix = "left-"
 )
@@ -53,6 +55,17 @@ func RowsOf(rows []Row, household string, c memory.Change, version event.Positio
 // ViewRow records that a person's own view began or ended.
 func ViewRow(household, viewer string, version event.Position, exists bool) Row {
 	return Row{Household: household, Viewer: viewer, Key: memory.Key{Class: viewMark}, Version: version, Removed: !exists}
+}
+
+// FaultRow records that a fault stopped a household's memory, or that it has been derived again.
+func FaultRow(household string, version event.Position, stopped bool) Row {
+	return Row{Household: household, Key: memory.Key{Class: faultMark}, Version: version, Removed: !stopped}
+}
+
+// Faulted lists the households whose memory a fault has stopped.
+func (s *Store) Faulted(ctx context.Context) (households []string, err error) {
+	err = s.one(ctx, "SELECT groupArray(toString(household)) FROM weft_store.items FINAL WHERE NOT removed AND class = "+text(string(faultMark)), &households)
+	return households, err
 }
 
 // extent is an item's interval, open at an end that it does not have.
