@@ -192,6 +192,10 @@ type Question struct {
 	Viewer string `json:"-"`
 	// Budget is the most tokens in the context. Zero means the strategy's.
 	Budget int `json:"budget,omitempty"`
+	// Conversation adds that one's working memory to the context.
+	Conversation string `json:"conversation,omitempty"`
+	// Archived searches archived memory too.
+	Archived bool `json:"archived,omitempty"`
 
 	// These narrow the search. Sources may be families, and Types scene, episode, day or fact.
 	Person  string    `json:"person,omitempty"`

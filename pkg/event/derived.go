@@ -64,8 +64,9 @@ type Figures struct {
 
 // The relations of a Link.
 const (
-	Belong = "belong" // The event is part of the same occasion.
-	Causal = "causal" // The event led to the scene, or followed from it.
+	Belong = "belong"   // The event is part of the same occasion.
+	Causal = "causal"   // The event led to the scene, or followed from it.
+	Review = "feedback" // The event corrected or confirmed the scene.
 )
 
 // Link ties a scene to an event that it does not hold.

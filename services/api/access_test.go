@@ -28,6 +28,9 @@ var mayCall = map[string]string{
 	"POST ask": "mei wei hub", "POST recall": "mei wei hub",
 	"GET position": "mei wei hub", "GET devices": "mei wei hub", "GET density": "mei wei hub", "GET arrivals": "mei wei hub",
 	"GET scenes/{id}/evidence": "mei wei hub", "GET scenes/{id}/sketch": "mei wei hub",
+	"GET feedback": "mei wei hub", "POST feedback": "mei wei hub", "POST undo": "mei wei hub", "POST use": "mei wei hub",
+	"GET memories": "mei wei hub", "GET working": "mei wei hub", "GET documents": "mei wei hub", "POST documents": "mei wei hub",
+	"GET skills": "mei wei hub", "POST skills": "mei wei hub", "GET markdown": "mei wei hub",
 	"GET /v1/households": "car mei wei hub ann", "GET /v1/endpoints": "car mei wei hub ann", "GET /v1/token": "car mei wei hub ann",
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -67,7 +67,7 @@ type pastView struct {
 	// reader's time is when the last of its evidence arrived.
 	reader  memory.Reader
 	members func() memory.Members
-	index   func() *rank.Index
+	index   func() *life.Memory
 }
 
 // pastCache keeps the last past state that was asked for.
@@ -104,7 +104,7 @@ func (a *API) pastView(ctx context.Context, household, viewer string, position e
 	}
 	view := &pastView{View: memory.DeriveView(evidence, viewer, nil)}
 	view.reader.Gazetteer, view.members = graph.NewGazetteer(view.Entities), sync.OnceValue(view.Members)
-	view.index = sync.OnceValue(func() *rank.Index { return rank.New(view.View) })
+	view.index = sync.OnceValue(func() *life.Memory { return life.New(view.View) })
 	for _, e := range view.Evidence {
 		if e.Received.After(view.reader.Now) {
 			view.reader.Now = e.Received

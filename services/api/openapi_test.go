@@ -20,10 +20,12 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/peer"
 	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/markdown"
 	"github.com/weftlog/weft/services/steward"
 )
 
@@ -92,6 +94,21 @@ var operations = map[string]operation{
 		content{"application/jsonl": {"type": "string", "description": "A JSON object on each line: progress, then the outcome."}},
 	},
 
+	"GET feedback":                {"List the feedback that stands, including what was noticed in dialogue.", nil, page[life.Correction]{}},
+	"POST feedback":               {"Correct, confirm, retract or pin a memory, or give an instruction. What is for one task only is not stored.", client.Feedback{}, client.Written{}},
+	"POST undo":                   {"Take back feedback, a dream, a section, or a skill's version or release.", event.Ref{}, client.Written{}},
+	"POST use":                    {"Report the memories and skills that were of use, which restores their momentum.", client.Use{}, client.Written{}},
+	"GET memories":                {"List derived memories with their momentum, and count the active and the archived.", nil, Memories{}},
+	"POST dream":                  {"Consolidate memory and archive what is stale, or say what that would do.", DreamRequest{}, Dreamt{}},
+	"GET working":                 {"Get an open conversation's latest turns and open loops.", nil, life.Working{}},
+	"GET documents":               {"List the sections of the pinned documents.", nil, page[life.Section]{}},
+	"POST documents":              {"Write a new version of a pinned document's section or, with no text, remove it.", SectionRequest{}, client.Written{}},
+	"GET skills":                  {"List skills with their versions, scores and drafts.", nil, page[life.Skill]{}},
+	"POST skills":                 {"Write a new version of a skill, without publishing it.", SkillRequest{}, client.Written{}},
+	"POST skills/{name}/publish":  {"Publish a version of a skill, or its draft.", ReleaseRequest{}, client.Written{}},
+	"POST skills/{name}/rollback": {"Go back to the version that was published before, or withdraw the first.", nil, client.Written{}},
+	"GET markdown":                {"Get the viewer's memory as the pages of the Markdown edition.", nil, markdown.Edition{}},
+
 	"GET /v1/households":       {"List the households that the token can see.", nil, page[map[string]string]{}},
 	"GET /v1/endpoints":        {"Get the URLs of NATS and SQL.", nil, map[string]string{}},
 	"GET /v1/token":            {"Describe the caller's own token.", nil, access.Token{}},
@@ -107,32 +124,36 @@ var operations = map[string]operation{
 
 // parameters describes those of paths and queries. One that has no type here is a string.
 var parameters = map[string]struct{ kind, description string }{
-	"household":  {"", "The household's handle."},
-	"name":       {"", "Its name."},
-	"from":       {"", "Only what overlaps the range that starts here: an RFC 3339 time, or a date as midnight UTC."},
-	"to":         {"", "The end of that range, which is excluded."},
-	"at":         {"", "A time: the one at which facts hold, or the one to take as now."},
-	"person":     {"", "Only what is about this person. For an owner, it is also the default viewer."},
-	"viewer":     {"", "The person whose private evidence is included; empty for no one's. An assistant's is fixed by its token."},
-	"as_of":      {"", "Read a past state: a position, or a time of arrival."},
-	"after":      {"", "A position, or the next of the page before."},
-	"limit":      {"integer", "The most items in a page, from 1 to 10000."},
-	"cursor":     {"", "The next of the page before."},
-	"type":       {"", "Event types, separated by commas."},
-	"kind":       {"", "Kinds, separated by commas."},
-	"source":     {"", "Only this source."},
-	"id":         {"", "An id."},
-	"entity":     {"", "Only facts of the entity with this id."},
-	"property":   {"", "Only this property."},
-	"members":    {"boolean", "Include every event that each item holds."},
-	"tz":         {"", "The IANA zone of times that have no offset."},
-	"visibility": {"", "household or private."},
-	"dry_run":    {"boolean", "Say what would happen, and change nothing."},
-	"device":     {"", "The device's name, in place of the one in the file."},
-	"format":     {"", "The file's format, in place of detecting it."},
-	"date_order": {"", "How to read a date such as 03/04/2026, as for weft import."},
-	"encoding":   {"", "The character encoding of a file that is not UTF-8."},
-	"preview":    {"boolean", "Say what would happen, and change nothing."},
+	"household":    {"", "The household's handle."},
+	"name":         {"", "Its name."},
+	"from":         {"", "Only what overlaps the range that starts here: an RFC 3339 time, or a date as midnight UTC."},
+	"to":           {"", "The end of that range, which is excluded."},
+	"at":           {"", "A time: the one at which facts hold, or the one to take as now."},
+	"person":       {"", "Only what is about this person. For an owner, it is also the default viewer."},
+	"viewer":       {"", "The person whose private evidence is included; empty for no one's. An assistant's is fixed by its token."},
+	"as_of":        {"", "Read a past state: a position, or a time of arrival."},
+	"after":        {"", "A position, or the next of the page before."},
+	"limit":        {"integer", "The most items in a page, from 1 to 10000."},
+	"cursor":       {"", "The next of the page before."},
+	"type":         {"", "Event types, separated by commas."},
+	"kind":         {"", "Kinds, separated by commas."},
+	"source":       {"", "Only this source."},
+	"id":           {"", "An id."},
+	"entity":       {"", "Only facts of the entity with this id."},
+	"property":     {"", "Only this property."},
+	"members":      {"boolean", "Include every event that each item holds."},
+	"tz":           {"", "The IANA zone of times that have no offset."},
+	"visibility":   {"", "household or private."},
+	"dry_run":      {"boolean", "Say what would happen, and change nothing."},
+	"device":       {"", "The device's name, in place of the one in the file."},
+	"format":       {"", "The file's format, in place of detecting it."},
+	"date_order":   {"", "How to read a date such as 03/04/2026, as for weft import."},
+	"encoding":     {"", "The character encoding of a file that is not UTF-8."},
+	"state":        {"", "Only what is active, or archived."},
+	"conversation": {"", "The conversation's name."},
+	"history":      {"boolean", "Include earlier versions."},
+	"path":         {"", "Only the page with this path."},
+	"preview":      {"boolean", "Say what would happen, and change nothing."},
 }
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)

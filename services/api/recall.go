@@ -28,6 +28,9 @@ type question struct {
 	Budget  *int     `json:"budget"`
 	Sources []string `json:"sources"`
 	Types   []string `json:"types"`
+	// Conversation adds that one's working memory to the context, and Archived searches the archive too.
+	Conversation string `json:"conversation"`
+	Archived     bool   `json:"archived"`
 
 	// These mean what the lists' parameters do, and may be given in either place.
 	At     *string `json:"at"`
@@ -80,6 +83,7 @@ func (a *API) recallRequest(r *request) (*index.Request, error) {
 	}
 
 	request := index.Request{Household: r.household, Viewer: query.Asker, Position: position, Query: query}
+	request.Conversation, request.Archived = q.Conversation, q.Archived
 	now := time.Now().UTC()
 	if past {
 		view, err := a.pastView(r.ctx, r.household, request.Viewer, position)

@@ -18,6 +18,7 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/evolution/measure"
+	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/store"
@@ -146,7 +147,7 @@ func (a *API) benchOf(r *request, position event.Position, questions []measure.Q
 	evidence, err := a.Pipeline.Store.Evidence(r.ctx, r.household, store.EvidenceFilter{Viewer: store.Everyone, Until: &position})
 	searcher := func(_ context.Context, x *rank.Index) (bench.Recall, error) {
 		return func(ctx context.Context, q rank.Query) (rank.Result, error) {
-			reply, err := a.Index.Recall(ctx, index.Request{Household: r.household, Viewer: q.Asker, Position: position, Past: x, Query: q})
+			reply, err := a.Index.Recall(ctx, index.Request{Household: r.household, Viewer: q.Asker, Position: position, Past: life.Untended(x), Query: q})
 			if err != nil {
 				return rank.Result{}, err
 			}

@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/store"
@@ -19,16 +21,17 @@ type viewKey struct{ household, viewer string }
 // view is one viewer's index. Each has its own, so that no statistic carries anything private.
 type view struct {
 	viewKey
-	// units and used are guarded by the cache's lock.
-	units int
-	used  uint64
+	// These are guarded by the cache's lock.
+	units  int
+	used   uint64
+	counts life.Counts
 
 	sync.RWMutex
 	contents
 }
 
 type contents struct {
-	index    *rank.Index // Nil until loaded.
+	index    *life.Memory // Nil until loaded.
 	position event.Position
 	setting  *model.Setting
 	// read counts the events read up to position. If the store has fewer, some were forgotten.
@@ -84,6 +87,7 @@ func (c *cache) resize(v *view, units int) {
 
 func (c *cache) removeLocked(v *view) {
 	c.total -= v.units
+	v.publishLocked(life.Counts{})
 	delete(c.views, v.viewKey)
 }
 
@@ -106,7 +110,7 @@ func (c *cache) units() int {
 
 var (
 	settingTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone}
-	viewTypes    = slices.Concat(rank.Types, settingTypes)
+	viewTypes    = slices.Concat(rank.Types, life.Types, settingTypes)
 )
 
 // refresh brings the view up to a position, and returns its size. It reads only what has changed,
@@ -130,10 +134,10 @@ func (v *view) refresh(ctx context.Context, st *store.Store, position event.Posi
 }
 
 // search also returns those of the result's events that the view has.
-func (v *view) search(q rank.Query) (rank.Result, map[event.Ref]store.Logged) {
+func (v *view) search(q rank.Query, a life.Asking) (rank.Result, map[event.Ref]store.Logged) {
 	v.RLock()
 	defer v.RUnlock()
-	result, found := v.index.Recall(q), map[event.Ref]store.Logged{}
+	result, found := v.index.Recall(q, a), map[event.Ref]store.Logged{}
 	for _, ref := range result.Evidence {
 		if l, ok := v.published[ref]; ok {
 			found[ref] = l
@@ -214,8 +218,8 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 	if governed {
 		setting := memory.SettingOf(memory.Current(v.governing))
 		if v.index == nil {
-			v.setting, v.index = setting, rank.New(&memory.View{Setting: setting})
-		} else if setting.Zone.String() != v.setting.Zone.String() || setting.Strategy.Recall != v.setting.Strategy.Recall {
+			v.setting, v.index = setting, life.New(&memory.View{Setting: setting})
+		} else if setting.Zone.String() != v.setting.Zone.String() || !reflect.DeepEqual(setting.Strategy, v.setting.Strategy) {
 			return v.reload(ctx, st, position)
 		}
 	}

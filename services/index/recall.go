@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/embed"
+	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/internal/vector"
@@ -32,8 +33,9 @@ type Request struct {
 	// Position is how much of the log the answer must cover.
 	Position event.Position
 	// Past, if set, is the viewer's memory at that position, to search in place of the present.
-	Past  *rank.Index
+	Past  *life.Memory
 	Query rank.Query
+	life.Asking
 }
 
 // The modes of a Reply.
@@ -56,8 +58,8 @@ type Reply struct {
 // Recall answers a question. Trouble with the model or the vector store only makes it lexical.
 func (s *Service) Recall(ctx context.Context, r Request) (*Reply, error) {
 	reply := &Reply{Evidence: []json.RawMessage{}, Mode: Lexical, Position: r.Position}
-	search := func(q rank.Query) (rank.Result, map[event.Ref]store.Logged) {
-		return r.Past.Recall(q), map[event.Ref]store.Logged{}
+	search := func(q rank.Query, a life.Asking) (rank.Result, map[event.Ref]store.Logged) {
+		return r.Past.Recall(q, a), map[event.Ref]store.Logged{}
 	}
 	if r.Past == nil {
 		v, err := s.presentView(ctx, r)
@@ -84,7 +86,7 @@ func (s *Service) Recall(ctx context.Context, r Request) (*Reply, error) {
 		}
 	}
 	var found map[event.Ref]store.Logged
-	reply.Result, found = search(r.Query)
+	reply.Result, found = search(r.Query, r.Asking)
 	switch {
 	case reply.Trace.Dense:
 		reply.Mode = Hybrid
@@ -108,6 +110,9 @@ func (s *Service) presentView(ctx context.Context, r Request) (*view, error) {
 	v := s.cache.get(viewKey{r.Household, viewer})
 	units, err := v.refresh(loading, s.Pipeline.Store, r.Position)
 	s.cache.resize(v, units)
+	if err == nil {
+		s.cache.count(v)
+	}
 	return v, err
 }
 

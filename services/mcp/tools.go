@@ -55,6 +55,9 @@ type recallInput struct {
 	At     string   `json:"at,omitempty" jsonschema:"the RFC 3339 time that words such as yesterday refer to; by default the present"`
 	K      int      `json:"k,omitempty" jsonschema:"how many events to find"`
 	Budget int      `json:"budget,omitempty" jsonschema:"the most tokens in the result"`
+
+	Conversation string `json:"conversation,omitempty" jsonschema:"the conversation's name, to add its latest turns and open loops"`
+	Archived     bool   `json:"archived,omitempty" jsonschema:"search archived memory too"`
 }
 
 func (a *assistant) recall(ctx context.Context, in recallInput) (string, error) {

@@ -33,6 +33,7 @@ var parameters = map[string]string{
 	"id":       "only the one with this `id`",
 	"entity":   "only facts about this `entity`, or that name it",
 	"property": "only this `property`",
+	"state":    "only what is in this `state`: active or archived",
 	"members":  "with --json, list the events that each holds",
 }
 

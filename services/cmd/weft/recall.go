@@ -29,6 +29,8 @@ func recallCommand(t *target) *cobra.Command {
 	budget := flags.Int("budget", 0, "the most `tokens` in the context (default: the strategy's)")
 	sources := flags.StringSlice("source", nil, "only these `sources` or families, separated by commas")
 	types := flags.StringSlice("type", nil, "only these event `types`, or scene, episode, day, fact")
+	conversation := flags.String("conversation", "", "add the working memory of the conversation with this `name`")
+	archived := flags.Bool("archived", false, "search archived memory too")
 	explain := flags.Bool("explain", false, "also print how the question was read, and each candidate's path")
 	query := addParameters(cmd, "at", "from", "to", "person", "viewer", "as_of")
 	cmd.Flag("at").Usage = "the `time` of asking, which anchors words such as yesterday (default: now)"
@@ -40,6 +42,7 @@ func recallCommand(t *target) *cobra.Command {
 			return err
 		}
 		body := map[string]any{"query": strings.Join(args, " "), "k": *k, "sources": *sources, "types": *types}
+		body["conversation"], body["archived"] = *conversation, *archived
 		if flags.Changed("budget") {
 			body["budget"] = *budget
 		}

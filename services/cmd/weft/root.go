@@ -58,6 +58,17 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		askCommand(t),
 		sqlCommand(t),
 	)
+	group("Tend",
+		feedbackCommand(t),
+		usedCommand(t),
+		undoCommand(t),
+		dreamCommand(t),
+		memoriesCommand(t),
+		workingCommand(t),
+		docCommand(t),
+		skillCommand(t),
+		liteCommand(t),
+	)
 	group("Evolve",
 		strategyCommand(t),
 		suiteCommand(t),

@@ -36,7 +36,9 @@ var allowed = map[Role][]Action{
 
 // assistantTypes are the types under memory. that an assistant may publish. The others change
 // how memory is derived or kept, which is for the owner.
-var assistantTypes = []string{"memory.feedback", "memory.use"}
+var assistantTypes = []string{
+	event.TypeFeedback, event.TypeMemoryUsed, event.TypeSectionWritten, event.TypeSkillWritten, event.TypeTrajectory,
+}
 
 // ErrRevoked is the cause of a context that ends because its token was revoked.
 var ErrRevoked = errors.New("the token has been revoked")

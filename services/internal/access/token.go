@@ -118,3 +118,11 @@ func (t Token) Subject() string {
 	}
 	return "weft.ingest." + t.Household + "." + t.Name
 }
+
+// Source is what the token writes as when it names no source: its first, or else the fallback.
+func (t Token) Source(fallback string) string {
+	if len(t.Sources) == 0 {
+		return fallback
+	}
+	return strings.Replace(t.Sources[0], "*", t.Name, 1)
+}

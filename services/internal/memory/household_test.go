@@ -11,6 +11,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/tendtest"
 	"github.com/weftlog/weft/services/simulator"
 )
 
@@ -40,7 +41,7 @@ func household(t testing.TB, seed uint64) []event.Event {
 			t.Fatalf("%s: %v", extras[i].Data, err)
 		}
 	}
-	for _, e := range extras {
+	for _, e := range append(extras, tendtest.Events(r, events)...) {
 		at := slices.IndexFunc(events, func(other event.Event) bool { return !other.Time.Before(e.Time) })
 		events = slices.Insert(events, max(at, 0), e)
 	}

@@ -151,7 +151,7 @@ func gather(seed *node) *group {
 func (g *group) makeScenes(index pieceIndex, cal *calendar.Calendar, s *model.Setting) {
 	pieces := piecesOf(g.nodes)
 	slices.SortFunc(pieces, fusion.ComparePieces)
-	g.scenes = fusion.Scenes(pieces, &around{g, index, cal}, s)
+	g.scenes = corrected(fusion.Scenes(pieces, &around{g, index, cal}, s), s.Corrections)
 }
 
 // around shows a group its surroundings, and notes what it asked for.

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // StandingTypes are the event types that make a household's setting and calendar.
-var StandingTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone, event.TypeCalendarEntry}
+var StandingTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone, event.TypeCalendarEntry, event.TypeFeedback}
 
 // governs reports whether the event may change the setting.
 func governs(e *model.Evidence) bool {
@@ -22,6 +23,8 @@ func governs(e *model.Evidence) bool {
 		return d.Entity == "household" && d.Property == "timezone"
 	case *event.LocationZone:
 		return strings.EqualFold(d.Place, "home") || d.Place == "家"
+	case *event.Feedback:
+		return d.Changes(string(Scene))
 	}
 	return false
 }
@@ -48,6 +51,8 @@ func SettingOf(evidence []*model.Evidence) *model.Setting {
 			}
 		case *event.LocationZone:
 			s.Home = d
+		case *event.Feedback:
+			s.Corrections = append(s.Corrections, e)
 		}
 	}
 	return s
@@ -55,7 +60,8 @@ func SettingOf(evidence []*model.Evidence) *model.Setting {
 
 func sameSetting(a, b *model.Setting) bool {
 	return a.Zone.String() == b.Zone.String() && reflect.DeepEqual(a.Home, b.Home) &&
-		reflect.DeepEqual(a.Strategy, b.Strategy)
+		reflect.DeepEqual(a.Strategy, b.Strategy) &&
+		slices.EqualFunc(a.Corrections, b.Corrections, func(x, y *model.Evidence) bool { return x.Ref == y.Ref })
 }
 
 func isCalendarEntry(e *model.Evidence) bool { return e.Type == event.TypeCalendarEntry }

@@ -18,19 +18,21 @@ import (
 // Types are the event types that Extract can use.
 var Types = []string{
 	event.TypeFactStated, event.TypeContactCard, event.TypeCalendarEntry, event.TypeLocationZone,
-	event.TypeLocationVisit, event.TypeDialogueTurn, event.TypeMessageText, event.TypeNoteWritten, event.TypeInference,
+	event.TypeLocationVisit, event.TypeDialogueTurn, event.TypeMessageText, event.TypeNoteWritten,
+	event.TypeInference, event.TypeFeedback,
 }
 
 // The kinds of fact, which say where one came from.
 const (
-	kindStated   = "stated"
-	kindContact  = "contact"
-	kindCalendar = "calendar"
-	kindSaid     = "said"
-	kindPlace    = "place"
-	kindDevice   = "device"
-	kindInferred = "inferred"
-	kindHabit    = "habit"
+	kindStated    = "stated"
+	kindContact   = "contact"
+	kindCalendar  = "calendar"
+	kindSaid      = "said"
+	kindPlace     = "place"
+	kindDevice    = "device"
+	kindInferred  = "inferred"
+	kindHabit     = "habit"
+	kindCorrected = "corrected"
 )
 
 // Rank says whose word counts: while a value holds, no claim of a lower rank displaces it.
@@ -50,6 +52,7 @@ type Claim struct {
 	card      *event.ContactCard
 	spot      *spot
 	entry     *model.Evidence // A calendar entry, without its description.
+	feedback  *event.Feedback
 }
 
 // Without removes, in place, the claims of one event.
@@ -130,6 +133,14 @@ func Extract(e *model.Evidence) []Claim {
 			}
 		}
 		return claims
+	case *event.Feedback:
+		if d.Changes("fact") && keyOf(d.Entity) != "" {
+			return []Claim{{cite: by(d.Certainty), feedback: d}}
+		}
+		if d.Changes("") {
+			return saidIn(e, "", d.Text, d.Certainty)
+		}
+
 	case *event.ContactCard:
 		return []Claim{{cite: by(d.Certainty), card: d}}
 

@@ -37,6 +37,7 @@ var verbs = func() map[string][]verb {
 	add("likes", tokens.liking, false, "love, like, enjoy, adore, have always loved, am a fan of, am a big fan of, am a huge fan of, am passionate about")
 	add("likes", tokens.liking, true, "no longer like, no longer enjoy")
 	add("dislikes", tokens.liking, false, "hate, dislike, do not like, do not enjoy, can not stand, am not a fan of")
+	add(propGaveUp, tokens.doing, false, "stopped, have stopped, quit, have quit, gave up, have given up")
 	add("speaks", tokens.properName, false, "speak")
 	add("plays", tokens.pastime, false, "play")
 	add("owns", tokens.nouns, false, "own a, own an, drive a, drive an")
@@ -82,7 +83,7 @@ func readEnglish(body string) []statement {
 		matches++
 
 		before, rest, ok := sentenceAt(body, at)
-		lead := wordsOf(before)
+		lead := withoutReminder(wordsOf(before))
 		if !ok || slices.ContainsFunc(lead, func(w string) bool { return hedges[w] }) {
 			continue
 		}

@@ -41,6 +41,7 @@ func Merge(claims []Claim, sightings []Sighting, s *model.Setting) ([]*event.Ent
 	m.addCalendar(claims)
 	m.addAnchors(places)
 	m.addHabits(sightings, places)
+	m.addFeedback(claims)
 
 	facts := m.facts()
 	entities := slices.SortedFunc(maps.Values(m.entities), func(a, b *event.Entity) int { return cmp.Compare(a.ID, b.ID) })
@@ -66,7 +67,10 @@ func newMerger(claims []Claim, sightings []Sighting, s *model.Setting) *merger {
 		entities: map[string]*event.Entity{}, timelines: map[topic]*timeline{},
 	}
 	for _, c := range claims {
-		m.members[c.person], m.latest = true, c.time
+		// To correct an old import is no sign that its habits have lapsed.
+		if m.members[c.person] = true; c.feedback == nil {
+			m.latest = c.time
+		}
 		if c.card != nil && isHandle(c.card.Person) {
 			m.members[c.card.Person] = true
 		}

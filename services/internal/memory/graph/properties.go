@@ -28,6 +28,7 @@ const (
 	propWork     = "work"
 	propOther    = "other"
 	propPet      = "pet"
+	propGaveUp   = "gave_up"
 )
 
 // relations gives the property for each word that names a relative or an acquaintance.
@@ -70,7 +71,7 @@ var (
 
 	manyValued = set(`alias phone phones email emails same_as distinct_from other likes dislikes loves
 		hobby hobbies interest interests allergy allergies allergic_to medication medications language
-		languages speaks skill skills plays owns pet pets member_of children friends`)
+		languages speaks skill skills plays owns pet pets member_of children friends gave_up`)
 
 	objectKinds = table("place: lives_in hometown home work", "thing: employer school owns pet")
 

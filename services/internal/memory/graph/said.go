@@ -27,6 +27,13 @@ var (
 	lifelong = set("birth_date birthday birth_year hometown")
 )
 
+// ByMachine reports whether the author of an event's text is an assistant rather than a person.
+func ByMachine(e *model.Evidence, author string) bool {
+	key := keyOf(author)
+	deviceName, assisted := strings.CutPrefix(e.Source, "assistant/")
+	return machines[key] || assisted && key == deviceName && key != e.Person
+}
+
 // saidIn returns the claims of the plain first-person statements in a text.
 func saidIn(e *model.Evidence, author, body string, c event.Certainty) []Claim {
 	body = body[:min(len(body), maxReadBytes)]
@@ -35,10 +42,8 @@ func saidIn(e *model.Evidence, author, body string, c event.Certainty) []Claim {
 		return nil
 	}
 
-	key := keyOf(author)
-	_, deviceName, _ := strings.Cut(e.Source, "/")
-	switch {
-	case machines[key] || key == deviceName && key != e.Person && strings.HasPrefix(e.Source, "assistant/"):
+	switch key := keyOf(author); {
+	case ByMachine(e, author):
 		return nil
 	case e.Person != "" && (key == "" || selves[key]):
 		author = e.Person
@@ -126,6 +131,11 @@ func about(property string, ended bool, values ...string) []statement {
 		found = append(found, statement{property: property, value: value, ended: ended})
 		if opposite != "" && !ended {
 			found = append(found, statement{property: opposite, value: value, ended: true})
+		}
+		if property == propGaveUp {
+			// To stop drinking coffee ends a liking for that, and for coffee.
+			_, object, _ := strings.Cut(value, " ")
+			found = append(found, about("likes", true, value, object)...)
 		}
 	}
 	return found

@@ -87,14 +87,14 @@ func (m *merger) addStatements(claims []Claim) {
 		for _, c := range claims {
 			s := c.statement
 			if s != nil && (s.relative != "") == ofRelative && (s.kind != kindSaid || m.schema.ReadText) {
-				m.addStatement(c.cite, s)
+				m.addStatement(c.cite, s, nil)
 			}
 		}
 	}
 }
 
-func (m *merger) addStatement(by cite, s *statement) {
-	a := assertion{cite: by, kind: s.kind, rank: s.rank, value: s.value, ended: s.ended || s.value == nil}
+func (m *merger) addStatement(by cite, s *statement, replaces []string) {
+	a := assertion{cite: by, replaces: replaces, kind: s.kind, rank: s.rank, value: s.value, ended: s.ended || s.value == nil}
 	e := m.subjectOf(a, s)
 	property, behaves := m.schema.lookup(s.property)
 

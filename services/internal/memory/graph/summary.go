@@ -16,7 +16,7 @@ const maxSummaryRunes = 300
 var phrases = map[string]string{
 	"lives_in": " lives in ", "employer": " works at ", "works_at": " works at ", "school": " studies at ", "hometown": " is from ",
 	"likes": " likes ", "dislikes": " dislikes ", "allergy": " is allergic to ", "allergic_to": " is allergic to ",
-	"owns": " owns ", "uses": " uses ", "meets": " meets ", "plays": " plays ", "speaks": " speaks ",
+	propGaveUp: " gave up ", "owns": " owns ", "uses": " uses ", "meets": " meets ", "plays": " plays ", "speaks": " speaks ",
 	"birth_date": " was born on ", "birth_year": " was born in ", "location": " is at ",
 	"habit": "'s habit: ", "routine": "'s calendar: ", propOther: ": ",
 	propAlias: " is also known as ", propSameAs: " is the same as ", propDistinct: " is not ",

@@ -12,10 +12,12 @@ type assertion struct {
 	kind string
 	rank Rank
 	// key is equal for equal values. An assertion that has ended and has no key ends every value.
-	key      string
-	value    any
-	object   string
-	ended    bool
+	key    string
+	value  any
+	object string
+	ended  bool
+	// replaces is the keys of the values that it corrects.
+	replaces []string
 	from, to time.Time // To is zero while it holds.
 }
 
@@ -127,6 +129,12 @@ func (s *sweep) assert(a *assertion) {
 		s.displace(r, a)
 	case s.many && len(r.support) == 1:
 		s.current = append(s.current, r)
+	}
+
+	for _, key := range a.replaces {
+		if old := s.latest[key]; old != nil && old != r && old.to.Equal(a.from) {
+			old.supersededBy = r
+		}
 	}
 }
 

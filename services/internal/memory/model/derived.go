@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"slices"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -28,6 +29,13 @@ type Span struct {
 type Holding struct {
 	Spans []Span      `json:"spans,omitempty"`
 	Refs  []event.Ref `json:"refs,omitempty"`
+}
+
+// Holds reports whether the event that an anchor names is held.
+func (h *Holding) Holds(a event.Anchor) bool {
+	at := a.Time.UnixNano()
+	return slices.Contains(h.Refs, a.Ref) ||
+		slices.ContainsFunc(h.Spans, func(s Span) bool { return s.Track == a.Track && s.From <= at && at <= s.To })
 }
 
 // Scene is a scene as derived. Open, Position and Members are left for readers to fill.

@@ -15,6 +15,8 @@ type Setting struct {
 	Zone *time.Location
 	// Home is the latest zone named home, or nil.
 	Home *event.LocationZone
+	// Corrections is the feedback that changes scenes, in order.
+	Corrections []*Evidence
 }
 
 // DefaultSetting is the setting of a household that has stated nothing.

@@ -14,8 +14,8 @@ import (
 // sittingGap is the silence that ends a sitting of a conversation.
 const sittingGap = 2 * time.Hour
 
-// threadOf names the conversation that an event is part of, or is empty.
-func threadOf(e *model.Evidence) string {
+// ThreadOf names the conversation that an event is part of, or is empty.
+func ThreadOf(e *model.Evidence) string {
 	switch d := e.Data.(type) {
 	case *event.DialogueTurn:
 		return e.Source + " " + d.Conversation

@@ -109,6 +109,27 @@ type Changes struct {
 // Len is the number of units.
 func (x *Index) Len() int { return len(x.slots) }
 
+// EntityCount is the number of entities, which are not units.
+func (x *Index) EntityCount() int { return len(x.entities) }
+
+// Gazetteer names the view's places.
+func (x *Index) Gazetteer() *graph.Gazetteer { return x.places }
+
+// FactsCiting lists the facts that rest on an event.
+func (x *Index) FactsCiting(ref event.Ref) []*event.Fact { return x.factsAmong(x.citers[ref]) }
+
+// FactsOf lists an entity's facts, the newest first.
+func (x *Index) FactsOf(entity string) []*event.Fact { return x.factsAmong(x.timelines[entity]) }
+
+func (x *Index) factsAmong(slots []slot) (facts []*event.Fact) {
+	for _, s := range x.alive(slots) {
+		if fact := x.factAt(s); fact != nil {
+			facts = append(facts, fact)
+		}
+	}
+	return facts
+}
+
 // Units lists the units, by key.
 func (x *Index) Units() []Unit {
 	units := make([]Unit, 0, x.Len())
@@ -170,7 +191,7 @@ func (x *Index) compact() {
 func (x *Index) addEvidence(evidence []*model.Evidence) {
 	tracks, threads, appointments := map[string]bool{}, map[string]bool{}, false
 	touch := func(e *model.Evidence) (track, thread string) {
-		track, thread = fusion.Track(e), threadOf(e)
+		track, thread = fusion.Track(e), ThreadOf(e)
 		tracks[track], threads[thread] = true, true
 		appointments = appointments || e.Type == event.TypeCalendarEntry
 		return track, thread

@@ -31,6 +31,11 @@ type Query struct {
 	Budget int
 	// Reserved sections open the context, in this order, before the current scene and the profile.
 	Reserved []Section
+	// Guide, if set, adds reserved sections that depend on what was found.
+	Guide func(found []Unit) []Section
+	// Retracted and Archived are the keys of units that are left out of the reply. An archived one
+	// is let in by a question about its time.
+	Retracted, Archived map[string]bool
 	// Strategy, if set, is tried in place of the view's own.
 	Strategy *strategy.Recall
 	// Traced is how many candidates the trace follows; it is at least three times K.
@@ -103,7 +108,7 @@ type search struct {
 	now     int64 // Wall-clock seconds.
 	named   []mention
 
-	asksWhen, asksAssistant bool
+	asksWhen, asksAssistant, asksPast bool
 
 	allowed []bool
 	// matched is the slots that the first stages found, to which the priors apply.
@@ -168,6 +173,7 @@ func (x *Index) newSearch(q Query) *search {
 	s.At = x.setting.Local(q.At)
 	s.now = x.wall(q.At)
 	s.asksWhen, s.asksAssistant = whenCue.MatchString(s.folded), assistantCue.MatchString(s.folded)
+	s.asksPast = pastCue.MatchString(s.folded)
 
 	rest := s.folded
 	if s.Dates > 0 {
@@ -182,6 +188,9 @@ func (x *Index) newSearch(q Query) *search {
 		if e := &x.entries[i]; e.live {
 			if s.allowed[i] = s.passes(e); !s.allowed[i] {
 				s.result.Trace.Filtered++
+			} else if s.shelved(e) {
+				s.allowed[i] = false
+				s.result.Trace.Shelved++
 			}
 		}
 	}
@@ -205,6 +214,15 @@ func (s *search) addTerms(terms []string) {
 			s.terms = append(s.terms, term)
 		}
 	}
+}
+
+func (s *search) shelved(e *entry) bool {
+	if e.evidence != nil || !s.Archived[e.Key] {
+		return s.Retracted[e.Key]
+	}
+	named := slices.ContainsFunc(s.periods, func(p period) bool { return closeness(e.from, e.to, p) == 1 })
+	ranged := !s.Filter.From.IsZero() || !s.Filter.To.IsZero()
+	return s.Retracted[e.Key] || !named && !ranged && (e.Granularity != Fact || !s.asksPast)
 }
 
 func (s *search) passes(e *entry) bool {

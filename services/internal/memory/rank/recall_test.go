@@ -199,7 +199,7 @@ func TestContext(t *testing.T) {
 		if !strings.Contains(r.Context, "pollen") || !strings.Contains(r.Context, "under the pot") || strings.Count(r.Context, "\n## Corrections") != 1 {
 			t.Errorf("context:\n%s", r.Context)
 		}
-		for line := range strings.Lines(strings.TrimPrefix(r.Context, preamble)) {
+		for line := range strings.Lines(strings.TrimPrefix(r.Context, Preamble)) {
 			if line != "\n" && !strings.HasPrefix(line, "## ") && (line[0] != '[' || !strings.HasSuffix(line, "\"\n")) {
 				t.Errorf("not a cited, quoted line: %s", line)
 			}

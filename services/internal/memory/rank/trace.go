@@ -10,6 +10,8 @@ type Trace struct {
 	// Units is the size of the viewer's index, and Filtered how many of them the filter ruled out.
 	Units    int `json:"units"`
 	Filtered int `json:"filtered"`
+	// Shelved is how many others were left out because they are archived or retracted.
+	Shelved int `json:"shelved"`
 	// Dense says that vectors took part.
 	Dense bool `json:"dense"`
 

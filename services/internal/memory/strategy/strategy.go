@@ -20,9 +20,10 @@ type Strategy struct {
 	Episodes Episodes `json:"episodes" doc:"How scenes become episodes."`
 	Graph    Graph    `json:"graph" doc:"How evidence and scenes become entities and facts."`
 	Recall   Recall   `json:"recall" doc:"How a question finds evidence."`
+	Life     Life     `json:"life" doc:"How memory fades and is consolidated, and how skills grow."`
 }
 
 // Default is the strategy of a household that has not chosen one.
 func Default() Strategy {
-	return Strategy{Version, defaultFusion(), defaultEpisodes(), defaultGraph(), defaultRecall()}
+	return Strategy{Version, defaultFusion(), defaultEpisodes(), defaultGraph(), defaultRecall(), defaultLife()}
 }

@@ -1,0 +1,126 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/infer"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/life"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// maxUsed is how many memories one report of use may name.
+const maxUsed = 100
+
+func (a *API) getFeedback(r *request) (any, error) {
+	return livingList(a, r, (*life.Memory).Corrections)
+}
+
+func (a *API) postFeedback(r *request) (any, error) {
+	var body client.Feedback
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	f := event.Feedback{
+		Action: cmp.Or(body.Action, event.Correct), Text: body.Text, Scope: body.Scope, When: body.When,
+		Entity: body.Entity, Property: body.Property, Value: body.Value, Was: body.Was,
+		Kind: body.Kind, Activity: body.Activity, People: body.People,
+	}
+	if f.Entity != "" || f.Property != "" {
+		f.Target = string(memory.Fact)
+	}
+	if body.Memory != "" {
+		if f.Target != "" || f.Was != nil {
+			return nil, badRequest("memory: give either it, or entity and property")
+		}
+		c, err := a.resolve(r, body.Memory)
+		if err == nil {
+			err = aim(&f, c)
+		}
+		if body.Private = body.Private || c.private; err != nil {
+			return nil, err
+		}
+	}
+
+	// The rules know only some ways of saying "just this once", so a model may narrow their reading.
+	unscoped := f.Scope == "" && f.When == "" && f.Target == ""
+	if f = life.Scoped(f); unscoped && f.Scope == event.LongTerm && f.Text != "" && a.Model != nil {
+		if scope, when, err := infer.Scope(r.ctx, a.Model, f.Text); err != nil {
+			a.Logger.Warn("the scope of feedback was read without the language model", "error", err)
+		} else {
+			f.Scope, f.When = scope, when
+		}
+	}
+	if f.Scope == event.ThisTask {
+		return client.Written{Scope: f.Scope}, r.err
+	}
+	written, err := a.record(r, r.draft(body.Writing, &f))
+	written.Scope, written.When = f.Scope, f.When
+	return written, err
+}
+
+// aim points feedback at a memory.
+func aim(f *event.Feedback, c cited) error {
+	f.Target, f.Anchors = c.target, c.anchors
+	switch v := c.item.(type) {
+	case *event.Fact:
+		f.Entity, f.Property, f.Was = v.Entity, v.Property, v.Value
+	case *model.Scene:
+		if f.Kind != "" && f.Kind != v.Kind && (memory.Written(f.Kind) || memory.Written(v.Kind)) {
+			return badRequest("kind: a scene cannot be changed into or from a conversation or a moment")
+		}
+	case *model.Episode:
+		if f.Action == event.Retract {
+			return badRequest("action: an episode is made of its scenes, so retract those: %s", strings.Join(v.Scenes, ", "))
+		}
+	}
+	return nil
+}
+
+// postUse records an event for each memory, so that forgetting one leaves the others' uses.
+func (a *API) postUse(r *request) (any, error) {
+	var body client.Use
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	citations := slices.Compact(slices.Sorted(slices.Values(body.Memories)))
+	if len(citations) == 0 || len(citations) > maxUsed {
+		return nil, badRequest("memories: give from 1 to %d citations", maxUsed)
+	}
+
+	var events []event.Event
+	for i, citation := range citations {
+		use, writing := &event.MemoryUsed{Conversation: body.Conversation}, body.Writing
+		switch words := strings.Fields(strings.Trim(citation, "[] ")); {
+		case len(words) > 0 && words[0] == string(memory.Day):
+			continue // A day's summary never fades.
+		case len(words) > 1 && words[0] == "skill":
+			s, private, err := a.skill(r, words[1])
+			if err != nil {
+				return nil, err
+			}
+			use.Skill, writing.Private = s.Name, writing.Private || private
+		default:
+			c, err := a.resolve(r, citation)
+			if err != nil {
+				return nil, err
+			}
+			use.Anchors, writing.Private = c.anchors[:min(len(c.anchors), 1)], writing.Private || c.private
+		}
+		if writing.ID != "" {
+			writing.ID = fmt.Sprint(writing.ID, "-", i)
+		}
+		e := r.draft(writing, use)
+		e.Item = "" // Every item stays in memory for ever, and uses are many.
+		events = append(events, e)
+	}
+	if len(events) == 0 {
+		return client.Written{}, r.err
+	}
+	return a.record(r, events...)
+}

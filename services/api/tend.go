@@ -1,0 +1,215 @@
+package api
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/life"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// ownSource is the source of what an owner writes through a route.
+const ownSource = "assistant/weft"
+
+var asViewer = []string{"viewer"}
+
+// living reads the viewer's memory, now or as of a position.
+func living[T any](a *API, r *request, read func(*life.Memory) T) (result T, position event.Position, err error) {
+	request := index.Request{Household: r.household, Viewer: r.viewer()}
+	position, past, err := a.asOf(r, r.query.Get("as_of"))
+	if request.Position = position; err == nil && past {
+		var view *pastView
+		if view, err = a.pastView(r.ctx, r.household, request.Viewer, position); err == nil {
+			request.Past = view.index()
+		}
+	}
+	if err == nil {
+		err = a.Index.Read(r.ctx, request, func(m *life.Memory) { result = read(m) })
+	}
+	return result, position, err
+}
+
+// livingList replies with a whole list from the viewer's memory.
+func livingList[T any](a *API, r *request, read func(*life.Memory) []T) (any, error) {
+	items, position, err := living(a, r, read)
+	return page[T]{Items: append([]T{}, items...), Position: position}, err
+}
+
+// draft makes the event that records a request. It is an item of its own, so that a later
+// revision can undo it.
+func (r *request) draft(w client.Writing, payload event.Payload) event.Event {
+	e := event.New(r.principal.Source(ownSource), cmp.Or(w.ID, rand.Text()), cmp.Or(w.Time, time.Now().UTC()), payload)
+	if e.Person, e.Item = r.viewer(), e.ID; w.Private {
+		e.Visibility = event.Private
+	}
+	if w.Private && e.Person == "" {
+		r.wrong("private", "needs a viewer, whose it is")
+	}
+	return e
+}
+
+// record publishes events under the caller's token, all or none as far as validity goes, and describes the first.
+func (a *API) record(r *request, events ...event.Event) (client.Written, error) {
+	encoded := make([][]byte, len(events))
+	for i, e := range events {
+		err := e.Validate()
+		if err == nil {
+			encoded[i], err = e.MarshalJSON()
+		}
+		if err != nil && r.err == nil {
+			r.err = badRequest("%s", strings.TrimPrefix(err.Error(), "data."))
+		}
+	}
+	switch {
+	case r.err != nil:
+		return client.Written{}, r.err
+	case a.Ingest == nil:
+		return client.Written{}, refuse(http.StatusMisdirectedRequest, "this process does not run ingest")
+	}
+
+	result, err := a.Ingest.Publish(r.ctx, r.household, encoded, r.principal.Sender())
+	if errors.Is(err, ingest.ErrOverloaded) {
+		err = refuse(ingest.Status(err), "%v", err)
+	} else if err == nil && len(result.Rejected) > 0 {
+		err = refuse(http.StatusUnprocessableEntity, "%s: %s", result.Rejected[0].Field, result.Rejected[0].Reason)
+	}
+	first := events[0]
+	return client.Written{Stored: true, Source: first.Source, ID: first.ID, Private: first.Visibility == event.Private, Position: result.Position}, err
+}
+
+// cited is the memory that a citation names.
+type cited struct {
+	target  string
+	item    memory.Item // Nil for an event.
+	anchors []event.Anchor
+	// private says that the household's own view lacks it, or has it otherwise.
+	private bool
+}
+
+var errNoMemory = errors.New("no such memory")
+
+// resolve turns a citation, or a bare id, into anchors.
+func (a *API) resolve(r *request, citation string) (c cited, err error) {
+	citation = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(citation), "["), "]")
+	class, id, spaced := strings.Cut(citation, " ")
+	if !spaced {
+		class, _, _ = strings.Cut(citation, "-")
+		id = citation
+	}
+
+	switch c.target = class; memory.Class(class) {
+	case memory.Class(rank.Event):
+		source, id, _ := strings.Cut(id, " ")
+		var e *model.Evidence
+		if e, err = a.event(r, event.Ref{Source: source, ID: id}); err == nil {
+			c.anchors, c.private = []event.Anchor{anchorOf(e)}, e.Private
+		}
+	case memory.Fact, memory.Scene, memory.Episode:
+		err = a.resolveItem(r, memory.Key{Class: memory.Class(class), ID: id}, &c)
+	default:
+		return c, badRequest("memory: %q is not the id of a fact, scene or episode, nor \"event SOURCE ID\"", citation)
+	}
+	if errors.Is(err, errNoMemory) {
+		err = refuse(http.StatusNotFound, "memory: there is no %q; late evidence can change an id, so look it up again", citation)
+	}
+	return c, err
+}
+
+func anchorOf(e *model.Evidence) event.Anchor {
+	return event.Anchor{Ref: e.Ref, Time: e.Time, Track: fusion.Track(e)}
+}
+
+// event finds one of the viewer's events. Only telemetry needs the store.
+func (a *API) event(r *request, ref event.Ref) (*model.Evidence, error) {
+	e, _, err := living(a, r, func(m *life.Memory) *model.Evidence { return m.Event(ref) })
+	if e != nil || err != nil {
+		return e, err
+	}
+	found, err := a.Pipeline.Store.Evidence(r.ctx, r.household, store.EvidenceFilter{Viewer: r.viewer(), Refs: []event.Ref{ref}})
+	if len(found) == 0 {
+		return nil, cmp.Or(err, errNoMemory)
+	}
+	return found[0], err
+}
+
+func (a *API) resolveItem(r *request, key memory.Key, c *cited) (err error) {
+	if c.item, _, err = living(a, r, func(m *life.Memory) memory.Item { return m.Item(key) }); c.item == nil {
+		return cmp.Or(err, errNoMemory)
+	}
+	s, viewer := a.Pipeline.Store, r.viewer()
+	if viewer != "" {
+		shared, err := s.Items(r.ctx, r.household, store.ItemFilter{Classes: []memory.Class{key.Class}, ID: key.ID})
+		if err != nil {
+			return err
+		}
+		if c.private = len(shared) == 0 || !reflect.DeepEqual(shared[0].Item, c.item); !c.private {
+			viewer = ""
+		}
+	}
+
+	if fact, ok := c.item.(*event.Fact); ok {
+		for _, ref := range fact.Evidence {
+			c.anchors = append(c.anchors, event.Anchor{Ref: ref})
+		}
+		return nil
+	}
+
+	// Late evidence moves the ends of a scene, and seldom its middle.
+	holding := memory.HoldingOf(c.item)
+	if len(holding.Spans) == 0 && len(holding.Refs) > 0 {
+		c.anchors = []event.Anchor{{Ref: holding.Refs[len(holding.Refs)/2]}}
+		return nil
+	}
+	if len(holding.Spans) == 0 {
+		return errNoMemory
+	}
+	span := slices.MaxFunc(holding.Spans, func(a, b model.Span) int { return cmp.Compare(a.To-a.From, b.To-b.From) })
+	members, err := s.Members(r.ctx, r.household, viewer, memory.Interval{From: span.From, To: span.To})
+	track := members[span.Track]
+	if len(track) == 0 {
+		return cmp.Or(err, errNoMemory)
+	}
+	middle := track[len(track)/2]
+	c.anchors = []event.Anchor{{Ref: middle.Ref, Time: time.Unix(0, middle.At).UTC(), Track: middle.Track}}
+	return nil
+}
+
+func (a *API) postUndo(r *request) (any, error) {
+	var ref event.Ref
+	if err := r.decode(&ref); err != nil {
+		return nil, err
+	}
+	old, _, err := living(a, r, func(m *life.Memory) *model.Evidence { return m.Event(ref) })
+	switch {
+	case err != nil:
+		return nil, err
+	case old == nil:
+		return nil, refuse(http.StatusNotFound, "there is no event %q to undo, or it has been undone", ref.String())
+	case !slices.Contains(life.Types, old.Type):
+		return nil, badRequest("only what tends memory can be undone; retract or forget a %s", old.Type)
+	case old.Item == "":
+		return nil, refuse(http.StatusConflict, "that event was published without an item, so it can only be forgotten")
+	}
+	undoing := event.Event{
+		Source: old.Source, ID: rand.Text(), Type: old.Type, Time: time.Now().UTC(), Person: old.Person,
+		Item: old.Item, Revision: old.Revision + 1, Deleted: true,
+	}
+	if old.Private {
+		undoing.Visibility = event.Private
+	}
+	return a.record(r, undoing)
+}
