@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +33,8 @@ type benches struct {
 
 func addBenchFlags(cmd *cobra.Command) *benches {
 	b := &benches{embedding: server.DefaultConfig().Embedding}
-	addEmbeddingFlags(cmd.Flags(), &b.embedding, runtime.GOMAXPROCS(0))
+	b.embedding.Foreground = true
+	addEmbeddingFlags(cmd.Flags(), &b.embedding)
 	return b
 }
 

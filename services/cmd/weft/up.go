@@ -39,17 +39,17 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringSliceVar(&f.natsServers, "nats-servers", nil, "use the NATS servers at these `URLs` in place of the embedded one")
 	flags.StringVar(&f.cfg.ClickHouse, "clickhouse", "", "use the ClickHouse server at this `DSN` in place of the embedded one")
 	flags.StringVar(&f.cfg.Qdrant.URL, "qdrant", "", "keep vectors in the Qdrant at this gRPC `URL` (key: $WEFT_QDRANT_API_KEY)")
-	addEmbeddingFlags(flags, &f.cfg.Embedding, 1)
+	addEmbeddingFlags(flags, &f.cfg.Embedding)
 	addLLMFlags(flags, &f.cfg.LLM.Config)
 	flags.BoolVar(&f.cfg.LLM.Read, "llm-read", false, "have it read all messages, notes and conversations, private ones too, for facts")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	return f
 }
 
-func addEmbeddingFlags(flags *pflag.FlagSet, cfg *embed.Config, threads int) {
+func addEmbeddingFlags(flags *pflag.FlagSet, cfg *embed.Config) {
 	flags.StringVar(&cfg.Model, "embedding-model", cfg.Model, "english (the default), multilingual, none or a folder; with --embedding-url, the endpoint's `model`")
 	flags.StringVar(&cfg.URL, "embedding-url", "", "embed through the OpenAI-compatible API at this `URL` (key: $WEFT_EMBEDDING_API_KEY)")
-	flags.IntVar(&cfg.Threads, "embedding-threads", threads, "how many `cores` the embedding model may use")
+	flags.IntVar(&cfg.Threads, "embedding-threads", 1, "how many `cores` the embedding model may use")
 }
 
 func addLLMFlags(flags *pflag.FlagSet, cfg *llm.Config) {

@@ -49,6 +49,8 @@ type Config struct {
 	Threads int `yaml:"threads"`
 	// Runtime is the path of an ONNX Runtime library to use in place of the fetched one.
 	Runtime string `yaml:"runtime"`
+	// Foreground is for a command whose user waits for every vector: nothing runs at low priority.
+	Foreground bool `yaml:"-"`
 }
 
 // Validate reports what is wrong with the choice, without fetching or loading anything.
@@ -99,7 +101,7 @@ func Open(ctx context.Context, c Config, progress io.Writer) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := openLocal(lib, name, dir, max(c.Threads, 1))
+	m, err := openLocal(lib, name, dir, max(c.Threads, 1), c.Foreground)
 	if err != nil {
 		return nil, err
 	}

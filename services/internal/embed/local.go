@@ -35,7 +35,7 @@ func findNetwork(dir string) (string, error) {
 	return "", fmt.Errorf("%s holds none of %q", dir, networkFiles)
 }
 
-func openLocal(lib *library, name, dir string, threads int) (*local, error) {
+func openLocal(lib *library, name, dir string, threads int, foreground bool) (*local, error) {
 	doc, err := os.ReadFile(filepath.Join(dir, tokenizerFile))
 	if err != nil {
 		return nil, err
@@ -61,7 +61,9 @@ func openLocal(lib *library, name, dir string, threads int) (*local, error) {
 	go func() {
 		// The thread is never unlocked, so it ends with this goroutine and its priority with it.
 		runtime.LockOSThread()
-		lowerPriority()
+		if !foreground {
+			lowerPriority()
+		}
 		for work := range m.background {
 			work()
 		}

@@ -90,16 +90,12 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 }
 
 func searchConfig(ctx context.Context, cfg Config, searched labels, began time.Time) search.Config {
+	earlier := cfg.History.Earlier()
 	return search.Config{
-		Start: cfg.Start, Earlier: cfg.History.Earlier()[:min(len(cfg.History.Earlier()), maxEarlier)], Record: cfg.History.Record(),
+		Start: cfg.Start, Earlier: earlier[:min(len(earlier), maxEarlier)], Record: cfg.History.Record(),
 		Rand: rand.New(rand.NewPCG(cfg.Seed, 0)), Took: cfg.Took,
-		Score: func(s strategy.Strategy, fold int) ([]float64, error) {
-			scores, err := searched.Score(ctx, s, searched.part.Fold(fold, search.Folds))
-			values := make([]float64, len(scores))
-			for i, score := range scores {
-				values[i] = score.Guide
-			}
-			return values, err
+		Score: func(s strategy.Strategy, fold int) ([]measure.Score, error) {
+			return searched.Score(ctx, s, searched.part.Fold(fold, search.Folds))
 		},
 		Observe: func(s strategy.Strategy) (search.Observation, error) {
 			misses, _, err := searched.Diagnose(ctx, s, searched.part, nil)

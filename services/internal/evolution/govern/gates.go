@@ -42,8 +42,8 @@ const (
 const (
 	// maxBroken is the share of the labels that were right which a candidate may spoil.
 	maxBroken = 0.1
-	// maxFall is how far a category's mean may fall, even if that could be chance.
-	maxFall = 0.05
+	// MaxFall is how far a category's mean may fall, even if that could be chance.
+	MaxFall = 0.05
 	// alpha is the paired test's level, and fewestChanged the least labels that can reach it.
 	alpha, fewestChanged = 0.05, 5
 	// strikes is by how many a move's failures must outnumber its successes for the critic to object.
@@ -233,7 +233,7 @@ func (v *Verdict) critic() (string, string) {
 
 func (v *Verdict) categories(event.PairedResult) (string, string) {
 	for _, r := range v.Results[1:] {
-		if r.High < 0 || r.Before-r.After > maxFall {
+		if r.High < 0 || r.Before-r.After > MaxFall {
 			return Failed, fmt.Sprintf("%q falls from %.3f to %.3f", r.Category, r.Before, r.After)
 		}
 	}

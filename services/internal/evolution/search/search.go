@@ -5,6 +5,7 @@
 package search
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -46,8 +47,8 @@ type Config struct {
 	Earlier []strategy.Strategy
 	Record  map[govern.Move]govern.Tally
 
-	// Score gives a value from 0 to 1 for each label of a fold, in a fixed order.
-	Score   func(s strategy.Strategy, fold int) ([]float64, error)
+	// Score scores each label of a fold, in a fixed order.
+	Score   func(s strategy.Strategy, fold int) ([]measure.Score, error)
 	Observe func(strategy.Strategy) (Observation, error)
 	// Spent is the share of the budget that is gone after so many trials.
 	Spent func(trials int) float64
@@ -84,19 +85,20 @@ type Result struct {
 	Arms []Arm `json:"arms"`
 }
 
-// scored is a strategy with its value for every label.
+// scored is a strategy with its score for every label, and the guides of those, which are climbed.
 type scored struct {
 	strategy.Strategy
+	scores []measure.Score
 	values []float64
 	mean   float64
 }
 
 type search struct {
 	Config
-	result        Result
-	current, best scored
-	arms          []*Arm
-	tried         map[string]bool
+	result               Result
+	first, current, best scored
+	arms                 []*Arm
+	tried                map[string]bool
 
 	seen Observation
 	// suspects has a property for each miss that rests on one of its facts.
@@ -124,7 +126,7 @@ func (s *search) begin() (err error) {
 	if s.current, _, err = s.score(s.Start, false); err != nil {
 		return err
 	}
-	s.best, s.result.From = s.current, s.current.mean
+	s.first, s.best, s.result.From = s.current, s.current, s.current.mean
 	for _, earlier := range s.Earlier {
 		candidate, whole, err := s.score(earlier, true)
 		if err != nil {
@@ -142,11 +144,13 @@ func (s *search) begin() (err error) {
 func (s *search) score(candidate strategy.Strategy, racing bool) (_ scored, whole bool, err error) {
 	c := scored{Strategy: candidate}
 	for fold := range Folds {
-		values, err := s.Score(candidate, fold)
+		scores, err := s.Score(candidate, fold)
 		if err != nil {
 			return c, false, err
 		}
-		c.values = append(c.values, values...)
+		for _, score := range scores {
+			c.scores, c.values = append(c.scores, score), append(c.values, score.Guide)
+		}
 		if racing && fold < Folds-1 && behind(c.values, s.current.values, Folds-2-fold) {
 			return c, false, nil
 		}
@@ -228,7 +232,7 @@ func (s *search) pull(arm *Arm, wandering bool) error {
 	arm.Trials++
 	c, whole, err := s.score(candidate, !wandering)
 	switch gain := c.mean - s.current.mean; {
-	case !whole:
+	case !whole || s.sacrifices(c):
 	case gain >= leastGain:
 		arm.Kept, arm.Gain, arm.reward = arm.Kept+1, arm.Gain+gain, arm.reward+min(1, gain/fullGain)
 		s.take(c, Improved)
@@ -236,6 +240,15 @@ func (s *search) pull(arm *Arm, wandering bool) error {
 		s.take(c, Wandered)
 	}
 	return err
+}
+
+// sacrifices reports whether a candidate gives up a category, for which the gates would refuse it.
+func (s *search) sacrifices(c scored) bool {
+	room := map[string]float64{}
+	for _, p := range measure.Pairs(s.first.scores, c.scores) {
+		room[p.Category] += govern.MaxFall + p.After - p.Before
+	}
+	return len(room) > 0 && slices.Min(slices.Collect(maps.Values(room))) < 0
 }
 
 // shed undoes each change that the rest have made needless: it could only be fitted to noise.
@@ -250,7 +263,7 @@ func (s *search) shed() error {
 		if err != nil {
 			return err
 		}
-		if c.mean > s.best.mean-leastGain {
+		if c.mean > s.best.mean-leastGain && !s.sacrifices(c) {
 			s.take(c, Shed)
 		}
 	}
