@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -151,9 +150,13 @@ func (c *choice) document(cmd *cobra.Command, base strategy.Strategy, history go
 		return nil, fmt.Errorf("%w; a strategy is a JSON file, default, or an id from weft strategy history", err)
 	}
 
-	var doc map[string]any
-	if err := json.Unmarshal(raw, &doc); err != nil || doc == nil {
-		return nil, fmt.Errorf("%s is not a JSON object: %v", c.source, cmp.Or[any](err, "it is null"))
+	var value any
+	if err := json.Unmarshal(raw, &value); err != nil {
+		return nil, fmt.Errorf("%s is not JSON: %w", c.source, err)
+	}
+	doc, ok := value.(map[string]any)
+	if !ok {
+		return nil, fmt.Errorf("%s is not a JSON object, such as weft strategy show prints", c.source)
 	}
 	for _, set := range c.sets {
 		path, value, ok := strings.Cut(set, "=")

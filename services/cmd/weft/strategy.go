@@ -90,6 +90,9 @@ func (t *target) strategies(cmd *cobra.Command, asOf string, sources ...string) 
 				return nil, err
 			}
 		}
+		if _, err := g.history.Find(source); err != nil && govern.IsID(source) {
+			return nil, err
+		}
 		s, err := (&choice{source: source}).strategy(cmd, g.history.InForce(), g.history)
 		if err != nil {
 			return nil, err

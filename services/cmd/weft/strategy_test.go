@@ -36,11 +36,11 @@ func TestAStrategyIsTriedGatedAndRolledBack(t *testing.T) {
 		return lists
 	}
 	before := memoryOf("h")
-	candidate := []string{"--set", "fusion.home_gap_minutes=1", "--set", "episodes.home_gap_s=60", "--set", "graph.read_text=false"}
+	candidate := []string{"--set", "fusion.home_gap_minutes=1", "--set", "episodes.home_gap_s=60", "--set", "graph.unlisted=other"}
 
 	var trial bench.Trial
 	logtest.Check(t, json.Unmarshal([]byte(s.Run(append([]string{"strategy", "try", "--json", "--ask", "What happened in the kitchen?"}, candidate...)...)), &trial))
-	if memoryOf("h") != before || trial.Scenes.Added == 0 || trial.Episodes.Added == 0 || trial.Facts.Removed == 0 || len(trial.Answers) != 1 {
+	if memoryOf("h") != before || trial.Scenes.Added == 0 || trial.Episodes.Added == 0 || trial.Facts.Added == 0 || len(trial.Answers) != 1 {
 		t.Fatalf("the trial changed memory, or missed a change: %+v", trial)
 	}
 

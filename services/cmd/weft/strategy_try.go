@@ -101,18 +101,23 @@ func printOnly(cmd *cobra.Command, mark string, events, others []string) bool {
 func printDifference(cmd *cobra.Command, class string, d bench.Difference) {
 	say(cmd, "\n%s: of %d, %d would change and %d go, and %d would be new", class, d.Before, d.Changed, d.Removed, d.Added)
 	const width = 100
-	show := func(mark string, g *bench.Glimpse) {
-		if g != nil {
-			say(cmd, "  %s %s to %s  %s", mark, minute(g.Start), minute(g.End), plain(text.Clip(g.Summary, width)))
+	line := func(g *bench.Glimpse) string {
+		when := minute(g.Start) + " to " + minute(g.End)
+		if g.End.IsZero() {
+			when = "since " + minute(g.Start)
 		}
+		return when + "  " + plain(text.Clip(strings.ReplaceAll(g.Summary, "\n", ": "), width))
 	}
 	for _, c := range d.Examples {
-		if c.Before != nil && c.After != nil {
-			show("~", c.Before)
-			show("→", c.After)
-		} else {
-			show("-", c.Before)
-			show("+", c.After)
+		switch {
+		case c.Before == nil:
+			say(cmd, "  + %s", line(c.After))
+		case c.After == nil:
+			say(cmd, "  - %s", line(c.Before))
+		case line(c.Before) == line(c.After):
+			say(cmd, "  ~ %s\n  → the same, but for its details", line(c.Before))
+		default:
+			say(cmd, "  ~ %s\n  → %s", line(c.Before), line(c.After))
 		}
 	}
 }
