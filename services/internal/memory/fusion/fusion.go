@@ -97,7 +97,7 @@ func JoinRange(p *Piece, s *model.Setting) (from, to int64) {
 
 // FarthestJoin is the most that JoinRange reaches beyond any piece of a lane.
 func FarthestJoin(l Lane, s *model.Setting) time.Duration {
-	if l == laneStay {
+	if l == laneStay || l == laneRest {
 		return MaxReach
 	}
 	return max(Reach(l, s), 0)
