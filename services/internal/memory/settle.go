@@ -52,7 +52,10 @@ func (w *weave) needed(floor int64) horizon {
 		if g.settled() {
 			continue
 		}
-		joinable := g.To >= changing-int64(fusion.FarthestJoin(g.nodes[0].Lane, w.setting))
+		joinable := slices.ContainsFunc(g.nodes, func(n *node) bool {
+			_, to := fusion.JoinRange(n.Piece, w.setting)
+			return to >= changing
+		})
 		if joinable || slices.ContainsFunc(g.reads, func(r read) bool { return r.To >= changing }) {
 			from[g.nodes[0].Lane] = min(from[g.nodes[0].Lane], g.To)
 			for _, r := range g.reads {
