@@ -97,17 +97,17 @@ func (p *partition) remember(f *frame, rec *Record, under *forgets) {
 }
 
 func (r *reader) toHead(ctx context.Context) error {
-	head, err := r.p.records.head(ctx)
+	var head uint64
+	err := r.p.records.confirm(ctx, func() (err error) {
+		if head, err = r.p.records.head(ctx); err == nil && !r.checked {
+			err = r.p.holds(ctx, r.at, head)
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	if !r.checked {
-		if err := r.p.holds(ctx, r.at, head); err != nil {
-			return err
-		}
-		r.checked = true
-	}
-	if head == r.at.Seq {
+	if r.checked = true; head <= r.at.Seq {
 		return nil
 	}
 	if _, err := r.p.refreshForgets(ctx); err != nil {
@@ -227,7 +227,15 @@ func (p *partition) openFrame(ctx context.Context, f *frame, only string) (rec *
 }
 
 // withKeys runs fn again if it misses a key that is merely new, or that a forget has just destroyed.
-func (p *partition) withKeys(ctx context.Context, fn func(*forgets) error) (*forgets, error) {
+func (p *partition) withKeys(ctx context.Context, fn func(*forgets) error) (known *forgets, err error) {
+	err = p.records.confirm(ctx, func() (err error) {
+		known, err = p.withLatestKeys(ctx, fn)
+		return err
+	})
+	return known, err
+}
+
+func (p *partition) withLatestKeys(ctx context.Context, fn func(*forgets) error) (*forgets, error) {
 	known := p.forgets.Load()
 	for err := fn(known); err != nil; {
 		if !errors.Is(err, ErrMissingKey) {

@@ -86,11 +86,47 @@ func IsWrongSequence(err error) bool {
 
 // head is the last sequence that the stream's leader has stored.
 func (s *stream) head(ctx context.Context) (uint64, error) {
-	var info struct {
-		State jetstream.StreamState `json:"state"`
+	ctx, cancel := context.WithTimeout(ctx, s.patience)
+	defer cancel()
+	for {
+		var info struct {
+			State   jetstream.StreamState `json:"state"`
+			Cluster jetstream.ClusterInfo `json:"cluster"`
+		}
+		if err := s.askLeader(ctx, "INFO", "", &info); err != nil || !s.replicated() || stillLeads(info.Cluster) {
+			return info.State.LastSeq, err
+		}
+		time.Sleep(5 * replicaLag)
 	}
-	err := s.askLeader(ctx, "INFO", "", &info)
-	return info.State.LastSeq, err
+}
+
+// stillLeads tells a leader's answer from those that may be behind: a follower's during an
+// election, and that of a leader which has woken from a pause and is yet to learn of its successor.
+func stillLeads(cluster jetstream.ClusterInfo) bool {
+	const beforeAnyElection = 3500 * time.Millisecond // NATS waits at least 4 s.
+	heard := 0
+	for _, replica := range cluster.Replicas {
+		if replica.Active < beforeAnyElection && (replica.Active > 0 || replica.Current) {
+			heard++
+		}
+	}
+	return cluster.Leader != "" && 2*heard >= len(cluster.Replicas)
+}
+
+func (s *stream) replicated() bool { return s.handle.CachedInfo().Config.Replicas > 1 }
+
+// confirm repeats a check that has found something gone for good, which a server that is behind
+// would also cause. Readers stop on such a verdict, so it must hold for as long as an election.
+func (s *stream) confirm(ctx context.Context, check func() error) error {
+	err := check()
+	for end := time.Now().Add(s.patience); Permanent(err) && s.replicated() && time.Now().Before(end); err = check() {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(10 * replicaLag):
+		}
+	}
+	return err
 }
 
 // headOf is the sequence of the last message on a topic, or zero.
@@ -134,7 +170,7 @@ func (s *stream) fetch(ctx context.Context, topic string, from uint64, limit int
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", s.name, err)
 		}
-		if len(batch) > 0 || s.handle.CachedInfo().Config.Replicas <= 1 {
+		if len(batch) > 0 || !s.replicated() {
 			return batch, nil
 		}
 		time.Sleep(replicaLag)
