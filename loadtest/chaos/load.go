@@ -15,6 +15,7 @@ import (
 	"github.com/weftlog/weft/loadtest/internal/rig"
 	"github.com/weftlog/weft/loadtest/internal/workload"
 	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/pkg/event"
 )
 
 const (
@@ -92,4 +93,22 @@ func digests(ctx context.Context, api *client.Client, households []workload.Hous
 		return nil
 	})
 	return all, err
+}
+
+// forget erases every seventh event of a household, and returns its digest.
+func forget(ctx context.Context, api *client.Client, h workload.Household) (map[string]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, recoverWithin)
+	defer cancel()
+	var refs []event.Ref
+	for i := 0; i < len(h.Events); i += 7 {
+		e, err := event.Decode(h.Events[i])
+		if err != nil {
+			return nil, err
+		}
+		refs = append(refs, e.Ref())
+	}
+	if err := api.Household(h.Name).Do(ctx, http.MethodPost, "forget", nil, map[string]any{"events": refs}, nil); err != nil {
+		return nil, err
+	}
+	return digests(ctx, api, []workload.Household{h})
 }

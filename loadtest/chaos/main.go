@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -133,6 +134,10 @@ func (o *options) run() (err error) {
 	if err := c.audit(ctx, households); err != nil {
 		return err
 	}
+	log.Print("forgetting")
+	if got, err := forget(ctx, c.api, households[0]); err != nil || !maps.Equal(got, clean[len(plan)]) {
+		return errors.Join(err, fmt.Errorf("after a forget the digests are %v, and the clean run's %v", got, clean[len(plan)]))
+	}
 	if err := c.stop(); err != nil {
 		return err
 	}
@@ -140,7 +145,7 @@ func (o *options) run() (err error) {
 	return nil
 }
 
-// cleanRun gives the digests after each round.
+// cleanRun gives the digests after each round, and then after a forget.
 func (o *options) cleanRun(ctx context.Context, dir string, households []workload.Household, rounds int) ([]map[string]string, error) {
 	weft, err := rig.StartWeft(ctx, o.bin, dir, "up", "--random-ports", "--embedding-model", "none")
 	if err != nil {
@@ -164,7 +169,8 @@ func (o *options) cleanRun(ctx context.Context, dir string, households []workloa
 			return nil, err
 		}
 	}
-	return all, nil
+	forgotten, err := forget(ctx, weft.Client, households[0])
+	return append(all, forgotten), err
 }
 
 // round strikes once, under the next stretch of the load.

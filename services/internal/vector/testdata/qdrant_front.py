@@ -18,7 +18,6 @@ from qdrant_client.conversions.conversion import grpc_to_payload, payload_to_grp
 
 folder, api_key, port, *tls = sys.argv[1:]
 shards = {p.name: edge.EdgeShard.load(str(p)) for p in Path(folder).iterdir() if p.is_dir()}  # by collection name
-configs = {}  # the arguments of each one's EdgeConfig
 
 
 class Refusal(Exception):
@@ -48,6 +47,17 @@ def shard(request):
 
 def path(request):
     return Path(folder, request.collection_name)
+
+
+def config(name, optimizers=None):
+    """Comes from the request that made the collection, which is kept for after a restart."""
+    request = pb.CreateCollection.FromString(Path(folder, f"{name}.request").read_bytes())
+    vectors, hnsw = request.vectors_config.params, request.hnsw_config
+    return edge.EdgeConfig(
+        vectors=edge.EdgeVectorParams(vectors.size, getattr(edge.Distance, pb.Distance.Name(vectors.distance))),
+        hnsw_config=edge.HnswIndexConfig(hnsw.m, 100, 10000, payload_m=hnsw.payload_m),
+        optimizers=optimizers,
+    )
 
 
 def to_filter(message):
@@ -83,17 +93,14 @@ class Collections(pb.CollectionsServicer):
 
     @rpc
     def Create(request):
-        name, vectors, hnsw = request.collection_name, request.vectors_config.params, request.hnsw_config
+        name = request.collection_name
         if re.search(r'[<>:"/\\|?*]', name):
             raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, "collection name has a forbidden character")
         if name in shards:
             raise Refusal(grpc.StatusCode.ALREADY_EXISTS, f"Collection `{name}` already exists!")
-        configs[name] = {
-            "vectors": edge.EdgeVectorParams(vectors.size, getattr(edge.Distance, pb.Distance.Name(vectors.distance))),
-            "hnsw_config": edge.HnswIndexConfig(hnsw.m, 100, 10000, payload_m=hnsw.payload_m),
-        }
+        Path(folder, f"{name}.request").write_bytes(request.SerializeToString())
         path(request).mkdir()
-        shards[name] = edge.EdgeShard.create(str(path(request)), edge.EdgeConfig(**configs[name]))
+        shards[name] = edge.EdgeShard.create(str(path(request)), config(name))
         return pb.CollectionOperationResponse(result=True)
 
     @rpc
@@ -101,7 +108,7 @@ class Collections(pb.CollectionsServicer):
         name, wanted = request.collection_name, request.optimizers_config
         shard(request).close()
         optimizers = edge.EdgeOptimizersConfig(wanted.deleted_threshold, wanted.vacuum_min_vector_number)
-        shards[name] = edge.EdgeShard.load(str(path(request)), edge.EdgeConfig(**configs[name], optimizers=optimizers))
+        shards[name] = edge.EdgeShard.load(str(path(request)), config(name, optimizers))
         return pb.CollectionOperationResponse(result=True)
 
     @rpc
