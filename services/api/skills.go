@@ -108,7 +108,7 @@ func (a *API) postSkillRollback(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Published == "" && s.Previous == "" {
+	if s.Published == "" {
 		return nil, refuse(http.StatusConflict, "the skill %s is not published", s.Name)
 	}
 	return a.release(r, s, private, s.Previous)

@@ -84,6 +84,26 @@ func TestMCP(t *testing.T) {
 	}
 	s.Publish("home", events...)
 
+	t.Run("tending", func(t *testing.T) {
+		s.Publish("tended", events...)
+		owner := open(t, s.URL+"/v1/households/tended/mcp?person=mei", s.Token)
+		owner.says("feedback", arguments{"text": "Don't send that email today"}, "Not stored")
+		owner.says("feedback", arguments{"entity": "ethan", "property": "shoe_size", "value": "38"}, "Recorded as assistant/weft")
+		owner.says("feedback", arguments{"action": "retract", "memory": "scene-none"}, "error: ", "there is no")
+		owner.says("used", arguments{"memories": []string{"[event phone/mei size]"}}, "Recorded")
+		owner.says("document", arguments{"document": "house", "heading": "Bins", "text": "On Mondays."}, "Recorded")
+		owner.says("document", arguments{}, "Bins: On Mondays.")
+		owner.says("skill", arguments{"action": "write", "skill": "shoes", "trigger": "shoe size", "steps": []string{"Measure"}}, "(v-")
+		owner.says("skill", arguments{"action": "publish", "skill": "shoes"}, "(v-")
+		owner.says("skill", arguments{"action": "run", "skill": "shoes", "version": "v-1", "did": []arguments{{"action": "Measure"}}}, "!error")
+		owner.says("skill", arguments{}, "published, no runs")
+		owner.says("recall", arguments{"query": "Ethan's shoe size", "conversation": "c"}, "shoe size: 38.", "1. Measure", "On Mondays.")
+		owner.says("dream", arguments{"dry_run": true}, "Fragments joined: 1", "Nothing was stored")
+		owner.says("page", arguments{"path": "entity/ethan"}, `shoe_size: "38"`, "!<!--")
+		owner.says("undo", arguments{"source": "phone/mei", "id": "size"}, "error: ", "retract or forget")
+		open(t, url, mei).says("dream", arguments{}, "error: ", "may not")
+	})
+
 	t.Run("tools", func(t *testing.T) {
 		a := open(t, url, mei)
 		a.says("now", arguments{}, "Pottery class")

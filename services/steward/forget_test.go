@@ -17,8 +17,8 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/internal/logtest"
-	"github.com/weftlog/weft/services/internal/wefttest"
 	"github.com/weftlog/weft/services/internal/tendtest"
+	"github.com/weftlog/weft/services/internal/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 	"github.com/weftlog/weft/services/steward"
 )

@@ -91,7 +91,9 @@ func (m *Memory) findSkills() []*Skill {
 			stack := append(released[r.Skill], r.Version)
 			stack = stack[:slices.Index(stack, r.Version)+1]
 			released[r.Skill], s.Published, s.Previous = stack, r.Version, ""
-			if len(stack) > 1 {
+			if r.Version == "" {
+				released[r.Skill] = nil
+			} else if len(stack) > 1 {
 				s.Previous = stack[len(stack)-2]
 			}
 		}

@@ -38,9 +38,9 @@ func Edits(before, after map[string]string) (edits []Edit) {
 		return strings.TrimSpace(after[name]) == "" || after[name] == before[name]
 	})
 	for _, name := range changed {
-		p := parsePage(after[name])
-		for _, l := range p.lines() {
-			moved[l.Key] = true
+		had := keysOf(parsePage(before[name]))
+		for key := range keysOf(parsePage(after[name])) {
+			moved[key] = moved[key] || !had[key]
 		}
 	}
 	for _, name := range changed {
@@ -52,14 +52,21 @@ func Edits(before, after map[string]string) (edits []Edit) {
 	return edits
 }
 
-// compare finds one page's edits. A line that is still on some changed page has not been deleted.
-func compare(before, after page, kept map[string]bool) (edits []Edit) {
-	old, written := map[string]line{}, map[string]bool{}
+func keysOf(p page) map[string]bool {
+	keys := map[string]bool{}
+	for _, l := range p.lines() {
+		keys[l.Key] = true
+	}
+	return keys
+}
+
+// compare finds one page's edits. A line that has moved to another page has not been deleted.
+func compare(before, after page, moved map[string]bool) (edits []Edit) {
+	old, written, kept := map[string]line{}, map[string]bool{}, keysOf(after)
 	for _, s := range before.body {
-		if written[strings.TrimSpace(s)] = true; len(s) > 0 {
-			if l, ok := parseLine(s); ok && l.Key != "" {
-				old[l.Key] = l
-			}
+		written[strings.TrimSpace(s)] = true
+		if l, ok := parseLine(s); ok && l.Key != "" {
+			old[l.Key] = l
 		}
 	}
 
@@ -88,7 +95,7 @@ func compare(before, after page, kept map[string]bool) (edits []Edit) {
 
 	for _, key := range slices.Sorted(maps.Keys(old)) {
 		was := old[key]
-		if kept[key] {
+		if kept[key] || moved[key] {
 			continue
 		}
 		// A line that was typed again without its comment is still the same line.

@@ -100,9 +100,10 @@ func parseLine(s string) (l line, ok bool) {
 		return l, false
 	}
 	s = strings.TrimSpace(s[2:])
-	if before, comment, marked := strings.Cut(s, "<!--"); marked {
+	if at := strings.LastIndex(s, "<!--"); at == 0 || at > 0 && s[at-1] != '\\' {
 		// An editor may put the cursor after a comment that it hides.
-		comment, after, _ := strings.Cut(comment, "-->")
+		before := s[:at]
+		comment, after, _ := strings.Cut(s[at+len("<!--"):], "-->")
 		if s = strings.TrimSuffix(before, " ") + after; json.Unmarshal([]byte(comment), &l.mark) != nil {
 			return l, false
 		}

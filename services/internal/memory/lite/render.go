@@ -176,7 +176,7 @@ func (ed *edition) addEntities(items []memory.Item) {
 			if !ok || pages[f.Entity] == nil || f.ValidTo.IsZero() != (heading == "Facts") {
 				continue
 			}
-			pages[f.Entity].add(heading, factLine(f).String())
+			pages[f.Entity].add(heading, ed.factLine(f).String())
 			if pages[f.Object] != nil {
 				pages[f.Entity].body = append(pages[f.Entity].body, "  "+link(entityPath(f.Object), pages[f.Object].Title))
 			}
@@ -191,7 +191,7 @@ func (ed *edition) addEntities(items []memory.Item) {
 					profile.add(pages[id].Title, link(entityPath(id), pages[id].Title)+"\n")
 				}
 				linked = true
-				profile.add(pages[id].Title, factLine(f).String())
+				profile.add(pages[id].Title, ed.factLine(f).String())
 			}
 		}
 	}
@@ -206,15 +206,17 @@ type factData struct {
 	Object       string      `json:"object,omitempty"`
 	Summary      string      `json:"summary"`
 	SupersededBy string      `json:"superseded_by,omitempty"`
-	Evidence     []event.Ref `json:"evidence"`
+	Evidence     []event.Ref `json:"evidence,omitempty"`
 }
 
-func factLine(f *event.Fact) line {
+func (ed *edition) factLine(f *event.Fact) line {
 	value, isText := f.Value.(string)
 	if !isText {
 		value = string(encode(f.Value))
 	}
-	data := factData{f.Entity, f.Property, f.Object, f.Summary, f.SupersededBy, f.Evidence}
+	// Telemetry has no line to lead to.
+	evidence := slices.DeleteFunc(slices.Clone(f.Evidence), func(ref event.Ref) bool { return ed.Event(ref) == nil })
+	data := factData{f.Entity, f.Property, f.Object, f.Summary, f.SupersededBy, evidence}
 	l := line{f.Property, value, mark{Key: "fact " + f.ID, Kind: f.Kind, Start: f.ValidFrom, End: f.ValidTo, People: f.People, Data: encode(data)}}
 	if !f.ValidTo.IsZero() {
 		l.label += ", until " + f.ValidTo.Format(time.DateOnly)
