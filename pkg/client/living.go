@@ -62,6 +62,8 @@ type Feedback struct {
 	// Scope is task, scenario or long_term, and When a scenario's condition. By default both are read from Text.
 	Scope string `json:"scope,omitempty"`
 	When  string `json:"when,omitempty"`
+	// Query is a question that the memory answers. Strategies are then judged on it.
+	Query string `json:"query,omitempty"`
 
 	Entity   string `json:"entity,omitempty"`
 	Property string `json:"property,omitempty"`

@@ -60,6 +60,7 @@ type Feedback struct {
 
 	Target  string   `json:"target,omitempty" rule:"oneof=fact|scene|episode|event"` // What it is about.
 	Anchors []Anchor `json:"anchors,omitempty"`                                      // The target's evidence.
+	Query   string   `json:"query,omitempty"`                                        // A question that the target answers, for judging strategies.
 
 	Entity   string `json:"entity,omitempty"`   // Of a fact.
 	Property string `json:"property,omitempty"` // Of a fact.

@@ -27,7 +27,7 @@ func (a *API) postFeedback(r *request) (any, error) {
 		return nil, err
 	}
 	f := event.Feedback{
-		Action: cmp.Or(body.Action, event.Correct), Text: body.Text, Scope: body.Scope, When: body.When,
+		Action: cmp.Or(body.Action, event.Correct), Text: body.Text, Scope: body.Scope, When: body.When, Query: body.Query,
 		Entity: body.Entity, Property: body.Property, Value: body.Value, Was: body.Was,
 		Kind: body.Kind, Activity: body.Activity, People: body.People,
 	}

@@ -59,8 +59,7 @@ type Proposal struct {
 	Base string `json:"base,omitempty"`
 	// Pairs are scores that the caller measured on other suites, under Base and the candidate.
 	Pairs []measure.Pair `json:"pairs,omitempty"`
-	// HeldOut says that the candidate was fitted to other labels, perhaps the household's feedback,
-	// which is then left out of the test.
+	// HeldOut has only Pairs judged, since the candidate may have been fitted to the household's feedback.
 	HeldOut bool     `json:"held_out,omitempty"`
 	Waive   []string `json:"waive,omitempty"`
 }
@@ -136,25 +135,45 @@ func (p *Proposal) check(r *request) {
 	if len(p.Pairs) > maxPairs || slices.ContainsFunc(p.Pairs, unsound) {
 		r.wrong("pairs", "give up to %d, with scores from 0 to 1 and categories of up to %d bytes", maxPairs, maxCategoryBytes)
 	}
+	if p.HeldOut && (len(p.Pairs) == 0 || len(p.Questions) > 0) {
+		r.wrong("held_out", "needs pairs, and no questions")
+	}
 	if len(p.Pairs) > 0 && p.Base == "" {
 		r.wrong("base", "must name the strategy against which the pairs were measured")
 	}
 }
 
-// benchOf copies the household's past. Of its vectors only those of events are used, since
-// anything derived may differ under a candidate.
-func (a *API) benchOf(r *request, position event.Position, questions []measure.Question) (*bench.Bench, error) {
+// benchOf copies the household's past, with the questions and those of its feedback. Of its vectors
+// only those of events are used, since anything derived may differ under a candidate.
+func (a *API) benchOf(r *request, position event.Position, inForce strategy.Strategy, questions []measure.Question) (*bench.Bench, error) {
 	evidence, err := a.Pipeline.Store.Evidence(r.ctx, r.household, store.EvidenceFilter{Viewer: store.Everyone, Until: &position})
-	searcher := func(_ context.Context, x *rank.Index) (bench.Recall, error) {
+	searcher := func(_ context.Context, x *life.Memory) (bench.Recall, error) {
 		return func(ctx context.Context, q rank.Query) (rank.Result, error) {
-			reply, err := a.Index.Recall(ctx, index.Request{Household: r.household, Viewer: q.Asker, Position: position, Past: life.Untended(x), Query: q})
+			reply, err := a.Index.Recall(ctx, index.Request{Household: r.household, Viewer: q.Asker, Position: position, Past: x, Query: q})
 			if err != nil {
 				return rank.Result{}, err
 			}
 			return reply.Result, nil
 		}, nil
 	}
-	return bench.New(bench.Suite{Name: r.household, Evidence: evidence, Questions: questions}, searcher), err
+	b := bench.New(bench.Suite{Name: r.household, Evidence: evidence, Questions: questions}, searcher)
+	b.Questions = append(b.Questions, b.Feedback(inForce)...)
+	return b, err
+}
+
+// ownPairs measures a candidate on the household itself, if there is anything to ask it.
+func (a *API) ownPairs(r *request, position event.Position, from, to strategy.Strategy, questions []measure.Question) ([]measure.Pair, error) {
+	feedback := store.EvidenceFilter{Viewer: store.Everyone, Types: []string{event.TypeFeedback}}
+	if n, err := a.Pipeline.Store.CountEvidence(r.ctx, r.household, feedback); err != nil || n == 0 && len(questions) == 0 {
+		return nil, err
+	}
+	a.trials.Lock()
+	defer a.trials.Unlock()
+	b, err := a.benchOf(r, position, from, questions)
+	if err != nil {
+		return nil, err
+	}
+	return bench.Set{b}.Pairs(r.ctx, from, to)
 }
 
 func (a *API) postStrategyTry(r *request) (any, error) {
@@ -178,7 +197,7 @@ func (a *API) postStrategyTry(r *request) (any, error) {
 
 	a.trials.Lock()
 	defer a.trials.Unlock()
-	b, err := a.benchOf(r, position, c.Questions)
+	b, err := a.benchOf(r, position, h.InForce(), c.Questions)
 	if err != nil {
 		return nil, err
 	}
@@ -197,16 +216,10 @@ func (a *API) postStrategy(r *request) (any, error) {
 			return nil, refuse(http.StatusConflict, "the strategy in force is %s, not %s: it has changed meanwhile", id, p.Base)
 		}
 		pairs := func(candidate strategy.Strategy) ([]measure.Pair, error) {
-			if len(p.Questions) == 0 {
+			if p.HeldOut {
 				return p.Pairs, nil
 			}
-			a.trials.Lock()
-			defer a.trials.Unlock()
-			b, err := a.benchOf(r, position, p.Questions)
-			if err != nil {
-				return nil, err
-			}
-			own, err := bench.Set{b}.Pairs(r.ctx, inForce, candidate)
+			own, err := a.ownPairs(r, position, inForce, candidate, p.Questions)
 			return append(own, p.Pairs...), err
 		}
 		verdict, err := govern.Review(govern.Proposal{

@@ -45,13 +45,14 @@ type feedbackInput struct {
 	People   []string `json:"people,omitempty" jsonschema:"the handles of who was really in a scene"`
 	Scope    string   `json:"scope,omitempty" jsonschema:"task, scenario or long_term; by default read from the text"`
 	When     string   `json:"when,omitempty" jsonschema:"a scenario's condition, in a few words"`
+	Query    string   `json:"query,omitempty" jsonschema:"the question that the memory answers, if one was asked"`
 	Private  bool     `json:"private,omitempty" jsonschema:"keep it from the rest of the household"`
 }
 
 func (a *assistant) feedback(ctx context.Context, in feedbackInput) (string, error) {
 	return a.write(ctx, "feedback", client.Feedback{
 		Action: in.Action, Memory: in.Memory, Text: in.Text, Value: event.ValueOf(in.Value), Entity: in.Entity, Property: in.Property,
-		Kind: in.Kind, People: in.People, Scope: in.Scope, When: in.When, Writing: client.Writing{Private: in.Private},
+		Kind: in.Kind, People: in.People, Scope: in.Scope, When: in.When, Query: in.Query, Writing: client.Writing{Private: in.Private},
 	})
 }
 

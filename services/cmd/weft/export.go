@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/services/api"
 )
 
@@ -24,22 +25,28 @@ Importing them, under any household's name, gives the same digest. The output is
 				return err
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
-			for query := (url.Values{"limit": {"10000"}}); ; {
-				var page struct {
-					Items []api.LogEntry
-					Next  string
-				}
-				if err := h.Do(cmd.Context(), http.MethodGet, "log", query, nil, &page); err != nil {
-					return err
-				}
-				for _, entry := range page.Items {
+			return eachLogPage(cmd, h, func(entries []api.LogEntry) error {
+				for _, entry := range entries {
 					_, _ = out.Write(append(entry.Event, '\n')) // Flush reports.
 				}
-				if err := out.Flush(); err != nil || page.Next == "" {
-					return err
-				}
-				query.Set("after", page.Next)
-			}
+				return out.Flush()
+			})
 		},
+	}
+}
+
+func eachLogPage(cmd *cobra.Command, h *client.Household, visit func([]api.LogEntry) error) error {
+	for query := (url.Values{"limit": {"10000"}}); ; {
+		var page struct {
+			Items []api.LogEntry
+			Next  string
+		}
+		if err := h.Do(cmd.Context(), http.MethodGet, "log", query, nil, &page); err != nil {
+			return err
+		}
+		if err := visit(page.Items); err != nil || page.Next == "" {
+			return err
+		}
+		query.Set("after", page.Next)
 	}
 }

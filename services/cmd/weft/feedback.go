@@ -114,6 +114,7 @@ func actionCommand(t *target, action, use, short string) *cobra.Command {
 		f.Action = action
 		flags.StringVar(&f.Entity, "entity", "", "in place of MEMORY: the fact's `entity`")
 		flags.StringVar(&f.Property, "property", "", "in place of MEMORY: the fact's `property`")
+		flags.StringVar(&f.Query, "query", "", "a `question` that the memory answers, on which strategies are then judged")
 		flags.StringVar(&was, "was", "", "with --entity: the `value` in question")
 	}
 	if action == event.Correct {

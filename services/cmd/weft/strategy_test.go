@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/services/internal/evolution/bench"
+	"github.com/weftlog/weft/services/internal/evolution/suite"
 	"github.com/weftlog/weft/services/internal/logtest"
 	"github.com/weftlog/weft/services/internal/wefttest"
 	"github.com/weftlog/weft/services/simulator"
@@ -107,4 +108,33 @@ func TestAStrategyIsTriedGatedAndRolledBack(t *testing.T) {
 			t.Errorf("the better past was not restored:\n%s", report)
 		}
 	})
+}
+
+func TestFeedbackMakesASuiteAndGuardsTheGates(t *testing.T) {
+	t.Setenv("WEFT_EMBEDDING_MODEL", "none")
+	s, mine := wefttest.Start(t), filepath.Join(t.TempDir(), "mine")
+	s.Publish("h", wefttest.Simulate(simulator.Config{})...)
+	if _, err := s.Try("suite", "feedback", mine); !strings.Contains(fmt.Sprint(err), "no feedback") {
+		t.Errorf("without feedback: %v", err)
+	}
+	workout := s.Run("scenes", "--json", "--kind", "workout", "--person", "ethan")
+	s.Run("feedback", "confirm", gjson.Get(workout, "id").Str, "--query", "When did Ethan play sport?")
+	for _, height := range []string{"150", "143"} {
+		s.Run("feedback", "correct", "--entity", "ethan", "--property", "height_cm", "--value", height)
+	}
+	s.Run("feedback", "correct", "--entity", "mei", "--property", "car", "--value", "red")
+	s.Run("feedback", "retract", "--entity", "mei", "--property", "car", "--was", "red")
+
+	s.Run("suite", "feedback", mine)
+	read, err := suite.Read(mine)
+	logtest.Check(t, err)
+	if q := read.Questions; len(q) != 2 || int64(len(q[0].Gold[0])) != gjson.Get(workout, "figures.events").Int() || q[1].Answer != "143" {
+		t.Fatalf("the questions are %+v", q)
+	}
+	if scores := s.Run("eval", mine, "--json"); gjson.Get(scores, `context\@10`).Num != 1 {
+		t.Errorf("the scores are %s\n%s", scores, s.Run("diagnose", mine))
+	}
+	if _, err := s.Try("strategy", "apply", "-m", "Shorter", "--set", "recall.budget_tokens=64"); !strings.Contains(fmt.Sprint(err), "replay gate") {
+		t.Errorf("a strategy that loses what feedback vouched for: %v", err)
+	}
 }

@@ -1,10 +1,15 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/weftlog/weft/services/api"
+	"github.com/weftlog/weft/services/internal/evolution/bench"
+	"github.com/weftlog/weft/services/internal/evolution/measure"
 	"github.com/weftlog/weft/services/internal/evolution/suite"
 	"github.com/weftlog/weft/services/simulator"
 )
@@ -16,8 +21,44 @@ func suiteCommand(t *target) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(suiteSimulateCommand())
+	cmd.AddCommand(suiteFeedbackCommand(t), suiteSimulateCommand())
 	return cmd
+}
+
+func suiteFeedbackCommand(t *target) *cobra.Command {
+	return &cobra.Command{
+		Use:   "feedback FOLDER",
+		Short: "Write a household's events, and questions made of its feedback",
+		Long: `Write every event of a household, private ones too, and a question for each fact that was corrected
+or confirmed and each memory that was given a --query. The folder is not encrypted, and weft forget
+does not reach it.`,
+		Example: `  weft feedback confirm "event phone/mei 17" --query "Where is the spare key?"
+  weft suite feedback mine && weft eval mine`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			h, err := t.existingHousehold(cmd.Context())
+			if err != nil {
+				return err
+			}
+			var events []json.RawMessage
+			s := bench.Suite{Refused: map[string]string{}}
+			err = eachLogPage(cmd, h, func(entries []api.LogEntry) (err error) {
+				for _, entry := range entries {
+					events, err = append(events, entry.Event), errors.Join(err, suite.AddEvent(&s, entry.Event))
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			b := bench.New(s, nil)
+			questions := b.Feedback(b.Own())
+			if len(questions) == 0 {
+				return fmt.Errorf("%s has no feedback that makes a question: correct or confirm a fact, or give weft feedback a --query", h.Name())
+			}
+			return writeSuite(cmd, args[0], events, questions)
+		},
+	}
 }
 
 func suiteSimulateCommand() *cobra.Command {
@@ -37,11 +78,15 @@ update, temporal, implicit preference, abstention and visual.`,
 			return errors.New("--days: give from 1 to 366")
 		}
 		events, questions := simulator.Suite(cfg)
-		if err := suite.Write(args[0], events, questions); err != nil {
-			return err
-		}
-		note(cmd, "Wrote %s and %s to %s.", counted(len(events), "event"), counted(len(questions), "question"), args[0])
-		return nil
+		return writeSuite(cmd, args[0], events, questions)
 	}
 	return cmd
+}
+
+func writeSuite[E any](cmd *cobra.Command, dir string, events []E, questions []measure.Question) error {
+	if err := suite.Write(dir, events, questions); err != nil {
+		return err
+	}
+	note(cmd, "Wrote %s and %s to %s.", counted(len(events), "event"), counted(len(questions), "question"), dir)
+	return nil
 }

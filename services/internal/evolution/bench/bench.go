@@ -16,6 +16,7 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/measure"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
@@ -36,8 +37,8 @@ type Suite struct {
 // Recall answers a question from one index. It is called concurrently.
 type Recall func(context.Context, rank.Query) (rank.Result, error)
 
-// Searcher readies an index for questions, with whatever vectors there are.
-type Searcher func(context.Context, *rank.Index) (Recall, error)
+// Searcher readies a memory for questions, with whatever vectors there are.
+type Searcher func(context.Context, *life.Memory) (Recall, error)
 
 // Bench runs strategies on one suite. It is not safe for concurrent use.
 type Bench struct {
@@ -130,7 +131,7 @@ func (v *view) index(ctx context.Context, searcher Searcher) (err error) {
 			v.standIns[unitKey(memory.Fact, fact.ID)] = fact.Evidence[0].String()
 		}
 	}
-	v.recall, err = searcher(ctx, rank.New(v.View))
+	v.recall, err = searcher(ctx, life.New(v.View))
 	return err
 }
 
@@ -157,7 +158,9 @@ func (a *answer) reply() measure.Reply {
 }
 
 func (b *Bench) query(s strategy.Strategy, q measure.Question) rank.Query {
-	return rank.Query{Text: q.Query, At: cmp.Or(q.At, b.end), K: measure.K, Asker: q.Viewer, Strategy: &s.Recall}
+	return rank.Query{
+		Text: q.Query, At: cmp.Or(q.At, b.end), K: measure.K, Asker: q.Viewer, Strategy: &s.Recall, Budget: s.Recall.BudgetTokens,
+	}
 }
 
 // ask answers questions on every core. traced is as in rank.Query.

@@ -39,7 +39,7 @@ func Read(dir string) (bench.Suite, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return s, fmt.Errorf("%s is not a folder: a suite is one, with %s and a file of labels", dir, eventsFile+zipped)
 	}
-	found, err := eachLine(dir, eventsFile, func(line []byte) error { return addEvent(&s, line) })
+	found, err := eachLine(dir, eventsFile, func(line []byte) error { return AddEvent(&s, line) })
 	if err == nil && !found {
 		err = fmt.Errorf("%s has no %s or %s", dir, eventsFile+zipped, eventsFile+plain)
 	}
@@ -52,7 +52,8 @@ func Read(dir string) (bench.Suite, error) {
 	return s, err
 }
 
-func addEvent(s *bench.Suite, line []byte) error {
+// AddEvent adds an event to a suite, or notes why ingest would refuse it. It fails on what is not JSON.
+func AddEvent(s *bench.Suite, line []byte) error {
 	e, err := event.Parse(line)
 	if err == nil {
 		err = strategy.CheckEvent(&e)

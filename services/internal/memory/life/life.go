@@ -61,13 +61,6 @@ func New(v *memory.View) *Memory {
 	return m
 }
 
-// Untended searches an index as it is, with no guidance and nothing archived.
-func Untended(x *rank.Index) *Memory {
-	m := New(&memory.View{Setting: model.DefaultSetting()})
-	m.Index = x
-	return m
-}
-
 // Apply brings the memory up to date. The result does not depend on how changes were batched.
 func (m *Memory) Apply(c rank.Changes) {
 	m.Index.Apply(c)
