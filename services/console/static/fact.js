@@ -3,6 +3,7 @@
 import {isOwner, read} from './api.js';
 import {button, h, pairs, section} from './dom.js';
 import {cited} from './evidence.js';
+import {correctFact} from './feedback.js';
 import {forget} from './forget.js';
 import {capital, moment} from './format.js';
 import {openPanel} from './panel.js';
@@ -24,5 +25,6 @@ export function openFact(id) {
     fact.superseded_by && button('See what replaced it', () => openFact(fact.superseded_by)),
     section('Sources', fact.evidence.map(ref => cited(ref))),
     h('div.actions',
+      button('Correct…', () => correctFact(fact)),
       isOwner() && button('Forget…', () => forget('the sources of this fact', {events: fact.evidence}), {class: 'danger'}))));
 }

@@ -4,6 +4,8 @@ import {words} from './format.js';
 
 const join = (...parts) => parts.filter(part => part != null && part !== '').join(' ');
 
+const plain = value => [value].flat().map(part => typeof part === 'string' ? part : JSON.stringify(part)).join(', ');
+
 const sayers = {
   'location.fix': data => join(`${data.lat.toFixed(5)}, ${data.lon.toFixed(5)}`, data.speed_mps ? `at ${Math.round(data.speed_mps * 3.6)} km/h` : ''),
   'vehicle.signal': data => join(`${data.path.replace(/^Vehicle\./, '')}:`, String(data.value), data.unit),
@@ -20,5 +22,5 @@ export function gist({type, data, deleted}) {
   if (deleted) return 'Deleted at its source';
   if (Object.hasOwn(sayers, type)) return sayers[type](data);
   if (data?.constructor !== Object) return JSON.stringify(data);
-  return Object.entries(data).map(([name, value]) => `${words(name)}: ${typeof value === 'string' ? value : JSON.stringify(value)}`).join(' · ');
+  return Object.entries(data).map(([name, value]) => `${words(name)}: ${plain(value)}`).join(' · ');
 }

@@ -15,7 +15,7 @@ import signInForm from './views/signin.js';
 import strategies from './views/strategies.js';
 import travel from './views/travel.js';
 
-const pollEvery = 1500;
+const pollEvery = 1500, longestPause = 15_000;
 
 // Hiding a view is a courtesy. The server refuses what a role may not do.
 const views = {
@@ -139,12 +139,16 @@ async function start() {
 addEventListener('hashchange', () => scope.token && !location.hash.startsWith('#code=') ? show() : start());
 addEventListener('signedout', () => showSignIn());
 addEventListener('changed', async () => {
+  if (!scope.token) return;
   if (await findHouseholds().catch(() => false)) show();
   else update();
 });
 
 await start();
-for (;;) {
-  await new Promise(resolve => setTimeout(resolve, pollEvery));
+for (let took = 0; ;) {
+  // The longer a redraw takes, the longer the pause, so that an open page cannot keep the server busy.
+  await new Promise(resolve => setTimeout(resolve, Math.min(Math.max(pollEvery, 3 * took), longestPause)));
+  const began = performance.now();
   if (!document.hidden) await update();
+  took = performance.now() - began;
 }

@@ -23,7 +23,10 @@ export async function refreshPanel() {
   try {
     const data = await load();
     if (shown?.body !== body) return;
+    // A scene that is still growing is redrawn often, and must not snap shut on its reader.
+    const opened = new Set([...body.querySelectorAll('[open] > summary')].map(summary => summary.textContent));
     paint(body, data, () => render(data));
+    for (const summary of body.querySelectorAll('summary')) summary.parentNode.open ||= opened.has(summary.textContent);
     select(data);
   } catch (error) {
     paint(body, error.message, () => problem(error));

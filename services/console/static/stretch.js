@@ -3,6 +3,7 @@
 import {isOwner, list, read} from './api.js';
 import {badge, button, disclosure, h, later, pairs, section, some} from './dom.js';
 import {cited, eventLine} from './evidence.js';
+import {correctScene} from './feedback.js';
 import {forget} from './forget.js';
 import {capital, clockOf, dateOf, distance, duration, number} from './format.js';
 import {openPanel} from './panel.js';
@@ -43,7 +44,9 @@ export function openItem(route, id, asOf) {
     h('h1', {dir: 'auto'}, item.title ?? item.summary),
     h('p.muted', `${dateOf(item.start)}, ${clockOf(item.start)} to ${clockOf(item.end)} · ${duration(Date.parse(item.end) - Date.parse(item.start))}`),
     isEpisode(item) ? episodeDetails(item, asOf) : sceneDetails(item, asOf),
-    isOwner() && !asOf && h('div.actions', button('Forget…', forgetIt, {class: 'danger'}))));
+    !asOf && h('div.actions',
+      !isEpisode(item) && button('Correct…', () => correctScene(item)),
+      isOwner() && button('Forget…', forgetIt, {class: 'danger'}))));
 }
 
 function episodeDetails(episode, asOf) {

@@ -46,7 +46,7 @@ export function timeline({scenes, episodes, lanes}, range, zone, options = {}) {
     people.map(person => {
       const own = all => all.filter(stretch => peopleOf(stretch).includes(person));
       const about = wanted => own(scenes).filter(scene => whereabouts.includes(scene.kind) === wanted);
-      return h('div.row.person', h('span.name', capital(person || 'anyone')), h('div', [own(episodes), about(true), about(false)].map(some => bars(person, some))));
+      return h('div.row.person', h('span.name', capital(person || 'someone')), h('div', [own(episodes), about(true), about(false)].map(stretches => bars(person, stretches))));
     }),
     h('div.lanes', lanes.map(lane)));
 
@@ -61,7 +61,7 @@ export function timeline({scenes, episodes, lanes}, range, zone, options = {}) {
   node.addEventListener('selected', markSelected);
   node.querySelector('.bar')?.setAttribute('tabindex', 0);
   if (options.zoom) dragToZoom(node, plot, range, place, options.zoom);
-  return h('div.card.scrolls', node);
+  return h('div.card', node);
 }
 
 function labelOf(stretch) {

@@ -1,11 +1,13 @@
 // Ask: what recall finds for a question, the context that an assistant would get, and why.
 
 import {call, route, viewed} from '../api.js';
-import {badge, empty, fill, form, h, heading, pairs, section, some, table} from '../dom.js';
+import {badge, disclosure, empty, fill, form, h, heading, pairs, section, table} from '../dom.js';
 import {eventLine} from '../evidence.js';
 import {openFact} from '../fact.js';
 import {count, moment, number, words} from '../format.js';
 import {hueOf, openItem} from '../stretch.js';
+
+const shownCandidates = 15;
 
 export default function mount(root) {
   const result = h('div', {'aria-live': 'polite'}, empty('Ask in your own words',
@@ -35,6 +37,7 @@ export default function mount(root) {
 }
 
 function describe({evidence, memories, found, photos, context, trace, mode, note}) {
+  const rest = trace.candidates?.slice(shownCandidates) ?? [];
   return [
     h('p.muted', `Searched ${count(trace.units, 'unit')} of memory`, badge(mode), note),
     !found && empty('Nothing matches well', evidence.length ? 'The closest evidence is below. ' : '', 'Try a name, a place or other words.'),
@@ -43,7 +46,7 @@ function describe({evidence, memories, found, photos, context, trace, mode, note
         memories?.length > 0 && section('Memories', h('div.card.list', memories.map(memoryLine))),
         photos && section('Photos', h('p', `${count(photos.count, 'photo')}: ${photos.criteria.join(', ')}`)),
         evidence.length > 0 && section('Evidence, best first', h('div.card.list', evidence.map(event => eventLine(event))))),
-      section(`Context · ${number(trace.tokens)} of ${number(trace.budget)} tokens`, h('pre.card', {tabindex: 0}, context))),
+      section(`Context · ${number(trace.tokens)} of ${number(trace.budget)} tokens`, h('pre.card', {tabindex: 0}, context.split('\n').map(line => h('span', line))))),
     section('Trace',
       pairs([
         ['Terms', trace.terms?.join(', ')],
@@ -51,7 +54,8 @@ function describe({evidence, memories, found, photos, context, trace, mode, note
         ['Periods', trace.periods?.map(period => `${moment(period.from)} to ${moment(period.to)}`).join('; ')],
         ['Stages with a signal', trace.stages?.filter(stage => stage.units).map(stage => `${words(stage.name)} (${number(stage.units)})`).join(', ')],
       ]),
-      trace.candidates?.length > 0 && some([trace.candidates.slice(0, 15), trace.candidates.slice(15)].filter(part => part.length), candidates, 1)),
+      trace.candidates?.length > 0 && candidateTable(trace.candidates.slice(0, shownCandidates)),
+      rest.length > 0 && disclosure(count(rest.length, 'more candidate'), async () => candidateTable(rest))),
   ];
 }
 
@@ -65,8 +69,8 @@ function memoryLine(unit) {
     h('span', h('span.meta', `${moment(unit.start)} · ${unit.granularity}`), h('span.gist', {dir: 'auto'}, unit.text)));
 }
 
-const candidates = some => table(['Candidate', '>Score', 'What each stage added', 'Fate'], some.map(candidate => [
+const candidateTable = candidates => table(['Candidate', '>Score', 'What each stage added', 'Fate'], candidates.map(candidate => [
   h('code', candidate.key), candidate.score.toFixed(2),
-  h('span.meta', candidate.path?.map(step => `${words(step.stage)} ${step.added < 0 ? '−' : '+'}${Math.abs(step.added).toFixed(2)}`).join(' · ')),
+  h('span.meta.wraps', candidate.path?.map(step => `${words(step.stage)} ${step.added < 0 ? '−' : '+'}${Math.abs(step.added).toFixed(2)}`).join(' · ')),
   [badge(candidate.fate, candidate.fate === 'packed' && 'good'), h('span.meta', candidate.why)],
 ]));

@@ -12,7 +12,8 @@ const closestZoom = 10 * minute;
 
 export default function mount(root, params) {
   const head = h('div'), tools = h('div'), chart = h('div'), routes = h('div'), story = h('div');
-  fill(root, head, tools, chart, routes, story);
+  const body = h('div', tools, chart, routes, story);
+  fill(root, head, body);
   let day, zoomed;
 
   function zoom({from, to}) {
@@ -37,7 +38,8 @@ export default function mount(root, params) {
 
   const draw = singly(async () => {
     day = await findDay(params.get('date'));
-    if (!day) return [head, tools, chart, routes, story].forEach(node => paint(node, null, () => node === head && emptyHousehold()));
+    body.hidden = !day;
+    if (!day) return paint(head, null, emptyHousehold);
     const range = zoomed ?? day, data = await readTimeline(range);
     const {scenes, episodes, lanes} = data;
     const events = lanes.flatMap(lane => lane.counts).reduce((sum, n) => sum + n, 0), blank = !zoomed && !events && !scenes.length;
@@ -60,6 +62,6 @@ function routeCard(scene) {
   return h('button.card.route', {type: 'button', title: scene.summary, 'data-hue': hueOf(scene.kind), 'data-key': `route ${scene.id}`, onclick: () => openStretch(scene)},
     sketch(scene),
     h('strong', ends[1] ? `To ${ends[1]}` : ends[0] ? `From ${ends[0]}` : capital(scene.kind)),
-    h('span.meta', [clockOf(scene.start), `${distance(scene.figures.distance_m)} ${scene.activity ?? scene.kind}`].join(' · ')),
-    h('span.meta', scene.people.map(capital).join(', ')));
+    h('span.meta', `${clockOf(scene.start)} · ${distance(scene.figures.distance_m)}`),
+    h('span.meta', [scene.people.map(capital).join(', '), scene.activity ?? scene.kind].filter(Boolean).join(' · ')));
 }

@@ -1,25 +1,22 @@
 // Entities: the graph around one entity, and the timeline of each of its facts.
 
-import {isOwner, list} from '../api.js';
+import {isOwner, list, read} from '../api.js';
+import {badge, button, empty, fill, h, heading, paint, section, some} from '../dom.js';
 import {openFact} from '../fact.js';
-import {badge, button, empty, fill, h, heading, paint, section, some, svg} from '../dom.js';
+import {correctionLine} from '../feedback.js';
 import {forget} from '../forget.js';
 import {capital, dateOf, words} from '../format.js';
+import {graph, linkTo} from '../graph.js';
 
 const kinds = {person: 'People', place: 'Places', device: 'Devices'};
-const hues = {person: 'talk', place: 'workout', device: 'travel'};
-// The graph shows this many neighbours. The facts below it list them all.
-const maxNeighbours = 14;
-
-const linkTo = id => `#/entities?${new URLSearchParams({id})}`;
 
 // The search outlives the view, which is mounted anew for each entity.
 let wanted = '';
 
 export default function mount(root, params) {
-  const index = h('div.entities'), detail = h('div');
+  const index = h('div.entities'), detail = h('div'), corrected = h('div');
   const search = h('input', {type: 'search', value: wanted, placeholder: 'Find by name', 'aria-label': 'Find an entity', oninput: drawIndex});
-  const layout = h('div.split', {hidden: true}, h('nav', {'aria-label': 'Entities'}, search, index), detail), nothing = h('div');
+  const layout = h('div.split', {hidden: true}, h('nav', {'aria-label': 'Entities'}, search, index), h('div', detail, corrected)), nothing = h('div');
   fill(root, nothing, layout);
   let entities = [], chosen;
 
@@ -35,8 +32,10 @@ export default function mount(root, params) {
   }
 
   return async () => {
-    let facts;
-    [entities, facts] = await Promise.all([list('entities'), list('facts')]);
+    let facts, feedback;
+    [entities, facts, feedback] = await Promise.all([list('entities'), list('facts'), read('feedback')]);
+    paint(corrected, feedback.items, () => feedback.items.length > 0 &&
+      section('The household’s corrections', h('div.card.list', some(feedback.items, correctionLine, 10))));
     layout.hidden = !entities.length;
     paint(nothing, layout.hidden, () => layout.hidden && empty('No entities yet',
       'People, places and things come from contacts, calendars, conversations and stays. ', isOwner() && h('a', {href: '#/devices'}, 'Upload a contacts or calendar file to begin.')));
@@ -61,35 +60,6 @@ function bestKnown(entities, facts) {
   return entities.reduce((best, entity) => size(entity) > size(best) ? entity : best);
 }
 
-// graph draws the entity between its neighbours, in two columns, so that no two labels meet.
-function graph(centre, facts, byID) {
-  const edges = facts.filter(fact => fact.object && !fact.valid_to && fact.object !== fact.entity);
-  const all = [...Map.groupBy(edges, fact => fact.entity === centre.id ? fact.object : fact.entity)].filter(([id]) => byID.has(id));
-  if (!all.length) return null;
-
-  const neighbours = all.slice(0, maxNeighbours), perSide = Math.ceil(neighbours.length / 2);
-  const width = 760, rowHeight = 44, height = perSide * rowHeight + 44, [cx, cy] = [width / 2, height / 2];
-  const short = (text, most) => [...text].length > most ? `${[...text].slice(0, most - 1).join('')}…` : text;
-  const node = (entity, x, y, r) => svg('circle', {cx: x, cy: y, r, 'data-hue': hues[entity.kind] ?? 'plain'});
-
-  return h('div.card.scrolls', svg('svg', {class: 'graph', viewBox: `0 0 ${width} ${height}`, role: 'group', 'aria-label': `The neighbours of ${centre.name}`},
-    neighbours.map(([id, between], i) => {
-      const side = i < perSide ? 1 : -1, rows = side > 0 ? perSide : neighbours.length - perSide, entity = byID.get(id);
-      const x = cx + side * 220, y = cy + (i % perSide - (rows - 1) / 2) * rowHeight;
-      const outward = between.filter(fact => fact.entity === centre.id);
-      const label = [...new Set(outward.length ? outward.map(fact => words(fact.property)) : between.map(fact => `their ${words(fact.property)}`.replace(/^their (uses|meets)$/, '← $1')))];
-      return svg('a', {href: linkTo(id), 'data-key': `node ${id}`},
-        svg('title', {}, between.map(fact => fact.summary).join('\n')),
-        svg('path', {d: `M${cx} ${cy}C${cx + side * 70} ${cy} ${cx + side * 50} ${y} ${cx + side * 120} ${y}H${x}`}),
-        svg('text', {class: 'edge', x: x - side * 14, y: y - 6, 'text-anchor': side > 0 ? 'end' : 'start'}, short(label.join(', '), 20)),
-        node(entity, x, y, 5),
-        svg('text', {x: x + side * 12, y: y + 4, 'text-anchor': side > 0 ? 'start' : 'end'}, short(entity.name, 22)));
-    }),
-    node(centre, cx, cy, 9),
-    svg('text', {class: 'centre', x: cx, y: cy - 17, 'text-anchor': 'middle'}, short(centre.name, 16))),
-  all.length > maxNeighbours && h('p.line.muted', `and ${all.length - maxNeighbours} more, below`));
-}
-
 // timelines draws when each fact held, all on one axis that ends now.
 function timelines(facts, nameOf, valueOf) {
   const starts = facts.map(fact => Date.parse(fact.valid_from));
@@ -99,7 +69,7 @@ function timelines(facts, nameOf, valueOf) {
 
   return h('div.card.list', some(groups, ([name, values]) => h('div.property', h('span.muted', {dir: 'auto'}, name), h('div', some(values, fact =>
     h('button.line.fact', {type: 'button', class: fact.valid_to && 'ended', 'data-key': `fact ${fact.id}`, onclick: () => openFact(fact.id)},
-      h('span', h('bdi', valueOf(fact)), badge(fact.kind)),
+      h('span.fills', h('bdi', valueOf(fact)), badge(fact.kind, fact.kind === 'corrected' && 'good')),
       h('span.meta', fact.valid_to ? `${dateOf(fact.valid_from)} to ${dateOf(fact.valid_to)}` : `since ${dateOf(fact.valid_from)}`),
       h('span.held', h('i', {style: {left: `${percent(fact.valid_from)}%`, right: `${fact.valid_to ? 100 - percent(fact.valid_to) : 0}%`}}))), 20)))));
 }

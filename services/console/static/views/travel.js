@@ -3,7 +3,7 @@
 import {list, read} from '../api.js';
 import {dayControls, emptyDay, emptyHousehold, findDay, within} from '../dates.js';
 import {badge, button, fill, h, heading, paint, problem, section, singly, some} from '../dom.js';
-import {count, duration, longDate, minute, moment} from '../format.js';
+import {count, duration, longDate, minute, moment, number} from '../format.js';
 import {stretchLine} from '../stretch.js';
 import {readTimeline, timeline} from '../timeline.js';
 
@@ -15,7 +15,8 @@ export default function mount(root, params) {
   const head = h('div'), status = h('div.status'), lateMarks = h('div.late'), chart = h('div'), changes = h('div');
   const slider = h('input', {type: 'range', min: 0, step: 1, 'aria-label': 'Position in the log', oninput: () => move(slider.valueAsNumber)});
   const scrubber = h('div.card.scrubber', {hidden: true}, status, slider, lateMarks);
-  fill(root, head, scrubber, chart, changes);
+  const body = h('div', scrubber, chart, changes);
+  fill(root, head, body);
   // chosen is a position, which keeps its meaning while the stops shift. Until one is chosen, the view follows the log.
   let day, stops = [], present, chosen;
 
@@ -33,7 +34,7 @@ export default function mount(root, params) {
     slider.ariaValueText = `${count(stop.known, 'event')} known, up to ${day.zone.clock(stop.reach)}`;
     const next = lateOnes.find(i => i > index() + 1) ?? lateOnes[0];
     fill(status,
-      h('div', h('strong', chosen ? `${count(stop.known, 'event')} of ${stops.at(-1).known.toLocaleString('en')}, up to ${day.zone.clock(stop.reach)}` : 'Everything that is known now'),
+      h('div', h('strong', chosen ? `${count(stop.known, 'event')} of ${number(stops.at(-1).known)}, up to ${day.zone.clock(stop.reach)}` : 'Everything that is known now'),
         h('p.muted', chosen ? [`Arrived by ${moment(stop.received)} · `, h('code', stop.position)] : 'Drag the slider back to see what was known earlier.')),
       next > 0 && button('Just before late evidence', () => move(next - 1), {'data-key': 'late'}));
     paint(lateMarks, stops, () => lateOnes.map(i => h('i', {title: sayLate(stops[i]), style: {left: `${100 * i / (stops.length - 1)}%`}})));
@@ -51,11 +52,12 @@ export default function mount(root, params) {
     paint(chart, [past, [...marks]], () => timeline({...past, scenes}, day, day.zone, {asOf, marks}));
     paint(changes, [asOf, diff, stops, present.facts], () => h('div.columns',
       asOf && section('What later evidence changed', describeChanges(diff, past.facts, present.facts, asOf)),
-      section('Late evidence', lateList(stops, at, move))));
+      section('Late evidence', lateList(stops, at, day.zone, move))));
   });
 
   return async () => {
     day = await findDay(params.get('date'));
+    body.hidden = !day;
     if (!day) return paint(head, null, emptyHousehold);
     const [arrivals, now] = await Promise.all([read('arrivals', {...within(day), limit: maxStops}), readMemory(day)]);
     [stops, present] = [withLateness(arrivals.items), now];
@@ -84,11 +86,11 @@ function withLateness(arrivals) {
 
 const sayLate = stop => stop.late.map(source => `${source.source} sent ${count(source.events, 'event')}, up to ${duration(source.by)} behind`).join('; ');
 
-function lateList(stops, at, move) {
+function lateList(stops, at, zone, move) {
   const late = stops.map((stop, i) => ({stop, i})).filter(({stop}) => stop.late.length);
   if (!late.length) return h('p.muted', 'This day’s evidence arrived in order, to within half an hour.');
   return h('div.card.list', some(late, ({stop, i}) => h('button.line', {type: 'button', 'data-key': `stop ${i}`, title: 'Go to just before it arrived', onclick: () => move(i - 1)},
-    h('span', sayLate(stop), i > at && badge('not yet arrived', 'warn'))), 20));
+    h('time', {title: 'How far the evidence had reached'}, zone.clock(stops[i - 1].reach)), h('span', sayLate(stop), i > at && badge('not yet arrived', 'warn'))), 20));
 }
 
 // compare leaves out the scenes that had yet to happen at reach: they are news, not revisions.
@@ -96,21 +98,26 @@ function compare(past, present, reach) {
   const now = new Map(present.map(scene => [scene.id, scene])), known = new Set(past.map(scene => scene.id));
   const gist = scene => JSON.stringify([scene.kind, scene.start, scene.end, scene.people, scene.sources, scene.summary]);
   const unknown = present.filter(scene => !known.has(scene.id));
+  const differing = past.filter(scene => now.has(scene.id) && gist(scene) !== gist(now.get(scene.id))).map(scene => [scene, now.get(scene.id)]);
+  const wentOn = ([then, later]) => then.kind === later.kind && then.start === later.start &&
+    Date.parse(then.end) > reach - lateAfter && Date.parse(later.end) > reach;
   return {
-    revised: past.filter(scene => now.has(scene.id) && gist(scene) !== gist(now.get(scene.id))).map(scene => [scene, now.get(scene.id)]),
+    revised: differing.filter(pair => !wentOn(pair)),
+    continued: differing.filter(wentOn),
     removed: past.filter(scene => !now.has(scene.id)),
     added: unknown.filter(scene => Date.parse(scene.start) <= reach),
     future: unknown.filter(scene => Date.parse(scene.start) > reach).length,
   };
 }
 
-function describeChanges({revised, removed, added, future}, pastFacts, facts, asOf) {
+function describeChanges({revised, continued, removed, added, future}, pastFacts, facts, asOf) {
   const known = new Map(pastFacts.map(fact => [fact.id, fact])), kept = new Set(facts.map(fact => fact.id));
   const factLine = (fact, word, tone) => h('p.line', h('span', h('bdi', fact.summary), badge(word, tone)));
   const lines = [
     ...added.map(scene => () => stretchLine(scene, null, badge('not yet known', 'good'))),
-    ...revised.map(([then, now]) => () => stretchLine(then, asOf, badge('revised later', 'warn'), h('span.meta.now', `Now: ${revision(then, now)}`))),
+    ...revised.map(([then, now]) => () => stretchLine(then, asOf, badge('revised later', 'warn'), h('span.meta', `Now: ${revision(then, now)}`))),
     ...removed.map(scene => () => stretchLine(scene, asOf, badge('merged or removed later', 'bad'))),
+    ...continued.map(([then, now]) => () => stretchLine(then, asOf, badge('went on'), h('span.meta', `Now: ${revision(then, now)}`))),
     ...facts.filter(fact => !known.has(fact.id)).map(fact => () => factLine(fact, 'fact learnt later', 'good')),
     ...facts.filter(fact => known.has(fact.id) && known.get(fact.id).valid_to !== fact.valid_to).map(fact => () => factLine(fact, 'fact revised later', 'warn')),
     ...pastFacts.filter(fact => !kept.has(fact.id)).map(fact => () => factLine(fact, 'fact no longer held that day', 'bad')),

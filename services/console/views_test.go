@@ -1,0 +1,270 @@
+package console_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/evolution/govern"
+	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/simulator"
+)
+
+// noon is on the simulator's first day.
+var noon = time.Date(2025, 5, 9, 12, 0, 0, 0, time.FixedZone("", 8*3600))
+
+func by(person string, e event.Event) event.Event {
+	e.Person = person
+	return e
+}
+
+func TestTheExampleHousehold(t *testing.T) {
+	page, s := openBrowser(t), start(t)
+	s.Publish("home", by("mei", event.New("phone/mei", "zone", noon, &event.FactStated{Entity: "household", Property: "timezone", Value: "Asia/Shanghai"})))
+	events := wefttest.Simulate(simulator.Config{})
+	s.Publish("home", events...)
+	page.open(link(s))
+	run := func(name string, test func(t *testing.T, b *browser)) {
+		t.Run(name, func(t *testing.T) { test(t, page.in(t)) })
+	}
+
+	run("a link signs in and leaves no secret in the address", func(t *testing.T, b *browser) {
+		b.see("h1", "Friday 9 May 2025")
+		if kept := b.text("location.href + JSON.stringify(localStorage) + document.cookie"); strings.Contains(kept, "code=") || strings.Contains(kept, s.Token) {
+			t.Errorf("the browser keeps %s", kept)
+		}
+	})
+
+	run("a scene opens to its route, links and evidence", func(t *testing.T, b *browser) {
+		b.see(".lane", "car/family-ev")
+		b.press(".line", "blue bag")
+		b.see("#panel", "Why it is one scene")
+		b.until("document.querySelector('#panel polyline')?.points.length > 20")
+		b.press("#panel summary", "the trip serves")
+		b.see("#panel .event", "calendar.entry")
+		b.press("#panel section > details > summary", "car/family-ev")
+		b.see("#panel .event", "vehicle.signal")
+		b.press("#panel button", "Show more")
+		b.until("document.querySelectorAll('#panel .event').length > 50")
+		b.keys(kb.Escape)
+		b.until("panel.hidden && document.activeElement.textContent.includes('blue bag')")
+	})
+
+	run("the arrows move through the timeline, which zooms", func(t *testing.T, b *browser) {
+		b.focus(".bar", "Hillside School")
+		before := b.text("document.activeElement.title")
+		b.keys(kb.ArrowDown, kb.ArrowRight)
+		b.until(script("document.activeElement.matches('.bar') && document.activeElement.title !== %s", before))
+		b.press("button", "+")
+		b.lose(".plot", "03:00")
+		b.press("button", "Whole day")
+		b.see(".plot", "03:00")
+	})
+
+	run("late evidence appears live, and time travel shows the day without it", func(t *testing.T, b *browser) {
+		b.focus(".line", "blue bag")
+		s.Publish("home", by("jun", event.New("phone/spare", "late", noon.Add(2*time.Hour), &event.NoteWritten{Text: "Order a metronome"})))
+		b.see(".line", "metronome")
+		b.until("document.activeElement.textContent.includes('blue bag')")
+
+		b.visit("Time travel")
+		b.see(".lane", "phone/spare")
+		b.focus("[type=range]", "")
+		b.keys(kb.ArrowLeft)
+		b.lose(".lane", "phone/spare")
+		b.until(find(".line", "metronome") + "?.textContent.includes('not yet known')")
+		b.see(".line", "phone/spare sent 1 event")
+	})
+
+	run("recall shows its context and trace", func(t *testing.T, b *browser) {
+		b.visit("Ask")
+		b.write("[name=query]", "metronome\r")
+		b.see(".event", "Order a metronome")
+		b.see("pre", "[event phone/spare late]")
+		b.see("tr", "packed")
+	})
+
+	run("a fact is corrected after a preview, and the correction undone", func(t *testing.T, b *browser) {
+		b.visit("Entities")
+		b.press(".graph a", "Ethan Chen")
+		b.press(".fact", "141")
+		b.see("#panel .event", "fact.stated")
+		b.press("#panel button", "Correct")
+		b.write("dialog [name=text]", "143")
+		b.see("dialog .sample", "height cm: 143")
+		b.keys("\r")
+		b.see(".fact", "143")
+		if facts := s.Run("facts", "--entity", "ethan", "--json"); !strings.Contains(facts, `"value":143`) {
+			t.Errorf("the number did not stay a number:\n%s", facts)
+		}
+		b.press("button", "Undo")
+		b.lose(".fact", "143")
+	})
+
+	run("an entity is forgotten only after its preview is confirmed", func(t *testing.T, b *browser) {
+		b.press(".entities a", "Priya Nair")
+		b.see("h1", "Priya Nair")
+		b.press(".heading button", "Forget")
+		b.see("dialog .sample", "Priya")
+		b.keys(kb.Escape)
+		if !strings.Contains(s.Run("entities"), "Priya") {
+			t.Error("a preview forgot her")
+		}
+		b.press(".heading button", "Forget")
+		b.press("dialog .primary", "Forget")
+		b.press("dialog button", "Done")
+		b.lose("main", "Priya Nair")
+	})
+
+	run("a strategy shows its difference and is rolled back", func(t *testing.T, b *browser) {
+		b.visit("Strategies")
+		b.see(".empty", "No strategy has been proposed")
+		for _, proposal := range []string{`{"recall":{"budget_tokens":1500}}`, `{"recall":{"budget_tokens":-1}}`} {
+			body := map[string]any{"strategy": json.RawMessage(proposal), "motive": "shorter contexts", "waive": govern.Waivable}
+			logtest.Check(t, s.Household("home").Do(t.Context(), "POST", "strategy", nil, body, nil))
+		}
+		b.see(".decision tr", "1500")
+		b.see(".decision tr", "failed")
+		b.press(".decision button", "Roll back")
+		b.see("dialog", "This changes 1 field.")
+		b.press("dialog .primary", "Roll back")
+		b.see(".decision", "restored")
+		b.see(".decision", "The default strategy")
+	})
+
+	run("a token is made, shown once and revoked", func(t *testing.T, b *browser) {
+		b.visit("Devices")
+		b.see("tr", "wearable/mei-watch")
+		b.write("[name=name]", "garage")
+		b.write("[name=sources]", "car/*\r")
+		b.until("document.querySelector('.secret')?.value.startsWith('weft_')")
+		b.press("dialog button", "Done")
+		b.press("td button", "Revoke")
+		b.press("dialog .primary", "Revoke")
+		b.see("tr", "revoked")
+	})
+
+	run("every view fits a phone, in the dark", func(t *testing.T, b *browser) {
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
+		})
+		logtest.Check(t, err)
+		b.do(chromedp.EmulateViewport(360, 740))
+		for view, part := range map[string]string{"Day": ".route", "Time travel": ".bar", "Entities": ".graph", "Ask": ".question", "Devices": "td", "Strategies": ".decision"} {
+			b.visit(view)
+			b.see(part, "")
+			if over := b.text("document.documentElement.scrollWidth - document.documentElement.clientWidth"); over != "0" {
+				t.Errorf("%s is %s px too wide", view, over)
+			}
+		}
+		b.until(`getComputedStyle(document.body).backgroundColor.match(/\d+/g).every(channel => channel < 64)`)
+		b.do(chromedp.EmulateReset())
+	})
+
+	run("an assistant sees its person's view, and none of the owner's controls", func(t *testing.T, b *browser) {
+		secret := by("mei", event.New("phone/mei", "secret", noon.Add(3*time.Hour), &event.NoteWritten{Text: "Surprise party"}))
+		secret.Visibility = event.Private
+		s.Publish("home", secret)
+		for person, sees := range map[string]bool{"mei": true, "jun": false} {
+			b.open(link(s, "--token", newToken(s, person+" --role assistant --household home --person "+person)))
+			b.press(".line", "blue bag")
+			b.see("#panel button", "Correct")
+			if text := b.text("document.body.innerText"); strings.Contains(text, "Surprise") != sees || strings.Contains(text, "Forget") || strings.Contains(text, "Strategies") {
+				t.Errorf("%s sees:\n%s", person, text)
+			}
+			s.Run("token", "revoke", person)
+			b.see("h1", "Sign in")
+			b.lose("body", "blue bag")
+		}
+	})
+}
+
+func TestAFirstUploadOfHostileText(t *testing.T) {
+	const hostile = `<img src=x onerror=document.title=1><b id=bad>"'&amp;`
+	b, s := openBrowser(t), start(t)
+	b.open(s.URL)
+	b.write("[name=token]", "wrong\r")
+	b.see(".problem", "not valid")
+	b.write("[name=token]", s.Token+"\r")
+	b.press(".empty a", "Upload a file")
+
+	var lines []string
+	for i, data := range []event.Payload{
+		&event.NoteWritten{Text: hostile},
+		&event.ContactCard{Name: hostile, Aliases: []string{"javascript:alert(1)"}},
+		&event.FactStated{Entity: "mei", Property: hostile, Value: hostile},
+		&event.LocationZone{Place: hostile, Lat: 1, Lon: 1, RadiusM: 100},
+	} {
+		raw, err := by("mei", event.New("phone/mei", fmt.Sprint(hostile, i), noon, data)).MarshalJSON()
+		logtest.Check(t, err)
+		lines = append(lines, string(raw))
+	}
+	file := filepath.Join(t.TempDir(), "<b id=bad>.jsonl")
+	logtest.Check(t, os.WriteFile(file, []byte(strings.Join(lines, "\n")+"\n{broken\n"), 0o600))
+	b.see("[type=file]", "")
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{file}))
+	b.press("button", "Import")
+
+	staysText := func(selector, text string) {
+		t.Helper()
+		b.see(selector, text)
+		if b.text("document.querySelector('#bad, #page img')") != "null" {
+			t.Errorf("text became markup near %s", selector)
+		}
+	}
+	staysText(".reports", "<b id=bad>.jsonl")
+	b.see(".reports", "4 events")
+	b.see(".reports", "Line 5")
+	_, err := s.Household("home").Publish(t.Context(), event.Event{Source: "phone/mei", ID: "x", Type: "<b id=bad>", Time: noon})
+	logtest.Check(t, err)
+	staysText("tr", "<b id=bad>")
+
+	b.visit("Day")
+	b.press(".line", "<img src=x")
+	b.press("#panel summary", "phone/mei")
+	b.press("#panel .event summary", hostile)
+	staysText("#panel pre", "onerror")
+	b.press("#panel button", "Forget this event")
+	staysText("dialog .sample", hostile)
+	b.keys(kb.Escape)
+	b.visit("Entities")
+	b.press(".entities a", "<img src=x")
+	staysText("h1", "<img src=x")
+	b.visit("Ask")
+	b.write("[name=query]", hostile+"\r")
+	staysText("pre", "onerror")
+
+	b.until("document.title === 'Ask · Weft'")
+	b.open(s.URL + "/console/#/day?date=2020-01-01")
+	b.see(".empty", "Nothing was recorded")
+}
+
+func TestABusyDayIsASmallPage(t *testing.T) {
+	const total, sensors = 100_000, 20
+	b, s := openBrowser(t), start(t)
+	events := make([]event.Event, total)
+	for i := range events {
+		at := noon.Add(-12*time.Hour + 24*time.Hour/total*time.Duration(i))
+		events[i] = event.New(fmt.Sprint("home/meter-", i%sensors), fmt.Sprint(i), at, &event.SensorState{Entity: "sensor.heat", State: fmt.Sprint(i % 30), Kind: "temperature"})
+	}
+	s.Publish("home", events...)
+	s.Digest("home")
+
+	b.open(link(s))
+	b.see(".tools", "100,000 events from 20 devices")
+	elements := b.text("document.querySelectorAll('*').length")
+	largest := b.text("Math.max(...performance.getEntriesByType('resource').map(entry => entry.decodedBodySize))")
+	if b.text(elements+" < 1000 && "+largest+" < 50000") != "true" {
+		t.Errorf("the page has %s elements, and its largest reply %s bytes", elements, largest)
+	}
+}
