@@ -256,7 +256,7 @@ func (a *API) decide(r *request, judge func(govern.History, event.Position) (eve
 		return nil, r.err
 	}
 	if a.Ingest == nil {
-		return nil, refuse(http.StatusMisdirectedRequest, "this process does not run ingest")
+		return nil, errNoIngest
 	}
 	a.deciding.Lock()
 	defer a.deciding.Unlock()
