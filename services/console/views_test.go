@@ -30,9 +30,7 @@ func by(person string, e event.Event) event.Event {
 
 func TestTheExampleHousehold(t *testing.T) {
 	page, s := openBrowser(t), start(t)
-	s.Publish("home", by("mei", event.New("phone/mei", "zone", noon, &event.FactStated{Entity: "household", Property: "timezone", Value: "Asia/Shanghai"})))
-	events := wefttest.Simulate(simulator.Config{})
-	s.Publish("home", events...)
+	s.Publish("home", wefttest.Simulate(simulator.Config{})...)
 	page.open(link(s))
 	run := func(name string, test func(t *testing.T, b *browser)) {
 		t.Run(name, func(t *testing.T) { test(t, page.in(t)) })

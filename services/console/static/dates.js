@@ -7,7 +7,7 @@ import {Zone, addDays, dayLength, hour, iso, longDate, offsetOf} from './format.
 // findDay resolves a date, or else the latest with evidence. It is null for a household with none.
 export async function findDay(asked) {
   const [devices, zones] = await Promise.all([read('devices'), list('facts', {entity: 'household', property: 'timezone'})]);
-  const times = devices.items.map(device => device.last).sort((a, b) => Date.parse(b) - Date.parse(a));
+  const times = devices.items.flatMap(device => device.last ?? []).sort((a, b) => Date.parse(b) - Date.parse(a));
   if (!times.length) return null;
 
   // One device with a clock in the future must not hide today.

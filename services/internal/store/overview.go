@@ -16,15 +16,16 @@ type Device struct {
 	Source string   `json:"source"`
 	People []string `json:"people"`
 	Events uint64   `json:"events"`
-	// Last is the time of its latest event, and Received is when it last sent one.
-	Last     time.Time `json:"last"`
+	// Last is the time of its latest observation. Events that only tend memory, such as feedback, do not count.
+	Last time.Time `json:"last,omitzero"`
+	// Received is when it last sent any event.
 	Received time.Time `json:"received"`
 }
 
 // Devices lists the sources of the selected events, sorted.
 func (s *Store) Devices(ctx context.Context, household string, f EvidenceFilter) ([]Device, error) {
 	query := fmt.Sprintf(`SELECT source, arraySort(groupUniqArrayIf(toString(person), person != '')), uniqExact(position),
-		max(toUnixTimestamp64Nano(time)), argMax(utc_offset, time), max(received)
+		maxIf(toUnixTimestamp64Nano(time), NOT startsWith(type, 'memory.') AS observed), argMaxIf(utc_offset, time, observed), max(received)
 		FROM weft_store.evidence WHERE %s GROUP BY source ORDER BY source`, f.where(household))
 	devices := []Device{}
 	var (
@@ -33,8 +34,10 @@ func (s *Store) Devices(ctx context.Context, household string, f EvidenceFilter)
 		offset         int32
 	)
 	err := s.each(ctx, query, []any{&d.Source, &d.People, &d.Events, &last, &offset, &received}, func() error {
-		d.Last, d.Received = time.Unix(0, last).In(time.FixedZone("", int(offset))), time.Unix(0, received).UTC()
-		devices, d.People = append(devices, d), nil
+		if d.Received = time.Unix(0, received).UTC(); last != 0 {
+			d.Last = time.Unix(0, last).In(time.FixedZone("", int(offset)))
+		}
+		devices, d = append(devices, d), Device{}
 		return nil
 	})
 	return devices, err

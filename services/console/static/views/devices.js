@@ -33,7 +33,7 @@ export default function mount(root) {
 function deviceTable(devices) {
   if (!devices.length) return empty('No device has been heard from', isOwner() ? 'Upload an export, or make a gateway’s token below and publish with it.' : 'The owner can connect one.');
   return table(['Device', 'Last heard', 'Latest event', 'Person', '>Events'], devices.map(device => [
-    h('strong', device.source), h('span', {title: moment(device.received)}, ago(device.received)), moment(device.last),
+    h('strong', device.source), h('span', {title: moment(device.received)}, ago(device.received)), device.last && moment(device.last),
     device.people.map(capital).join(', '), number(device.events),
   ]));
 }
