@@ -120,7 +120,8 @@ func TestTheExampleHousehold(t *testing.T) {
 		}
 		b.press(".heading button", "Forget")
 		b.press("dialog .primary", "Forget")
-		b.press("dialog button", "Done")
+		b.see("dialog", "Forgot ")
+		b.press("dialog button", "Close")
 		b.lose("main", "Priya Nair")
 	})
 

@@ -9,21 +9,24 @@ import {gist} from './gist.js';
 export function forget(what, selector) {
   const path = route('forget');
   modal(`Forget ${what}?`, close => {
-    const cancel = button('Cancel', close);
+    const leave = button('Cancel', close), confirm = h('button.primary.danger', {hidden: true});
+    let previewed;
     const body = later(Promise.resolve(selector).then(async selector => {
       const preview = await call('POST', path, {preview: true}, selector);
       if (!preview.events) return h('p', 'No event matches, so there is nothing to forget.');
-
-      return form('stack', async () => {
-        // until spares whatever has arrived since the preview.
-        const receipt = await call('POST', path, {}, {...selector, until: preview.position});
-        const done = button('Done', close, {class: 'primary'});
-        fill(body, describeReceipt(receipt), h('div.actions', done));
-        done.focus();
-        changed();
-      }, describePreview(preview), h('div.actions', cancel, h('button.primary.danger', `Forget ${count(preview.events, 'event')}`)));
+      // until spares whatever arrives after the preview.
+      previewed = {...selector, until: preview.position};
+      Object.assign(confirm, {hidden: false, textContent: `Forget ${count(preview.events, 'event')}`});
+      return describePreview(preview);
     }));
-    return [body, h('div.actions', cancel)];
+
+    return form('stack', async () => {
+      leave.textContent = 'Close'; // A forget cannot be called back.
+      fill(body, describeReceipt(await call('POST', path, {}, previewed)));
+      leave.focus();
+      confirm.remove();
+      changed();
+    }, body, h('div.actions', leave, confirm));
   });
 }
 

@@ -137,6 +137,8 @@ async function start() {
 }
 
 addEventListener('hashchange', () => scope.token && !location.hash.startsWith('#code=') ? show() : start());
+// Tabs share one session, so another tab may have signed out, or in as someone else.
+addEventListener('storage', () => location.reload());
 addEventListener('signedout', () => showSignIn());
 addEventListener('changed', async () => {
   if (!scope.token) return;
