@@ -28,6 +28,10 @@ func by(person string, e event.Event) event.Event {
 	return e
 }
 
+func said(text string) event.Payload {
+	return &event.DialogueTurn{Conversation: text, Speaker: "user", Text: text}
+}
+
 func TestTheExampleHousehold(t *testing.T) {
 	page, s := openBrowser(t), start(t)
 	s.Publish("home", wefttest.Simulate(simulator.Config{})...)
@@ -63,6 +67,8 @@ func TestTheExampleHousehold(t *testing.T) {
 		before := b.text("document.activeElement.title")
 		b.keys(kb.ArrowDown, kb.ArrowRight)
 		b.until(script("document.activeElement.matches('.bar') && document.activeElement.title !== %s", before))
+		b.press(".lane button", "hall-camera")
+		b.see("#panel .event", "vision.detection")
 		b.press("button", "+")
 		b.lose(".plot", "03:00")
 		b.press("button", "Whole day")
@@ -71,7 +77,7 @@ func TestTheExampleHousehold(t *testing.T) {
 
 	run("late evidence appears live, and time travel shows the day without it", func(t *testing.T, b *browser) {
 		b.focus(".line", "blue bag")
-		s.Publish("home", by("jun", event.New("phone/spare", "late", noon.Add(2*time.Hour), &event.NoteWritten{Text: "Order a metronome"})))
+		s.Publish("home", by("jun", event.New("phone/spare", "late", noon.Add(2*time.Hour), said("Order a metronome"))))
 		b.see(".line", "metronome")
 		b.until("document.activeElement.textContent.includes('blue bag')")
 
@@ -82,6 +88,17 @@ func TestTheExampleHousehold(t *testing.T) {
 		b.lose(".lane", "phone/spare")
 		b.until(find(".line", "metronome") + "?.textContent.includes('not yet known')")
 		b.see(".line", "phone/spare sent 1 event")
+	})
+
+	run("a scene shows which device was believed", func(t *testing.T, b *browser) {
+		for i := range 8 {
+			at := noon.Add(time.Duration(i) * 5 * time.Minute)
+			s.Publish("home", by("mei", event.New("phone/tablet", fmt.Sprint(i), at, &event.LocationFix{Lat: 32, Lon: 122})))
+		}
+		b.visit("Day")
+		b.press(".line", "conflict")
+		b.see("#panel .reason", "Believed")
+		b.see("#panel .reason .event", "phone/tablet")
 	})
 
 	run("recall shows its context and trace", func(t *testing.T, b *browser) {
@@ -95,6 +112,7 @@ func TestTheExampleHousehold(t *testing.T) {
 	run("a fact is corrected after a preview, and the correction undone", func(t *testing.T, b *browser) {
 		b.visit("Entities")
 		b.press(".graph a", "Ethan Chen")
+		b.see("h1", "Ethan Chen")
 		b.press(".fact", "141")
 		b.see("#panel .event", "fact.stated")
 		b.press("#panel button", "Correct")
@@ -171,7 +189,7 @@ func TestTheExampleHousehold(t *testing.T) {
 	})
 
 	run("an assistant sees its person's view, and none of the owner's controls", func(t *testing.T, b *browser) {
-		secret := by("mei", event.New("phone/mei", "secret", noon.Add(3*time.Hour), &event.NoteWritten{Text: "Surprise party"}))
+		secret := by("mei", event.New("phone/mei", "secret", noon.Add(3*time.Hour), said("Surprise party")))
 		secret.Visibility = event.Private
 		s.Publish("home", secret)
 		for person, sees := range map[string]bool{"mei": true, "jun": false} {
@@ -199,7 +217,7 @@ func TestAFirstUploadOfHostileText(t *testing.T) {
 
 	var lines []string
 	for i, data := range []event.Payload{
-		&event.NoteWritten{Text: hostile},
+		said(hostile),
 		&event.ContactCard{Name: hostile, Aliases: []string{"javascript:alert(1)"}},
 		&event.FactStated{Entity: "mei", Property: hostile, Value: hostile},
 		&event.LocationZone{Place: hostile, Lat: 1, Lon: 1, RadiusM: 100},

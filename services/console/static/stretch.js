@@ -2,7 +2,7 @@
 
 import {isOwner, list, read} from './api.js';
 import {badge, button, disclosure, h, later, pairs, section, some} from './dom.js';
-import {cited, eventLine} from './evidence.js';
+import {cited, eventPages} from './evidence.js';
 import {correctScene} from './feedback.js';
 import {forget} from './forget.js';
 import {capital, clockOf, dateOf, distance, duration, number} from './format.js';
@@ -81,16 +81,6 @@ function sceneDetails(scene, asOf) {
     scene.links && section('Links', some(scene.links, link => h('div.reason',
       disclosure(h('span', badge(link.relation), link.reason), async () => cited(link.event, asOf))), 10)),
     section(`Evidence · ${number(scene.figures.events)}`, scene.sources.map(source =>
-      disclosure(source, () => members(scene, {source, as_of: asOf})))),
+      disclosure(source, () => eventPages(`scenes/${encodeURIComponent(scene.id)}/evidence`, {source, as_of: asOf})))),
   ];
-}
-
-async function members(scene, query) {
-  const page = await read(`scenes/${encodeURIComponent(scene.id)}/evidence`, {...query, limit: 25});
-  const more = page.next && button('Show more', () => {
-    more.parentNode.tabIndex = -1;
-    more.parentNode.focus({preventScroll: true});
-    more.replaceWith(later(members(scene, {...query, cursor: page.next})));
-  }, {class: 'quiet more'});
-  return [page.items.map(event => eventLine(event, true)), more];
 }

@@ -3,6 +3,7 @@
 import {list, read} from './api.js';
 import {within} from './dates.js';
 import {h, svg} from './dom.js';
+import {openLane} from './evidence.js';
 import {capital, clockOf, count, minute, number} from './format.js';
 import {selected} from './panel.js';
 import {hueOf, isEpisode, openStretch} from './stretch.js';
@@ -11,6 +12,8 @@ import {hueOf, isEpisode, openStretch} from './stretch.js';
 const bins = 288;
 // Bars that overlap go on further rows, up to this many.
 const maxRows = 4;
+// A stay and the trip that ends it overlap a little, and still share a row.
+const slack = 4 * minute;
 // These say where someone was. They go on a row above what they were doing.
 const whereabouts = ['stay', 'drive', 'walk', 'ride', 'transit', 'appointment'];
 
@@ -26,7 +29,7 @@ export function timeline({scenes, episodes, lanes}, range, zone, options = {}) {
   const place = (from, to) => ({left: `${100 * share(from)}%`, width: `${100 * (share(to) - share(from))}%`});
   const placeOf = stretch => place(Date.parse(stretch.start), Date.parse(stretch.end));
 
-  const bars = (person, stretches) => pack(stretches, (range.to - range.from) / 400).map(row => h('div.track', row.map(stretch => {
+  const bars = (person, stretches) => pack(stretches).map(row => h('div.track', row.map(stretch => {
     const mark = options.marks?.get(stretch.id), said = `${clockOf(stretch.start)} ${stretch.title ?? stretch.summary}${mark ? ` (${mark})` : ''}`;
     return h(isEpisode(stretch) ? 'button.bar.episode' : 'button.bar', {
       type: 'button', tabindex: -1, title: said, 'aria-label': said, style: placeOf(stretch),
@@ -48,11 +51,10 @@ export function timeline({scenes, episodes, lanes}, range, zone, options = {}) {
       const about = wanted => own(scenes).filter(scene => whereabouts.includes(scene.kind) === wanted);
       return h('div.row.person', h('span.name', capital(person || 'someone')), h('div', [own(episodes), about(true), about(false)].map(stretches => bars(person, stretches))));
     }),
-    h('div.lanes', lanes.map(lane)));
+    h('div.lanes', lanes.map(density => lane(density, () => openLane(density.source, range, zone, options.asOf)))));
 
   const markSelected = () => {
-    const ids = selected ? [selected.id, ...selected.scenes ?? []] : [];
-    for (const bar of node.querySelectorAll('.bar')) bar.classList.toggle('selected', ids.includes(bar.dataset.id));
+    for (const bar of node.querySelectorAll('.bar')) bar.classList.toggle('selected', bar.dataset.id === selected?.id);
     for (const row of node.querySelectorAll('.lane')) row.classList.toggle('selected', Boolean(selected?.sources?.includes(row.dataset.source)));
     band.hidden = !selected?.start;
     if (!band.hidden) Object.assign(band.style, placeOf(selected));
@@ -70,14 +72,15 @@ function labelOf(stretch) {
   return capital(stretch.activity ?? stretch.room ?? stretch.kind);
 }
 
-// pack puts stretches, which are in order, on the first row that is free to within slack.
-function pack(stretches, slack) {
+// pack puts stretches, which are in order, on the first row that is free.
+function pack(stretches) {
   const rows = [], ends = [];
   for (const stretch of stretches) {
-    const free = ends.findIndex(end => end <= Date.parse(stretch.start) + slack);
+    const [start, end] = [Date.parse(stretch.start), Date.parse(stretch.end)];
+    const free = ends.findIndex(taken => taken <= start + Math.min(slack, (end - start) / 2));
     const row = free >= 0 ? free : Math.min(rows.length, maxRows - 1);
     (rows[row] ??= []).push(stretch);
-    ends[row] = Math.max(ends[row] ?? -Infinity, Date.parse(stretch.end));
+    ends[row] = Math.max(ends[row] ?? -Infinity, end);
   }
   return rows;
 }
@@ -93,12 +96,13 @@ function ticks({from, to}, zone) {
   return marks;
 }
 
-function lane({source, counts}) {
+function lane({source, counts}, open) {
   const most = Math.max(...counts, 8), total = counts.reduce((sum, n) => sum + n);
   const columns = counts.map((n, bin) => n ? `M${bin} 1h.8v${-Math.sqrt(n / most) * 0.88 - 0.12}h-.8z` : '').join('');
   const [family, device] = source.split('/');
   return h('div.row.lane', {'data-source': source},
-    h('span.name', {title: source}, h('span', h('span.muted', `${family}/`), device), h('small', number(total))),
+    h('button.name', {type: 'button', title: `The events of ${source}`, 'data-key': `lane ${source}`, onclick: open},
+      h('span', h('span.muted', `${family}/`), device), h('small', number(total))),
     svg('svg', {viewBox: `0 0 ${counts.length} 1`, preserveAspectRatio: 'none', role: 'img', 'aria-label': count(total, 'event')}, svg('path', {d: columns})));
 }
 
