@@ -107,6 +107,7 @@ func searchConfig(ctx context.Context, cfg Config, searched labels, began time.T
 			}
 			return seen, err
 		},
+		Contests: func(s strategy.Strategy) (measure.Contests, error) { return searched.Contests(ctx, s, searched.part) },
 		Spent: func(trials int) float64 {
 			spent := float64(time.Since(began)) / float64(cfg.Budget)
 			if cfg.Trials > 0 {

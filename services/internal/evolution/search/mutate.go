@@ -44,7 +44,7 @@ func (s *search) mutate(f strategy.Field, direction int) any {
 // step moves a number by a share of its range. Small and large steps are about as likely as each
 // other, because it is not known how far off the value is.
 func step(f strategy.Field, from float64, direction int, rng *rand.Rand) float64 {
-	const shortest, longest, wide = 0.015, 0.5, 20
+	const shortest, longest, wide = 0.02, 0.5, 20
 	low, high := *f.Min, *f.Max
 	share := float64(direction) * shortest * math.Pow(longest/shortest, rng.Float64())
 	to := from + share*(high-low)

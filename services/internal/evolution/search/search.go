@@ -1,5 +1,5 @@
-// Package search looks for a better strategy, one field at a time. It is pure: scores, diagnoses,
-// the budget and chance all come from its caller, and the same ones give the same search.
+// Package search looks for a better strategy, by fitting and by mutation. It is pure: scores,
+// diagnoses, the budget and chance all come from its caller, and the same ones give the same search.
 //
 // It never consults the defaults, so that what it finds is owed to the labels alone.
 package search
@@ -50,6 +50,8 @@ type Config struct {
 	// Score scores each label of a fold, in a fixed order.
 	Score   func(s strategy.Strategy, fold int) ([]measure.Score, error)
 	Observe func(strategy.Strategy) (Observation, error)
+	// Contests, if set, lets recall's weights be fitted before any field is mutated.
+	Contests func(strategy.Strategy) (measure.Contests, error)
 	// Spent is the share of the budget that is gone after so many trials.
 	Spent func(trials int) float64
 	Rand  *rand.Rand
@@ -59,6 +61,7 @@ type Config struct {
 
 // The reasons for a step.
 const (
+	Fitted   = "fitted"
 	Improved = "improved"
 	Wandered = "wandered" // To leave a local best.
 	Restored = "restored" // The best ever, after drift.
@@ -108,7 +111,7 @@ type search struct {
 // Run searches until the budget is spent, or nothing more helps.
 func Run(cfg Config) (*Result, error) {
 	s := &search{Config: cfg, arms: newArms(cfg.Record), tried: map[string]bool{govern.ID(cfg.Start): true}}
-	for _, phase := range []func() error{s.begin, s.climb, s.shed} {
+	for _, phase := range []func() error{s.begin, s.refit, s.climb, s.shed} {
 		if err := phase(); err != nil {
 			return nil, err
 		}
@@ -151,7 +154,7 @@ func (s *search) score(candidate strategy.Strategy, racing bool) (_ scored, whol
 		for _, score := range scores {
 			c.scores, c.values = append(c.scores, score), append(c.values, score.Guide)
 		}
-		if racing && fold < Folds-1 && behind(c.values, s.current.values, Folds-2-fold) {
+		if racing && fold < Folds-1 && s.hopeless(c, fold) {
 			return c, false, nil
 		}
 	}
@@ -159,15 +162,29 @@ func (s *search) score(candidate strategy.Strategy, racing bool) (_ scored, whol
 	return c, true, nil
 }
 
-// behind reports whether the total gain so far is below zero by more than some halves of its
-// standard error.
-func behind(values, present []float64, halves int) bool {
-	var sum, squares float64
-	for i, value := range values {
-		gain := value - present[i]
-		sum, squares = sum+gain, squares+gain*gain
+// hopeless reports whether a candidate is behind so far, or has left many labels just as they were.
+func (s *search) hopeless(c scored, fold int) bool {
+	const many, benefitOfDoubt = 50, 0.5
+	gain, noise := s.lead(c)
+	return gain < -benefitOfDoubt*float64(Folds-2-fold)*noise || noise == 0 && len(c.values) >= many
+}
+
+// lead is a candidate's total gain on the labels that it has been scored on, and the standard
+// deviation that chance would give that total.
+func (s *search) lead(c scored) (gain, noise float64) {
+	for i, value := range c.values {
+		d := value - s.current.values[i]
+		gain, noise = gain+d, noise+d*d
 	}
-	return sum < -float64(halves)/2*math.Sqrt(squares)
+	return gain, math.Sqrt(noise)
+}
+
+// convinces keeps the search from following every lucky mutation. The fewer the labels, the less
+// it can ask: a gain on one label alone is one deviation.
+func (s *search) convinces(c scored) bool {
+	const many = 200
+	gain, noise := s.lead(c)
+	return gain >= noise*(0.5+1.5*min(1, float64(len(c.values))/many))
 }
 
 func (s *search) take(to scored, reason string) {
@@ -220,7 +237,7 @@ func (s *search) climb() (err error) {
 	return nil
 }
 
-// pull tries one mutation, and keeps it if it is better or, when wandering, merely different.
+// pull tries one mutation, and keeps it if it is better or, when wandering, worse.
 func (s *search) pull(arm *Arm, wandering bool) error {
 	arm.pulls++
 	candidate := s.current.Strategy
@@ -233,10 +250,10 @@ func (s *search) pull(arm *Arm, wandering bool) error {
 	c, whole, err := s.score(candidate, !wandering)
 	switch gain := c.mean - s.current.mean; {
 	case !whole || s.sacrifices(c):
-	case gain >= leastGain:
+	case gain >= leastGain && s.convinces(c):
 		arm.Kept, arm.Gain, arm.reward = arm.Kept+1, arm.Gain+gain, arm.reward+min(1, gain/fullGain)
 		s.take(c, Improved)
-	case wandering && !slices.Equal(c.values, s.current.values):
+	case wandering && gain < 0:
 		s.take(c, Wandered)
 	}
 	return err

@@ -142,3 +142,26 @@ func TestItEvolvesThePropertySchema(t *testing.T) {
 		t.Error("the default's schema was changed")
 	}
 }
+
+func TestFittingFindsTheSignalThatPicksTheGold(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 0))
+	contests := measure.Contests{Fields: []string{"recall.words", "recall.day", "recall.speaker", "recall.photos"}}
+	for range 100 {
+		c := measure.Contest{Gold: [][]int{{0}}}
+		for range 20 {
+			c.Signals = append(c.Signals, []float64{rng.Float64(), rng.Float64(), rng.Float64(), 0})
+		}
+		// Words favour the gold, the day says nothing, and the speaker misleads.
+		c.Signals[0][0], c.Signals[0][2] = c.Signals[0][0]+0.5, c.Signals[0][2]/2
+		contests.Questions = append(contests.Questions, c)
+	}
+	start := strategy.Default()
+	start.Recall.Words, start.Recall.Day, start.Recall.Speaker = 0, 4, 4
+	if got := fitted(start, contests).Recall; got.Words < 3.9 || got.Day > 0.5 || got.Speaker != 0 || got.Photos != start.Recall.Photos {
+		t.Errorf("the weights are %+v", got)
+	}
+	contests.Questions = contests.Questions[:fewestContests-1]
+	if changes := strategy.Diff(start, fitted(start, contests)); len(changes) > 0 {
+		t.Errorf("too few questions changed %v", changes)
+	}
+}
