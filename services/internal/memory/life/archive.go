@@ -72,14 +72,17 @@ func (m *Memory) schedule() (since time.Time, everyDays int) {
 }
 
 // dreamt reports whether an item can bear on what is archived at a horizon.
-func dreamt(item memory.Item, horizon int64) bool {
-	switch v := item.(type) {
-	case *event.Fact:
-		return !v.ValidTo.IsZero()
-	case *event.Entity:
-		return v.RadiusM > 0 // Names of places are part of what scenes say.
+func dreamt(item memory.Item, horizon time.Time) bool {
+	if entity, ok := item.(*event.Entity); ok {
+		return entity.RadiusM > 0 // Names of places are part of what scenes say.
 	}
-	return memory.HeadOf(item).Start.Truncate(grain).UnixNano() <= horizon
+	return ripe(item, horizon)
+}
+
+// ripe reports whether a dream at a time may archive an item.
+func ripe(item memory.Item, at time.Time) bool {
+	head := memory.HeadOf(item)
+	return head.Class != memory.Day && !head.End.IsZero() && !head.End.After(at.Add(-freshFor))
 }
 
 func unitKey(key memory.Key) string { return rank.ItemKeys(key)[0] }
@@ -91,10 +94,7 @@ func (m *Memory) consolidate(at time.Time) *archive {
 		return a
 	}
 
-	items := slices.DeleteFunc(m.Items(), func(item memory.Item) bool {
-		head := memory.HeadOf(item)
-		return head.Class == memory.Day || head.End.IsZero() || head.End.After(at.Add(-freshFor))
-	})
+	items := slices.DeleteFunc(m.Items(), func(item memory.Item) bool { return !ripe(item, at) })
 	c, rules := m.clockAt(at), m.Setting.Strategy.Life
 	wholes, said := m.wholes(items), map[string]string{}
 	for _, item := range slices.Backward(items) {

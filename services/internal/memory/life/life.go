@@ -7,7 +7,6 @@ package life
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -38,9 +37,8 @@ type Memory struct {
 	tending, talks map[string][]*model.Evidence
 	noticed        map[event.Ref]Correction
 	items          map[memory.Key]memory.Item
-	// activity counts the scenes and events in each grain of time, by its start in Unix nanoseconds,
-	// and newest is the latest of those. They say which days were active, and pace scheduled dreams.
-	activity map[int64]int
+	// activity says which days were active. newest is its latest grain, which paces scheduled dreams.
+	activity activity
 	newest   int64
 
 	// These are worked out on first use.
@@ -55,7 +53,7 @@ func New(v *memory.View) *Memory {
 		Index: rank.New(&memory.View{Setting: v.Setting}), Setting: v.Setting,
 		evidence: map[event.Ref]*model.Evidence{}, winners: map[editedItem]*model.Evidence{},
 		tending: map[string][]*model.Evidence{}, talks: map[string][]*model.Evidence{},
-		noticed: map[event.Ref]Correction{}, items: map[memory.Key]memory.Item{}, activity: map[int64]int{},
+		noticed: map[event.Ref]Correction{}, items: map[memory.Key]memory.Item{}, activity: activity{},
 	}
 	m.Apply(rank.Changes{Evidence: v.Evidence, Items: v.Items()})
 	return m
@@ -64,15 +62,10 @@ func New(v *memory.View) *Memory {
 // Apply brings the memory up to date. The result does not depend on how changes were batched.
 func (m *Memory) Apply(c rank.Changes) {
 	m.Index.Apply(c)
-	before := m.horizon()
-	changed, earliest := m.addEvidence(c.Evidence)
-	disturbed := m.addItems(c, before.UnixNano()) || earliest <= before.Add(grain).UnixNano()
-	if m.activity[m.newest] == 0 {
-		m.newest = 0
-		for at := range m.activity {
-			m.newest = max(m.newest, at)
-		}
-	}
+	before, active := m.horizon(), activity{}
+	changed := m.addEvidence(c.Evidence, active)
+	disturbed := m.addItems(c, before, active)
+	disturbed = m.addActivity(active, before) || disturbed
 
 	m.corrections = sync.OnceValue(m.findCorrections)
 	if m.skills == nil || changed[event.TypeSkillWritten] || changed[event.TypeSkillReleased] || changed[event.TypeTrajectory] {
@@ -85,14 +78,13 @@ func (m *Memory) Apply(c rank.Changes) {
 	}
 }
 
-// addEvidence returns the types that changed, and the earliest time of a change.
-func (m *Memory) addEvidence(evidence []*model.Evidence) (types map[string]bool, earliest int64) {
-	types, talks, earliest := map[string]bool{}, map[string]bool{}, int64(math.MaxInt64)
+// addEvidence returns the types that changed.
+func (m *Memory) addEvidence(evidence []*model.Evidence, active activity) map[string]bool {
+	types, talks := map[string]bool{}, map[string]bool{}
 	count := func(e *model.Evidence, n int) {
 		// A calendar's entries are written by its server, whether or not anyone is about.
 		if !slices.Contains(Types, e.Type) && e.Type != event.TypeCalendarEntry {
-			m.count(e.Time, n)
-			earliest = min(earliest, e.At)
+			active.count(e.Time, n)
 		}
 	}
 	for _, e := range evidence {
@@ -126,7 +118,7 @@ func (m *Memory) addEvidence(evidence []*model.Evidence) (types map[string]bool,
 	}
 	m.tidy(m.tending, types)
 	m.tidy(m.talks, talks)
-	return types, earliest
+	return types
 }
 
 func (m *Memory) tidy(lists map[string][]*model.Evidence, changed map[string]bool) {
@@ -147,12 +139,12 @@ func conversationOf(e *model.Evidence) string {
 }
 
 // addItems reports whether something changed that a dream at the horizon could have seen.
-func (m *Memory) addItems(c rank.Changes, horizon int64) (disturbed bool) {
+func (m *Memory) addItems(c rank.Changes, horizon time.Time, active activity) (disturbed bool) {
 	note := func(item memory.Item, n int) {
 		disturbed = disturbed || dreamt(item, horizon)
 		// An appointment may lie in the future.
 		if scene, ok := item.(*model.Scene); ok && scene.Kind != "appointment" {
-			m.count(scene.Start, n)
+			active.count(scene.Start, n)
 		}
 	}
 	remove := func(key memory.Key) {
@@ -173,15 +165,31 @@ func (m *Memory) addItems(c rank.Changes, horizon int64) (disturbed bool) {
 	return disturbed
 }
 
-// grain is how coarsely activity is counted. Every zone's days begin on one.
-const grain = 15 * time.Minute
+// activity counts scenes and events by the start of their grain of time, in Unix nanoseconds.
+type activity map[int64]int
 
-func (m *Memory) count(t time.Time, n int) {
-	at := t.Truncate(grain).UnixNano()
-	if m.activity[at] += n; m.activity[at] == 0 {
-		delete(m.activity, at)
+func (a activity) count(t time.Time, n int) {
+	const grain = 15 * time.Minute // Every zone's days begin on one.
+	a[t.Truncate(grain).UnixNano()] += n
+}
+
+// addActivity reports whether some time up to the horizon became active, or ceased to be.
+func (m *Memory) addActivity(change activity, horizon time.Time) (disturbed bool) {
+	for at, n := range change {
+		was := m.activity[at] > 0
+		if m.activity[at] += n; m.activity[at] == 0 {
+			delete(m.activity, at)
+		}
+		disturbed = disturbed || was != (m.activity[at] > 0) && at <= horizon.UnixNano()
+		m.newest = max(m.newest, at)
 	}
-	m.newest = max(m.newest, at)
+	if m.activity[m.newest] == 0 {
+		m.newest = 0
+		for at := range m.activity {
+			m.newest = max(m.newest, at)
+		}
+	}
+	return disturbed
 }
 
 // Event returns one of the view's searchable or tending events, or nil.

@@ -22,6 +22,9 @@ func (m *Memory) Recall(q rank.Query, a Asking) rank.Result {
 		budget = m.Setting.Strategy.Recall.BudgetTokens
 	}
 	q.Guide = func(found []rank.Unit) []rank.Section {
+		if len(m.Corrections()) == 0 {
+			found = nil // Nothing else needs their words.
+		}
 		s := situationOf(q.Text, found)
 		applying, standing := m.correctionSections(s)
 		return slices.Concat(
