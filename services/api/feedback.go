@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -34,6 +35,11 @@ func (a *API) postFeedback(r *request) (any, error) {
 	if f.Entity != "" || f.Property != "" {
 		f.Target = string(memory.Fact)
 	}
+	if f.Target != "" && (f.Action == event.Retract || f.Action == event.Pin) && body.Memory == "" {
+		if err := a.expectFact(r, &f); err != nil {
+			return nil, err
+		}
+	}
 	if body.Memory != "" {
 		if f.Target != "" || f.Was != nil {
 			return nil, badRequest("memory: give either it, or entity and property")
@@ -62,6 +68,19 @@ func (a *API) postFeedback(r *request) (any, error) {
 	written, err := a.record(r, r.draft(body.Writing, &f))
 	written.Scope, written.When = f.Scope, f.When
 	return written, err
+}
+
+// expectFact refuses feedback that would silently do nothing, because a name in it is mistyped.
+func (a *API) expectFact(r *request, f *event.Feedback) error {
+	found, _, err := living(a, r, func(m *life.Memory) bool {
+		return slices.ContainsFunc(m.FactsOf(f.Entity), func(fact *event.Fact) bool {
+			return fact.Property == f.Property && (f.Was == nil || strings.EqualFold(fmt.Sprint(fact.Value), fmt.Sprint(f.Was)))
+		})
+	})
+	if err == nil && !found {
+		err = refuse(http.StatusNotFound, "the entity with the id %q has no such fact of %q", f.Entity, f.Property)
+	}
+	return err
 }
 
 // aim points feedback at a memory.

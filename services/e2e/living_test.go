@@ -45,6 +45,7 @@ func TestTending(t *testing.T) {
 		says(t, "Jun took the bus", "sql", "SELECT summary FROM scenes WHERE kind = 'transit' AND people = ['jun']")
 		says(t, "corrected from drive", "scenes", "--json", "--kind", "transit")
 		says(t, "cannot be changed into", "feedback", "correct", drives[2].ID, "A chat", "--kind", "conversation")
+		says(t, "has no such fact", "feedback", "retract", "--entity", "mie", "--property", "likes")
 		says(t, "must say what is right", "feedback", "correct", drives[2].ID)
 
 		digest := s.Digest("home")

@@ -72,6 +72,9 @@ func (m *Memory) findCorrections() []Correction {
 		}
 	}
 	all = slices.DeleteFunc(all, func(c Correction) bool { return c.Scope == event.ThisTask || retracted[rank.EventKey(c.Ref)] })
+	for i := range all {
+		all[i].Time = m.Setting.Local(all[i].Time)
+	}
 	slices.SortFunc(all, func(a, b Correction) int { return cmp.Or(a.Time.Compare(b.Time), model.CompareRefs(a.Ref, b.Ref)) })
 	return all
 }

@@ -44,7 +44,7 @@ func (m *Memory) Sections(history bool) []Section {
 		if !known {
 			i, places[name], versions = len(versions), len(versions), append(versions, nil)
 		}
-		versions[i] = append(versions[i], Section{e.Ref, e.Time, len(versions[i]) + 1, *written})
+		versions[i] = append(versions[i], Section{e.Ref, m.Setting.Local(e.Time), len(versions[i]) + 1, *written})
 	}
 
 	all := []Section{}

@@ -88,7 +88,7 @@ func (m *Memory) loopsIn(e *model.Evidence) (loops []Remark) {
 	for _, sentence := range text.Sentences(text.Body(e)) {
 		if said := plainly(sentence); strings.HasSuffix(said, "?") || strings.HasSuffix(said, "？") {
 			loops = append(loops, remarkOf(e, "question", sentence))
-		} else if promise.MatchString(said) {
+		} else if promise.MatchString(said) && !lasting.MatchString(said) {
 			loops = append(loops, remarkOf(e, "promise", sentence))
 		}
 	}
