@@ -35,7 +35,9 @@ func (l line) addTo(v *memory.View) {
 	stretch := event.Stretch{ID: l.id(), Kind: l.Kind, Start: l.Start, End: l.End, People: l.People, Summary: l.text}
 	switch l.class() {
 	case string(rank.Event):
-		v.Evidence = append(v.Evidence, l.evidence(l.Kind, l.payload()))
+		if slices.Contains(rank.Types, l.Kind) {
+			v.Evidence = append(v.Evidence, l.evidence(l.Kind, l.payload()))
+		}
 	case string(rank.Scene):
 		v.Scenes = append(v.Scenes, &model.Scene{Scene: event.Scene{Stretch: stretch}, Closes: l.Closes})
 	case string(rank.Episode):
