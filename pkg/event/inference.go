@@ -10,6 +10,7 @@ type Inference struct {
 	Saw     []Ref          `json:"saw"`               // Every event that the model was shown.
 	Summary string         `json:"summary,omitempty"` // Of those events.
 	Facts   []InferredFact `json:"facts,omitempty"`
+	Caption string         `json:"caption,omitempty"` // Of the one photo that it saw.
 	Certainty
 }
 
@@ -30,6 +31,9 @@ func (i *Inference) Cites() []Ref { return i.Saw }
 func (i *Inference) check() *FieldError {
 	if len(i.Saw) == 0 {
 		return &FieldError{Field: "saw", Reason: "must name at least one event"}
+	}
+	if i.Caption != "" && len(i.Saw) > 1 {
+		return &FieldError{Field: "saw", Reason: "must name only the photo that the caption is of"}
 	}
 	return nil
 }

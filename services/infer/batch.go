@@ -60,7 +60,7 @@ type reading struct {
 	Summary string
 }
 
-// A batch is what the model sees at once: consecutive events of one thread.
+// A batch is what the model sees at once: consecutive events of one thread, a photo, or a scene's events.
 type batch []*model.Evidence
 
 // A thread never mixes events that different people may see, so its inference can have their visibility.
@@ -155,9 +155,18 @@ func (b batch) inference(modelName string, r reading) event.Event {
 		data.Summary = summary
 	}
 
-	// The id comes from who read what, so that two processes that read the same batch store one inference.
-	id := sha256.Sum256(fmt.Appendf(nil, "%q %q", modelName, data.Saw))
-	e := event.New(Source, hex.EncodeToString(id[:12]), b.last().Time, data)
+	return b.record(b.id(modelName), data)
+}
+
+// id comes from who saw what, so that two processes that show the same batch store one inference.
+func (b batch) id(modelName string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", modelName, b.refs()))
+	return hex.EncodeToString(sum[:12])
+}
+
+// record makes an inference that is as private as the batch.
+func (b batch) record(id string, data *event.Inference) event.Event {
+	e := event.New(Source, id, b.last().Time, data)
 	if person := threadOf(b[0]).privateTo; person != "" {
 		e.Person, e.Visibility = person, event.Private
 	}

@@ -44,7 +44,7 @@ func (m *scripted) saw() string {
 
 func (m *scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	prompt := gjson.GetBytes(body, "messages.1.content").Str
+	prompt := gjson.GetBytes(body, "messages.1.content").String()
 	m.mu.Lock()
 	script := m.script
 	m.prompts = append(m.prompts, prompt)
@@ -59,12 +59,12 @@ func (m *scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func outage(string, string) string { return "" }
 
-func start(t *testing.T, read bool) (*wefttest.Server, *scripted) {
+func start(t *testing.T, settings string) (*wefttest.Server, *scripted) {
 	model := &scripted{script: outage}
 	server := httptest.NewServer(model)
 	t.Cleanup(server.Close)
 	config := filepath.Join(t.TempDir(), "weft.yaml")
-	logtest.Check(t, os.WriteFile(config, fmt.Appendf(nil, "llm: {read: %v, every: 100ms}", read), 0o600))
+	logtest.Check(t, os.WriteFile(config, fmt.Appendf(nil, "llm: {%s, every: 100ms}", settings), 0o600))
 	return wefttest.Start(t, "--config", config, "--llm-url", server.URL, "--llm-model", "scripted", "--embedding-model", "none"), model
 }
 
@@ -93,7 +93,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 func TestReader(t *testing.T) {
 	t.Parallel()
-	s, model := start(t, true)
+	s, model := start(t, "read: true")
 	h := s.Household("home")
 	inferences := func(n int) {
 		t.Helper()
@@ -193,7 +193,7 @@ func TestReader(t *testing.T) {
 
 func TestFailingAndForgottenBatchesHoldNothingUp(t *testing.T) {
 	t.Parallel()
-	s, model := start(t, true)
+	s, model := start(t, "read: true")
 	model.play(func(_, prompt string) string {
 		if strings.Contains(prompt, "Poison") {
 			return ""
@@ -227,7 +227,7 @@ func numberOf(word, prompt string) string {
 
 func TestAsk(t *testing.T) {
 	t.Parallel()
-	s, model := start(t, false)
+	s, model := start(t, "read: false")
 	for conversation, text := range map[string]string{
 		"a": "The locksmith is called Okafor", "b": "Okafor's number is 5550100", "c": "The door needs paint", "private": "The door code is 4711",
 	} {

@@ -1,4 +1,4 @@
-// Package infer holds all that uses the optional language model: a Reader, which turns text into
+// Package infer holds all that uses the optional language model: a Reader and Workers, which append
 // inference events behind the other services, and Ask, which answers a question with citations.
 // Nothing else waits for the model, and nothing that it says is used unchecked.
 package infer
@@ -8,15 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/llm"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -34,18 +32,35 @@ type Config struct {
 	llm.Config `yaml:",inline"`
 	// Read has the model read messages, notes and conversations for facts and summaries.
 	Read bool `yaml:"read"`
-	// Every is how often it looks for new text, and so how soon it retries; zero means a minute.
+	// Photos lists, by household, the folders whose images the model may caption.
+	Photos map[string][]string `yaml:"photos"`
+	// JudgeBelow has the model judge the scenes of a lower confidence; zero means none.
+	JudgeBelow float64 `yaml:"judge_below"`
+	// Every is how often it looks for new work, and so how soon it retries; zero means a minute.
 	Every time.Duration `yaml:"every"`
+}
+
+// Validate accepts the zero value.
+func (c Config) Validate() error {
+	problems := []error{c.Config.Validate()}
+	if c.URL == "" && (len(c.Photos) > 0 || c.JudgeBelow > 0) {
+		problems = append(problems, errors.New("llm.photos, llm.judge_below: need llm.url"))
+	}
+	if !(c.JudgeBelow >= 0 && c.JudgeBelow <= 1) {
+		problems = append(problems, errors.New("llm.judge_below: must be from 0 to 1"))
+	}
+	for household, folders := range c.Photos {
+		if slices.ContainsFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) }) {
+			problems = append(problems, fmt.Errorf("llm.photos.%s: every folder must be an absolute path", household))
+		}
+	}
+	return errors.Join(problems...)
 }
 
 // Reader appends an inference for every batch of text. The log is its only record of what it has
 // read, so a restart or a rebuilt store repeats no work.
 type Reader struct {
-	Model    *llm.Client
-	Every    time.Duration
-	Pipeline *pipeline.Pipeline
-	Ingest   *ingest.Service
-	Logger   *slog.Logger
+	Service
 
 	rounds map[string]*round // by household
 }
@@ -62,20 +77,7 @@ type round struct {
 // Run reads until ctx ends. No failure stops it.
 func (r *Reader) Run(ctx context.Context) error {
 	r.rounds = map[string]*round{}
-	for {
-		more, err := r.pass(ctx)
-		if err != nil && ctx.Err() == nil {
-			r.Logger.Warn("reading with the language model is delayed", "error", err)
-		}
-		if more && err == nil {
-			continue
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(cmp.Or(max(r.Every, 0), defaultEvery)):
-		}
-	}
+	return r.repeat(ctx, "reading", r.pass)
 }
 
 // pass gives each household with unread text one turn.
@@ -148,14 +150,8 @@ func (r *Reader) unread(ctx context.Context, household string, current *round, u
 }
 
 func (r *Reader) infer(ctx context.Context, household string, b batch) error {
-	// A turn can take minutes, and what was forgotten meanwhile must not reach the model.
-	if err := r.Pipeline.AwaitForgets(ctx, household); err != nil {
+	if err := r.stillKept(ctx, household, b); err != nil {
 		return err
-	}
-	if left, err := r.Pipeline.Store.CountEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Refs: b.refs()}); err != nil {
-		return err
-	} else if left < uint64(len(b)) {
-		return errors.New("some of the text has just been forgotten")
 	}
 
 	var answer reading
@@ -167,13 +163,5 @@ func (r *Reader) infer(ctx context.Context, household string, b batch) error {
 		return err
 	}
 
-	encoded, err := b.inference(r.Model.Model(), answer).MarshalJSON()
-	if err != nil {
-		return err
-	}
-	result, err := r.Ingest.Publish(ctx, household, [][]byte{encoded}, ingest.Sender{})
-	if err == nil && len(result.Rejected) > 0 {
-		return fmt.Errorf("an inference was refused for its field %s", result.Rejected[0].Field)
-	}
-	return err
+	return r.publish(ctx, household, b.inference(r.Model.Model(), answer))
 }

@@ -33,6 +33,7 @@ var errExpansion = fmt.Errorf("expands to more than %d times its size, which is 
 // source says where a stream comes from.
 type source struct {
 	name  string
+	path  string // As in scan.File.
 	named bool
 	depth int
 	// Random is set for a file on disk, which a zip reader can use as it is.

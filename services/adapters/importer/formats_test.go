@@ -5,6 +5,7 @@ import (
 	"flag"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -39,6 +40,7 @@ func TestFixtures(t *testing.T) {
 		covered[o.report.Files[0].Format] = true
 
 		got := o.report.String() + strings.Join(o.lines, "\n") + "\n"
+		got = regexp.MustCompile(`file:///[^"]*/testdata/`).ReplaceAllString(got, "file:///testdata/")
 		golden := filepath.Join("testdata/golden", filepath.Base(path)+".txt")
 		if *update {
 			write(t, ".", golden, got)

@@ -200,6 +200,9 @@ func (r *run) input(in input) {
 		}
 		defer func() { _ = file.Close() }() // It was only read.
 		s.name, reader = filepath.ToSlash(in.path), file
+		if absolute, err := filepath.Abs(in.path); err == nil && in.size > 0 {
+			s.path = filepath.ToSlash(absolute)
+		}
 		if in.size > 0 {
 			s.random, s.size = file, in.size
 		}
@@ -220,6 +223,7 @@ func (r *run) read(s source, stream io.Reader) {
 		r.fail(r.report.add(s.name), err)
 		return
 	}
+	f.Path = s.path
 	if unpack := r.unpacker(f); unpack != nil {
 		files := len(r.report.Files)
 		if err := unpack(s, f); err != nil {

@@ -48,6 +48,8 @@ func AtLine(line int, err error) error {
 type File struct {
 	// Name is the path, with slashes, through any archives.
 	Name string
+	// Path is absolute, with slashes. It is empty unless the input is a file on disk by itself.
+	Path string
 	// Magic is the first HeadBytes as they are, and Head the same as text.
 	Magic []byte
 	Head  string

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -77,6 +78,23 @@ var errRefused = fmt.Errorf("%w: the server refused the prompt", ErrNonsense)
 // Do gives the model a task and its input, and decodes the answer. The answer may still be false,
 // or break the schema's bounds. Errors never quote the input or the answer, so they may be logged.
 func (c *Client) Do(ctx context.Context, task Task, input string, answer any) error {
+	return c.do(ctx, task, input, answer)
+}
+
+// Image is an encoded picture.
+type Image struct {
+	MediaType string
+	Data      []byte
+}
+
+// Look is Do with an image for its input. The image is sent in the request, so the server fetches nothing.
+func (c *Client) Look(ctx context.Context, task Task, image Image, answer any) error {
+	inline := "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+	return c.do(ctx, task, []map[string]any{{"type": "image_url", "image_url": map[string]string{"url": inline}}}, answer)
+}
+
+// do takes a message's content: a text, or a list of parts.
+func (c *Client) do(ctx context.Context, task Task, input, answer any) error {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.cfg.Timeout, defaultTimeout))
 	defer cancel()
 
@@ -97,7 +115,7 @@ func (c *Client) Do(ctx context.Context, task Task, input string, answer any) er
 	return nil
 }
 
-func (c *Client) complete(ctx context.Context, task Task, input string, plain bool) (string, error) {
+func (c *Client) complete(ctx context.Context, task Task, input any, plain bool) (string, error) {
 	system := task.Instructions
 	request := map[string]any{"model": c.cfg.Model}
 	if plain {
@@ -109,7 +127,7 @@ func (c *Client) complete(ctx context.Context, task Task, input string, plain bo
 			"json_schema": map[string]any{"name": task.Name, "strict": true, "schema": json.RawMessage(task.Schema)},
 		}
 	}
-	request["messages"] = []map[string]string{{"role": "system", "content": system}, {"role": "user", "content": input}}
+	request["messages"] = []map[string]any{{"role": "system", "content": system}, {"role": "user", "content": input}}
 
 	body, err := c.post(ctx, request)
 	if err != nil {

@@ -13,9 +13,15 @@ func (s *Server) startModel(context.Context) error {
 	if cfg.URL == "" {
 		return nil
 	}
-	if s.model = llm.New(cfg.Config); cfg.Read && s.ingest != nil {
-		reader := &infer.Reader{Model: s.model, Every: cfg.Every, Pipeline: s.pipeline, Ingest: s.ingest, Logger: s.cfg.Logger}
-		s.runAlone("infer", reader.Run)
+	if s.model = llm.New(cfg.Config); s.ingest == nil {
+		return nil
+	}
+	service := infer.Service{Model: s.model, Every: cfg.Every, Pipeline: s.pipeline, Ingest: s.ingest, Logger: s.cfg.Logger}
+	if cfg.Read {
+		s.runAlone("infer", (&infer.Reader{Service: service}).Run)
+	}
+	if len(cfg.Photos) > 0 {
+		s.runAlone("caption", service.Captioner(cfg.Photos).Run)
 	}
 	return nil
 }

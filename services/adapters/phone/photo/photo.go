@@ -56,7 +56,7 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 	data := &event.PhotoTaken{
 		Caption: m.caption(), Place: m.place(),
 		Tags: m.all("xmp:subject", "Keywords"), People: m.all("xmp:PersonInImage", "xmp:face"),
-		URI: (&url.URL{Path: f.Name}).String(), SHA256: hex.EncodeToString(whole[:]),
+		URI: uriOf(f), SHA256: hex.EncodeToString(whole[:]),
 	}
 	lat, lon := m.coordinate("GPSLatitude"), m.coordinate("GPSLongitude")
 	if lat != nil && lon != nil && (*lat != 0 || *lon != 0) {
@@ -72,6 +72,14 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 		Identity: data.SHA256, Item: hex.EncodeToString(image[:]), Revision: max(edited.Unix(), 0)*1000 + int64(detail),
 	})
 	return nil
+}
+
+// uriOf says where the file can be opened again, whatever the working folder, or else only names it.
+func uriOf(f *scan.File) string {
+	if f.Path == "" {
+		return (&url.URL{Path: f.Name}).String()
+	}
+	return (&url.URL{Scheme: "file", Path: f.Path}).String()
 }
 
 // imageData returns what follows the segments that hold metadata.

@@ -217,6 +217,9 @@ func (s *search) lineOf(i slot) Line {
 	e := &s.entries[i]
 	stamp := func(t time.Time) string { return s.setting.Local(t).Format(minuteLayout) }
 	l := Line{Cite: e.Key, About: strings.Join(append([]string{stamp(e.Start)}, e.People...), ", "), Text: s.excerpt(e.Text)}
+	if e.evidence != nil && s.captionOf(e.evidence) != "" {
+		l.About += ", captioned by a model"
+	}
 	switch {
 	case e.Granularity == Fact && e.End.IsZero():
 		l.About = "since " + stamp(e.Start)

@@ -72,6 +72,10 @@ type Index struct {
 	events, eventTerms int
 	dayLengths         map[int32]int32
 	winners            map[editedItem]*model.Evidence
+	// captions holds a model's latest caption of each photo, by the photo's key.
+	captions map[string]*model.Evidence
+	// captioned gives a photo's key for that of its caption.
+	captioned map[string]string
 	// tracks and threads list events in time order.
 	tracks, threads map[string][]slot
 	// citers lists the scenes that link to an event, and the facts that rest on it.
@@ -89,6 +93,7 @@ func New(v *memory.View) *Index {
 	x := &Index{
 		setting: v.Setting, entries: make([]entry, 1), slots: map[string]slot{}, terms: map[string]*postings{},
 		dayLengths: map[int32]int32{}, winners: map[editedItem]*model.Evidence{},
+		captions: map[string]*model.Evidence{}, captioned: map[string]string{},
 		tracks: map[string][]slot{}, threads: map[string][]slot{},
 		citers: map[event.Ref][]slot{}, timelines: map[string][]slot{}, entities: map[string]*event.Entity{},
 		places: graph.NewGazetteer(nil), calendar: calendar.New(nil, v.Setting),
@@ -183,6 +188,7 @@ func (x *Index) compact() {
 		}
 	}
 	fresh := New(&memory.View{Setting: x.setting, Entities: slices.Collect(maps.Values(x.entities))})
+	fresh.captions, fresh.captioned = x.captions, x.captioned
 	fresh.Apply(c)
 	fresh.winners = x.winners
 	*x = *fresh
@@ -206,9 +212,17 @@ func (x *Index) addEvidence(evidence []*model.Evidence) {
 				touch(old)
 			}
 		}
+		if inference, ok := e.Data.(*event.Inference); ok && inference.Caption != "" {
+			if e = x.addCaption(e, inference.Saw[0]); e == nil {
+				continue
+			}
+		}
 		u, ok := EventUnit(e)
 		if !ok || x.slots[u.Key] != 0 {
 			continue
+		}
+		if caption := x.captionOf(e); caption != "" {
+			u.Text = strings.TrimSpace(caption + "\n" + u.Text)
 		}
 		s := x.add(entry{Unit: u, evidence: e, manner: mannerOf(e)})
 		track, thread := touch(e)

@@ -18,7 +18,7 @@ func (s *search) matchMeaning() {
 	if !s.dense() {
 		return
 	}
-	matches := slices.DeleteFunc(s.Vectors.Nearest(s.Vector, nearest), func(m Match) bool { return s.slots[m.Key] == 0 })
+	matches := slices.DeleteFunc(s.creditPhotos(s.Vectors.Nearest(s.Vector, nearest)), func(m Match) bool { return s.slots[m.Key] == 0 })
 	if len(matches) == 0 {
 		return
 	}

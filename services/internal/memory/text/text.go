@@ -42,7 +42,7 @@ func Of(e *model.Evidence) string {
 	case *event.LocationVisit:
 		return d.Place
 	case *event.Inference:
-		return d.Summary
+		return lines(d.Summary, d.Caption)
 	case *event.VehicleRoute:
 		return d.Destination
 	}

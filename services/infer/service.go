@@ -1,0 +1,73 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/llm"
+	"github.com/weftlog/weft/services/internal/pipeline"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// Service is what every maker of inferences needs.
+type Service struct {
+	Model    *llm.Client
+	Every    time.Duration
+	Pipeline *pipeline.Pipeline
+	Ingest   *ingest.Service
+	Logger   *slog.Logger
+}
+
+// repeat makes passes until ctx ends, pausing after one that failed or left nothing more to do.
+func (s Service) repeat(ctx context.Context, work string, pass func(context.Context) (more bool, err error)) error {
+	for {
+		more, err := pass(ctx)
+		if err != nil && ctx.Err() == nil {
+			s.Logger.Warn("the language model's work is delayed", "work", work, "error", err)
+		}
+		if more && err == nil {
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(cmp.Or(max(s.Every, 0), defaultEvery)):
+		}
+	}
+}
+
+// stillKept fails if any of a batch has been forgotten. A turn can take minutes, and what was
+// forgotten meanwhile must not reach the model.
+func (s Service) stillKept(ctx context.Context, household string, b batch) error {
+	if err := s.Pipeline.AwaitForgets(ctx, household); err != nil {
+		return err
+	}
+	left, err := s.Pipeline.Store.CountEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Refs: b.refs()})
+	if err == nil && left < uint64(len(b)) {
+		return errors.New("some of the events have just been forgotten")
+	}
+	return err
+}
+
+func (s Service) publish(ctx context.Context, household string, inferences ...event.Event) (err error) {
+	if len(inferences) == 0 {
+		return nil
+	}
+	encoded := make([][]byte, len(inferences))
+	for i, e := range inferences {
+		if encoded[i], err = e.MarshalJSON(); err != nil {
+			return err
+		}
+	}
+	result, err := s.Ingest.Publish(ctx, household, encoded, ingest.Sender{})
+	if err == nil && len(result.Rejected) > 0 {
+		return fmt.Errorf("an inference was refused for its field %s", result.Rejected[0].Field)
+	}
+	return err
+}

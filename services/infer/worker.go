@@ -1,0 +1,121 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/llm"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// errUnfit means that a job cannot be put to the model. It is dropped until the next start.
+var errUnfit = errors.New("not shown to the language model")
+
+// A job is one photo to caption, or one scene to judge.
+type job struct {
+	// key names it for as long as the process runs.
+	key string
+	// do returns its inference. With llm.ErrNonsense that is empty, and records that the model was asked.
+	do func(context.Context) (event.Event, error)
+}
+
+// Worker appends an inference for every job that it finds.
+type Worker struct {
+	Service
+	name  string
+	types []string // Of the events that can make a job, besides items and whatever changes a scene.
+	// find lists a household's jobs, and says whether time alone may bring more.
+	find func(ctx context.Context, household string) (jobs []job, waiting bool, err error)
+
+	households map[string]*progress
+}
+
+type progress struct {
+	settled event.Position // Nothing is left to do up to here.
+	// finished holds what the log cannot: jobs that were unfit, or whose inference was forgotten.
+	finished map[string]bool
+	failures map[string]int
+}
+
+// Run works until ctx ends. No failure stops it.
+func (w *Worker) Run(ctx context.Context) error {
+	w.households = map[string]*progress{}
+	return w.repeat(ctx, w.name, w.pass)
+}
+
+func (w *Worker) pass(ctx context.Context) (more bool, err error) {
+	households, err := w.Pipeline.Store.LatestPositions(ctx, 0, w.types)
+	for _, h := range households {
+		p := w.households[h.Household]
+		if p == nil {
+			p = &progress{finished: map[string]bool{}, failures: map[string]int{}}
+			w.households[h.Household] = p
+		}
+		if h.Position == p.settled {
+			continue
+		}
+		unfinished, turnErr := w.turn(ctx, h, p)
+		if more = more || unfinished; turnErr != nil {
+			err = cmp.Or(err, fmt.Errorf("household %s: %w", h.Household, turnErr))
+		}
+	}
+	return more, err
+}
+
+func (w *Worker) turn(ctx context.Context, h store.Latest, p *progress) (unfinished bool, err error) {
+	// An archive that is catching up may have the events, but not yet their inferences.
+	if err := w.Pipeline.Sync(ctx, h.Household); err != nil {
+		return false, err
+	}
+	jobs, waiting, err := w.find(ctx, h.Household)
+	if err != nil {
+		return false, err
+	}
+	jobs = slices.DeleteFunc(jobs, func(j job) bool { return p.finished[j.key] })
+	if len(jobs) == 0 {
+		if !waiting {
+			p.settled = h.Position
+		}
+		return false, nil
+	}
+	// One that keeps failing must not hold up the others.
+	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(p.failures[a.key], p.failures[b.key]) })
+	return len(jobs) > maxBatchesPerTurn, w.work(ctx, h.Household, jobs[:min(len(jobs), maxBatchesPerTurn)], p)
+}
+
+// work stops at the first failure. It publishes once, since each arrival of verdicts has all of
+// a household's history derived again.
+func (w *Worker) work(ctx context.Context, household string, jobs []job, p *progress) (failure error) {
+	var inferences []event.Event
+	var keys []string
+	for _, j := range jobs {
+		inference, err := j.do(ctx)
+		if errors.Is(err, errUnfit) {
+			p.finished[j.key] = true
+			continue
+		} else if errors.Is(err, llm.ErrNonsense) {
+			w.Logger.Warn("the language model's work yielded nothing", "work", w.name, "household", household, "error", err)
+		} else if err != nil {
+			p.failures[j.key]++
+			failure = err
+			break
+		}
+		inferences, keys = append(inferences, inference), append(keys, j.key)
+	}
+
+	if err := w.publish(ctx, household, inferences...); err != nil {
+		for _, key := range keys {
+			p.failures[key]++
+		}
+		return err
+	}
+	for _, key := range keys {
+		p.finished[key] = true
+		delete(p.failures, key)
+	}
+	return failure
+}
