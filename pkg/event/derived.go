@@ -67,6 +67,7 @@ const (
 	Belong = "belong"   // The event is part of the same occasion.
 	Causal = "causal"   // The event led to the scene, or followed from it.
 	Review = "feedback" // The event corrected or confirmed the scene.
+	Judged = "verdict"  // The event is a language model's opinion of the scene.
 )
 
 // Link ties a scene to an event that it does not hold.

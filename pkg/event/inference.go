@@ -1,5 +1,7 @@
 package event
 
+import "slices"
+
 // TypeInference is the type of the event that records what a language model concluded.
 const TypeInference = "memory.inference"
 
@@ -11,7 +13,16 @@ type Inference struct {
 	Summary string         `json:"summary,omitempty"` // Of those events.
 	Facts   []InferredFact `json:"facts,omitempty"`
 	Caption string         `json:"caption,omitempty"` // Of the one photo that it saw.
+	Verdict *Verdict       `json:"verdict,omitempty"`
 	Certainty
+}
+
+// Verdict is a model's opinion of a doubtful scene. It counts only for a scene of exactly the
+// events that it names, and anyone's feedback outranks it.
+type Verdict struct {
+	Anchors   []Anchor `json:"anchors"`                                 // The events in saw, in the same order.
+	Activity  string   `json:"activity,omitempty" rule:"format=handle"` // What the scene is.
+	Unrelated bool     `json:"unrelated,omitempty"`                     // The events are not one activity.
 }
 
 // InferredFact is a value that a model read out of a text. What anyone has stated outranks it.
@@ -34,6 +45,13 @@ func (i *Inference) check() *FieldError {
 	}
 	if i.Caption != "" && len(i.Saw) > 1 {
 		return &FieldError{Field: "saw", Reason: "must name only the photo that the caption is of"}
+	}
+	switch v := i.Verdict; {
+	case v == nil:
+	case !slices.Equal(refsOf(v.Anchors), i.Saw):
+		return &FieldError{Field: "verdict.anchors", Reason: "must name the events in saw, in the same order"}
+	case v.Unrelated == (v.Activity != ""):
+		return &FieldError{Field: "verdict.activity", Reason: "give either an activity or unrelated"}
 	}
 	return nil
 }

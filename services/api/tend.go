@@ -15,7 +15,6 @@ import (
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/rank"
@@ -116,7 +115,7 @@ func (a *API) resolve(r *request, citation string) (c cited, err error) {
 		source, id, _ := strings.Cut(id, " ")
 		var e *model.Evidence
 		if e, err = a.event(r, event.Ref{Source: source, ID: id}); err == nil {
-			c.anchors, c.private = []event.Anchor{anchorOf(e)}, e.Private
+			c.anchors, c.private = []event.Anchor{memory.AnchorOf(e)}, e.Private
 		}
 	case memory.Fact, memory.Scene, memory.Episode:
 		err = a.resolveItem(r, memory.Key{Class: memory.Class(class), ID: id}, &c)
@@ -127,10 +126,6 @@ func (a *API) resolve(r *request, citation string) (c cited, err error) {
 		err = refuse(http.StatusNotFound, "memory: there is no %q; late evidence can change an id, so look it up again", citation)
 	}
 	return c, err
-}
-
-func anchorOf(e *model.Evidence) event.Anchor {
-	return event.Anchor{Ref: e.Ref, Time: e.Time, Track: fusion.Track(e)}
 }
 
 // event finds one of the viewer's events. Only telemetry needs the store.

@@ -45,7 +45,7 @@ func (c captioner) find(ctx context.Context, household string) (jobs []job, wait
 	for _, e := range events {
 		switch d := e.Data.(type) {
 		case *event.Inference:
-			if d.Caption != "" || e.ID == captionID(d.Saw[0], c.Model.Model()) {
+			if len(d.Saw) == 1 && (d.Caption != "" || e.ID == captionID(d.Saw[0], c.Model.Model())) {
 				done[d.Saw[0]] = true
 			}
 		case *event.PhotoTaken:

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/logtest"
 	"github.com/weftlog/weft/services/internal/wefttest"
@@ -21,7 +22,8 @@ import (
 func awaitInferences(t *testing.T, s *wefttest.Server, n int) {
 	t.Helper()
 	eventually(t, fmt.Sprint(n, " inferences"), func() bool {
-		return s.Query("SELECT count() FROM evidence WHERE type = 'memory.inference'") == fmt.Sprint(n)
+		all, err := client.Collect(s.Household("home").Evidence(t.Context(), client.Query{Viewer: "mei", Type: event.TypeInference}))
+		return err == nil && len(all) == n
 	})
 }
 
@@ -61,7 +63,7 @@ func TestCaptions(t *testing.T) {
 			t.Fatalf("%v: %s", err, out)
 		}
 	}
-	run("import", "kite.jpg")
+	run("import", "--household", "home", "kite.jpg")
 	run("import", "--person", "mei", "--visibility", "private", "ring.jpg")
 	photo := func(id string, data event.PhotoTaken) event.Event { return event.New("phone/jun", id, morning, &data) }
 	boat := photo("boat", event.PhotoTaken{URI: "boat.jpg"})

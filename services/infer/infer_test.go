@@ -95,13 +95,6 @@ func TestReader(t *testing.T) {
 	t.Parallel()
 	s, model := start(t, "read: true")
 	h := s.Household("home")
-	inferences := func(n int) {
-		t.Helper()
-		eventually(t, fmt.Sprint(n, " inferences"), func() bool {
-			all, err := client.Collect(h.Evidence(t.Context(), client.Query{Viewer: "mei", Type: event.TypeInference}))
-			return err == nil && len(all) == n
-		})
-	}
 	inferred := func(viewer string) (facts []string) {
 		all, err := client.Collect(h.Facts(t.Context(), client.Query{Viewer: viewer, Kind: "inferred"}))
 		logtest.Check(t, err)
@@ -141,7 +134,7 @@ func TestReader(t *testing.T) {
 		return "As a language model, I {"
 	}
 	model.play(script)
-	inferences(3)
+	awaitInferences(t, s, 3)
 	if shared, own := inferred(""), inferred("mei"); fmt.Sprint(shared) != "[ethan instrument oboe]" || len(own) != 2 {
 		t.Errorf("the household has %q, and mei has %q", shared, own)
 	}
@@ -160,7 +153,7 @@ func TestReader(t *testing.T) {
 		t.Error("the digest has changed")
 	}
 	s.Publish("home", turns("later", "One more thing")...)
-	inferences(4)
+	awaitInferences(t, s, 4)
 	if saw := model.saw(); strings.Count(saw, `"mei"`) != 1 {
 		t.Errorf("the model was shown %s", saw)
 	}
@@ -174,7 +167,7 @@ func TestReader(t *testing.T) {
 		}
 	}
 	forget("chat0")
-	inferences(3)
+	awaitInferences(t, s, 3)
 	if facts := inferred(""); len(facts) > 0 {
 		t.Errorf("still inferred: %q", facts)
 	}
@@ -185,7 +178,7 @@ func TestReader(t *testing.T) {
 		return `{"summary": "", "facts": [{"line": 1, "entity": "Ethan", "property": "instrument", "value": "tuba"}]}`
 	})
 	s.Publish("home", append(turns("race", "Ethan took up the tuba"), turns("zlast", "The end")...)...)
-	inferences(4)
+	awaitInferences(t, s, 4)
 	if log := s.Run("log", "--json"); strings.Contains(log, "tuba") || !strings.Contains(log, `"saw":[{"source":"phone/mei","id":"zlast0"}]`) {
 		t.Errorf("the log is %s", log)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/llm"
@@ -38,7 +39,7 @@ type progress struct {
 	settled event.Position // Nothing is left to do up to here.
 	// finished holds what the log cannot: jobs that were unfit, or whose inference was forgotten.
 	finished map[string]bool
-	failures map[string]int
+	failed   map[string]time.Time // When each unfinished job last failed.
 }
 
 // Run works until ctx ends. No failure stops it.
@@ -52,7 +53,7 @@ func (w *Worker) pass(ctx context.Context) (more bool, err error) {
 	for _, h := range households {
 		p := w.households[h.Household]
 		if p == nil {
-			p = &progress{finished: map[string]bool{}, failures: map[string]int{}}
+			p = &progress{finished: map[string]bool{}, failed: map[string]time.Time{}}
 			w.households[h.Household] = p
 		}
 		if h.Position == p.settled {
@@ -83,7 +84,7 @@ func (w *Worker) turn(ctx context.Context, h store.Latest, p *progress) (unfinis
 		return false, nil
 	}
 	// One that keeps failing must not hold up the others.
-	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(p.failures[a.key], p.failures[b.key]) })
+	slices.SortStableFunc(jobs, func(a, b job) int { return p.failed[a.key].Compare(p.failed[b.key]) })
 	return len(jobs) > maxBatchesPerTurn, w.work(ctx, h.Household, jobs[:min(len(jobs), maxBatchesPerTurn)], p)
 }
 
@@ -100,7 +101,7 @@ func (w *Worker) work(ctx context.Context, household string, jobs []job, p *prog
 		} else if errors.Is(err, llm.ErrNonsense) {
 			w.Logger.Warn("the language model's work yielded nothing", "work", w.name, "household", household, "error", err)
 		} else if err != nil {
-			p.failures[j.key]++
+			p.failed[j.key] = time.Now()
 			failure = err
 			break
 		}
@@ -109,13 +110,13 @@ func (w *Worker) work(ctx context.Context, household string, jobs []job, p *prog
 
 	if err := w.publish(ctx, household, inferences...); err != nil {
 		for _, key := range keys {
-			p.failures[key]++
+			p.failed[key] = time.Now()
 		}
 		return err
 	}
 	for _, key := range keys {
 		p.finished[key] = true
-		delete(p.failures, key)
+		delete(p.failed, key)
 	}
 	return failure
 }

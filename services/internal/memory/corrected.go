@@ -16,7 +16,11 @@ const maxSummaryRunes, maxActivityRunes = 300, 60
 // and not yet shared.
 func corrected(scenes []*model.Scene, corrections []*model.Evidence) []*model.Scene {
 	for _, e := range corrections {
-		f := e.Data.(*event.Feedback)
+		f, ok := e.Data.(*event.Feedback)
+		if !ok {
+			judge(scenes, e, corrections)
+			continue
+		}
 		scenes = slices.DeleteFunc(scenes, func(scene *model.Scene) bool {
 			if !slices.ContainsFunc(f.Anchors, scene.Holds) {
 				return false

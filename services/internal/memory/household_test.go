@@ -41,11 +41,36 @@ func household(t testing.TB, seed uint64) []event.Event {
 			t.Fatalf("%s: %v", extras[i].Data, err)
 		}
 	}
+	extras = append(extras, verdicts(t, r, events)...)
 	for _, e := range append(extras, tendtest.Events(r, events)...) {
 		at := slices.IndexFunc(events, func(other event.Event) bool { return !other.Time.Before(e.Time) })
 		events = slices.Insert(events, max(at, 0), e)
 	}
 	return events
+}
+
+// verdicts judges two small scenes. Each makes everything be derived again.
+func verdicts(t testing.TB, r *rand.Rand, events []event.Event) (judged []event.Event) {
+	view := memory.Derive(evidenceOf(events[:len(events)/4])).
+	small := slices.DeleteFunc(slices.Clone(view.Scenes), func(s *model.Scene) bool { return s.Figures.Events > 20 })
+	for i, verdict := range []event.Verdict{{Activity: "tidying"}, {Unrelated: true}} {
+		scene := pick(r, small...)
+		held := slices.DeleteFunc(slices.Clone(view.Evidence), func(e *model.Evidence) bool { return !scene.Holds(memory.AnchorOf(e)) })
+		judged = append(judged, verdictOn(t, fmt.Sprint("verdict-", i), pick(r, events...).Time, verdict, held))
+	}
+	return judged
+}
+
+func verdictOn(t testing.TB, id string, at time.Time, verdict event.Verdict, saw []*model.Evidence) event.Event {
+	data := &event.Inference{Model: "small", Verdict: &verdict}
+	for _, e := range saw {
+		data.Saw, verdict.Anchors = append(data.Saw, e.Ref), append(verdict.Anchors, memory.AnchorOf(e))
+	}
+	e := event.New("assistant/weft", id, at, data)
+	if err := e.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	return e
 }
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }

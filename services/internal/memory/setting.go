@@ -25,6 +25,8 @@ func governs(e *model.Evidence) bool {
 		return strings.EqualFold(d.Place, "home") || d.Place == "家"
 	case *event.Feedback:
 		return d.Changes(string(Scene))
+	case *event.Inference:
+		return d.Verdict != nil
 	}
 	return false
 }
@@ -51,7 +53,7 @@ func SettingOf(evidence []*model.Evidence) *model.Setting {
 			}
 		case *event.LocationZone:
 			s.Home = d
-		case *event.Feedback:
+		case *event.Feedback, *event.Inference:
 			s.Corrections = append(s.Corrections, e)
 		}
 	}

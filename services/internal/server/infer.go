@@ -23,5 +23,8 @@ func (s *Server) startModel(context.Context) error {
 	if len(cfg.Photos) > 0 {
 		s.runAlone("caption", service.Captioner(cfg.Photos).Run)
 	}
+	if cfg.JudgeBelow > 0 {
+		s.runAlone("judge", service.Judge(cfg.JudgeBelow).Run)
+	}
 	return nil
 }

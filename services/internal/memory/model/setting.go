@@ -15,7 +15,7 @@ type Setting struct {
 	Zone *time.Location
 	// Home is the latest zone named home, or nil.
 	Home *event.LocationZone
-	// Corrections is the feedback that changes scenes, in order.
+	// Corrections is the feedback and verdicts that change scenes, in order.
 	Corrections []*Evidence
 }
 

@@ -212,7 +212,7 @@ func (x *Index) addEvidence(evidence []*model.Evidence) {
 				touch(old)
 			}
 		}
-		if inference, ok := e.Data.(*event.Inference); ok && inference.Caption != "" {
+		if inference, ok := e.Data.(*event.Inference); ok && inference.Caption != "" && len(inference.Saw) == 1 {
 			if e = x.addCaption(e, inference.Saw[0]); e == nil {
 				continue
 			}
