@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheModelScopesFeedbackAndWordsDrafts(t *testing.T) {
-	s, model := start(t, false)
+	s, model := start(t, "read: false")
 	s.Publish("home", turns("c", "Hello")...)
 	answers := func(answer string) { model.play(func(string, string) string { return answer }) }
 	for answer, want := range map[string]string{

@@ -51,7 +51,7 @@ func household(t testing.TB, seed uint64) []event.Event {
 
 // verdicts judges two small scenes. Each makes everything be derived again.
 func verdicts(t testing.TB, r *rand.Rand, events []event.Event) (judged []event.Event) {
-	view := memory.Derive(evidenceOf(events[:len(events)/4])).
+	view := memory.DeriveView(evidenceOf(events[:len(events)/4]), "", nil)
 	small := slices.DeleteFunc(slices.Clone(view.Scenes), func(s *model.Scene) bool { return s.Figures.Events > 20 })
 	for i, verdict := range []event.Verdict{{Activity: "tidying"}, {Unrelated: true}} {
 		scene := pick(r, small...)

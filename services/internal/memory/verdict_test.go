@@ -35,7 +35,7 @@ func TestVerdicts(t *testing.T) {
 		"an earlier confirmation": {[]event.Event{a, b, feedback(event.Confirm, -time.Minute)}, false},
 		"a later confirmation":    {[]event.Event{a, b, feedback(event.Confirm, time.Minute)}, true},
 	} {
-		scenes := memory.Derive(evidenceOf(append(c.events, verdict)))..Scenes
+		scenes := memory.Derive(evidenceOf(append(c.events, verdict))).Scenes
 		if len(scenes) != 1 || (scenes[0].Activity == "descaling") != c.counts {
 			t.Errorf("%s: want one scene, with the verdict: %v; got %+v", name, c.counts, scenes)
 		}
