@@ -15,8 +15,8 @@ func TestVerdicts(t *testing.T) {
 		e.Person = "mei"
 		return e
 	}
-	a, b, late := kettle("a", 0), kettle("b", 40*time.Second), kettle("late", 20*time.Second)
-	saw := evidenceOf([]event.Event{a, b})
+	a, b, z, late := kettle("a", 0), kettle("b", 30*time.Second), kettle("z", 40*time.Second), kettle("late", 20*time.Second)
+	saw := evidenceOf([]event.Event{a, b, z})
 	verdict := verdictOn(t, "verdict", at.Add(time.Hour), event.Verdict{Activity: "descaling"}, saw)
 	feedback := func(action string, after time.Duration) event.Event {
 		f := &event.Feedback{Action: action, Target: "scene", Text: "Mei filled a bottle", Anchors: []event.Anchor{memory.AnchorOf(saw[0])}}
@@ -27,13 +27,13 @@ func TestVerdicts(t *testing.T) {
 		events []event.Event
 		counts bool
 	}{
-		"what it saw":             {[]event.Event{a, b}, true},
-		"one event fewer":         {[]event.Event{a}, false},
-		"a late event":            {[]event.Event{a, b, late}, false},
-		"an earlier correction":   {[]event.Event{a, b, feedback(event.Correct, -time.Minute)}, false},
-		"a later correction":      {[]event.Event{a, b, feedback(event.Correct, time.Minute)}, false},
-		"an earlier confirmation": {[]event.Event{a, b, feedback(event.Confirm, -time.Minute)}, false},
-		"a later confirmation":    {[]event.Event{a, b, feedback(event.Confirm, time.Minute)}, true},
+		"what it saw":             {[]event.Event{a, b, z}, true},
+		"one event fewer":         {[]event.Event{a, z}, false},
+		"a late event":            {[]event.Event{a, b, z, late}, false},
+		"an earlier correction":   {[]event.Event{a, b, z, feedback(event.Correct, -time.Minute)}, false},
+		"a later correction":      {[]event.Event{a, b, z, feedback(event.Correct, time.Minute)}, false},
+		"an earlier confirmation": {[]event.Event{a, b, z, feedback(event.Confirm, -time.Minute)}, false},
+		"a later confirmation":    {[]event.Event{a, b, z, feedback(event.Confirm, time.Minute)}, true},
 	} {
 		scenes := memory.Derive(evidenceOf(append(c.events, verdict))).Scenes
 		if len(scenes) != 1 || (scenes[0].Activity == "descaling") != c.counts {
