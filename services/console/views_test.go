@@ -120,6 +120,7 @@ func TestTheExampleHousehold(t *testing.T) {
 		b.see("dialog .sample", "height cm: 143")
 		b.keys("\r")
 		b.see(".fact", "143")
+		b.see("#panel button", "See what replaced it")
 		if facts := s.Run("facts", "--entity", "ethan", "--json"); !strings.Contains(facts, `"value":143`) {
 			t.Errorf("the number did not stay a number:\n%s", facts)
 		}
@@ -127,7 +128,24 @@ func TestTheExampleHousehold(t *testing.T) {
 		b.lose(".fact", "143")
 	})
 
+	run("a scene is corrected, and another forgotten", func(t *testing.T, b *browser) {
+		b.visit("Day")
+		b.press(".line", "Ethan played")
+		b.press("#panel button", "Correct")
+		b.write("dialog [name=text]", "Ethan kept the score\r")
+		b.see("main .line", "Ethan kept the score")
+
+		b.press(".line", "Watching TV")
+		b.see("#panel h1", "Watching TV")
+		b.press("#panel button", "Forget")
+		b.press("dialog .primary", "Forget")
+		b.see("dialog", "Forgot ")
+		b.press("dialog button", "Close")
+		b.lose("main .line", "Watching TV")
+	})
+
 	run("an entity is forgotten only after its preview is confirmed", func(t *testing.T, b *browser) {
+		b.visit("Entities")
 		b.press(".entities a", "Priya Nair")
 		b.see("h1", "Priya Nair")
 		b.press(".heading button", "Forget")
