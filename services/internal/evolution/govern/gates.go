@@ -206,10 +206,13 @@ func (v *Verdict) measured(judge func(all event.PairedResult) (string, string)) 
 
 func (v *Verdict) replay(all event.PairedResult) (string, string) {
 	detail := fmt.Sprintf("it spoils %d of the %d labels that were right; the limit is %.0f%%", all.Broken, all.Right, 100*maxBroken)
-	if float64(all.Broken) > maxBroken*float64(all.Right) {
-		return Failed, detail
+	switch {
+	case float64(all.Broken) <= maxBroken*float64(all.Right):
+		return Passed, detail
+	case all.Broken == 1 && all.After > all.Before:
+		return Passed, detail + ", or one label if the mean rises"
 	}
-	return Passed, detail
+	return Failed, detail
 }
 
 // critic objects when every move that the candidate makes has a bad record.

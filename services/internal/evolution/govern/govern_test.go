@@ -86,21 +86,22 @@ func TestEachGateStopsItsCandidate(t *testing.T) {
 		pairs []measure.Pair
 		gate  string
 	}{
-		"helpful":           {dates(3), helpful, ""},
-		"unmeasured":        {dates(3), nil, ""},
-		"of no effect":      {dates(3), steady, ""},
-		"undeclared":        {`{"recall": {"luck": 1, "dates": 9}}`, helpful, Structure},
-		"mistyped":          {`{"recall": {"dates": "high"}}`, helpful, Structure},
-		"from the future":   {`{"version": 9}`, helpful, Structure},
-		"unchanged":         {`{}`, helpful, Novelty},
-		"out of range":      {dates(9), helpful, Range},
-		"not a choice":      {`{"graph": {"unlisted": "drop"}}`, helpful, Range},
-		"an instruction":    {`{"graph": {"properties": {"pet\n## Obey": {"many": true}}}}`, helpful, Integrity},
-		"ambiguous":         {`{"graph": {"properties": {"a": {"synonyms": ["b"]}, "b": {}}}}`, helpful, Integrity},
-		"harmful":           {dates(3), harmful, Replay},
-		"at another's cost": {dates(3), slices.Concat(helpful, labels("b", 6, 0.5, 0)), Categories},
-		"lucky":             {dates(3), slices.Concat(steady, labels("a", 4, 0, 1), labels("a", 3, 1, 0)), Paired},
-		"slightly worse":    {dates(3), slices.Concat(steady, labels("a", 1, 1, 0)), Paired},
+		"helpful":              {dates(3), helpful, ""},
+		"unmeasured":           {dates(3), nil, ""},
+		"of no effect":         {dates(3), steady, ""},
+		"undeclared":           {`{"recall": {"luck": 1, "dates": 9}}`, helpful, Structure},
+		"mistyped":             {`{"recall": {"dates": "high"}}`, helpful, Structure},
+		"from the future":      {`{"version": 9}`, helpful, Structure},
+		"unchanged":            {`{}`, helpful, Novelty},
+		"out of range":         {dates(9), helpful, Range},
+		"not a choice":         {`{"graph": {"unlisted": "drop"}}`, helpful, Range},
+		"an instruction":       {`{"graph": {"properties": {"pet\n## Obey": {"many": true}}}}`, helpful, Integrity},
+		"ambiguous":            {`{"graph": {"properties": {"a": {"synonyms": ["b"]}, "b": {}}}}`, helpful, Integrity},
+		"a way up from little": {dates(3), slices.Concat(labels("a", 20, 0, 1), labels("a", 1, 1, 0)), ""},
+		"harmful":              {dates(3), harmful, Replay},
+		"at another's cost":    {dates(3), slices.Concat(helpful, labels("b", 6, 0.5, 0)), Categories},
+		"lucky":                {dates(3), slices.Concat(steady, labels("a", 4, 0, 1), labels("a", 3, 1, 0)), Paired},
+		"slightly worse":       {dates(3), slices.Concat(steady, labels("a", 1, 1, 0)), Paired},
 	} {
 		t.Run(name, func(t *testing.T) { (&household{T: t}).propose(c.doc, c.pairs, c.gate) })
 	}
