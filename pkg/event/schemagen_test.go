@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -153,8 +152,8 @@ func typeSchema(d *declaration, description string, example []byte) object {
 		complete["required"] = required
 		delete(data, "required")
 	}
-	if d.name == TypeHealthSample {
-		complete["allOf"] = unitRules()
+	if rules := crossFieldRules[d.name]; rules != nil {
+		complete["allOf"] = rules()
 	}
 	return object{
 		"$schema": dialect, "title": d.name, "description": description, "$ref": "envelope.json",
@@ -163,24 +162,6 @@ func typeSchema(d *declaration, description string, example []byte) object {
 		"else":       given("data", complete),
 		"examples":   []any{json.RawMessage(example)},
 	}
-}
-
-func unitRules() (rules []any) {
-	metrics := map[string][]string{}
-	for _, metric := range slices.Sorted(maps.Keys(Metrics)) {
-		metrics[Metrics[metric]] = append(metrics[Metrics[metric]], metric)
-	}
-	delete(metrics, "")
-	for _, unit := range slices.Sorted(maps.Keys(metrics)) {
-		rules = append(rules, object{
-			"if": given("metric", object{"enum": metrics[unit]}),
-			"then": having(object{
-				"unit":  object{"enum": []string{unit, ""}},
-				"value": object{"type": []string{"number", "null"}, "minimum": 0},
-			}),
-		})
-	}
-	return rules
 }
 
 func schemaOf(s *shape) object {
