@@ -10,6 +10,7 @@ linters:
   settings:
     misspell:
       mode: restricted
+      ignore-rules: [mosquitto]
 
 formatters:
   enable:

@@ -130,7 +130,7 @@ func TestForgettingSurvivesACrash(t *testing.T) {
 		}
 		time.Sleep(delay)
 		s.Kill()
-		<-asked
+		t.Logf("the interrupted forget returned: %v", <-asked)
 		s.Restart()
 	}
 	s.Publish("never", left...)

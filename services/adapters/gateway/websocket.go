@@ -15,7 +15,7 @@ type socket struct{ *websocket.Conn }
 func (s *source) dial(ctx context.Context, url string, subprotocols ...string) (socket, error) {
 	dialing, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
-	conn, _, err := websocket.Dial(dialing, url, &websocket.DialOptions{HTTPClient: s.http, Subprotocols: subprotocols})
+	conn, _, err := websocket.Dial(dialing, url, &websocket.DialOptions{HTTPClient: s.http, Subprotocols: subprotocols}) //nolint:bodyclose // The library owns the body.
 	if err != nil {
 		return socket{}, err
 	}

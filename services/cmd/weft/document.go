@@ -26,10 +26,16 @@ func docCommand(t *target) *cobra.Command {
 	}
 
 	var body api.SectionRequest
-	write := newTending(t, &cobra.Command{Use: "write DOCUMENT HEADING TEXT", Short: "Write a new version of a section", Args: cobra.MinimumNArgs(3)})
+	write := newTending(t, &cobra.Command{
+		Use: "write DOCUMENT HEADING TEXT", Short: "Write a new version of a section",
+		Example: `  weft doc write house Bins "Recycling goes out on Mondays."`, Args: cobra.MinimumNArgs(3),
+	})
 	write.Flags().StringVar(&body.Display, "display", "", "expanded or collapsed (default: as the question and the budget allow)")
 	write.addPrivate(&body.Writing)
-	remove := newTending(t, &cobra.Command{Use: "remove DOCUMENT HEADING", Short: "Remove a section, and keep its history", Args: cobra.ExactArgs(2)})
+	remove := newTending(t, &cobra.Command{
+		Use: "remove DOCUMENT HEADING", Short: "Remove a section, and keep its history",
+		Example: `  weft doc remove house Bins`, Args: cobra.ExactArgs(2),
+	})
 	for _, sub := range []*tending{write, remove} {
 		sub.RunE = func(_ *cobra.Command, args []string) error {
 			body.Document, body.Heading, body.Text = args[0], args[1], strings.Join(args[2:], " ")

@@ -63,7 +63,8 @@ func memoriesCommand(t *target) *cobra.Command {
 
 func workingCommand(t *target) *cobra.Command {
 	c := newTending(t, &cobra.Command{
-		Use: "working CONVERSATION", Short: "Show an open conversation's latest turns and open loops", Args: cobra.ExactArgs(1),
+		Use: "working CONVERSATION", Short: "Show an open conversation's latest turns and open loops",
+		Example: `  weft working kitchen`, Args: cobra.ExactArgs(1),
 	}, "at", "as_of")
 	c.Flag("at").Usage = "as it was at this `time` (default: now)"
 	c.RunE = func(cmd *cobra.Command, args []string) error {

@@ -93,17 +93,17 @@ A MEMORY is the id of a fact, scene or episode, or a citation from recall such a
 		})
 	}
 	c.AddCommand(
-		actionCommand(t, "tell", "tell TEXT", "Give assistants an instruction, or put them right"),
-		actionCommand(t, event.Correct, "correct [MEMORY] [TEXT]", "Say what is right"),
-		actionCommand(t, event.Confirm, "confirm [MEMORY] [TEXT]", "Say that a memory is right"),
-		actionCommand(t, event.Retract, "retract [MEMORY] [TEXT]", "Say that a memory is wrong"),
-		actionCommand(t, event.Pin, "pin [MEMORY] [TEXT]", "Keep a memory from fading"),
+		actionCommand(t, "tell", "tell TEXT", "Give assistants an instruction, or put them right", `"only remind me about the jersey"`),
+		actionCommand(t, event.Correct, "correct [MEMORY] [TEXT]", "Say what is right", "fact-3f2a… --value 38"),
+		actionCommand(t, event.Confirm, "confirm [MEMORY] [TEXT]", "Say that a memory is right", `"event phone/mei 17"`),
+		actionCommand(t, event.Retract, "retract [MEMORY] [TEXT]", "Say that a memory is wrong", "--entity mei --property likes --was coffee"),
+		actionCommand(t, event.Pin, "pin [MEMORY] [TEXT]", "Keep a memory from fading", "scene-91c0…"),
 	)
 	return c.Command
 }
 
-func actionCommand(t *target, action, use, short string) *cobra.Command {
-	c := newTending(t, &cobra.Command{Use: use, Short: short})
+func actionCommand(t *target, action, use, short, example string) *cobra.Command {
+	c := newTending(t, &cobra.Command{Use: use, Short: short, Example: "  weft feedback " + action + " " + example})
 	var f client.Feedback
 	var value, was string
 	flags := c.Flags()

@@ -38,7 +38,10 @@ func skillCommand(t *target) *cobra.Command {
 	}
 
 	var version api.SkillRequest
-	write := newTending(t, &cobra.Command{Use: "write NAME", Short: "Write a new version, without publishing it", Args: cobra.ExactArgs(1)})
+	write := newTending(t, &cobra.Command{
+		Use: "write NAME", Short: "Write a new version, without publishing it",
+		Example: `  weft skill write book-table --trigger "book a table" --step "Call the restaurant"`, Args: cobra.ExactArgs(1),
+	})
 	write.Flags().StringVar(&version.Trigger, "trigger", "", "the `tasks` that it is for")
 	write.Flags().StringArrayVar(&version.Steps, "step", nil, "a `step`; give them in order")
 	write.Flags().StringArrayVar(&version.Constraints, "constraint", nil, "a `constraint`; may be repeated")
@@ -50,7 +53,10 @@ func skillCommand(t *target) *cobra.Command {
 	}
 
 	var release api.ReleaseRequest
-	publish := newTending(t, &cobra.Command{Use: "publish NAME [VERSION|draft]", Short: "Publish a version: by default, the last one written", Args: cobra.RangeArgs(1, 2)})
+	publish := newTending(t, &cobra.Command{
+		Use: "publish NAME [VERSION|draft]", Short: "Publish a version: by default, the last one written",
+		Example: `  weft skill publish book-table`, Args: cobra.RangeArgs(1, 2),
+	})
 	publish.Flags().BoolVar(&release.Reword, "reword", false, "have the language model word the draft first")
 	publish.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) > 1 {
@@ -59,7 +65,10 @@ func skillCommand(t *target) *cobra.Command {
 		return publish.write("skills/"+url.PathEscape(args[0])+"/publish", release)
 	}
 
-	rollback := newTending(t, &cobra.Command{Use: "rollback NAME", Short: "Go back to the version published before, or withdraw the first", Args: cobra.ExactArgs(1)})
+	rollback := newTending(t, &cobra.Command{
+		Use: "rollback NAME", Short: "Go back to the version published before, or withdraw the first",
+		Example: `  weft skill rollback book-table`, Args: cobra.ExactArgs(1),
+	})
 	rollback.RunE = func(_ *cobra.Command, args []string) error {
 		return rollback.write("skills/"+url.PathEscape(args[0])+"/rollback", nil)
 	}

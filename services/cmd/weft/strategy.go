@@ -63,7 +63,10 @@ func (g governed) candidate(cmd *cobra.Command, c *choice, args []string) (json.
 }
 
 func strategyShowCommand(t *target) *cobra.Command {
-	cmd := &cobra.Command{Use: "show [STRATEGY]", Short: "Print the strategy in force, or another, whole", Args: cobra.MaximumNArgs(1)}
+	cmd := &cobra.Command{
+		Use: "show [STRATEGY]", Short: "Print the strategy in force, or another, whole",
+		Example: `  weft strategy show > mine.json`, Args: cobra.MaximumNArgs(1),
+	}
 	asOf := cmd.Flags().String("as-of", "", "as it was at this `position` or time of arrival")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		strategies, err := t.strategies(cmd, *asOf, strings.Join(args, ""))
@@ -104,8 +107,9 @@ func (t *target) strategies(cmd *cobra.Command, asOf string, sources ...string) 
 
 func strategyDiffCommand(t *target) *cobra.Command {
 	return &cobra.Command{
-		Use:   "diff [[FROM] TO]",
-		Short: "List the fields on which two strategies differ",
+		Use:     "diff [[FROM] TO]",
+		Short:   "List the fields on which two strategies differ",
+		Example: `  weft strategy diff mine.json`,
 		Long: `List the fields on which two strategies differ. Given one, it is compared with the strategy in
 force; given none, the strategy in force is compared with the default.`,
 		Args: cobra.MaximumNArgs(2),
@@ -234,9 +238,10 @@ func printEntry(cmd *cobra.Command, t *target, e govern.Entry) error {
 
 func strategyRollbackCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "rollback [ID]",
-		Short: "Undo the latest change of strategy, or return to an earlier one",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "rollback [ID]",
+		Short:   "Undo the latest change of strategy, or return to an earlier one",
+		Example: `  weft strategy rollback`,
+		Args:    cobra.MaximumNArgs(1),
 	}
 	motive := cmd.Flags().StringP("motive", "m", "", "why, for the log")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -250,7 +255,10 @@ func strategyRollbackCommand(t *target) *cobra.Command {
 }
 
 func strategyHistoryCommand(t *target) *cobra.Command {
-	cmd := &cobra.Command{Use: "history", Short: "List every decision, rejections too, oldest first", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "history", Short: "List every decision, rejections too, oldest first",
+		Example: `  weft strategy history`, Args: cobra.NoArgs,
+	}
 	full := cmd.Flags().Bool("full", false, "show each decision's changes, gates and results")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		g, err := t.governed(cmd, "")

@@ -16,10 +16,11 @@ import (
 
 func suiteCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "suite",
-		Short: "Make a labelled suite, for eval, diagnose and evolve",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use:     "suite",
+		Short:   "Make a labelled suite, for eval, diagnose and evolve",
+		Example: `  weft suite simulate sim && weft eval sim`,
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(suiteFeedbackCommand(t), suiteSimulateCommand())
 	return cmd
@@ -63,8 +64,9 @@ does not reach it.`,
 
 func suiteSimulateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "simulate FOLDER",
-		Short: "Write a simulated household, and questions with known answers",
+		Use:     "simulate FOLDER",
+		Short:   "Write a simulated household, and questions with known answers",
+		Example: `  weft suite simulate sim`,
 		Long: `Write the example household's events, and questions of seven kinds: single-hop, multi-hop, knowledge
 update, temporal, implicit preference, abstention and visual.`,
 		Args: cobra.ExactArgs(1),
