@@ -27,6 +27,9 @@ type household struct {
 	name string
 	live *memory.Live // Nil until its history has been read.
 	need *memory.Interval
+	// ahead is set while it retraces what an earlier worker stored, up to that position. It woke
+	// with that worker's scenes, so its graph is wrong, while the stored one is already right.
+	ahead event.Position
 	// size is its events in memory, of which untrimmed came since the last trim.
 	size, untrimmed int
 
@@ -43,17 +46,24 @@ func newHousehold(name string, isNew bool) *household {
 	return h
 }
 
-// step applies evidence and hands on the changes. It reports false if it needs h.need first.
+// step applies evidence and hands on the changes. It reports false if it must read first.
 func (p *partition) step(ctx context.Context, h *household, s *step, keep time.Duration) (done bool) {
 	if p.Failure(h.name) != nil {
 		return true
 	}
 	defer p.survive(h, s.position.Seq(), func() { done = true })
 
+	if h.ahead != 0 && s.position > h.ahead {
+		h.live, h.size = nil, 0
+		return false
+	}
 	viewers := h.live.Viewers()
 	changes, need := h.live.Apply(s.evidence)
 	if h.need = need; need != nil {
 		return false
+	}
+	if h.ahead != 0 {
+		changes = slices.DeleteFunc(changes, func(c memory.Change) bool { return c.Class == memory.Entity || c.Class == memory.Fact })
 	}
 	rows := make([]store.Row, 0, len(changes))
 	gazetteers := topics.Gazetteers{}
@@ -119,7 +129,7 @@ func (p *partition) stepLoading(ctx context.Context, h *household, s *step, keep
 		var err error
 		switch {
 		case h.live == nil:
-			err = p.load(ctx, h, until.Seq(), func() error { return p.wake(ctx, h, until) })
+			err = p.load(ctx, h, until.Seq(), func() error { return p.wake(ctx, h, s, until) })
 		case h.need != nil:
 			err = p.load(ctx, h, until.Seq(), func() error {
 				evidence, err := p.store.Evidence(ctx, h.name, store.EvidenceFilter{Viewer: store.Everyone, Until: &until, Overlap: h.need})
@@ -155,7 +165,7 @@ func (p *partition) load(ctx context.Context, h *household, seq uint64, read fun
 	return projector.Retry(ctx, p.logger, "read a household's past", read)
 }
 
-func (p *partition) wake(ctx context.Context, h *household, until event.Position) error {
+func (p *partition) wake(ctx context.Context, h *household, s *step, until event.Position) error {
 	// Its history includes its stored scenes, some of which may still be in the buffer.
 	if p.buffer.holds(h.name) {
 		if err := p.Projector.Flush(ctx); err != nil {
@@ -163,10 +173,18 @@ func (p *partition) wake(ctx context.Context, h *household, until event.Position
 		}
 	}
 	history, err := p.store.History(ctx, h.name, until)
-	if err == nil {
-		h.live = memory.NewLive(history)
+	if err != nil {
+		return err
 	}
-	return err
+	// Read second, so that it covers the scenes even if a stalled worker's write lands in between.
+	stored, err := p.store.LastVersion(ctx, h.name)
+	if err != nil {
+		return err
+	}
+	if h.live, h.ahead = memory.NewLive(history), 0; s.position <= stored {
+		h.ahead = stored
+	}
+	return nil
 }
 
 func (p *partition) reconcile(ctx context.Context, name string, s *step) error {

@@ -115,6 +115,21 @@ func content(t *testing.T, h *client.Household, route string, q client.Query) (i
 	return items
 }
 
+// explain logs the stored items that differ from those derived from scratch.
+func explain(t *testing.T, h *client.Household) {
+	for _, viewer := range []string{"", "mei", "jun"} {
+		for _, route := range []string{"scenes", "episodes", "days", "entities", "facts"} {
+			stored := content(t, h, route, client.Query{Viewer: viewer})
+			scratch := content(t, h, route, client.Query{Viewer: viewer, AsOf: event.Latest.String()})
+			for _, item := range slices.Concat(stored, scratch) {
+				if isStored := slices.Contains(stored, item); isStored != slices.Contains(scratch, item) {
+					t.Logf("%s, view %q, stored %t: %s", h.Name(), viewer, isStored, item)
+				}
+			}
+		}
+	}
+}
+
 func TestEveryAcknowledgedEventSurvivesSIGKILLExactlyOnce(t *testing.T) {
 	s := start(t)
 	const gateways = 4
@@ -169,6 +184,8 @@ func TestEveryAcknowledgedEventSurvivesSIGKILLExactlyOnce(t *testing.T) {
 		s.Publish("clean-"+name(i), slices.Concat(acknowledged[i], pending[i])...)
 		if got, want := s.Digest(name(i)), s.Digest("clean-"+name(i)); got != want {
 			t.Errorf("after the crashes %s has digest %s, and without them %s", name(i), got, want)
+			explain(t, s.Household(name(i)))
+			explain(t, s.Household("clean-"+name(i)))
 		}
 	}
 	if twice := s.Query("SELECT count() - uniqExact(household, source, id) FROM evidence"); twice != "0" {

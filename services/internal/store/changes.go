@@ -65,7 +65,5 @@ func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (
 func (s *Store) LastStep(ctx context.Context, household string) (event.Position, error) {
 	w := inHousehold(household)
 	w.and("bitAnd(version, %[1]d) != %[1]d", event.MaxIndex)
-	var version uint64
-	err := s.one(ctx, fmt.Sprintf("SELECT max(version) FROM weft_store.items WHERE %s", w), &version)
-	return event.Position(version), err
+	return s.lastVersion(ctx, w)
 }

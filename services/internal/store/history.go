@@ -13,8 +13,7 @@ import (
 // History reads what the live path needs to resume a household at a position. It is nil if the
 // household had no evidence by then.
 //
-// The scenes are the stored ones, which after a crash may be ahead of the position. That does
-// no harm: the same changes are about to be applied again, and they end at the same scenes.
+// The scenes are the stored ones, which after a crash may be ahead of the position: see LastVersion.
 func (s *Store) History(ctx context.Context, household string, until event.Position) (*memory.History, error) {
 	all := EvidenceFilter{Viewer: Everyone, Until: &until}
 	h := &memory.History{Scenes: map[string][]*model.Scene{}}
@@ -35,4 +34,15 @@ func (s *Store) History(ctx context.Context, household string, until event.Posit
 		h.Scenes[row.Viewer] = append(h.Scenes[row.Viewer], row.Item.(*model.Scene))
 		return nil
 	})
+}
+
+// LastVersion is the position up to which the household's items have been written.
+func (s *Store) LastVersion(ctx context.Context, household string) (event.Position, error) {
+	return s.lastVersion(ctx, inHousehold(household))
+}
+
+func (s *Store) lastVersion(ctx context.Context, w where) (event.Position, error) {
+	var version uint64
+	err := s.one(ctx, fmt.Sprintf("SELECT max(version) FROM weft_store.items WHERE %s", w), &version)
+	return event.Position(version), err
 }
