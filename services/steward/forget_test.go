@@ -225,7 +225,9 @@ func readEverything(t *testing.T, s *wefttest.Server, past event.Position) strin
 		}
 		for _, asOf := range []string{"", past.String()} {
 			query := url.Values{}
-			for key, value := range map[string]string{"viewer": "mei", "limit": "10000", "as_of": asOf} {
+			for key, value := range map[string]string{
+				"viewer": "mei", "limit": "10000", "as_of": asOf, "from": "2000-01-01", "to": "2100-01-01", "conversation": "c",
+			} {
 				if slices.Contains(route.Query, key) && value != "" {
 					query.Set(key, value)
 				}
