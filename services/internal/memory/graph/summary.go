@@ -22,6 +22,8 @@ var phrases = map[string]string{
 	propAlias: " is also known as ", propSameAs: " is the same as ", propDistinct: " is not ",
 }
 
+var answers = map[bool]string{true: "yes", false: "no"}
+
 func (m *merger) summarize(f *event.Fact) string {
 	subject, value := m.nameOf(f.Entity), valueText(f.Value)
 	if m.entities[f.Entity].Kind != device {
@@ -39,9 +41,14 @@ func (m *merger) summarize(f *event.Fact) string {
 		return text.Clip(subject+" has a "+f.Property, maxSummaryRunes)
 	}
 
+	property := strings.ReplaceAll(f.Property, "_", " ")
+	if yes, ok := f.Value.(bool); ok {
+		// The property may be a verb, a noun or an adjective, so no one sentence fits.
+		return text.Clip(subject+", "+property+": "+answers[yes], maxSummaryRunes)
+	}
 	phrase, ok := phrases[f.Property]
 	if !ok {
-		phrase = "'s " + strings.ReplaceAll(f.Property, "_", " ") + " is "
+		phrase = "'s " + property + " is "
 	}
 	if m.members[value] {
 		value = m.nameOf(value)
