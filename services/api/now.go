@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -22,6 +23,9 @@ func (a *API) getNow(r *request) (any, error) {
 	}
 	var now event.Now
 	if past {
+		if arrival, isTime := parseTime(r.query.Get("as_of")); isTime && at.IsZero() {
+			at = arrival
+		}
 		now, err = a.nowThen(r.ctx, r.household, viewer, position, at)
 	} else {
 		now, err = a.now(r.ctx, r.household, viewer, at)
@@ -38,10 +42,7 @@ func (a *API) nowThen(ctx context.Context, household, viewer string, position ev
 	if err != nil {
 		return event.Now{}, err
 	}
-	if at.IsZero() {
-		at = view.reader.Now
-	}
-	return describeNow(at, view.Evidence, view.Scenes, view.reader.Gazetteer), nil
+	return describeNow(cmp.Or(at, view.reader.Now, time.Now()), view.Evidence, view.Scenes, view.reader.Gazetteer), nil
 }
 
 // now describes the household at a time, by default the present, from what is known now.
