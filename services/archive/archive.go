@@ -3,6 +3,7 @@ package archive
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -15,14 +16,14 @@ import (
 const Name = "archive"
 
 // maxBufferedBytes bounds the JSON that waits for ClickHouse. Past it, the log holds the rest.
-const maxBufferedBytes = 32 << 20
+const maxBufferedBytes = 24 << 20
 
 // Service implements projector.Service.
 type Service struct {
 	projector *projector.Projector
 
 	mu   sync.Mutex
-	rows []store.Archived
+	rows [][]store.Archived // By record.
 	// waiting is the bytes in rows, and writing those that a flush has taken.
 	waiting, writing int
 }
@@ -44,7 +45,7 @@ func (s *Service) Flush(ctx context.Context) (err error) {
 	s.rows, s.waiting, s.writing = nil, 0, s.waiting
 	s.mu.Unlock()
 	if len(rows) > 0 {
-		err = s.projector.Store.InsertEvidence(ctx, rows)
+		err = s.projector.Store.InsertEvidence(ctx, slices.Concat(rows...))
 	}
 
 	s.mu.Lock()
@@ -65,7 +66,9 @@ func (s *Service) hasRoom() bool {
 func (s *Service) add(rows []store.Archived) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.rows = append(s.rows, rows...)
+	if len(rows) > 0 {
+		s.rows = append(s.rows, rows)
+	}
 	for _, row := range rows {
 		s.waiting += len(row.JSON)
 	}
@@ -105,5 +108,7 @@ func (s *Service) forget(ctx context.Context, intent *eventlog.Forget) error {
 }
 
 func (p *partition) Applied() eventlog.Checkpoint { return *p.applied.Load() }
+
+func (*partition) Hurry() {}
 
 func (*partition) Wait() {}

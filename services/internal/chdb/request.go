@@ -17,7 +17,7 @@ import (
 // request is what a client asked for, in the terms of ClickHouse's HTTP interface.
 type request struct {
 	query      string // from the URL; the body continues it, or holds its rows
-	body       []byte
+	body       [][]byte
 	database   string
 	format     string // for a statement with no FORMAT clause
 	revision   uint64 // of the Native format that the client reads
@@ -84,13 +84,13 @@ func readRequest(w http.ResponseWriter, r *http.Request, options url.Values, max
 
 // readBody returns the body, or adds its fields to options if it is a multipart form.
 // Reading all of it first means that a client that breaks off inserts nothing.
-func readBody(r *http.Request, options url.Values, maxBytes int64) ([]byte, error) {
+func readBody(r *http.Request, options url.Values, maxBytes int64) ([][]byte, error) {
 	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media != "multipart/form-data" {
-		var body bytes.Buffer
+		var body chunks
 		if _, err := io.Copy(&body, r.Body); err != nil {
 			return nil, badArguments.errorf("Cannot read a request of at most %d bytes: %v", maxBytes, err)
 		}
-		return body.Bytes(), nil
+		return body, nil
 	}
 
 	if err := r.ParseMultipartForm(maxBytes); err != nil {
@@ -103,8 +103,16 @@ func readBody(r *http.Request, options url.Values, maxBytes int64) ([]byte, erro
 	return nil, nil
 }
 
+// chunks gathers an insert, which is megabytes long, without copying it again as it grows.
+type chunks [][]byte
+
+func (c *chunks) Write(p []byte) (int, error) {
+	*c = append(*c, bytes.Clone(p))
+	return len(p), nil
+}
+
 func (r *request) sql() string {
-	return strings.TrimSpace(r.query + "\n" + string(r.body))
+	return strings.TrimSpace(r.query + "\n" + string(bytes.Join(r.body, nil)))
 }
 
 var quoter = strings.NewReplacer(`\`, `\\`, "'", `\'`, "`", "\\`")

@@ -36,7 +36,7 @@ func (s *session) query(sql, format string, parameters map[string]string) ([]byt
 }
 
 // insert runs an INSERT statement that has no FORMAT clause, with data as its rows.
-func (s *session) insert(sql, format string, data []byte) error {
+func (s *session) insert(sql, format string, data [][]byte) error {
 	stream := s.lib.insert(*s.handle, sql, format)
 	defer s.lib.insertDestroy(stream)
 	if message := s.lib.insertError(stream); message != "" {
@@ -44,7 +44,11 @@ func (s *session) insert(sql, format string, data []byte) error {
 	}
 
 	// A failed append is reported, with its cause, when the stream is finished.
-	s.lib.insertAppend(stream, unsafe.SliceData(data), len(data))
+	for _, chunk := range data {
+		if s.lib.insertAppend(stream, unsafe.SliceData(chunk), len(chunk)) != 0 {
+			break
+		}
+	}
 	_, err := s.take(s.lib.insertDone(stream))
 	return err
 }

@@ -19,7 +19,7 @@ func (s *Store) DeleteForgotten(ctx context.Context, household string, positions
 	if len(positions) == 0 {
 		return nil
 	}
-	err := s.insert(ctx, string(ForgottenTable), slices.Repeat([]string{household}, len(positions)),
+	err := s.insertBatch(ctx, string(ForgottenTable), slices.Repeat([]string{household}, len(positions)),
 		column(positions, func(p *event.Position) uint64 { return uint64(*p) }),
 		slices.Repeat([]time.Time{time.Now()}, len(positions)))
 	if err != nil {

@@ -78,17 +78,21 @@ func extent(h memory.Head) memory.Interval {
 
 // InsertItems writes rows as one atomic block. For each item, the highest version wins.
 func (s *Store) InsertItems(ctx context.Context, rows []Row) error {
-	heads, bodies := make([]memory.Head, len(rows)), make([]string, len(rows))
+	heads, bodies := make([]memory.Head, len(rows)), make([][]byte, len(rows))
+	first := make(map[memory.Item]int, len(rows)) // Views share most of their items.
 	for i, row := range rows {
 		var content any = row.ReplacedBy
-		if row.Item != nil {
-			heads[i], content = memory.HeadOf(row.Item), row.Item
+		if j, shared := first[row.Item]; shared {
+			heads[i], bodies[i] = heads[j], bodies[j]
+			continue
+		} else if row.Item != nil {
+			heads[i], content, first[row.Item] = memory.HeadOf(row.Item), row.Item, i
 		}
 		body, err := json.Marshal(content)
 		if err != nil {
 			return fmt.Errorf("encode %s %s: %w", row.Class, row.ID, err)
 		}
-		bodies[i] = string(body)
+		bodies[i] = body
 	}
 	return s.insert(ctx, "items",
 		column(rows, func(r *Row) string { return r.Household }),

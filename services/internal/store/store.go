@@ -87,30 +87,3 @@ func (s *Store) each(ctx context.Context, query string, dest []any, row func() e
 func (s *Store) one(ctx context.Context, query string, dest ...any) error {
 	return s.each(ctx, query, dest, func() error { return nil })
 }
-
-// insert writes whole columns, in the table's order, as one atomic block.
-func (s *Store) insert(ctx context.Context, table string, columns ...any) error {
-	batch, err := s.conn.PrepareBatch(ctx, "INSERT INTO weft_store."+table)
-	if err != nil {
-		return fmt.Errorf("insert into %s: %w", table, err)
-	}
-	defer func() { _ = batch.Close() }()
-	for i, values := range columns {
-		if err := batch.Column(i).Append(values); err != nil {
-			return fmt.Errorf("insert into %s: %w", table, err)
-		}
-	}
-	if err := batch.Send(); err != nil {
-		return fmt.Errorf("insert into %s: %w", table, err)
-	}
-	return nil
-}
-
-// column picks one value from each row.
-func column[R, V any](rows []R, value func(*R) V) []V {
-	values := make([]V, len(rows))
-	for i := range rows {
-		values[i] = value(&rows[i])
-	}
-	return values
-}
