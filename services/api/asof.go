@@ -106,8 +106,8 @@ func (a *API) pastView(ctx context.Context, household, viewer string, position e
 	view.reader.Gazetteer, view.members = graph.NewGazetteer(view.Entities), sync.OnceValue(view.Members)
 	view.index = sync.OnceValue(func() *life.Memory { return life.New(view.View) })
 	for _, e := range view.Evidence {
-		if e.Received.After(view.reader.Now) {
-			view.reader.Now = e.Received
+		if e.Received().After(view.reader.Now) {
+			view.reader.Now = e.Received()
 		}
 	}
 

@@ -43,8 +43,14 @@ func (l *Log) Append(ctx context.Context, partition int, after Checkpoint, entri
 	if err != nil {
 		return nil, err
 	}
+	sections, size := make([]section, len(keys)), 0
 	for i, k := range keys {
-		f.body = sealSection(k, f, groups[i]).appendTo(f.body, KindEvents)
+		sections[i] = sealSection(k, f, groups[i])
+		size += len(k.id) + binary.MaxVarintLen32 + len(sections[i].sealed)
+	}
+	f.body = make([]byte, 0, size)
+	for _, s := range sections {
+		f.body = s.appendTo(f.body, KindEvents)
 	}
 
 	var rec *Record

@@ -17,7 +17,7 @@ import (
 
 // A partition caches this much of its latest records, opened, and of its carried sections.
 const (
-	recentBytes  = 16 << 20
+	recentBytes  = 8 << 20
 	carriedBytes = 16 << 20
 )
 

@@ -92,13 +92,16 @@ func (f *frame) sections() ([]section, error) {
 	return sections, c.err
 }
 
+// scratch is where a section is put together.
+type scratch struct{ plain, compressed []byte }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
 // sealSection seals entries of k's household and day, which arrived in the record origin.
 func sealSection(k *key, origin *frame, entries []Entry) section {
-	size := 1 + binary.MaxVarintLen16 + len(k.household)
-	for i := range entries {
-		size += len(entries[i].JSON) + 2*binary.MaxVarintLen32
-	}
-	plain := appendBytes(append(make([]byte, 0, size), codecNone), k.household)
+	room := scratches.Get().(*scratch)
+	defer scratches.Put(room)
+	plain := appendBytes(append(room.plain[:0], codecNone), k.household)
 
 	// Indexes are written as steps, which are nearly always 1 and so compress to nothing.
 	last := 0
@@ -107,8 +110,9 @@ func sealSection(k *key, origin *frame, entries []Entry) section {
 		plain = appendBytes(binary.AppendUvarint(plain, uint64(index-last)), entries[i].JSON)
 		last = index
 	}
-	if len(plain) >= compressFrom {
-		plain = compressor().EncodeAll(plain[1:], append(make([]byte, 0, len(plain)/4), codecZstd))
+	if room.plain = plain; len(plain) >= compressFrom {
+		room.compressed = compressor().EncodeAll(plain[1:], append(room.compressed[:0], codecZstd))
+		plain = room.compressed
 	}
 	return section{key: k.id, origin: origin.seq, sealed: k.secret.seal(plain, binding(origin.partition, k.id, origin.seq))}
 }

@@ -1,7 +1,9 @@
 package memory_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -67,4 +69,47 @@ func BenchmarkLongDrive(b *testing.B) {
 	}
 	perEvent(b, len(evidence))
 	b.ReportMetric(float64(spent[5])/float64(spent[1]), "last/second")
+}
+
+// BenchmarkHeld measures what an active household keeps in memory, so as to take events up to six
+// hours late without reading the archive. The households stop at different hours of their fourth day.
+func BenchmarkHeld(b *testing.B) {
+	const households, batch, keep = 24, 100, 6 * time.Hour
+	var uploads [households][]event.Event
+	for i := range uploads {
+		all := simulated(uint64(i), 4)
+		uploads[i] = all[:len(all)-i*len(all)/4/households]
+	}
+	heap := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc)
+	}
+	for b.Loop() {
+		before, size := heap(), 0
+		held = nil
+		for _, events := range uploads {
+			s := newShell(b)
+			for events := range slices.Chunk(events, batch) {
+				s.apply(decoded(b, events))
+				s.live.Trim(keep)
+			}
+			held, size = append(held, s.live), size+s.live.Size()
+		}
+		b.ReportMetric((heap()-before)/households/1000, "kB/household")
+		b.ReportMetric(float64(size)/households, "size/household")
+	}
+	runtime.KeepAlive(uploads)
+}
+
+// held outlives the benchmark, so that -memprofile shows it.
+var held []*memory.Live
+
+// decoded gives events memory of their own, as the log's readers do.
+func decoded(b *testing.B, events []event.Event) (own []event.Event) {
+	if err := json.Unmarshal([]byte(asJSON(events)), &own); err != nil {
+		b.Fatal(err)
+	}
+	return own
 }

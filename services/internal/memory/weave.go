@@ -147,9 +147,9 @@ func (s *step) place(e *model.Evidence, name string, present bool) {
 		i, found = slices.BinarySearchFunc(t.events, e, model.Compare)
 	}
 	if present && !found {
-		t.insert(i, e)
+		t.events = slices.Insert(t.events, i, e)
 	} else if !present && found {
-		t.events = slices.Concat(t.events[:i], t.events[i+1:])
+		t.events = slices.Delete(t.events, i, i+1)
 	}
 	first, last := floorDiv(e.At-int64(margin), block), floorDiv(e.At+int64(margin), block)
 	from, to := fusion.Disturbed(name, t.events, i, e.At, s.setting)
@@ -159,15 +159,6 @@ func (s *step) place(e *model.Evidence, name string, present bool) {
 		}
 	}
 	s.scanned = s.scanned.union(Interval{first * int64(block), (last + 1) * int64(block)}.pad(margin))
-}
-
-// insert never moves events within the array, because pieces may hold slices of it.
-func (t *track) insert(i int, e *model.Evidence) {
-	if i == len(t.events) {
-		t.events = append(t.events, e)
-		return
-	}
-	t.events = slices.Concat(t.events[:i], []*model.Evidence{e}, t.events[i:])
 }
 
 func extentOf(e *model.Evidence, s *model.Setting) Interval {

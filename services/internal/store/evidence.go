@@ -40,14 +40,14 @@ func (s *Store) InsertEvidence(ctx context.Context, rows []Archived) error {
 		column(rows, func(r *Archived) bool { return r.Private }),
 		column(rows, func(r *Archived) int64 { return int64(r.End().Sub(r.Time)) }),
 		column(rows, func(r *Archived) int32 { _, offset := r.Time.Zone(); return int32(offset) }),
-		column(rows, func(r *Archived) int64 { return r.Received.UnixNano() }),
+		column(rows, func(r *Archived) int64 { return r.Received().UnixNano() }),
 		column(rows, func(r *Archived) uint64 { return uint64(r.Position) }),
 		column(rows, func(r *Archived) string { return r.Item }),
 		column(rows, func(r *Archived) int64 { return r.Revision }),
 		column(rows, func(r *Archived) bool { return r.Deleted }),
 		column(rows, func(r *Archived) string { return fusion.Track(r.Evidence) }),
 		values, units,
-		column(rows, func(r *Archived) string { return string(r.JSON) }),
+		column(rows, func(r *Archived) []byte { return r.JSON }),
 	)
 }
 

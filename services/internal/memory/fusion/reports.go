@@ -13,6 +13,9 @@ import (
 // aroundDrive is how long before and after moving a car's doors and ignition are part of the drive.
 const aroundDrive = 2 * minute
 
+// drivingMPS is more speed than a parked car's receiver reports.
+const drivingMPS = 3
+
 // carSpeed reads the speed signal, which VSS gives in km/h.
 func carSpeed(d *event.VehicleSignal) (mps float64, ok bool) {
 	value, ok := d.Value.(float64)
@@ -48,11 +51,17 @@ func reportedPace(e *model.Evidence) pace {
 			return paceFast
 		}
 	case *event.LocationFix:
-		if positive(d.SpeedMPS) > 3 && fromCar(e) {
+		if positive(d.SpeedMPS) > drivingMPS && fromCar(e) {
 			return paceFast
 		}
 	}
 	return paceNone
+}
+
+// ShowsDriving reports whether an event says that its device is going at the pace of a vehicle.
+func ShowsDriving(e *model.Evidence) bool {
+	fix, ok := e.Data.(*event.LocationFix)
+	return ok && positive(fix.SpeedMPS) > drivingMPS || reportedPace(e) == paceFast
 }
 
 func (w window) reportsMotion() bool {

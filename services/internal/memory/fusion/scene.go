@@ -103,7 +103,7 @@ func (d *draft) link(relation string, e *model.Evidence, reason string) {
 func (d *draft) finish(wait int64) *model.Scene {
 	key := cmp.Or(d.key, d.first)
 	d.ID = model.NewID("scene", key.Source, key.ID)
-	d.First, d.Known = d.first.Ref, d.first.Received
+	d.First, d.Known = d.first.Ref, d.first.Received()
 	d.Start, d.End = localTime(d.start, d.first, d.setting), localTime(d.end, d.last, d.setting)
 	d.Closes = d.End.Add(time.Duration(wait))
 	d.Figures.DurationS = round(seconds(d.end-d.start), 1e3)

@@ -25,6 +25,12 @@ func isVital(d *event.HealthSample) bool {
 	return numeric && (d.Metric == "heart_rate" || d.Metric == "steps")
 }
 
+// IsVital reports whether an event is a heart rate or a count of steps, which never makes a scene.
+func IsVital(e *model.Evidence) bool {
+	d, ok := e.Data.(*event.HealthSample)
+	return ok && isVital(d)
+}
+
 func (v *pulse) add(d *event.HealthSample) {
 	value, _ := d.Value.(float64)
 	if value = positive(&value); d.Metric == "steps" {

@@ -168,5 +168,5 @@ func citeOf(e *model.Evidence, c event.Certainty, reading float64) cite {
 	if c.Confidence != nil {
 		reading *= min(max(*c.Confidence, 0), 1)
 	}
-	return cite{ref: e.Ref, time: e.Time, known: e.Received, person: e.Person, confidence: reading}
+	return cite{ref: e.Ref, time: e.Time, known: e.Received(), person: e.Person, confidence: reading}
 }

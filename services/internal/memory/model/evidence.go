@@ -19,28 +19,40 @@ type Evidence struct {
 	Person  string
 	Private bool
 
+	Deleted  bool
 	Item     string
 	Revision int64
-	Deleted  bool
 
 	// Data is nil for a type without a schema, and may be nil for a deleted item.
 	Data event.Payload
 
 	// Position and Received depend on arrival, so no rule may decide anything by them.
 	Position event.Position
-	Received time.Time
+	received int64 // Unix nanoseconds, or zero. Millions of these are held, so they are kept small.
 }
 
 // NewEvidence decodes a valid event.
 func NewEvidence(e event.Event, position event.Position, received time.Time) *Evidence {
 	// Data that passed validation under an older schema must not halt a reader.
 	data, _ := e.Payload()
-	return &Evidence{
+	evidence := &Evidence{
 		Ref: e.Ref(), Type: e.Type, Time: e.Time, At: e.Time.UnixNano(),
 		Person: e.Person, Private: e.Visibility == event.Private,
 		Item: e.Item, Revision: e.Revision, Deleted: e.Deleted,
-		Data: data, Position: position, Received: received,
+		Data: data, Position: position,
 	}
+	if !received.IsZero() {
+		evidence.received = received.UnixNano()
+	}
+	return evidence
+}
+
+// Received is when the event entered the log, or zero if it has not.
+func (e *Evidence) Received() time.Time {
+	if e.received == 0 {
+		return time.Time{}
+	}
+	return time.Unix(0, e.received).UTC()
 }
 
 // Compare orders evidence by time, then source and id.
