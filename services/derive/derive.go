@@ -32,8 +32,8 @@ const (
 	// from nothing. What was removed before then has left no tombstone.
 	Horizon = "horizon"
 
-	// DefaultMaxEvents is about 350 MB.
-	DefaultMaxEvents = 600_000
+	// DefaultMaxEvents is about 2 GB, and lets 1,000 households take events six hours late.
+	DefaultMaxEvents = 2_000_000
 	// maxBufferedRows bounds the changes that wait for ClickHouse.
 	maxBufferedRows = 200_000
 	// maxLoads bounds the households that read their past at once.
@@ -51,6 +51,8 @@ type Config struct {
 	// MaxEvents bounds the recent evidence in memory, across households; zero means DefaultMaxEvents.
 	// Past it, late events are served from ClickHouse.
 	MaxEvents int
+	// Yield reports whether ingest, in this process, is short of the processor.
+	Yield func() bool
 }
 
 // Service implements projector.Service.
@@ -62,6 +64,7 @@ type Service struct {
 	buffer *rowBuffer
 
 	failures sync.Map // Of household to error.
+	behind   sync.Map // A set of households.
 }
 
 // New makes the service that cfg.Projector will run.
@@ -188,4 +191,10 @@ func (s *Service) Failure(household string) error {
 	failure, _ := s.failures.Load(household)
 	err, _ := failure.(error)
 	return err
+}
+
+// Behind reports whether many of a household's events are waiting to be derived.
+func (s *Service) Behind(household string) bool {
+	_, behind := s.behind.Load(household)
+	return behind
 }

@@ -32,9 +32,11 @@ type household struct {
 	ahead event.Position
 	// size is its events in memory, of which untrimmed came since the last trim.
 	size, untrimmed int
+	rest            rest
 
 	// Always under the partition's lock.
 	queue  []*step
+	queued int // Events.
 	usedAt time.Time
 }
 
@@ -73,7 +75,9 @@ func (p *partition) step(ctx context.Context, h *household, s *step, keep time.D
 			rows = append(rows, store.ViewRow(h.name, viewer, s.position, true))
 		}
 	}
-	recent := time.Now().Add(-liveWithin)
+	now := time.Now()
+	h.rest.begin(changes, now)
+	recent := now.Add(-liveWithin)
 	live := slices.ContainsFunc(s.evidence, func(e *model.Evidence) bool { return e.End().After(recent) })
 	p.emit(ctx, rows, topics.Update{Household: h.name, Position: s.position, Changes: changes, Gazetteers: gazetteers, Live: live})
 

@@ -3,6 +3,7 @@ package derive
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -14,12 +15,20 @@ import (
 const (
 	// maxQueued bounds the events that wait in a partition. Past it, the log holds the rest.
 	maxQueued = 60_000
+	// behindAt is the waiting events that put one household behind.
+	behindAt = maxQueued / 6
 	// maxMerged bounds a step that is made of several records, and so how long others wait for it.
-	maxMerged = 2000
+	maxMerged = 5000
+	// largeStep is the events from which a step takes long enough to delay the others.
+	largeStep = 200
+	// maxYield is the longest that a step waits for ingest.
+	maxYield  = time.Second
+	yieldPoll = 2 * time.Millisecond
 )
 
 // partition is the households of one partition, each with a queue of steps. They take turns.
-// One that must read ClickHouse does so in a goroutine of its own, so that it holds up no other.
+// One that must read ClickHouse does so in a goroutine of its own, so that it holds up no other,
+// and so does one large step at a time.
 type partition struct {
 	*Service
 	n       int
@@ -28,6 +37,7 @@ type partition struct {
 	retraced uint64
 	workers  sync.WaitGroup
 	wakeUp   chan struct{}
+	aside    atomic.Bool // Whether a large step is running beside the turns.
 
 	mu         sync.Mutex
 	read       eventlog.Checkpoint // The last record that has been queued.
@@ -47,6 +57,7 @@ type step struct {
 	// after is the last record that came before it, and position its own last.
 	after    eventlog.Checkpoint
 	position event.Position
+	queuedAt time.Time
 	taken    bool
 }
 
@@ -57,12 +68,20 @@ func (p *partition) Apply(ctx context.Context, b *projector.Batch) error {
 	forgets := b.Forget != nil && !b.Forget.Committed && !p.superseded(ctx, b.Forget)
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	var h *household
 	var s *step
 	for i, e := range b.Events {
-		if i == 0 || e.Household != b.Events[i-1].Household {
+		if i == 0 || e.Household != h.name {
 			s = p.stepFor(e.Household, b.Seq)
+			h = p.households[e.Household]
+		}
+		if h.rest.holding && !h.rest.covers(e.Evidence) {
+			p.release(h)
 		}
 		s.evidence, s.position = append(s.evidence, e.Evidence), e.Position
+		if h.queued++; h.queued == behindAt {
+			p.behind.Store(h.name, true)
+		}
 	}
 	if forgets {
 		p.enqueue(b.Forget.Household, &step{reconcile: true, position: event.NewPosition(b.Epoch, b.Seq, event.MaxIndex)})
@@ -107,10 +126,11 @@ func (p *partition) enqueue(name string, s *step) *step {
 		h = newHousehold(name, !p.known[name])
 		p.households[name], p.known[name] = h, true
 	}
-	s.after = p.read
-	h.queue, h.usedAt = append(h.queue, s), time.Now()
-	if !p.busy[h] {
-		p.busy[h] = true
+	s.after, s.queuedAt = p.read, time.Now()
+	h.queue, h.usedAt = append(h.queue, s), s.queuedAt
+	if p.busy[h] {
+		p.release(h)
+	} else if p.busy[h] = true; s.reconcile || !p.hold(h, s.queuedAt) {
 		p.makeReady(h)
 	}
 	return s
@@ -128,6 +148,10 @@ func (p *partition) makeReady(h *household) {
 // checkpoint back.
 func (p *partition) takeTurns(ctx context.Context) {
 	for ctx.Err() == nil {
+		if p.Yield() && p.canWait() {
+			time.Sleep(yieldPoll)
+			continue
+		}
 		h, s, keep := p.next()
 		switch {
 		case h == nil:
@@ -135,6 +159,13 @@ func (p *partition) takeTurns(ctx context.Context) {
 			case <-p.wakeUp:
 			case <-ctx.Done():
 			}
+		case len(s.evidence) >= largeStep && p.aside.CompareAndSwap(false, true):
+			p.workers.Go(func() {
+				err := p.stepLoading(ctx, h, s, keep)
+				if p.aside.Store(false); err == nil {
+					p.finish(h)
+				}
+			})
 		case !s.reconcile && h.live != nil && p.step(ctx, h, s, keep):
 			p.finish(h)
 		default:
@@ -145,6 +176,14 @@ func (p *partition) takeTurns(ctx context.Context) {
 			})
 		}
 	}
+}
+
+// canWait reports whether the next step can be put off. It gathers events meanwhile, and a step
+// of many costs little more than a step of one, so under overload both services get more done.
+func (p *partition) canWait() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.ready) > 0 && p.queued < maxQueued/2 && time.Since(p.ready[0].queue[0].queuedAt) < maxYield
 }
 
 func (p *partition) next() (h *household, s *step, keep time.Duration) {
@@ -162,6 +201,9 @@ func (p *partition) finish(h *household) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.queued -= len(h.queue[0].evidence)
+	if h.queued -= len(h.queue[0].evidence); h.queued < behindAt {
+		p.behind.Delete(h.name)
+	}
 	if h.queue[0], h.queue = nil, h.queue[1:]; len(h.queue) > 0 {
 		p.makeReady(h)
 	} else {
@@ -181,4 +223,9 @@ func (p *partition) Applied() eventlog.Checkpoint {
 	return applied
 }
 
-func (p *partition) Wait() { p.workers.Wait() }
+func (p *partition) Wait() {
+	p.workers.Wait()
+	for h := range p.busy {
+		p.behind.Delete(h.name)
+	}
+}

@@ -69,7 +69,7 @@ func (b *rowBuffer) flush(write func([]store.Row) error) (err error) {
 	b.waiting, b.writing = rowSet{}, b.waiting
 	b.mu.Unlock()
 	if len(b.writing.rows) > 0 {
-		err = write(slices.Collect(maps.Values(b.writing.rows)))
+		err = write(slices.AppendSeq(make([]store.Row, 0, len(b.writing.rows)), maps.Values(b.writing.rows)))
 	}
 
 	b.mu.Lock()

@@ -54,6 +54,7 @@ type Service struct {
 	rebuilding atomic.Bool
 	// alone means that no other model has vectors left. Only Run uses it.
 	alone bool
+	spare spareTime
 
 	mu sync.Mutex
 	// term is the context of Own, if that has been called.

@@ -115,10 +115,6 @@ func (s *Service) resume(ctx context.Context, model embed.Model) error {
 	return nil
 }
 
-// rest keeps the background from busying the store for more than a tenth of the time. The model's
-// thread has a low priority, but the store's work does not.
-func rest(ctx context.Context, busy time.Duration) bool { return pause(ctx, min(9*busy, time.Minute)) }
-
 // round moves the checkpoints on, or learns how far another process has moved them.
 func (s *Service) round(ctx context.Context) error {
 	if writes, err := s.asWriter(ctx, s.updateAll); writes {
@@ -150,7 +146,7 @@ func (s *Service) updateAll(ctx context.Context) error {
 		return err
 	}
 
-	if !rest(ctx, time.Since(began)) {
+	if !s.spare.rest(ctx, time.Since(began)) {
 		return ctx.Err()
 	}
 
@@ -167,7 +163,7 @@ func (s *Service) updateAll(ctx context.Context) error {
 			failure = fmt.Errorf("household %s: %w", l.Household, err)
 			reached[partition] = 0
 		}
-		if !rest(ctx, time.Since(began)-embedding) {
+		if !s.spare.rest(ctx, time.Since(began)-embedding) {
 			return ctx.Err()
 		}
 	}

@@ -18,8 +18,12 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
-// DefaultQueueBytes is how much may wait for the disk, in each partition.
-const DefaultQueueBytes = 32 << 20
+const (
+	// DefaultQueueBytes is how much may wait for the disk, in each partition.
+	DefaultQueueBytes = 32 << 20
+	// crowd is more requests than wait at once while ingest keeps up.
+	crowd = 128
+)
 
 // The errors that refuse a whole request. Sending it again is always safe.
 var (
@@ -39,6 +43,12 @@ type Config struct {
 	// QueueBytes bounds each partition's queue; zero means DefaultQueueBytes. Past it, requests
 	// get ErrOverloaded.
 	QueueBytes int
+	// BackfillRate is the events a second that a household may send in large requests while
+	// another is live; zero means DefaultBackfillRate.
+	BackfillRate int
+	// Behind, if set, reports whether many of a household's events are still to be derived. Its
+	// backfill then waits.
+	Behind func(household string) bool
 	// Room is asked before each commit. Nil means disk.Room of Dir.
 	Room func() error
 	// Gateway identifies who publishes on weft.ingest.HOUSEHOLD.NAME. Nil means the owner.
@@ -95,8 +105,11 @@ type Service struct {
 	index    *index
 	writers  []*writer
 	refusals refusals
-	counts   struct{ stored, repeats, conflicts, rejected, overloads, commits atomic.Int64 }
-	running  sync.WaitGroup
+	pacer    *pacer
+	// unread is the requests that wait in the NATS subscription, and queued those that wait for a commit.
+	unread, queued atomic.Int64
+	counts         struct{ stored, repeats, conflicts, rejected, overloads, commits atomic.Int64 }
+	running        sync.WaitGroup
 }
 
 // New brings the index up to date with the log, and starts the writers.
@@ -118,7 +131,7 @@ func New(ctx context.Context, log *eventlog.Log, cfg Config) (*Service, error) {
 		return nil, fmt.Errorf("open the index of identities: %w", err)
 	}
 
-	s := &Service{cfg: cfg, log: log, index: index}
+	s := &Service{cfg: cfg, log: log, index: index, pacer: newPacer(cmp.Or(cfg.BackfillRate, DefaultBackfillRate), cfg.Behind)}
 	for n := range log.Partitions() {
 		w, err := newWriter(ctx, s, n)
 		if err != nil {
@@ -157,6 +170,9 @@ func (s *Service) Stats() Stats {
 	}
 	return stats
 }
+
+// Crowded reports whether many requests are waiting.
+func (s *Service) Crowded() bool { return s.unread.Load()+s.queued.Load() > crowd }
 
 // Publish stores the good events, and returns once they are on disk. A bad one is reported in
 // the result, and costs its neighbours nothing. The caller must not modify the events afterwards.
@@ -201,20 +217,38 @@ func (s *Service) submit(household string, events [][]byte, from Sender, answer 
 	r := &request{household: household, sender: from.Name, answer: answer, result: Result{Rejected: []Rejection{}}}
 	w := s.writers[s.log.PartitionOf(household)]
 	if err := s.admit(r, w, events, from); err != nil {
-		if errors.Is(err, ErrOverloaded) {
-			s.counts.overloads.Add(1)
-		}
-		answer(Result{}, err)
+		s.refuse(r, err)
 		return
 	}
-
-	s.check(r, events, from)
-	if len(r.events) == 0 {
-		w.queue.release(r.bytes)
-		answer(r.result, nil)
-	} else if !w.queue.push(r) {
-		answer(Result{}, fmt.Errorf("%w: Weft is stopping", ErrUnavailable))
+	turn, paced := s.pacer.book(household, len(events), time.Now())
+	if !paced {
+		s.enqueue(r, w, events, from)
+		return
 	}
+	go func() {
+		if s.pacer.await(household, turn) {
+			s.enqueue(r, w, events, from)
+		} else {
+			w.queue.release(r.bytes)
+			s.refuse(r, errPaced)
+		}
+	}()
+}
+
+func (s *Service) refuse(r *request, err error) {
+	if errors.Is(err, ErrOverloaded) {
+		s.counts.overloads.Add(1)
+	}
+	r.answer(Result{}, err)
+}
+
+func (s *Service) enqueue(r *request, w *writer, events [][]byte, from Sender) {
+	if s.check(r, events, from); len(r.events) > 0 {
+		w.push(r)
+		return
+	}
+	w.queue.release(r.bytes)
+	r.answer(r.result, nil)
 }
 
 // admit reserves the request's room in the queue, before any time is spent on its events.

@@ -61,8 +61,10 @@ func (s *Service) receive(nc *nats.Conn, m *nats.Msg) {
 			_ = nc.Publish(reply, acknowledge(r, err)) // If it is lost, the publisher sends again.
 		}
 	}
+	messages, bytes, _ := m.Sub.Pending()
+	s.unread.Store(int64(messages))
 	// Refusing is far quicker than checking, so this keeps the backlog short of the point of drops.
-	if messages, bytes, _ := m.Sub.Pending(); messages > maxPendingMessages/2 || bytes > maxPendingBytes/4 {
+	if messages > maxPendingMessages/2 || bytes > maxPendingBytes/4 {
 		s.counts.overloads.Add(1)
 		answer(Result{}, errBehind)
 		return

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -24,6 +25,10 @@ var (
 		Name: "weft_ingest_failures_total", Help: "Requests that were refused because the log could not be written.",
 	})
 )
+
+// commitGap is the least time between a commit that households shared and the next. A busy
+// partition would otherwise spend its processor on a record and an fsync for every event or two.
+const commitGap = 4 * time.Millisecond
 
 // writer commits one partition's requests in groups: whatever arrived during one commit goes in
 // the next, so a lone event never waits for company and a crowd shares one fsync.
@@ -74,6 +79,13 @@ func (w *writer) catchUp(ctx context.Context) error {
 	})
 }
 
+func (w *writer) push(r *request) {
+	if w.queued.Add(1); !w.queue.push(r) {
+		w.queued.Add(-1)
+		r.answer(Result{}, fmt.Errorf("%w: Weft is stopping", ErrUnavailable))
+	}
+}
+
 func (w *writer) run(ctx context.Context) {
 	failing := false
 	for group := w.queue.take(); len(group) > 0; group = w.queue.take() {
@@ -87,6 +99,7 @@ func (w *writer) run(ctx context.Context) {
 		}
 		failing = err != nil
 
+		w.queued.Add(-int64(len(group)))
 		for _, r := range group {
 			w.queue.release(r.bytes)
 			if err != nil {
@@ -98,6 +111,9 @@ func (w *writer) run(ctx context.Context) {
 		}
 		if err := w.seen.saveIfLarge(); err != nil {
 			w.cfg.Logger.Warn("cannot save the index of identities", "error", err)
+		}
+		if slices.ContainsFunc(group, func(r *request) bool { return r.household != group[0].household }) {
+			time.Sleep(commitGap - time.Since(began))
 		}
 	}
 }

@@ -29,8 +29,9 @@ type Config struct {
 	Clients *nats.Conn
 	// Services names those that run in this process. The others are only waited for.
 	Services []string
-	// MaxEvents is derive.Config's.
+	// MaxEvents and Yield are derive.Config's.
 	MaxEvents int
+	Yield     func() bool
 }
 
 // Pipeline is safe for concurrent use.
@@ -171,7 +172,9 @@ func (p *Pipeline) project(ctx context.Context) error {
 		group.Go(func() error { return p.Archive.Run(ctx, archive.New(p.Archive)) })
 	}
 	if p.runs(derive.Name) {
-		service := derive.New(derive.Config{Projector: p.Derive, Archive: p.Archive, Topics: p.topics, Heads: p.heads, MaxEvents: p.MaxEvents})
+		service := derive.New(derive.Config{
+			Projector: p.Derive, Archive: p.Archive, Topics: p.topics, Heads: p.heads, MaxEvents: p.MaxEvents, Yield: p.Yield,
+		})
 		p.deriving.Store(service)
 		group.Go(func() error { return p.Derive.Run(ctx, service) })
 	}
@@ -276,4 +279,10 @@ func (p *Pipeline) Progress(ctx context.Context) ([]Progress, error) {
 		all = append(all, progress)
 	}
 	return all, nil
+}
+
+// Behind reports whether many of a household's events are waiting to be derived in this process.
+func (p *Pipeline) Behind(household string) bool {
+	service := p.deriving.Load()
+	return service != nil && service.Behind(household)
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,6 +24,10 @@ const (
 	// waiting gets a flush sooner, but no sooner than flushGap after the last.
 	flushEvery = time.Second
 	flushGap   = 20 * time.Millisecond
+	// While records keep coming, flushes are spaced to take a flushShare of the time, but no more
+	// than maxFlushEvery apart. A busy scene is then written, and merged, less often.
+	flushShare    = 0.025
+	maxFlushEvery = 3 * time.Second
 	// lastFlush is how long a stopping projector tries to save its work. What it cannot save,
 	// the next one does again.
 	lastFlush = 10 * time.Second
@@ -43,6 +48,8 @@ type Partition interface {
 	Apply(ctx context.Context, b *Batch) error
 	// Applied is the record up to which everything is in the buffer or on disk.
 	Applied() eventlog.Checkpoint
+	// Hurry says that a reader is waiting, so that nothing should be put off.
+	Hurry()
 	// Wait returns once the partition's own goroutines have ended.
 	Wait()
 }
@@ -68,6 +75,7 @@ type Projector struct {
 
 	name string
 	poke chan struct{}
+	took atomic.Bool // Whether a record has come since the last tick.
 
 	flushing sync.Mutex // Held across a flush, and guards saved and savedAt.
 	saved    map[int]eventlog.Checkpoint
@@ -173,6 +181,7 @@ func (p *Projector) follow(ctx context.Context, partition int, held func() bool)
 			return err
 		}
 		projected.WithLabelValues(p.name).Add(float64(len(batch.Events)))
+		p.took.Store(true)
 		return work.Apply(ctx, batch)
 	})
 	cancel()
@@ -183,16 +192,22 @@ func (p *Projector) follow(ctx context.Context, partition int, held func() bool)
 func (p *Projector) flushLoop(ctx context.Context) error {
 	tick := time.NewTicker(flushEvery)
 	defer tick.Stop()
-	for {
+	for due := time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-tick.C:
+		case now := <-tick.C:
+			// A reader in another process cannot ask for a flush, so shared work is never put off.
+			if p.took.Swap(false) && now.Add(flushEvery).Before(due) && p.Claim == nil {
+				continue
+			}
 		case <-p.poke:
 		}
+		began := time.Now()
 		if err := p.Flush(ctx); err != nil {
 			return err
 		}
+		due = began.Add(min(time.Duration(float64(time.Since(began))/flushShare), maxFlushEvery))
 		time.Sleep(flushGap)
 	}
 }
@@ -287,6 +302,8 @@ func (p *Projector) Wait(ctx context.Context, partition int, seq uint64) error {
 		if work != nil {
 			if poll = pollHere; work.Applied().Seq >= seq {
 				p.Poke()
+			} else {
+				work.Hurry()
 			}
 		}
 		select {

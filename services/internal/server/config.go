@@ -19,6 +19,7 @@ import (
 	"github.com/weftlog/weft/services/derive"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/infer"
+	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/embed"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/llm"
@@ -54,6 +55,8 @@ type Config struct {
 	ClickHouseCluster string `yaml:"clickhouse_cluster"`
 	// MaxEvents bounds the recent events that derive holds in memory.
 	MaxEvents int `yaml:"max_events"`
+	// BackfillRate is the events a second that a household may import while another is live.
+	BackfillRate int `yaml:"backfill_rate"`
 	// MaxUnits bounds the units that recall keeps indexed in memory.
 	MaxUnits  int          `yaml:"max_units"`
 	Embedding embed.Config `yaml:"embedding"`
@@ -92,15 +95,16 @@ var RandomPorts = Listen{HTTP: "127.0.0.1:0", NATS: "127.0.0.1:0", SQL: "127.0.0
 // DefaultConfig runs everything, embedded, on loopback.
 func DefaultConfig() Config {
 	return Config{
-		Listen:    Listen{HTTP: "127.0.0.1:8470", NATS: "127.0.0.1:4222", SQL: "127.0.0.1:8123"},
-		Log:       Log{Partitions: eventlog.DefaultPartitions, Replicas: 1},
-		MaxEvents: derive.DefaultMaxEvents,
-		MaxUnits:  index.DefaultMaxUnits,
-		Embedding: embed.Config{Model: os.Getenv("WEFT_EMBEDDING_MODEL"), APIKey: os.Getenv("WEFT_EMBEDDING_API_KEY")},
-		LLM:       infer.Config{Config: llm.Config{APIKey: os.Getenv("WEFT_LLM_API_KEY")}},
-		Qdrant:    Qdrant{APIKey: os.Getenv("WEFT_QDRANT_API_KEY")},
-		Services:  Services,
-		Logger:    slog.Default(),
+		Listen:       Listen{HTTP: "127.0.0.1:8470", NATS: "127.0.0.1:4222", SQL: "127.0.0.1:8123"},
+		Log:          Log{Partitions: eventlog.DefaultPartitions, Replicas: 1},
+		MaxEvents:    derive.DefaultMaxEvents,
+		BackfillRate: ingest.DefaultBackfillRate,
+		MaxUnits:     index.DefaultMaxUnits,
+		Embedding:    embed.Config{Model: os.Getenv("WEFT_EMBEDDING_MODEL"), APIKey: os.Getenv("WEFT_EMBEDDING_API_KEY")},
+		LLM:          infer.Config{Config: llm.Config{APIKey: os.Getenv("WEFT_LLM_API_KEY")}},
+		Qdrant:       Qdrant{APIKey: os.Getenv("WEFT_QDRANT_API_KEY")},
+		Services:     Services,
+		Logger:       slog.Default(),
 	}
 }
 
@@ -149,6 +153,7 @@ func (c *Config) Validate() error {
 	check(!exposed(c.Listen.Profile), "listen.profile", "must be on loopback, since profiles need no token")
 	check(c.Log.Partitions >= 1 && c.Log.Partitions <= eventlog.MaxPartitions, "log.partitions", "must be from 1 to %d", eventlog.MaxPartitions)
 	check(c.Log.Replicas >= 1 && c.Log.Replicas <= 5, "log.replicas", "must be from 1 to 5")
+	check(c.BackfillRate >= 1000, "backfill_rate", "must be at least 1000")
 	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")
 	check(c.MaxUnits >= 1000, "max_units", "must be at least 1000")
 	problems = append(problems, c.Embedding.Validate(), c.LLM.Validate())

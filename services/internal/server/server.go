@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -47,6 +48,8 @@ type Server struct {
 	pipeline *pipeline.Pipeline
 	model    *llm.Client
 	index    *index.Service
+	// accepting is ingest again, for the pipeline, which starts before it.
+	accepting atomic.Pointer[ingest.Service]
 
 	// closers run in reverse, so each part stops before what it was built on.
 	closers []func() error
@@ -93,7 +96,9 @@ func (s *Server) start(ctx context.Context) error {
 	}
 	s.onClose(func() error { _ = listener.Close(); return nil }) // Serving it closes it too.
 
-	for _, part := range []func(context.Context) error{s.startProfiler, s.startLog, s.startStore, s.startPipeline, s.startIngest, s.startSteward, s.startModel} {
+	for _, part := range []func(context.Context) error{
+		s.startHeapTuner, s.startProfiler, s.startLog, s.startStore, s.startPipeline, s.startIngest, s.startSteward, s.startModel,
+	} {
 		if err := part(ctx); err != nil {
 			return withPortHint(err)
 		}
@@ -165,6 +170,7 @@ func (s *Server) startPipeline(ctx context.Context) error {
 	s.pipeline = pipeline.New(pipeline.Config{
 		Config:  projector.Config{Log: s.log, Store: s.store, Claim: s.claim(), Logger: s.cfg.Logger},
 		Clients: s.conns.Clients, Services: s.cfg.Services, MaxEvents: s.cfg.MaxEvents,
+		Yield: func() bool { in := s.accepting.Load(); return in != nil && in.Crowded() },
 	})
 	if err := s.startIndex(ctx); err != nil {
 		return err
@@ -196,10 +202,14 @@ func (s *Server) startIngest(ctx context.Context) (err error) {
 	if !s.cfg.runs(Ingest) {
 		return nil
 	}
-	s.ingest, err = ingest.New(ctx, s.log, ingest.Config{Dir: s.folder.path("identities"), Gateway: s.tokens.Gateway, Logger: s.cfg.Logger})
+	s.ingest, err = ingest.New(ctx, s.log, ingest.Config{
+		Dir: s.folder.path("identities"), Gateway: s.tokens.Gateway, Logger: s.cfg.Logger,
+		BackfillRate: s.cfg.BackfillRate, Behind: s.pipeline.Behind,
+	})
 	if err != nil {
 		return err
 	}
+	s.accepting.Store(s.ingest)
 	s.onClose(s.ingest.Close)
 	serving, stop := context.WithCancel(context.Background())
 	s.onClose(func() error { stop(); return nil })

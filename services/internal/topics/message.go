@@ -50,7 +50,7 @@ func (k watchKey) subjects(item memory.Item) []string {
 }
 
 func (p *Publisher) send(n *notice, action string, now time.Time) {
-	n.sentAt, n.unsent = now, false
+	n.sentAt, n.unsent, p.holds = now, false, append(p.holds, hold{n, now})
 	data := memory.Reader{Gazetteer: n.gazetteer, Now: now}.Render(n.item, n.position, nil)
 	p.sendTo(n.subjects(n.item), n.watchKey, action, n.position, n.live, data, now)
 }
@@ -70,20 +70,23 @@ func (p *Publisher) sendRemoval(key watchKey, subjects []string, u Update, heirs
 // sendTo wraps data in a CloudEvent, which is the same on every subject. The envelope is written
 // by hand because none of its values can need escaping.
 func (p *Publisher) sendTo(subjects []string, key watchKey, action string, position event.Position, live bool, data any, now time.Time) {
-	body, err := json.Marshal(data)
-	if err != nil {
+	at, liveMember, message := position.String(), `"live":`+strconv.FormatBool(live), &p.message
+	message.Reset()
+	for _, part := range []string{
+		`{"specversion":"1.0","id":"`, key.ID, "-", at, "-", action, `","source":"weft/`, key.household,
+		`","type":"`, string(key.Class), ".", action, `","subject":"`, key.ID, `","time":"`, now.UTC().Format(time.RFC3339Nano),
+		`","datacontenttype":"application/json","position":"`, at, `",`, liveMember, `,"data":`,
+	} {
+		message.WriteString(part)
+	}
+	if err := json.NewEncoder(message).Encode(data); err != nil {
 		p.warn(err, now)
 		return
 	}
-	at, liveMember := position.String(), `"live":`+strconv.FormatBool(live)
-	message := append(make([]byte, 0, len(body)+384),
-		`{"specversion":"1.0","id":"`+key.ID+"-"+at+"-"+action+`","source":"weft/`+key.household+
-			`","type":"`+string(key.Class)+"."+action+`","subject":"`+key.ID+`","time":"`...)
-	message = now.UTC().AppendFormat(message, time.RFC3339Nano)
-	message = append(message, `","datacontenttype":"application/json","position":"`+at+`",`+liveMember+`,"data":`...)
-	message = append(append(message, body[:len(body)-1]...), ","+liveMember+"}}"...)
+	message.Truncate(message.Len() - len("}\n"))
+	message.WriteString("," + liveMember + "}}")
 	for _, subject := range subjects {
-		if err := p.conn.Publish(subject, message); err != nil {
+		if err := p.conn.Publish(subject, message.Bytes()); err != nil {
 			p.warn(err, now)
 			continue
 		}

@@ -5,6 +5,7 @@
 package topics
 
 import (
+	"bytes"
 	"context"
 	"log/slog"
 	"slices"
@@ -20,7 +21,8 @@ import (
 const (
 	// Coalesce is the least time between two updates of one item. The latest form is never lost.
 	Coalesce = time.Second
-	tick     = 100 * time.Millisecond
+	// releaseEvery and closeEvery are how late a held update and a closing may be.
+	releaseEvery, closeEvery = 50 * time.Millisecond, time.Second
 	// maxWaiting is the updates that may wait before deriving has to.
 	maxWaiting = 4096
 )
@@ -51,6 +53,14 @@ type Publisher struct {
 
 	// watched is the items that are open, or were announced less than Coalesce ago.
 	watched map[watchKey]*notice
+	holds   []hold // Oldest first.
+	message bytes.Buffer
+}
+
+// hold is the time after a message in which its item's updates are kept back.
+type hold struct {
+	*notice
+	since time.Time
 }
 
 type watchKey struct {
@@ -102,19 +112,21 @@ func (p *Publisher) disown(households func(string) bool, now time.Time) {
 
 // Run sends until ctx ends, and then whatever was held back.
 func (p *Publisher) Run(ctx context.Context) {
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
+	releasing, closing := time.Tick(releaseEvery), time.Tick(closeEvery)
 	for {
 		select {
 		case u := <-p.updates:
 			p.update(u, time.Now())
-		case now := <-ticker.C:
-			p.sweep(now, Coalesce)
+		case <-releasing:
+			p.release(time.Now(), Coalesce)
+		case <-closing:
+			p.announceClosed(time.Now())
 		case <-ctx.Done():
 			for len(p.updates) > 0 {
 				p.update(<-p.updates, time.Now())
 			}
-			p.sweep(time.Now(), 0)
+			p.announceClosed(time.Now())
+			p.release(time.Now(), 0)
 			return
 		}
 	}
@@ -196,18 +208,27 @@ func isOpen(item memory.Item, now time.Time) bool {
 	return now.Before(h.Closes)
 }
 
-// sweep announces what has closed, and the updates that have been held back for long enough.
-func (p *Publisher) sweep(now time.Time, hold time.Duration) {
-	for key, n := range p.watched {
-		switch {
-		case !n.closes.IsZero() && !now.Before(n.closes):
+// announceClosed announces the items that the clock has closed.
+func (p *Publisher) announceClosed(now time.Time) {
+	for _, n := range p.watched {
+		if !n.closes.IsZero() && !now.Before(n.closes) {
 			n.closes, n.live = time.Time{}, true
 			p.send(n, closed, now)
-		case now.Sub(n.sentAt) < hold:
-		case n.unsent:
-			p.send(n, updated, now)
-		case n.closes.IsZero():
-			delete(p.watched, key)
+		}
+	}
+}
+
+// release ends the holds that have lasted long enough, and sends the updates that they kept back.
+func (p *Publisher) release(now time.Time, length time.Duration) {
+	for len(p.holds) > 0 && now.Sub(p.holds[0].since) >= length {
+		h := p.holds[0]
+		p.holds[0], p.holds = hold{}, p.holds[1:]
+		switch {
+		case p.watched[h.watchKey] != h.notice || !h.sentAt.Equal(h.since):
+		case h.unsent:
+			p.send(h.notice, updated, now)
+		case h.closes.IsZero():
+			delete(p.watched, h.watchKey)
 		}
 	}
 }

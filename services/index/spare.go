@@ -1,0 +1,48 @@
+package index
+
+import (
+	"context"
+	"runtime"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// restFactor keeps the background from busying the store for more than a tenth of the time.
+	restFactor = 9
+	maxRest    = time.Minute
+	// busyShare is the use of the cores past which the other services have none to spare.
+	busyShare = 0.4
+	// Their use is sampled for sampleFor, once in sampleEvery.
+	sampleFor, sampleEvery = 100 * time.Millisecond, time.Second
+)
+
+// spareTime keeps embedding to the time that the other services leave. The model's thread has a
+// low priority, but the store's work and the Go runtime's scheduling do not.
+type spareTime struct{ sampled time.Time }
+
+// rest pauses after work that busied the store, and for as long as the process is busy without
+// it, up to maxRest. It reports false if ctx ended.
+func (s *spareTime) rest(ctx context.Context, worked time.Duration) bool {
+	deadline := time.Now().Add(maxRest)
+	if !pause(ctx, min(restFactor*worked, maxRest)) {
+		return false
+	}
+	for time.Since(s.sampled) > sampleEvery && time.Now().Before(deadline) {
+		began, used := time.Now(), processorTime()
+		if !pause(ctx, sampleFor) {
+			return false
+		}
+		if (processorTime() - used).Seconds() < busyShare*time.Since(began).Seconds()*float64(runtime.GOMAXPROCS(0)) {
+			s.sampled = time.Now()
+		}
+	}
+	return true
+}
+
+func processorTime() time.Duration {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // It fails only on bad arguments.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
