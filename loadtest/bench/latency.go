@@ -21,14 +21,14 @@ const (
 	// warmUpEvents make each household an active one before the open loop begins.
 	warmUpEvents = 100
 	// backfillWithin bounds the open loop that runs beside a backfill.
-	backfillWithin = 2 * time.Minute
-	// backfillInFlight is as many batches as an importer has waiting.
-	backfillInFlight = 4
-	soakSamples      = 40
+	backfillWithin = 3 * time.Minute
+	// The backfill's batches are the size of the SDK's, and so of weft import's.
+	backfillBatch, backfillInFlight = 1000, 4
+	soakSamples                     = 40
 )
 
 func (b *bench) latency(ctx context.Context) error {
-	return b.openLoop(ctx, "scene", b.Duration, nil)
+	return b.openLoop(ctx, "scene", b.Rate, b.Duration, nil)
 }
 
 // backfill runs the open loop for as long as one more household takes to send, and derive, its past.
@@ -38,8 +38,8 @@ func (b *bench) backfill(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	past := workload.Publishes(importer, 0, events, event.MaxBatchEvents)
-	return b.openLoop(ctx, "backfill", backfillWithin, func(ctx context.Context, s *subject) error {
+	past := workload.Publishes(importer, 0, events, backfillBatch)
+	return b.openLoop(ctx, "backfill", b.BackfillBeside, backfillWithin, func(ctx context.Context, s *subject) error {
 		began := time.Now()
 		last, err := sendAll(ctx, s.NATS, s.Token, past, backfillInFlight)
 		for reached := (client.Changes{}); err == nil && reached.Position < last; {
@@ -55,7 +55,7 @@ func (b *bench) backfill(ctx context.Context) error {
 
 // soak compares the memory in the last quarter of a long open loop with that in the second.
 func (b *bench) soak(ctx context.Context) error {
-	return b.openLoop(ctx, soak, b.Soak+backfillWithin/2, func(ctx context.Context, s *subject) error {
+	return b.openLoop(ctx, soak, b.Rate, b.Soak+time.Minute, func(ctx context.Context, s *subject) error {
 		var samples []float64
 		for began := time.Now(); len(samples) < soakSamples; {
 			select {
@@ -78,10 +78,10 @@ func (b *bench) soak(ctx context.Context) error {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-// openLoop publishes single events at the set rate, for so long or until beside returns, and
+// openLoop publishes single events at a rate, for so long or until beside returns, and
 // records the delays of their scenes under a name.
-func (b *bench) openLoop(ctx context.Context, name string, length time.Duration, beside func(context.Context, *subject) error) error {
-	events := warmUpEvents + int(length.Seconds())*b.Rate/b.Households + 1
+func (b *bench) openLoop(ctx context.Context, name string, rate int, length time.Duration, beside func(context.Context, *subject) error) error {
+	events := warmUpEvents + int(length.Seconds())*rate/b.Households + 1
 	households, err := workload.Households(b.Seed, b.Households, events)
 	if err != nil {
 		return err
@@ -90,6 +90,7 @@ func (b *bench) openLoop(ctx context.Context, name string, length time.Duration,
 		if err := s.load(ctx, workload.Publishes(households, 0, warmUpEvents, warmUpEvents)); err != nil {
 			return err
 		}
+		time.Sleep(2 * coalesce) // The stopwatch would take the warm-up's hold on a scene for a delay.
 		load, err := newSender(s.NATS, s.Token, workload.Publishes(households, warmUpEvents, events, 1))
 		if err != nil {
 			return err
@@ -104,7 +105,7 @@ func (b *bench) openLoop(ctx context.Context, name string, length time.Duration,
 		var when schedule
 		var sent int
 		c, err := s.timed(0, func() (err error) {
-			when = schedule{time.Now(), time.Second / time.Duration(b.Rate)}
+			when = schedule{time.Now(), time.Second / time.Duration(rate)}
 			stop, besideErr := make(chan struct{}), make(chan error, 1)
 			if beside == nil {
 				besideErr <- nil

@@ -41,6 +41,7 @@ type settings struct {
 	Soak           time.Duration `json:"soak_ns"`
 	HistoryDays    int           `json:"history_days"`
 	BackfillDays   int           `json:"backfill_days"`
+	BackfillBeside int           `json:"rate_beside_backfill"`
 	EmbeddingModel string        `json:"embedding_model"`
 }
 
@@ -76,6 +77,7 @@ func main() {
 	flag.DurationVar(&b.Soak, "soak", 20*time.Minute, "how long the soak runs")
 	flag.IntVar(&b.HistoryDays, "history-days", 3, "the shorter history; the longer is ten times that")
 	flag.IntVar(&b.BackfillDays, "backfill-days", 365, "the days of the backfill")
+	flag.IntVar(&b.BackfillBeside, "backfill-beside", 2000, "events a second that the other households send during the backfill")
 	flag.StringVar(&b.EmbeddingModel, "embedding-model", "english", "the server's embedding `model`, or none")
 	flag.BoolVar(&b.profile, "profile", false, "write CPU and heap profiles of the server beside -out")
 	flag.StringVar(&b.weftArgs, "weft-args", "", "further `arguments` of weft up")
@@ -100,7 +102,7 @@ func (b *bench) run(names []string) (err error) {
 			return fmt.Errorf("-only: there is no %q; there are %s", name, strings.Join(names, ", "))
 		}
 	}
-	if min(b.Households, b.Events, b.SingleEvents, b.Rate, b.HistoryDays, b.BackfillDays) < 1 || min(b.Duration, b.Soak) < time.Second {
+	if min(b.Households, b.Events, b.SingleEvents, b.Rate, b.HistoryDays, b.BackfillDays, b.BackfillBeside) < 1 || min(b.Duration, b.Soak) < time.Second {
 		return errors.New("counts must be positive, and durations at least a second")
 	}
 	if b.Batch < 2 || b.Batch > event.MaxBatchEvents {
