@@ -114,8 +114,8 @@ var (
 )
 
 // refresh brings the view up to a position, and returns its size. It reads only what has changed,
-// unless events were forgotten or the setting is another.
-func (v *view) refresh(ctx context.Context, st *store.Store, position event.Position) (units int, err error) {
+// unless events were forgotten or the setting is another. forgets says whether any ever were.
+func (v *view) refresh(ctx context.Context, st *store.Store, position event.Position, forgets bool) (units int, err error) {
 	v.RLock()
 	if v.index != nil && v.position >= position {
 		defer v.RUnlock()
@@ -126,7 +126,7 @@ func (v *view) refresh(ctx context.Context, st *store.Store, position event.Posi
 	v.Lock()
 	defer v.Unlock()
 	if v.index == nil || v.position < position {
-		if err := v.advance(ctx, st, position); err != nil {
+		if err := v.advance(ctx, st, position, forgets); err != nil {
 			return 0, err
 		}
 	}
@@ -149,7 +149,7 @@ func (v *view) search(q rank.Query, a life.Asking) (rank.Result, map[event.Ref]s
 // reload starts from nothing. If that fails, the view is as it was, and the next question tries again.
 func (v *view) reload(ctx context.Context, st *store.Store, position event.Position) error {
 	fresh := &view{viewKey: v.viewKey}
-	err := fresh.advance(ctx, st, position)
+	err := fresh.advance(ctx, st, position, false)
 	if err == nil {
 		v.contents = fresh.contents
 	}
@@ -157,11 +157,11 @@ func (v *view) reload(ctx context.Context, st *store.Store, position event.Posit
 }
 
 // advance applies what came after the view's position. It can be repeated after an error.
-func (v *view) advance(ctx context.Context, st *store.Store, position event.Position) error {
+func (v *view) advance(ctx context.Context, st *store.Store, position event.Position, forgets bool) error {
 	var (
 		logged  []store.Logged
 		changes rank.Changes
-		kept    uint64
+		kept    = v.read
 	)
 	// Everyone's, since another person's private revision of an item still supersedes it.
 	filter := store.EvidenceFilter{Viewer: store.Everyone, Types: viewTypes, OrItems: true}
@@ -179,7 +179,7 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 		return err
 	})
 	group.Go(func() (err error) {
-		if old := filter; v.read > 0 {
+		if old := filter; forgets && v.read > 0 {
 			old.Until = &v.position
 			kept, err = st.CountEvidence(reading, v.household, old)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -17,7 +18,7 @@ import (
 )
 
 const (
-	// vectorsWithin is how long a question waits for the model and the vector store together,
+	// vectorsWithin is how long a question waits for the model, and for each call to the vector store,
 	// before it goes by words alone.
 	vectorsWithin = 10 * time.Second
 	// loadWithin bounds the loading of an index, which goes on if the asker hangs up, so that a
@@ -58,18 +59,7 @@ type Reply struct {
 // Recall answers a question. Trouble with the model or the vector store only makes it lexical.
 func (s *Service) Recall(ctx context.Context, r Request) (*Reply, error) {
 	reply := &Reply{Evidence: []json.RawMessage{}, Mode: Lexical, Position: r.Position}
-	search := func(q rank.Query, a life.Asking) (rank.Result, map[event.Ref]store.Logged) {
-		return r.Past.Recall(q, a), map[event.Ref]store.Logged{}
-	}
-	if r.Past == nil {
-		v, err := s.presentView(ctx, r)
-		if err != nil {
-			return nil, err
-		}
-		search = v.search
-	}
-
-	searching, cancel := context.WithTimeout(ctx, vectorsWithin)
+	searching, cancel := context.WithCancel(ctx)
 	defer cancel()
 	vectors := &searcher{ctx: searching, store: s.Vectors, viewer: r.Viewer}
 	if r.Past != nil {
@@ -79,11 +69,25 @@ func (s *Service) Recall(ctx context.Context, r Request) (*Reply, error) {
 	if model != nil {
 		vectors.space = vector.Space{Model: model.Name(), Household: r.Household}
 		r.Query.Vectors = vectors
-		if r.Query.Vector, vectors.err = model.EmbedQuery(searching, r.Query.Text); r.Query.Vector == nil {
+		embedding, cancel := context.WithTimeout(ctx, vectorsWithin)
+		defer cancel()
+		if r.Query.Vector, vectors.err = model.EmbedQuery(embedding, r.Query.Text); r.Query.Vector == nil {
 			note = "the embedding model cannot read this question; the multilingual one may"
 		} else {
+			vectors.begin(r.Query.Vector)
 			note = "no vectors took part: memory has none yet, or the strategy turns them off"
 		}
+	}
+
+	search := func(q rank.Query, a life.Asking) (rank.Result, map[event.Ref]store.Logged) {
+		return r.Past.Recall(q, a), map[event.Ref]store.Logged{}
+	}
+	if r.Past == nil {
+		v, err := s.presentView(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		search = v.search
 	}
 	var found map[event.Ref]store.Logged
 	reply.Result, found = search(r.Query, r.Asking)
@@ -105,10 +109,14 @@ func (s *Service) presentView(ctx context.Context, r Request) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
+	forgot, err := s.Pipeline.Log.LastForget(ctx, r.Household)
+	if err != nil {
+		return nil, err
+	}
 	loading, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadWithin)
 	defer cancel()
 	v := s.cache.get(viewKey{r.Household, viewer})
-	units, err := v.refresh(loading, s.Pipeline.Store, r.Position)
+	units, err := v.refresh(loading, s.Pipeline.Store, r.Position, forgot != 0)
 	s.cache.resize(v, units)
 	if err == nil {
 		s.cache.count(v)
@@ -163,12 +171,24 @@ type searcher struct {
 	space  vector.Space
 	viewer string
 	kinds  []string
+	search func() ([]vector.Match, error)
 	err    error
 }
 
-func (s *searcher) Nearest(v []float32, n int) []rank.Match {
+// begin searches for the question's vector beside the work on its words.
+func (s *searcher) begin(question []float32) {
+	s.search = sync.OnceValues(func() ([]vector.Match, error) {
+		ctx, cancel := context.WithTimeout(s.ctx, vectorsWithin)
+		defer cancel()
+		return s.store.Search(ctx, s.space, vector.Query{Vector: question, Limit: rank.Nearest, Viewer: s.viewer, Kinds: s.kinds})
+	})
+	go func() { _, _ = s.search() }()
+}
+
+// Nearest gives what begin found, since the ranker asks for nothing else.
+func (s *searcher) Nearest([]float32, int) []rank.Match {
 	var found []vector.Match
-	found, s.err = s.store.Search(s.ctx, s.space, vector.Query{Vector: v, Limit: n, Viewer: s.viewer, Kinds: s.kinds})
+	found, s.err = s.search()
 	matches := make([]rank.Match, len(found))
 	for i, m := range found {
 		matches[i] = rank.Match{Key: m.ID, Similarity: m.Score}
@@ -178,7 +198,9 @@ func (s *searcher) Nearest(v []float32, n int) []rank.Match {
 
 func (s *searcher) Get(keys []string) [][]float32 {
 	var found map[string][]float32
-	found, s.err = s.store.Get(s.ctx, s.space, keys)
+	ctx, cancel := context.WithTimeout(s.ctx, vectorsWithin)
+	defer cancel()
+	found, s.err = s.store.Get(ctx, s.space, keys)
 	vectors := make([][]float32, len(keys))
 	for i, key := range keys {
 		vectors[i] = found[key]

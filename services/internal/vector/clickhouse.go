@@ -100,7 +100,7 @@ func (c *ClickHouse) Delete(ctx context.Context, space Space, ids []string) erro
 func (c *ClickHouse) write(ctx context.Context, space Space, points []Point) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	defer c.touch(space) // even after an error, since the rows may have arrived
+	defer c.touch(ctx, space) // even after an error, since the rows may have arrived
 
 	// The clock alone could step back, or lag behind that of the previous writer.
 	latest, purged, err := c.heads(ctx, space)

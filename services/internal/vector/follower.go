@@ -20,7 +20,7 @@ func (s Space) parameters(more ...any) []any {
 
 // A follower keeps a mirror up to date with the table.
 type follower struct {
-	stale atomic.Bool  // this process has written since the last look
+	stale atomic.Bool  // it has yet to be loaded, or its last update failed
 	bytes atomic.Int64 // the mirror's size
 	read  int64        // when it was last read, counted in reads; guarded by ClickHouse.mu
 
@@ -30,11 +30,14 @@ type follower struct {
 	purged  int64 // the latest purge when it was loaded
 }
 
-func (c *ClickHouse) touch(space Space) {
+// touch brings a space's mirror, if it has one, up to date after a write, so that the next
+// question does not have to. If that fails the mirror stays stale, and the question tries again.
+func (c *ClickHouse) touch(ctx context.Context, space Space) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if f := c.mirrors[space]; f != nil {
-		f.stale.Store(true)
+	f := c.mirrors[space]
+	c.mu.Unlock()
+	if f != nil {
+		_ = c.catchUp(ctx, space, f)
 	}
 }
 

@@ -24,26 +24,26 @@ import (
 // slot is a unit's place in the index. Slot zero is never used, and stands for none.
 type slot = int32
 
-// entry is a unit in the index.
+// entry is a unit in the index. A question passes over them all several times, so what it reads
+// of each comes first, and together.
 type entry struct {
-	Unit
-	live     bool
-	evidence *model.Evidence // Of an event.
-	item     memory.Item     // Of anything else.
-	length   int32           // In terms.
-
-	// from and to are the wall-clock seconds that it is about: for a calendar entry, those of
-	// the appointment. written is when it was recorded, and day numbers that local day.
-	from, to, written int64
-	day               int32
-
-	manner
+	live bool
+	// On a sitting's first entry: whether an assistant spoke in it, and its length in terms.
+	assisted      bool
+	sittingLength int32
+	length        int32 // In terms.
 	// previous and next are its neighbours in a sitting of a conversation, and sitting is the
 	// sitting's first slot.
 	previous, next, sitting slot
-	// On a sitting's first entry: its length in terms, and whether an assistant spoke in it.
-	sittingLength int32
-	assisted      bool
+	evidence                *model.Evidence // Of an event.
+	// from and to are the wall-clock seconds that it is about: for a calendar entry, those of
+	// the appointment. written is when it was recorded, and day numbers that local day.
+	day               int32
+	from, to, written int64
+
+	manner
+	Unit
+	item memory.Item // Of anything but an event.
 	// scene and episode hold the event.
 	scene, episode slot
 }

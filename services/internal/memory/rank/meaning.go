@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// nearest is how many units the search by vector returns.
-const nearest = 400
+// Nearest is how many units the search by vector is asked for.
+const Nearest = 400
 
 func (s *search) dense() bool {
 	return s.Vectors != nil && s.Vector != nil && s.Meaning+s.MeaningNearby > 0
@@ -18,13 +18,13 @@ func (s *search) matchMeaning() {
 	if !s.dense() {
 		return
 	}
-	matches := slices.DeleteFunc(s.creditPhotos(s.Vectors.Nearest(s.Vector, nearest)), func(m Match) bool { return s.slots[m.Key] == 0 })
+	matches := slices.DeleteFunc(s.creditPhotos(s.Vectors.Nearest(s.Vector, Nearest)), func(m Match) bool { return s.slots[m.Key] == 0 })
 	if len(matches) == 0 {
 		return
 	}
 	s.result.Trace.Dense = true
 	floor := matches[len(matches)-1].Similarity
-	if len(matches) < nearest/2 {
+	if len(matches) < Nearest/2 {
 		floor = min(floor, 0) // A small memory comes back whole, and its last unit may be a good one.
 	}
 	own, nearby := s.newSignal(), s.newSignal()

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -116,6 +117,7 @@ type search struct {
 	seeds   []slot
 	score   signal
 	stages  []stage
+	signals []*signal
 
 	coverage, similarity float32 // The best that any allowed unit has.
 	own                  signal  // The match of each unit's own words and meaning.
@@ -135,6 +137,7 @@ type stage struct {
 // Recall answers a question.
 func (x *Index) Recall(q Query) Result {
 	s := x.newSearch(q)
+	defer s.release()
 
 	s.matchWords()
 	s.matchMeaning()
@@ -184,11 +187,12 @@ func (x *Index) newSearch(q Query) *search {
 
 	s.score, s.own = s.newSignal(), s.newSignal()
 	s.allowed = make([]bool, len(x.entries))
+	shelves := len(s.Archived)+len(s.Retracted) > 0
 	for i := range x.entries {
 		if e := &x.entries[i]; e.live {
 			if s.allowed[i] = s.passes(e); !s.allowed[i] {
 				s.result.Trace.Filtered++
-			} else if s.shelved(e) {
+			} else if shelves && s.shelved(e) {
 				s.allowed[i] = false
 				s.result.Trace.Shelved++
 			}
@@ -245,7 +249,21 @@ func (s *search) passes(e *entry) bool {
 	})
 }
 
-func (s *search) newSignal() signal { return make(signal, len(s.entries)) }
+// spareSignals are reused, since a question takes dozens and a large memory's are megabytes in all.
+var spareSignals = sync.Pool{New: func() any { return new(signal) }}
+
+// newSignal is valid until release.
+func (s *search) newSignal() signal {
+	spare := spareSignals.Get().(*signal)
+	*spare, s.signals = append((*spare)[:0], make(signal, len(s.entries))...), append(s.signals, spare)
+	return *spare
+}
+
+func (s *search) release() {
+	for _, spare := range s.signals {
+		spareSignals.Put(spare)
+	}
+}
 
 // run adds a stage to the score, unless it is off.
 func (s *search) run(name string, weight float64, fill func(signal)) {
