@@ -32,8 +32,8 @@ const (
 	// from nothing. What was removed before then has left no tombstone.
 	Horizon = "horizon"
 
-	// DefaultMaxEvents is about 2 GB, and lets 1,000 households take events six hours late.
-	DefaultMaxEvents = 2_000_000
+	// DefaultMaxEvents is about 3 GB, and lets 1,000 active households take events six hours late.
+	DefaultMaxEvents = 3_000_000
 	// maxBufferedRows bounds the changes that wait for ClickHouse.
 	maxBufferedRows = 200_000
 	// maxLoads bounds the households that read their past at once.

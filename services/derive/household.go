@@ -35,9 +35,10 @@ type household struct {
 	rest            rest
 
 	// Always under the partition's lock.
-	queue  []*step
-	queued int // Events.
-	usedAt time.Time
+	queue   []*step
+	queued  int // Events.
+	counted int // Its size after its last step.
+	usedAt  time.Time
 }
 
 func newHousehold(name string, isNew bool) *household {

@@ -45,38 +45,39 @@ func (p *partition) keepHouse(ctx context.Context) {
 	}
 }
 
-// shed first keeps less of each household, and only then lets go of the least recently used.
-// It returns the events still held.
+// shed first keeps less of each household, and only past the budget lets go of the least recently
+// used. It returns the events still held.
 func (p *partition) shed(budget int) (size int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	var resting []*household
+	var idle []*household
 	for name, h := range p.households {
 		switch {
 		case p.busy[h]:
+			size += h.counted
 		case h.live == nil || time.Since(h.usedAt) > idleAfter:
 			delete(p.households, name)
 		default:
-			resting, size = append(resting, h), size+h.size
+			idle, size = append(idle, h), size+h.counted
 		}
 	}
-	if size < budget*3/4 {
-		p.keep = min(p.keep+p.keep/16, maxKeep)
-	}
-	if size <= budget {
+	// Households trim only now and then. So keep follows the size, from a third of the budget on:
+	// lowering it until the size fell would overshoot.
+	room := min(max(1.5*(1-float64(size)/float64(budget)), 0), 1)
+	if p.keep = minKeep + time.Duration(room*float64(maxKeep-minKeep)); size <= budget {
 		return size
 	}
 
-	p.keep = max(p.keep*3/4, minKeep)
-	slices.SortFunc(resting, func(a, b *household) int { return a.usedAt.Compare(b.usedAt) })
-	for _, h := range resting {
-		if size <= 2*budget {
-			break
+	slices.SortFunc(idle, func(a, b *household) int { return a.usedAt.Compare(b.usedAt) })
+	for _, h := range idle {
+		if size > budget {
+			h.trim(minKeep)
+			size, h.counted = size+h.size-h.counted, h.size
 		}
-		size -= h.size
-		if h.trim(minKeep); p.keep > minKeep {
-			size += h.size
-		} else {
+	}
+	for _, h := range idle {
+		if size > budget {
+			size -= h.counted
 			delete(p.households, h.name)
 		}
 	}

@@ -200,7 +200,7 @@ func (p *partition) next() (h *household, s *step, keep time.Duration) {
 func (p *partition) finish(h *household) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.queued -= len(h.queue[0].evidence)
+	p.queued, h.counted = p.queued-len(h.queue[0].evidence), h.size
 	if h.queued -= len(h.queue[0].evidence); h.queued < behindAt {
 		p.behind.Delete(h.name)
 	}

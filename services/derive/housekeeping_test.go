@@ -1,0 +1,22 @@
+package derive
+
+import (
+	"testing"
+	"time"
+
+	"github.com/weftlog/weft/services/internal/memory"
+)
+
+func TestBusyHouseholdsCountTowardsTheBudgetAndStay(t *testing.T) {
+	busy := &household{name: "busy", live: memory.NewLive(nil), counted: 600, usedAt: time.Now()}
+	idle := &household{name: "idle", live: memory.NewLive(nil), usedAt: time.Now()}
+	p := &partition{households: map[string]*household{"busy": busy, "idle": idle}, busy: map[*household]bool{busy: true}}
+	for _, c := range []struct {
+		budget, households int
+		keep               time.Duration
+	}{{3000, 2, maxKeep}, {900, 2, (minKeep + maxKeep) / 2}, {600, 2, minKeep}, {500, 1, minKeep}} {
+		if size := p.shed(c.budget); size != 600 || len(p.households) != c.households || (p.keep-c.keep).Abs() > time.Second {
+			t.Errorf("%+v: holds %d events of %d households for %s", c, size, len(p.households), p.keep)
+		}
+	}
+}
