@@ -1,0 +1,27 @@
+package server
+
+import (
+	"context"
+
+	"github.com/weftlog/weft/services/steward"
+)
+
+func (s *Server) startSteward(context.Context) error {
+	cfg := steward.Config{
+		Log: s.log, Store: s.store, Sync: s.pipeline.Sync, Logger: s.cfg.Logger,
+		Replicated: s.cfg.Log.Replicas > 1, Shared: s.pipeline.Claim != nil,
+	}
+	if s.ingest != nil {
+		cfg.Erasers = append(cfg.Erasers, steward.Eraser{Store: "refusals", Erase: func(_ context.Context, household string) error {
+			s.ingest.ClearRefusals(household)
+			return nil
+		}})
+	}
+	if s.index != nil {
+		cfg.Erasers = append(cfg.Erasers, s.vectorEraser())
+	}
+	if s.steward = steward.New(cfg); s.cfg.runs(steward.Name) {
+		s.runAlone(steward.Name, s.steward.Run)
+	}
+	return nil
+}
