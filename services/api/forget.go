@@ -2,7 +2,6 @@ package api
 
 import (
 	"errors"
-	"net/http"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/steward"
@@ -31,18 +30,4 @@ func (a *API) getRetention(r *request) (any, error) {
 	}
 	rules, err := a.Steward.Rules(r.ctx, r.household)
 	return page[event.RetentionRule]{Items: append([]event.RetentionRule{}, rules...)}, err
-}
-
-func (a *API) getBackup(r *request) (any, error) {
-	r.writer.Header().Set("Content-Type", "application/octet-stream")
-	if err := a.Pipeline.Log.Backup(r.ctx, r.writer); err != nil {
-		a.Logger.Error("a backup failed", "error", err)
-		// The status may have been sent, and only a broken reply can take it back.
-		panic(http.ErrAbortHandler)
-	}
-	return nil, nil
-}
-
-func (a *API) postRotate(r *request) (any, error) {
-	return map[string]bool{"rotated": true}, a.Pipeline.Log.RotateMasterKey(r.ctx)
 }
