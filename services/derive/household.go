@@ -27,6 +27,8 @@ type household struct {
 	name string
 	live *memory.Live // Nil until its history has been read.
 	need *memory.Interval
+	// unsent is set while a step waits to read the scenes that it may have reworded.
+	unsent *outcome
 	// ahead is set while it retraces what an earlier worker stored, up to that position. It woke
 	// with that worker's scenes, so its graph is wrong, while the stored one is already right.
 	ahead event.Position
@@ -60,7 +62,7 @@ func (p *partition) step(ctx context.Context, h *household, s *step, keep time.D
 		h.live, h.size = nil, 0
 		return false
 	}
-	viewers := h.live.Viewers()
+	before := h.live.Gazetteers()
 	changes, need := h.live.Apply(s.evidence)
 	if h.need = need; need != nil {
 		return false
@@ -69,10 +71,9 @@ func (p *partition) step(ctx context.Context, h *household, s *step, keep time.D
 		changes = slices.DeleteFunc(changes, func(c memory.Change) bool { return c.Class == memory.Entity || c.Class == memory.Fact })
 	}
 	rows := make([]store.Row, 0, len(changes))
-	gazetteers := topics.Gazetteers{}
-	for _, viewer := range h.live.Viewers() {
-		gazetteers[viewer] = h.live.Gazetteer(viewer)
-		if !slices.Contains(viewers, viewer) {
+	after := h.live.Gazetteers()
+	for viewer := range after {
+		if before[viewer] == nil {
 			rows = append(rows, store.ViewRow(h.name, viewer, s.position, true))
 		}
 	}
@@ -80,13 +81,20 @@ func (p *partition) step(ctx context.Context, h *household, s *step, keep time.D
 	h.rest.begin(changes, now)
 	recent := now.Add(-liveWithin)
 	live := slices.ContainsFunc(s.evidence, func(e *model.Evidence) bool { return e.End().After(recent) })
-	p.emit(ctx, rows, topics.Update{Household: h.name, Position: s.position, Changes: changes, Gazetteers: gazetteers, Live: live})
+	update := topics.Update{Household: h.name, Position: s.position, Changes: changes, Gazetteers: after, Live: live}
+	o := outcome{rows, update, memory.Renaming{Before: before, After: after}}
+	items, held := p.itemsToRename(h, &o)
+	if held {
+		p.emitRenamed(ctx, &o, items)
+	} else {
+		h.unsent = new(o)
+	}
 
 	h.size += len(s.evidence)
 	if h.untrimmed += len(s.evidence); h.untrimmed >= trimEvery {
 		h.trim(keep)
 	}
-	return true
+	return held
 }
 
 // survive keeps a fault in the rules to one household. The log would hand the same input to every
@@ -98,7 +106,7 @@ func (p *partition) survive(h *household, seq uint64, after func()) {
 		p.logger.Error("a fault stopped a household's memory", "household", h.name, "fault", fault, "stack", string(debug.Stack()))
 		faults.Inc()
 		p.buffer.add([]store.Row{store.FaultRow(h.name, p.endOf(seq), true)})
-		h.live, h.size = nil, 0
+		h.live, h.unsent, h.size = nil, nil, 0
 		after()
 	}
 }
@@ -133,6 +141,15 @@ func (p *partition) stepLoading(ctx context.Context, h *household, s *step, keep
 	for p.Failure(h.name) == nil {
 		var err error
 		switch {
+		case h.unsent != nil:
+			return p.load(ctx, h, until.Seq(), func() error {
+				items, err := p.readItemsToRename(ctx, h.unsent)
+				if err == nil {
+					p.emitRenamed(ctx, h.unsent, items)
+					h.unsent = nil
+				}
+				return err
+			})
 		case h.live == nil:
 			err = p.load(ctx, h, until.Seq(), func() error { return p.wake(ctx, h, s, until) })
 		case h.need != nil:

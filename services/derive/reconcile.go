@@ -19,8 +19,12 @@ func Reconcile(ctx context.Context, s *store.Store, household string, until even
 		return nil, update, err
 	}
 	stored := map[string][]memory.Item{}
+	entities := map[string][]*event.Entity{}
 	err = s.ScanItems(ctx, household, store.ItemFilter{Viewer: store.Everyone}, func(row store.Row) error {
 		stored[row.Viewer] = append(stored[row.Viewer], row.Item)
+		if entity, ok := row.Item.(*event.Entity); ok {
+			entities[row.Viewer] = append(entities[row.Viewer], entity)
+		}
 		return nil
 	})
 	if err != nil {
@@ -46,5 +50,13 @@ func Reconcile(ctx context.Context, s *store.Store, household string, until even
 			marks = append(marks, store.ViewRow(household, viewer, until, true))
 		}
 	}
+
+	renaming := memory.Renaming{Before: map[string]*graph.Gazetteer{}, After: update.Gazetteers}
+	for viewer, exists := range existed {
+		if exists {
+			renaming.Before[viewer] = graph.NewGazetteer(entities[viewer])
+		}
+	}
+	update.Changes = renaming.Extend(update.Changes, stored)
 	return marks, update, nil
 }

@@ -323,17 +323,24 @@ func (l *Live) Size() int {
 	return n
 }
 
-// Gazetteer names places in a viewer's memory.
-func (l *Live) Gazetteer(viewer string) *graph.Gazetteer {
-	i := slices.IndexFunc(l.views, func(v *liveView) bool { return v.viewer == viewer })
-	return l.views[max(i, 0)].gazetteer
+// Gazetteers names places in each view, by viewer.
+func (l *Live) Gazetteers() map[string]*graph.Gazetteer {
+	all := make(map[string]*graph.Gazetteer, len(l.views))
+	for _, v := range l.views {
+		all[v.viewer] = v.gazetteer
+	}
+	return all
 }
 
-// Viewers lists the views, the household's first.
-func (l *Live) Viewers() []string {
-	viewers := make([]string, len(l.views))
-	for i, v := range l.views {
-		viewers[i] = v.viewer
+// Items lists every scene, episode and day, by viewer. It reports false if it no longer holds them all.
+func (l *Live) Items() (map[string][]Item, bool) {
+	i := slices.IndexFunc(l.windows, func(w *window) bool { return w.sound == Always })
+	if i < 0 {
+		return nil, false
 	}
-	return viewers
+	items := map[string][]Item{}
+	for viewer, weave := range l.windows[i].weaves {
+		items[viewer] = weave.items()
+	}
+	return items, true
 }

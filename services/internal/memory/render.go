@@ -62,10 +62,12 @@ func (r Reader) Episode(stored *model.Episode) event.Episode {
 
 func (r Reader) fill(s *event.Stretch, closes time.Time) {
 	s.Open = r.Now.Before(closes)
-	s.Place.Name = cmp.Or(r.Gazetteer.Name(s.Place), s.Place.Name)
-	s.Origin.Name = cmp.Or(r.Gazetteer.Name(s.Origin), s.Origin.Name)
+	s.Place.Name = nameOf(s.Place, r.Gazetteer)
+	s.Origin.Name = nameOf(s.Origin, r.Gazetteer)
 	s.Summary = withNames(s.Summary, s)
 }
+
+func nameOf(p event.Place, g *graph.Gazetteer) string { return cmp.Or(g.Name(p), p.Name) }
 
 func withNames(text string, s *event.Stretch) string {
 	if strings.Contains(text, model.PlaceMark) {

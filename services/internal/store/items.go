@@ -127,8 +127,10 @@ type ItemFilter struct {
 	Overlap *memory.Interval
 	// Entity and Property select facts; an entity matches as subject or as object.
 	Entity, Property string
-	After            *Cursor
-	Limit            int
+	// Near narrows stored items to at least those whose place or origin lies within one of these places.
+	Near  []*event.Entity
+	After *Cursor
+	Limit int
 }
 
 func (f ItemFilter) where(household string) where {
@@ -155,10 +157,25 @@ func (f ItemFilter) where(household string) where {
 		w.and("JSONExtractString(body, 'entity') = %[1]s OR JSONExtractString(body, 'object') = %[1]s", text(f.Entity))
 	}
 	w.equal("JSONExtractString(body, 'property')", f.Property)
+	if len(f.Near) > 0 {
+		south, north := latitudes(f.Near)
+		w.and("JSONExtractFloat(body, 'place', 'lat') BETWEEN %[1]f AND %[2]f OR JSONExtractFloat(body, 'origin', 'lat') BETWEEN %[1]f AND %[2]f", south, north)
+	}
 	if c := f.After; c != nil {
 		w.and("(start, id) > (%d, %s)", c.At, text(c.ID))
 	}
 	return w
+}
+
+// latitudes returns a band that holds the places, with room to spare.
+func latitudes(places []*event.Entity) (south, north float64) {
+	const metresPerDegree, spare = 110_000, 0.001
+	south, north = 90, -90
+	for _, p := range places {
+		reach := p.RadiusM/metresPerDegree + spare
+		south, north = min(south, p.Lat-reach), max(north, p.Lat+reach)
+	}
+	return south, north
 }
 
 // Select does to items in memory what ScanItems does to stored ones.

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -18,6 +19,8 @@ type cell [3]int32
 type Gazetteer struct {
 	cells map[cell][]*event.Entity
 	wide  []*event.Entity
+	// named is what NewGazetteer indexed.
+	named []*event.Entity
 }
 
 // NewGazetteer indexes the places that have a name and coordinates.
@@ -26,9 +29,30 @@ func NewGazetteer(entities []*event.Entity) *Gazetteer {
 	for _, e := range entities {
 		if e.Kind == place && e.RadiusM > 0 && e.Name != "" {
 			g.add(e)
+			g.named = append(g.named, e)
 		}
 	}
 	return g
+}
+
+// Differences lists the places that only one of two gazetteers has, by name and circle.
+func (g *Gazetteer) Differences(other *Gazetteer) []*event.Entity {
+	if g == other {
+		return nil
+	}
+	return append(g.without(other), other.without(g)...)
+}
+
+func (g *Gazetteer) without(other *Gazetteer) []*event.Entity {
+	type circle struct {
+		name              string
+		lat, lon, radiusM float64
+	}
+	has := make(map[circle]bool, len(other.named))
+	for _, e := range other.named {
+		has[circle{e.Name, e.Lat, e.Lon, e.RadiusM}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(g.named), func(e *event.Entity) bool { return has[circle{e.Name, e.Lat, e.Lon, e.RadiusM}] })
 }
 
 // Name returns the name of the nearest place whose radius covers p, or "".

@@ -1,0 +1,100 @@
+package memory
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Renaming is the names of places, by viewer, before and after a step. Names are filled in when a
+// scene is read, so a step can reword scenes that it does not change.
+type Renaming struct {
+	Before, After map[string]*graph.Gazetteer
+}
+
+// Places lists the named places that came, went or changed in any view.
+func (r Renaming) Places() []*event.Entity {
+	var places []*event.Entity
+	for _, viewer := range slices.Sorted(maps.Keys(r.After)) {
+		places = append(places, gazetteerOf(r.Before, viewer).Differences(r.After[viewer])...)
+	}
+	return places
+}
+
+// Extend returns a step's changes with one more for each item that the step only reworded. Items
+// holds, by viewer, at least the scenes and episodes at Places; those that changed are skipped.
+func (r Renaming) Extend(changes []Change, items map[string][]Item) []Change {
+	if len(items) > 0 {
+		changes = slices.Concat(changes, r.reworded(changes, items))
+	}
+	for i := range changes {
+		c := &changes[i]
+		if c.Viewer != "" {
+			c.OwnBefore = c.OwnBefore || namedPrivately(c.Before, r.Before, c.Viewer)
+			c.OwnAfter = c.OwnAfter || namedPrivately(c.After, r.After, c.Viewer)
+		}
+	}
+	return changes
+}
+
+func (r Renaming) reworded(changes []Change, items map[string][]Item) []Change {
+	type viewKey struct {
+		viewer string
+		Key
+	}
+	changed := make(map[viewKey]bool, len(changes))
+	for _, c := range changes {
+		changed[viewKey{c.Viewer, c.Key}] = true
+	}
+	sharedChanges := filter(changes, func(c Change) bool { return c.Viewer == "" })
+	sharedItems := make(map[Key]Item, len(items[""]))
+	for _, item := range items[""] {
+		sharedItems[keyOf(item)] = item
+	}
+
+	var all []Change
+	for _, viewer := range slices.Sorted(maps.Keys(r.After)) {
+		var found []Change
+		for _, item := range items[viewer] {
+			key := keyOf(item)
+			renamed := namesOf(item, gazetteerOf(r.Before, viewer)) != namesOf(item, r.After[viewer])
+			if renamed && !changed[viewKey{viewer, key}] {
+				found = append(found, Change{Viewer: viewer, Key: key, Before: item, After: item})
+			}
+		}
+		if viewer != "" {
+			markOwn(found, sharedChanges, func(key Key, _ Item) Item { return sharedItems[key] })
+		}
+		all = append(all, found...)
+	}
+	return all
+}
+
+// gazetteerOf gives the household's names to someone who has no view of their own.
+func gazetteerOf(all map[string]*graph.Gazetteer, viewer string) *graph.Gazetteer {
+	if own, ok := all[viewer]; ok {
+		return own
+	}
+	return all[""]
+}
+
+func namedPrivately(item Item, all map[string]*graph.Gazetteer, viewer string) bool {
+	return namesOf(item, gazetteerOf(all, viewer)) != namesOf(item, all[""])
+}
+
+// namesOf returns what a reader calls an item's place and origin.
+func namesOf(item Item, g *graph.Gazetteer) [2]string {
+	var s *event.Stretch
+	switch v := item.(type) {
+	case *model.Scene:
+		s = &v.Stretch
+	case *model.Episode:
+		s = &v.Stretch
+	default:
+		return [2]string{}
+	}
+	return [2]string{nameOf(s.Place, g), nameOf(s.Origin, g)}
+}
