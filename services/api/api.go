@@ -117,17 +117,29 @@ func badRequest(format string, args ...any) error {
 }
 
 func (a *API) fail(w http.ResponseWriter, r *http.Request, route Route, err error) {
-	if refused, ok := errors.AsType[*refusal](err); ok {
+	if refused := asRefusal(r.Context(), err); refused != nil {
 		problem.Write(w, refused.status, refused.detail)
 		return
 	}
-	if errors.Is(err, ingest.ErrForbidden) {
-		problem.Write(w, http.StatusForbidden, err.Error())
-		return
+	a.conceal(route.Method+" "+route.Path, err).Write(w)
+}
+
+// asRefusal returns nil for a failure inside Weft, whose text is only for the log.
+func asRefusal(ctx context.Context, err error) *refusal {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused
 	}
-	if !errors.Is(r.Context().Err(), context.Canceled) {
-		a.Logger.Error("a request failed", "route", route.Method+" "+route.Path, "error", err)
+	switch {
+	case ingest.IsRefusal(err):
+		return &refusal{ingest.Status(err), err.Error()}
+	case errors.Is(context.Cause(ctx), access.ErrRevoked):
+		return &refusal{http.StatusForbidden, access.ErrRevoked.Error()}
+	case errors.Is(ctx.Err(), context.Canceled):
+		return &refusal{http.StatusServiceUnavailable, "the request was cancelled; send it again"}
 	}
-	w.Header().Set("Retry-After", "1")
-	problem.Write(w, http.StatusServiceUnavailable, err.Error())
+	return nil
+}
+
+func (a *API) conceal(route string, err error) *problem.Concealed {
+	return problem.Conceal(a.Logger, ingest.Classify(err), "route", route)
 }

@@ -3,9 +3,9 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -13,7 +13,10 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/adapters/importer"
 	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/disk"
+	"github.com/weftlog/weft/services/internal/drain"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -23,6 +26,8 @@ const (
 	// overloadPause is how long an import waits when ingest is full.
 	overloadPause = 250 * time.Millisecond
 )
+
+var errScratch = problem.Unavailable("the server cannot hold the file in its temporary folder, which may be full; weft import reads it on your own machine")
 
 var importQuery = []string{"name", "person", "visibility", "tz", "device", "format", "date_order", "encoding"}
 
@@ -39,6 +44,7 @@ type ImportLine struct {
 
 // postImport imports the file that is its body, and reports progress as JSON Lines.
 func (a *API) postImport(r *request) (any, error) {
+	drain.Extend(r.Request, maxUploadBytes)
 	if a.Ingest == nil {
 		return nil, errNoIngest
 	}
@@ -54,16 +60,19 @@ func (a *API) postImport(r *request) (any, error) {
 		return nil, badRequest("%v", err)
 	}
 
-	// A zip is read from its end, and some formats take a device or a chat from the file's name.
-	folder, err := os.MkdirTemp("", "weft-import-")
+	// A zip is read from its end, so the upload has to be kept somewhere first.
+	upload, err := disk.Scratch()
 	if err != nil {
-		return nil, err
+		return nil, errScratch.Wrap(err)
 	}
-	defer func() { _ = os.RemoveAll(folder) }() // The system clears it otherwise.
-	path := filepath.Join(folder, name)
-	size, err := r.saveBody(path)
+	defer func() { _ = upload.Close() }() // Nothing in it is wanted afterwards.
+	err = r.copyBody(upload, maxUploadBytes, fmt.Sprintf("the file is over %d GiB; weft import has no such limit", maxUploadBytes>>30))
 	if err != nil {
-		return nil, err
+		return nil, errScratch.Wrap(err)
+	}
+	size, err := upload.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil, errScratch.Wrap(err)
 	}
 
 	r.writer.Header().Set("Content-Type", "application/jsonl")
@@ -73,30 +82,28 @@ func (a *API) postImport(r *request) (any, error) {
 		_ = http.NewResponseController(r.writer).Flush()
 	}
 	cfg.Progress = func(p importer.Progress) { send(ImportLine{Done: min(p.Done, size), Total: size, Events: p.Events}) }
-	report, err := importer.Run(r.ctx, cfg, path)
+	report, err := importer.RunFile(r.ctx, cfg, name, upload, size)
 
 	last := ImportLine{Done: size, Total: size, Files: report.Files}
 	last.Events, _ = report.Totals()
 	for _, file := range last.Files {
-		file.Path = strings.TrimPrefix(file.Path, filepath.ToSlash(folder)+"/")
+		if isFileError(file.Err) {
+			file.Err = a.importError(r, errScratch.Wrap(file.Err))
+		}
 	}
 	if err != nil {
-		last.Error = err.Error()
+		last.Error = a.importError(r, err).Error()
 	}
 	send(last)
 	return nil, nil
 }
 
-func (r *request) saveBody(path string) (int64, error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return 0, err
+// importError is what the caller may read of an error, once the reply has begun.
+func (a *API) importError(r *request, err error) error {
+	if refused := asRefusal(r.ctx, err); refused != nil {
+		return refused
 	}
-	size, err := io.Copy(file, http.MaxBytesReader(r.writer, r.Body, maxUploadBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		err = refuse(http.StatusRequestEntityTooLarge, "the file is over %d GiB; weft import has no such limit", maxUploadBytes>>30)
-	}
-	return size, errors.Join(err, file.Close())
+	return a.conceal(r.Pattern, err)
 }
 
 func (a *API) importConfig(r *request) importer.Config {

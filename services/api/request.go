@@ -1,12 +1,15 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"slices"
@@ -66,16 +69,42 @@ func (r *request) wrong(name, format string, args ...any) {
 func (r *request) decode(into any) error { return r.decodeUpTo(maxBodyBytes, into) }
 
 func (r *request) decodeUpTo(limit int64, into any) error {
-	decoder := json.NewDecoder(http.MaxBytesReader(r.writer, r.Body, limit))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refuse(http.StatusRequestEntityTooLarge, "the body is over %d bytes", limit)
+	var body bytes.Buffer
+	err := r.copyBody(&body, limit, fmt.Sprintf("the body is over %d bytes", limit))
+	if err != nil {
+		return err
 	}
+	decoder := json.NewDecoder(&body)
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(into)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return badRequest("the body is not this route's JSON: %v", err)
 	}
 	return nil
+}
+
+// copyBody refuses a body that is over the limit, with the given words, or that breaks off.
+func (r *request) copyBody(to io.Writer, limit int64, tooLarge string) error {
+	if r.Body == nil { // As in a request that MCP makes within the process.
+		return nil
+	}
+	if r.ContentLength > limit {
+		return refuse(http.StatusRequestEntityTooLarge, "%s", tooLarge)
+	}
+	_, err := io.Copy(to, http.MaxBytesReader(r.writer, r.Body, limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return refuse(http.StatusRequestEntityTooLarge, "%s", tooLarge)
+	}
+	if err != nil && !isFileError(err) {
+		return badRequest("the body is malformed, or broke off before its end")
+	}
+	return err
+}
+
+// isFileError reports whether an error is of the server's own disk.
+func isFileError(err error) bool {
+	_, ok := errors.AsType[*fs.PathError](err)
+	return ok
 }
 
 func (r *request) handle(name string) string {

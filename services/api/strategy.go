@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -294,5 +293,5 @@ func (a *API) decide(r *request, judge func(govern.History, event.Position) (eve
 	if i := slices.IndexFunc(h, func(entry govern.Entry) bool { return entry.Event == e.Ref() }); i >= 0 {
 		return h[i], nil
 	}
-	return nil, errors.New("the decision was accepted, but is not in the history: it may have been forgotten")
+	return nil, refuse(http.StatusConflict, "the decision was accepted, but is not in the history: it may have been forgotten")
 }

@@ -5,6 +5,9 @@ package console
 import (
 	"embed"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"strings"
@@ -102,7 +105,12 @@ func (c *console) postLink(w http.ResponseWriter, r *http.Request) {
 // signIn trades a link's code, or a token, for a session.
 func (c *console) signIn(w http.ResponseWriter, r *http.Request) {
 	var body struct{ Code, Token string }
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxSignInBytes)).Decode(&body); err != nil {
+	raw, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxSignInBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		problem.Write(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over %d bytes", maxSignInBytes))
+		return
+	}
+	if err != nil || json.Unmarshal(raw, &body) != nil {
 		problem.Write(w, http.StatusBadRequest, `send {"code": ...} or {"token": ...}`)
 		return
 	}

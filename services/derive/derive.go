@@ -20,6 +20,7 @@ import (
 
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/internal/topics"
@@ -186,11 +187,13 @@ func (s *Service) Flush(ctx context.Context) error {
 	return s.buffer.flush(func(rows []store.Row) error { return s.store.InsertItems(ctx, rows) })
 }
 
+var errStopped = problem.Unavailable("a fault in Weft has stopped this household's memory, and reads fail until a restart or weft replay has derived it again; its events are intact")
+
 // Failure is the fault that stopped a household's memory from being derived, or nil.
 func (s *Service) Failure(household string) error {
 	failure, _ := s.failures.Load(household)
 	err, _ := failure.(error)
-	return err
+	return errStopped.Wrap(err)
 }
 
 // Behind reports whether many of a household's events are waiting to be derived.

@@ -20,6 +20,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/embed"
 	"github.com/weftlog/weft/services/internal/pipeline"
+	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/vector"
 )
 
@@ -69,7 +70,10 @@ type Service struct {
 	households map[string]*household
 }
 
-var errLoading = errors.New("it is still loading")
+var (
+	errLoading   = errors.New("it is still loading")
+	errNotLoaded = problem.Unavailable("it could not be loaded, and is tried again every five minutes")
+)
 
 // New makes the service.
 func New(cfg Config) *Service {
@@ -218,10 +222,12 @@ type Status struct {
 func (s *Service) Status(ctx context.Context) (Status, error) {
 	status := Status{Progress: pipeline.Progress{Service: Name}, CachedUnits: s.cache.units()}
 	s.mu.Lock()
-	model, problem := s.model, s.modelErr
+	model, err := s.model, s.modelErr
 	s.mu.Unlock()
-	if problem != nil {
-		status.Problem = problem.Error()
+	if errors.Is(err, errLoading) {
+		status.Problem = err.Error()
+	} else if err != nil {
+		status.Problem = problem.Conceal(s.Logger, errNotLoaded.Wrap(err)).Error()
 	}
 	if model == nil {
 		return status, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/weftlog/weft/services/internal/embed"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 // household is how far one household's vectors have come.
@@ -215,6 +216,8 @@ func (s *Service) dropOtherModels(ctx context.Context, model embed.Model) error 
 	return nil
 }
 
+var errBehind = problem.Unavailable("the vectors cannot be updated, because the embedding model or a store is away; recall goes by words meanwhile; try again")
+
 // Sync returns once the household's vectors cover all that can be read of it now. With no model
 // there is nothing to wait for.
 func (s *Service) Sync(ctx context.Context, name string) error {
@@ -229,7 +232,7 @@ func (s *Service) Sync(ctx context.Context, name string) error {
 	}
 	writes, err := s.asWriter(ctx, func(ctx context.Context) error {
 		if _, err := s.update(ctx, model, s.household(name)); err != nil {
-			return fmt.Errorf("update the vectors: %w", err)
+			return errBehind.Wrap(fmt.Errorf("update the vectors: %w", err))
 		}
 		return nil
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/weftlog/weft/services/internal/embed"
 	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/internal/vector"
 )
@@ -56,6 +57,8 @@ type Reply struct {
 	Position event.Position `json:"position"`
 }
 
+var errNoVectors = problem.Unavailable("the embedding model or the vector store failed, so this went by words alone")
+
 // Recall answers a question. Trouble with the model or the vector store only makes it lexical.
 func (s *Service) Recall(ctx context.Context, r Request) (*Reply, error) {
 	reply := &Reply{Evidence: []json.RawMessage{}, Mode: Lexical, Position: r.Position}
@@ -95,8 +98,7 @@ func (s *Service) Recall(ctx context.Context, r Request) (*Reply, error) {
 	case reply.Trace.Dense:
 		reply.Mode = Hybrid
 	case vectors.err != nil:
-		s.Logger.Warn("a question went without vectors", "error", vectors.err)
-		reply.Note = "the embedding model or the vector store failed; the server's log says how"
+		reply.Note = problem.Conceal(s.Logger, errNoVectors.Wrap(vectors.err)).Error()
 	default:
 		reply.Note = note
 	}
@@ -135,7 +137,7 @@ func (s *Service) modelFor(household string) (embed.Model, string) {
 	case s.model == nil && errors.Is(s.modelErr, errLoading):
 		return nil, "the embedding model is still loading"
 	case s.model == nil:
-		return nil, "the embedding model could not be loaded; weft status says why"
+		return nil, "the embedding model could not be loaded; the server's log says why"
 	case covered:
 		return s.model, ""
 	}

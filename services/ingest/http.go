@@ -3,10 +3,10 @@ package ingest
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"mime"
 	"net/http"
 	"net/url"
@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/problem"
 )
 
@@ -23,14 +22,18 @@ var errUnsupported = errors.New("unsupported encoding")
 // ServeEvents answers POST events: one event, a batch, JSON Lines or CloudEvents binary mode,
 // any of them gzipped.
 func (s *Service) ServeEvents(w http.ResponseWriter, r *http.Request, household string, from Sender) {
-	events, err := readEvents(r)
+	events, err := readEvents(w, r)
 	var result Result
 	if err == nil {
 		result, err = s.Publish(r.Context(), household, events, from)
 	}
 	switch {
-	case err != nil:
+	case IsRefusal(err):
 		problem.Write(w, Status(err), err.Error())
+	case errors.Is(err, context.Canceled):
+		problem.Write(w, http.StatusServiceUnavailable, "the request was cancelled; send it again")
+	case err != nil:
+		s.conceal(err).Write(w)
 	case result.Accepted == 0 && len(result.Rejected) > 0:
 		problem.WriteWith(w, http.StatusUnprocessableEntity, describe(result.Rejected[:1], result),
 			map[string]any{"accepted": 0, "rejected": result.Rejected})
@@ -38,25 +41,6 @@ func (s *Service) ServeEvents(w http.ResponseWriter, r *http.Request, household 
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(result) // It fails only if the client has gone.
 	}
-}
-
-// Status is the HTTP status for an error of Publish.
-func Status(err error) int {
-	switch {
-	case errors.Is(err, ErrMalformed):
-		return http.StatusBadRequest
-	case errors.Is(err, ErrForbidden):
-		return http.StatusForbidden
-	case errors.Is(err, ErrTooLarge):
-		return http.StatusRequestEntityTooLarge
-	case errors.Is(err, errUnsupported):
-		return http.StatusUnsupportedMediaType
-	case errors.Is(err, ErrOverloaded):
-		return http.StatusTooManyRequests
-	case errors.Is(err, disk.ErrFull):
-		return http.StatusInsufficientStorage
-	}
-	return http.StatusServiceUnavailable
 }
 
 // describe puts rejections in one line.
@@ -69,8 +53,8 @@ func describe(rejected []Rejection, r Result) string {
 	return text.String()
 }
 
-func readEvents(r *http.Request) ([][]byte, error) {
-	body, err := readBody(r)
+func readEvents(w http.ResponseWriter, r *http.Request) ([][]byte, error) {
+	body, err := readBody(w, r)
 	if err != nil {
 		return nil, err
 	}
@@ -97,28 +81,30 @@ func readEvents(r *http.Request) ([][]byte, error) {
 	return splitJSON(body)
 }
 
-func readBody(r *http.Request) ([]byte, error) {
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if r.ContentLength > event.MaxBatchBytes {
 		return nil, errTooManyBytes
 	}
-	var from io.Reader = r.Body
+	from := http.MaxBytesReader(w, r.Body, event.MaxBatchBytes)
 	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
 	case "", "identity":
 	case "gzip", "x-gzip":
-		var err error
-		if from, err = gzip.NewReader(io.LimitReader(from, event.MaxBatchBytes)); err != nil {
+		plain, err := gzip.NewReader(from)
+		if err != nil {
 			return nil, fmt.Errorf("%w: the body is not gzip: %w", ErrMalformed, err)
 		}
+		from = http.MaxBytesReader(w, plain, event.MaxBatchBytes)
 	default:
 		return nil, fmt.Errorf("%w: Content-Encoding must be gzip or absent", errUnsupported)
 	}
 
 	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
-	if _, err := body.ReadFrom(io.LimitReader(from, event.MaxBatchBytes+1)); err != nil {
-		return nil, fmt.Errorf("%w: read the body: %w", ErrMalformed, err)
-	}
-	if body.Len() > event.MaxBatchBytes {
+	_, err := body.ReadFrom(from)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, errTooManyBytes
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: read the body: %w", ErrMalformed, err)
 	}
 	return body.Bytes(), nil
 }

@@ -58,7 +58,7 @@ func (s *Service) receive(nc *nats.Conn, m *nats.Msg) {
 	answer := func(r Result, err error) {
 		// A publisher chooses its reply subject, and could otherwise have us write to a topic.
 		if strings.HasPrefix(reply, "_INBOX") {
-			_ = nc.Publish(reply, acknowledge(r, err)) // If it is lost, the publisher sends again.
+			_ = nc.Publish(reply, s.acknowledge(r, err)) // If it is lost, the publisher sends again.
 		}
 	}
 	messages, bytes, _ := m.Sub.Pending()
@@ -89,14 +89,15 @@ func (s *Service) receive(nc *nats.Conn, m *nats.Msg) {
 	s.submit(household, events, from, answer)
 }
 
-func acknowledge(r Result, err error) []byte {
+func (s *Service) acknowledge(r Result, err error) []byte {
 	a := ack{Stream: "WEFT", Seq: r.Position.Seq(), Result: &r}
 	switch {
-	case err != nil:
+	case errors.Is(err, ErrOverloaded):
+		a.Result, a.Error = nil, &ackError{http.StatusServiceUnavailable, codeInsufficientResources, err.Error()}
+	case IsRefusal(err):
 		a.Result, a.Error = nil, &ackError{Status(err), codeBadRequest, err.Error()}
-		if errors.Is(err, ErrOverloaded) || errors.Is(err, ErrUnavailable) {
-			a.Error.Code, a.Error.ErrCode = http.StatusServiceUnavailable, codeInsufficientResources
-		}
+	case err != nil:
+		a.Result, a.Error = nil, &ackError{http.StatusServiceUnavailable, codeInsufficientResources, s.conceal(err).Error()}
 	case len(r.Rejected) > 0:
 		a.Error = &ackError{http.StatusBadRequest, codeBadRequest, describe(r.Rejected, r)}
 	default:

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/logtest"
 	"github.com/weftlog/weft/services/internal/problem"
@@ -164,6 +166,33 @@ func TestStockJetStreamPublish(t *testing.T) {
 	}
 	if n := len(logtest.Entries(t, rig.Log, "home")); n != 4 {
 		t.Errorf("%d events", n)
+	}
+}
+
+func TestAFailureOfTheLogIsToldOnlyByItsClass(t *testing.T) {
+	rig := logtest.New(t, 1)
+	var log bytes.Buffer
+	s, stop := start(t, rig.Log, ingest.Config{
+		Logger: slog.New(slog.NewTextHandler(&log, nil)),
+		Room:   func() error { return fmt.Errorf("/srv/secret: %w", disk.ErrFull) },
+	})
+	check(t, s.ServeNATS(t.Context(), rig.Conns.Clients))
+	ack, err := rig.Conns.Clients.Request("weft.ingest.home", note("a", 0, "x"), time.Minute)
+	check(t, err)
+	reply := httptest.NewRecorder()
+	s.ServeEvents(reply, httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(note("a", 0, "x"))), "home", ingest.Sender{})
+	stop()
+
+	var document struct{ Reference string }
+	check(t, json.Unmarshal(reply.Body.Bytes(), &document))
+	for _, told := range []string{string(ack.Data), reply.Body.String()} {
+		if strings.Contains(told, "secret") || !strings.Contains(told, "disk is full") || !strings.Contains(told, document.Reference) {
+			t.Errorf("the sender was told %s", told)
+		}
+	}
+	line := "reference=" + document.Reference + ` error="the events could not be stored: /srv/secret`
+	if reply.Code != http.StatusInsufficientStorage || strings.Count(log.String(), line) != 1 {
+		t.Errorf("got %d, and the log has:\n%s", reply.Code, &log)
 	}
 }
 

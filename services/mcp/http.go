@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -27,10 +28,13 @@ const (
 	sessionTimeout = 24 * time.Hour // since the last call
 )
 
+var errTopics = problem.Unavailable("NATS does not answer; try again")
+
 // Handler serves MCP's streamable HTTP transport. Its requests must already be authenticated.
 type Handler struct {
 	API    http.Handler // the routes under /v1/
 	Topics *nats.Conn
+	Logger *slog.Logger
 	// Stopping ends every stream, which would otherwise hold up the server's shutdown.
 	Stopping context.Context
 
@@ -59,7 +63,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		problem.Write(w, refusal.Status, refusal.Detail)
 		return
 	} else if err != nil {
-		problem.Write(w, http.StatusServiceUnavailable, err.Error())
+		problem.Conceal(h.Logger, err, "route", Path).Write(w)
 		return
 	}
 
@@ -122,11 +126,14 @@ func (h *Handler) watch(ctx context.Context, household, person string, changed f
 	for _, subject := range subjects {
 		subscription, err := h.Topics.Subscribe(subject, func(*nats.Msg) { changed() })
 		if err != nil {
-			return err
+			return problem.Conceal(h.Logger, errTopics.Wrap(err), "route", Path)
 		}
 		context.AfterFunc(ctx, func() { _ = subscription.Unsubscribe() })
 	}
-	return h.Topics.Flush()
+	if err := h.Topics.Flush(); err != nil {
+		return problem.Conceal(h.Logger, errTopics.Wrap(err), "route", Path)
+	}
+	return nil
 }
 
 // inProcess calls a handler directly, which needs no address and no trust in the server's own certificate.

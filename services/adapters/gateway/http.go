@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/services/adapters"
+	"github.com/weftlog/weft/services/internal/drain"
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 // uploadTimeout lets a phone send MaxMessageBytes over a slow link.
@@ -45,7 +47,7 @@ func (g *Gateway) listen(cfg Config, sources []*source) error {
 	}
 
 	g.listener, g.server = listener, &http.Server{
-		Handler: apps(sources), ReadHeaderTimeout: replyTimeout, ReadTimeout: uploadTimeout, IdleTimeout: time.Minute,
+		Handler: drain.Handler(apps(sources)), ReadHeaderTimeout: replyTimeout, ReadTimeout: uploadTimeout, IdleTimeout: time.Minute,
 		ErrorLog: slog.NewLogLogger(g.log.Handler(), slog.LevelDebug),
 	}
 	g.running.Go(func() {
@@ -88,9 +90,9 @@ func (s *source) serve(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusMethodNotAllowed, "use POST")
 		return
 	}
-	body, err := readBody(r)
-	if errors.Is(err, errTooLarge) {
-		refuse(w, http.StatusRequestEntityTooLarge, err.Error())
+	body, err := readBody(w, r)
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || errors.Is(err, errTooLarge) {
+		refuse(w, http.StatusRequestEntityTooLarge, errTooLarge.Error())
 		return
 	}
 	// OwnTracks posts an empty body when a friend is deleted.
@@ -125,11 +127,11 @@ func topicOf(r *http.Request) string {
 	return "owntracks/" + user + "/" + device
 }
 
-func readBody(r *http.Request) ([]byte, error) {
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if r.Header.Get("Content-Encoding") != "gzip" {
 		return readLimited(r.Body)
 	}
-	plain, err := gzip.NewReader(r.Body)
+	plain, err := gzip.NewReader(http.MaxBytesReader(w, r.Body, MaxMessageBytes))
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +150,5 @@ func readLimited(r io.Reader) ([]byte, error) {
 
 // refuse writes a problem document. Overland shows the user its "error".
 func refuse(w http.ResponseWriter, status int, detail string) {
-	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"status": status, "title": http.StatusText(status), "detail": detail, "error": detail})
+	problem.WriteWith(w, status, detail, map[string]any{"error": detail})
 }

@@ -9,11 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/weftlog/weft/services/adapters/scan"
+	"github.com/weftlog/weft/services/internal/disk"
 )
 
 // The limits on archives. Nothing is extracted to a path that an archive names.
@@ -141,11 +141,10 @@ func (r *run) unzip(s source, f *scan.File) error {
 		s.budget.packed = s.size
 	} else {
 		// A zip's index is at its end, so a stream has to be kept somewhere first.
-		spool, err := os.CreateTemp("", "weft-import-*.zip")
+		spool, err := disk.Scratch()
 		if err != nil {
 			return fmt.Errorf("hold the zip in a temporary file: %w", err)
 		}
-		_ = os.Remove(spool.Name()) // Unlinked at once, so that no exit leaves people's data behind.
 		defer func() { _ = spool.Close() }()
 		if s.size, err = io.Copy(spool, f.Raw()); err != nil {
 			return fmt.Errorf("hold the zip in a temporary file: %w", err)

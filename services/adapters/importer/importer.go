@@ -67,7 +67,20 @@ func Run(ctx context.Context, cfg Config, paths ...string) (*Report, error) {
 	if err != nil {
 		return r.report, err
 	}
+	return r.all(ctx, inputs)
+}
 
+// RunFile is Run for one file that has no path, such as an upload. Some formats take a device or a
+// chat from its name.
+func RunFile(ctx context.Context, cfg Config, name string, file io.ReaderAt, size int64) (*Report, error) {
+	r := &run{cfg: cfg, report: &Report{}, progress: Progress{Total: size}}
+	if err := r.configure(); err != nil {
+		return r.report, err
+	}
+	return r.all(ctx, []input{{path: name, size: size, named: true, open: file}})
+}
+
+func (r *run) all(ctx context.Context, inputs []input) (*Report, error) {
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)
 	for _, in := range inputs {
@@ -133,6 +146,8 @@ type input struct {
 	path  string
 	size  int64
 	named bool // By the user, and not found in a folder.
+	// open is set for a file that is open already, whose path is then only a name.
+	open io.ReaderAt
 }
 
 // list finds every file first, so that a mistyped path costs nothing and progress has a total.
@@ -153,7 +168,7 @@ func (r *run) list(paths []string) ([]input, error) {
 			return nil, err
 		}
 		if !info.IsDir() {
-			add(input{path, info.Size(), true})
+			add(input{path: path, size: info.Size(), named: true})
 			continue
 		}
 
@@ -192,7 +207,11 @@ func (r *run) input(in input) {
 	before := r.progress.Done
 	s := source{name: "standard input", named: in.named, budget: &budget{}}
 	reader := r.cfg.Stdin
-	if in.path != Stdin {
+	switch {
+	case in.open != nil:
+		s.name, s.random, s.size = in.path, in.open, in.size
+		reader = io.NewSectionReader(in.open, 0, in.size)
+	case in.path != Stdin:
 		file, err := os.Open(in.path)
 		if err != nil {
 			r.report.add(in.path).Err = err

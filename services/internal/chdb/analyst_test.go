@@ -178,7 +178,7 @@ func TestErrorsHaveClickHousesShape(t *testing.T) {
 		{"default_format=Dataframe", "SELECT 1", 404, 73},
 		{"a+b=1", "SELECT 1", 400, 36},
 		{"", "SELECT " + strings.Repeat("(", 100_000), 500, 306},
-		{"", "SELECT 1" + strings.Repeat(" ", 1<<20), 400, 36},
+		{"", "SELECT 1" + strings.Repeat(" ", 1<<20), 413, 36},
 		{"max_execution_time=1", "SELECT sum(sleepEachRow(0.01)) FROM system.numbers SETTINGS max_block_size = 1", 408, 159},
 		{"max_memory_usage=10000000", "SELECT groupArray(number) FROM system.numbers", 500, 241},
 		{"max_memory_usage=50000000", "SELECT 1 AS " + strings.Repeat("x", 10_000) + " FROM numbers(30000) FORMAT JSONEachRow", 500, 241},

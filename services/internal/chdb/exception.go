@@ -12,6 +12,8 @@ import (
 type exception struct {
 	code int
 	text string
+	// tooLarge is set for a request that is over its limit, for which ClickHouse has no code.
+	tooLarge bool
 }
 
 func (e *exception) Error() string { return e.text }
@@ -34,7 +36,7 @@ var (
 )
 
 func (k kind) errorf(format string, args ...any) *exception {
-	return &exception{k.code, fmt.Sprintf("Code: %d. DB::Exception: %s. (%s)", k.code, fmt.Sprintf(format, args...), k.name)}
+	return &exception{code: k.code, text: fmt.Sprintf("Code: %d. DB::Exception: %s. (%s)", k.code, fmt.Sprintf(format, args...), k.name)}
 }
 
 var leadingCode = regexp.MustCompile(`^Code: (\d{1,4})\.`)
@@ -45,11 +47,14 @@ func engineError(message string) error {
 		return unknownException.errorf("%s", message)
 	}
 	code, _ := strconv.Atoi(match[1]) // The pattern admits only small numbers.
-	return &exception{code, message}
+	return &exception{code: code, text: message}
 }
 
 // status follows the server's mapping for the codes that callers commonly meet.
 func (e *exception) status() int {
+	if e.tooLarge {
+		return http.StatusRequestEntityTooLarge
+	}
 	switch e.code {
 	case 6, 26, 27, 36, 38, 41, 43, 53, 62, 72, 117, 456, 457: // malformed text, values and arguments
 		return http.StatusBadRequest

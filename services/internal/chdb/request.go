@@ -3,6 +3,7 @@ package chdb
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"maps"
 	"mime"
@@ -54,8 +55,16 @@ func readRequest(w http.ResponseWriter, r *http.Request, options url.Values, max
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, maxBytes)
 	body, err := readBody(r, options, maxBytes)
-	if err != nil {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		refusal := badArguments.errorf("The request is over the limit of %d bytes", maxBytes)
+		refusal.tooLarge = true
+		return nil, refusal
+	}
+	if _, refused := errors.AsType[*exception](err); refused {
 		return nil, err
+	}
+	if err != nil {
+		return nil, badArguments.errorf("Cannot read the request: %v", err)
 	}
 
 	req := &request{
@@ -87,14 +96,13 @@ func readRequest(w http.ResponseWriter, r *http.Request, options url.Values, max
 func readBody(r *http.Request, options url.Values, maxBytes int64) ([][]byte, error) {
 	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media != "multipart/form-data" {
 		var body chunks
-		if _, err := io.Copy(&body, r.Body); err != nil {
-			return nil, badArguments.errorf("Cannot read a request of at most %d bytes: %v", maxBytes, err)
-		}
-		return body, nil
+		_, err := io.Copy(&body, r.Body)
+		return body, err
 	}
 
+	// The whole form may be held in memory, so none of it goes to a temporary file.
 	if err := r.ParseMultipartForm(maxBytes); err != nil {
-		return nil, badArguments.errorf("Cannot read a form of at most %d bytes: %v", maxBytes, err)
+		return nil, err
 	}
 	if len(r.MultipartForm.File) > 0 {
 		return nil, notImplemented.errorf("External tables are not supported; pass an array parameter")

@@ -17,6 +17,8 @@ import (
 	"net/url"
 	"sync"
 	"time"
+
+	"github.com/weftlog/weft/services/internal/drain"
 )
 
 // Database exists once Start returns, and is every caller's default.
@@ -99,7 +101,7 @@ func start(ctx context.Context, cfg Config) (*Server, error) {
 		analysts:     make(chan struct{}, maxAnalystQueries),
 		addr:         dialable(listener.Addr().(*net.TCPAddr)),
 	}
-	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), MaxHeaderBytes: maxHeaderBytes, ReadHeaderTimeout: readHeaderTimeout}
+	s.http = &http.Server{Handler: drain.Handler(http.HandlerFunc(s.serve)), MaxHeaderBytes: maxHeaderBytes, ReadHeaderTimeout: readHeaderTimeout}
 	go func() { _ = s.http.Serve(listener) }()
 	return s, nil
 }

@@ -1,10 +1,12 @@
-// Package problem writes HTTP errors as RFC 9457 problem documents.
+// Package problem writes HTTP errors as RFC 9457 problem documents, and keeps the text of internal
+// errors from callers.
 package problem
 
 import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"strconv"
 )
 
 // ContentType is the media type of a problem document.
@@ -24,6 +26,10 @@ func WriteWith(w http.ResponseWriter, status int, detail string, members map[str
 	if (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable) && w.Header().Get("Retry-After") == "" {
 		w.Header().Set("Retry-After", "1")
 	}
+	body, _ := json.Marshal(doc) // It holds only strings and numbers.
+	body = append(body, '\n')
+	// With a length, a client has the whole reply while the rest of its request is being drained.
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(doc) // It fails only if the client has gone.
+	_, _ = w.Write(body) // It fails only if the client has gone.
 }

@@ -12,12 +12,13 @@ import (
 
 	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/console"
+	"github.com/weftlog/weft/services/internal/drain"
 	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/mcp"
 )
 
-// drainFor is how long a stopping server lets requests finish.
-const drainFor = 5 * time.Second
+// finishWithin is how long a stopping server lets requests finish.
+const finishWithin = 5 * time.Second
 
 func (s *Server) serveHTTP(listener net.Listener) {
 	stopping, stop := context.WithCancel(context.Background())
@@ -33,10 +34,10 @@ func (s *Server) serveHTTP(listener net.Listener) {
 		mux.Handle("/", routes)
 		mux.Handle(console.Path, console.New(routes, s.tokens))
 		mux.Handle("GET /{$}", http.RedirectHandler(console.Path, http.StatusFound))
-		mux.Handle(mcp.Path, api.Authenticated(s.tokens, &mcp.Handler{API: routes, Topics: s.conns.Clients, Stopping: stopping}))
+		mux.Handle(mcp.Path, api.Authenticated(s.tokens, &mcp.Handler{API: routes, Topics: s.conns.Clients, Logger: s.cfg.Logger, Stopping: stopping}))
 	}
 	web := &http.Server{
-		Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: drain.Handler(mux), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(s.cfg.Logger.Handler(), slog.LevelDebug),
 	}
 	s.Connection.HTTP = "http://" + listener.Addr().String()
@@ -51,7 +52,7 @@ func (s *Server) serveHTTP(listener net.Listener) {
 	})
 	s.onClose(func() error {
 		stop()
-		ctx, cancel := context.WithTimeout(context.Background(), drainFor)
+		ctx, cancel := context.WithTimeout(context.Background(), finishWithin)
 		defer cancel()
 		if web.Shutdown(ctx) != nil {
 			return web.Close()

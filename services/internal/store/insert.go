@@ -25,7 +25,7 @@ func (s *Store) insert(ctx context.Context, table string, columns ...any) error 
 		return s.insertBatch(ctx, table, columns...)
 	}
 	if err != nil {
-		return fmt.Errorf("insert into %s: %w", table, err)
+		return errAway.Wrap(fmt.Errorf("insert into %s: %w", table, err))
 	}
 	return nil
 }
@@ -34,16 +34,16 @@ func (s *Store) insert(ctx context.Context, table string, columns ...any) error 
 func (s *Store) insertBatch(ctx context.Context, table string, columns ...any) error {
 	batch, err := s.conn.PrepareBatch(ctx, "INSERT INTO weft_store."+table)
 	if err != nil {
-		return fmt.Errorf("insert into %s: %w", table, err)
+		return errAway.Wrap(fmt.Errorf("insert into %s: %w", table, err))
 	}
 	defer func() { _ = batch.Close() }()
 	for i, values := range columns {
 		if err := batch.Column(i).Append(values); err != nil {
-			return fmt.Errorf("insert into %s: %w", table, err)
+			return errAway.Wrap(fmt.Errorf("insert into %s: %w", table, err))
 		}
 	}
 	if err := batch.Send(); err != nil {
-		return fmt.Errorf("insert into %s: %w", table, err)
+		return errAway.Wrap(fmt.Errorf("insert into %s: %w", table, err))
 	}
 	return nil
 }

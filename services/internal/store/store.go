@@ -11,9 +11,13 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 const maxConnections = 16
+
+var errAway = problem.Unavailable("ClickHouse is away, or failed a query; try again")
 
 // Store is a connection pool to the database weft_store. It is safe for concurrent use.
 type Store struct {
@@ -66,19 +70,19 @@ func (s *Store) Close() error { return s.conn.Close() }
 func (s *Store) each(ctx context.Context, query string, dest []any, row func() error) error {
 	rows, err := s.conn.Query(ctx, query)
 	if err != nil {
-		return fmt.Errorf("query ClickHouse: %w", err)
+		return errAway.Wrap(fmt.Errorf("query ClickHouse: %w", err))
 	}
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		if err := rows.Scan(dest...); err != nil {
-			return fmt.Errorf("read from ClickHouse: %w", err)
+			return errAway.Wrap(fmt.Errorf("read from ClickHouse: %w", err))
 		}
 		if err := row(); err != nil {
 			return err
 		}
 	}
 	if err := rows.Err(); err != nil {
-		return fmt.Errorf("read from ClickHouse: %w", err)
+		return errAway.Wrap(fmt.Errorf("read from ClickHouse: %w", err))
 	}
 	return nil
 }

@@ -144,7 +144,8 @@ func write[T any](dir, name string, rows []T) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	return disk.Create(filepath.Join(dir, name+zipped), func(f *os.File) error {
+	path := filepath.Join(dir, name+zipped)
+	err := disk.Create(path, func(f *os.File) error {
 		packed := gzip.NewWriter(f)
 		encoder := json.NewEncoder(packed)
 		encoder.SetEscapeHTML(false)
@@ -155,4 +156,9 @@ func write[T any](dir, name string, rows []T) error {
 		}
 		return packed.Close()
 	})
+	if err != nil {
+		return err
+	}
+	// A suite holds private events in the clear, so no hidden copy may outlive the one that its owner sees.
+	return disk.RemoveLeftovers(path)
 }

@@ -1,0 +1,88 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/weftlog/weft/services/internal/disk"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/problem"
+)
+
+// Status is the HTTP status for an error of Publish.
+func Status(err error) int {
+	switch {
+	case errors.Is(err, ErrMalformed):
+		return http.StatusBadRequest
+	case errors.Is(err, ErrForbidden):
+		return http.StatusForbidden
+	case errors.Is(err, ErrTooLarge):
+		return http.StatusRequestEntityTooLarge
+	case errors.Is(err, errUnsupported):
+		return http.StatusUnsupportedMediaType
+	case errors.Is(err, ErrOverloaded):
+		return http.StatusTooManyRequests
+	case errors.Is(err, disk.ErrFull):
+		return http.StatusInsufficientStorage
+	}
+	return http.StatusServiceUnavailable
+}
+
+// IsRefusal reports whether an error is one that the sender can mend, and may therefore read.
+func IsRefusal(err error) bool { return Status(err) < http.StatusInternalServerError }
+
+// troubles classifies the failures of the log and of what it runs on. The first match counts.
+var troubles = []struct {
+	class  *problem.Trouble
+	causes []error
+}{
+	{
+		&problem.Trouble{Status: http.StatusInsufficientStorage, Statement: "the disk is full; try again once the operator has freed some space"},
+		[]error{disk.ErrFull},
+	},
+	{
+		problem.Unavailable("the log is damaged, and trying again cannot help until it is mended; weft verify says where"),
+		[]error{eventlog.ErrDamaged, eventlog.ErrMissingKey},
+	},
+	{
+		problem.Unavailable("this process cannot read the log: it lacks the master key, or is too old; trying again cannot help until that is mended"),
+		[]error{eventlog.ErrMasterKey, eventlog.ErrUpgradeRequired},
+	},
+	{
+		problem.Unavailable("the events could not be stored, because the log is unavailable; send them again"),
+		[]error{ErrUnavailable},
+	},
+	{
+		problem.Unavailable("NATS does not answer; try again"),
+		[]error{
+			nats.ErrTimeout, nats.ErrNoResponders, nats.ErrConnectionClosed, nats.ErrConnectionReconnecting,
+			nats.ErrDisconnected, nats.ErrReconnectBufExceeded, jetstream.ErrNoStreamResponse,
+		},
+	},
+	{
+		problem.Unavailable("NATS or a service behind it did not answer in time; try again"),
+		[]error{context.DeadlineExceeded},
+	},
+}
+
+// Classify gives a failure of the log its class of trouble, unless it has one.
+func Classify(err error) error {
+	if _, classified := errors.AsType[*problem.Trouble](err); classified {
+		return err
+	}
+	for _, trouble := range troubles {
+		if slices.ContainsFunc(trouble.causes, func(cause error) bool { return errors.Is(err, cause) }) {
+			return trouble.class.Wrap(err)
+		}
+	}
+	return err
+}
+
+func (s *Service) conceal(err error) *problem.Concealed {
+	return problem.Conceal(s.cfg.Logger, Classify(err), "service", "ingest")
+}
