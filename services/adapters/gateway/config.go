@@ -1,24 +1,21 @@
 package gateway
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/weftlog/weft/pkg/event"
+
+	"github.com/weftlog/weft/services/internal/configfile"
 )
 
 const (
@@ -88,33 +85,8 @@ func Load(path string) (c Config, err error) {
 	return c, nil
 }
 
-var (
-	variable   = regexp.MustCompile(`\$\{\w+\}`)
-	unknownKey = regexp.MustCompile(`field (\S+) not found in type \S+`)
-)
-
 func parseConfig(text []byte) (c Config, err error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&c); err != nil && !errors.Is(err, io.EOF) {
-		return c, errors.New(unknownKey.ReplaceAllString(err.Error(), "unknown key $1"))
-	}
-	// Variables are filled in after parsing, so that a password is never read as YAML.
-	values := []*string{&c.Household, &c.Dir, &c.Timezone, &c.Listen, &c.CertFile, &c.KeyFile}
-	for i := range c.Sources {
-		s := &c.Sources[i]
-		values = append(values, &s.URL, &s.CAFile, &s.Username, &s.Password, &s.Token, &s.Topic, &s.Person, &s.Device)
-	}
-	for _, value := range values {
-		*value = variable.ReplaceAllStringFunc(*value, func(reference string) string {
-			filled, ok := os.LookupEnv(strings.Trim(reference, "${}"))
-			if !ok {
-				err = errors.Join(err, fmt.Errorf("%s is not set in the environment", reference))
-			}
-			return filled
-		})
-	}
-	if err != nil {
+	if err := configfile.Decode(text, &c); err != nil {
 		return c, err
 	}
 	return c, c.Validate()

@@ -238,7 +238,7 @@ func TestConfigNamesEveryProblem(t *testing.T) {
 func TestTheManualsExamplesLoad(t *testing.T) {
 	manual, err := os.ReadFile(peer.Root(t, "docs", "gateway.md"))
 	must(t, err)
-	for _, reference := range variable.FindAllString(string(manual), -1) {
+	for _, reference := range regexp.MustCompile(`\$\{\w+\}`).FindAllString(string(manual), -1) {
 		t.Setenv(strings.Trim(reference, "${}"), "https://example.com/a: #"+reference)
 	}
 	shown, path := map[string]bool{}, filepath.Join(t.TempDir(), "home.yaml")

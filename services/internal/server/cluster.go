@@ -70,7 +70,8 @@ func (c *Config) checkCluster() error {
 
 func (c *Config) external() broker.External {
 	as := func(user, password string) string {
-		credentials := "://" + url.UserPassword(user, password).String() + "@"
+		// The client splits its list of URLs at every comma.
+		credentials := "://" + strings.ReplaceAll(url.UserPassword(user, password).String(), ",", "%2C") + "@"
 		return strings.ReplaceAll(strings.Join(c.NATS.Servers, ","), "://", credentials)
 	}
 	return broker.External{

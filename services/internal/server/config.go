@@ -1,25 +1,23 @@
 package server
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/weftlog/weft/services/archive"
 	"github.com/weftlog/weft/services/derive"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/configfile"
 	"github.com/weftlog/weft/services/internal/embed"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/llm"
@@ -115,27 +113,17 @@ func (c *Config) Load(path string) error {
 	if err != nil {
 		return fmt.Errorf("read the configuration: %w", err)
 	}
-	var unset []error
-	raw = variable.ReplaceAllFunc(raw, func(match []byte) []byte {
-		name := string(match[2 : len(match)-1])
-		value, set := os.LookupEnv(name)
-		if !set {
-			unset = append(unset, fmt.Errorf("%s: the environment variable %s is not set", path, name))
-		}
-		return []byte(value)
-	})
-	if len(unset) > 0 {
-		return errors.Join(unset...)
-	}
-	decoder := yaml.NewDecoder(bytes.NewReader(raw))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(c); err != nil && !errors.Is(err, io.EOF) {
+	if err := configfile.Decode(raw, c); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	// A secret from a file often ends in a newline, which no header, URL or seed can hold.
+	for _, value := range []*string{&c.Token, &c.ClickHouse, &c.NATS.IssuerSeed, &c.Qdrant.APIKey, &c.Embedding.APIKey, &c.LLM.APIKey} {
+		*value = strings.TrimRight(*value, "\r\n")
+	}
+	// One variable may list several servers.
+	c.NATS.Servers = strings.Fields(strings.ReplaceAll(strings.Join(c.NATS.Servers, ","), ",", " "))
 	return nil
 }
-
-var variable = regexp.MustCompile(`\$\{\w+\}`)
 
 // Validate reports every problem, each with its field.
 func (c *Config) Validate() error {

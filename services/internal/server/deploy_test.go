@@ -1,12 +1,15 @@
 package server
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/weftlog/weft/services/internal/peer"
 )
@@ -81,6 +84,33 @@ func TestEveryProblemIsNamed(t *testing.T) {
 			if err == nil || !strings.Contains(err.Error(), field) {
 				t.Errorf("%s: got %v, want it to name %s", text, err, field)
 			}
+		}
+	}
+}
+
+func TestSecretsSurviveTheShippedConfiguration(t *testing.T) {
+	const secret = `a #b, "c" 'd': e@f/g\h`
+	for _, name := range []string{"TOKEN", "NATS_LOG_PASSWORD", "NATS_CLIENTS_PASSWORD", "NATS_SYSTEM_PASSWORD", "NATS_ISSUER_SEED", "CLICKHOUSE_PASSWORD"} {
+		t.Setenv("WEFT_"+name, secret)
+	}
+	t.Setenv("WEFT_QDRANT_API_KEY", secret+"\n")
+	cfg := DefaultConfig()
+	if err := cfg.Load(peer.Root(t, "deploy", "weft.yaml")); err != nil {
+		t.Fatal(err)
+	}
+	options, err := clickhouse.ParseDSN(cfg.ClickHouse)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, _, _ := strings.Cut(cfg.external().LogURL, ",")
+	address, err := url.Parse(first)
+	if err != nil {
+		t.Fatal(err)
+	}
+	password, _ := address.User.Password()
+	for i, got := range []string{cfg.Token, cfg.Qdrant.APIKey, options.Auth.Password, password} {
+		if got != secret {
+			t.Errorf("secret %d became %q", i, got)
 		}
 	}
 }
