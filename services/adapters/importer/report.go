@@ -8,7 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/weftlog/weft/services/internal/terminal"
 )
 
 const (
@@ -147,7 +148,7 @@ func (r *Report) Err(strict bool) error {
 		return fmt.Errorf("%d files were not imported in full", len(failed))
 	case len(failed) == 1:
 		cause := cmp.Or(failed[0].Err, errors.New(count(failed[0].Damaged, "damaged record")))
-		return fmt.Errorf("%s: %w", printable(failed[0].Path), cause)
+		return fmt.Errorf("%s: %w", terminal.Line(failed[0].Path), cause)
 	case !slices.ContainsFunc(r.Files, func(f *File) bool { return f.Format != "" }):
 		return errors.New("found no file in a format that Weft knows")
 	}
@@ -198,7 +199,7 @@ func merged(files []*File) *File {
 }
 
 func (f *File) describe(b *strings.Builder) {
-	line := func(format string, args ...any) { b.WriteString(printable(fmt.Sprintf(format, args...)) + "\n") }
+	line := func(format string, args ...any) { b.WriteString(terminal.Line(fmt.Sprintf(format, args...)) + "\n") }
 	at := func(words string, n int) string {
 		if n == 0 {
 			return ""
@@ -239,14 +240,4 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// printable keeps a file's name or content from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return '?'
-		}
-		return r
-	}, text)
 }

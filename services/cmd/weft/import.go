@@ -142,8 +142,10 @@ func showImportProgress(cmd *cobra.Command, cfg *importer.Config, dryRun bool) (
 	const eraseLine = "\r\x1b[K"
 	live := isTerminal(os.Stderr) && (!dryRun || !isTerminal(os.Stdout))
 	every, start, end := 10*time.Second, "", "\n"
+	out := cmd.ErrOrStderr()
 	if live {
 		every, start, end = 200*time.Millisecond, eraseLine, ""
+		out = os.Stderr // The command's own writer would escape eraseLine.
 	}
 
 	last := time.Now()
@@ -156,9 +158,9 @@ func showImportProgress(cmd *cobra.Command, cfg *importer.Config, dryRun bool) (
 		if p.Total > 0 && p.Done <= p.Total {
 			done = fmt.Sprintf("%d%%", 100*p.Done/p.Total)
 		}
-		_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "%s%s, %d events, %.40s%s", start, done, p.Events, plain(path.Base(p.File)), end)
+		_, _ = fmt.Fprintf(out, "%s%s, %d events, %.40s%s", start, done, p.Events, plain(path.Base(p.File)), end)
 	}
-	return func() { _, _ = fmt.Fprint(cmd.ErrOrStderr(), start) }
+	return func() { _, _ = fmt.Fprint(out, start) }
 }
 
 // printImport prints the report: as the result, or, in a dry run, beside the events.

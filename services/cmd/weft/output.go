@@ -8,10 +8,11 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/weftlog/weft/services/internal/terminal"
 )
 
 // say prints a line of a command's result. Like fmt.Println, it lets a closed pipe end the process.
@@ -54,15 +55,8 @@ func (t *table) add(cells ...any) {
 
 func (t *table) flush() error { return t.writer.Flush() }
 
-// plain keeps users' text from steering the terminal.
-func plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
+// plain keeps users' text to one line, and from driving a terminal that a pipe leads to.
+func plain(text string) string { return terminal.Line(text) }
 
 // minute writes a time in its own offset, which is the household's, not this machine's.
 func minute(t time.Time) string {
