@@ -78,7 +78,14 @@ func (s *Server) runForService(ctx context.Context, req *request) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	defer s.engine.giveBack(session)
+	defer func() {
+		// The engine can hold on to a killed query until its session is used again.
+		if ctx.Err() != nil {
+			session.close()
+			return
+		}
+		s.engine.giveBack(session)
+	}()
 
 	if match := insertWithRows.FindStringSubmatch(req.query); match != nil {
 		return nil, session.insert(match[1], match[2], req.body)
