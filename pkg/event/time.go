@@ -1,9 +1,9 @@
 package event
 
 import (
-	"sync"
 	"time"
-	_ "time/tzdata" // A zone's name must be valid on a machine without a zone database too.
+
+	"github.com/weftlog/weft/internal/tz"
 )
 
 const quarterHour = 15 * 60
@@ -113,21 +113,11 @@ func parseTimeOrDate(s string) (time.Time, *FieldError) {
 	return t, err
 }
 
-// knownZones holds the names that have loaded, because loading one reads a file.
-var knownZones sync.Map
-
 func checkZone(name string) *FieldError {
-	if _, ok := knownZones.Load(name); ok {
-		return nil
+	if _, err := tz.Load(name); err != nil {
+		return refuse("", "%q is not an IANA time zone such as Asia/Shanghai", clip(name))
 	}
-	// The pattern keeps out other spellings of a path, and so bounds knownZones.
-	if name != "Local" && zoneName.MatchString(name) {
-		if _, err := time.LoadLocation(name); err == nil {
-			knownZones.Store(name, true)
-			return nil
-		}
-	}
-	return refuse("", "%q is not an IANA time zone such as Asia/Shanghai", clip(name))
+	return nil
 }
 
 // CheckFuture refuses an event that is more than MaxFuture ahead of now. Parse has no clock,

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
 )
 
@@ -36,9 +37,9 @@ type Upload struct {
 
 // Zone returns the household's time zone.
 func (c Config) Zone() *time.Location {
-	zone, err := time.LoadLocation(c.city().zone)
+	zone, err := tz.Load(c.city().zone)
 	if err != nil {
-		panic(err) // Package event embeds the zone database.
+		panic(err) // The zones are part of the build.
 	}
 	return zone
 }

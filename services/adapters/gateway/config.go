@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
 
 	"github.com/weftlog/weft/services/internal/configfile"
@@ -109,7 +110,7 @@ func (p *problems) handle(key, value string) {
 func (c Config) Validate() error {
 	var p problems
 	p.handle("household", c.Household)
-	_, err := time.LoadLocation(c.Timezone)
+	_, err := c.zone()
 	p.check(err == nil, "timezone", "%q is not an IANA time zone such as Asia/Shanghai", c.Timezone)
 	p.check(c.MaxSpoolMB >= 0 && c.MaxSpoolMB < 1<<30, "max_spool_mb", "%d is out of range", c.MaxSpoolMB)
 	p.check((c.CertFile == "") == (c.KeyFile == ""), "cert_file", "goes together with key_file")
@@ -128,6 +129,14 @@ func (c Config) Validate() error {
 		}
 	}
 	return errors.Join(p...)
+}
+
+// zone is this machine's unless the file names one, since a gateway runs beside its devices.
+func (c Config) zone() (*time.Location, error) {
+	if c.Timezone == "" || c.Timezone == "Local" {
+		return time.Local, nil
+	}
+	return tz.Load(c.Timezone)
 }
 
 func (s Source) name() string { return cmp.Or(s.Name, strings.TrimSuffix(s.Kind+"-"+s.Person, "-")) }

@@ -41,10 +41,7 @@ func Start(cfg Config, weft *client.Client, log *slog.Logger) (_ *Gateway, err e
 	if cfg.Household == "" || cfg.Dir == "" {
 		return nil, errors.New("the gateway needs a household and a dir")
 	}
-	zone := time.Local
-	if cfg.Timezone != "" {
-		zone, _ = time.LoadLocation(cfg.Timezone) // Validate has loaded it.
-	}
+	zone, _ := cfg.zone() // Validate has loaded it.
 
 	ctx, stop := context.WithCancel(context.Background())
 	g := &Gateway{log: log, stop: stop}

@@ -4,16 +4,23 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// ParseZone reads an IANA name or a fixed offset.
+// ParseZone reads an IANA name, a fixed offset, or "Local" for this machine's zone. "" is UTC.
 func ParseZone(name string) (*time.Location, error) {
+	switch name {
+	case "":
+		return time.UTC, nil
+	case "Local":
+		return time.Local, nil
+	}
 	if t, err := time.ParseInLocation("-07:00", name, time.UTC); err == nil {
 		_, offset := t.Zone()
 		return time.FixedZone(name, offset), nil
 	}
-	zone, err := time.LoadLocation(name)
+	zone, err := tz.Load(name)
 	if err != nil {
 		return nil, fmt.Errorf("unknown zone %q: use a name such as Europe/Berlin, or an offset such as +05:30", name)
 	}
@@ -24,7 +31,7 @@ func ParseZone(name string) (*time.Location, error) {
 func HouseholdZone(facts []event.Fact) (zone *time.Location, origin string) {
 	for _, fact := range facts {
 		if name, _ := fact.Value.(string); name != "" && fact.ValidTo.IsZero() {
-			if zone, err := time.LoadLocation(name); err == nil {
+			if zone, err := tz.Load(name); err == nil {
 				return zone, "the household's zone"
 			}
 		}

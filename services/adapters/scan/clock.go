@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // Zones must resolve on a machine that has no zone files.
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"

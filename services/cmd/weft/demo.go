@@ -60,7 +60,7 @@ Weft finds. The server then stays up to be explored. Without --data, it leaves n
 			defer func() { _ = os.RemoveAll(cfg.Data) }() // The system clears it otherwise.
 		}
 		// Two days back is wholly past in every time zone.
-		d.sim.Start = time.Now().AddDate(0, 0, -1-d.sim.Days)
+		d.sim.Start = time.Now().UTC().AddDate(0, 0, -1-d.sim.Days)
 		err = runServer(cmd, cfg, func(s *server.Server) error {
 			if *stay {
 				say(cmd, "Watch it live in the console: %s\n", consoleInvitation(cmd.Context(), s.Connection, true))

@@ -12,9 +12,11 @@
 // A result that comes out as it was stops there, and a person's view borrows from the household's
 // whatever its private evidence does not touch.
 //
-// Nothing here or below does I/O, reads a clock or draws a random number.
+// Nothing here or below does I/O, reads a clock or draws a random number. Nor does the host show
+// through: zones come from package tz, and functions such as Exp from package portable. A product
+// that is then added is converted to float64, or some processors would fuse the two.
 package memory
 
 // RulesVersion goes up whenever the same evidence and strategy would give other memory. A store
 // that was filled under an earlier version is rebuilt from the log.
-const RulesVersion = 1
+const RulesVersion = 2

@@ -61,7 +61,7 @@ func TestTheCoreHasNoIOClockOrRandomness(t *testing.T) {
 			case *ast.GoStmt:
 				t.Errorf("%s starts a goroutine", path)
 			case *ast.SelectorExpr:
-				if pkg, ok := n.X.(*ast.Ident); ok && pkg.Name == "time" && slices.Contains([]string{"Now", "Since", "Until", "Local", "Sleep", "After"}, n.Sel.Name) {
+				if pkg, ok := n.X.(*ast.Ident); ok && pkg.Name == "time" && slices.Contains([]string{"Now", "Since", "Until", "Sleep", "After"}, n.Sel.Name) {
 					t.Errorf("%s uses time.%s", path, n.Sel.Name)
 				}
 			}

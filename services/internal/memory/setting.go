@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
@@ -45,11 +45,9 @@ func SettingOf(evidence []*model.Evidence) *model.Setting {
 				s.Strategy = chosen
 			}
 		case *event.FactStated:
-			// "Local" would be this machine's zone.
-			if name, _ := d.Value.(string); name != "" && name != "Local" {
-				if zone, err := time.LoadLocation(name); err == nil {
-					s.Zone = zone
-				}
+			name, _ := d.Value.(string)
+			if zone, err := tz.Load(name); err == nil {
+				s.Zone = zone
 			}
 		case *event.LocationZone:
 			s.Home = d

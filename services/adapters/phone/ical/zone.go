@@ -7,8 +7,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // WindowsTimezoneToIANA finds nothing on a host without zone files otherwise.
 
 	ics "github.com/arran4/golang-ical"
+
+	"github.com/weftlog/weft/internal/tz"
 )
 
 // zones resolves the TZIDs of one calendar.
@@ -48,13 +51,15 @@ func (z *zones) resolve(id string, wall time.Time) *time.Location {
 var ianaName = regexp.MustCompile(`^(UTC|GMT|[A-Z][A-Za-z]+(/[A-Za-z0-9_+-]+){1,2})$`)
 
 func byName(id string) *time.Location {
+	// The library loads the host's form of the zone, so only its name is taken.
 	if zone := ics.WindowsTimezoneToIANA(id); zone != nil {
-		return zone
+		pinned, _ := tz.Load(zone.String()) // Nil if it is unknown.
+		return pinned
 	}
 	// Some programs put a prefix first, as in /mozilla.org/20070129_1/Europe/Berlin.
 	for name, more := id, true; more; _, name, more = strings.Cut(name, "/") {
 		if ianaName.MatchString(name) {
-			if zone, err := time.LoadLocation(name); err == nil {
+			if zone, err := tz.Load(name); err == nil {
 				return zone
 			}
 		}
@@ -83,7 +88,7 @@ func byRules(defined *component, year int) *time.Location {
 
 	// The sign of an Etc zone is the reverse of its offset's.
 	for _, name := range append([]string{fmt.Sprintf("Etc/GMT%+d", -offsets[0]/3600)}, summerZones...) {
-		zone, err := time.LoadLocation(name)
+		zone, err := tz.Load(name)
 		if err == nil && slices.EqualFunc(days, offsets, func(day time.Time, want int) bool {
 			_, offset := day.Add(-time.Duration(want) * time.Second).In(zone).Zone()
 			return offset == want

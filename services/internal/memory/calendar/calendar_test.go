@@ -11,6 +11,7 @@ import (
 
 	"github.com/teambition/rrule-go"
 
+	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
@@ -19,7 +20,7 @@ type entries = []event.CalendarEntry
 
 func inBerlin() *model.Setting {
 	s := model.DefaultSetting()
-	s.Zone = loadZone("Europe/Berlin")
+	s.Zone, _ = tz.Load("Europe/Berlin")
 	return s
 }
 

@@ -2,10 +2,9 @@ package calendar
 
 import (
 	"strings"
-	"sync"
 	"time"
-	_ "time/tzdata" // Zones must resolve on a machine that has no zone files.
 
+	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
@@ -37,7 +36,7 @@ func readEntry(e *model.Evidence, s *model.Setting) *entry {
 	if !ok || e.Deleted {
 		return nil
 	}
-	stated := loadZone(data.TZ)
+	stated, _ := tz.Load(data.TZ) // Nil if the entry names none.
 	zone := stated
 	if zone == nil || len(data.Start) == len(time.DateOnly) {
 		zone = s.Zone
@@ -163,25 +162,6 @@ func timeOf(wall int64, zone *time.Location) time.Time {
 		}
 	}
 	return t
-}
-
-// zones holds the zones that were found, since loading one parses its whole history.
-var zones sync.Map
-
-// loadZone returns nil for a name that is not an IANA zone.
-func loadZone(name string) *time.Location {
-	if name == "" || name == "Local" || name == "localtime" {
-		return nil
-	}
-	if zone, ok := zones.Load(name); ok {
-		return zone.(*time.Location)
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return nil
-	}
-	zones.Store(name, zone)
-	return zone
 }
 
 func floorDiv(a, b int64) int64 {

@@ -34,6 +34,8 @@ func readRule(text string, first int64, allDay bool, zone *time.Location) *rule 
 		return nil
 	}
 	text = strings.ToUpper(strings.Trim(text, "; \r\n"))
+	// The library would load the zone of a DTSTART line from the host, and the entry has its own start.
+	text = text[strings.LastIndexByte(text, '\n')+1:]
 	option, err := rrule.StrToROptionInLocation(text, zone)
 	if err != nil || option.Freq > rrule.HOURLY || option.Interval > maxInterval || len(option.Byeaster) > 0 {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
@@ -41,7 +42,7 @@ func segment(events []*model.Evidence, said []string, rules *strategy.Episodes) 
 		for age, score := range best {
 			z := odds[i] + ageWeights[age].at(service)
 			// Rounding keeps the last bits of a processor's arithmetic from deciding a tie.
-			stay := score - math.Round(1e6*math.Log1p(math.Exp(z)))
+			stay := score - math.Round(1e6*portable.Log1p(portable.Exp(z)))
 			if change := stay + math.Round(1e6*z); change > next[0] {
 				next[0], from[i][0] = change, uint8(age)
 			}
@@ -83,7 +84,7 @@ func splitLong(starts []int, odds []float64, limit int) []int {
 // logOdds weighs the signals about the gap before a turn.
 func (d *dialogue) logOdds(at int, service float64) (sum float64) {
 	for m, value := range d.measures(at) {
-		sum += value * measureWeights[m].at(service)
+		sum += float64(value * measureWeights[m].at(service))
 	}
 	for _, w := range cueWeights {
 		if i := at + w.turn; i >= 0 && i < len(d.turns) && d.turns[i].cues.has(w.cue) {
@@ -96,4 +97,4 @@ func (d *dialogue) logOdds(at int, service float64) (sum float64) {
 // weight is what a signal adds to the log-odds of a new topic, in each register.
 type weight struct{ chat, service float64 }
 
-func (w weight) at(service float64) float64 { return w.chat + service*(w.service-w.chat) }
+func (w weight) at(service float64) float64 { return w.chat + float64(service*(w.service-w.chat)) }

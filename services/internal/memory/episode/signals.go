@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -150,13 +151,13 @@ func (d *dialogue) measures(at int) (m [measureCount]float64) {
 	var recent, ahead subjectSet
 	for i := range earlier {
 		e := &earlier[len(earlier)-1-i]
-		beforeNorm += mark(d.before, e.terms, math.Pow(decay, float64(i)))
+		beforeNorm += mark(d.before, e.terms, portable.Pow(decay, float64(i)))
 		if i < 3 {
 			recent |= e.subjects
 		}
 	}
 	for i, f := range following[1:] {
-		mark(d.after, f.terms, math.Pow(decay, float64(i)))
+		mark(d.after, f.terms, portable.Pow(decay, float64(i)))
 		if i < 2 {
 			ahead |= f.subjects
 		}
@@ -184,11 +185,11 @@ func (d *dialogue) measures(at int) (m [measureCount]float64) {
 	}
 	unmark(d.after, following)
 	for i, f := range following {
-		weight := math.Pow(decay, float64(i))
+		weight := portable.Pow(decay, float64(i))
 		for _, term := range f.terms {
 			if d.after[term] == 0 {
 				d.after[term] = weight
-				afterNorm, product = afterNorm+weight*weight, product+weight*d.before[term]
+				afterNorm, product = afterNorm+float64(weight*weight), product+float64(weight*d.before[term])
 			}
 		}
 	}
@@ -209,7 +210,7 @@ func (d *dialogue) measures(at int) (m [measureCount]float64) {
 func mark(weights []float64, terms []int, weight float64) (squares float64) {
 	for _, term := range terms {
 		if weights[term] == 0 {
-			weights[term], squares = weight, squares+weight*weight
+			weights[term], squares = weight, squares+float64(weight*weight)
 		}
 	}
 	return squares

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
 const (
@@ -49,12 +50,12 @@ func affinity(a, b *Piece, shared float64, steps int, s *model.Setting) float64 
 		return never
 	}
 
-	decay := math.Log1p(float64(gap) / float64(gapUnit))
+	decay := portable.Log1p(float64(gap) / float64(gapUnit))
 	if !sameSort {
 		decay = min(decay, mostDecay)
 	}
 	likeness := shared / math.Sqrt(float64((len(x.terms)+padding)*(len(y.terms)+padding)))
-	score := s.Strategy.Fusion.MomentBias - decay - perStep*math.Log(float64(steps)) + perLikeness*math.Pow(likeness, 0.85)
+	score := s.Strategy.Fusion.MomentBias - decay - float64(perStep*portable.Log(float64(steps))) + float64(perLikeness*portable.Pow(likeness, 0.85))
 
 	if !sameThread && (x.names(y) || y.names(x)) {
 		score += forNaming
@@ -94,7 +95,7 @@ func sharedWords(things []*Piece, shared *matrix) {
 		for hi < len(uses) && uses[hi]>>32 == uses[lo]>>32 {
 			hi++
 		}
-		weight := 1 / (1 + 0.8*float64(hi-lo-2))
+		weight := 1 / (1 + float64(0.8*float64(hi-lo-2)))
 		for i := lo; i < hi; i++ {
 			for j := i + 1; j < hi; j++ {
 				shared[uint32(uses[i])][uint32(uses[j])] += weight

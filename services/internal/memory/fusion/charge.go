@@ -1,7 +1,6 @@
 package fusion
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -130,7 +129,7 @@ func (c charge) scene(pieces []*Piece, around Around, s *model.Setting) *model.S
 	d.Summary = "The car charged"
 	if c.to > c.from {
 		d.Figures.ChargedPercent = round(c.to-c.from, 10)
-		d.Summary += " from " + strconv.Itoa(int(round(c.from, 1))) + "% to " + strconv.Itoa(int(round(c.to, 1))) + "%"
+		d.Summary += " from " + whole(c.from) + "% to " + whole(c.to) + "%"
 	}
 	if d.Place.Located() {
 		d.Summary += " at " + model.PlaceMark

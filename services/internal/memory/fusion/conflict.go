@@ -126,7 +126,7 @@ func (ts tallies) settle(slack int64) float64 {
 	total := 0.0
 	for _, t := range ts {
 		for _, pt := range t.parts {
-			total += pt.amount * uncovered(pt, covered)
+			total += float64(pt.amount * uncovered(pt, covered))
 		}
 		for _, pt := range t.parts {
 			covered = append(covered, part{from: pt.from - slack, to: pt.to + slack})

@@ -57,7 +57,7 @@ func follow(beats []*Piece, s *model.Setting) []spot {
 	var cost [maxSpots]float64
 	best, heard := 0, beats[0].Start
 	for i, p := range beats {
-		price := s.Strategy.Fusion.HomeMovePrice * max(1-float64(max(p.Start-heard, 0))/float64(freeMove), 0.01)
+		price := float64(s.Strategy.Fusion.HomeMovePrice * max(1-float64(max(p.Start-heard, 0))/float64(freeMove), 0.01))
 		if p.beat.weight >= faintBeat {
 			heard = max(heard, p.End)
 		}
@@ -67,14 +67,14 @@ func follow(beats []*Piece, s *model.Setting) []spot {
 		for j, at := range spots {
 			moving := cheapest + price
 			if at.room == spots[best].room {
-				moving = cheapest + price*sameRoomPrice
+				moving = cheapest + float64(price*sameRoomPrice)
 			}
 			if moving < cost[j] {
 				cost[j] = moving
 				steps[i].moved |= 1 << j
 			}
-			// Rounding keeps ties alike on machines that fuse a multiplication and an addition.
-			cost[j] = round(cost[j]+p.beat.weight*mismatch(p.beat.spot, at), 1e6)
+			// Rounding keeps a tie a tie, in whatever order its costs were added.
+			cost[j] = round(cost[j]+float64(p.beat.weight*mismatch(p.beat.spot, at)), 1e6)
 		}
 		for j := range spots {
 			if cost[j] < cost[best] {

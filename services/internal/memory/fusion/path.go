@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
 const (
@@ -48,18 +49,18 @@ func eastOf(from, to float64) float64 {
 	return d
 }
 
-func eastM(lat float64) float64 { return metresPerDegree * math.Cos(lat*math.Pi/180) }
+func eastM(lat float64) float64 { return metresPerDegree * portable.Cos(lat*math.Pi/180) }
 
 // offset is where b is from a point of a path, in metres on a plane that touches the earth at a.
 func offset(a, b point) (east, north float64) {
-	return eastOf(a.lon, b.lon) * a.eastM, (b.lat - a.lat) * metresPerDegree
+	return float64(eastOf(a.lon, b.lon) * a.eastM), float64((b.lat - a.lat) * metresPerDegree)
 }
 
 // apart is the distance between two points, in metres.
 func apart(a, b point) float64 {
 	// This is most of the cost of reading a track, so the usual case needs no call.
 	east, north := (b.lon-a.lon)*a.eastM, (b.lat-a.lat)*metresPerDegree
-	if square := east*east + north*north; a.eastM != 0 && square < flatM*flatM {
+	if square := float64(east*east) + float64(north*north); a.eastM != 0 && square < flatM*flatM {
 		return math.Sqrt(square)
 	}
 	return model.DistanceM(a.lat, a.lon, b.lat, b.lon)
@@ -157,8 +158,8 @@ func (p path) at(at int64) point {
 	}
 	a, b := p[i-1], p[i]
 	f := float64(at-a.at) / float64(b.at-a.at)
-	return point{at: at, lat: a.lat + f*(b.lat-a.lat), lon: a.lon + f*eastOf(a.lon, b.lon), eastM: a.eastM,
-		slackM: max(a.slackM, b.slackM) + min(f, 1-f)*apart(a, b)/2}
+	return point{at: at, lat: a.lat + float64(f*(b.lat-a.lat)), lon: a.lon + float64(f*eastOf(a.lon, b.lon)), eastM: a.eastM,
+		slackM: max(a.slackM, b.slackM) + float64(min(f, 1-f)*apart(a, b)/2)}
 }
 
 // passes reports whether the path comes within a distance of q, around the time of q.
@@ -186,10 +187,10 @@ func fromSegment(q, a, b point) float64 {
 	bx, by := offset(q, b)
 	dx, dy := bx-ax, by-ay
 	f := 0.0
-	if square := dx*dx + dy*dy; square > 0 {
-		f = min(max(-(ax*dx+ay*dy)/square, 0), 1)
+	if square := float64(dx*dx) + float64(dy*dy); square > 0 {
+		f = min(max(-(float64(ax*dx)+float64(ay*dy))/square, 0), 1)
 	}
-	return math.Hypot(ax+f*dx, ay+f*dy)
+	return portable.Hypot(ax+float64(f*dx), ay+float64(f*dy))
 }
 
 // farthestFrom is how far the path gets from a point.

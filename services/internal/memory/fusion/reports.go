@@ -154,7 +154,7 @@ func (m *movement) addReports(events []*model.Evidence) {
 		case *event.VehicleSignal:
 			if mps, ok := carSpeed(d); ok {
 				if lastAt != 0 {
-					drivenM += (mps + lastMPS) / 2 * seconds(e.At-lastAt)
+					drivenM += float64((mps + lastMPS) / 2 * seconds(e.At-lastAt))
 				}
 				reportedTop, lastMPS, lastAt = max(reportedTop, mps), mps, e.At
 			}

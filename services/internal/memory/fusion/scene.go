@@ -134,6 +134,11 @@ func insert(sorted []string, s string) []string {
 
 func round(x, scale float64) float64 { return math.Round(x*scale) / scale }
 
+// whole writes the nearest integer. It is bounded first, since processors differ on one that overflows.
+func whole(x float64) string {
+	return strconv.Itoa(int(math.Round(min(max(x, -maxFigure), maxFigure))))
+}
+
 // maxFigure is beyond any true measurement, and keeps sums of absurd ones finite.
 const maxFigure = 1e9
 

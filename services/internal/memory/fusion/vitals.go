@@ -3,7 +3,6 @@ package fusion
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -96,8 +95,8 @@ func (d *draft) addVitals(around Around, withSteps bool) {
 			return pt.to >= best.parts[0].from && pt.from <= best.parts[len(best.parts)-1].to
 		})
 		if i > 0 && rivals && t.first.Source != best.first.Source {
-			d.conflict("steps", best.first, t.first, best.first.Source+" counted "+strconv.Itoa(int(math.Round(best.total)))+
-				" steps and "+t.first.Source+" "+strconv.Itoa(int(math.Round(t.total)))+", which are not added")
+			d.conflict("steps", best.first, t.first, best.first.Source+" counted "+whole(best.total)+
+				" steps and "+t.first.Source+" "+whole(t.total)+", which are not added")
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
 // cellM is the side of a cell of the index. A place with a greater radius is checked on every query.
@@ -102,11 +103,11 @@ func (g *Gazetteer) nearest(p event.Place) *event.Entity {
 func cellOf(lat, lon, shiftM float64) cell {
 	const radiusM = 6371000 // Just under that of model.DistanceM, so that no chord exceeds its arc.
 
-	sinLat, cosLat := math.Sincos(lat * math.Pi / 180)
-	sinLon, cosLon := math.Sincos(lon * math.Pi / 180)
+	sinLat, cosLat := portable.Sin(lat*math.Pi/180), portable.Cos(lat*math.Pi/180)
+	sinLon, cosLon := portable.Sin(lon*math.Pi/180), portable.Cos(lon*math.Pi/180)
 	var c cell
 	for i, unit := range [3]float64{cosLat * cosLon, cosLat * sinLon, sinLat} {
-		c[i] = int32(math.Floor((unit*radiusM + shiftM) / cellM))
+		c[i] = int32(math.Floor((float64(unit*radiusM) + shiftM) / cellM))
 	}
 	return c
 }

@@ -146,7 +146,7 @@ func (m *merger) regular(slot []occurrence) []occurrence {
 		counts[weekdayOf(o.day())]++
 	}
 	weeks := float64(slot[len(slot)-1].day()-slot[0].day())/7 + 1
-	needed := max(m.schema.HabitMinWeeks, int(m.schema.HabitMinShare*weeks+0.5))
+	needed := max(m.schema.HabitMinWeeks, int(float64(m.schema.HabitMinShare*weeks)+0.5))
 
 	// What happens on most days is a daily habit, even if by chance it has missed some Mondays.
 	often := func(from, to time.Weekday) bool {

@@ -68,7 +68,7 @@ func (s *Sighting) wallS() int64 { return s.startS + int64(s.offsetS) }
 func (s *Sighting) cite() cite {
 	c := cite{ref: s.first, time: time.Unix(s.startS, 0).In(time.FixedZone("", s.offsetS)), confidence: sightingConfidence}
 	if s.known != 0 {
-		c.known = time.Unix(0, s.known)
+		c.known = time.Unix(0, s.known).UTC()
 	}
 	return c
 }

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/life"
@@ -16,7 +16,7 @@ import (
 // Read makes memory of pages, as they are now, and says whose view they are.
 func Read(pages map[string]string) (m *life.Memory, viewer string) {
 	v, index := &memory.View{Setting: model.DefaultSetting()}, parsePage(pages[IndexPath])
-	if zone, err := time.LoadLocation(index.Timezone); err == nil && index.Timezone != "Local" {
+	if zone, err := tz.Load(index.Timezone); err == nil {
 		v.Setting.Zone = zone
 	}
 	for _, name := range slices.Sorted(maps.Keys(pages)) {
