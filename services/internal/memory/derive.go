@@ -134,22 +134,48 @@ func deriveView(current []*model.Evidence, viewer string, candidate *strategy.St
 	v.Scenes = deriveScenes(v.Evidence, v.Setting)
 	v.Episodes, v.Days = deriveEpisodes(v.Scenes, v.Setting)
 
-	var claims []graph.Claim
-	var sightings []graph.Sighting
-	for _, e := range v.Evidence {
-		claims = append(claims, graph.Extract(e)...)
-	}
-	for _, scene := range v.Scenes {
-		if sighting, ok := graph.SightingOf(scene); ok {
-			sightings = append(sightings, sighting)
-		}
-	}
-	v.Entities, v.Facts = graph.Merge(claims, sightings, v.Setting)
+	g := deriveGraph(v.Evidence, v.Scenes, v.Setting)
+	v.Entities, v.Facts = g.Entities, g.Facts
 	slices.SortFunc(v.Entities, compareEntities)
 	slices.SortFunc(v.Facts, func(a, b *event.Fact) int {
 		return cmp.Or(a.ValidFrom.Compare(b.ValidFrom), cmp.Compare(a.ID, b.ID))
 	})
 	return v
+}
+
+func deriveGraph(evidence []*model.Evidence, scenes []*model.Scene, s *model.Setting) *graph.Graph {
+	var claims []graph.Claim
+	var sightings []graph.Sighting
+	for _, e := range evidence {
+		claims = append(claims, graph.Extract(e)...)
+	}
+	for _, scene := range scenes {
+		if sighting, ok := graph.SightingOf(scene); ok {
+			sightings = append(sightings, sighting)
+		}
+	}
+	return graph.New(claims, sightings, s)
+}
+
+// Graphs derives the graph of each view, by viewer, without deriving scenes again.
+func (h *History) Graphs() map[string]*graph.Graph {
+	viewers := append([]string{""}, h.Viewers...)
+	for _, e := range h.Evidence {
+		if e.Private && !slices.Contains(viewers, e.Person) {
+			viewers = append(viewers, e.Person)
+		}
+	}
+	current := Current(h.Evidence)
+	graphs := map[string]*graph.Graph{}
+	for _, viewer := range viewers {
+		scenes, own := h.Scenes[viewer]
+		if !own {
+			scenes = h.Scenes[""]
+		}
+		visible := visibleTo(current, viewer)
+		graphs[viewer] = deriveGraph(visible, scenes, SettingOf(visible))
+	}
+	return graphs
 }
 
 func deriveScenes(evidence []*model.Evidence, s *model.Setting) []*model.Scene {

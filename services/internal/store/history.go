@@ -16,7 +16,7 @@ import (
 // The scenes are the stored ones, which after a crash may be ahead of the position: see LastVersion.
 func (s *Store) History(ctx context.Context, household string, until event.Position) (*memory.History, error) {
 	all := EvidenceFilter{Viewer: Everyone, Until: &until}
-	h := &memory.History{Scenes: map[string][]*model.Scene{}}
+	h := &memory.History{}
 	var count uint64
 	err := s.one(ctx, fmt.Sprintf(`SELECT count(), min(toUnixTimestamp64Nano(time)), max(toUnixTimestamp64Nano(time) + duration),
 		groupUniqArrayIf(toString(person), private) FROM weft_store.evidence WHERE %s`, all.where(household)),
@@ -29,9 +29,16 @@ func (s *Store) History(ctx context.Context, household string, until event.Posit
 	if h.Evidence, err = s.Evidence(ctx, household, all); err != nil {
 		return nil, err
 	}
-	scenes := ItemFilter{Viewer: Everyone, Classes: []memory.Class{memory.Scene}, Kinds: graph.SceneKinds}
-	return h, s.ScanItems(ctx, household, scenes, func(row Row) error {
-		h.Scenes[row.Viewer] = append(h.Scenes[row.Viewer], row.Item.(*model.Scene))
+	h.Scenes, err = s.GraphScenes(ctx, household)
+	return h, err
+}
+
+// GraphScenes reads, by viewer, the stored scenes that the graph uses.
+func (s *Store) GraphScenes(ctx context.Context, household string) (map[string][]*model.Scene, error) {
+	scenes := map[string][]*model.Scene{}
+	filter := ItemFilter{Viewer: Everyone, Classes: []memory.Class{memory.Scene}, Kinds: graph.SceneKinds}
+	return scenes, s.ScanItems(ctx, household, filter, func(row Row) error {
+		scenes[row.Viewer] = append(scenes[row.Viewer], row.Item.(*model.Scene))
 		return nil
 	})
 }

@@ -34,20 +34,20 @@ type Calendar struct {
 	others  []*entry // Series and long entries, each of which every query looks at.
 }
 
-// seriesKey ties a moved or cancelled instance to its series.
-type seriesKey struct{ source, uid, title string }
+// SeriesKey ties a moved or cancelled instance to its series.
+type SeriesKey struct{ source, uid, title string }
 
-func (en *entry) series() seriesKey {
+func (en *entry) series() SeriesKey {
 	if en.data.UID == "" {
-		return seriesKey{source: en.evidence.Source, title: en.data.Title}
+		return SeriesKey{source: en.evidence.Source, title: en.data.Title}
 	}
-	return seriesKey{source: en.evidence.Source, uid: en.data.UID}
+	return SeriesKey{source: en.evidence.Source, uid: en.data.UID}
 }
 
 // New indexes entries. It skips other evidence, and entries whose start cannot be read.
 func New(entries []*model.Evidence, s *model.Setting) *Calendar {
 	c := &Calendar{setting: s}
-	replaced := map[seriesKey][]string{}
+	replaced := map[SeriesKey][]string{}
 	for _, e := range entries {
 		en := readEntry(e, s)
 		if en == nil {

@@ -30,6 +30,21 @@ type merger struct {
 
 // Merge derives a household's entities, by id, and facts, by start and id. It sorts its inputs.
 func Merge(claims []Claim, sightings []Sighting, s *model.Setting) ([]*event.Entity, []*event.Fact) {
+	g := New(claims, sightings, s)
+	return g.Entities, g.Facts
+}
+
+// Graph is a view's entities and facts, with the working that led to them.
+type Graph struct {
+	Entities []*event.Entity
+	Facts    []*event.Fact
+
+	*merger
+	claims []Claim
+}
+
+// New is Merge for a caller that has questions about the result.
+func New(claims []Claim, sightings []Sighting, s *model.Setting) *Graph {
 	slices.SortFunc(claims, compareClaims)
 	slices.SortFunc(sightings, CompareSightings)
 
@@ -51,7 +66,7 @@ func Merge(claims []Claim, sightings []Sighting, s *model.Setting) ([]*event.Ent
 			e.Aliases = nil
 		}
 	}
-	return entities, facts
+	return &Graph{entities, facts, m, claims}
 }
 
 func compareClaims(a, b Claim) int {

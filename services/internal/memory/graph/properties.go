@@ -26,6 +26,7 @@ const (
 	propBirthday = "birthday"
 	propHome     = "home"
 	propWork     = "work"
+	propTimezone = "timezone"
 	propOther    = "other"
 	propPet      = "pet"
 	propGaveUp   = "gave_up"
@@ -113,8 +114,7 @@ func (s schema) lookup(property string) (string, strategy.Property) {
 // catches reports whether a property goes to the catch-all. Those that steer Weft never do.
 func (s schema) catches(property string) bool {
 	_, declared := s.declared[keyOf(property)]
-	steers := slices.Contains([]string{propName, propAlias, propPhone, propEmail, propSameAs, propDistinct, "timezone"}, property)
-	return s.Unlisted == propOther && !declared && !steers
+	return s.Unlisted == propOther && !declared && !slices.Contains(steering, property)
 }
 
 // RelationOf returns the property that a word such as "mom" or "女儿" names, or "".

@@ -34,6 +34,21 @@ func ByMachine(e *model.Evidence, author string) bool {
 	return machines[key] || assisted && key == deviceName && key != e.Person
 }
 
+// Author returns who "I" is in an event's text, given its speaker or sender. It is empty for an
+// assistant, and if nobody can tell.
+func Author(e *model.Evidence, named string) string {
+	key := keyOf(named)
+	switch {
+	case ByMachine(e, named):
+		return ""
+	case e.Person != "" && (key == "" || selves[key]):
+		return e.Person
+	case key == "":
+		return ""
+	}
+	return named
+}
+
 // saidIn returns the claims of the plain first-person statements in a text.
 func saidIn(e *model.Evidence, author, body string, c event.Certainty) []Claim {
 	body = body[:min(len(body), maxReadBytes)]
@@ -42,12 +57,8 @@ func saidIn(e *model.Evidence, author, body string, c event.Certainty) []Claim {
 		return nil
 	}
 
-	switch key := keyOf(author); {
-	case ByMachine(e, author):
-		return nil
-	case e.Person != "" && (key == "" || selves[key]):
-		author = e.Person
-	case key == "":
+	author = Author(e, author)
+	if author == "" {
 		return nil
 	}
 

@@ -66,6 +66,9 @@ func Words(s string) iter.Seq[Word] {
 	}
 }
 
+// IsStop reports whether a folded word is a function word.
+func IsStop(word string) bool { return stopWords[word] }
+
 // IsHan reports whether r is a Chinese character, or Japanese kana, which has no spaces either.
 func IsHan(r rune) bool {
 	return r >= 0x2E80 && (r >= 0x4E00 && r <= 0x9FFF || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana))

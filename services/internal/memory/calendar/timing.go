@@ -1,0 +1,58 @@
+package calendar
+
+import (
+	"time"
+
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// lookAheadS bounds the search for a series' next instance. Leap days can be eight years apart.
+const lookAheadS = 9 * 366 * dayS
+
+// Timing says when one entry takes place, whether or not it has been cancelled.
+type Timing struct{ entry *entry }
+
+// TimingOf reports false for evidence that is not an entry with a readable start.
+func TimingOf(e *model.Evidence, s *model.Setting) (Timing, bool) {
+	en := readEntry(e, s)
+	if en != nil && en.rule != nil {
+		en.exclude(en.data.ExDates)
+	}
+	return Timing{en}, en != nil
+}
+
+// Start is that of the entry's first instance.
+func (t Timing) Start() time.Time { return t.entry.start }
+
+// Recurs reports whether the entry is a series.
+func (t Timing) Recurs() bool { return t.entry.rule != nil }
+
+// Cancelled reports whether the entry says that it does not take place.
+func (t Timing) Cancelled() bool { return t.entry.cancelled() }
+
+// Series is equal for a series and for the entries that move or cancel its instances. It reports
+// false for any other entry.
+func (t Timing) Series() (SeriesKey, bool) {
+	return t.entry.series(), t.Recurs() || t.entry.data.RecurrenceID != ""
+}
+
+// Overlaps reports whether an instance overlaps the half-open range. A zero time leaves its end open.
+func (t Timing) Overlaps(from, to time.Time) bool {
+	lo := t.entry.from
+	if !from.IsZero() {
+		lo = max(lo, from.Unix())
+	}
+	hi := min(t.entry.to, lo+lookAheadS)
+	if !to.IsZero() {
+		hi = min(hi, to.Unix())
+	}
+	if lo > hi {
+		return false
+	}
+	found := false
+	t.entry.instances(lo, hi, func(start, end time.Time) bool {
+		found = (to.IsZero() || start.Before(to)) && (end.After(from) || !start.Before(from))
+		return !found
+	})
+	return found
+}
