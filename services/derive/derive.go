@@ -82,7 +82,7 @@ func New(cfg Config) *Service {
 // Begin implements projector.Service.
 func (s *Service) Begin(ctx context.Context, n int, after eventlog.Checkpoint) (projector.Partition, error) {
 	p := &partition{
-		Service: s, n: n, read: after, keep: maxKeep, wakeUp: make(chan struct{}, 1),
+		Service: s, n: n, resumed: after.Seq, read: after, keep: maxKeep, wakeUp: make(chan struct{}, 1),
 		households: map[string]*household{}, busy: map[*household]bool{}, known: map[string]bool{},
 	}
 	if err := p.findHorizon(ctx); err != nil {

@@ -217,6 +217,11 @@ func (p *partition) reconcile(ctx context.Context, name string, s *step) error {
 	if err != nil {
 		return err
 	}
+	retraced, err := p.retracedRows(ctx, name, s.position)
+	if err != nil {
+		return err
+	}
+	rows = append(retraced, rows...)
 	if p.Failure(name) == nil {
 		p.emit(ctx, rows, update)
 		return nil

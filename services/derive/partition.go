@@ -33,11 +33,12 @@ type partition struct {
 	*Service
 	n       int
 	horizon uint64
-	// retraced is the last record that an earlier worker may have reached.
-	retraced uint64
-	workers  sync.WaitGroup
-	wakeUp   chan struct{}
-	aside    atomic.Bool // Whether a large step is running beside the turns.
+	// resumed is the checkpoint that this worker began after, and retraced the last record that an
+	// earlier worker may have reached.
+	resumed, retraced uint64
+	workers           sync.WaitGroup
+	wakeUp            chan struct{}
+	aside             atomic.Bool // Whether a large step is running beside the turns.
 
 	mu         sync.Mutex
 	read       eventlog.Checkpoint // The last record that has been queued.
@@ -65,7 +66,7 @@ func (p *partition) Apply(ctx context.Context, b *projector.Batch) error {
 	if err := projector.Until(ctx, p.hasRoom); err != nil {
 		return err
 	}
-	forgets := b.Forget != nil && !b.Forget.Committed && !p.superseded(ctx, b.Forget)
+	forgets := b.Forget != nil && p.mustReconcile(ctx, b.Forget)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var h *household
@@ -90,14 +91,18 @@ func (p *partition) Apply(ctx context.Context, b *projector.Batch) error {
 	return nil
 }
 
-// superseded reports whether a rebuild can leave a forget to the household's next one. Otherwise
-// it would derive the whole household again for each day of its retention.
-func (p *partition) superseded(ctx context.Context, f *eventlog.Forget) bool {
-	if f.ID.Seq() > p.horizon {
+// mustReconcile reports whether a forget's record makes its household be derived again.
+func (p *partition) mustReconcile(ctx context.Context, f *eventlog.Forget) bool {
+	if f.Committed {
 		return false
 	}
+	if f.ID.Seq() > p.horizon {
+		return len(f.Positions) > 0 // Otherwise it only extends the ledger.
+	}
+	// A rebuild leaves the work to the last forget that it covers, or it would derive the whole
+	// household again for each day of its retention.
 	last, err := p.Projector.Log.LastForget(ctx, f.Household)
-	return err == nil && last > f.ID
+	return err != nil || last == f.ID || last.Seq() > p.horizon
 }
 
 func (p *partition) hasRoom() bool {

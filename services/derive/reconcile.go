@@ -60,3 +60,18 @@ func Reconcile(ctx context.Context, s *store.Store, household string, until even
 	update.Changes = renaming.Extend(update.Changes, stored)
 	return marks, update, nil
 }
+
+// retracedRows returns, at a new version, the items that this worker may have written over an
+// earlier worker's. If a forget came between them, the two forms differ and have one version, so
+// neither a purge nor a subscriber could tell which is out of date.
+func (p *partition) retracedRows(ctx context.Context, household string, version event.Position) ([]store.Row, error) {
+	from := max(p.resumed, p.horizon)
+	if from >= p.retraced {
+		return nil, nil
+	}
+	rows, err := p.store.WrittenBetween(ctx, household, p.endOf(from), min(p.endOf(p.retraced), version-1))
+	for i := range rows {
+		rows[i].Version = version
+	}
+	return rows, err
+}

@@ -67,3 +67,12 @@ func (s *Store) LastStep(ctx context.Context, household string) (event.Position,
 	w.and("bitAnd(version, %[1]d) != %[1]d", event.MaxIndex)
 	return s.lastVersion(ctx, w)
 }
+
+// WrittenBetween returns the items and tombstones of every view whose version is after one
+// position and up to another.
+func (s *Store) WrittenBetween(ctx context.Context, household string, after, until event.Position) (rows []Row, err error) {
+	w := inHousehold(household)
+	w.and("class IN %s AND version > %d AND version <= %d", classNames(classes), uint64(after), uint64(until))
+	err = s.scanRows(ctx, w.String(), collect(&rows))
+	return rows, err
+}
