@@ -3,7 +3,7 @@ package event
 // TypeRetentionChosen is the type of the event that sets a household's retention rules.
 const TypeRetentionChosen = "memory.retention"
 
-// RetentionChosen says how long a household keeps its events. The latest by event time governs.
+// RetentionChosen says how long a household keeps its events. The one that arrived last governs.
 type RetentionChosen struct {
 	Rules []RetentionRule `json:"rules,omitempty"` // Without rules, everything is kept.
 	Certainty

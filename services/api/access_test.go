@@ -30,7 +30,7 @@ var mayCall = map[string]string{
 	"GET scenes/{id}/evidence": "mei wei hub", "GET scenes/{id}/sketch": "mei wei hub",
 	"GET feedback": "mei wei hub", "POST feedback": "mei wei hub", "POST undo": "mei wei hub", "POST use": "mei wei hub",
 	"GET memories": "mei wei hub", "GET working": "mei wei hub", "GET documents": "mei wei hub", "POST documents": "mei wei hub",
-	"GET skills": "mei wei hub", "POST skills": "mei wei hub", "GET markdown": "mei wei hub",
+	"GET skills": "mei wei hub", "POST skills": "mei wei hub", "POST runs": "mei wei hub", "GET markdown": "mei wei hub",
 	"GET /v1/households": "car mei wei hub ann", "GET /v1/endpoints": "car mei wei hub ann", "GET /v1/token": "car mei wei hub ann",
 }
 

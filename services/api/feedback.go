@@ -40,15 +40,17 @@ func (a *API) postFeedback(r *request) (any, error) {
 			return nil, err
 		}
 	}
+	var about cited
 	if body.Memory != "" {
 		if f.Target != "" || f.Was != nil {
 			return nil, badRequest("memory: give either it, or entity and property")
 		}
-		c, err := a.resolve(r, body.Memory)
+		var err error
+		about, err = a.resolve(r, body.Memory)
 		if err == nil {
-			err = aim(&f, c)
+			err = aim(&f, about)
 		}
-		if body.Private = body.Private || c.private; err != nil {
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -65,7 +67,9 @@ func (a *API) postFeedback(r *request) (any, error) {
 	if f.Scope == event.ThisTask {
 		return client.Written{Scope: f.Scope}, r.err
 	}
-	written, err := a.record(r, r.draft(body.Writing, &f))
+	e, named := r.draft(body.Writing, &f), map[event.Ref]memory.Key{}
+	about.name(named, e)
+	written, err := a.recordAbout(r, named, []event.Event{e})
 	written.Scope, written.When = f.Scope, f.When
 	return written, err
 }
@@ -113,33 +117,37 @@ func (a *API) postUse(r *request) (any, error) {
 	}
 
 	var events []event.Event
+	named := map[event.Ref]memory.Key{}
 	for i, citation := range citations {
+		var about cited
 		use, writing := &event.MemoryUsed{Conversation: body.Conversation}, body.Writing
 		switch words := strings.Fields(strings.Trim(citation, "[] ")); {
 		case len(words) > 0 && words[0] == string(memory.Day):
 			continue // A day's summary never fades.
 		case len(words) > 1 && words[0] == "skill":
-			s, private, err := a.skill(r, words[1])
+			s, err := a.skill(r, words[1])
 			if err != nil {
 				return nil, err
 			}
-			use.Skill, writing.Private = s.Name, writing.Private || private
+			use.Skill = s.Name
 		default:
-			c, err := a.resolve(r, citation)
+			var err error
+			about, err = a.resolve(r, citation)
 			if err != nil {
 				return nil, err
 			}
-			use.Anchors, writing.Private = c.anchors[:min(len(c.anchors), 1)], writing.Private || c.private
+			use.Anchors = about.anchors[:min(len(about.anchors), 1)]
 		}
 		if writing.ID != "" {
 			writing.ID = fmt.Sprint(writing.ID, "-", i)
 		}
 		e := r.draft(writing, use)
 		e.Item = "" // Every item stays in memory for ever, and uses are many.
+		about.name(named, e)
 		events = append(events, e)
 	}
 	if len(events) == 0 {
 		return client.Written{}, r.err
 	}
-	return a.record(r, events...)
+	return a.recordAbout(r, named, events)
 }

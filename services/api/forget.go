@@ -4,17 +4,31 @@ import (
 	"errors"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/steward"
 )
 
 func (a *API) postForget(r *request) (reply any, err error) {
 	var selector steward.Selector
 	preview := r.flag("preview")
+	view := steward.View{
+		Viewer: r.query.Get("viewer"), Limit: r.limit(defaultLimit), After: r.position("after"),
+		Effects: !r.query.Has("effects") || r.flag("effects"),
+	}
+	if view.Viewer != store.Everyone {
+		view.Viewer = r.handle("viewer")
+	}
+	// None of these narrows what goes, and someone who thought so would lose the rest.
+	for name := range r.query {
+		if name != "preview" && !preview {
+			r.wrong(name, "is only for a preview")
+		}
+	}
 	if err := errors.Join(r.err, r.decodeUpTo(event.MaxBatchBytes, &selector)); err != nil {
 		return nil, err
 	}
 	if preview {
-		reply, err = a.Steward.Preview(r.ctx, r.household, selector)
+		reply, err = a.Steward.Preview(r.ctx, r.household, selector, view)
 	} else {
 		reply, err = a.Steward.Forget(r.ctx, r.household, selector)
 	}

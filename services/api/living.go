@@ -100,13 +100,8 @@ func (a *API) postSection(r *request) (any, error) {
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	// A new version of a private section is private too.
-	found := false
-	private, _, err := living(a, r, func(m *life.Memory) bool {
-		sections := m.Sections(false)
-		i := slices.IndexFunc(sections, func(s life.Section) bool { return s.Document == body.Document && s.Heading == body.Heading })
-		found = i >= 0
-		return found && m.Event(sections[i].Ref).Private
+	found, _, err := living(a, r, func(m *life.Memory) bool {
+		return slices.ContainsFunc(m.Sections(false), func(s life.Section) bool { return s.Document == body.Document && s.Heading == body.Heading })
 	})
 	if err != nil {
 		return nil, err
@@ -114,7 +109,6 @@ func (a *API) postSection(r *request) (any, error) {
 	if !found && body.Text == "" {
 		return nil, refuse(http.StatusNotFound, "text: is missing, and the document %q has no section %q to remove", body.Document, body.Heading)
 	}
-	body.Private = body.Private || private
 	return a.record(r, r.draft(body.Writing, &body.SectionWritten))
 }
 

@@ -105,6 +105,7 @@ var operations = map[string]operation{
 	"POST documents":              {"Write a new version of a pinned document's section or, with no text, remove it.", SectionRequest{}, client.Written{}},
 	"GET skills":                  {"List skills with their versions, scores and drafts.", nil, page[life.Skill]{}},
 	"POST skills":                 {"Write a new version of a skill, without publishing it.", SkillRequest{}, client.Written{}},
+	"POST runs":                   {"Record one run of a skill.", RunRequest{}, client.Written{}},
 	"POST skills/{name}/publish":  {"Publish a version of a skill, or its draft.", ReleaseRequest{}, client.Written{}},
 	"POST skills/{name}/rollback": {"Go back to the version that was published before, or withdraw the first.", nil, client.Written{}},
 	"GET markdown":                {"Get the viewer's memory as the pages of the Markdown edition.", nil, markdown.Edition{}},
@@ -153,6 +154,7 @@ var parameters = map[string]struct{ kind, description string }{
 	"conversation": {"", "The conversation's name."},
 	"history":      {"boolean", "Include earlier versions."},
 	"path":         {"", "Only the page with this path."},
+	"effects":      {"boolean", "False leaves out what would become of scenes and facts, which is slow for a large household."},
 	"preview":      {"boolean", "Say what would happen, and change nothing."},
 }
 

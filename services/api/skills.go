@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"net/http"
-	"slices"
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
@@ -13,26 +12,19 @@ import (
 
 func (a *API) getSkills(r *request) (any, error) { return livingList(a, r, (*life.Memory).Skills) }
 
-// findSkill also reports whether any version of the skill, or its draft, rests on a private event.
-func (a *API) findSkill(r *request, name string) (s *life.Skill, private bool, err error) {
-	s, _, err = living(a, r, func(m *life.Memory) *life.Skill {
-		s := m.Skill(name)
-		if s != nil {
-			private = slices.ContainsFunc(s.Versions, func(v *life.Version) bool { return m.Event(v.Event).Private }) ||
-				s.Draft != nil && slices.ContainsFunc(s.Draft.Evidence, func(ref event.Ref) bool { return m.Event(ref).Private })
-		}
-		return s
-	})
-	return s, private, err
+// findSkill returns nil for a skill that the viewer does not have.
+func (a *API) findSkill(r *request, name string) (*life.Skill, error) {
+	s, _, err := living(a, r, func(m *life.Memory) *life.Skill { return m.Skill(name) })
+	return s, err
 }
 
 // skill is findSkill for one that must exist.
-func (a *API) skill(r *request, name string) (*life.Skill, bool, error) {
-	s, private, err := a.findSkill(r, name)
+func (a *API) skill(r *request, name string) (*life.Skill, error) {
+	s, err := a.findSkill(r, name)
 	if err == nil && s == nil {
 		err = refuse(http.StatusNotFound, "there is no skill %q", name)
 	}
-	return s, private, err
+	return s, err
 }
 
 // SkillRequest is the body of POST skills.
@@ -51,17 +43,33 @@ func (a *API) postSkill(r *request) (any, error) {
 	if len(body.Steps) == 0 {
 		return nil, badRequest("steps: give at least one")
 	}
-	s, private, err := a.findSkill(r, body.Skill)
+	s, err := a.findSkill(r, body.Skill)
 	if err != nil {
 		return nil, err
 	}
 	version := &event.SkillWritten{Skill: body.Skill, Procedure: body.Procedure}
-	if body.Private = body.Private || private; s != nil {
+	if s != nil {
 		version.Parent = cmp.Or(s.Published, s.Versions[len(s.Versions)-1].ID)
 	}
 	written, err := a.record(r, r.draft(body.Writing, version))
 	written.Version = life.VersionOf(version)
 	return written, err
+}
+
+// RunRequest is the body of POST runs.
+type RunRequest struct {
+	event.Trajectory
+	client.Writing
+}
+
+func (a *API) postRun(r *request) (any, error) {
+	var body RunRequest
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	e := r.draft(body.Writing, &body.Trajectory)
+	e.Item = "" // Every item stays in memory for ever, and runs are many.
+	return a.record(r, e)
 }
 
 // ReleaseRequest is the body of POST skills/{name}/publish.
@@ -77,13 +85,13 @@ func (a *API) postPublish(r *request) (any, error) {
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	s, private, err := a.skill(r, r.PathValue("name"))
+	s, err := a.skill(r, r.PathValue("name"))
 	if err != nil {
 		return nil, err
 	}
 	id := cmp.Or(body.Version, s.Versions[len(s.Versions)-1].ID)
 	if s.Version(id) != nil {
-		return a.release(r, s, private, id)
+		return a.release(r, s, id)
 	}
 	if s.Draft == nil || id != s.Draft.ID && id != "draft" {
 		return nil, refuse(http.StatusNotFound, "the skill %s has no version %q", s.Name, id)
@@ -97,25 +105,25 @@ func (a *API) postPublish(r *request) (any, error) {
 			return nil, refuse(http.StatusBadGateway, "nothing was published: %v", err)
 		}
 	}
-	if _, err := a.record(r, r.draft(client.Writing{Private: private}, &version)); err != nil {
+	if _, err := a.record(r, r.draft(client.Writing{}, &version)); err != nil {
 		return nil, err
 	}
-	return a.release(r, s, private, life.VersionOf(&version))
+	return a.release(r, s, life.VersionOf(&version))
 }
 
 func (a *API) postSkillRollback(r *request) (any, error) {
-	s, private, err := a.skill(r, r.PathValue("name"))
+	s, err := a.skill(r, r.PathValue("name"))
 	if err != nil {
 		return nil, err
 	}
 	if s.Published == "" {
 		return nil, refuse(http.StatusConflict, "the skill %s is not published", s.Name)
 	}
-	return a.release(r, s, private, s.Previous)
+	return a.release(r, s, s.Previous)
 }
 
-func (a *API) release(r *request, s *life.Skill, private bool, version string) (client.Written, error) {
-	written, err := a.record(r, r.draft(client.Writing{Private: private}, &event.SkillReleased{Skill: s.Name, Version: version}))
+func (a *API) release(r *request, s *life.Skill, version string) (client.Written, error) {
+	written, err := a.record(r, r.draft(client.Writing{}, &event.SkillReleased{Skill: s.Name, Version: version}))
 	written.Version = version
 	return written, err
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,8 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/access"
+	"github.com/weftlog/weft/services/internal/feedback"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -63,13 +64,15 @@ func (r *request) draft(w client.Writing, payload event.Payload) event.Event {
 
 // record publishes events under the caller's token, all or none as far as validity goes, and describes the first.
 func (a *API) record(r *request, events ...event.Event) (client.Written, error) {
-	encoded := make([][]byte, len(events))
-	for i, e := range events {
-		err := e.Validate()
-		if err == nil {
-			encoded[i], err = e.MarshalJSON()
-		}
-		if err != nil && r.err == nil {
+	return a.recordAbout(r, nil, events)
+}
+
+// recordAbout is record for events that the request aimed at memories by their ids.
+func (a *API) recordAbout(r *request, named map[event.Ref]memory.Key, events []event.Event) (client.Written, error) {
+	request := feedback.Request{Household: r.household, Viewer: r.viewer(), Owner: r.principal.Role == access.Owner, Named: named}
+	for i := range events {
+		request.Events = append(request.Events, &events[i])
+		if err := events[i].Validate(); err != nil && r.err == nil {
 			r.err = badRequest("%s", strings.TrimPrefix(err.Error(), "data."))
 		}
 	}
@@ -77,10 +80,24 @@ func (a *API) record(r *request, events ...event.Event) (client.Written, error) 
 	case r.err != nil:
 		return client.Written{}, r.err
 	case a.Ingest == nil:
-		return client.Written{}, refuse(http.StatusMisdirectedRequest, "this process does not run ingest")
+		return client.Written{}, errNoIngest
 	}
 
-	result, err := a.Ingest.Publish(r.ctx, r.household, encoded, r.principal.Sender())
+	reviewer := feedback.Reviewer{Store: a.Pipeline.Store, Sync: a.Pipeline.Sync}
+	if err := reviewer.Prepare(r.ctx, request); err != nil {
+		return client.Written{}, err
+	}
+	encoded := make([][]byte, len(events))
+	for i, e := range events {
+		raw, err := e.MarshalJSON()
+		if err != nil {
+			return client.Written{}, badRequest("%v", err)
+		}
+		encoded[i] = raw
+	}
+	from := r.principal.Sender()
+	from.Viewer = "" // They have been reviewed.
+	result, err := a.Ingest.Publish(r.ctx, r.household, encoded, from)
 	if errors.Is(err, ingest.ErrOverloaded) {
 		err = refuse(ingest.Status(err), "%v", err)
 	} else if err == nil && len(result.Rejected) > 0 {
@@ -95,8 +112,13 @@ type cited struct {
 	target  string
 	item    memory.Item // Nil for an event.
 	anchors []event.Anchor
-	// private says that the household's own view lacks it, or has it otherwise.
-	private bool
+}
+
+// name notes which memory an event is about, unless that is an event, which its anchor names.
+func (c cited) name(named map[event.Ref]memory.Key, e event.Event) {
+	if c.item != nil {
+		named[e.Ref()] = memory.HeadOf(c.item).Key
+	}
 }
 
 var errNoMemory = errors.New("no such memory")
@@ -115,7 +137,7 @@ func (a *API) resolve(r *request, citation string) (c cited, err error) {
 		source, id, _ := strings.Cut(id, " ")
 		var e *model.Evidence
 		if e, err = a.event(r, event.Ref{Source: source, ID: id}); err == nil {
-			c.anchors, c.private = []event.Anchor{memory.AnchorOf(e)}, e.Private
+			c.anchors = []event.Anchor{memory.AnchorOf(e)}
 		}
 	case memory.Fact, memory.Scene, memory.Episode:
 		err = a.resolveItem(r, memory.Key{Class: memory.Class(class), ID: id}, &c)
@@ -145,17 +167,6 @@ func (a *API) resolveItem(r *request, key memory.Key, c *cited) (err error) {
 	if c.item, _, err = living(a, r, func(m *life.Memory) memory.Item { return m.Item(key) }); c.item == nil {
 		return cmp.Or(err, errNoMemory)
 	}
-	s, viewer := a.Pipeline.Store, r.viewer()
-	if viewer != "" {
-		shared, err := s.Items(r.ctx, r.household, store.ItemFilter{Classes: []memory.Class{key.Class}, ID: key.ID})
-		if err != nil {
-			return err
-		}
-		if c.private = len(shared) == 0 || !reflect.DeepEqual(shared[0].Item, c.item); !c.private {
-			viewer = ""
-		}
-	}
-
 	if fact, ok := c.item.(*event.Fact); ok {
 		for _, ref := range fact.Evidence {
 			c.anchors = append(c.anchors, event.Anchor{Ref: ref})
@@ -173,14 +184,19 @@ func (a *API) resolveItem(r *request, key memory.Key, c *cited) (err error) {
 		return errNoMemory
 	}
 	span := slices.MaxFunc(holding.Spans, func(a, b model.Span) int { return cmp.Compare(a.To-a.From, b.To-b.From) })
-	members, err := s.Members(r.ctx, r.household, viewer, memory.Interval{From: span.From, To: span.To})
-	track := members[span.Track]
-	if len(track) == 0 {
-		return cmp.Or(err, errNoMemory)
+	// A private event would make feedback on a shared scene private, so it is the last resort.
+	for _, viewer := range slices.Compact([]string{"", r.viewer()}) {
+		members, err := a.Pipeline.Store.Members(r.ctx, r.household, viewer, memory.Interval{From: span.From, To: span.To})
+		if err != nil {
+			return err
+		}
+		if track := members[span.Track]; len(track) > 0 {
+			middle := track[len(track)/2]
+			c.anchors = []event.Anchor{{Ref: middle.Ref, Time: time.Unix(0, middle.At).UTC(), Track: middle.Track}}
+			return nil
+		}
 	}
-	middle := track[len(track)/2]
-	c.anchors = []event.Anchor{{Ref: middle.Ref, Time: time.Unix(0, middle.At).UTC(), Track: middle.Track}}
-	return nil
+	return errNoMemory
 }
 
 func (a *API) postUndo(r *request) (any, error) {

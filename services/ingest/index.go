@@ -110,10 +110,8 @@ func (s *seen) remove(ids []eventlog.Identity) {
 
 // find reports whether the log has no need of an event, and the content of its first copy.
 func (s *seen) find(c *candidate) (content, bool, error) {
-	for _, id := range c.depends {
-		if first, ok, err := s.get(id); err != nil || ok && first == forgotten {
-			return forgotten, true, err
-		}
+	if c.covered {
+		return forgotten, true, nil
 	}
 	return s.get(c.identity)
 }

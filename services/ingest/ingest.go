@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -53,6 +54,11 @@ type Config struct {
 	Room func() error
 	// Gateway identifies who publishes on weft.ingest.HOUSEHOLD.NAME. Nil means the owner.
 	Gateway func(household, name string) (Sender, error)
+	// Cover, if set, forgets events that were dropped because they depend on forgotten ones, and so
+	// whatever depends on them in turn, now or later. Their request is answered once it returns.
+	Cover func(ctx context.Context, household string, dropped []eventlog.Identity) error
+	// Protect, if set, makes private those of a viewer's events that speak of a private memory.
+	Protect func(ctx context.Context, household, viewer string, events []*event.Event) error
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
 }
@@ -65,6 +71,8 @@ type Sender struct {
 	Admit func(events int) error
 	// Check, if set, may refuse a valid event with an *event.FieldError.
 	Check func(*event.Event) error
+	// Viewer is the person whose private memory the sender reads, and so might write about.
+	Viewer string
 }
 
 // Rejection says why an event of a request was not stored.
@@ -110,6 +118,9 @@ type Service struct {
 	unread, queued atomic.Int64
 	counts         struct{ stored, repeats, conflicts, rejected, overloads, commits atomic.Int64 }
 	running        sync.WaitGroup
+	// open ends when the service closes, and with it the work that requests wait for.
+	open context.Context
+	stop context.CancelFunc
 }
 
 // New brings the index up to date with the log, and starts the writers.
@@ -139,6 +150,7 @@ func New(ctx context.Context, log *eventlog.Log, cfg Config) (*Service, error) {
 		}
 		s.writers = append(s.writers, w)
 	}
+	s.open, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, w := range s.writers {
 		s.running.Go(func() { w.run(context.WithoutCancel(ctx)) })
 	}
@@ -147,6 +159,7 @@ func New(ctx context.Context, log *eventlog.Log, cfg Config) (*Service, error) {
 
 // Close commits what is queued, and refuses what comes after.
 func (s *Service) Close() error {
+	s.stop()
 	for _, w := range s.writers {
 		w.queue.close()
 	}
@@ -199,6 +212,10 @@ type request struct {
 	bytes     int
 	result    Result
 	answer    func(Result, error)
+	// aboutMemory says that it has feedback or the like, which is not marked as private.
+	aboutMemory bool
+	// dropped is what the ledger must gain, because it depends on forgotten events.
+	dropped []eventlog.Identity
 }
 
 // candidate is a valid event that may yet prove to be a repeat.
@@ -208,8 +225,9 @@ type candidate struct {
 	day      int32
 	identity eventlog.Identity
 	content  content
-	// depends are the identities whose forgetting covers this event too.
-	depends []eventlog.Identity
+	lineage  eventlog.Lineage
+	// covered says that it depends on a forgotten event.
+	covered bool
 }
 
 // submit checks a batch and queues it. It calls answer once, perhaps from another goroutine.
@@ -243,12 +261,17 @@ func (s *Service) refuse(r *request, err error) {
 }
 
 func (s *Service) enqueue(r *request, w *writer, events [][]byte, from Sender) {
-	if s.check(r, events, from); len(r.events) > 0 {
+	s.check(r, events, from)
+	switch {
+	case len(r.events) == 0:
+		w.queue.release(r.bytes)
+		r.answer(r.result, nil)
+	case r.aboutMemory && from.Viewer != "" && s.cfg.Protect != nil:
+		// This reads memory, which must not hold up the other publishers on NATS.
+		go s.pushProtected(r, w, from.Viewer)
+	default:
 		w.push(r)
-		return
 	}
-	w.queue.release(r.bytes)
-	r.answer(r.result, nil)
 }
 
 // admit reserves the request's room in the queue, before any time is spent on its events.
@@ -297,7 +320,8 @@ func (s *Service) check(r *request, events [][]byte, from Sender) {
 			s.reject(r, i, err)
 			continue
 		}
-		c := candidate{index: i, json: compact(raw), day: eventlog.DayOf(e.Time), depends: hasher.Depends(&e)}
+		c := candidate{index: i, json: compact(raw), day: eventlog.DayOf(e.Time), lineage: hasher.Lineage(&e)}
+		r.aboutMemory = r.aboutMemory || e.Visibility != event.Private && strings.HasPrefix(e.Type, "memory.")
 		c.identity, c.content = identify(hasher, e.Ref(), raw)
 		r.events = append(r.events, c)
 	}

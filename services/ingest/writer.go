@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -39,6 +40,8 @@ type writer struct {
 	seen      *seen
 	// unsure means that the log may hold records that the index has not seen.
 	unsure bool
+	// ledgerGrew says that a request has had the ledger extended, which the index has yet to read.
+	ledgerGrew atomic.Bool
 }
 
 func newWriter(ctx context.Context, s *Service, partition int) (*writer, error) {
@@ -107,7 +110,7 @@ func (w *writer) run(ctx context.Context) {
 				continue
 			}
 			w.count(r)
-			r.answer(r.result, nil)
+			w.acknowledge(r)
 		}
 		if err := w.seen.saveIfLarge(); err != nil {
 			w.cfg.Logger.Warn("cannot save the index of identities", "error", err)
@@ -132,7 +135,7 @@ func (w *writer) commit(ctx context.Context, group []*request) error {
 		return err
 	}
 	for {
-		if w.unsure {
+		if w.ledgerGrew.Swap(false) || w.unsure {
 			if err := w.catchUp(ctx); err != nil {
 				return err
 			}
@@ -166,6 +169,9 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 	for n, r := range group {
 		start := len(entries)
 		r.result.Accepted, r.result.Repeats, r.result.Conflicts = len(r.events), 0, nil
+		if err := w.markCovered(r); err != nil {
+			return fmt.Errorf("read the index of identities: %w", err)
+		}
 		for i := range r.events {
 			c := &r.events[i]
 			first, repeat, err := w.seen.find(c)

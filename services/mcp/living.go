@@ -125,11 +125,15 @@ func (a *assistant) skill(ctx context.Context, in skillInput) (string, error) {
 			"skill": in.Skill, "trigger": in.Trigger, "steps": in.Steps, "constraints": in.Constraints, "check": in.Check, "private": in.Private,
 		})
 	case action == "run":
-		run := a.household.StartRun(a.source, event.Trajectory{
-			Skill: in.Skill, Version: in.Version, Conversation: in.Conversation, Steps: in.Did, Error: in.Error, Score: in.Score,
-		})
-		run.Person, run.Private = a.Person, in.Private
-		return "The run is recorded.\n", run.Finish(ctx, nil)
+		run := struct {
+			event.Trajectory
+			client.Writing
+		}{
+			event.Trajectory{Skill: in.Skill, Version: in.Version, Conversation: in.Conversation, Steps: in.Did, Error: in.Error, Score: in.Score},
+			client.Writing{Private: in.Private},
+		}
+		_, err := a.write(ctx, "runs", run)
+		return "The run is recorded.\n", err
 	case action == "publish":
 		return a.write(ctx, route, map[string]string{"version": in.Version})
 	case action == "rollback":

@@ -37,6 +37,17 @@ func forget(t testing.TB, s *wefttest.Server, household string, selector steward
 	return receipt
 }
 
+func eventually(t *testing.T, want string, read func() string) {
+	t.Helper()
+	deadline := time.Now().Add(time.Minute)
+	for got := read(); got != want; got = read() {
+		if time.Now().After(deadline) {
+			t.Fatalf("still %q, not %q", got, want)
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
 func simulate(seed uint64) []event.Event {
 	return wefttest.Simulate(simulator.Config{Seed: seed, Start: noon.Add(-12 * time.Hour), Days: 1})
 }
@@ -126,7 +137,7 @@ func TestForgettingSurvivesACrash(t *testing.T) {
 			asked <- h.Do(t.Context(), http.MethodPost, "forget", nil, steward.Selector{Events: chosen}, nil)
 		}()
 		for preview := (steward.Preview{Events: 1}); preview.Events > 0; {
-			check(t, h.Do(t.Context(), http.MethodPost, "forget", url.Values{"preview": {"true"}}, steward.Selector{Events: chosen}, &preview))
+			check(t, h.Do(t.Context(), http.MethodPost, "forget", url.Values{"preview": {"true"}, "effects": {"false"}}, steward.Selector{Events: chosen}, &preview))
 		}
 		time.Sleep(delay)
 		s.Kill()
@@ -138,9 +149,9 @@ func TestForgettingSurvivesACrash(t *testing.T) {
 		t.Error("the digests differ")
 	}
 	// No request completes the last forget: the steward must take it up by itself.
-	for s.Query("SELECT count() - uniqExact(viewer, class, id) FROM weft_store.items WHERE household = 'home'") != "0" {
-		time.Sleep(100 * time.Millisecond)
-	}
+	eventually(t, "0", func() string {
+		return s.Query("SELECT uniqExact(viewer, class, id, body) - uniqExact(viewer, class, id) FROM weft_store.items WHERE household = 'home'")
+	})
 	s.Run("verify")
 	s.Stop()
 	for _, e := range events {
@@ -278,9 +289,7 @@ func TestRetention(t *testing.T) {
 	s.Publish("home", note("late", 50, ""), note("revived", 0, "left"))
 	s.Stop()
 	s.Restart()
-	for ids() != "draft edit kept-note new-fix revived" {
-		time.Sleep(100 * time.Millisecond)
-	}
+	eventually(t, "draft edit kept-note new-fix revived", ids)
 }
 
 func TestForgettingAWholeHousehold(t *testing.T) {

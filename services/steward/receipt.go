@@ -20,10 +20,14 @@ type Receipt struct {
 	Household string         `json:"household"`
 	Completed time.Time      `json:"completed"`
 	// Events counts all that went, of which Covered went with a selected one.
-	Events  int       `json:"events"`
-	Covered int       `json:"covered"`
-	Keys    int       `json:"keys_destroyed"`
-	Stores  []Outcome `json:"stores"`
+	Events  int `json:"events"`
+	Covered int `json:"covered"`
+	// Doubtful counts the doubtful matches that were not included, and so are still there.
+	Doubtful int `json:"doubtful,omitempty"`
+	// Tokens names those that were revoked, because the whole household was forgotten.
+	Tokens []string  `json:"tokens_revoked,omitempty"`
+	Keys   int       `json:"keys_destroyed"`
+	Stores []Outcome `json:"stores"`
 }
 
 // Outcome is one store's line of a receipt.
@@ -33,12 +37,12 @@ type Outcome struct {
 	Note  string `json:"note,omitempty"`
 }
 
-func (s *Steward) receipt(household string, intent *eventlog.Forget, found Preview) Receipt {
-	r := Receipt{Household: household, Completed: time.Now().UTC(), Stores: []Outcome{}}
+func (s *Steward) receipt(household string, intent *eventlog.Forget, found selection) Receipt {
+	r := Receipt{Household: household, Completed: time.Now().UTC(), Doubtful: len(found.doubtful), Stores: []Outcome{}}
 	if intent == nil {
 		return r
 	}
-	r.Position, r.Events, r.Covered, r.Keys = intent.ID, found.Events, found.Covered, intent.Keys()
+	r.Position, r.Events, r.Covered, r.Keys = intent.ID, len(found.Positions), found.covered, intent.Keys()
 
 	keys := Outcome{"keys", Erased, "Overwritten in the key stream."}
 	if s.Replicated {

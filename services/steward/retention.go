@@ -1,6 +1,7 @@
 package steward
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,13 +10,10 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/store"
 )
-
-const day = 24 * time.Hour
-
-// settings are the types that no rule expires, since the latest governs however old it is.
-var settings = []string{event.TypeStrategyChosen, event.TypeRetentionChosen}
 
 func checkRule(rule event.RetentionRule) string {
 	known := strings.HasPrefix(rule.Type, "x.") || slices.ContainsFunc(event.Types(), func(t string) bool { return fits(rule.Type, t) })
@@ -28,32 +26,22 @@ func checkRule(rule event.RetentionRule) string {
 	return ""
 }
 
-// expired reports whether the rules no longer keep an event of a type and time. Cutoffs fall on
-// UTC midnights, as keys do, so that a day is sealed again once rather than at every sweep.
-func expired(rules []event.RetentionRule, typ string, at, now time.Time) bool {
-	var closest event.RetentionRule
-	for _, rule := range rules {
-		if fits(rule.Type, typ) && closest.Type != typ && (rule.Type == typ || len(rule.Type) > len(closest.Type)) {
-			closest = rule
-		}
-	}
-	return closest.Days > 0 && !slices.Contains(settings, typ) && at.Before(now.Truncate(day).AddDate(0, 0, -closest.Days))
-}
-
-// Rules returns a household's retention rules, as far as they have been archived.
+// Rules returns a household's retention rules, as far as they have been archived. The set that
+// arrived last is in force: a clock that ran fast must not keep a rule deleting after it was lifted.
 func (s *Steward) Rules(ctx context.Context, household string) ([]event.RetentionRule, error) {
 	chosen, err := s.Store.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Types: []string{event.TypeRetentionChosen}})
 	if err != nil || len(chosen) == 0 {
 		return nil, err
 	}
-	latest, _ := chosen[len(chosen)-1].Data.(*event.RetentionChosen)
-	if latest == nil {
+	last := slices.MaxFunc(chosen, func(a, b *model.Evidence) int { return cmp.Compare(a.Position, b.Position) })
+	set, _ := last.Data.(*event.RetentionChosen)
+	if set == nil || last.Deleted {
 		return nil, nil
 	}
-	return latest.Rules, nil
+	return set.Rules, nil
 }
 
-// expire applies every household's rules. The archive says cheaply whether anything is due.
+// expire applies every household's rules.
 func (s *Steward) expire(ctx context.Context) error {
 	households, err := s.Store.HouseholdsWith(ctx, event.TypeRetentionChosen)
 	for _, household := range households {
@@ -72,12 +60,41 @@ func (s *Steward) expireOne(ctx context.Context, household string) error {
 		return err
 	}
 	rules = slices.DeleteFunc(rules, func(rule event.RetentionRule) bool { return checkRule(rule) != "" })
+	due, err := s.anyExpired(ctx, household, rules)
+	if err != nil || !due {
+		return err
+	}
+	_, err = s.Forget(ctx, household, Selector{Expire: rules})
+	return err
+}
+
+// anyExpired asks the archive, which spares reading the log when only what is spared is old.
+func (s *Steward) anyExpired(ctx context.Context, household string, rules []event.RetentionRule) (bool, error) {
 	oldest, err := s.Store.Oldest(ctx, household)
+	if err != nil {
+		return false, err
+	}
+	x := &expiry{rules: rules, now: time.Now()}
+	undecided := false
 	for typ, at := range oldest {
-		if err == nil && expired(rules, typ, at, time.Now()) {
-			_, err = s.Forget(ctx, household, Selector{Expire: rules})
-			return err
+		switch x.verdictOf(typ, at) {
+		case expires:
+			return true, nil
+		case expiresUnlessSpared:
+			undecided = true
 		}
 	}
-	return err
+	if !undecided {
+		return false, nil
+	}
+
+	evidence, err := s.Store.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Types: memory.StandingTypes})
+	if err != nil {
+		return false, err
+	}
+	schedule := newSchedule(evidence)
+	return slices.ContainsFunc(evidence, func(e *model.Evidence) bool {
+		// An earlier revision goes only with the latest.
+		return x.verdictOf(e.Type, e.Time) == expiresUnlessSpared && !schedule.outdated[e.Ref] && !x.spares(e, schedule)
+	}), nil
 }

@@ -7,23 +7,20 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
-// ErrSelector means that a selector is empty or contradicts itself.
+// maxNameBytes bounds the name of a place or an entity. No event can hold a longer one.
+const maxNameBytes = event.MaxEventBytes
+
+// ErrSelector means that a selector is empty, contradicts itself or could mean several people.
 var ErrSelector = errors.New("invalid selector")
 
 // Selector says which of a household's events to forget. An event must meet every condition.
 type Selector struct {
 	Events []event.Ref `json:"events,omitempty"`
-	// From and To select events that overlap the half-open range.
+	// From and To select the events that overlap the half-open range, and calendar entries by when they take place.
 	From time.Time `json:"from,omitzero"`
 	To   time.Time `json:"to,omitzero"`
 	// Source and Type may end in *.
@@ -36,13 +33,16 @@ type Selector struct {
 	Place string `json:"place,omitempty"`
 	// Near is for a place that has no name.
 	Near *Circle `json:"near,omitempty"`
-	// Entity selects the events that mention it by any of its names, or lie within it.
+	// Entity, a name or an id, selects the events that are its own, refer to it, name it or lie within it.
 	Entity string `json:"entity,omitempty"`
 	// Expire selects what these retention rules no longer keep. It spares an item while any of its
 	// revisions is kept.
 	Expire []event.RetentionRule `json:"expire,omitempty"`
 	// All selects the whole household. It must be asked for: an empty selector is refused.
 	All bool `json:"all,omitempty"`
+	// Include adds these of the doubtful matches, and IncludeDoubtful all of them. The others stay.
+	Include         []event.Ref `json:"include,omitempty"`
+	IncludeDoubtful bool        `json:"include_doubtful,omitempty"`
 	// Until spares what arrived after a preview's position, so that only what was shown goes.
 	Until event.Position `json:"until,omitzero"`
 }
@@ -68,8 +68,14 @@ func (s Selector) Validate() error {
 		fault = "all takes no other condition"
 	case !s.From.IsZero() && !s.To.IsZero() && !s.From.Before(s.To):
 		fault = "from must be before to"
-	case slices.ContainsFunc(s.Events, func(r event.Ref) bool { return r.Source == "" || r.ID == "" }):
+	case slices.ContainsFunc(s.Events, incomplete):
 		fault = "each of events needs a source and an id"
+	case slices.ContainsFunc(s.Include, incomplete):
+		fault = "each of include needs a source and an id"
+	case s.Place != "" && strings.TrimSpace(s.Place) == "", s.Entity != "" && strings.TrimSpace(s.Entity) == "":
+		fault = "a name must not be blank"
+	case max(len(s.Place), len(s.Entity)) > maxNameBytes:
+		fault = fmt.Sprintf("a name has up to %d bytes", maxNameBytes)
 	case s.Person != "" && !event.ValidHandle(s.Person):
 		fault = "person must be a handle; for someone's name, use entity"
 	case s.Near != nil && (s.Near.RadiusM <= 0 || s.Near.Lat < -90 || s.Near.Lat > 90 || s.Near.Lon < -180 || s.Near.Lon > 180):
@@ -84,123 +90,4 @@ func (s Selector) Validate() error {
 	return fmt.Errorf("%w: %s", ErrSelector, fault)
 }
 
-// matcher is a selector whose names have been looked up.
-type matcher struct {
-	Selector
-	events        map[event.Ref]bool
-	place, entity referent
-	now           time.Time
-}
-
-func newMatcher(s Selector, entities []*event.Entity, now time.Time) *matcher {
-	m := &matcher{Selector: s, now: now, events: map[event.Ref]bool{}, entity: resolve(s.Entity, entities)}
-	m.place = resolve(s.Place, slices.DeleteFunc(slices.Clone(entities), func(e *event.Entity) bool { return e.Kind != "place" }))
-	for _, ref := range s.Events {
-		m.events[ref] = true
-	}
-	return m
-}
-
-func (m *matcher) matches(e *event.Event) bool {
-	switch {
-	case len(m.events) > 0 && !m.events[e.Ref()],
-		len(m.Expire) > 0 && !expired(m.Expire, e.Type, e.Time, m.now),
-		m.Source != "" && !fits(m.Source, e.Source),
-		m.Type != "" && !fits(m.Type, e.Type),
-		!m.To.IsZero() && !e.Time.Before(m.To),
-		!m.From.IsZero() && e.Time.Before(m.From) && !field(e, "end").Time().After(m.From),
-		m.Conversation != "" && field(e, "conversation").Str != m.Conversation,
-		m.Person != "" && e.Person != m.Person && (e.Type != event.TypeContactCard || field(e, "person").Str != m.Person),
-		m.Near != nil && !m.Near.holds(e),
-		m.Place != "" && !m.place.holds(e) && !m.place.named(field(e, "place").Str) && !m.place.named(field(e, "destination").Str),
-		m.Entity != "" && !m.entity.holds(e) && !m.entity.named(e.Person) && !m.entity.named(e.Source) && !m.entity.within(gjson.ParseBytes(e.Data)):
-		return false
-	}
-	return true
-}
-
-func field(e *event.Event, name string) gjson.Result { return gjson.GetBytes(e.Data, name) }
-
-func fits(pattern, value string) bool {
-	prefix, open := strings.CutSuffix(pattern, "*")
-	return value == pattern || open && strings.HasPrefix(value, prefix)
-}
-
-func (c Circle) holds(e *event.Event) bool {
-	lat, lon := field(e, "lat"), field(e, "lon")
-	return lat.Type == gjson.Number && lon.Type == gjson.Number && model.DistanceM(c.Lat, c.Lon, lat.Num, lon.Num) <= c.RadiusM
-}
-
-// referent is what a name stands for: all its other names, folded, and any area.
-type referent struct {
-	names   []string
-	circles []Circle
-}
-
-// resolve looks a name or id up among the entities. One that none has stands for itself.
-func resolve(name string, entities []*event.Entity) referent {
-	asked := fold(name)
-	r := referent{names: []string{asked}}
-	for _, e := range entities {
-		names := []string{fold(e.ID), fold(e.Name)}
-		for _, alias := range e.Aliases {
-			names = append(names, fold(alias))
-		}
-		if asked == "" || !slices.Contains(names, asked) {
-			continue
-		}
-		if r.names = append(r.names, names...); e.RadiusM > 0 {
-			r.circles = append(r.circles, Circle{e.Lat, e.Lon, e.RadiusM})
-		}
-	}
-	slices.Sort(r.names)
-	r.names = slices.DeleteFunc(slices.Compact(r.names), func(name string) bool { return name == "" })
-	return r
-}
-
-func fold(s string) string { return strings.TrimSpace(text.Fold(s)) }
-
-func (r referent) holds(e *event.Event) bool {
-	return slices.ContainsFunc(r.circles, func(c Circle) bool { return c.holds(e) })
-}
-
-// within reports whether any string in a JSON value names the referent.
-func (r referent) within(value gjson.Result) (found bool) {
-	if value.Type != gjson.JSON {
-		return r.named(value.Str)
-	}
-	value.ForEach(func(_, member gjson.Result) bool {
-		found = r.within(member)
-		return !found
-	})
-	return found
-}
-
-// named reports whether s has one of the names as whole words, so that Ann is not found in planning.
-func (r referent) named(s string) bool {
-	s = fold(s)
-	for _, name := range r.names {
-		for from := 0; ; {
-			i := strings.Index(s[from:], name)
-			if i < 0 {
-				break
-			}
-			start := from + i
-			if !joined(s[:start], name) && !joined(name, s[start+len(name):]) {
-				return true
-			}
-			from = start + 1
-		}
-	}
-	return false
-}
-
-// joined reports whether two texts, side by side, meet inside a word of a script that spaces its words.
-func joined(left, right string) bool {
-	spaced := func(r rune) bool {
-		return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
-	}
-	last, _ := utf8.DecodeLastRuneInString(left)
-	first, _ := utf8.DecodeRuneInString(right)
-	return spaced(last) && spaced(first)
-}
+func incomplete(r event.Ref) bool { return r.Source == "" || r.ID == "" }

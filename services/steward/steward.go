@@ -14,7 +14,6 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -33,12 +32,21 @@ type Config struct {
 	Log   *eventlog.Log
 	Store *store.Store
 	// Sync returns once every service has applied all of a household's records.
-	Sync func(ctx context.Context, household string) error
+	Sync   func(ctx context.Context, household string) error
+	Tokens Tokens
 	// Erasers are the stores besides the log and the archive's tables.
 	Erasers []Eraser
 	// Replicated says that NATS has replicas, and Shared that workers share the stores.
 	Replicated, Shared bool
 	Logger             *slog.Logger
+}
+
+// Tokens is the register of tokens. Those of a forgotten household would let their holders read
+// whoever takes its name next.
+type Tokens interface {
+	// OfHousehold names a household's valid tokens, and RevokeHousehold those that it has revoked.
+	OfHousehold(ctx context.Context, household string) ([]string, error)
+	RevokeHousehold(ctx context.Context, household string) ([]string, error)
 }
 
 // Eraser is a store that has already applied a forget, but may still have its bytes.
@@ -53,6 +61,8 @@ type Eraser struct {
 type Steward struct {
 	Config
 	partitions []progress
+	// deriving bounds the memory that previews take.
+	deriving sync.Mutex
 }
 
 type progress struct {
@@ -72,27 +82,22 @@ func New(cfg Config) *Steward {
 	return s
 }
 
-// Preview says what Forget would remove, and changes nothing.
-func (s *Steward) Preview(ctx context.Context, household string, selector Selector) (Preview, error) {
-	search, err := s.search(ctx, household, selector)
-	if err == nil {
-		err = search.read(ctx)
-	}
-	if err != nil {
-		return Preview{}, err
-	}
-	search.selection()
-	return search.preview, nil
-}
-
 // Forget removes the selected events and all that was derived from them, and returns once that
 // is done. If it fails after the intent, Run finishes the work.
 func (s *Steward) Forget(ctx context.Context, household string, selector Selector) (Receipt, error) {
-	search, err := s.search(ctx, household, selector)
+	m, err := s.matcher(ctx, household, selector, "")
 	if err != nil {
 		return Receipt{}, err
 	}
-	intent, err := search.intend(ctx)
+	// The tokens go first: after a crash, nothing would say that they had yet to be revoked.
+	var revoked []string
+	if selector.All {
+		revoked, err = s.Tokens.RevokeHousehold(ctx, household)
+		if err != nil {
+			return Receipt{}, fmt.Errorf("revoke the household's tokens: %w", err)
+		}
+	}
+	intent, found, err := m.search(s.Log, household).intend(ctx)
 	if err != nil {
 		return Receipt{}, fmt.Errorf("begin to forget: %w", err)
 	}
@@ -100,32 +105,9 @@ func (s *Steward) Forget(ctx context.Context, household string, selector Selecto
 	if err := s.complete(ctx, s.Log.PartitionOf(household)); err != nil {
 		return Receipt{}, fmt.Errorf("the events are hidden, and erasing them goes on: %w", err)
 	}
-	return s.receipt(household, intent, search.preview), nil
-}
-
-func (s *Steward) search(ctx context.Context, household string, selector Selector) (*search, error) {
-	if err := selector.Validate(); err != nil {
-		return nil, err
-	}
-	var entities []*event.Entity
-	if selector.Place != "" || selector.Entity != "" {
-		if err := s.Sync(ctx, household); err != nil {
-			return nil, err
-		}
-		rows, err := s.Store.Items(ctx, household, store.ItemFilter{Viewer: store.Everyone, Classes: []memory.Class{memory.Entity}})
-		if err != nil {
-			return nil, fmt.Errorf("look the name up: %w", err)
-		}
-		for _, row := range rows {
-			entities = append(entities, row.Item.(*event.Entity))
-		}
-	}
-	m := newMatcher(selector, entities, time.Now())
-	search := newSearch(s.Log, household, func(e *event.Event, at event.Position) bool {
-		return (selector.Until == 0 || at <= selector.Until) && m.matches(e)
-	})
-	search.expiring = len(selector.Expire) > 0
-	return search, nil
+	receipt := s.receipt(household, intent, found)
+	receipt.Tokens = revoked
+	return receipt, nil
 }
 
 // complete takes every forget of a partition through its remaining steps.

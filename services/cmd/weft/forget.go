@@ -4,10 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +12,6 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/steward"
 )
 
@@ -25,9 +21,12 @@ func forgetCommand(t *target) *cobra.Command {
 		Use:   "forget",
 		Short: "Erase events, and all that was derived from them",
 		Long: `Erase the events that meet every condition, with all that was derived from them, for good.
-It shows what will go, and asks first. Sending the same events again does not bring them back.`,
+It shows what will go and why, and asks first. A doubtful match is listed apart, and stays unless you
+include it. Sending the same events again does not bring them back.`,
 		Example: `  weft forget --from 2026-07-10T17:00:00+08:00 --to 2026-07-10T19:00:00+08:00 --person mei
   weft forget --place "Riverside Clinic"
+  weft forget --entity "Will Turner" --dry-run --list
+  weft forget --entity "Will Turner" --include phone/mei:sms-17
   weft forget --event phone/mei:a41 --yes`,
 		Args: cobra.NoArgs,
 	}
@@ -41,14 +40,13 @@ It shows what will go, and asks first. Sending the same events again does not br
 	flags.StringVar(&selector.Person, "person", "", "the events of a `person`")
 	flags.StringVar(&selector.Place, "place", "", "events at a named `place`")
 	near := flags.Float64Slice("near", nil, "events within a circle: `LAT,LON,METRES`")
-	flags.StringVar(&selector.Entity, "entity", "", "events that mention someone or something, by any `name` that it has")
-	flags.BoolVar(&selector.All, "all", false, "the whole household")
+	flags.StringVar(&selector.Entity, "entity", "", "events of, or that name, someone or something, given by `name` or id")
+	flags.BoolVar(&selector.All, "all", false, "the whole household, and its tokens")
+	included := flags.StringArray("include", nil, "a doubtful match to forget too, as `SOURCE:ID`; may be repeated")
+	flags.BoolVar(&selector.IncludeDoubtful, "include-doubtful", false, "forget every doubtful match too")
 	consent := addConsent(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		for _, name := range *events {
-			source, id, _ := strings.Cut(name, ":")
-			selector.Events = append(selector.Events, event.Ref{Source: source, ID: id})
-		}
+		selector.Events, selector.Include = refsOf(*events), refsOf(*included)
 		if n := *near; len(n) == 3 {
 			selector.Near = &steward.Circle{Lat: n[0], Lon: n[1], RadiusM: n[2]}
 		} else if len(n) > 0 {
@@ -65,7 +63,7 @@ It shows what will go, and asks first. Sending the same events again does not br
 		if err != nil || consent.dryRun {
 			return err
 		}
-		if preview.Events > 0 {
+		if preview.Events+len(preview.Tokens) > 0 {
 			if err := consent.ask(cmd, "Forget them for good?"); err != nil {
 				return err
 			}
@@ -76,13 +74,26 @@ It shows what will go, and asks first. Sending the same events again does not br
 	return cmd
 }
 
+func refsOf(names []string) (refs []event.Ref) {
+	for _, name := range names {
+		source, id, _ := strings.Cut(name, ":")
+		refs = append(refs, event.Ref{Source: source, ID: id})
+	}
+	return refs
+}
+
 // consent is the flags of a command that destroys something.
-type consent struct{ yes, dryRun bool }
+type consent struct {
+	yes, dryRun, list bool
+	viewer            string
+}
 
 func addConsent(cmd *cobra.Command) *consent {
 	c := new(consent)
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "only show what would go")
+	cmd.Flags().BoolVar(&c.list, "list", false, "show every text in full, not only the first few")
+	cmd.Flags().StringVar(&c.viewer, "viewer", "", "show this `person`'s private events, which are otherwise only counted")
 	return c
 }
 
@@ -98,53 +109,11 @@ func (c *consent) ask(cmd *cobra.Command, question string) error {
 	return nil
 }
 
-func previewForget(cmd *cobra.Command, t *target, h *client.Household, selector steward.Selector, c *consent) (p steward.Preview, err error) {
-	if err := h.Do(cmd.Context(), http.MethodPost, "forget", url.Values{"preview": {"true"}}, selector, &p); err != nil {
-		return p, err
-	}
-	if t.json && c.dryRun {
-		return p, printJSON(cmd, p)
-	}
-	if p.Events == 0 {
-		note(cmd, "No event of %s matches.", h.Name())
-		return p, nil
-	}
-
-	note(cmd, "This removes %s of %s, from %s to %s.", counted(p.Events, "event"), h.Name(), minute(p.First), minute(p.Last))
-	if p.Covered > 0 {
-		note(cmd, "%d of them are other revisions of the selected ones, or cite them.", p.Covered)
-	}
-	note(cmd, "Types:   %s\nSources: %s", plain(tally(p.Types)), tally(p.Sources))
-	// With --yes nobody is reading, and the sample would only end up in some job's log.
-	if c.yes && !c.dryRun {
-		return p, nil
-	}
-	const width = 80
-	rows := newTable(cmd.ErrOrStderr(), "TIME", "SOURCE", "ID", "TYPE", "DATA")
-	for _, raw := range p.Sample {
-		if e, err := event.Decode(raw); err == nil {
-			rows.add(minute(e.Time), e.Source, text.Clip(e.ID, width/2), e.Type, text.Clip(string(e.Data), width))
-		}
-	}
-	if err := rows.flush(); err == nil && p.Events > len(p.Sample) {
-		note(cmd, "and %d more", p.Events-len(p.Sample))
-	}
-	return p, err
-}
-
 func counted(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-func tally(counts map[string]int) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%s (%d)", name, counts[name]))
-	}
-	return strings.Join(parts, ", ")
 }
 
 func forget(cmd *cobra.Command, t *target, h *client.Household, selector steward.Selector) error {
@@ -157,6 +126,12 @@ func forget(cmd *cobra.Command, t *target, h *client.Household, selector steward
 	}
 	if receipt.Events > 0 {
 		say(cmd, "Forgot %s at %s, and destroyed %s.", counted(receipt.Events, "event"), receipt.Position, counted(receipt.Keys, "key"))
+	}
+	if receipt.Doubtful > 0 {
+		say(cmd, "Kept %s that matched only doubtfully.", counted(receipt.Doubtful, "event"))
+	}
+	if len(receipt.Tokens) > 0 {
+		say(cmd, "Revoked %s: %s.", counted(len(receipt.Tokens), "token"), strings.Join(receipt.Tokens, ", "))
 	}
 	rows := newTable(cmd.OutOrStdout(), "STORE", "STATE", "NOTE")
 	for _, outcome := range receipt.Stores {

@@ -13,6 +13,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/broker"
+	"github.com/weftlog/weft/services/internal/memory/graph"
 )
 
 // Action is something that a token may be allowed to do.
@@ -128,6 +129,9 @@ func (p *Principal) Sender() ingest.Sender {
 	if p.Role != Owner {
 		from.Check = p.checkEvent
 	}
+	if p.Role == Assistant {
+		from.Viewer = p.Person
+	}
 	return from
 }
 
@@ -144,11 +148,18 @@ func (p *Principal) checkEvent(e *event.Event) error {
 		return &event.FieldError{Field: "source", Reason: "this token may publish only as " + strings.Join(p.Sources, ", ")}
 	case strings.HasPrefix(e.Type, "memory.") && (p.Role != Assistant || !slices.Contains(assistantTypes, e.Type)):
 		return &event.FieldError{Field: "type", Reason: "only an owner may publish this type"}
+	case p.Role == Assistant && movesHousehold(e):
+		return &event.FieldError{Field: "data", Reason: "an assistant may not change the household's home or its time zone"}
 	case e.Person == "" || e.Person == p.Person:
 	case p.Role == Gateway && p.Person != "", p.Role == Assistant && e.Visibility == event.Private:
 		return &event.FieldError{Field: "person", Reason: "this token does not act for that person"}
 	}
 	return nil
+}
+
+func movesHousehold(e *event.Event) bool {
+	data, _ := e.Payload() // The event is valid.
+	return graph.MovesHousehold(data)
 }
 
 // Grant is the token's rights on NATS. None includes $JS.API, or publishing on a topic.

@@ -37,24 +37,88 @@ func (h Hasher) Item(source, item string) Identity {
 	return Identity(sum[:])
 }
 
-// Depends lists the identities, other than its own, whose forgetting covers an event: its item,
-// and the evidence that it cites.
-func (h Hasher) Depends(e *event.Event) []Identity {
-	var ids []Identity
+// Lineage is the identities, other than its own, whose forgetting covers an event.
+type Lineage struct {
+	// Item is nil unless the event is a revision.
+	Item *Identity
+	// Cites is the evidence that it rests on.
+	Cites []Identity
+}
+
+// Lineage hashes what an event depends on.
+func (h Hasher) Lineage(e *event.Event) Lineage {
+	var l Lineage
 	if e.Item != "" {
-		ids = append(ids, h.Item(e.Source, e.Item))
+		l.Item = new(h.Item(e.Source, e.Item))
 	}
 	if !strings.HasPrefix(e.Type, "memory.") {
-		return ids
+		return l
 	}
 	payload, _ := e.Payload() // The event is valid.
 	if citing, ok := payload.(interface{ Cites() []event.Ref }); ok {
 		for _, ref := range citing.Cites() {
 			id, _ := h.Event(ref)
-			ids = append(ids, id)
+			l.Cites = append(l.Cites, id)
 		}
 	}
-	return ids
+	return l
+}
+
+// Empty reports whether nothing can cover the event.
+func (l Lineage) Empty() bool { return l.Item == nil && len(l.Cites) == 0 }
+
+// All lists the identities.
+func (l Lineage) All() []Identity {
+	if l.Item == nil {
+		return l.Cites
+	}
+	return append(slices.Clip(l.Cites), *l.Item)
+}
+
+// Dependents finds the events that forgetting others covers, through any chain. An event is known
+// by a number of the caller's.
+type Dependents struct {
+	events map[int]dependent
+	on     map[Identity][]int
+}
+
+type dependent struct {
+	Identity
+	Lineage
+}
+
+// Add notes an event that may be covered.
+func (d *Dependents) Add(n int, id Identity, l Lineage) {
+	if d.events == nil {
+		d.events, d.on = map[int]dependent{}, map[Identity][]int{}
+	}
+	d.events[n] = dependent{id, l}
+	for _, parent := range l.All() {
+		d.on[parent] = append(d.on[parent], n)
+	}
+}
+
+// Cover returns the events that depend on the forgotten identities, each only the first time that
+// it is found. One that is covered takes the other revisions of its item with it.
+func (d *Dependents) Cover(forgotten []Identity) []int {
+	var covered []int
+	queue := slices.Clone(forgotten)
+	for i := 0; i < len(queue); i++ {
+		for _, n := range d.on[queue[i]] {
+			e, waiting := d.events[n]
+			if !waiting {
+				continue
+			}
+			delete(d.events, n)
+			covered = append(covered, n)
+			queue = append(queue, e.Identity)
+			if e.Item != nil {
+				queue = append(queue, *e.Item)
+			}
+		}
+		delete(d.on, queue[i])
+	}
+	return covered
 }
 
 // sum puts the key first, which is safe because the input states its lengths and the output is cut short.

@@ -204,7 +204,7 @@ func (s *Server) startIngest(ctx context.Context) (err error) {
 	}
 	s.ingest, err = ingest.New(ctx, s.log, ingest.Config{
 		Dir: s.folder.path("identities"), Gateway: s.tokens.Gateway, Logger: s.cfg.Logger,
-		BackfillRate: s.cfg.BackfillRate, Behind: s.pipeline.Behind,
+		BackfillRate: s.cfg.BackfillRate, Behind: s.pipeline.Behind, Cover: s.cover, Protect: s.reviewer().Protect,
 	})
 	if err != nil {
 		return err

@@ -3,12 +3,14 @@ package server
 import (
 	"context"
 
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/feedback"
 	"github.com/weftlog/weft/services/steward"
 )
 
 func (s *Server) startSteward(context.Context) error {
 	cfg := steward.Config{
-		Log: s.log, Store: s.store, Sync: s.pipeline.Sync, Logger: s.cfg.Logger,
+		Log: s.log, Store: s.store, Sync: s.pipeline.Sync, Tokens: s.tokens, Logger: s.cfg.Logger,
 		Replicated: s.cfg.Log.Replicas > 1, Shared: s.pipeline.Claim != nil,
 	}
 	if s.ingest != nil {
@@ -24,4 +26,14 @@ func (s *Server) startSteward(context.Context) error {
 		s.runAlone(steward.Name, s.steward.Run)
 	}
 	return nil
+}
+
+// cover needs only the log, so ingest can use it before the steward has started.
+func (s *Server) cover(ctx context.Context, household string, dropped []eventlog.Identity) error {
+	_, err := steward.Cover(ctx, s.log, household, dropped)
+	return err
+}
+
+func (s *Server) reviewer() feedback.Reviewer {
+	return feedback.Reviewer{Store: s.store, Sync: s.pipeline.Sync}
 }

@@ -1,0 +1,49 @@
+package feedback
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// maxAnchors keeps feedback on a property with very many values within an event's size.
+const maxAnchors = 64
+
+// Prepare readies the events that a route has drafted. It does what Protect does, and anchors feedback
+// that names a fact by entity and property, so that it is forgotten with that fact's evidence.
+func (r Reviewer) Prepare(ctx context.Context, request Request) error {
+	v := r.begin(ctx, request)
+	if err := v.protect(); err != nil {
+		return err
+	}
+	for _, e := range request.Events {
+		if err := v.anchor(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// anchor reads the view that the event will be in, so that a shared one never cites a private one.
+func (v *review) anchor(e *event.Event) error {
+	f, _ := evidenceOf(e).Data.(*event.Feedback)
+	if f == nil || f.Property == "" || len(f.Anchors) > 0 || f.Action == event.Correct && f.Was == nil {
+		return nil
+	}
+	graphs, err := v.graphs()
+	if err != nil {
+		return err
+	}
+	g := graphs[""]
+	if e.Visibility == event.Private && graphs[e.Person] != nil {
+		g = graphs[e.Person]
+	}
+	// A request that is repeated finds its own event among the evidence.
+	basis := slices.DeleteFunc(g.Basis(f), func(ref event.Ref) bool { return ref == e.Ref() })
+	for _, ref := range basis[:min(len(basis), maxAnchors)] {
+		f.Anchors = append(f.Anchors, event.Anchor{Ref: ref})
+	}
+	e.Data = event.New(e.Source, e.ID, e.Time, f).Data
+	return nil
+}

@@ -1,0 +1,103 @@
+package steward
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// background is what it takes, beyond an event itself, to decide whether it goes. Each part is read
+// on first use, so a plain forget works while ClickHouse is down or deriving has stopped.
+type background struct {
+	schedule func() (*schedule, error)
+	// graphs is by viewer.
+	graphs func() (map[string]*graph.Graph, error)
+}
+
+// background reads the evidence up to a position or, given zero, all of it.
+func (s *Steward) background(ctx context.Context, household string, until event.Position) background {
+	evidence := sync.OnceValues(func() ([]*model.Evidence, error) { return s.sparseEvidence(ctx, household, until) })
+	return background{
+		schedule: sync.OnceValues(func() (*schedule, error) {
+			sparse, err := evidence()
+			return newSchedule(sparse), err
+		}),
+		graphs: sync.OnceValues(func() (map[string]*graph.Graph, error) {
+			sparse, err := evidence()
+			if err != nil {
+				return nil, err
+			}
+			scenes, err := s.Store.GraphScenes(ctx, household)
+			history := memory.History{Evidence: sparse, Scenes: scenes}
+			return history.Graphs(), err
+		}),
+	}
+}
+
+// sparseEvidence reads from the log the events that make a household's settings, calendar and graph.
+func (s *Steward) sparseEvidence(ctx context.Context, household string, until event.Position) ([]*model.Evidence, error) {
+	var evidence []*model.Evidence
+	types := memory.HistoryTypes()
+	err := s.Log.ReadHousehold(ctx, household, eventlog.Checkpoint{}, func(rec *eventlog.Record) error {
+		for _, entry := range rec.Entries {
+			if until != 0 && entry.Position > until || !slices.Contains(types, gjson.GetBytes(entry.JSON, "type").Str) {
+				continue
+			}
+			e, err := decode(&entry)
+			if err != nil {
+				return err
+			}
+			evidence = append(evidence, model.NewEvidence(e, entry.Position, entry.Received))
+		}
+		return nil
+	})
+	return evidence, err
+}
+
+func decode(entry *eventlog.Entry) (event.Event, error) {
+	e, err := event.Decode(entry.JSON)
+	if err != nil {
+		return e, fmt.Errorf("decode the event at %s: %w", entry.Position, err)
+	}
+	return e, nil
+}
+
+// schedule is what a household's calendar entries are read with.
+type schedule struct {
+	setting *model.Setting
+	// entries are those in force, and outdated the revisions that a later one has replaced.
+	entries  []*model.Evidence
+	outdated map[event.Ref]bool
+}
+
+func newSchedule(evidence []*model.Evidence) *schedule {
+	s := &schedule{outdated: map[event.Ref]bool{}}
+	for _, e := range evidence {
+		if e.Item != "" && !e.Deleted {
+			s.outdated[e.Ref] = true
+		}
+	}
+	current := memory.Current(evidence)
+	for _, e := range current {
+		delete(s.outdated, e.Ref)
+		if e.Type == event.TypeCalendarEntry {
+			s.entries = append(s.entries, e)
+		}
+	}
+	s.setting = memory.SettingOf(slices.DeleteFunc(current, func(e *model.Evidence) bool { return e.Private }))
+	return s
+}
+
+func (s *schedule) timingOf(e *model.Evidence) (calendar.Timing, bool) {
+	return calendar.TimingOf(e, s.setting)
+}

@@ -1,0 +1,112 @@
+package steward
+
+import (
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+const day = 24 * time.Hour
+
+// expiry says which events a set of retention rules no longer keeps.
+type expiry struct {
+	rules    []event.RetentionRule
+	now      time.Time
+	schedule func() (*schedule, error)
+	// series are those that stay. It is filled on first use.
+	series map[calendar.SeriesKey]bool
+}
+
+// verdict is what can be said of an event from its type and time alone.
+type verdict uint8
+
+const (
+	stays verdict = iota
+	expires
+	expiresUnlessSpared
+)
+
+// ruleFor returns the most specific rule for a type, or the zero one.
+func (x *expiry) ruleFor(typ string) event.RetentionRule {
+	var closest event.RetentionRule
+	for _, rule := range x.rules {
+		if fits(rule.Type, typ) && closest.Type != typ && (rule.Type == typ || len(rule.Type) > len(closest.Type)) {
+			closest = rule
+		}
+	}
+	return closest
+}
+
+// cutoff falls on a UTC midnight, as keys do, so that a day is sealed again once rather than at every sweep.
+func (x *expiry) cutoff(rule event.RetentionRule) time.Time {
+	return x.now.Truncate(day).Add(-time.Duration(rule.Days) * day)
+}
+
+// verdictOf lets only a rule that names their very type expire the events that govern the rest.
+func (x *expiry) verdictOf(typ string, at time.Time) verdict {
+	rule := x.ruleFor(typ)
+	switch {
+	case rule.Days == 0 || !at.Before(x.cutoff(rule)):
+		return stays
+	case typ == event.TypeStrategyChosen || typ == event.TypeRetentionChosen:
+		return stays
+	case rule.Type == typ:
+		return expires
+	case typ == event.TypeLocationZone || typ == event.TypeContactCard:
+		return stays
+	case typ == event.TypeFactStated || typ == event.TypeCalendarEntry:
+		return expiresUnlessSpared
+	}
+	return expires
+}
+
+func (x *expiry) expired(e *event.Event) (bool, error) {
+	verdict := x.verdictOf(e.Type, e.Time)
+	if verdict != expiresUnlessSpared {
+		return verdict == expires, nil
+	}
+	schedule, err := x.schedule()
+	if err != nil {
+		return false, err
+	}
+	return !x.spares(evidenceOf(e), schedule), nil
+}
+
+// spares reports whether an old fact or calendar entry still bears on the time that is kept.
+func (x *expiry) spares(e *model.Evidence, s *schedule) bool {
+	if e.Deleted || s.outdated[e.Ref] {
+		return false
+	}
+	if fact, ok := e.Data.(*event.FactStated); ok {
+		return graph.Governs(fact)
+	}
+	timing, ok := s.timingOf(e)
+	if !ok {
+		return false
+	}
+	// Without its exceptions, a series would bring back the instances that were cancelled.
+	key, inSeries := timing.Series()
+	return x.takesPlace(timing) || inSeries && !timing.Recurs() && x.keptSeries(s)[key]
+}
+
+func (x *expiry) takesPlace(timing calendar.Timing) bool {
+	return !timing.Cancelled() && timing.Overlaps(x.cutoff(x.ruleFor(event.TypeCalendarEntry)), time.Time{})
+}
+
+func (x *expiry) keptSeries(s *schedule) map[calendar.SeriesKey]bool {
+	if x.series != nil {
+		return x.series
+	}
+	x.series = map[calendar.SeriesKey]bool{}
+	for _, e := range s.entries {
+		timing, ok := s.timingOf(e)
+		if ok && timing.Recurs() && (x.verdictOf(e.Type, e.Time) == stays || x.takesPlace(timing)) {
+			key, _ := timing.Series()
+			x.series[key] = true
+		}
+	}
+	return x.series
+}

@@ -1,0 +1,182 @@
+package steward
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory/mention"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// matcher is a selector whose names have been looked up.
+type matcher struct {
+	Selector
+	background
+	events, included map[event.Ref]bool
+	place, entity    *mention.Subject
+	expiry           *expiry
+}
+
+// matcher looks a selector's names up. An error names only the people whom the viewer can see.
+func (s *Steward) matcher(ctx context.Context, household string, selector Selector, viewer string) (*matcher, error) {
+	if err := selector.Validate(); err != nil {
+		return nil, err
+	}
+	// Places are discovered from the stored scenes.
+	if selector.Place != "" || selector.Entity != "" {
+		if err := s.Sync(ctx, household); err != nil {
+			return nil, err
+		}
+	}
+	m, err := newMatcher(selector, s.background(ctx, household, selector.Until), time.Now())
+	if err != nil {
+		return nil, err
+	}
+	return m, m.checkOnePerson(viewer)
+}
+
+func newMatcher(s Selector, b background, now time.Time) (*matcher, error) {
+	m := &matcher{Selector: s, background: b, events: setOf(s.Events), included: setOf(s.Include)}
+	if len(s.Expire) > 0 {
+		m.expiry = &expiry{rules: s.Expire, now: now, schedule: b.schedule}
+	}
+	if s.Place == "" && s.Entity == "" {
+		return m, nil
+	}
+	graphs, err := b.graphs()
+	if err != nil {
+		return nil, fmt.Errorf("look the name up: %w", err)
+	}
+	if s.Place != "" {
+		m.place = mention.Place(graphs, s.Place)
+	}
+	if s.Entity != "" {
+		m.entity = mention.Entity(graphs, s.Entity)
+	}
+	return m, nil
+}
+
+func setOf(refs []event.Ref) map[event.Ref]bool {
+	set := make(map[event.Ref]bool, len(refs))
+	for _, ref := range refs {
+		set[ref] = true
+	}
+	return set
+}
+
+func (m *matcher) checkOnePerson(viewer string) error {
+	if m.entity == nil {
+		return nil
+	}
+	people := m.entity.People()
+	if len(people) < 2 {
+		return nil
+	}
+	var shown []string
+	for _, e := range m.entities(viewer) {
+		if slices.Contains(people, e.ID) {
+			shown = append(shown, fmt.Sprintf("%q", e.ID))
+		}
+	}
+	if hidden := len(people) - len(shown); hidden > 0 {
+		shown = append(shown, fmt.Sprintf("%d in private views", hidden))
+	}
+	return fmt.Errorf("%w: entity: %d people go by that name, so give one's id: %s", ErrSelector, len(people), strings.Join(shown, ", "))
+}
+
+// entities lists what the selector's names mean in a view.
+func (m *matcher) entities(viewer string) []event.Entity {
+	var found []event.Entity
+	for _, subject := range []*mention.Subject{m.place, m.entity} {
+		if subject == nil {
+			continue
+		}
+		for view, entities := range subject.Entities {
+			for _, e := range entities {
+				if view == "" || view == viewer || viewer == store.Everyone {
+					found = append(found, *e)
+				}
+			}
+		}
+	}
+	// Of one id, the form that knows the most names comes first.
+	slices.SortFunc(found, func(a, b event.Entity) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(len(b.Aliases), len(a.Aliases)), cmp.Compare(a.Name, b.Name))
+	})
+	return slices.CompactFunc(found, func(a, b event.Entity) bool { return a.ID == b.ID })
+}
+
+func (m *matcher) search(log *eventlog.Log, household string) *search {
+	s := newSearch(log, household, m.match)
+	s.expiring, s.graphs = m.expiry != nil, m.graphs
+	return s
+}
+
+// match is as sure as the least sure of the conditions.
+func (m *matcher) match(e *event.Event, at event.Position) (mention.Match, error) {
+	if m.Until != 0 && at > m.Until || !m.meetsPlainConditions(e) {
+		return mention.Match{}, nil
+	}
+	found := mention.Match{Level: mention.Sure}
+	if !m.From.IsZero() || !m.To.IsZero() {
+		inRange, err := m.inRange(e)
+		if err != nil || inRange.Level == mention.None {
+			return inRange, err
+		}
+		found = found.And(inRange)
+	}
+	if m.expiry != nil {
+		expired, err := m.expiry.expired(e)
+		if err != nil || !expired {
+			return mention.Match{}, err
+		}
+		found = found.And(mention.Match{Level: mention.Sure, Why: "it is older than its rule allows"})
+	}
+	if m.place != nil {
+		found = found.And(m.place.At(e))
+	}
+	if m.entity != nil {
+		found = found.And(m.entity.About(e))
+	}
+
+	if found.Level == mention.Doubtful && (m.IncludeDoubtful || m.included[e.Ref()]) {
+		found = mention.Match{Level: mention.Sure, Why: "included: " + found.Why}
+	}
+	found.Why = cmp.Or(found.Why, "it meets every condition")
+	return found, nil
+}
+
+// meetsPlainConditions checks those that can never be in doubt.
+func (m *matcher) meetsPlainConditions(e *event.Event) bool {
+	switch {
+	case len(m.events) > 0 && !m.events[e.Ref()],
+		m.Source != "" && !fits(m.Source, e.Source),
+		m.Type != "" && !fits(m.Type, e.Type),
+		m.Conversation != "" && field(e, "conversation").Str != m.Conversation,
+		m.Person != "" && e.Person != m.Person && (e.Type != event.TypeContactCard || field(e, "person").Str != m.Person),
+		m.Near != nil && !m.Near.holds(e):
+		return false
+	}
+	return true
+}
+
+func field(e *event.Event, name string) gjson.Result { return gjson.GetBytes(e.Data, name) }
+
+func fits(pattern, value string) bool {
+	prefix, open := strings.CutSuffix(pattern, "*")
+	return value == pattern || open && strings.HasPrefix(value, prefix)
+}
+
+func (c Circle) holds(e *event.Event) bool {
+	lat, lon := field(e, "lat"), field(e, "lon")
+	return lat.Type == gjson.Number && lon.Type == gjson.Number && model.DistanceM(c.Lat, c.Lon, lat.Num, lon.Num) <= c.RadiusM
+}

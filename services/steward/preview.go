@@ -1,0 +1,225 @@
+package steward
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+const (
+	// sampleSize is how many events of any type a preview shows.
+	sampleSize = 10
+	// maxPageBytes ends a page of large events early.
+	maxPageBytes = 16 << 20
+)
+
+// telemetry is the types that hold no text, and come in such numbers that a preview only counts them.
+var telemetry = []string{
+	event.TypeLocationFix, event.TypeMotionActivity, event.TypeVehicleSignal, event.TypeSensorState,
+	event.TypeProximitySeen, event.TypeHealthSample,
+}
+
+// View says how to show a preview. It does not change what would go.
+type View struct {
+	// Viewer is the person whose private events are shown, or store.Everyone.
+	Viewer string
+	// Limit bounds each list, and After is the Next of the page before.
+	Limit int
+	After event.Position
+	// Effects asks what would become of scenes and facts, which derives the household twice.
+	Effects bool
+}
+
+// Preview says what a selector would remove.
+type Preview struct {
+	// Events counts all that would go, of which Covered were not selected, but are other revisions
+	// of a selected item, or rest on a selected event.
+	Events  int `json:"events"`
+	Covered int `json:"covered"`
+	// Private counts those of them that are private to someone other than the viewer. Nothing else describes them.
+	Private int `json:"private"`
+	// Types, Sources, First, Last and Sample describe the selected events.
+	Types   map[string]int    `json:"types"`
+	Sources map[string]int    `json:"sources"`
+	First   time.Time         `json:"first,omitzero"`
+	Last    time.Time         `json:"last,omitzero"`
+	Sample  []json.RawMessage `json:"sample"`
+	// Texts lists the events that would go, other than fixes, signals and samples, in order of arrival.
+	Texts Matches `json:"texts"`
+	// Doubtful lists the matches that stay unless the selector includes them.
+	Doubtful Matches `json:"doubtful"`
+	// Next is present if either list goes on. Give it as the parameter after.
+	Next event.Position `json:"next,omitzero"`
+	// Entities are what the selector's names were taken to mean. A name that has none is looked for as it is.
+	Entities []event.Entity `json:"entities,omitempty"`
+	// Tokens names those that would be revoked.
+	Tokens []string `json:"tokens,omitempty"`
+	// Scenes and Facts say what would become of the viewer's. They are on the first page only.
+	Scenes *Effects `json:"scenes,omitempty"`
+	Facts  *Effects `json:"facts,omitempty"`
+	// Position is how far the log was searched. Give it as a selector's Until.
+	Position event.Position `json:"position"`
+}
+
+// Matches is one page of a list of events.
+type Matches struct {
+	// Total counts the whole list, and Private those that are left out of it because they are someone else's.
+	Total   int     `json:"total"`
+	Private int     `json:"private"`
+	Items   []Match `json:"items"`
+}
+
+// Match is an event, and why it was found.
+type Match struct {
+	Why   string          `json:"why"`
+	Event json.RawMessage `json:"event"`
+}
+
+// Preview says what Forget would remove, and changes nothing.
+func (s *Steward) Preview(ctx context.Context, household string, selector Selector, view View) (Preview, error) {
+	m, err := s.matcher(ctx, household, selector, view.Viewer)
+	if err != nil {
+		return Preview{}, err
+	}
+	search := m.search(s.Log, household)
+	if err := search.read(ctx); err != nil {
+		return Preview{}, err
+	}
+	d := newDescriber(search.selection(), view)
+	d.Entities, d.Position = m.entities(view.Viewer), search.position
+	if selector.All {
+		d.Tokens, err = s.Tokens.OfHousehold(ctx, household)
+		if err != nil {
+			return Preview{}, err
+		}
+	}
+	if d.Events+len(d.chosen.doubtful) == 0 {
+		return d.Preview, nil
+	}
+
+	if d.view.Effects {
+		s.deriving.Lock()
+		defer s.deriving.Unlock()
+	}
+	if err := s.Log.ReadHousehold(ctx, household, eventlog.Checkpoint{}, d.addRecord); err != nil {
+		return Preview{}, err
+	}
+	if d.view.Effects {
+		d.Scenes, d.Facts, err = effectsOf(d.evidence, d.kept, m, view)
+		if err != nil {
+			// Forgetting may be the very cure for a fault in the rules, so the rest must still be shown.
+			s.Logger.Error("cannot say what a forget would do to memory", "household", household, "error", err)
+		}
+	}
+	return d.Preview, nil
+}
+
+// describer fills a preview in from the events themselves, which a search does not keep.
+type describer struct {
+	Preview
+	chosen selection
+	view   View
+	// order gives each chosen position's place in the selection.
+	order map[event.Position]int
+	// listed is the last event on the page, and bytes the size of all that are.
+	listed event.Position
+	bytes  int
+	// evidence is all of the household's, and kept what would be left of it.
+	evidence, kept []*model.Evidence
+}
+
+func newDescriber(chosen selection, view View) *describer {
+	view.Effects = view.Effects && view.After == 0 && len(chosen.Positions) > 0
+	d := &describer{chosen: chosen, view: view, order: make(map[event.Position]int, len(chosen.Positions))}
+	d.Preview = Preview{
+		Events: len(chosen.Positions), Covered: chosen.covered, Types: map[string]int{}, Sources: map[string]int{},
+		Sample: []json.RawMessage{}, Texts: Matches{Items: []Match{}}, Doubtful: Matches{Items: []Match{}},
+	}
+	for i, position := range chosen.Positions {
+		d.order[position] = i
+	}
+	return d
+}
+
+func (d *describer) addRecord(rec *eventlog.Record) error {
+	for i := range rec.Entries {
+		if entry := &rec.Entries[i]; entry.Position <= d.Position {
+			if err := d.add(entry); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *describer) add(entry *eventlog.Entry) error {
+	n, goes := d.order[entry.Position]
+	doubt, doubted := d.chosen.doubtful[entry.Position]
+	if !goes && !doubted && !d.view.Effects {
+		return nil
+	}
+	e, err := decode(entry)
+	if err != nil {
+		return err
+	}
+	if d.view.Effects {
+		evidence := model.NewEvidence(e, entry.Position, entry.Received)
+		d.evidence = append(d.evidence, evidence)
+		if !goes {
+			d.kept = append(d.kept, evidence)
+		}
+	}
+
+	hidden := e.Visibility == event.Private && e.Person != d.view.Viewer && d.view.Viewer != store.Everyone
+	switch {
+	case doubted && hidden:
+		d.Doubtful.Private++
+	case doubted:
+		d.list(&d.Doubtful, entry, doubt)
+	case goes && hidden:
+		d.Private++
+	case goes:
+		if n < d.Events-d.Covered {
+			d.count(&e, entry)
+		}
+		if !slices.Contains(telemetry, e.Type) {
+			d.list(&d.Texts, entry, d.chosen.whys[n])
+		}
+	}
+	return nil
+}
+
+func (d *describer) count(e *event.Event, entry *eventlog.Entry) {
+	d.Types[e.Type]++
+	d.Sources[e.Source]++
+	if d.First.IsZero() || e.Time.Before(d.First) {
+		d.First = e.Time
+	}
+	if d.Last.IsZero() || e.Time.After(d.Last) {
+		d.Last = e.Time
+	}
+	if len(d.Sample) < sampleSize {
+		d.Sample = append(d.Sample, slices.Clone(entry.JSON))
+	}
+}
+
+// list ends the page for both lists when either is full, so that one position continues both.
+func (d *describer) list(matches *Matches, entry *eventlog.Entry, why string) {
+	matches.Total++
+	switch {
+	case entry.Position <= d.view.After || d.Next != 0:
+	case len(matches.Items) >= d.view.Limit || d.bytes >= maxPageBytes:
+		d.Next = cmp.Or(d.listed, entry.Position-1)
+	default:
+		matches.Items = append(matches.Items, Match{why, slices.Clone(entry.JSON)})
+		d.listed = entry.Position
+		d.bytes += len(entry.JSON)
+	}
+}

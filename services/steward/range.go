@@ -1,0 +1,58 @@
+package steward
+
+import (
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/mention"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+func evidenceOf(e *event.Event) *model.Evidence { return model.NewEvidence(*e, 0, time.Time{}) }
+
+func (m *matcher) inRange(e *event.Event) (mention.Match, error) {
+	if e.Type == event.TypeCalendarEntry {
+		return m.takesPlaceInRange(e)
+	}
+	if m.overlaps(e) {
+		return mention.Match{Level: mention.Sure, Why: "it is within the range"}, nil
+	}
+	return mention.Match{}, nil
+}
+
+// overlaps must agree with the filter of GET evidence.
+func (m *matcher) overlaps(e *event.Event) bool {
+	switch {
+	case !m.To.IsZero() && !e.Time.Before(m.To):
+		return false
+	case !e.Time.Before(m.From):
+		return true
+	}
+	// Decoding the data is slow, and most events end too early to need it.
+	return m.From.Sub(e.Time) <= model.MaxInterval && evidenceOf(e).End().After(m.From)
+}
+
+// takesPlaceInRange doubts an entry that would take anything outside the range with it. Its own
+// time is only when it was written, which an import makes the same for a whole calendar.
+func (m *matcher) takesPlaceInRange(e *event.Event) (mention.Match, error) {
+	schedule, err := m.schedule()
+	if err != nil {
+		return mention.Match{}, err
+	}
+	timing, readable := schedule.timingOf(evidenceOf(e))
+	found := mention.Match{Level: mention.Doubtful}
+	switch {
+	case !readable || !timing.Overlaps(m.From, m.To):
+		if !m.overlaps(e) {
+			return mention.Match{}, nil
+		}
+		found.Why = "it was written within the range, but does not take place then"
+	case schedule.outdated[e.Ref()]:
+		found.Why = "it was to take place within the range, but has since been edited"
+	case timing.Recurs() && (timing.Start().Before(m.From) || !m.To.IsZero() && timing.Overlaps(m.To, time.Time{})):
+		found.Why = "its series takes place within the range, but at other times too"
+	default:
+		found = mention.Match{Level: mention.Sure, Why: "it takes place within the range"}
+	}
+	return found, nil
+}
