@@ -22,6 +22,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/weftlog/weft/services/internal/broker/filestore"
 	"github.com/weftlog/weft/services/internal/disk"
 )
 
@@ -33,13 +34,15 @@ const (
 	clientsAccount = "WEFT"
 
 	startTimeout = 5 * time.Minute // Recovering a large store after a crash reads all of it.
-	repairPause  = time.Second
+	restartPause = time.Second
 )
 
 // Config says how to run the embedded server.
 type Config struct {
 	// Dir holds the streams.
 	Dir string
+	// Acknowledged is filestore.Store's.
+	Acknowledged map[string]uint64
 	// Listen is HOST:PORT, where port 0 picks a free one. Empty admits only this process.
 	Listen string
 	// TLS, if set, is required of clients.
@@ -60,10 +63,11 @@ type Broker struct {
 
 	mu     sync.Mutex
 	server *server.Server
+	damage []filestore.Damage
 
-	failed    chan struct{}
-	stop      context.CancelFunc
-	repairing sync.WaitGroup
+	failed     chan struct{}
+	stop       context.CancelFunc
+	restarting sync.WaitGroup
 }
 
 // Start returns once the server is ready.
@@ -81,7 +85,7 @@ func Start(cfg Config) (*Broker, error) {
 	}
 	var ctx context.Context
 	ctx, b.stop = context.WithCancel(context.Background())
-	b.repairing.Go(func() { b.repair(ctx) })
+	b.restarting.Go(func() { b.restartAfterFailure(ctx) })
 	return b, nil
 }
 
@@ -105,7 +109,33 @@ func (b *Broker) checkAddress() error {
 	return probe.Close()
 }
 
+// salvage must come before every start of the server, which would cut damaged files off.
+func (b *Broker) salvage() error {
+	damage, err := filestore.Store{Dir: b.cfg.Dir, Acknowledged: b.cfg.Acknowledged}.Salvage()
+	for _, d := range damage {
+		message := "a file of the log is damaged; its sound records are kept"
+		if d.Harmless {
+			message = "a file of the log was damaged, and is repaired; nothing is lost"
+		}
+		b.cfg.Logger.Warn(message, "file", d.File, "problem", d.Problem, "copy", d.Kept)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.damage = append(b.damage, damage...)
+	return err
+}
+
+// Damage is what was found in the files, and contained, before the server started.
+func (b *Broker) Damage() []filestore.Damage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.damage
+}
+
 func (b *Broker) start() error {
+	if err := b.salvage(); err != nil {
+		return err
+	}
 	auth := &gate{password: b.password, authenticate: b.cfg.Authenticate}
 	s, err := server.NewServer(&server.Options{
 		ServerName: "weft", Host: b.host, Port: b.port, DontListen: b.cfg.Listen == "",
@@ -152,13 +182,13 @@ func awaitReady(s *server.Server, fatal <-chan error) error {
 	return account.EnableJetStream(nil, nil)
 }
 
-// repair restarts the server after a failed write, once the disk has room. JetStream refuses all
+// restartAfterFailure restarts the server after a failed write, once the disk has room. JetStream refuses all
 // writes from the first failure until it is restarted.
-func (b *Broker) repair(ctx context.Context) {
+func (b *Broker) restartAfterFailure(ctx context.Context) {
 	for broken := false; ; {
 		var retry <-chan time.Time
 		if broken {
-			retry = time.After(repairPause)
+			retry = time.After(restartPause)
 		}
 		select {
 		case <-ctx.Done():
@@ -208,6 +238,6 @@ func (b *Broker) InProcessConn() (net.Conn, error) { return b.current().InProces
 // Close stops the server.
 func (b *Broker) Close() {
 	b.stop()
-	b.repairing.Wait()
+	b.restarting.Wait()
 	b.shutDown()
 }

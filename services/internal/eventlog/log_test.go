@@ -152,8 +152,8 @@ func TestStreamsRefuseEditing(t *testing.T) {
 
 func TestVerifyFindsDamageOnDisk(t *testing.T) {
 	damage := map[string]func(block []byte, second, last int) []byte{
-		"flipped bit": func(b []byte, second, _ int) []byte { b[second+60] ^= 1; return b },
-		"lost end":    func(b []byte, _, last int) []byte { return b[:last] },
+		"flipped byte": func(b []byte, second, _ int) []byte { b[second+60] ^= 0xff; return b },
+		"lost end":     func(b []byte, _, last int) []byte { return b[:last] },
 	}
 	for name, harm := range damage {
 		t.Run(name, func(t *testing.T) {
