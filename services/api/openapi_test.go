@@ -71,7 +71,7 @@ var operations = map[string]operation{
 	"POST recall":   {"Find the evidence that bears on a query, which is required.", question{}, index.Reply{}},
 	"POST ask":      {"Have the language model answer a query with citations. 501 means that there is no model.", question{}, infer.Answer{}},
 	"GET digest":    {"Hash the household's memory. The same events give the same digest, in any order.", nil, client.Digest{}},
-	"GET log":       {"Read the log in order of arrival.", nil, page[LogEntry]{}},
+	"GET log":       {"Read the log in order of arrival.", nil, LogPage{}},
 	"GET refusals":  {"List the latest events that were refused, and why.", nil, page[ingest.Refusal]{}},
 	"POST forget":   {"Forget events and all that came of them, or preview that.", steward.Selector{}, either{steward.Receipt{}, steward.Preview{}}},
 	"GET retention": {"List the retention rules.", nil, page[event.RetentionRule]{}},

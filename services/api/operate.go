@@ -77,11 +77,13 @@ type Status struct {
 	Index index.Status `json:"index"`
 	// Ingest counts what this process has taken since it started.
 	Ingest *ingest.Stats `json:"ingest,omitempty"`
+	// Gaps are the losses that the log has recorded.
+	Gaps []eventlog.Gap `json:"gaps,omitempty"`
 }
 
 func (a *API) getStatus(r *request) (any, error) {
 	progress, err := a.Pipeline.Progress(r.ctx)
-	status := Status{Partitions: a.Pipeline.Log.Partitions(), Epoch: a.Pipeline.Log.Epoch(), Services: progress}
+	status := Status{Partitions: a.Pipeline.Log.Partitions(), Epoch: a.Pipeline.Log.Epoch(), Services: progress, Gaps: a.Pipeline.Log.AllGaps()}
 	if err == nil {
 		status.Index, err = a.Index.Status(r.ctx)
 	}
@@ -100,6 +102,13 @@ type LogEntry struct {
 	Event  json.RawMessage     `json:"event"`
 }
 
+// LogPage is the reply of GET log.
+type LogPage struct {
+	page[LogEntry]
+	// Gaps are the losses in which the household may lack events.
+	Gaps []eventlog.Gap `json:"gaps,omitempty"`
+}
+
 var errPageFull = errors.New("the page is full")
 
 // getLog reads the log itself, in order of arrival. A next is the after of the next page.
@@ -114,7 +123,7 @@ func (a *API) getLog(r *request) (any, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	reply := page[LogEntry]{Items: []LogEntry{}}
+	reply := LogPage{page[LogEntry]{Items: []LogEntry{}}, a.Pipeline.Log.Gaps(r.household)}
 	size := 0
 	err := a.Pipeline.Log.ReadHousehold(r.ctx, r.household, from, func(record *eventlog.Record) error {
 		for _, entry := range record.Entries {
@@ -136,6 +145,9 @@ func (a *API) getLog(r *request) (any, error) {
 		return reply, nil
 	case errors.Is(err, eventlog.ErrForeignCheckpoint):
 		return nil, badRequest("after: %v", err)
+	case errors.Is(err, eventlog.ErrDamaged), errors.Is(err, eventlog.ErrMissingKey):
+		a.Logger.Error("cannot read the log", "error", err)
+		return nil, refuse(http.StatusInternalServerError, "%v", eventlog.WithAdvice(eventlog.ErrDamaged))
 	}
 	return reply, err
 }

@@ -40,7 +40,12 @@ func identify(h eventlog.Hasher, ref event.Ref, raw []byte) (eventlog.Identity, 
 // write-ahead log: each save carries the checkpoint from which to rebuild the rest.
 type index struct{ db *pebble.DB }
 
-func openIndex(dir string, logger *slog.Logger) (*index, error) {
+// epochKey holds the log's epoch. It sorts after every partition's keys.
+var epochKey = []byte{0xff}
+
+// openIndex empties an index of another epoch: it may know events that the log has since lost,
+// which must be stored if they are sent again.
+func openIndex(dir string, epoch uint16, logger *slog.Logger) (*index, error) {
 	opts := &pebble.Options{DisableWAL: true, CacheSize: 64 << 20, Logger: pebbleLogger{logger}, FormatMajorVersion: pebble.FormatNewest}
 	// Most lookups are of new identities, which a filter answers. Hashes do not compress.
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(12)
@@ -51,7 +56,32 @@ func openIndex(dir string, logger *slog.Logger) (*index, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w (if it is damaged, remove %s, and it will be rebuilt)", err, dir)
 	}
-	return &index{db}, nil
+	x := &index{db}
+	if err := x.enter(epoch); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return x, nil
+}
+
+func (x *index) enter(epoch uint16) error {
+	var stored uint16 // The first release stored none.
+	value, closer, err := x.db.Get(epochKey)
+	if err == nil {
+		stored = binary.BigEndian.Uint16(value)
+		err = closer.Close()
+	}
+	if err != nil && !errors.Is(err, pebble.ErrNotFound) {
+		return err
+	}
+	if stored == epoch {
+		return nil
+	}
+	batch := x.db.NewBatch()
+	err = errors.Join(batch.DeleteRange([]byte{0}, epochKey, nil), batch.Set(epochKey, binary.BigEndian.AppendUint16(nil, epoch), nil))
+	if err == nil {
+		err = batch.Commit(pebble.NoSync)
+	}
+	return errors.Join(err, batch.Close())
 }
 
 type pebbleLogger struct{ *slog.Logger }

@@ -137,7 +137,7 @@ func New(ctx context.Context, log *eventlog.Log, cfg Config) (*Service, error) {
 	if err := disk.Room(cfg.Dir); err != nil {
 		return nil, fmt.Errorf("%s: %w", cfg.Dir, err)
 	}
-	index, err := openIndex(cfg.Dir, cfg.Logger)
+	index, err := openIndex(cfg.Dir, log.Epoch(), cfg.Logger)
 	if err != nil {
 		return nil, fmt.Errorf("open the index of identities: %w", err)
 	}

@@ -45,6 +45,7 @@ the ledger folder, apart from the backups.`,
 				return printJSON(cmd, info)
 			}
 			say(cmd, "Wrote and checked %d records, in %d bytes. Restoring it needs the master key, which is not in it.", info.Records, info.Bytes)
+			sayList(cmd, "The log has gaps, and so has the backup. Keep earlier backups, which may have these events:", lacking(info.Gaps))
 			return nil
 		},
 	}
@@ -110,6 +111,7 @@ Positions start a new epoch, and tokens must be created again.`,
 			return printJSON(cmd, restored)
 		}
 		say(cmd, "Restored %d events in epoch %d, and forgot %d again. Start it with weft up --data %s.", restored.Events, restored.Epoch, restored.Forgotten, cfg.Data)
+		sayList(cmd, "The backup has gaps:", lacking(restored.Gaps))
 		return nil
 	}
 	return cmd

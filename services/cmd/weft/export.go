@@ -9,6 +9,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/services/api"
+	"github.com/weftlog/weft/services/internal/eventlog"
 )
 
 func exportCommand(t *target) *cobra.Command {
@@ -25,28 +26,29 @@ Importing them, under any household's name, gives the same digest. The output is
 				return err
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
-			return eachLogPage(cmd, h, func(entries []api.LogEntry) error {
-				for _, entry := range entries {
+			var gaps []eventlog.Gap
+			err = eachLogPage(cmd, h, func(page api.LogPage) error {
+				gaps = page.Gaps
+				for _, entry := range page.Items {
 					_, _ = out.Write(append(entry.Event, '\n')) // Flush reports.
 				}
 				return out.Flush()
 			})
+			cmd.PrintErr(indented("The log has gaps, so the export may lack events:", gaps))
+			return err
 		},
 	}
 }
 
-func eachLogPage(cmd *cobra.Command, h *client.Household, visit func([]api.LogEntry) error) error {
+func eachLogPage(cmd *cobra.Command, h *client.Household, visit func(api.LogPage) error) error {
 	for query := (url.Values{"limit": {"10000"}}); ; {
-		var page struct {
-			Items []api.LogEntry
-			Next  string
-		}
+		var page api.LogPage
 		if err := h.Do(cmd.Context(), http.MethodGet, "log", query, nil, &page); err != nil {
 			return err
 		}
-		if err := visit(page.Items); err != nil || page.Next == "" {
+		if err := visit(page); err != nil || page.Next == nil {
 			return err
 		}
-		query.Set("after", page.Next)
+		query.Set("after", *page.Next)
 	}
 }

@@ -81,6 +81,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		digestCommand(t),
 		logCommand(t),
 		verifyCommand(t),
+		repairCommand(t),
 		replayCommand(t),
 		tokenCommand(t),
 		forgetCommand(t),

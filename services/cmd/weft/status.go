@@ -45,6 +45,7 @@ func statusCommand(t *target) *cobra.Command {
 
 func printStatus(cmd *cobra.Command, status api.Status, refusals []ingest.Refusal) error {
 	say(cmd, "The log has %d partitions and is in epoch %d.", status.Partitions, status.Epoch)
+	sayList(cmd, "It has gaps:", status.Gaps)
 	if in := status.Ingest; in != nil {
 		say(cmd, "Since the start: %d events stored, %d repeats (%d with other content), %d refused, %d requests pushed back.",
 			in.Stored, in.Repeats, in.Conflicts, in.Rejected, in.Overloads)

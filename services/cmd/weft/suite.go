@@ -43,8 +43,8 @@ does not reach it.`,
 			}
 			var events []json.RawMessage
 			s := bench.Suite{Refused: map[string]string{}}
-			err = eachLogPage(cmd, h, func(entries []api.LogEntry) (err error) {
-				for _, entry := range entries {
+			err = eachLogPage(cmd, h, func(page api.LogPage) (err error) {
+				for _, entry := range page.Items {
 					events, err = append(events, entry.Event), errors.Join(err, suite.AddEvent(&s, entry.Event))
 				}
 				return err

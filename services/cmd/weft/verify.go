@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,7 +45,7 @@ that the log has only grown since.`,
 			printReport(cmd, report)
 		}
 		if !report.OK() {
-			return errors.New("the log is damaged; restore it from a backup")
+			return eventlog.WithAdvice(eventlog.ErrDamaged)
 		}
 		return err
 	}
@@ -58,7 +59,7 @@ func verify(cmd *cobra.Command, t *target, file string, request api.VerifyReques
 			return report, err
 		}
 		if report, err = server.VerifyStopped(cmd.Context(), cfg, request.Heads); !errors.Is(err, server.ErrInUse) {
-			return report, err
+			return report, eventlog.WithAdvice(err)
 		}
 		t.data = cfg.Data
 	}
@@ -67,15 +68,23 @@ func verify(cmd *cobra.Command, t *target, file string, request api.VerifyReques
 }
 
 func printReport(cmd *cobra.Command, report eventlog.Report) {
-	say(cmd, "Read %d records with %d events and %d forgets, in %d bytes.", report.Records, report.Events, report.Forgets, report.Bytes)
-	for _, problem := range report.Problems {
-		say(cmd, "  %s", problem)
+	if report.Records > 0 {
+		say(cmd, "Read %d records with %d events and %d forgets, in %d bytes.", report.Records, report.Events, report.Forgets, report.Bytes)
 	}
-	if report.OK() {
-		heads := make([]string, len(report.Heads))
-		for i, head := range report.Heads {
-			heads[i] = head.String()
-		}
-		say(cmd, "The log is sound. Its heads are:\n%s", strings.Join(heads, ","))
+	// The open gaps are among the problems.
+	sayList(cmd, "Gaps that are made good or accepted:", slices.DeleteFunc(slices.Clone(report.Gaps), eventlog.Gap.Open))
+	sayList(cmd, "Copies of files that were found damaged, which you may delete:", report.DamagedFiles)
+	sayList(cmd, "Problems:", report.Problems)
+	if !report.OK() {
+		return
 	}
+	heads := make([]string, len(report.Heads))
+	for i, head := range report.Heads {
+		heads[i] = head.String()
+	}
+	verdict := "The log is sound."
+	if len(lacking(report.Gaps)) > 0 {
+		verdict = "But for its gaps, the log is sound."
+	}
+	say(cmd, "%s Its heads are:\n%s", verdict, strings.Join(heads, ","))
 }

@@ -54,8 +54,9 @@ type Tokens struct {
 	logger *slog.Logger
 	loaded atomic.Bool
 
-	syncing sync.Mutex // Guards stream and seen.
+	syncing sync.Mutex // Guards stream, seen and lost.
 	seen    uint64
+	lost    uint64 // The last message that damage has taken.
 
 	mu     sync.RWMutex
 	byName map[string]*entry
@@ -77,6 +78,8 @@ type Store struct {
 	Replicas int
 	// Shared says that other processes create and revoke tokens too. Then call Run.
 	Shared bool
+	// HeadFile, if set, keeps the last sequence outside NATS, so that a lost end is noticed.
+	HeadFile string
 	// Disconnect, if set, ends the NATS connections of a token that is revoked.
 	Disconnect func(name string) error
 }
@@ -95,6 +98,9 @@ func (t *Tokens) Load(ctx context.Context, store Store) error {
 	}
 	t.store, t.stream = store, stream
 	err = t.sync(ctx)
+	if err == nil {
+		err = t.revokeDoubtful(ctx)
+	}
 	t.loaded.Store(err == nil)
 	return err
 }
@@ -130,6 +136,10 @@ func (t *Tokens) sync(ctx context.Context) error {
 	for ; t.seen < info.State.LastSeq; t.seen++ {
 		e := &entry{seq: t.seen + 1}
 		m, err := t.stream.GetMsg(ctx, e.seq)
+		if errors.Is(err, jetstream.ErrMsgNotFound) && !t.loaded.Load() {
+			t.lost = e.seq
+			continue
+		}
 		if err == nil {
 			err = json.Unmarshal(m.Data, &e.stored)
 		}
@@ -181,7 +191,10 @@ func (t *Tokens) change(ctx context.Context, name string, edit func(latest store
 	if _, err := t.store.JS.Publish(ctx, subjectPrefix+name, data, jetstream.WithExpectLastSequencePerSubject(latest.seq)); err != nil {
 		return fmt.Errorf("store the token: %w", err)
 	}
-	return t.sync(ctx)
+	if err := t.sync(ctx); err != nil || !t.loaded.Load() {
+		return err
+	}
+	return t.saveHead()
 }
 
 func (s stored) valid() bool { return s.Name != "" && s.Revoked.IsZero() }

@@ -9,23 +9,27 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"maps"
 	"slices"
-
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 // A backup is this line, then messages (a tag, a partition, a length and the bytes), then a
 // message that holds the SHA-256 of all before its bytes.
-const backupMagic = "weft backup 1\n"
+const (
+	backupMagic = "weft backup 1\n"
+	// gapsMagic begins the backup of a log that has gaps.
+	gapsMagic = "weft backup 2\n"
+)
 
 const (
 	tagKeys   = 'k'
 	tagRecord = 'r'
+	tagLost   = 'l' // It stands for a record that a gap names, and is empty.
 	tagEnd    = 'e'
 
 	backupHeaderBytes = 7
-	// maxEpoch is the most restores that a position can count.
+	// lostTopic is that of the empty messages by which a restore keeps lost records' sequences.
+	lostTopic = "lost"
+	// maxEpoch is the most restores and losses that a position can count.
 	maxEpoch = 1<<10 - 1
 )
 
@@ -35,6 +39,17 @@ var ErrBadBackup = errors.New("not a sound backup")
 // Backup writes a cut of the log with the keys that match it, still wrapped by the master key,
 // which it leaves out. Writers carry on meanwhile. Every record is checked as it is copied.
 func (l *Log) Backup(ctx context.Context, to io.Writer) error {
+	files, err := l.cfg.VerifyFiles()
+	if err != nil {
+		return err
+	}
+	if !files.OK() {
+		return fmt.Errorf("%w: %s", ErrDamaged, files.Problems[0])
+	}
+	magic := backupMagic
+	if len(l.AllGaps()) > 0 {
+		magic = gapsMagic
+	}
 	sum := sha256.New()
 	buffer := bufio.NewWriterSize(to, 1<<20)
 	w := io.MultiWriter(buffer, sum)
@@ -43,7 +58,7 @@ func (l *Log) Backup(ctx context.Context, to io.Writer) error {
 		_, err := w.Write(append(header, data...))
 		return err
 	}
-	if _, err := io.WriteString(w, backupMagic); err != nil {
+	if _, err := io.WriteString(w, magic); err != nil {
 		return err
 	}
 	for _, p := range l.partitions {
@@ -66,7 +81,7 @@ func (p *partition) backup(ctx context.Context, write func(tag byte, data []byte
 		return err
 	}
 	seq := uint64(0)
-	for keys := range slices.Chunk(slices.Collect(maps.Values(cut.keys.byID)), maxBundleKeys) {
+	for keys := range slices.Chunk(cut.keys.all(), maxBundleKeys) {
 		seq++
 		data, err := cut.keys.wrap(keys, seq)
 		if err == nil {
@@ -76,7 +91,13 @@ func (p *partition) backup(ctx context.Context, write func(tag byte, data []byte
 			return err
 		}
 	}
+	written := uint64(0)
 	return cut.frames(ctx, Checkpoint{}, head, func(f *frame) error {
+		for written++; written < f.seq; written++ {
+			if err := write(tagLost, nil); err != nil {
+				return err
+			}
+		}
 		if f.kind == KindEvents {
 			if _, err := cut.entries(ctx, f, cut.forgets.Load(), ""); err != nil {
 				return err
@@ -93,7 +114,7 @@ func (p *partition) cut(ctx context.Context) (*partition, uint64, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		cut := blankPartition(p.number, p.records, p.keys.stream, p.keys.master)
+		cut := p.clone()
 		if cut.root, err = cut.keys.root(ctx, false); err != nil {
 			return nil, 0, err
 		}
@@ -111,18 +132,20 @@ type BackupInfo struct {
 	Heads   []Checkpoint `json:"heads"`
 	// Epoch is that of the log that it was cut from.
 	Epoch uint16 `json:"epoch"`
+	// Gaps are what that log had lost.
+	Gaps []Gap `json:"gaps,omitempty"`
 }
 
 // CheckBackup reads a backup through, and checks its chains and checksum. It needs no key.
 func CheckBackup(from io.Reader) (BackupInfo, error) {
-	return readBackup(from, func(int, *frame, []byte) error { return nil })
+	return readBackup(from, func(int, byte, *frame, []byte) error { return nil })
 }
 
-// readBackup calls fn for each message. The frame is nil for a bundle of keys.
-func readBackup(from io.Reader, fn func(partition int, f *frame, data []byte) error) (BackupInfo, error) {
+// readBackup calls fn for each message. The frame is nil unless the message is a record.
+func readBackup(from io.Reader, fn func(partition int, tag byte, f *frame, data []byte) error) (BackupInfo, error) {
 	r := backupReader{sum: sha256.New()}
 	r.from = io.TeeReader(bufio.NewReaderSize(from, 1<<20), r.sum)
-	if magic, err := r.read(len(backupMagic)); err != nil || string(magic) != backupMagic {
+	if magic, err := r.read(len(backupMagic)); err != nil || string(magic) != backupMagic && string(magic) != gapsMagic {
 		return r.info, fmt.Errorf("%w: it does not start with %q", ErrBadBackup, backupMagic)
 	}
 	for {
@@ -131,15 +154,16 @@ func readBackup(from io.Reader, fn func(partition int, f *frame, data []byte) er
 			return r.info, err
 		}
 		var f *frame
-		if tag == tagRecord {
-			at := &r.info.Heads[partition]
-			if f, err = decodeFrame(data); err != nil || f.seq != at.Seq+1 || f.previous != at.Hash {
-				return r.info, fmt.Errorf("%w: the chain of partition %d breaks at record %d", ErrBadBackup, partition, at.Seq+1)
-			}
-			*at, r.info.Epoch = f.checkpoint(), max(r.info.Epoch, f.epoch)
-			r.info.Records++
+		switch tag {
+		case tagLost:
+			r.info.Heads[partition] = Checkpoint{Seq: r.info.Heads[partition].Seq + 1}
+		case tagRecord:
+			f, err = r.link(partition, data)
 		}
-		if err := fn(partition, f, data); err != nil {
+		if err == nil {
+			err = fn(partition, tag, f, data)
+		}
+		if err != nil {
 			return r.info, err
 		}
 	}
@@ -149,6 +173,29 @@ type backupReader struct {
 	from io.Reader
 	sum  hash.Hash
 	info BackupInfo
+}
+
+// link decodes a partition's next record. After a lost one, the hash that it must chain to is unknown.
+func (r *backupReader) link(partition int, data []byte) (*frame, error) {
+	at := r.info.Heads[partition]
+	afterLoss := at.Seq > 0 && at.Hash == [32]byte{}
+	f, err := decodeFrame(data)
+	if err != nil || int(f.partition) != partition || f.seq != at.Seq+1 || f.previous != at.Hash && !afterLoss {
+		return nil, fmt.Errorf("%w: the chain of partition %d breaks at record %d", ErrBadBackup, partition, at.Seq+1)
+	}
+	r.info.Heads[partition] = f.checkpoint()
+	r.info.Epoch = max(r.info.Epoch, f.epoch)
+	r.info.Records++
+	if f.kind != KindGaps {
+		return f, nil
+	}
+	_, gaps, err := decodeGaps(f.body)
+	if err != nil {
+		return nil, fmt.Errorf("%w: partition %d, record %d: %w", ErrBadBackup, partition, f.seq, err)
+	}
+	others := slices.DeleteFunc(r.info.Gaps, func(g Gap) bool { return g.Partition == partition })
+	r.info.Gaps = append(others, gaps...)
+	return f, nil
 }
 
 func (r *backupReader) read(n int) ([]byte, error) {
@@ -167,7 +214,7 @@ func (r *backupReader) next() (tag byte, partition int, data []byte, err error) 
 	}
 	tag, partition = header[0], int(binary.BigEndian.Uint16(header[1:]))
 	size := binary.BigEndian.Uint32(header[3:])
-	if size > MaxRecordBytes || partition > len(r.info.Heads) || partition >= MaxPartitions || !slices.Contains([]byte{tagKeys, tagRecord, tagEnd}, tag) {
+	if size > MaxRecordBytes || partition > len(r.info.Heads) || partition >= MaxPartitions || !slices.Contains([]byte{tagKeys, tagRecord, tagLost, tagEnd}, tag) {
 		return 0, 0, nil, fmt.Errorf("%w: it is altered before byte %d", ErrBadBackup, r.info.Bytes)
 	}
 	if partition == len(r.info.Heads) {
@@ -182,74 +229,4 @@ func (r *backupReader) next() (tag byte, partition int, data []byte, err error) 
 		err = fmt.Errorf("%w: its checksum does not match", ErrBadBackup)
 	}
 	return tag, partition, data, err
-}
-
-// Restore copies a backup into an account that holds no log, and opens it in a new epoch, so
-// that positions and checkpoints from after the cut are never mistaken for new ones. If
-// cfg.LedgerDir holds the log's ledger, the caller must then forget again what Unapplied lists.
-func Restore(ctx context.Context, js jetstream.JetStream, cfg Config, from io.ReadSeeker) (*Log, error) {
-	m := &master{path: cfg.MasterKeyFile}
-	masters, err := m.load()
-	if err != nil {
-		return nil, err
-	}
-	kept, err := readLedgerMark(cfg.LedgerDir)
-	if err != nil {
-		return nil, err
-	}
-
-	// Nothing is written until all is known to be sound.
-	info, err := readBackup(from, func(partition int, f *frame, data []byte) error {
-		switch {
-		case f == nil && len(data) > len(keyID{}) && !slices.ContainsFunc(masters, func(s secret) bool { return masterID(s) == keyID(data[1:]) }):
-			return fmt.Errorf("%w: the backup was made under key %x, which %s does not hold", ErrMasterKey, keyID(data[1:]), m.path)
-		case f != nil && f.kind == KindGenesis:
-			return kept.check(f.body, cfg.LedgerDir)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	epoch := max(info.Epoch, kept.Epoch) + 1
-	if epoch > maxEpoch {
-		return nil, fmt.Errorf("a log can be restored at most %d times: export it, and import into a new one", maxEpoch)
-	}
-	if _, err := from.Seek(0, io.SeekStart); err != nil {
-		return nil, err
-	}
-	if err := copyBackup(ctx, js, cfg, from, info.Heads, epoch); err != nil {
-		if errors.Is(err, ErrConflict) {
-			return nil, errors.New("there is a log here already: restore into an empty folder or account")
-		}
-		return nil, fmt.Errorf("restore: %w", err)
-	}
-	return Open(ctx, js, cfg)
-}
-
-func copyBackup(ctx context.Context, js jetstream.JetStream, cfg Config, from io.Reader, heads []Checkpoint, epoch uint16) error {
-	partitions := make([]*partition, len(heads))
-	for n := range partitions {
-		records, keys, err := partitionStreams(ctx, js, n, cfg.Replicas)
-		if err != nil {
-			return err
-		}
-		partitions[n] = blankPartition(uint16(n), records, keys, nil)
-	}
-	_, err := readBackup(from, func(n int, f *frame, data []byte) error {
-		p := partitions[n]
-		if f != nil {
-			p.reach(f)
-			return p.records.append(ctx, f.kind.topic(), f.seq, data)
-		}
-		p.keys.seen++
-		return p.keys.stream.append(ctx, bundleTopic, p.keys.seen, data)
-	})
-	for n, p := range partitions {
-		if p.epoch = epoch; err == nil {
-			f := p.next(KindEpoch, heads[n])
-			err = p.records.append(ctx, f.kind.topic(), f.seq, f.encode())
-		}
-	}
-	return err
 }

@@ -30,7 +30,8 @@ type Selection struct {
 // FinishForget next. The intent must directly follow the last record searched, or an event could
 // slip between them. So choose is called with this process's writers held back, and again if
 // another process appends; it should have read most of the log beforehand. If it selects
-// nothing, nothing is appended and the result is nil.
+// nothing, nothing is appended and the result is nil, unless the household has a gap that no forget
+// has followed yet: the intent then tells Recover that lost events may have been meant.
 func (l *Log) Intend(ctx context.Context, household string, choose func() (Selection, error)) (*Forget, error) {
 	p := l.partitions[l.PartitionOf(household)]
 	for {
@@ -48,8 +49,12 @@ func (p *partition) intend(ctx context.Context, household string, choose func() 
 	p.writing.Lock()
 	defer p.writing.Unlock()
 	chosen, err := choose()
-	if err != nil || len(chosen.Positions)+len(chosen.Ledger) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	newGap := slices.ContainsFunc(p.gapsOf(household), func(g Gap) bool { return !p.forgotSince(household, g) })
+	if len(chosen.Positions)+len(chosen.Ledger) == 0 && !newGap {
+		return nil, nil
 	}
 	if err := p.keys.refresh(ctx); err != nil {
 		return nil, err
@@ -113,8 +118,14 @@ func (p *partition) commitPending(ctx context.Context) error {
 		return err
 	}
 	intent := known.pending
-	if err := p.keepLedger(intent); err != nil {
+	if err := p.ledger.keep(p, intent); err != nil {
 		return err
+	}
+	if len(p.gapsOf(intent.Household)) > 0 {
+		// The damaged files may hold events that the forget was meant to take, under keys that it spares.
+		if err := errors.Join(p.discard(p.records), p.discard(p.keys.stream)); err != nil {
+			return err
+		}
 	}
 	c := carrier{p: p, known: known, commit: &Forget{ID: intent.ID, Household: intent.Household, Committed: true, retired: intent.retired}}
 	if err = c.run(ctx); err != nil {
@@ -252,6 +263,9 @@ func (p *partition) replacement(ctx context.Context, commit *Forget, old section
 		if c.from > old.origin {
 			break
 		}
+		if p.gaps.Load().lost(c.seq) {
+			continue
+		}
 		slots, err := p.carriedAt(ctx, c.seq)
 		if err != nil {
 			return section{}, false, err
@@ -272,12 +286,16 @@ func (p *partition) carriedAt(ctx context.Context, seq uint64) (map[slot]section
 		return nil, err
 	}
 	// The chain vouches for this record only once a reader gets this far, so check its link now.
-	next, err := p.frameAt(ctx, seq+1)
-	if err != nil {
-		return nil, err
+	chained := p.gaps.Load().lost(seq + 1)
+	if !chained {
+		next, err := p.frameAt(ctx, seq+1)
+		if err != nil {
+			return nil, err
+		}
+		chained = next.previous == f.hash
 	}
 	sections, err := f.sections()
-	if err != nil || f.kind != KindCarried || next.previous != f.hash {
+	if err != nil || f.kind != KindCarried || !chained {
 		return nil, p.damaged(seq, "it is not the carried record that was committed")
 	}
 	slots := make(map[slot]section, len(sections))

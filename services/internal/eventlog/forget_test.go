@@ -163,7 +163,7 @@ func TestBackupAndRestore(t *testing.T) {
 
 	to := logtest.Empty(t)
 	restore := func(data []byte) (*eventlog.Log, error) {
-		return eventlog.Restore(t.Context(), to.Conns.JS, to.Config, bytes.NewReader(data))
+		return eventlog.Restore(t.Context(), to.Conns.JS, to.Config, bytes.NewReader(data), false)
 	}
 	to.Config.MasterKeyFile = logtest.New(t, 1).Config.MasterKeyFile
 	if _, err := restore(backup.Bytes()); !errors.Is(err, eventlog.ErrMasterKey) {

@@ -9,7 +9,10 @@ import (
 )
 
 const (
-	formatVersion = 1
+	// formatVersion is the latest. Format 2 adds the gaps record, and all else is still written as
+	// format 1, so that a log which has lost nothing stays readable by the first release.
+	formatVersion = 2
+	firstVersion  = 1
 	headerBytes   = 54
 	logIDBytes    = 16
 )
@@ -25,15 +28,24 @@ const (
 	KindIntent  Kind = 4
 	KindCarried Kind = 5 // A forget's survivors, under new keys.
 	KindCommit  Kind = 6
-	KindEpoch   Kind = 7 // The first after a restore.
+	KindEpoch   Kind = 7 // The first after a restore or a loss.
+	KindGaps    Kind = 8 // What the partition has lost.
 )
 
 var kindNames = map[Kind]string{
 	KindGenesis: "genesis", KindEvents: "events", KindPart: "part", KindIntent: "intent",
-	KindCarried: "carried", KindCommit: "commit", KindEpoch: "epoch",
+	KindCarried: "carried", KindCommit: "commit", KindEpoch: "epoch", KindGaps: "gaps",
 }
 
 func (k Kind) String() string { return kindNames[k] }
+
+// version is the format that brought the kind in.
+func (k Kind) version() byte {
+	if k == KindGaps {
+		return formatVersion
+	}
+	return firstVersion
+}
 
 // forgetTopic lets a reader find intents and commits without reading the records between them.
 const forgetTopic = "forget"
@@ -66,7 +78,7 @@ func (f *frame) record() *Record {
 
 // encode returns the record's bytes, and sets its hash.
 func (f *frame) encode() []byte {
-	b := append(make([]byte, 0, headerBytes+len(f.body)), formatVersion, byte(f.kind))
+	b := append(make([]byte, 0, headerBytes+len(f.body)), f.kind.version(), byte(f.kind))
 	b = binary.BigEndian.AppendUint16(b, f.partition)
 	b = binary.BigEndian.AppendUint16(b, f.epoch)
 	b = binary.BigEndian.AppendUint64(b, f.seq)
@@ -80,7 +92,7 @@ func decodeFrame(b []byte) (*frame, error) {
 	if len(b) > 0 && b[0] > formatVersion {
 		return nil, fmt.Errorf("format %d: %w", b[0], ErrUpgradeRequired)
 	}
-	if len(b) < headerBytes || b[0] != formatVersion || Kind(b[1]).String() == "" {
+	if len(b) < headerBytes || b[0] != Kind(b[1]).version() || Kind(b[1]).String() == "" {
 		return nil, errors.New("its header is malformed")
 	}
 	return &frame{

@@ -2,11 +2,13 @@ package eventlog
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,10 +37,22 @@ func (c *Checkpoint) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// keptHeads reads the head file, which has a line for each partition.
-func (l *Log) keptHeads() ([]Checkpoint, error) {
-	text, err := os.ReadFile(l.cfg.HeadFile)
-	if l.cfg.HeadFile == "" || errors.Is(err, fs.ErrNotExist) {
+// The head file has a line for each partition, and then a checksum in the form of a checkpoint of
+// sequence zero. The first release wrote none, and ignores it.
+
+func encodeHeads(heads []Checkpoint) string {
+	var text strings.Builder
+	for _, head := range heads {
+		text.WriteString(head.String() + "\n")
+	}
+	sum := Checkpoint{Hash: sha256.Sum256([]byte(text.String()))}
+	return text.String() + sum.String() + "\n"
+}
+
+// readHeads returns none if there is no file, or if it is damaged.
+func readHeads(path string) ([]Checkpoint, error) {
+	text, err := os.ReadFile(path)
+	if path == "" || errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	if err != nil {
@@ -48,28 +62,35 @@ func (l *Log) keptHeads() ([]Checkpoint, error) {
 	heads := make([]Checkpoint, len(lines))
 	for i, line := range lines {
 		if err := heads[i].UnmarshalText([]byte(line)); err != nil {
-			return nil, fmt.Errorf("%s: %w", l.cfg.HeadFile, err)
+			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	return heads, nil
+	last := len(heads) - 1
+	if last < 0 || heads[last].Seq != 0 {
+		return heads, nil
+	}
+	if encodeHeads(heads[:last]) != string(text) {
+		return nil, fmt.Errorf("%s: its checksum does not match", path)
+	}
+	return heads[:last], nil
 }
 
-// checkHeads refuses a log that has lost its end: appending would give old positions to new events.
-func (l *Log) checkHeads(ctx context.Context) error {
-	heads, err := l.keptHeads()
-	if err != nil {
-		return err
+// Acknowledged gives the record that each stream is known to have reached, for the broker's check of its files.
+func (c Config) Acknowledged() map[string]uint64 {
+	heads, _ := readHeads(c.HeadFile) // Open reports a damaged file.
+	reached := map[string]uint64{}
+	for n, head := range heads {
+		reached[recordStream(n)] = head.Seq
 	}
-	for n, kept := range heads[:min(len(heads), len(l.partitions))] {
-		if err := l.partitions[n].reaches(ctx, kept); err != nil {
-			return fmt.Errorf("%w (restore a backup or, to accept the loss, remove %s)", err, l.cfg.HeadFile)
-		}
-	}
-	return nil
+	return reached
 }
 
-// reaches checks the partition against a head that was kept elsewhere.
+// reaches checks the partition against a head that was kept elsewhere, unless a gap accounts for it.
 func (p *partition) reaches(ctx context.Context, kept Checkpoint) error {
+	gaps := p.gaps.Load()
+	if gaps.lost(kept.Seq) || slices.ContainsFunc(gaps.list, func(g Gap) bool { return g.detail.Head == kept }) {
+		return nil
+	}
 	head, err := p.records.head(ctx)
 	if err != nil {
 		return err
@@ -92,18 +113,19 @@ func (l *Log) keepHeads(ctx context.Context) {
 		case <-ctx.Done():
 		case <-tick.C:
 		}
-		var text strings.Builder
-		for _, p := range l.partitions {
+		heads := make([]Checkpoint, len(l.partitions))
+		for n, p := range l.partitions {
 			p.mu.Lock()
-			text.WriteString(p.latest.String() + "\n")
+			heads[n] = p.latest
 			p.mu.Unlock()
 		}
-		if text.String() == saved {
+		text := encodeHeads(heads)
+		if text == saved {
 			continue
 		}
-		err := disk.WriteFile(l.cfg.HeadFile, []byte(text.String()))
+		err := disk.WriteFile(l.cfg.HeadFile, []byte(text))
 		if err == nil {
-			saved = text.String()
+			saved = text
 		} else if !failing {
 			l.cfg.Logger.Warn("cannot save the log's heads", "error", err)
 		}

@@ -3,6 +3,7 @@ package eventlog
 import (
 	"context"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,6 +20,18 @@ const (
 // keyID is random, so it says nothing of whose events a key seals. The zero id is the
 // partition's root key, which seals forgets and keys the hashes of identities.
 type keyID [8]byte
+
+// MarshalText implements encoding.TextMarshaler.
+func (id keyID) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, id[:]), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (id *keyID) UnmarshalText(text []byte) error {
+	if len(text) != hex.EncodedLen(len(id)) {
+		return errMalformed
+	}
+	_, err := hex.Decode(id[:], text)
+	return err
+}
 
 // scope is what one key seals.
 type scope struct {
@@ -45,6 +58,8 @@ type keyring struct {
 	stream    *stream
 	partition uint16
 	master    *master
+	// copyPath is the key copy's, if one is kept.
+	copyPath string
 
 	// writing orders this process's reads and writes of the stream, and guards seen.
 	writing sync.Mutex
@@ -66,13 +81,13 @@ func (r *keyring) wrap(keys []*key, seq uint64) ([]byte, error) {
 		plain = appendBytes(binary.AppendUvarint(plain, uint64(uint32(k.day))), k.household)
 	}
 	id := masterID(masters[0])
-	return slices.Concat([]byte{formatVersion}, id[:], masters[0].seal(plain, binding(r.partition, id, seq))), nil
+	return slices.Concat([]byte{firstVersion}, id[:], masters[0].seal(plain, binding(r.partition, id, seq))), nil
 }
 
 func (r *keyring) unwrap(m message, masters []secret) (bundle, error) {
 	b := bundle{seq: m.seq}
 	c := cursor{rest: m.data}
-	if version := c.number(); version > formatVersion {
+	if version := c.number(); version > firstVersion {
 		return b, fmt.Errorf("key format %d: %w", version, ErrUpgradeRequired)
 	}
 	c.fill(b.master[:])
@@ -108,6 +123,10 @@ func (r *keyring) bundles(ctx context.Context, after uint64, fn func(bundle)) (u
 		}
 		err = r.stream.scan(ctx, bundleTopic, after, head, func(m message) error {
 			b, err := r.unwrap(m, masters)
+			if errors.Is(err, ErrDamaged) {
+				// It counts as empty and stale. A reader that needs one of its keys will say so.
+				b, err = bundle{seq: m.seq}, nil
+			}
 			if err == nil {
 				fn(b)
 			}
@@ -179,7 +198,7 @@ func (r *keyring) root(ctx context.Context, create bool) (*key, error) {
 			return k, nil
 		}
 		if !create || r.seen > 0 {
-			return nil, fmt.Errorf("%w: %s has lost its root key; restore a backup", ErrMissingKey, r.stream.name)
+			return nil, fmt.Errorf("%w: %s has lost its root key", ErrMissingKey, r.stream.name)
 		}
 		if err := r.master.createIfAbsent(); err != nil {
 			return nil, err
@@ -200,7 +219,7 @@ func (r *keyring) storeLocked(ctx context.Context, keys []*key) error {
 	}
 	r.seen++
 	r.learn(keys)
-	return nil
+	return r.extendCopy(keys)
 }
 
 // sealing returns a key for each scope, none of them retired. New ones are durable on return.
@@ -293,8 +312,13 @@ func (p *partition) moveLiveKeys(ctx context.Context) (stale []uint64, err error
 
 	// Even an empty bundle is stored, so that the stream's last message is never an erased one.
 	for keys := slices.Collect(maps.Values(live)); ; keys = keys[maxBundleKeys:] {
-		if err := r.storeLocked(ctx, keys[:min(len(keys), maxBundleKeys)]); err != nil || len(keys) <= maxBundleKeys {
-			return stale, err
+		if err := r.storeLocked(ctx, keys[:min(len(keys), maxBundleKeys)]); err != nil {
+			return nil, err
+		}
+		if len(keys) <= maxBundleKeys {
+			break
 		}
 	}
+	// The other copies go first, because only a stale bundle makes a sweep come back after a crash.
+	return stale, errors.Join(r.rewriteCopyLocked(known), p.discard(r.stream))
 }

@@ -147,10 +147,21 @@ type forgets struct {
 	pending *Forget
 	// committed gives the commit that names each destroyed key.
 	committed map[keyID]*Forget
-	ids       map[event.Position]bool
+	// ids are the forgets that are pending or committed, and intents those whose intent is not lost.
+	ids, intents map[event.Position]bool
 	// latest gives the ID of each household's last forget.
 	latest map[string]event.Position
 }
+
+func noForgets() *forgets {
+	return &forgets{
+		committed: map[keyID]*Forget{}, latest: map[string]event.Position{},
+		ids: map[event.Position]bool{}, intents: map[event.Position]bool{},
+	}
+}
+
+// inForce reports whether readers both leave out a forget's events and learn of its ledger.
+func (s *forgets) inForce(id event.Position) bool { return s.ids[id] && s.intents[id] }
 
 func (s *forgets) retires(id keyID) bool {
 	return s.committed[id] != nil || s.pending != nil && slices.Contains(s.pending.retired, id)
@@ -166,12 +177,24 @@ func (p *partition) refreshForgets(ctx context.Context) (*forgets, error) {
 		return known, err
 	}
 
-	next := &forgets{seq: head, committed: maps.Clone(known.committed), ids: maps.Clone(known.ids), latest: maps.Clone(known.latest)}
+	next := &forgets{
+		seq: head, committed: maps.Clone(known.committed), latest: maps.Clone(known.latest),
+		ids: maps.Clone(known.ids), intents: maps.Clone(known.intents),
+	}
 	var destroyed []keyID
 	err = p.records.scan(ctx, forgetTopic, known.seq, head, func(m message) error {
+		if p.gaps.Load().lost(m.seq) {
+			return nil
+		}
 		f, err := p.decode(m)
-		if err != nil || f.kind == KindIntent && f.seq < head { // Its commit follows, and says all that is needed.
+		if err != nil {
 			return err
+		}
+		if f.kind == KindIntent {
+			next.intents[event.NewPosition(f.epoch, f.seq, 0)] = true
+		}
+		if f.kind == KindIntent && f.seq < head { // Its commit follows, and says all that is needed.
+			return nil
 		}
 		forget, err := p.readForget(ctx, f)
 		if err != nil {

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/binary"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/broker/filestore"
 )
 
 const (
@@ -37,9 +38,22 @@ var (
 	ErrDamaged = errors.New("the log is damaged")
 	// ErrMissingKey means that a key is gone, although no forget destroyed it.
 	ErrMissingKey = errors.New("a key is missing")
+	// ErrNoLog means that the log which the heads or the ledger belong to is not there.
+	ErrNoLog = errors.New("the log is missing")
 	// ErrUpgradeRequired means that a newer Weft wrote the log.
 	ErrUpgradeRequired = errors.New("written by a newer version of Weft")
 )
+
+// WithAdvice adds what to do about an error, if it is of damage to the log or its keys.
+func WithAdvice(err error) error {
+	switch {
+	case errors.Is(err, ErrMasterKey):
+		return fmt.Errorf("%w; put back the key file from your copy of it", err)
+	case errors.Is(err, ErrDamaged), errors.Is(err, ErrMissingKey):
+		return fmt.Errorf("%w; stop Weft and run weft repair, with --backup FILE if you have a backup", err)
+	}
+	return err
+}
 
 // Entry is one event in the log.
 type Entry struct {
@@ -94,18 +108,31 @@ type Config struct {
 	HeadFile string
 	// LedgerDir keeps a copy of the ledger outside NATS, for a restore to apply. Empty keeps none.
 	LedgerDir string
+	// Dir is the embedded broker's folder, and Damage what it found there. With a Dir, no other
+	// process has the log, so Open records any loss as a gap and goes on. It keeps the key copy there.
+	Dir    string
+	Damage []filestore.Damage
+	// Repair has Open read all of the log and record every loss. No other process may be using it.
+	Repair bool
+	// Backup, if set, is where a repair finds a root key that is lost.
+	Backup *Backup
 	// Inspect opens a log only to verify it, even if its end is damaged, and changes no file.
 	Inspect bool
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
 }
 
+// exclusive reports whether Open may record losses.
+func (c Config) exclusive() bool { return (c.Dir != "" || c.Repair) && !c.Inspect }
+
 // Log is safe for concurrent use, and several processes may open the same one.
 type Log struct {
 	cfg        Config
 	master     *master
 	partitions []*partition
+	genesis    []byte
 	epoch      uint16
+	ledger     *ledgerFolder
 
 	stop    context.CancelFunc
 	keeping sync.WaitGroup
@@ -132,42 +159,6 @@ func Open(ctx context.Context, js jetstream.JetStream, cfg Config) (*Log, error)
 		l.keeping.Go(func() { l.keepHeads(keep) })
 	}
 	return l, nil
-}
-
-func (l *Log) open(ctx context.Context, js jetstream.JetStream) error {
-	genesis := binary.BigEndian.AppendUint16(nil, uint16(l.cfg.Partitions))
-	genesis = append(genesis, random(logIDBytes)...)
-
-	// The first partition's first record says how many others there are.
-	for n, count := 0, 1; n < count; n++ {
-		p, err := newPartition(ctx, js, n, l.cfg, l.master)
-		if err != nil {
-			return err
-		}
-		l.partitions = append(l.partitions, p)
-		stated, err := p.open(ctx, genesis)
-		if err != nil {
-			return err
-		}
-		if n == 0 {
-			genesis, count = stated, int(binary.BigEndian.Uint16(stated))
-		} else if string(stated) != string(genesis) {
-			return p.damaged(1, "it belongs to another log")
-		}
-	}
-	if l.cfg.Inspect {
-		return nil
-	}
-	if err := l.checkHeads(ctx); err != nil {
-		return err
-	}
-	for _, p := range l.partitions {
-		if err := p.resume(ctx); err != nil {
-			return err
-		}
-		l.epoch = max(l.epoch, p.epoch)
-	}
-	return l.markLedger(genesis)
 }
 
 // Close saves the heads. It leaves the connection open.
@@ -199,7 +190,10 @@ func (l *Log) PartitionOf(household string) int {
 	return int((sum ^ sum>>32) % uint64(len(l.partitions)))
 }
 
-// Epoch counts the restores in the log's past.
+// ID tells one log from another. A restore keeps it.
+func (l *Log) ID() [sha256.Size]byte { return sha256.Sum256(l.genesis) }
+
+// Epoch counts the restores and the losses in the log's past.
 func (l *Log) Epoch() uint16 { return l.epoch }
 
 // Head asks NATS for the sequence of a partition's last record.

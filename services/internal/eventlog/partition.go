@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/broker/filestore"
 )
 
 // A partition caches this much of its latest records, opened, and of its carried sections.
@@ -30,7 +30,14 @@ type partition struct {
 	root    *key
 	appends *nats.Subscription
 
-	ledgerDir string
+	ledger *ledgerFolder
+	// files are the embedded broker's. Their Dir is empty if the servers are external.
+	files filestore.Store
+	gaps  atomic.Pointer[gapSet]
+	// suspect and rootReplaced are what opening found, for the survey that follows.
+	suspect, rootReplaced bool
+	// onMissingKey, if set, hears of a section whose key is gone, which is then passed over.
+	onMissingKey func(id keyID, seq uint64)
 
 	// writing makes this process's writers take turns. Conditional appends do that across processes.
 	writing sync.Mutex
@@ -49,12 +56,18 @@ type partition struct {
 	grown   chan struct{} // Closed, and replaced, when heard grows.
 }
 
+func recordStream(partition int) string { return fmt.Sprintf("WEFT_LOG_%d", partition) }
+
+func keyStream(partition int) string { return fmt.Sprintf("WEFT_KEYS_%d", partition) }
+
+func appendsSubject(partition int) string { return fmt.Sprintf("weft.appended.%d", partition) }
+
 func partitionStreams(ctx context.Context, js jetstream.JetStream, n, replicas int) (records, keys *stream, err error) {
-	records, err = openStream(ctx, js, fmt.Sprintf("WEFT_LOG_%d", n), fmt.Sprintf("weft.log.%d.", n), replicas, false)
+	records, err = openStream(ctx, js, recordStream(n), fmt.Sprintf("weft.log.%d.", n), replicas, false)
 	if err != nil {
 		return nil, nil, err
 	}
-	keys, err = openStream(ctx, js, fmt.Sprintf("WEFT_KEYS_%d", n), fmt.Sprintf("weft.keys.%d.", n), replicas, true)
+	keys, err = openStream(ctx, js, keyStream(n), fmt.Sprintf("weft.keys.%d.", n), replicas, true)
 	return records, keys, err
 }
 
@@ -68,50 +81,32 @@ func blankPartition(n uint16, records, keys *stream, m *master) *partition {
 		carried: newCache[map[slot]section](carriedBytes),
 		grown:   make(chan struct{}),
 	}
-	p.forgets.Store(&forgets{committed: map[keyID]*Forget{}, ids: map[event.Position]bool{}, latest: map[string]event.Position{}})
+	p.forgets.Store(noForgets())
+	p.gaps.Store(newGapSet(nil))
 	return p
 }
 
-func newPartition(ctx context.Context, js jetstream.JetStream, n int, cfg Config, m *master) (*partition, error) {
-	records, keys, err := partitionStreams(ctx, js, n, cfg.Replicas)
+// clone has the partition's streams, root key and gaps, and nothing that it has cached.
+func (p *partition) clone() *partition {
+	c := blankPartition(p.number, p.records, p.keys.stream, p.keys.master)
+	c.root = p.root
+	c.gaps.Store(p.gaps.Load())
+	return c
+}
+
+func (l *Log) newPartition(ctx context.Context, js jetstream.JetStream, n int) (*partition, error) {
+	records, keys, err := partitionStreams(ctx, js, n, l.cfg.Replicas)
 	if err != nil {
 		return nil, err
 	}
-	p := blankPartition(uint16(n), records, keys, m)
-	p.ledgerDir = cfg.LedgerDir
-	p.appends, err = js.Conn().Subscribe(fmt.Sprintf("weft.appended.%d", n), func(m *nats.Msg) {
+	p := blankPartition(uint16(n), records, keys, l.master)
+	p.ledger, p.files = l.ledger, filestore.Store{Dir: l.cfg.Dir}
+	p.appends, err = js.Conn().Subscribe(appendsSubject(n), func(m *nats.Msg) {
 		if seq, n := binary.Uvarint(m.Data); n > 0 {
 			p.hear(seq)
 		}
 	})
 	return p, err
-}
-
-// open starts an empty partition with the given genesis, and returns the one that it has.
-func (p *partition) open(ctx context.Context, genesis []byte) ([]byte, error) {
-	head, err := p.records.head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if p.root, err = p.keys.root(ctx, head == 0); err != nil {
-		return nil, err
-	}
-	if head == 0 {
-		first := p.next(KindGenesis, Checkpoint{})
-		first.body = genesis
-		if err := p.write(ctx, first, nil); err != nil && !errors.Is(err, ErrConflict) {
-			return nil, err
-		}
-	}
-
-	first, err := p.frameAt(ctx, 1)
-	if err != nil {
-		return nil, err
-	}
-	if first.kind != KindGenesis || len(first.body) != 2+logIDBytes || binary.BigEndian.Uint16(first.body) > MaxPartitions {
-		return nil, p.damaged(1, "it is not a genesis record")
-	}
-	return first.body, nil
 }
 
 // resume learns where the partition stands.
@@ -123,6 +118,14 @@ func (p *partition) resume(ctx context.Context) error {
 	p.epoch = last.epoch
 	_, err = p.refreshForgets(ctx)
 	return err
+}
+
+// discard removes the kept copies of a stream's damaged files.
+func (p *partition) discard(s *stream) error {
+	if p.files.Dir == "" {
+		return nil
+	}
+	return p.files.Discard(s.name)
 }
 
 func (p *partition) damaged(seq uint64, cause any) error {
@@ -145,6 +148,9 @@ func (p *partition) decode(m message) (*frame, error) {
 
 // frameAt reads one record that is known to have been written.
 func (p *partition) frameAt(ctx context.Context, seq uint64) (*frame, error) {
+	if p.gaps.Load().lost(seq) {
+		return nil, p.damaged(seq, "it is lost")
+	}
 	batch, err := p.records.fetch(ctx, "*", seq, 1)
 	if err != nil {
 		return nil, err
@@ -160,7 +166,7 @@ func (p *partition) last(ctx context.Context) (*frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := p.frameAt(ctx, head)
+	f, err := p.frameAt(ctx, max(head, 1))
 	if err == nil {
 		p.reach(f)
 	}

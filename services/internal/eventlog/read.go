@@ -25,7 +25,7 @@ func (l *Log) ReadHousehold(ctx context.Context, household string, after Checkpo
 	return r.toHead(ctx)
 }
 
-// Follow calls fn for every record after the checkpoint, in order and with no gaps, until ctx
+// Follow calls fn for every record after the checkpoint, in order and but for those lost, until ctx
 // ends, fn fails or the log proves unreadable. It waits out an outage of NATS.
 func (l *Log) Follow(ctx context.Context, partition int, after Checkpoint, fn func(*Record) error) error {
 	var refused error
@@ -66,7 +66,7 @@ func (l *Log) Follow(ctx context.Context, partition int, after Checkpoint, fn fu
 
 // Permanent reports whether an error of the log will come again, however often it is retried.
 func Permanent(err error) bool {
-	return slices.ContainsFunc([]error{ErrDamaged, ErrMissingKey, ErrMasterKey, ErrForeignCheckpoint, ErrUpgradeRequired},
+	return slices.ContainsFunc([]error{ErrDamaged, ErrMissingKey, ErrMasterKey, ErrForeignCheckpoint, ErrNoLog, ErrUpgradeRequired},
 		func(target error) bool { return errors.Is(err, target) })
 }
 
@@ -121,7 +121,7 @@ func (p *partition) holds(ctx context.Context, c Checkpoint, head uint64) error 
 	if c == (Checkpoint{}) {
 		return nil
 	}
-	if c.Seq > 0 && c.Seq <= head {
+	if c.Seq > 0 && c.Seq <= head && !p.gaps.Load().lost(c.Seq) {
 		f, err := p.frameAt(ctx, c.Seq)
 		if err != nil || f.hash == c.Hash {
 			return err
@@ -131,7 +131,11 @@ func (p *partition) holds(ctx context.Context, c Checkpoint, head uint64) error 
 }
 
 func (r *reader) to(ctx context.Context, last uint64) error {
-	for r.at.Seq < last {
+	for {
+		next := r.p.gaps.Load().next(r.at.Seq)
+		if next > last {
+			return nil
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -139,13 +143,12 @@ func (r *reader) to(ctx context.Context, last uint64) error {
 		if hit, ok := r.cached(r.at.Seq+1, r.at.Hash); ok {
 			err = r.deliver(hit)
 		} else {
-			err = r.p.frames(ctx, r.at, min(last, r.at.Seq+fetchMessages), func(f *frame) error { return r.open(ctx, f) })
+			err = r.p.frames(ctx, r.at, min(last, next-1+fetchMessages), func(f *frame) error { return r.open(ctx, f) })
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
 func (r *reader) cached(seq uint64, previous [32]byte) (*Record, bool) {
@@ -156,6 +159,9 @@ func (r *reader) cached(seq uint64, previous [32]byte) (*Record, bool) {
 func (r *reader) open(ctx context.Context, f *frame) error {
 	if hit, ok := r.cached(f.seq, f.previous); ok {
 		return r.deliver(hit)
+	}
+	if f.epoch > r.p.epoch {
+		return fmt.Errorf("the log was repaired while this process had it open, so start it again: %w", ErrForeignCheckpoint)
 	}
 	rec, under, err := r.p.openFrame(ctx, f, r.only)
 	if err != nil {
@@ -178,7 +184,11 @@ func (r *reader) deliver(rec *Record) error {
 
 // frames calls fn for each record after the checkpoint and up to last, checking the chain.
 func (p *partition) frames(ctx context.Context, at Checkpoint, last uint64, fn func(*frame) error) error {
-	err := p.records.scan(ctx, "*", at.Seq, last, func(m message) error {
+	gaps := p.gaps.Load()
+	err := p.records.scan(ctx, "*", gaps.next(at.Seq)-1, last, func(m message) error {
+		if gaps.lost(m.seq) {
+			return nil
+		}
 		f, err := p.link(at, m)
 		if err != nil {
 			return err
@@ -186,19 +196,19 @@ func (p *partition) frames(ctx context.Context, at Checkpoint, last uint64, fn f
 		at = f.checkpoint()
 		return fn(f)
 	})
-	if err == nil && at.Seq < last {
-		return p.damaged(at.Seq+1, "it is missing")
+	if err == nil && gaps.next(at.Seq) <= last {
+		return p.damaged(gaps.next(at.Seq), "it is missing")
 	}
 	return err
 }
 
-// link decodes the record that must follow a checkpoint.
+// link decodes the record that must follow a checkpoint. The chain begins anew after a gap.
 func (p *partition) link(at Checkpoint, m message) (*frame, error) {
-	if m.seq != at.Seq+1 {
-		return nil, p.damaged(at.Seq+1, "it is missing")
+	if m.seq != at.Seq+1 && m.seq != p.gaps.Load().next(at.Seq) {
+		return nil, p.damaged(p.gaps.Load().next(at.Seq), "it is missing")
 	}
 	f, err := p.decode(m)
-	if err == nil && f.previous != at.Hash {
+	if err == nil && m.seq == at.Seq+1 && f.previous != at.Hash {
 		return nil, p.damaged(m.seq, "it does not chain to the record before, so one of the two was altered")
 	}
 	return f, err
@@ -286,6 +296,13 @@ func (p *partition) eachSection(ctx context.Context, f *frame, known *forgets, o
 			continue
 		}
 		k := p.keys.get(s.key)
+		if k == nil && p.gaps.Load().lostKeys[s.key] {
+			continue
+		}
+		if k == nil && p.onMissingKey != nil {
+			p.onMissingKey(s.key, f.seq)
+			continue
+		}
 		if k == nil {
 			return fmt.Errorf("%w: partition %d, record %d needs key %x", ErrMissingKey, p.number, f.seq, s.key)
 		}

@@ -55,7 +55,7 @@ func (s *secret) unseal(sealed, bound []byte) ([]byte, error) {
 
 // binding is a seal's associated data. It stops sealed bytes from being moved elsewhere.
 func binding(partition uint16, id keyID, seq uint64) []byte {
-	b := binary.BigEndian.AppendUint16(append(make([]byte, 0, 19), formatVersion), partition)
+	b := binary.BigEndian.AppendUint16(append(make([]byte, 0, 19), firstVersion), partition)
 	return binary.BigEndian.AppendUint64(append(b, id[:]...), seq)
 }
 

@@ -86,6 +86,11 @@ func IsWrongSequence(err error) bool {
 
 // head is the last sequence that the stream's leader has stored.
 func (s *stream) head(ctx context.Context) (uint64, error) {
+	state, err := s.state(ctx)
+	return state.LastSeq, err
+}
+
+func (s *stream) state(ctx context.Context) (jetstream.StreamState, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
 	for {
@@ -94,7 +99,7 @@ func (s *stream) head(ctx context.Context) (uint64, error) {
 			Cluster jetstream.ClusterInfo `json:"cluster"`
 		}
 		if err := s.askLeader(ctx, "INFO", "", &info); err != nil || !s.replicated() || stillLeads(info.Cluster) {
-			return info.State.LastSeq, err
+			return info.State, err
 		}
 		time.Sleep(5 * replicaLag)
 	}

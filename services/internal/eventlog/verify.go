@@ -4,6 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
+
+	"github.com/weftlog/weft/services/internal/broker/filestore"
 )
 
 // maxProblems bounds a report. A log with more is no more usable.
@@ -17,8 +20,12 @@ type Report struct {
 	Bytes   int64 `json:"bytes"`
 	// Heads has each partition's last record. Keep them, and give them to a later Verify.
 	Heads []Checkpoint `json:"heads"`
-	// Problems names each damaged or missing record. A sound log has none.
+	// Problems names each damaged or missing record, but for losses that were made good or accepted. A sound log has none.
 	Problems []string `json:"problems"`
+	// Gaps are all the losses that the log has recorded.
+	Gaps []Gap `json:"gaps,omitempty"`
+	// DamagedFiles are the copies that are kept of files which were found damaged.
+	DamagedFiles []string `json:"damaged_files,omitempty"`
 }
 
 // OK reports whether the log is sound.
@@ -32,24 +39,59 @@ func (l *Log) Verify(ctx context.Context, heads ...Checkpoint) (Report, error) {
 	if len(heads) != 0 && len(heads) != len(l.partitions) {
 		return v.Report, fmt.Errorf("the log has %d partitions, but %d heads were given", len(l.partitions), len(heads))
 	}
-	kept, err := l.keptHeads()
+	files, err := l.cfg.VerifyFiles()
+	if err != nil || !files.OK() {
+		files.Gaps = l.AllGaps()
+		return files, err
+	}
+	v.DamagedFiles = files.DamagedFiles
+	kept, err := readHeads(l.cfg.HeadFile)
 	if err != nil {
-		return v.Report, err
+		v.Problems = append(v.Problems, err.Error())
 	}
 	for n, p := range l.partitions {
-		if err := v.partition(ctx, p); err != nil {
+		err := v.partition(ctx, p)
+		if err == nil && n < len(kept) {
+			err = v.note(p.reaches(ctx, kept[n]))
+		}
+		if err == nil && n < len(heads) && !p.cutOffAt(heads[n].Seq) {
+			err = v.note(p.reaches(ctx, heads[n]))
+		}
+		if err != nil {
 			return v.Report, err
 		}
-		for _, list := range [][]Checkpoint{kept, heads} {
-			if n >= len(list) {
-				continue
-			}
-			if err := v.note(p.reaches(ctx, list[n])); err != nil {
-				return v.Report, err
-			}
+	}
+	v.Gaps = l.AllGaps()
+	for _, g := range v.Gaps {
+		if g.Open() {
+			v.Problems = append(v.Problems, g.String())
 		}
 	}
 	return v.Report, nil
+}
+
+// cutOffAt reports whether a record of this sequence was once lost from the end.
+func (p *partition) cutOffAt(seq uint64) bool {
+	return slices.ContainsFunc(p.gaps.Load().list, func(g Gap) bool { return g.Cause == CauseCutOff && g.First <= seq && seq <= g.Last })
+}
+
+// VerifyFiles checks the embedded broker's files, and changes none. If it finds problems, the log
+// must not be read through the broker, which would cut the files off at the damage.
+func (c Config) VerifyFiles() (Report, error) {
+	report := Report{Heads: []Checkpoint{}, Problems: []string{}}
+	if c.Dir == "" {
+		return report, nil
+	}
+	files := filestore.Store{Dir: c.Dir, Acknowledged: c.Acknowledged()}
+	damage, err := files.Inspect()
+	if err != nil {
+		return report, err
+	}
+	for _, d := range damage[:min(len(damage), maxProblems)] {
+		report.Problems = append(report.Problems, d.String())
+	}
+	report.DamagedFiles, err = files.Kept()
+	return report, err
 }
 
 type verifier struct{ Report }
@@ -71,8 +113,8 @@ func (v *verifier) partition(ctx context.Context, running *partition) error {
 		return err
 	}
 	// What this process has cached proves nothing about what is stored.
-	p := blankPartition(running.number, running.records, running.keys.stream, running.keys.master)
-	p.root = running.root
+	p := running.clone()
+	gaps := p.gaps.Load()
 	_, err = p.keys.root(ctx, false)
 	if err := v.note(err); err != nil {
 		return err
@@ -84,6 +126,9 @@ func (v *verifier) partition(ctx context.Context, running *partition) error {
 
 	var at Checkpoint
 	err = p.records.scan(ctx, "*", 0, head, func(m message) error {
+		if gaps.lost(m.seq) {
+			return nil
+		}
 		v.Records++
 		v.Bytes += int64(len(m.data))
 		f, err := p.link(at, m)
@@ -102,8 +147,8 @@ func (v *verifier) partition(ctx context.Context, running *partition) error {
 		return nil
 	})
 	v.Heads = append(v.Heads, at)
-	if err == nil && at.Seq < head {
-		return v.note(p.damaged(at.Seq+1, "it is missing"))
+	if err == nil && gaps.next(at.Seq) <= head {
+		return v.note(p.damaged(gaps.next(at.Seq), "it is missing"))
 	}
 	return err
 }

@@ -41,6 +41,16 @@ func New(t testing.TB, partitions int) *Rig {
 	return r
 }
 
+// Embedded is New for a log that has the broker to itself, as in weft up, and so records its losses.
+func Embedded(t testing.TB, partitions int) *Rig {
+	r := Empty(t)
+	r.Config.Partitions, r.Config.Dir = partitions, r.brokerDir()
+	r.Log = r.Open()
+	return r
+}
+
+func (r *Rig) brokerDir() string { return filepath.Join(r.Dir, "nats") }
+
 // Empty starts a rig that has no log yet.
 func Empty(t testing.TB) *Rig {
 	dir := t.TempDir()
@@ -62,7 +72,7 @@ func Empty(t testing.TB) *Rig {
 func (r *Rig) startBroker() {
 	var err error
 	r.Broker, err = broker.Start(broker.Config{
-		Dir: filepath.Join(r.Dir, "nats"), Listen: "127.0.0.1:0", Authenticate: admit, Logger: r.Config.Logger,
+		Dir: r.brokerDir(), Acknowledged: r.Config.Acknowledged(), Listen: "127.0.0.1:0", Authenticate: admit, Logger: r.Config.Logger,
 	})
 	Check(r.t, err)
 }
@@ -74,6 +84,7 @@ func (r *Rig) Restart(meanwhile func()) {
 	r.Broker.Close()
 	meanwhile()
 	r.startBroker()
+	r.Config.Damage = r.Broker.Damage()
 	var err error
 	r.Conns, err = r.Broker.Connect()
 	Check(r.t, err)

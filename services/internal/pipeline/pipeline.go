@@ -72,21 +72,13 @@ func New(cfg Config) *Pipeline {
 
 func (p *Pipeline) runs(service string) bool { return slices.Contains(p.Services, service) }
 
-// Prepare empties the stores if they were filled from another log, or under other rules than this
-// build's. Call it before Run, and before anything is read.
+// Prepare empties the stores if they were filled from another log, before a loss, or under other
+// rules than this build's. Call it before Run, and before anything is read.
 func (p *Pipeline) Prepare(ctx context.Context) error {
 	if err := p.noteHeads(ctx); err != nil {
 		return err
 	}
-	err := p.checkLog(ctx)
-	if errors.Is(err, eventlog.ErrForeignCheckpoint) {
-		if p.Claim != nil {
-			return fmt.Errorf("ClickHouse was filled from another log: %w", ErrElsewhere)
-		}
-		p.Logger.Warn("ClickHouse was filled from another log; building it again from this one")
-		err = p.reset(ctx, Stores)
-	}
-	if err != nil {
+	if err := p.resetIfStale(ctx); err != nil {
 		return err
 	}
 	version, err := p.Store.Version(ctx, "rules")
@@ -107,6 +99,37 @@ func (p *Pipeline) Prepare(ctx context.Context) error {
 	return p.Store.SetVersion(ctx, "rules", memory.RulesVersion)
 }
 
+// resetIfStale empties stores that hold events which the log does not.
+func (p *Pipeline) resetIfStale(ctx context.Context) error {
+	archive, err := ReadArchive(ctx, p.Log, p.Store)
+	if err != nil {
+		return err
+	}
+	cause := ""
+	err = p.checkLog(ctx)
+	switch {
+	case err != nil && !errors.Is(err, eventlog.ErrForeignCheckpoint):
+		return err
+	case archive.PredatesLoss() && (len(archive.Checkpoints) > 0 || p.Claim == nil):
+		cause = "ClickHouse was filled before the log's last loss"
+	case err != nil:
+		cause = "ClickHouse was filled from another log"
+	default:
+		return archive.saveOrigin(ctx)
+	}
+	if p.Claim != nil {
+		return fmt.Errorf("%s: %w", cause, ErrElsewhere)
+	}
+	if len(archive.Checkpoints) > 0 {
+		p.Logger.Warn(cause + "; building it again from the log as it now is")
+	}
+	err = p.reset(ctx, Stores)
+	if err != nil {
+		return err
+	}
+	return archive.saveOrigin(ctx)
+}
+
 func (p *Pipeline) noteHeads(ctx context.Context) (err error) {
 	p.heads = make([]uint64, p.Log.Partitions())
 	for partition := range p.heads {
@@ -119,23 +142,31 @@ func (p *Pipeline) noteHeads(ctx context.Context) (err error) {
 
 // checkLog finds out whether the stored checkpoints are this log's.
 func (p *Pipeline) checkLog(ctx context.Context) error {
-	errSound := errors.New("the checkpoint is sound")
 	for _, service := range []string{archive.Name, derive.Name} {
 		checkpoints, err := p.Store.Checkpoints(ctx, service)
 		if err != nil {
 			return err
 		}
 		for partition, checkpoint := range checkpoints {
-			if partition >= p.Log.Partitions() {
-				return eventlog.ErrForeignCheckpoint
-			}
-			err := p.Log.Read(ctx, partition, checkpoint, func(*eventlog.Record) error { return errSound })
-			if err != nil && !errors.Is(err, errSound) {
+			if err := holds(ctx, p.Log, partition, checkpoint); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// holds returns ErrForeignCheckpoint unless the checkpoint names one of the log's records.
+func holds(ctx context.Context, log *eventlog.Log, partition int, checkpoint eventlog.Checkpoint) error {
+	if partition >= log.Partitions() {
+		return eventlog.ErrForeignCheckpoint
+	}
+	errSound := errors.New("the checkpoint is sound")
+	err := log.Read(ctx, partition, checkpoint, func(*eventlog.Record) error { return errSound })
+	if errors.Is(err, errSound) {
+		return nil
+	}
+	return err
 }
 
 // Run runs the services until ctx ends or the log proves unreadable.

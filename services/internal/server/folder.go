@@ -56,11 +56,15 @@ func (f Folder) ownerToken() (string, error) {
 
 func (c *Config) logConfig() eventlog.Config {
 	folder := Folder(c.Data)
-	return eventlog.Config{
+	cfg := eventlog.Config{
 		Partitions: c.Log.Partitions, Replicas: c.Log.Replicas, Logger: c.Logger,
 		MasterKeyFile: cmp.Or(c.Log.MasterKeyFile, folder.path("master.key")),
 		HeadFile:      folder.path("heads.json"), LedgerDir: cmp.Or(c.Log.LedgerDir, folder.path("ledger")),
 	}
+	if !c.Shared() {
+		cfg.Dir = folder.path("log")
+	}
+	return cfg
 }
 
 // Connection is how to reach a running server.

@@ -15,6 +15,7 @@ const askWithin = 2 * time.Second
 var (
 	engineUp = prometheus.NewDesc("weft_engine_up", "Whether an engine answers this process.", []string{"engine"}, nil)
 	lag      = prometheus.NewDesc("weft_lag_records", "Records in the log that a service has yet to write, over all partitions.", []string{"service"}, nil)
+	openGaps = prometheus.NewDesc("weft_log_open_gaps", "Losses in the log that are neither made good nor accepted by weft repair.", nil, nil)
 
 	ingested  = prometheus.NewDesc("weft_ingest_events_total", "Events by outcome: stored, repeat or rejected.", []string{"outcome"}, nil)
 	conflicts = prometheus.NewDesc("weft_ingest_conflicts_total", "Repeats whose content differs from the first copy.", nil, nil)
@@ -50,6 +51,14 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		counter(overloads, stats.Overloads)
 		gauge(queued, float64(stats.QueuedBytes))
 	}
+
+	open := 0
+	for _, g := range c.log.AllGaps() {
+		if g.Open() {
+			open++
+		}
+	}
+	gauge(openGaps, float64(open))
 
 	ctx := context.Background()
 	up := map[bool]float64{true: 1}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/weftlog/weft/services/internal/broker"
+	"github.com/weftlog/weft/services/internal/broker/filestore"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/steward"
@@ -48,19 +49,18 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, from Restora
 
 	// Until the backup has proved sound, the key and the ledger are used where they are.
 	kept := logConfig
-	kept.HeadFile = ""
+	kept.HeadFile, kept.Dir = "", ""
 	kept.MasterKeyFile, kept.LedgerDir = cmp.Or(from.MasterKeyFile, kept.MasterKeyFile), cmp.Or(from.LedgerDir, kept.LedgerDir)
-	if _, err := os.Stat(filepath.Join(kept.LedgerDir, eventlog.LedgerMarkFile)); err != nil && !from.WithoutLedger {
-		return result, fmt.Errorf("there is no ledger in %s, so whatever was forgotten after the backup would come back: "+
-			"name the newest with --ledger, or accept that with --without-ledger", kept.LedgerDir)
-	}
 	if err := os.RemoveAll(staging); err != nil {
 		return result, err
 	}
-	err = withBroker(staging, cfg, func(conns *broker.Conns) (err error) {
-		result, err = restore(ctx, conns, kept, backup)
+	err = withBroker(staging, cfg, func(conns *broker.Conns, _ []filestore.Damage) (err error) {
+		result, err = restore(ctx, conns, kept, backup, from.WithoutLedger)
 		return err
 	})
+	if errors.Is(err, eventlog.ErrIncompleteLedger) {
+		err = fmt.Errorf("%w: name the newest ledger with --ledger, or accept that with --without-ledger", err)
+	}
 	if err == nil {
 		err = adopt(kept, logConfig)
 	}
@@ -73,8 +73,8 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, from Restora
 	return result, os.Rename(staging, final)
 }
 
-func restore(ctx context.Context, conns *broker.Conns, cfg eventlog.Config, backup io.ReadSeeker) (result Restored, err error) {
-	log, err := eventlog.Restore(ctx, conns.JS, cfg, backup)
+func restore(ctx context.Context, conns *broker.Conns, cfg eventlog.Config, backup io.ReadSeeker, withoutLedger bool) (result Restored, err error) {
+	log, err := eventlog.Restore(ctx, conns.JS, cfg, backup, withoutLedger)
 	if err != nil {
 		return result, err
 	}
@@ -82,6 +82,9 @@ func restore(ctx context.Context, conns *broker.Conns, cfg eventlog.Config, back
 	result.Epoch = log.Epoch()
 	if result.Forgotten, err = steward.Reapply(ctx, log); err != nil {
 		return result, fmt.Errorf("apply the ledger: %w", err)
+	}
+	if err := log.AcceptGaps(ctx); err != nil {
+		return result, err
 	}
 	if result.Report, err = log.Verify(ctx); err == nil && !result.OK() {
 		err = fmt.Errorf("%w: %s", eventlog.ErrBadBackup, result.Problems[0])
@@ -118,20 +121,22 @@ func adopt(from, to eventlog.Config) error {
 }
 
 // withBroker runs work on the external servers or else on a folder of streams, with no listener.
-func withBroker(dir string, cfg Config, work func(*broker.Conns) error) error {
+// It tells work of the damage that was found in that folder.
+func withBroker(dir string, cfg Config, work func(*broker.Conns, []filestore.Damage) error) error {
+	var damage []filestore.Damage
 	connect := func() (*broker.Conns, error) { return broker.Dial(cfg.external()) }
 	if !cfg.Shared() {
-		nats, err := broker.Start(broker.Config{Dir: dir, Logger: cfg.Logger})
+		nats, err := broker.Start(broker.Config{Dir: dir, Acknowledged: cfg.logConfig().Acknowledged(), Logger: cfg.Logger})
 		if err != nil {
 			return err
 		}
 		defer nats.Close()
-		connect = nats.Connect
+		connect, damage = nats.Connect, nats.Damage()
 	}
 	conns, err := connect()
 	if err != nil {
 		return err
 	}
 	defer conns.Close()
-	return work(conns)
+	return work(conns, damage)
 }

@@ -6,10 +6,14 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
@@ -37,6 +41,7 @@ type Server struct {
 
 	cfg      Config
 	folder   Folder
+	started  time.Time
 	tls      *tls.Config
 	tokens   *access.Tokens
 	steward  *steward.Steward
@@ -61,12 +66,12 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
-	s := &Server{cfg: cfg, folder: Folder(cfg.Data), failed: make(chan error, 1)}
+	s := &Server{cfg: cfg, folder: Folder(cfg.Data), started: time.Now(), failed: make(chan error, 1)}
 	if err := s.start(ctx); err != nil {
 		if full := disk.Room(cfg.Data); errors.Is(full, disk.ErrFull) && !errors.Is(err, disk.ErrFull) {
 			err = fmt.Errorf("%w: %w", full, err)
 		}
-		return nil, errors.Join(err, s.Close())
+		return nil, errors.Join(eventlog.WithAdvice(err), s.Close())
 	}
 	return s, nil
 }
@@ -97,7 +102,7 @@ func (s *Server) start(ctx context.Context) error {
 	s.onClose(func() error { _ = listener.Close(); return nil }) // Serving it closes it too.
 
 	for _, part := range []func(context.Context) error{
-		s.startHeapTuner, s.startProfiler, s.startLog, s.startStore, s.startPipeline, s.startIngest, s.startSteward, s.startModel,
+		s.startHeapTuner, s.startProfiler, s.startLog, s.startStore, s.recoverLosses, s.startPipeline, s.startIngest, s.startSteward, s.startModel,
 	} {
 		if err := part(ctx); err != nil {
 			return withPortHint(err)
@@ -119,8 +124,17 @@ func (s *Server) startLog(ctx context.Context) error {
 	if s.cfg.Shared() {
 		return s.joinLog(ctx)
 	}
+	logConfig := s.cfg.logConfig()
+	// Before the broker creates the folder, which would stand in the way of a restore.
+	_, err := os.Stat(logConfig.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = logConfig.CheckUnused()
+	}
+	if err != nil {
+		return err
+	}
 	nats, err := broker.Start(broker.Config{
-		Dir: s.folder.path("log"), Listen: s.cfg.Listen.NATS,
+		Dir: logConfig.Dir, Acknowledged: logConfig.Acknowledged(), Listen: s.cfg.Listen.NATS,
 		TLS: s.tls, Authenticate: s.tokens.NATS, Logger: s.cfg.Logger,
 	})
 	if err != nil {
@@ -132,10 +146,12 @@ func (s *Server) startLog(ctx context.Context) error {
 		return err
 	}
 	s.onClose(func() error { s.conns.Close(); return nil })
-	if err := s.tokens.Load(ctx, access.Store{JS: s.conns.JS, Disconnect: nats.Disconnect}); err != nil {
+	tokens := access.Store{JS: s.conns.JS, Disconnect: nats.Disconnect, HeadFile: filepath.Join(logConfig.Dir, "tokens.head")}
+	if err := s.tokens.Load(ctx, tokens); err != nil {
 		return err
 	}
-	if s.log, err = eventlog.Open(ctx, s.conns.JS, s.cfg.logConfig()); err != nil {
+	logConfig.Damage = nats.Damage()
+	if s.log, err = eventlog.Open(ctx, s.conns.JS, logConfig); err != nil {
 		return err
 	}
 	s.onClose(s.log.Close)
@@ -225,7 +241,7 @@ func (s *Server) run(work func(context.Context) error) {
 	worker.Go(func() error {
 		if err := work(ctx); err != nil && ctx.Err() == nil {
 			select {
-			case s.failed <- err:
+			case s.failed <- eventlog.WithAdvice(err):
 			default:
 			}
 		}
