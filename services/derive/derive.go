@@ -10,6 +10,7 @@
 package derive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -75,7 +76,7 @@ func New(cfg Config) *Service {
 	}
 	return &Service{
 		Config: cfg, store: cfg.Projector.Store, logger: cfg.Projector.Logger,
-		loads: make(chan struct{}, maxLoads), buffer: &rowBuffer{poke: cfg.Projector.Poke},
+		loads: make(chan struct{}, maxLoads), buffer: &rowBuffer{poke: cfg.Projector.Poke, refused: map[string]error{}},
 	}
 }
 
@@ -182,9 +183,19 @@ func (p *partition) watchOpen(ctx context.Context, open []store.Row) error {
 	return nil
 }
 
-// Flush implements projector.Service.
+// Flush implements projector.Service. A row that can never be written stops its own household,
+// as a fault in the rules does. Trying it again would stop them all.
 func (s *Service) Flush(ctx context.Context) error {
-	return s.buffer.flush(func(rows []store.Row) error { return s.store.InsertItems(ctx, rows) })
+	for {
+		err := s.buffer.flush(func(rows []store.Row) error { return s.store.InsertItems(ctx, rows) })
+		bad, ok := errors.AsType[*store.RowError](err)
+		if !ok {
+			return err
+		}
+		s.logger.Error("a fault stopped a household's memory", "household", bad.Household, "fault", err)
+		faults.Inc()
+		s.buffer.refuse(bad.Household, err)
+	}
 }
 
 var errStopped = problem.Unavailable("a fault in Weft has stopped this household's memory, and reads fail until a restart or weft replay has derived it again; its events are intact")
@@ -193,7 +204,7 @@ var errStopped = problem.Unavailable("a fault in Weft has stopped this household
 func (s *Service) Failure(household string) error {
 	failure, _ := s.failures.Load(household)
 	err, _ := failure.(error)
-	return errStopped.Wrap(err)
+	return errStopped.Wrap(cmp.Or(err, s.buffer.refusal(household)))
 }
 
 // Behind reports whether many of a household's events are waiting to be derived.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/store"
 )
@@ -16,6 +17,8 @@ type rowBuffer struct {
 
 	mu               sync.Mutex
 	waiting, writing rowSet
+	// refused holds why, for each household that had a row which can never be written.
+	refused map[string]error
 }
 
 type rowSet struct {
@@ -42,12 +45,54 @@ func (s *rowSet) add(row store.Row) {
 func (b *rowBuffer) add(rows []store.Row) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if len(b.refused) > 0 {
+		rows = b.admitLocked(rows)
+	}
 	for _, row := range rows {
 		b.waiting.add(row)
 	}
 	if len(b.waiting.rows) >= maxBufferedRows/4 {
 		b.poke()
 	}
+}
+
+// admitLocked drops the step of a refused household, which builds on rows that were never stored.
+// One that derives it from scratch ends the refusal.
+func (b *rowBuffer) admitLocked(rows []store.Row) []store.Row {
+	if len(rows) == 0 {
+		return nil
+	}
+	household := rows[0].Household
+	mark := store.FaultRow(household, 0, false)
+	if slices.ContainsFunc(rows, func(row store.Row) bool { return row.Key == mark.Key && row.Removed }) {
+		delete(b.refused, household)
+	}
+	if b.refused[household] != nil {
+		return nil
+	}
+	return rows
+}
+
+// refuse replaces a household's rows by the mark of a fault, so that the others' can be written.
+// It must not overlap a flush.
+func (b *rowBuffer) refuse(household string, cause error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var version event.Position
+	for key, row := range b.waiting.rows {
+		if key.household == household {
+			version = max(version, row.Version)
+			delete(b.waiting.rows, key)
+		}
+	}
+	b.waiting.add(store.FaultRow(household, version, true))
+	b.refused[household] = cause
+}
+
+func (b *rowBuffer) refusal(household string) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.refused[household]
 }
 
 func (b *rowBuffer) hasRoom() bool {

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	maxServiceRequestBytes = 1 << 30
+	// A flush is one atomic insert, so a limit that it could reach would refuse it, and stop every household, for ever.
+	maxServiceRequestBytes = 1 << 40
 	writeTimeout           = 5 * time.Minute // for a reply, which is held in memory until it is sent
 )
 

@@ -12,6 +12,14 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 )
 
+// RowError means that nothing was written, because one household has a row that can never be.
+type RowError struct {
+	Household string
+	Err       error
+}
+
+func (e *RowError) Error() string { return e.Err.Error() }
+
 // oneBlock keeps a server from cutting a large insert into parts that commit apart.
 var oneBlock = clickhouse.WithSettings(clickhouse.Settings{
 	"max_insert_block_size": math.MaxInt32, "min_insert_block_size_rows": math.MaxInt32, "min_insert_block_size_bytes": 1 << 40,

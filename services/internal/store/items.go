@@ -90,7 +90,7 @@ func (s *Store) InsertItems(ctx context.Context, rows []Row) error {
 		}
 		body, err := json.Marshal(content)
 		if err != nil {
-			return fmt.Errorf("encode %s %s: %w", row.Class, row.ID, err)
+			return &RowError{row.Household, fmt.Errorf("encode %s %s: %w", row.Class, row.ID, err)}
 		}
 		bodies[i] = body
 	}

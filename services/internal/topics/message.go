@@ -27,6 +27,10 @@ var published = promauto.NewCounter(prometheus.CounterOpts{
 	Name: "weft_topic_messages_total", Help: "Messages published on the topics.",
 })
 
+var dropped = promauto.NewCounter(prometheus.CounterOpts{
+	Name: "weft_topic_drops_total", Help: "Messages that could not be encoded, or that NATS did not take.",
+})
+
 // subjects lists where an item is announced. Every token is a handle or one of our own words.
 func (k watchKey) subjects(item memory.Item) []string {
 	if item == nil {
@@ -80,23 +84,25 @@ func (p *Publisher) sendTo(subjects []string, key watchKey, action string, posit
 		message.WriteString(part)
 	}
 	if err := json.NewEncoder(message).Encode(data); err != nil {
-		p.warn(err, now)
+		p.drop(key, err, now)
 		return
 	}
 	message.Truncate(message.Len() - len("}\n"))
 	message.WriteString("," + liveMember + "}}")
 	for _, subject := range subjects {
 		if err := p.conn.Publish(subject, message.Bytes()); err != nil {
-			p.warn(err, now)
+			p.drop(key, err, now)
 			continue
 		}
 		published.Inc()
 	}
 }
 
-func (p *Publisher) warn(err error, now time.Time) {
+// drop gives up one message. Waiting to send it again would hold up every household.
+func (p *Publisher) drop(key watchKey, err error, now time.Time) {
+	dropped.Inc()
 	if now.Sub(p.warned) > 30*time.Second {
-		p.logger.Warn("cannot publish on a topic; subscribers must catch up", "error", err)
+		p.logger.Warn("cannot publish on a topic; subscribers must catch up", "household", key.household, "class", key.Class, "error", err)
 		p.warned = now
 	}
 }
