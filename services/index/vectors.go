@@ -214,8 +214,13 @@ func (s *Service) catchUp(ctx context.Context, m embed.Model, name string, since
 	var embedding time.Duration
 	for batch := range slices.Chunk(w.wanted, writeBatch) {
 		began := time.Now()
-		points, unreadable, err := embedAll(ctx, m, batch)
+		tolerant := &isolating{Model: m}
+		points, unreadable, err := embedAll(ctx, tolerant, batch)
 		embedding += time.Since(began)
+		if tolerant.refused > 0 {
+			s.Logger.Warn("the embedding endpoint refuses some texts, so recall finds them by their words alone",
+				"household", name, "texts", tolerant.refused, "error", tolerant.cause)
+		}
 		if err == nil && len(points) > 0 {
 			err = s.Vectors.Upsert(ctx, space, points)
 		}

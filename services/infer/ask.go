@@ -137,7 +137,8 @@ func (a *asking) step(ctx context.Context, task llm.Task, answer any) bool {
 
 	err := a.model.Do(ctx, task, strings.TrimSpace(prompt.String()), answer)
 	if err != nil {
-		a.Notes, a.down = append(a.Notes, err.Error()), !errors.Is(err, llm.ErrNonsense)
+		a.Notes = append(a.Notes, err.Error())
+		a.down = !errors.Is(err, llm.ErrNonsense) && !errors.Is(err, llm.ErrUnfinished)
 	}
 	return err == nil
 }

@@ -72,6 +72,8 @@ type round struct {
 	// failed, or that was forgotten and made again, and that batch would hold up the rest for ever.
 	tried  []event.Ref
 	failed bool // so the next round covers the same text
+	// deferred outlasts the round. It holds the events of the batches that the model left unfinished.
+	deferred deferrals[event.Ref]
 }
 
 // Run reads until ctx ends. No failure stops it.
@@ -85,7 +87,7 @@ func (r *Reader) pass(ctx context.Context) (more bool, err error) {
 	households, err := r.Pipeline.Store.LatestPositions(ctx, 0, readTypes)
 	for _, h := range households {
 		if r.rounds[h.Household] == nil {
-			r.rounds[h.Household] = new(round)
+			r.rounds[h.Household] = &round{deferred: deferrals[event.Ref]{}}
 		}
 		if current := r.rounds[h.Household]; h.Position > current.after {
 			unfinished, turnErr := r.turn(ctx, h.Household, current, h.Position)
@@ -104,8 +106,14 @@ func (r *Reader) turn(ctx context.Context, household string, current *round, unt
 	}
 	for _, b := range pending[:min(len(pending), maxBatchesPerTurn)] {
 		current.tried = append(current.tried, b.refs()...)
-		if err := r.infer(ctx, household, b); err != nil {
-			current.failed = true
+		err := r.infer(ctx, household, b)
+		current.failed = current.failed || err != nil
+		if errors.Is(err, llm.ErrUnfinished) {
+			r.noteDeferred("reading", household, err)
+			for _, ref := range b.refs() {
+				current.deferred.add(ref, r.pause())
+			}
+		} else if err != nil {
 			return false, err
 		}
 	}
@@ -115,6 +123,7 @@ func (r *Reader) turn(ctx context.Context, household string, current *round, unt
 
 	if !current.failed {
 		current.after = until
+		clear(current.deferred)
 	}
 	current.tried, current.failed = nil, false
 	return false, nil
@@ -142,6 +151,12 @@ func (r *Reader) unread(ctx context.Context, household string, current *round, u
 			}
 		}
 	}
+	for _, e := range events {
+		if !seen[e.Ref] && current.deferred.waits(e.Ref) {
+			seen[e.Ref] = true
+			current.failed = true
+		}
+	}
 	// An item is left alone, since an edit would not take back what was inferred from it.
 	// Any other event can go only by being forgotten, which takes its inferences too.
 	return batches(slices.DeleteFunc(events, func(e *model.Evidence) bool {
@@ -157,7 +172,7 @@ func (r *Reader) infer(ctx context.Context, household string, b batch) error {
 	var answer reading
 	if err := r.Model.Do(ctx, readTask, b.prompt(), &answer); errors.Is(err, llm.ErrNonsense) {
 		// Asking again would get the same.
-		r.Logger.Warn("a batch of text yielded nothing", "household", household, "error", err)
+		r.noteEmpty("reading", household, err)
 		answer = reading{}
 	} else if err != nil {
 		return err

@@ -29,6 +29,7 @@ func (s Service) repeat(ctx context.Context, work string, pass func(context.Cont
 	for {
 		more, err := pass(ctx)
 		if err != nil && ctx.Err() == nil {
+			setbacks.WithLabelValues("delayed").Inc()
 			s.Logger.Warn("the language model's work is delayed", "work", work, "error", err)
 		}
 		if more && err == nil {
@@ -37,10 +38,12 @@ func (s Service) repeat(ctx context.Context, work string, pass func(context.Cont
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(cmp.Or(max(s.Every, 0), defaultEvery)):
+		case <-time.After(s.pause()):
 		}
 	}
 }
+
+func (s Service) pause() time.Duration { return cmp.Or(max(s.Every, 0), defaultEvery) }
 
 // stillKept fails if any of a batch has been forgotten. A turn can take minutes, and what was
 // forgotten meanwhile must not reach the model.

@@ -40,6 +40,7 @@ type progress struct {
 	// finished holds what the log cannot: jobs that were unfit, or whose inference was forgotten.
 	finished map[string]bool
 	failed   map[string]time.Time // When each unfinished job last failed.
+	deferred deferrals[string]
 }
 
 // Run works until ctx ends. No failure stops it.
@@ -53,7 +54,7 @@ func (w *Worker) pass(ctx context.Context) (more bool, err error) {
 	for _, h := range households {
 		p := w.households[h.Household]
 		if p == nil {
-			p = &progress{finished: map[string]bool{}, failed: map[string]time.Time{}}
+			p = &progress{finished: map[string]bool{}, failed: map[string]time.Time{}, deferred: deferrals[string]{}}
 			w.households[h.Household] = p
 		}
 		if h.Position == p.settled {
@@ -83,13 +84,14 @@ func (w *Worker) turn(ctx context.Context, h store.Latest, p *progress) (unfinis
 		}
 		return false, nil
 	}
+	jobs = slices.DeleteFunc(jobs, func(j job) bool { return p.deferred.waits(j.key) })
 	// One that keeps failing must not hold up the others.
 	slices.SortStableFunc(jobs, func(a, b job) int { return p.failed[a.key].Compare(p.failed[b.key]) })
 	return len(jobs) > maxBatchesPerTurn, w.work(ctx, h.Household, jobs[:min(len(jobs), maxBatchesPerTurn)], p)
 }
 
-// work stops at the first failure. It publishes once, since each arrival of verdicts has all of
-// a household's history derived again.
+// work stops at the first failure that is not one input's own.
+// It publishes once, since each arrival of verdicts has all of a household's history derived again.
 func (w *Worker) work(ctx context.Context, household string, jobs []job, p *progress) (failure error) {
 	var inferences []event.Event
 	var keys []string
@@ -98,8 +100,13 @@ func (w *Worker) work(ctx context.Context, household string, jobs []job, p *prog
 		if errors.Is(err, errUnfit) {
 			p.finished[j.key] = true
 			continue
+		} else if errors.Is(err, llm.ErrUnfinished) {
+			w.noteDeferred(w.name, household, err)
+			p.deferred.add(j.key, w.pause())
+			p.failed[j.key] = time.Now()
+			continue
 		} else if errors.Is(err, llm.ErrNonsense) {
-			w.Logger.Warn("the language model's work yielded nothing", "work", w.name, "household", household, "error", err)
+			w.noteEmpty(w.name, household, err)
 		} else if err != nil {
 			p.failed[j.key] = time.Now()
 			failure = err
@@ -117,6 +124,7 @@ func (w *Worker) work(ctx context.Context, household string, jobs []job, p *prog
 	for _, key := range keys {
 		p.finished[key] = true
 		delete(p.failed, key)
+		delete(p.deferred, key)
 	}
 	return failure
 }

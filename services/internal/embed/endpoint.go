@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -15,6 +18,15 @@ const (
 	endpointTimeout = 2 * time.Minute
 	maxReplyBytes   = 64 << 20
 )
+
+// ErrRefused means that an endpoint answered, but gave no vectors, in a way that one of the texts may have caused.
+var ErrRefused = errors.New("the request was refused")
+
+// outages are the statuses that say nothing of the texts.
+var outages = []int{
+	http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusNotFound, http.StatusRequestTimeout, http.StatusTooManyRequests,
+	http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+}
 
 // endpoint is a model behind OpenAI's embeddings API.
 type endpoint struct{ url, model, key string }
@@ -53,7 +65,7 @@ func (e *endpoint) Embed(ctx context.Context, texts []string) ([][]float32, erro
 		return nil, fmt.Errorf("embeddings endpoint: %w", err)
 	}
 	if len(reply.Data) != len(input) {
-		return nil, fmt.Errorf("embeddings endpoint: %d vectors came back for %d texts", len(reply.Data), len(input))
+		return nil, fmt.Errorf("embeddings endpoint: %w: %d vectors came back for %d texts", ErrRefused, len(reply.Data), len(input))
 	}
 	seen := make([]bool, len(input))
 	for _, item := range reply.Data {
@@ -61,8 +73,8 @@ func (e *endpoint) Embed(ctx context.Context, texts []string) ([][]float32, erro
 			return nil, fmt.Errorf("embeddings endpoint: index %d is out of range or repeated", item.Index)
 		}
 		if len(item.Embedding) == 0 || len(item.Embedding) != len(reply.Data[0].Embedding) {
-			return nil, fmt.Errorf("embeddings endpoint: vector %d has %d dimensions, and the first has %d",
-				item.Index, len(item.Embedding), len(reply.Data[0].Embedding))
+			return nil, fmt.Errorf("embeddings endpoint: %w: vector %d has %d dimensions, and the first has %d",
+				ErrRefused, item.Index, len(item.Embedding), len(reply.Data[0].Embedding))
 		}
 		seen[item.Index] = true
 		vectors[places[item.Index]] = normalise(item.Embedding)
@@ -86,13 +98,26 @@ func (e *endpoint) post(ctx context.Context, request, reply any) error {
 		req.Header.Set("Authorization", "Bearer "+e.key)
 	}
 	resp, err := http.DefaultClient.Do(req)
+	if failure, ok := errors.AsType[*url.Error](err); ok { // Its text has the URL, which may hold a key.
+		return failure.Err
+	}
 	if err != nil {
 		return err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	if resp.StatusCode != http.StatusOK {
-		// The body is left out, since servers quote the text and errors are logged.
+	// No error shows the body, since servers quote the text and errors are logged.
+	if slices.Contains(outages, resp.StatusCode) {
 		return fmt.Errorf("model %q: %s", e.model, resp.Status)
 	}
-	return json.NewDecoder(io.LimitReader(resp.Body, maxReplyBytes)).Decode(reply)
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("model %q: %w: %s", e.model, ErrRefused, resp.Status)
+	}
+	body, err = io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(body, reply); err != nil { // Some servers write NaN, which is not JSON.
+		return fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	return nil
 }

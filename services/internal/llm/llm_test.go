@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -35,7 +36,7 @@ func serve(t *testing.T, timeout time.Duration, script func(*http.Request, gjson
 }
 
 func TestReplies(t *testing.T) {
-	const fine, nonsense, outage = "fine", "nonsense", "outage"
+	const fine, nonsense, unfinished, outage = "fine", "nonsense", "unfinished", "outage"
 	for _, c := range []struct {
 		status     int
 		body, want string
@@ -45,15 +46,21 @@ func TestReplies(t *testing.T) {
 		{200, completion(`{"n":`), nonsense},
 		{200, completion(`{"n":"secret"}`), nonsense},
 		{200, `{"choices":[{"message":{"content":null,"refusal":"secret"}}]}`, nonsense},
+		{200, `{"choices":[{"message":{"content":"Perhaps {\"n\":3}, or"},"finish_reason":"length"}]}`, unfinished},
+		{200, `{"choices":[{"message":{"content":"{"},"finish_reason":"abort"}]}`, unfinished},
 		{400, "secret is too long", nonsense},
+		{403, "secret is flagged", unfinished},
+		{500, "secret broke the server", unfinished},
 		{200, "<html>secret", outage},
 		{401, "secret", outage},
 		{503, "secret", outage},
 	} {
 		model := serve(t, 0, func(r *http.Request, body gjson.Result) (int, string) {
-			if r.URL.Path != "/v1/chat/completions" || r.Header.Get("Authorization") != "Bearer key" ||
-				body.Get("model").Str != "m" || body.Get("messages.1.content").Str != "secret" {
+			if r.URL.Path != "/v1/chat/completions" || r.Header.Get("Authorization") != "Bearer key" || body.Get("model").Str != "m" {
 				t.Errorf("the request was %s %s", r.URL, body)
+			}
+			if body.Get("messages.1.content").Str != "secret" {
+				return 200, completion("{}")
 			}
 			return c.status, c.body
 		})
@@ -61,12 +68,61 @@ func TestReplies(t *testing.T) {
 		got, err := outage, model.Do(t.Context(), task, "secret", &answer)
 		if errors.Is(err, llm.ErrNonsense) {
 			got = nonsense
+		} else if errors.Is(err, llm.ErrUnfinished) {
+			got = unfinished
 		} else if err == nil && answer.N == 3 {
 			got = fine
 		}
 		if got != c.want || strings.Contains(fmt.Sprint(err), "secret") {
 			t.Errorf("%d %s: got %s (%v), want %s", c.status, c.body, got, err, c.want)
 		}
+	}
+}
+
+func blamesTheInput(err error) bool {
+	return err == nil || errors.Is(err, llm.ErrNonsense) || errors.Is(err, llm.ErrUnfinished)
+}
+
+func TestAFailureOfEveryInputIsNotTheInputs(t *testing.T) {
+	for _, status := range []int{400, 403, 422, 500} {
+		model := serve(t, 0, func(*http.Request, gjson.Result) (int, string) { return status, "" })
+		if err := model.Do(t.Context(), task, "tea", new(struct{})); blamesTheInput(err) {
+			t.Errorf("%d: got %v", status, err)
+		}
+	}
+
+	textOnly := serve(t, 0, func(_ *http.Request, body gjson.Result) (int, string) {
+		if body.Get("messages.1.content").IsArray() {
+			return 400, ""
+		}
+		return 200, completion("{}")
+	})
+	if err := textOnly.Look(t.Context(), task, llm.Image{MediaType: "image/png"}, new(struct{})); blamesTheInput(err) {
+		t.Errorf("a model that takes no images: got %v", err)
+	}
+}
+
+func TestAModelThatReasonsPastTheLimit(t *testing.T) {
+	model := serve(t, 0, func(_ *http.Request, body gjson.Result) (int, string) {
+		if body.Get("max_tokens").Exists() {
+			return 200, `{"choices":[{"message":{"content":null},"finish_reason":"length"}]}`
+		}
+		return 200, completion(`{"n":3}`)
+	})
+	var answer struct{ N int }
+	if err := model.Do(t.Context(), task, "tea", &answer); err != nil || answer.N != 3 {
+		t.Errorf("got %v, %v", answer, err)
+	}
+}
+
+func TestTheServersAddressGoesToTheLogAlone(t *testing.T) {
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	var log strings.Builder
+	model := llm.New(llm.Config{URL: gone.URL, Model: "m", Logger: slog.New(slog.NewTextHandler(&log, nil))})
+	err := model.Do(t.Context(), task, "tea", new(struct{}))
+	if address := gone.Listener.Addr().String(); blamesTheInput(err) || strings.Contains(err.Error(), address) || !strings.Contains(log.String(), address) {
+		t.Errorf("got %v, and the log has %s", err, &log)
 	}
 }
 

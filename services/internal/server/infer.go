@@ -13,7 +13,9 @@ func (s *Server) startModel(context.Context) error {
 	if cfg.URL == "" {
 		return nil
 	}
-	if s.model = llm.New(cfg.Config); s.ingest == nil {
+	cfg.Logger = s.cfg.Logger
+	s.model = llm.New(cfg.Config)
+	if s.ingest == nil {
 		return nil
 	}
 	service := infer.Service{Model: s.model, Every: cfg.Every, Pipeline: s.pipeline, Ingest: s.ingest, Logger: s.cfg.Logger}
