@@ -1,11 +1,13 @@
 package gateway
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -118,7 +120,13 @@ func (r *rig) post(t *testing.T, path, authorization, body string) string {
 		req.Header.Set("X-Limit-U", "anyone")
 		req.Header.Set("X-Limit-D", "pixel")
 	}
-	resp, err := http.DefaultClient.Do(req)
+	// Like many apps, it reads nothing until it has sent everything.
+	conn, err := net.Dial("tcp", req.Host)
+	must(t, err)
+	defer func() { _ = conn.Close() }()
+	must(t, conn.SetDeadline(time.Now().Add(time.Minute)))
+	must(t, req.Write(conn))
+	resp, err := http.ReadResponse(bufio.NewReader(conn), req)
 	must(t, err)
 	defer func() { _ = resp.Body.Close() }()
 	reply, err := io.ReadAll(resp.Body)
@@ -142,7 +150,7 @@ func TestAppsAreAnsweredAndSpooled(t *testing.T) {
 		{"/overland", "Bearer " + token("lan"), overlandBatch[:50], "400 "},
 		{"/overland", "Bearer " + token("lan"), strings.Repeat(" ", MaxMessageBytes+1), "413 "},
 		{"/overland", "Bearer " + token("mei"), overlandBatch, "401 "},
-		{"/overland", "", overlandBatch, "401 "},
+		{"/overland", "", strings.Repeat(" ", MaxMessageBytes), "401 "},
 		{"/health-auto-export", "Bearer " + token("watch"), healthBatch, "200 {}"},
 		{"/other", "Bearer " + token("watch"), healthBatch, "404 "},
 	} {
