@@ -69,6 +69,10 @@ func TestRecordedTextCannotDriveATerminal(t *testing.T) {
 	if got := gjson.Get(onTerminal(t, s, "sql", "--json", "SELECT value FROM facts"), "value").Str; got != hostile {
 		t.Errorf("JSON on a terminal means %q", got)
 	}
+	// Colours would be spelled out too, and the engine's default depends on where the server runs.
+	if got := s.Query("SELECT value FROM system.settings WHERE name = 'output_format_pretty_color'"); got != "0" {
+		t.Errorf("output_format_pretty_color is %q", got)
+	}
 	if got := s.Query("SELECT value FROM facts"); got != hostile {
 		t.Errorf("a pipe got %q", got)
 	}

@@ -41,6 +41,8 @@ var (
 func analystSettings() []string {
 	// Level 2 forbids writes and lets the harmless settings be set. With spilling off, a query writes no file.
 	settings := []string{"--readonly=2", "--allow_ddl=0", "--max_bytes_ratio_before_external_group_by=0", "--max_bytes_ratio_before_external_sort=0"}
+	// The engine would colour tables whenever the server itself runs in a terminal, whoever asks.
+	settings = append(settings, "--output_format_pretty_color=0")
 	for name, ceiling := range ceilings {
 		settings = append(settings, "--"+name+"="+strconv.FormatInt(ceiling, 10))
 	}
