@@ -18,7 +18,7 @@ const (
 	Goes    = "goes"
 	Changes = "changes" // It would say something else, or hold for another time.
 	Stays   = "stays"   // It would say the same, on other evidence.
-	Appears = "appears" // It is what is left of another, or what the forgotten events had overruled.
+	Appears = "appears" // It is split off another, or is what the forgotten events had overruled.
 )
 
 // fates is in the order in which they are listed. What stays comes first, since it is the surprise.
@@ -57,9 +57,19 @@ func effectsOf(evidence, kept []*model.Evidence, m *matcher, view View) (scenes,
 	if viewer == store.Everyone {
 		viewer = ""
 	}
-	scenesBefore, factsBefore := wordingsOf(memory.DeriveView(evidence, viewer, nil))
-	scenesAfter, factsAfter := wordingsOf(memory.DeriveView(kept, viewer, nil))
-	return compare(scenesBefore, scenesAfter, m, view.Limit), compare(factsBefore, factsAfter, m, view.Limit), nil
+	before, after := memory.DeriveView(evidence, viewer, nil), memory.DeriveView(kept, viewer, nil)
+	// A scene that loses its first event gets another id, but to its reader it has only changed.
+	heirs := map[string]string{}
+	for _, c := range memory.Diff(before.Items(), after.Items()) {
+		if len(c.ReplacedBy) > 0 {
+			heirs[c.ID] = c.ReplacedBy[0]
+		}
+	}
+	scenes = compare(scenesOf(before), scenesOf(after), heirs, m)
+	facts = compare(factsOf(before), factsOf(after), nil, m)
+	scenes.keep(view.Limit)
+	facts.keep(view.Limit)
+	return scenes, facts, nil
 }
 
 // wording is a scene or a fact as its reader sees it.
@@ -70,24 +80,30 @@ type wording struct {
 	basis string
 }
 
-// wordingsOf gives a view's scenes and facts by id.
-func wordingsOf(v *memory.View) (scenes, facts map[string]wording) {
+func scenesOf(v *memory.View) map[string]wording {
 	reader := memory.Reader{Gazetteer: graph.NewGazetteer(v.Entities)}
-	scenes, facts = map[string]wording{}, map[string]wording{}
+	scenes := map[string]wording{}
 	for _, scene := range v.Scenes {
 		scenes[scene.ID] = wording{reader.Scene(scene).Summary, scene.Start, scene.End, fmt.Sprint(scene.Figures.Events, len(scene.Links))}
 	}
+	return scenes
+}
+
+func factsOf(v *memory.View) map[string]wording {
+	facts := map[string]wording{}
 	for _, fact := range v.Facts {
 		facts[fact.ID] = wording{fact.Summary, fact.ValidFrom, fact.ValidTo, fmt.Sprint(fact.Evidence)}
 	}
-	return scenes, facts
+	return facts
 }
 
-func compare(before, after map[string]wording, m *matcher, limit int) *Effects {
-	effects := &Effects{Counts: map[string]int{}, Items: []Effect{}}
-	var all []Effect
+func compare(before, after map[string]wording, heirs map[string]string, m *matcher) *Effects {
+	effects := &Effects{Items: []Effect{}}
+	accounted := map[string]bool{}
 	for id, was := range before {
-		now, kept := after[id]
+		successor := cmp.Or(heirs[id], id)
+		accounted[successor] = true
+		now, kept := after[successor]
 		effect := Effect{ID: id, Start: was.start, Summary: was.summary}
 		switch {
 		case !kept:
@@ -102,24 +118,30 @@ func compare(before, after map[string]wording, m *matcher, limit int) *Effects {
 			effects.Untouched++
 			continue
 		}
-		all = append(all, effect)
+		effects.Items = append(effects.Items, effect)
 	}
 	for id, now := range after {
-		if _, existed := before[id]; !existed {
-			all = append(all, Effect{ID: id, Fate: Appears, Start: now.start, After: now.summary})
-		}
-	}
-
-	slices.SortFunc(all, func(a, b Effect) int {
-		return cmp.Or(cmp.Compare(slices.Index(fates, a.Fate), slices.Index(fates, b.Fate)), a.Start.Compare(b.Start), cmp.Compare(a.ID, b.ID))
-	})
-	for _, effect := range all {
-		effects.Counts[effect.Fate]++
-		if effects.Counts[effect.Fate] <= limit {
-			effects.Items = append(effects.Items, effect)
+		if !accounted[id] {
+			effects.Items = append(effects.Items, Effect{ID: id, Fate: Appears, Start: now.start, After: now.summary})
 		}
 	}
 	return effects
+}
+
+// keep counts the items, and then keeps only the earliest of each fate.
+func (e *Effects) keep(limit int) {
+	slices.SortFunc(e.Items, func(a, b Effect) int {
+		return cmp.Or(cmp.Compare(slices.Index(fates, a.Fate), slices.Index(fates, b.Fate)), a.Start.Compare(b.Start), cmp.Compare(a.ID, b.ID))
+	})
+	e.Counts = map[string]int{}
+	kept := e.Items[:0]
+	for _, effect := range e.Items {
+		e.Counts[effect.Fate]++
+		if e.Counts[effect.Fate] <= limit {
+			kept = append(kept, effect)
+		}
+	}
+	e.Items = kept
 }
 
 func (m *matcher) isNamedIn(text string) bool {

@@ -93,15 +93,15 @@ func TestForgettingTakesExactlyWhatWasMeant(t *testing.T) {
 		var whys []string
 		for after := ""; len(whys) < 10; {
 			page, _ := preview(t, s, "will", selector, "viewer=mei&limit=1&after="+after)
-			for _, m := range append(page.Texts.Items, page.Doubtful.Items...) {
+			for _, m := range page.Texts.Items {
 				whys = append(whys, gjson.GetBytes(m.Event, "id").Str+": "+m.Why)
 			}
-			if page.Next == 0 {
+			if page.Texts.Next == 0 {
 				break
 			}
-			after = page.Next.String()
+			after = page.Texts.Next.String()
 		}
-		if len(whys) != 5 || !slices.Contains(whys, `sms: its sender is "+12025550144"`) || !slices.Contains(whys, `diary: its text says "Will Turner"`) {
+		if len(whys) != 3 || !slices.Contains(whys, `sms: its sender is "+12025550144"`) || !slices.Contains(whys, `diary: its text says "Will Turner"`) {
 			t.Errorf("Mei's pages say %q", whys)
 		}
 

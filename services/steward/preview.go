@@ -1,7 +1,6 @@
 package steward
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -30,7 +29,7 @@ var telemetry = []string{
 type View struct {
 	// Viewer is the person whose private events are shown, or store.Everyone.
 	Viewer string
-	// Limit bounds each list, and After is the Next of the page before.
+	// Limit bounds each list, and After is the Next of a list on the page before.
 	Limit int
 	After event.Position
 	// Effects asks what would become of scenes and facts, which derives the household twice.
@@ -55,12 +54,12 @@ type Preview struct {
 	Texts Matches `json:"texts"`
 	// Doubtful lists the matches that stay unless the selector includes them.
 	Doubtful Matches `json:"doubtful"`
-	// Next is present if either list goes on. Give it as the parameter after.
-	Next event.Position `json:"next,omitzero"`
 	// Entities are what the selector's names were taken to mean. A name that has none is looked for as it is.
 	Entities []event.Entity `json:"entities,omitempty"`
 	// Tokens names those that would be revoked.
 	Tokens []string `json:"tokens,omitempty"`
+	// Gaps are losses in the log, whose events could not be searched.
+	Gaps []eventlog.Gap `json:"gaps,omitempty"`
 	// Scenes and Facts say what would become of the viewer's. They are on the first page only.
 	Scenes *Effects `json:"scenes,omitempty"`
 	Facts  *Effects `json:"facts,omitempty"`
@@ -74,6 +73,12 @@ type Matches struct {
 	Total   int     `json:"total"`
 	Private int     `json:"private"`
 	Items   []Match `json:"items"`
+	// Next is present if the list goes on. Give it as the parameter after.
+	Next event.Position `json:"next,omitzero"`
+
+	// last is the position of the last of Items, and bytes the size of them all.
+	last  event.Position
+	bytes int
 }
 
 // Match is an event, and why it was found.
@@ -93,7 +98,7 @@ func (s *Steward) Preview(ctx context.Context, household string, selector Select
 		return Preview{}, err
 	}
 	d := newDescriber(search.selection(), view)
-	d.Entities, d.Position = m.entities(view.Viewer), search.position
+	d.Entities, d.Gaps, d.Position = m.entities(view.Viewer), s.Log.Gaps(household), search.position
 	if selector.All {
 		d.Tokens, err = s.Tokens.OfHousehold(ctx, household)
 		if err != nil {
@@ -128,9 +133,6 @@ type describer struct {
 	view   View
 	// order gives each chosen position's place in the selection.
 	order map[event.Position]int
-	// listed is the last event on the page, and bytes the size of all that are.
-	listed event.Position
-	bytes  int
 	// evidence is all of the household's, and kept what would be left of it.
 	evidence, kept []*model.Evidence
 }
@@ -210,16 +212,15 @@ func (d *describer) count(e *event.Event, entry *eventlog.Entry) {
 	}
 }
 
-// list ends the page for both lists when either is full, so that one position continues both.
-func (d *describer) list(matches *Matches, entry *eventlog.Entry, why string) {
-	matches.Total++
+func (d *describer) list(page *Matches, entry *eventlog.Entry, why string) {
+	page.Total++
 	switch {
-	case entry.Position <= d.view.After || d.Next != 0:
-	case len(matches.Items) >= d.view.Limit || d.bytes >= maxPageBytes:
-		d.Next = cmp.Or(d.listed, entry.Position-1)
+	case entry.Position <= d.view.After:
+	case len(page.Items) >= d.view.Limit || page.bytes >= maxPageBytes:
+		page.Next = page.last
 	default:
-		matches.Items = append(matches.Items, Match{why, slices.Clone(entry.JSON)})
-		d.listed = entry.Position
-		d.bytes += len(entry.JSON)
+		page.Items = append(page.Items, Match{why, slices.Clone(entry.JSON)})
+		page.last = entry.Position
+		page.bytes += len(entry.JSON)
 	}
 }

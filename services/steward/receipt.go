@@ -25,9 +25,11 @@ type Receipt struct {
 	// Doubtful counts the doubtful matches that were not included, and so are still there.
 	Doubtful int `json:"doubtful,omitempty"`
 	// Tokens names those that were revoked, because the whole household was forgotten.
-	Tokens []string  `json:"tokens_revoked,omitempty"`
-	Keys   int       `json:"keys_destroyed"`
-	Stores []Outcome `json:"stores"`
+	Tokens []string `json:"tokens_revoked,omitempty"`
+	// Gaps are losses in the log, whose events could not be searched.
+	Gaps   []eventlog.Gap `json:"gaps,omitempty"`
+	Keys   int            `json:"keys_destroyed"`
+	Stores []Outcome      `json:"stores"`
 }
 
 // Outcome is one store's line of a receipt.
@@ -38,7 +40,7 @@ type Outcome struct {
 }
 
 func (s *Steward) receipt(household string, intent *eventlog.Forget, found selection) Receipt {
-	r := Receipt{Household: household, Completed: time.Now().UTC(), Doubtful: len(found.doubtful), Stores: []Outcome{}}
+	r := Receipt{Household: household, Completed: time.Now().UTC(), Doubtful: len(found.doubtful), Gaps: s.Log.Gaps(household), Stores: []Outcome{}}
 	if intent == nil {
 		return r
 	}

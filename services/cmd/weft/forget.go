@@ -133,6 +133,9 @@ func forget(cmd *cobra.Command, t *target, h *client.Household, selector steward
 	if len(receipt.Tokens) > 0 {
 		say(cmd, "Revoked %s: %s.", counted(len(receipt.Tokens), "token"), strings.Join(receipt.Tokens, ", "))
 	}
+	for _, gap := range receipt.Gaps {
+		say(cmd, "%s", unsearched(gap))
+	}
 	rows := newTable(cmd.OutOrStdout(), "STORE", "STATE", "NOTE")
 	for _, outcome := range receipt.Stores {
 		rows.add(outcome.Store, outcome.State, outcome.Note)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/steward"
@@ -60,13 +61,17 @@ func readPreview(cmd *cobra.Command, h *client.Household, selector steward.Selec
 	}
 	err = h.Do(cmd.Context(), http.MethodPost, "forget", query, selector, &p)
 	selector.Until = p.Position
-	for err == nil && c.list && p.Next != 0 {
-		var page steward.Preview
-		query.Set("after", p.Next.String())
-		err = h.Do(cmd.Context(), http.MethodPost, "forget", query, selector, &page)
-		p.Texts.Items = append(p.Texts.Items, page.Texts.Items...)
-		p.Doubtful.Items = append(p.Doubtful.Items, page.Doubtful.Items...)
-		p.Next = page.Next
+	for _, listOf := range []func(*steward.Preview) *steward.Matches{
+		func(p *steward.Preview) *steward.Matches { return &p.Texts },
+		func(p *steward.Preview) *steward.Matches { return &p.Doubtful },
+	} {
+		for list := listOf(&p); err == nil && c.list && list.Next != 0; {
+			var page steward.Preview
+			query.Set("after", list.Next.String())
+			err = h.Do(cmd.Context(), http.MethodPost, "forget", query, selector, &page)
+			list.Items = append(list.Items, listOf(&page).Items...)
+			list.Next = listOf(&page).Next
+		}
 	}
 	return p, err
 }
@@ -120,6 +125,13 @@ func (out previewPrinter) counts(household string, p steward.Preview) {
 	if len(p.Tokens) > 0 {
 		out.line("It revokes the household's tokens: %s.", strings.Join(p.Tokens, ", "))
 	}
+	for _, gap := range p.Gaps {
+		out.line("%s", unsearched(gap))
+	}
+}
+
+func unsearched(gap eventlog.Gap) string {
+	return fmt.Sprintf("The log has a gap, which could not be searched: %s. If its events are restored or sent again, forget again.", gap)
 }
 
 func tally(counts map[string]int) string {

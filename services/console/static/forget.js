@@ -43,11 +43,12 @@ export function forget(what, selector) {
 async function readPreview(path, selector) {
   const query = viewed({preview: true, limit: 5000});
   const preview = await call('POST', path, query, selector);
-  for (let after = preview.next; after;) {
-    const page = await call('POST', path, {...query, after}, {...selector, until: preview.position});
-    preview.texts.items.push(...page.texts.items);
-    preview.doubtful.items.push(...page.doubtful.items);
-    after = page.next;
+  for (const list of ['texts', 'doubtful']) {
+    for (let after = preview[list].next; after;) {
+      const page = await call('POST', path, {...query, after}, {...selector, until: preview.position});
+      preview[list].items.push(...page[list].items);
+      after = page[list].next;
+    }
   }
   return preview;
 }
@@ -64,6 +65,7 @@ function describePreview(preview) {
     preview.private > 0 && h('p', `It includes ${count(preview.private, 'private event')}, shown only in their person’s view.`),
     preview.first && h('p.muted', `${moment(preview.first)} to ${moment(preview.last)}. From ${tally(preview.sources)}. Types: ${tally(preview.types)}.`),
     shown.length > 0 && h('ul.sample', some(shown, match => line(match))),
+    preview.gaps && h('p', 'The log has a gap, which could not be searched. If its events are restored or sent again, forget again.'),
     describeEffects('Scenes', preview.scenes),
     describeEffects('Facts', preview.facts),
   ];

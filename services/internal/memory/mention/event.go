@@ -95,7 +95,7 @@ func (s *Subject) About(e *event.Event) Match {
 		}
 		best = best.Or(s.inField(f))
 		if f.role == prose && len(s.roles) > 0 {
-			best = best.Or(s.byRole(f, authorOf(e, data)))
+			best = best.Or(s.byRole(f, authorOf(e, data), isSigned(e, data)))
 		}
 	})
 	if s.evidence[e.Ref()] {
@@ -140,6 +140,11 @@ func (s *Subject) at(e *event.Event, data gjson.Result) Match {
 func authorOf(e *event.Event, data gjson.Result) string {
 	named := data.Get("speaker").Str + data.Get("from").Str
 	return graph.Author(&model.Evidence{Ref: e.Ref(), Person: e.Person}, named)
+}
+
+// isSigned is false for a message without a sender, since the phone's person may have received it.
+func isSigned(e *event.Event, data gjson.Result) bool {
+	return e.Type == event.TypeNoteWritten || e.Type == event.TypeFeedback || data.Get("speaker").Exists() || data.Get("from").Exists()
 }
 
 func (s *Subject) inField(f field) Match {

@@ -90,7 +90,10 @@ func TestNamesThatOthersShare(t *testing.T) {
 		sure: notes("Ana Silva came"), doubtful: notes("I saw Ana there"),
 		none: append(notes("I saw Ana Lopez there", "a banana"), by("mei", &event.CallLogged{With: "Ana Lopez"})),
 	})
-	check(t, "Zorro Vega", known, expected{sure: notes("ZORRO VEGA", "Zórro Vega’s car"), doubtful: notes("Zorro called")})
+	check(t, "Zorro Vega", known, expected{sure: notes("ZORRO VEGA", "Zórro Vega’s car"), doubtful: notes("Zorro called", "zorro called")})
+	check(t, "Gao Yuan", []event.Event{card("Gao Yuan")}, expected{
+		doubtful: notes("I saw Yuan there"), none: notes("It cost 30 yuan", "Zhang Yuan: hello", "I saw Gao Gong there"),
+	})
 
 	moms := []event.Event{card("Mom"), by("jun", &event.ContactCard{Name: "Mom"})}
 	graphs := graphsOf(moms)
@@ -128,7 +131,8 @@ func TestSomeoneWithNoNameOfTheirOwn(t *testing.T) {
 			says("jun", "My sister was born on 3 March 1990."), says("jun", "Dinner with my little sister"), says("jun", "给我姐姐打电话"),
 			says("mei", "I met Jun’s sister"),
 		},
-		none: []event.Event{says("mei", "I rang my sister"), says("jun", "I saw my sister-in-law"), says("mei", "Jun is late")},
+		doubtful: []event.Event{by("jun", &event.MessageText{Text: "I rang my sister"})},
+		none:     []event.Event{says("jun", "是我，姐姐"), says("mei", "I rang my sister"), says("jun", "I saw my sister-in-law"), says("mei", "Jun is late")},
 	}
 	check(t, "Jun's sister", nil, want)
 	check(t, "jun/sister", nil, want)

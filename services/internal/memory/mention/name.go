@@ -16,6 +16,8 @@ type name struct {
 	lowerCase bool
 	// part says that it is only a piece of a name, and shared that someone else answers to it too.
 	part, shared bool
+	// surname says that it is the last part.
+	surname bool
 }
 
 func newName(written, kind string) *name {
@@ -50,7 +52,7 @@ func (n *name) parts() []*name {
 		}
 		telling := !isOrdinary(w) || !n.place && !isFunction(w) && !titles[w.key]
 		if telling && !w.unspaced && !w.numeric() {
-			parts = append(parts, &name{words: n.words[i : i+1], place: n.place, part: true})
+			parts = append(parts, &name{words: n.words[i : i+1], place: n.place, part: true, surname: i == len(n.words)-1})
 		}
 	}
 	return parts

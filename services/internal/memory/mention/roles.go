@@ -10,7 +10,8 @@ import (
 const maxRelationRunes = 3
 
 // byRole finds the subject as "my sister" in its owner's words, or as "Jun's sister" in anyone's.
-func (s *Subject) byRole(f field, author string) Match {
+// Unless the text is signed, its author is only a guess.
+func (s *Subject) byRole(f field, author string, signed bool) Match {
 	var best Match
 	words := wordsOf(f.value)
 	for at, w := range words {
@@ -26,8 +27,15 @@ func (s *Subject) byRole(f field, author string) Match {
 				continue
 			}
 			m := sure("its " + labelOf(f.key) + " says " + quote(spell(words[at:end])))
-			if !role.Unique {
+			// A name that follows is matched by itself, if it is theirs.
+			named := end < len(words) && words[end].follows() && words[end].capitalised() && !isOrdinary(words[end])
+			switch {
+			case named && !role.Unique:
+				continue
+			case named || !role.Unique:
 				m = m.atMostDoubtful("there may be another")
+			case !signed && !w.possessive:
+				m = m.atMostDoubtful("it does not say who wrote that")
 			}
 			best = best.Or(m)
 		}
@@ -60,6 +68,9 @@ func relationAt(words []word, at int) (relation string, end int) {
 			return "", at
 		}
 		return graph.RelationOf(words[at].key), at + 1
+	}
+	if words[at].gap != "" {
+		return "", at
 	}
 	for end = min(at+maxRelationRunes, len(words)); end > at; end-- {
 		relation = graph.RelationOf(spell(words[at:end]))

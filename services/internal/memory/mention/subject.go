@@ -149,6 +149,7 @@ func (s *Subject) keep(n *name) {
 	}
 	old := s.names[i]
 	old.part = old.part && n.part
+	old.surname = old.surname && n.surname
 	old.lowerCase = old.lowerCase && n.lowerCase
 	old.place = old.place && n.place
 }

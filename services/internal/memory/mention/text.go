@@ -141,6 +141,8 @@ func (o occurrence) gradeDistinctive() Match {
 	switch {
 	case len(o.words) == 1:
 		return o.named()
+	case w.lowerCase() && o.name.part && !introduced && !o.uncased():
+		return Match{} // The yuan is no part of Gao Yuan.
 	case w.lowerCase() && !asKnown && !introduced:
 		return o.named().atMostDoubtful("not as a name is written")
 	case w.capitalised() && o.opensSentence(o.from) && beforeNouns[o.after().key]:
@@ -153,12 +155,21 @@ func (o occurrence) gradeDistinctive() Match {
 func (o occurrence) unlessLonger() Match {
 	continues := func(w word) bool { return w.capitalised() && !isFunction(w) && !times[w.key] && !titles[w.key] }
 	before, after := o.before(), o.after()
-	preceded := continues(before) && !before.possessive && !beforeNames[before.key] && !o.opensSentence(o.from-1)
-	if preceded || continues(after) && (!o.titled || !isOrdinary(after)) {
-		return o.named().atMostDoubtful("that may be part of another name")
+	preceded := continues(before) && !before.possessive && !beforeNames[before.key]
+	// A sentence's first word has its capital anyway, but before a surname it is likely a name.
+	preceded = preceded && (!o.opensSentence(o.from-1) || o.name.surname)
+	followed := continues(after) && (!o.titled || !isOrdinary(after))
+	switch {
+	case !preceded && !followed:
+		return o.named()
+	case o.name.part:
+		return Match{}
 	}
-	return o.named()
+	return o.named().atMostDoubtful("that may be part of another name")
 }
+
+// uncased reports whether the text's writer uses no capitals at all.
+func (o occurrence) uncased() bool { return !slices.ContainsFunc(o.words, word.capitalised) }
 
 // gradeUnspaced has no capitals or spaces to go by, so it goes by length and by the first character.
 func (o occurrence) gradeUnspaced() Match {
