@@ -3,7 +3,7 @@ package event
 import (
 	"time"
 
-	"github.com/weftlog/weft/internal/tz"
+	"github.com/weftlog/weft/pkg/tz"
 )
 
 const quarterHour = 15 * 60

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/pkg/tz"
 )
 
 // Question is what Mei asks on the first day, at Config.QuestionTime, while she drives Ethan to

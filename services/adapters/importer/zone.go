@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/pkg/tz"
 )
 
 // ParseZone reads an IANA name, a fixed offset, or "Local" for this machine's zone. "" is UTC.

@@ -28,7 +28,7 @@ var freeze = flag.Bool("freeze", false, "add today's public surface to testdata/
 func TestThePublicSurfaceOnlyGrows(t *testing.T) {
 	columns := wefttest.Start(t, "--embedding-model", "none").
 		Query("SELECT concat('sql ', table, '.', name, ' ', type) FROM system.columns WHERE database = 'weft'")
-	today := slices.Concat(commandSurface(newRoot()), routeSurface(), goSurface(t, "event"), goSurface(t, "client"), strings.Split(columns, "\n"))
+	today := slices.Concat(commandSurface(newRoot()), routeSurface(), goSurface(t, "event"), goSurface(t, "tz"), goSurface(t, "client"), strings.Split(columns, "\n"))
 
 	const path = "testdata/surface.txt"
 	raw, err := os.ReadFile(path)

@@ -83,7 +83,7 @@ func TestTheHostsZonesChangeNothing(t *testing.T) {
 		return
 	}
 
-	database, err := zip.OpenReader(peer.Root(t, "internal", "tz", "zoneinfo.zip"))
+	database, err := zip.OpenReader(peer.Root(t, "pkg", "tz", "zoneinfo.zip"))
 	if err != nil {
 		t.Fatal(err)
 	}

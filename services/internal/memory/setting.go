@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/pkg/tz"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )

@@ -11,7 +11,7 @@ import (
 
 	ics "github.com/arran4/golang-ical"
 
-	"github.com/weftlog/weft/internal/tz"
+	"github.com/weftlog/weft/pkg/tz"
 )
 
 // zones resolves the TZIDs of one calendar.

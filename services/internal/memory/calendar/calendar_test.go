@@ -11,8 +11,8 @@ import (
 
 	"github.com/teambition/rrule-go"
 
-	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/pkg/tz"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weftlog/weft/internal/tz"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/pkg/tz"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 

@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// database is release 2026c, which is in the public domain, as Go 1.27.3 has it in
+// database is release 2025c, which is in the public domain, as Go 1.26 has it in
 // lib/time/zoneinfo.zip. Replacing it changes the rules, and so raises memory.RulesVersion.
 //
 //go:embed zoneinfo.zip
