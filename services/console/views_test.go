@@ -161,6 +161,28 @@ func TestTheExampleHousehold(t *testing.T) {
 		b.lose("main", "Priya Nair")
 	})
 
+	run("a doubtful match goes only if it is included", func(t *testing.T, b *browser) {
+		note := func(id, text string) event.Event {
+			return event.New("phone/mei", id, noon, &event.NoteWritten{Text: text})
+		}
+		s.Publish("home", event.New("phone/mei", "will", noon, &event.ContactCard{Name: "Will Turner", Aliases: []string{"Will"}}),
+			note("late", "Will is late again"), note("rang", "Mr Turner rang"), note("rain", "It will rain"))
+		b.press(".entities a", "Will Turner")
+		b.see("h1", "Will Turner")
+		b.press(".heading button", "Forget")
+		b.see("dialog .primary", "Forget 1 event")
+		b.see("dialog summary", "Facts: 2 would go")
+		b.see("dialog .doubtful", "also an ordinary word")
+		b.press("dialog .doubtful button", "Forget this too")
+		b.see("dialog .primary", "Forget 2 events")
+		b.press("dialog .primary", "Forget 2 events")
+		b.see("dialog", "Kept 1 event")
+		b.press("dialog button", "Close")
+		if left := s.Run("export"); strings.Contains(left, "late again") || !strings.Contains(left, "Mr Turner") || !strings.Contains(left, "will rain") {
+			t.Error("the wrong notes went")
+		}
+	})
+
 	run("a strategy shows its difference and is rolled back", func(t *testing.T, b *browser) {
 		b.visit("Strategies")
 		b.see(".empty", "No strategy has been proposed")
