@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
 
+	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/server"
@@ -40,6 +41,11 @@ the ledger folder, apart from the backups.`,
 			})
 			if err != nil {
 				return err
+			}
+			// The backup names no household, since that takes its keys.
+			var status api.Status
+			if len(info.Gaps) > 0 && t.call(cmd, http.MethodGet, "/v1/status", nil, &status) == nil {
+				info.Gaps = status.Gaps
 			}
 			if t.json {
 				return printJSON(cmd, info)

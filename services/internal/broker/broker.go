@@ -109,9 +109,30 @@ func (b *Broker) checkAddress() error {
 	return probe.Close()
 }
 
+func (b *Broker) files() filestore.Store {
+	return filestore.Store{Dir: b.cfg.Dir, Acknowledged: b.cfg.Acknowledged}
+}
+
 // salvage must come before every start of the server, which would cut damaged files off.
 func (b *Broker) salvage() error {
-	damage, err := filestore.Store{Dir: b.cfg.Dir, Acknowledged: b.cfg.Acknowledged}.Salvage()
+	damage, err := b.files().Salvage()
+	b.report(damage)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.damage = append(b.damage, damage...)
+	return err
+}
+
+// salvageOpen contains damage that the running server has come upon.
+func (b *Broker) salvageOpen(path string) {
+	damage, err := b.files().SalvageOpen(path)
+	b.report(damage)
+	if err != nil {
+		b.cfg.Logger.Error("cannot salvage a damaged file of the log", "file", path, "error", err)
+	}
+}
+
+func (b *Broker) report(damage []filestore.Damage) {
 	for _, d := range damage {
 		message := "a file of the log is damaged; its sound records are kept"
 		if d.Harmless {
@@ -119,10 +140,6 @@ func (b *Broker) salvage() error {
 		}
 		b.cfg.Logger.Warn(message, "file", d.File, "problem", d.Problem, "copy", d.Kept)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.damage = append(b.damage, damage...)
-	return err
 }
 
 // Damage is what was found in the files, and contained, before the server started.
@@ -150,7 +167,7 @@ func (b *Broker) start() error {
 		return err
 	}
 	auth.server = s
-	report := &reporter{logger: b.cfg.Logger, fatal: make(chan error, 1), failed: b.failed}
+	report := &reporter{logger: b.cfg.Logger, fatal: make(chan error, 1), failed: b.failed, corrupt: b.salvageOpen}
 	s.SetLogger(report, false, false)
 	s.Start()
 	if err := awaitReady(s, report.fatal); err != nil {

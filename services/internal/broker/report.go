@@ -11,6 +11,8 @@ type reporter struct {
 	logger *slog.Logger
 	fatal  chan error
 	failed chan<- struct{}
+	// corrupt hears of a block file that the server is about to read again and cut off.
+	corrupt func(path string)
 }
 
 func (r *reporter) Noticef(string, ...any) {}
@@ -19,6 +21,11 @@ func (r *reporter) Tracef(string, ...any)  {}
 
 func (r *reporter) Warnf(format string, args ...any) {
 	r.logger.Debug("NATS: " + fmt.Sprintf(format, args...))
+
+	// The server holds the block's lock while it logs this.
+	if strings.HasPrefix(format, "Filestore") && strings.Contains(format, "corrupt record state in %s") && len(args) > 0 {
+		r.corrupt(fmt.Sprint(args[0]))
+	}
 }
 
 func (r *reporter) Errorf(format string, args ...any) {

@@ -67,12 +67,15 @@ func openStream(ctx context.Context, js jetstream.JetStream, name, prefix string
 func (s *stream) append(ctx context.Context, topic string, seq uint64, data []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
-	_, err := s.js.Publish(ctx, s.prefix+topic, data, jetstream.WithExpectLastSequence(seq-1))
+	ack, err := s.js.Publish(ctx, s.prefix+topic, data, jetstream.WithExpectLastSequence(seq-1))
 	if IsWrongSequence(err) {
 		return ErrConflict
 	}
 	if err != nil {
 		return fmt.Errorf("append to %s: %w", s.name, err)
+	}
+	if ack.Sequence != seq { // A server that has just cut a damaged file off.
+		return fmt.Errorf("%w: %s stored message %d as %d", ErrDamaged, s.name, seq, ack.Sequence)
 	}
 	return nil
 }

@@ -61,6 +61,19 @@ func (s Store) Inspect() ([]Damage, error) { return s.check(false) }
 // damaged file first. No server may be running. It is safe to interrupt.
 func (s Store) Salvage() ([]Damage, error) { return s.check(true) }
 
+// SalvageOpen is Salvage for one block of a running server, which must be holding off its own
+// writes to that block. The file is rewritten in place, since the server has it open.
+func (s Store) SalvageOpen(path string) ([]Damage, error) {
+	index, isBlock := blockIndex(filepath.Base(path))
+	if !isBlock {
+		return nil, fmt.Errorf("%s is not a block file", path)
+	}
+	dir := filepath.Dir(filepath.Dir(path))
+	c := streamCheck{store: s, dir: dir, name: filepath.Base(dir), write: true, open: true, corrector: new(corrector)}
+	err := c.checkBlock(index, true)
+	return c.damage, err
+}
+
 func (s Store) check(write bool) ([]Damage, error) {
 	dirs, err := fs.Glob(os.DirFS(s.Dir), "jetstream/*/streams/[^.]*")
 	if err != nil {

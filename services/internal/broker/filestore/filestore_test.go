@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -16,6 +17,8 @@ import (
 	"github.com/weftlog/weft/services/internal/broker/filestore"
 	"github.com/weftlog/weft/services/internal/logtest"
 )
+
+const duplicateWindow = 100 * time.Millisecond
 
 var check = logtest.Check
 
@@ -27,7 +30,7 @@ func withStream(t *testing.T, dir string, work func(jetstream.JetStream, jetstre
 	conns, err := b.Connect()
 	check(t, err)
 	defer conns.Close()
-	stream, err := conns.JS.CreateStream(t.Context(), jetstream.StreamConfig{Name: "S", Subjects: []string{"s"}})
+	stream, err := conns.JS.CreateStream(t.Context(), jetstream.StreamConfig{Name: "S", Subjects: []string{"s"}, Duplicates: duplicateWindow})
 	check(t, err)
 	work(conns.JS, stream)
 }
@@ -133,6 +136,24 @@ func TestDamageToOneOfSeveralBlocks(t *testing.T) {
 				check(t, os.RemoveAll(filepath.Join(filepath.Dir(path), "index.db")))
 			}
 		})
+	}
+}
+
+func TestDamageThatARunningServerComesUpon(t *testing.T) {
+	const size = 3 << 20
+	dir := fill(t, 6, size)
+	time.Sleep(duplicateWindow) // A server that starts reads the messages within it.
+	withStream(t, dir, func(_ jetstream.JetStream, stream jetstream.Stream) {
+		// The server has yet to read these blocks. The lengths of their first records go wrong.
+		logtest.Alter(t, logtest.Block(dir, "S", 1), func(data []byte) []byte { data[3] ^= 1; return data })
+		logtest.Alter(t, logtest.Block(dir, "S", 2), func(data []byte) []byte { clear(data[:100]); return data })
+		for _, seq := range []uint64{1, 2, 4} {
+			_, err := stream.GetMsg(t.Context(), seq)
+			check(t, err)
+		}
+	})
+	if got := missing(t, dir, size); !slices.Equal(got, []uint64{3}) {
+		t.Errorf("the stream lacks %v", got)
 	}
 }
 

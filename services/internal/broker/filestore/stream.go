@@ -19,6 +19,7 @@ type streamCheck struct {
 	store     Store
 	dir, name string
 	write     bool
+	open      bool // Whether a server has the files open.
 	corrector *corrector
 
 	indexed totals // What JetStream's index says.
@@ -65,9 +66,8 @@ func (c *streamCheck) listBlocks() ([]int, error) {
 				return nil, err
 			}
 		}
-		number, isBlock := strings.CutSuffix(file.Name(), ".blk")
-		index, err := strconv.Atoi(number)
-		if isBlock && err == nil {
+		index, isBlock := blockIndex(file.Name())
+		if isBlock {
 			blocks = append(blocks, index)
 		}
 	}
@@ -76,6 +76,12 @@ func (c *streamCheck) listBlocks() ([]int, error) {
 	}
 	slices.Sort(blocks)
 	return blocks, nil
+}
+
+func blockIndex(name string) (int, bool) {
+	number, isBlock := strings.CutSuffix(name, ".blk")
+	index, err := strconv.Atoi(number)
+	return index, isBlock && err == nil
 }
 
 func (c *streamCheck) checkConfig() error {
@@ -167,7 +173,7 @@ func (c *streamCheck) contain(b block, path string, data []byte, at int, isLast 
 		bad = bad[:header.size]
 	}
 	e := edit{from: at, to: at + len(bad)}
-	acknowledged := lost <= max(c.indexed.last, c.store.Acknowledged[c.name])
+	acknowledged := c.open || lost <= max(c.indexed.last, c.store.Acknowledged[c.name])
 	atEnd := isLast && end == len(data)
 	if atEnd && !whole && !acknowledged {
 		return e
@@ -211,7 +217,23 @@ func (c *streamCheck) rewrite(path string, data []byte, edits []edit, damage []D
 		salvaged = append(salvaged, e.with...)
 		at = e.to
 	}
-	return disk.WriteFile(path, append(salvaged, data[at:]...))
+	salvaged = append(salvaged, data[at:]...)
+	if c.open {
+		return overwrite(path, salvaged)
+	}
+	return disk.WriteFile(path, salvaged)
+}
+
+func overwrite(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err == nil {
+		err = file.Truncate(int64(len(data)))
+	}
+	return errors.Join(err, file.Sync(), file.Close())
 }
 
 // readBlock returns a file's contents, which are valid until the next call.
