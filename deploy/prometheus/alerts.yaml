@@ -17,6 +17,10 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations: {summary: "Ingest cannot write the log. Check the disks and NATS."}
+      - alert: WeftLogHasGaps
+        expr: max(weft_log_open_gaps) > 0
+        labels: {severity: critical}
+        annotations: {summary: "The log has lost records. weft verify names them, and weft repair restores them from a backup."}
       - alert: WeftOverloaded
         expr: sum(rate(weft_ingest_overloads_total[5m])) > 0
         for: 15m

@@ -167,7 +167,15 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 // forget and a rotation of the master key. Beside it are that release's backup and export of it.
 // Never write them again: add a folder for a new format.
 func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
-	const fixture = "testdata/format1"
+	opensWhole(t, "testdata/format1")
+}
+
+// testdata/format2 is the same for a log with a gap, which a repair has partly made good.
+func TestALogWithAGapOpensWhole(t *testing.T) {
+	opensWhole(t, "testdata/format2")
+}
+
+func opensWhole(t *testing.T, fixture string) {
 	export, err := os.ReadFile(fixture + "/export.jsonl")
 	if err != nil {
 		t.Fatal(err)
