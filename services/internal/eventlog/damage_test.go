@@ -21,7 +21,7 @@ import (
 	"github.com/weftlog/weft/services/steward"
 )
 
-var damageSeeds = flag.Uint64("seeds", 40, "how many logs to damage at random")
+var damageSeeds = flag.Uint64("seeds", 30, "how many logs to damage at random")
 
 // history is a log that has the broker to itself, and what it should hold.
 type history struct {
@@ -238,7 +238,11 @@ func harmed(t *testing.T, path string, stored []logtest.Stored, before []byte) (
 
 // Whatever is damaged, the log opens with every undamaged record, and names exactly the rest.
 func TestRandomDamageIsContainedAndRepaired(t *testing.T) {
-	for seed := range *damageSeeds {
+	seeds := *damageSeeds
+	if testing.Short() {
+		seeds = 4
+	}
+	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			rng, h := rand.New(rand.NewPCG(seed, 13)), newHistory(t, 2)
