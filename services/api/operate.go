@@ -163,6 +163,10 @@ func (a *API) postVerify(r *request) (any, error) {
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
+	partitions := a.Pipeline.Log.Partitions()
+	if len(body.Heads) != 0 && len(body.Heads) != partitions {
+		return nil, badRequest("heads: the log has %d partitions, but %d heads were given", partitions, len(body.Heads))
+	}
 	return a.Pipeline.Log.Verify(r.ctx, body.Heads...)
 }
 

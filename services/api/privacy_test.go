@@ -54,7 +54,15 @@ func TestWhatIsWrittenAboutAPrivateMemoryIsPrivate(t *testing.T) {
 		}
 		events = append(events, fix)
 	}
+	// This stay is all shared, but for its place's name.
+	for i := range 20 {
+		fix := of("phone/mei", fmt.Sprint("later", i), "", &event.LocationFix{Lat: 32, Lon: 121.4})
+		fix.Time = noon.AddDate(0, 0, 5).Add(time.Duration(i) * 2 * time.Minute)
+		events = append(events, fix)
+	}
+	events = append(events, of("phone/mei", "zone", event.Private, &event.LocationZone{Place: "Hope Clinic", Lat: 32, Lon: 121.4, RadiusM: 100}))
 	s.Publish("home", events...)
+	named := call("mei", "GET", "scenes?kind=stay", "").Get("items.1.id").Str
 	stay := call("mei", "GET", "scenes?kind=stay", "").Get("items.0.id").Str
 	fact := call("mei", "GET", "facts?property=diagnosis", "").Get("items.0.id").Str
 	call("mei", "POST", "documents", `{"document":"zqsecret","heading":"Plan","text":"x","private":true}`)
@@ -76,6 +84,13 @@ func TestWhatIsWrittenAboutAPrivateMemoryIsPrivate(t *testing.T) {
 		{"mei", "feedback", `{"memory":"` + stay + `","text":"At the zqsecret"}`, true},
 		{"mei", "feedback", `{"action":"retract","entity":"mei","property":"likes","was":"zqsecret"}`, true},
 		{"owner", "feedback", `{"entity":"mei","property":"diagnosis","was":"zqsecret","value":"none"}`, true},
+		{"mei", "feedback", `{"action":"pin","memory":"` + named + `"}`, true},
+		{"mei", "feedback", `{"entity":"me","property":"diagnosis","value":"mild"}`, true},
+		{"mei", "feedback", `{"text":"Never bring up Zqsecret."}`, true},
+		{"mei", "documents", `{"document":"house","heading":"See","text":"` + fact + ` is wrong"}`, true},
+		{"owner", "feedback", `{"entity":"Hope Clinic","property":"address","value":"1 Elm St"}`, true},
+		{"owner", "documents", `{"document":"zqsecret","heading":"Plan:","text":"y"}`, true},
+		{"owner", "runs", `{"skill":"zqsecret","version":"` + version + `"}`, true},
 		{"mei", "use", `{"memories":["` + stay + `"]}`, true},
 		{"mei", "use", `{"memories":["skill zqsecret"]}`, true},
 		{"mei", "documents", `{"document":"zqsecret","heading":"Another","text":"x"}`, true},
@@ -138,6 +153,10 @@ func TestWhatIsWrittenAboutAPrivateMemoryIsPrivate(t *testing.T) {
 			{&event.FactStated{Entity: "household", Property: "timezone", Value: "Asia/Tokyo"}, false},
 			{&event.FactStated{Entity: "Household", Property: "home", Value: "Paris"}, false},
 			{&event.Feedback{Action: event.Correct, Target: "fact", Entity: "household", Property: "timezone", Value: "Asia/Tokyo"}, false},
+			{&event.FactStated{Entity: "household", Property: "alias", Value: "fam"}, false},
+			{&event.FactStated{Entity: "fam", Property: "same_as", Value: "household"}, false},
+			{&event.FactStated{Entity: "Home", Property: "name", Value: "Prison"}, false},
+			{&event.LocationVisit{Place: "Home", End: noon}, false},
 			{&event.LocationZone{Place: "Gym", Lat: 1, Lon: 1, RadiusM: 100}, true},
 			{&event.FactStated{Entity: "ann", Property: "timezone", Value: "Asia/Tokyo"}, true},
 		} {

@@ -19,29 +19,48 @@ import (
 // background is what it takes, beyond an event itself, to decide whether it goes. Each part is read
 // on first use, so a plain forget works while ClickHouse is down or deriving has stopped.
 type background struct {
+	evidence func() ([]*model.Evidence, error)
 	schedule func() (*schedule, error)
-	// graphs is by viewer.
-	graphs func() (map[string]*graph.Graph, error)
+	// graphs is by viewer. former also has what edits and deletions took back, and is nil if that is nothing.
+	graphs, former func() (map[string]*graph.Graph, error)
 }
 
 // background reads the evidence up to a position or, given zero, all of it.
 func (s *Steward) background(ctx context.Context, household string, until event.Position) background {
-	evidence := sync.OnceValues(func() ([]*model.Evidence, error) { return s.sparseEvidence(ctx, household, until) })
-	return background{
-		schedule: sync.OnceValues(func() (*schedule, error) {
-			sparse, err := evidence()
-			return newSchedule(sparse), err
-		}),
-		graphs: sync.OnceValues(func() (map[string]*graph.Graph, error) {
-			sparse, err := evidence()
-			if err != nil {
-				return nil, err
-			}
-			scenes, err := s.Store.GraphScenes(ctx, household)
-			history := memory.History{Evidence: sparse, Scenes: scenes}
-			return history.Graphs(), err
-		}),
-	}
+	return newBackground(
+		func() ([]*model.Evidence, error) { return s.sparseEvidence(ctx, household, until) },
+		func() (map[string][]*model.Scene, error) { return s.Store.GraphScenes(ctx, household) })
+}
+
+func newBackground(readEvidence func() ([]*model.Evidence, error), readScenes func() (map[string][]*model.Scene, error)) background {
+	b := background{evidence: sync.OnceValues(readEvidence)}
+	b.schedule = sync.OnceValues(func() (*schedule, error) {
+		evidence, err := b.evidence()
+		return newSchedule(evidence), err
+	})
+	b.graphs = sync.OnceValues(func() (map[string]*graph.Graph, error) {
+		evidence, err := b.evidence()
+		if err != nil {
+			return nil, err
+		}
+		scenes, err := readScenes()
+		history := memory.History{Evidence: evidence, Scenes: scenes}
+		return history.Graphs(), err
+	})
+	b.former = sync.OnceValues(func() (map[string]*graph.Graph, error) {
+		evidence, err := b.evidence()
+		if err != nil || len(newSchedule(evidence).outdated) == 0 {
+			return nil, err
+		}
+		var history memory.History
+		for _, e := range evidence {
+			standalone := *e
+			standalone.Item = ""
+			history.Evidence = append(history.Evidence, &standalone)
+		}
+		return history.Graphs(), nil
+	})
+	return b
 }
 
 // sparseEvidence reads from the log the events that make a household's settings, calendar and graph.

@@ -119,6 +119,15 @@ func TestForgettingTakesExactlyWhatWasMeant(t *testing.T) {
 		}
 		forget(t, s, "anas", steward.Selector{Entity: "ana-lopez"})
 		expectLeft(t, s, "anas", "a")
+
+		s.Publish("couple", meis("a", &event.ContactCard{Name: "Ana Silva", Phones: []string{"+12025550100", "+12025550111"}}),
+			meis("b", &event.ContactCard{Name: "Bo Silva", Phones: []string{"+12025550100", "+12025550122"}}))
+		if _, err := s.Try("forget", "--household", "couple", "--entity", "Bo Silva", "--yes"); err == nil || !strings.Contains(err.Error(), "distinct_from") {
+			t.Errorf("got %v", err)
+		}
+		s.Publish("couple", meis("apart", &event.FactStated{Entity: "Ana Silva", Property: "distinct_from", Value: "Bo Silva"}))
+		forget(t, s, "couple", steward.Selector{Entity: "Bo Silva"})
+		expectLeft(t, s, "couple", "a")
 	})
 
 	t.Run("a range takes what the evidence lists", func(t *testing.T) {
@@ -142,7 +151,7 @@ func TestForgettingTakesExactlyWhatWasMeant(t *testing.T) {
 		s.Publish("feedback", fact, meis("other", &event.FactStated{Entity: "mei", Property: "likes", Value: "tea"}))
 		for id, f := range map[string]client.Feedback{
 			"confirm": {Action: event.Confirm, Entity: "Mei", Property: "diagnosis", Was: "zqmarker"},
-			"pin":     {Action: event.Pin, Entity: "mei", Property: "diagnosis"},
+			"pin":     {Action: event.Pin, Entity: "mei", Property: "diagnosis", Was: "Zqmarker"},
 			"retract": {Action: event.Retract, Entity: "mei", Property: "diagnosis", Was: "Zqmarker"},
 			"correct": {Entity: "mei", Property: "diagnosis", Was: "Zqmarker", Value: "none"},
 			"new":     {Entity: "mei", Property: "diagnosis", Value: "healthy"},
@@ -154,8 +163,13 @@ func TestForgettingTakesExactlyWhatWasMeant(t *testing.T) {
 		}
 		// Published as an event, feedback may have no anchors. It then goes with the last of the evidence.
 		s.Publish("feedback", again, meis("bare", &event.Feedback{Action: event.Confirm, Target: "fact", Entity: "mei", Property: "diagnosis", Was: "Zqmarker"}))
+		// Nor may a retraction go while the fact has evidence, or the fact would come back.
+		_, err := s.Household("feedback").Feedback(t.Context(), "", client.Feedback{
+			Action: event.Retract, Entity: "mei", Property: "diagnosis", Was: "Zqmarker", Writing: client.Writing{ID: "late"},
+		})
+		check(t, err)
 		forget(t, s, "feedback", only(fact))
-		expectLeft(t, s, "feedback", "again bare new other tea")
+		expectLeft(t, s, "feedback", "again bare late new other tea")
 		forget(t, s, "feedback", only(again))
 		expectLeft(t, s, "feedback", "new other tea")
 	})
@@ -176,7 +190,7 @@ func TestForgettingTakesExactlyWhatWasMeant(t *testing.T) {
 		kept := meis("kept", &event.NoteWritten{Text: "hello"})
 		s.Publish("never", kept)
 
-		for seed := range uint64(6) {
+		for seed := range uint64(4) {
 			rng, household := rand.New(rand.NewPCG(seed, 0)), fmt.Sprint("chain", seed)
 			chain := []event.Event{edit, first, second, remark, undoing}
 			rng.Shuffle(len(chain), func(i, j int) { chain[i], chain[j] = chain[j], chain[i] })

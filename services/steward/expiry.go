@@ -57,7 +57,7 @@ func (x *expiry) verdictOf(typ string, at time.Time) verdict {
 		return expires
 	case typ == event.TypeLocationZone || typ == event.TypeContactCard:
 		return stays
-	case typ == event.TypeFactStated || typ == event.TypeCalendarEntry:
+	case typ == event.TypeFactStated || typ == event.TypeFeedback || typ == event.TypeCalendarEntry:
 		return expiresUnlessSpared
 	}
 	return expires
@@ -75,17 +75,14 @@ func (x *expiry) expired(e *event.Event) (bool, error) {
 	return !x.spares(evidenceOf(e), schedule), nil
 }
 
-// spares reports whether an old fact or calendar entry still bears on the time that is kept.
+// spares reports whether an old fact, correction or calendar entry still bears on the time that is kept.
 func (x *expiry) spares(e *model.Evidence, s *schedule) bool {
 	if e.Deleted || s.outdated[e.Ref] {
 		return false
 	}
-	if fact, ok := e.Data.(*event.FactStated); ok {
-		return graph.Governs(fact)
-	}
 	timing, ok := s.timingOf(e)
 	if !ok {
-		return false
+		return graph.Governs(e.Data)
 	}
 	// Without its exceptions, a series would bring back the instances that were cancelled.
 	key, inSeries := timing.Series()

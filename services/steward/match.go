@@ -23,7 +23,9 @@ type matcher struct {
 	background
 	events, included map[event.Ref]bool
 	place, entity    *mention.Subject
-	expiry           *expiry
+	// These are the same names, as earlier revisions of cards and zones had them.
+	formerPlace, formerEntity *mention.Subject
+	expiry                    *expiry
 }
 
 // matcher looks a selector's names up. An error names only the people whom the viewer can see.
@@ -52,17 +54,37 @@ func newMatcher(s Selector, b background, now time.Time) (*matcher, error) {
 	if s.Place == "" && s.Entity == "" {
 		return m, nil
 	}
-	graphs, err := b.graphs()
-	if err != nil {
+	if err := m.lookUp(); err != nil {
 		return nil, fmt.Errorf("look the name up: %w", err)
 	}
-	if s.Place != "" {
-		m.place = mention.Place(graphs, s.Place)
-	}
-	if s.Entity != "" {
-		m.entity = mention.Entity(graphs, s.Entity)
-	}
 	return m, nil
+}
+
+func (m *matcher) lookUp() error {
+	graphs, err := m.graphs()
+	if err != nil {
+		return err
+	}
+	former, err := m.former()
+	if err != nil {
+		return err
+	}
+	if m.Place != "" {
+		m.place = mention.Place(graphs, m.Place)
+	}
+	if m.Place != "" && former != nil {
+		m.formerPlace = mention.Place(former, m.Place)
+	}
+	if m.Entity == "" {
+		return nil
+	}
+	if former != nil {
+		m.formerEntity = mention.Entity(former, m.Entity)
+	}
+	m.entity = mention.Entity(graphs, m.Entity)
+	evidence, err := m.evidence()
+	m.entity.LearnNumbers(evidence)
+	return err
 }
 
 func setOf(refs []event.Ref) map[event.Ref]bool {
@@ -76,6 +98,12 @@ func setOf(refs []event.Ref) map[event.Ref]bool {
 func (m *matcher) checkOnePerson(viewer string) error {
 	if m.entity == nil {
 		return nil
+	}
+	// Giving the id is how to say that they are indeed one.
+	id, names := m.entity.Conflated("")
+	if names != nil && id != m.Entity {
+		return fmt.Errorf("%w: entity: the cards %q and %q count as one person, because they share a number or an email address; "+
+			"to forget both, give the id %q, or else first state that one is distinct_from the other", ErrSelector, names[0], names[1], id)
 	}
 	people := m.entity.People()
 	if len(people) < 2 {
@@ -117,7 +145,7 @@ func (m *matcher) entities(viewer string) []event.Entity {
 
 func (m *matcher) search(log *eventlog.Log, household string) *search {
 	s := newSearch(log, household, m.match)
-	s.expiring, s.graphs = m.expiry != nil, m.graphs
+	s.expiring, s.background = m.expiry != nil, &m.background
 	return s
 }
 
@@ -142,10 +170,10 @@ func (m *matcher) match(e *event.Event, at event.Position) (mention.Match, error
 		found = found.And(mention.Match{Level: mention.Sure, Why: "it is older than its rule allows"})
 	}
 	if m.place != nil {
-		found = found.And(m.place.At(e))
+		found = found.And(nowOrFormerly(e, (*mention.Subject).At, m.place, m.formerPlace))
 	}
 	if m.entity != nil {
-		found = found.And(m.entity.About(e))
+		found = found.And(nowOrFormerly(e, (*mention.Subject).About, m.entity, m.formerEntity))
 	}
 
 	if found.Level == mention.Doubtful && (m.IncludeDoubtful || m.included[e.Ref()]) {
@@ -153,6 +181,15 @@ func (m *matcher) match(e *event.Event, at event.Position) (mention.Match, error
 	}
 	found.Why = cmp.Or(found.Why, "it meets every condition")
 	return found, nil
+}
+
+// nowOrFormerly doubts what only an earlier revision supports: the edit may have mended a mistake.
+func nowOrFormerly(e *event.Event, ask func(*mention.Subject, *event.Event) mention.Match, now, former *mention.Subject) mention.Match {
+	found := ask(now, e)
+	if found.Level != mention.None || former == nil {
+		return found
+	}
+	return ask(former, e).AtMostDoubtful("only by a card, zone or note that has since been edited")
 }
 
 // meetsPlainConditions checks those that can never be in doubt.

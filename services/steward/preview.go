@@ -201,11 +201,12 @@ func (d *describer) add(entry *eventlog.Entry) error {
 func (d *describer) count(e *event.Event, entry *eventlog.Entry) {
 	d.Types[e.Type]++
 	d.Sources[e.Source]++
-	if d.First.IsZero() || e.Time.Before(d.First) {
-		d.First = e.Time
+	at := When(e)
+	if d.First.IsZero() || at.Before(d.First) {
+		d.First = at
 	}
-	if d.Last.IsZero() || e.Time.After(d.Last) {
-		d.Last = e.Time
+	if d.Last.IsZero() || at.After(d.Last) {
+		d.Last = at
 	}
 	if len(d.Sample) < sampleSize {
 		d.Sample = append(d.Sample, slices.Clone(entry.JSON))

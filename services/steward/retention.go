@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/store"
@@ -63,6 +64,11 @@ func (s *Steward) expireOne(ctx context.Context, household string) error {
 	due, err := s.anyExpired(ctx, household, rules)
 	if err != nil || !due {
 		return err
+	}
+	// What is lost may be the very rules that lifted these.
+	if slices.ContainsFunc(s.Log.Gaps(household), eventlog.Gap.Open) {
+		s.Logger.Warn("retention is paused until weft repair has been run, because the log has a gap", "household", household)
+		return nil
 	}
 	_, err = s.Forget(ctx, household, Selector{Expire: rules})
 	return err

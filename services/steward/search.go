@@ -1,6 +1,7 @@
 package steward
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -21,8 +22,8 @@ type search struct {
 	expiring bool
 	// known is a ledger to apply, with all that it covers. It names its own items.
 	known []eventlog.Identity
-	// graphs, if set, tell what feedback without anchors rests on.
-	graphs func() (map[string]*graph.Graph, error)
+	// background, if set, tells what feedback without anchors rests on.
+	background *background
 
 	at eventlog.Checkpoint
 	// position is how far it has read.
@@ -99,21 +100,20 @@ func (s *search) consider(e *event.Event, entry *eventlog.Entry) (err error) {
 
 func (s *search) basisOf(e *event.Event) ([]eventlog.Identity, error) {
 	feedback, _ := evidenceOf(e).Data.(*event.Feedback)
-	if s.graphs == nil || feedback == nil || feedback.Property == "" {
+	if s.background == nil || feedback == nil || feedback.Property == "" {
 		return nil, nil
 	}
-	graphs, err := s.graphs()
-	if err != nil {
-		return nil, err
-	}
-	g := graphs[""]
-	if e.Visibility == event.Private && graphs[e.Person] != nil {
-		g = graphs[e.Person]
-	}
-	refs := g.Basis(feedback)
-	// Shared feedback may speak of a fact that only its author could see.
-	if refs == nil && graphs[e.Person] != nil {
-		refs = graphs[e.Person].Basis(feedback)
+	var refs []event.Ref
+	for _, read := range []func() (map[string]*graph.Graph, error){s.background.graphs, s.background.former} {
+		graphs, err := read()
+		if err != nil {
+			return nil, err
+		}
+		// Even shared feedback may speak of a fact that only its author could see.
+		g := cmp.Or(graphs[e.Person], graphs[""])
+		if g != nil && refs == nil {
+			refs = g.Basis(feedback)
+		}
 	}
 	var basis []eventlog.Identity
 	for _, ref := range refs {

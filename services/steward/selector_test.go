@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/mention"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
@@ -22,10 +20,9 @@ func expect(t *testing.T, events []event.Event, selector Selector, want string) 
 	for _, e := range events {
 		evidence = append(evidence, evidenceOf(&e))
 	}
-	m, err := newMatcher(selector, background{
-		schedule: func() (*schedule, error) { return newSchedule(evidence), nil },
-		graphs:   func() (map[string]*graph.Graph, error) { return (&memory.History{Evidence: evidence}).Graphs(), nil },
-	}, noon)
+	m, err := newMatcher(selector, newBackground(
+		func() ([]*model.Evidence, error) { return evidence, nil },
+		func() (map[string][]*model.Scene, error) { return nil, nil }), noon)
 	if err = errors.Join(err, selector.Validate()); err != nil {
 		t.Fatal(err)
 	}
@@ -103,6 +100,20 @@ func revised(e event.Event, item string, revision int64) event.Event {
 	return e
 }
 
+func TestWhatTheGraphDoesNotSayIsDoubtful(t *testing.T) {
+	card := func(id, phone string, revision int64) event.Event {
+		return revised(event.New("phone/mei", id, noon, &event.ContactCard{Name: "Ann Lee", Phones: []string{phone}}), "ann", revision)
+	}
+	call := func(id, with string) event.Event {
+		return event.New("phone/mei", id, noon, &event.CallLogged{With: with})
+	}
+	expect(t, []event.Event{
+		card("old-card", "+12025550100", 1), card("card", "+12025550111", 2),
+		call("old-number", "+12025550100"), call("number", "+12025550111"), call("thread", "202 555 0122"), call("stranger", "+12025550133"),
+		event.New("phone/mei", "sms", noon, &event.MessageText{From: "Ann Lee", Conversation: "+12025550122", Text: "hi"}),
+	}, Selector{Entity: "Ann Lee"}, "old-card card old-number? number thread? sms")
+}
+
 func TestARangeTakesCalendarEntriesByWhenTheyTakePlace(t *testing.T) {
 	january := noon.AddDate(0, -6, 0)
 	events := []event.Event{
@@ -121,11 +132,13 @@ func TestARangeTakesCalendarEntriesByWhenTheyTakePlace(t *testing.T) {
 		entry("whole-series", january, event.CalendarEntry{Start: "2026-07-10T12:00:00Z", RRule: "FREQ=HOURLY;COUNT=2"}),
 		revised(entry("moved-from", january, event.CalendarEntry{Start: "2026-07-10T13:00:00Z"}), "moved", 1),
 		revised(entry("moved-to", january, event.CalendarEntry{Start: "2026-08-10T13:00:00Z"}), "moved", 2),
+		entry("trip", january, event.CalendarEntry{Start: "2026-01-01", End: "2027-01-01"}),
+		entry("cancelled", january, event.CalendarEntry{Start: "2026-07-10T13:00:00Z", RecurrenceID: "2026-07-10T13:00:00Z", Status: "CANCELLED"}),
 		// An end in its data makes no interval of a type that has none.
 		{Source: "phone/mei", ID: "custom", Type: "x.lease", Time: noon.Add(-time.Hour), Data: []byte(`{"end":"2027-01-01T00:00:00Z"}`)},
 		event.New("phone/mei", "endless-visit", january, &event.LocationVisit{End: noon.AddDate(1, 0, 0)}),
 	}
-	expect(t, events, Selector{From: noon, To: noon.Add(2 * time.Hour)}, "lunch written-later local-day only-written? weekly? whole-series moved-from?")
+	expect(t, events, Selector{From: noon, To: noon.Add(2 * time.Hour)}, "lunch written-later local-day only-written? weekly? whole-series moved-from? trip? cancelled?")
 }
 
 func TestRetentionSparesWhatGovernsTheRest(t *testing.T) {
@@ -135,6 +148,7 @@ func TestRetentionSparesWhatGovernsTheRest(t *testing.T) {
 		event.New("phone/mei", "zone", old, &event.LocationZone{Place: "Home"}),
 		event.New("phone/mei", "card", old, &event.ContactCard{Name: "Ann"}),
 		event.New("phone/mei", "timezone", old, &event.FactStated{Entity: "household", Property: "timezone", Value: "UTC"}),
+		event.New("phone/mei", "correction", old, &event.Feedback{Action: event.Correct, Target: "fact", Entity: "household", Property: "timezone", Value: "Asia/Tokyo"}),
 		event.New("phone/mei", "merge", old, &event.FactStated{Entity: "ann", Property: "same_as", Value: "Annie"}),
 		event.New("phone/mei", "liking", old, &event.FactStated{Entity: "ann", Property: "likes", Value: "tea"}),
 		entry("past", old, event.CalendarEntry{Start: "2026-06-01T09:00:00Z"}),

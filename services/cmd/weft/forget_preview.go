@@ -164,7 +164,7 @@ func (out previewPrinter) matches(list steward.Matches) {
 		if err != nil {
 			continue
 		}
-		out.line("%s  %s:%s  %s: %s", minute(e.Time), e.Source, e.ID, e.Type, m.Why)
+		out.line("%s  %s:%s  %s: %s", minute(steward.When(&e)), e.Source, e.ID, e.Type, m.Why)
 		out.line("    %s", out.clip(gist(e)))
 	}
 	if more := list.Total - len(list.Items); more > 0 {
@@ -179,7 +179,12 @@ func gist(e event.Event) string {
 	evidence := model.NewEvidence(e, 0, time.Time{})
 	said := strings.ReplaceAll(text.Of(evidence), "\n", " | ")
 	if entry, ok := evidence.Data.(*event.CalendarEntry); ok {
-		said = strings.TrimSpace(entry.Start+" "+entry.RRule) + " | " + said
+		if entry.End != "" {
+			said = "until " + entry.End + " | " + said
+		}
+		if entry.RRule != "" {
+			said = entry.RRule + " | " + said
+		}
 	}
 	if e.Type == event.TypeInference {
 		said = "" // Its facts are not part of its text.

@@ -7,11 +7,10 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// maxAnchors keeps feedback on a property with very many values within an event's size.
-const maxAnchors = 64
-
 // Prepare readies the events that a route has drafted. It does what Protect does, and anchors feedback
-// that names a fact by entity and property, so that it is forgotten with that fact's evidence.
+// that names a fact by entity and property, so that it is forgotten with that fact's only
+// evidence. A fact that has more gets no anchors: losing one would undo a retraction, and bring the
+// fact back. A forget takes such feedback with the last of the evidence.
 func (r Reviewer) Prepare(ctx context.Context, request Request) error {
 	v := r.begin(ctx, request)
 	if err := v.protect(); err != nil {
@@ -41,9 +40,10 @@ func (v *review) anchor(e *event.Event) error {
 	}
 	// A request that is repeated finds its own event among the evidence.
 	basis := slices.DeleteFunc(g.Basis(f), func(ref event.Ref) bool { return ref == e.Ref() })
-	for _, ref := range basis[:min(len(basis), maxAnchors)] {
-		f.Anchors = append(f.Anchors, event.Anchor{Ref: ref})
+	if len(basis) != 1 {
+		return nil
 	}
+	f.Anchors = []event.Anchor{{Ref: basis[0]}}
 	e.Data = event.New(e.Source, e.ID, e.Time, f).Data
 	return nil
 }

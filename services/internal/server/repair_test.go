@@ -290,3 +290,28 @@ func TestAdviceWorksWhenItIsFollowed(t *testing.T) {
 	f.write(home, "secret")
 	f.holds(home, "kept")
 }
+
+func TestRetentionPausesWhileItsLatestRulesMayBeLost(t *testing.T) {
+	f := startFolder(t)
+	rules := func(id string, rules ...event.RetentionRule) event.Position {
+		return f.Publish(home, event.New("assistant/weft", id, time.Now(), &event.RetentionChosen{Rules: rules}))
+	}
+	rules("strict", event.RetentionRule{Type: "note.written", Days: 1})
+	lifted := rules("lifted")
+	f.Publish(home, event.New("phone/mei", "old", time.Now().AddDate(0, 0, -10), &event.NoteWritten{Text: "x"}))
+	f.Stop()
+	logtest.Spoil(t, f.block(homeLog), lifted.Seq())
+	f.remove(f.path("clickhouse"))
+
+	// Retention runs at each start, and the first may come before the archive has been filled.
+	f.Restart()
+	f.Digest(home)
+	f.Stop()
+	f.Restart()
+	for deadline := time.Now().Add(time.Minute); !strings.Contains(f.Log(), "retention is paused"); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("retention did not pause")
+		}
+	}
+	f.holds(home, "strict", "old")
+}

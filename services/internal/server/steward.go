@@ -30,8 +30,11 @@ func (s *Server) startSteward(context.Context) error {
 
 // cover needs only the log, so ingest can use it before the steward has started.
 func (s *Server) cover(ctx context.Context, household string, dropped []eventlog.Identity) error {
-	_, err := steward.Cover(ctx, s.log, household, dropped)
-	return err
+	if _, err := steward.Cover(ctx, s.log, household, dropped); err != nil {
+		return err
+	}
+	// This copies them to the ledger's folder, which a restore reads.
+	return s.log.FinishForget(ctx, s.log.PartitionOf(household))
 }
 
 func (s *Server) reviewer() feedback.Reviewer {

@@ -18,11 +18,19 @@ func TimingOf(e *model.Evidence, s *model.Setting) (Timing, bool) {
 	if en != nil && en.rule != nil {
 		en.exclude(en.data.ExDates)
 	}
+	if en != nil && en.rule == nil {
+		// Memory cuts a very long entry short, but it still takes place until its end.
+		end, _, _ := ParseTime(en.data.End, en.zone)
+		en.to = max(en.to, end.Unix())
+	}
 	return Timing{en}, en != nil
 }
 
 // Start is that of the entry's first instance.
 func (t Timing) Start() time.Time { return t.entry.start }
+
+// End is that of an entry that does not recur.
+func (t Timing) End() time.Time { return time.Unix(t.entry.to, 0) }
 
 // Recurs reports whether the entry is a series.
 func (t Timing) Recurs() bool { return t.entry.rule != nil }
@@ -38,6 +46,12 @@ func (t Timing) Series() (SeriesKey, bool) {
 
 // Overlaps reports whether an instance overlaps the half-open range. A zero time leaves its end open.
 func (t Timing) Overlaps(from, to time.Time) bool {
+	overlaps := func(start, end time.Time) bool {
+		return (to.IsZero() || start.Before(to)) && (end.After(from) || !start.Before(from))
+	}
+	if !t.Recurs() {
+		return overlaps(t.Start(), t.End())
+	}
 	lo := t.entry.from
 	if !from.IsZero() {
 		lo = max(lo, from.Unix())
@@ -51,7 +65,7 @@ func (t Timing) Overlaps(from, to time.Time) bool {
 	}
 	found := false
 	t.entry.instances(lo, hi, func(start, end time.Time) bool {
-		found = (to.IsZero() || start.Before(to)) && (end.After(from) || !start.Before(from))
+		found = overlaps(start, end)
 		return !found
 	})
 	return found

@@ -42,6 +42,9 @@ func (g *Graph) Resolve(name string) *event.Entity {
 	return g.entities[g.directory.idOf(strings.TrimSpace(name))]
 }
 
+// IsMember reports whether an entity is a member of the household.
+func (g *Graph) IsMember(e *event.Entity) bool { return g.members[e.ID] }
+
 // IsListed reports whether an entity is a member or has a card, rather than being only a name that came up.
 func (g *Graph) IsListed(e *event.Entity) bool { return g.directory.keys[e.ID] != nil }
 
@@ -58,8 +61,11 @@ func (g *Graph) Find(name string) []*event.Entity {
 	}
 
 	relatives := map[string]bool{}
-	if owner, word, ok := strings.Cut(key, "'s-"); ok && g.Resolve(owner) != nil {
-		relatives = g.relativesOf(g.Resolve(owner).ID, relations[word])
+	for _, possessive := range []string{"'s-", "的"} {
+		owner, word, found := strings.Cut(key, possessive)
+		if found && g.Resolve(owner) != nil {
+			relatives = g.relativesOf(g.Resolve(owner).ID, relations[word])
+		}
 	}
 	answers := func(other string) bool { return keyOf(other) == key }
 	return slices.DeleteFunc(slices.Clone(g.Entities), func(e *event.Entity) bool {
@@ -80,6 +86,33 @@ func (g *Graph) relativesOf(owner, relation string) map[string]bool {
 		}
 	}
 	return ids
+}
+
+// Conflated returns the names of two of an entity's cards that look like different people's, or nil.
+// Those have unrelated names, and each has a number or an email address that the other lacks.
+func (g *Graph) Conflated(e *event.Entity) []string {
+	var claims []Claim
+	for _, c := range g.claims {
+		if c.card != nil && g.directory.cards[c.ref].root().id == e.ID {
+			claims = append(claims, c)
+		}
+	}
+	for i, a := range claims {
+		for _, b := range claims[:i] {
+			one, other := g.directory.cards[a.ref], g.directory.cards[b.ref]
+			if one.looksApartFrom(other) && other.looksApartFrom(one) && g.timelines[topic{e.ID, propSameAs}] == nil {
+				return []string{b.card.Name, a.card.Name}
+			}
+		}
+	}
+	return nil
+}
+
+func (k *card) looksApartFrom(other *card) bool {
+	sameHandle := k.handle != "" && k.handle == other.handle
+	isRole := strings.Contains(k.name, "/")
+	related := sameHandle || isRole || strings.Contains(other.name, k.name) || slices.Contains(other.aliases, k.name)
+	return !related && slices.ContainsFunc(k.addresses, func(address string) bool { return !slices.Contains(other.addresses, address) })
 }
 
 // Profile gathers what identifies one of the graph's entities.
@@ -110,6 +143,8 @@ func (g *Graph) Profile(e *event.Entity) Profile {
 			}
 		}
 	}
+	// A name that was cut is there in full too, and its beginning may be another's.
+	p.Names = slices.DeleteFunc(p.Names, func(name string) bool { return strings.HasSuffix(name, "…") && slices.Contains(listed, name) })
 	slices.Sort(p.Names)
 	p.Names = slices.Compact(p.Names)
 	return p

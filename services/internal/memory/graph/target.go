@@ -9,18 +9,16 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// SpeaksOfFacts reports whether feedback could have Targets.
-func SpeaksOfFacts(f *event.Feedback) bool {
-	body := f.Text[:min(len(f.Text), maxReadBytes)]
-	return f.Property != "" || len(readEnglish(body)) > 0 || len(readChinese(body)) > 0
-}
-
 // Targets lists the facts that feedback speaks of, by its fields or in its text. It is generous:
 // a property is found in any spelling, and a value that no fact has stands for all of them.
 func (g *Graph) Targets(e *model.Evidence, f *event.Feedback) []*event.Fact {
 	var targets []*event.Fact
 	if f.Property != "" {
-		targets = g.factsOf(g.directory.idOf(strings.TrimSpace(f.Entity)), f.Property)
+		entity := strings.TrimSpace(f.Entity)
+		if selves[keyOf(entity)] || keyOf(entity) == "i" {
+			entity = e.Person
+		}
+		targets = g.factsOf(g.directory.idOf(entity), f.Property)
 		if named := withValue(targets, f.Was, f.Value); named != nil {
 			targets = named
 		}

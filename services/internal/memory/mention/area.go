@@ -43,7 +43,7 @@ func (a *area) holds(lat, lon float64) Match {
 		m := sure("it lies within the place")
 		nearer := func(other *event.Entity) bool { return distanceM(other, lat, lon) < min(fromCentre, other.RadiusM) }
 		if slices.ContainsFunc(a.neighbours, nearer) {
-			m = m.atMostDoubtful("nearer to another")
+			m = m.AtMostDoubtful("nearer to another")
 		}
 		best = best.Or(m)
 	}

@@ -63,7 +63,7 @@ func eachField(eventType, key string, value gjson.Result, visit func(field)) {
 	case r == technical:
 	case value.Type == gjson.String:
 		visit(field{r, key, value.Str})
-	case value.Type == gjson.Number && (key == "value" || key == "was"):
+	case value.Type == gjson.Number && mayBePhone(eventType, key):
 		visit(field{r, key, value.Raw}) // A phone number may have been typed as one.
 	case value.IsArray():
 		for _, element := range value.Array() {
@@ -77,18 +77,20 @@ func eachField(eventType, key string, value gjson.Result, visit func(field)) {
 	}
 }
 
+func mayBePhone(eventType, key string) bool {
+	return strings.Contains(key, "phone") || eventType == event.TypeFactStated || eventType == event.TypeFeedback
+}
+
 // About says whether an event belongs to the subject, refers to it, names it or lies within it.
 func (s *Subject) About(e *event.Event) Match {
 	switch {
-	case s.members[e.Person]:
+	case e.Person != "" && s.members[e.Person]:
 		return sure("it is their own event")
 	case s.devices[e.Source]:
 		return sure("it comes from that device")
-	case e.Person == "" && s.ownsDevice(e.Source):
-		return sure("it comes from their device")
 	}
 	data := gjson.ParseBytes(e.Data)
-	best := s.at(e, data)
+	best := s.at(e, data).Or(s.byDevice(e))
 	eachField(e.Type, "", data, func(f field) {
 		if best.Level == Sure || f.role == location {
 			return
@@ -104,13 +106,24 @@ func (s *Subject) About(e *event.Event) Match {
 	return best
 }
 
+func (s *Subject) byDevice(e *event.Event) Match {
+	if e.Person != "" || !s.ownsDevice(e.Source) {
+		return Match{}
+	}
+	m := sure("it comes from their device")
+	if e.Type == event.TypeLocationZone || e.Type == event.TypeContactCard || e.Type == event.TypeFactStated {
+		return m.AtMostDoubtful("it may be the whole household's")
+	}
+	return m
+}
+
 // At says whether an event took place at the subject. One that only speaks of it is doubtful.
 func (s *Subject) At(e *event.Event) Match {
 	there := s.at(e, gjson.ParseBytes(e.Data))
 	if there.Level == Sure {
 		return there
 	}
-	return there.Or(s.About(e).atMostDoubtful("the event is not at the place"))
+	return there.Or(s.About(e).AtMostDoubtful("the event is not at the place"))
 }
 
 func (s *Subject) at(e *event.Event, data gjson.Result) Match {
@@ -129,10 +142,10 @@ func (s *Subject) at(e *event.Event, data gjson.Result) Match {
 		if s.evidence[e.Ref()] {
 			return sure("it is the place's zone")
 		}
-		inside = inside.atMostDoubtful("it is the zone of another place")
+		inside = inside.AtMostDoubtful("it is the zone of another place")
 	}
 	if !s.area.near(lat.Num, lon.Num) {
-		named = named.atMostDoubtful("its coordinates are elsewhere")
+		named = named.AtMostDoubtful("its coordinates are elsewhere")
 	}
 	return named.Or(inside)
 }
@@ -185,6 +198,11 @@ func labelOf(key string) string {
 
 // asParty matches a value that is a whole name, which the graph may know.
 func (s *Subject) asParty(f field) Match {
+	// The graph gives a number that two people share to one of them.
+	byAddress := s.byNumber(f.value).Or(s.byEmail(f.value))
+	if byAddress.Level == Doubtful && len(s.shared) > 0 {
+		return byAddress
+	}
 	someoneElse := false
 	for _, viewer := range s.viewers {
 		g := s.graphs[viewer]
@@ -197,7 +215,15 @@ func (s *Subject) asParty(f field) Match {
 	if someoneElse {
 		return Match{}
 	}
-	return s.asName(f.value).Or(s.InText(f.value))
+	within := s.inText(f.value, true)
+	if f.key == "conversation" {
+		_, isNumber := numberOf(f.value)
+		isAddress := !strings.ContainsAny(f.value, " ,") && len(emailsIn(f.value)) == 1
+		if !isNumber && !isAddress {
+			within = within.AtMostDoubtful("others may be in it too")
+		}
+	}
+	return s.asName(f.value).Or(within)
 }
 
 // asLocation matches a place's name, which may be followed by its address.
@@ -205,7 +231,10 @@ func (s *Subject) asLocation(f field) Match {
 	first, _, _ := strings.Cut(f.value, ",")
 	var whole Match
 	if slices.ContainsFunc(s.names, func(n *name) bool { return n.place }) || len(s.Entities) == 0 {
-		whole = s.asName(f.value).Or(s.asName(first))
+		whole = s.asName(f.value).Or(s.asName(first).AtMostDoubtful("that may be another of that name"))
+	}
+	if whole.Level == Doubtful && len(wordsOf(first)) == 1 {
+		return whole
 	}
 	return whole.Or(s.InText(f.value))
 }

@@ -42,8 +42,8 @@ func (m Match) And(other Match) Match {
 	return Match{m.Level, m.Why + "; " + other.Why}
 }
 
-// atMostDoubtful turns a sure match into a doubtful one, and says why.
-func (m Match) atMostDoubtful(but string) Match {
+// AtMostDoubtful turns a sure match into a doubtful one, and says why.
+func (m Match) AtMostDoubtful(but string) Match {
 	if m.Level == Sure {
 		return doubtful(m.Why + ", but " + but)
 	}

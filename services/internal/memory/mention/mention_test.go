@@ -70,9 +70,19 @@ func TestANameThatIsAnOrdinaryWord(t *testing.T) {
 	check(t, "Will Turner", []event.Event{card("Will Turner", "Will")}, expected{
 		sure: append(notes("I ran into Will Turner today", "lunch with will turner", "Ask Will about it", "That is Will's bike", "Turner, Will", "Call Will"),
 			by("mei", &event.MessageText{From: "Will", Text: "hi"}), by("mei", &event.MessageText{To: []string{"WILL TURNER"}, Text: "hi"})),
-		doubtful: notes("Will is late", "I met Will Smith", "Mr Turner rang", "Last Will And Testament", "will Turner come?", "I will. Turner came"),
-		none:     notes("The deed will be signed", "Will you come?", "OK. Will do.", "good will", "I'll be willing", "Sign The Will"),
+		doubtful: notes("Will is late", "I met Will Smith", "Mr Turner rang", "Last Will And Testament", "will Turner come?", "I will. Turner came",
+			"Last Will and Testament is ready", "Please click Will as read", "tell will i said hi", "dinner at will's", "Will Turner Smith called"),
+		none: notes("The deed will be signed", "Will you come?", "OK. Will do.", "good will", "I'll be willing", "Sign The Will", "Sorry, Will be late", "ok 👍 Will call later",
+			"the call will be short"),
 	})
+	check(t, "Will Turner", nil, expected{
+		sure:     notes("Thanks @WillTurner"),
+		doubtful: []event.Event{by("mei", &event.MessageText{From: "Ann", Conversation: "Ann, Bo, Will Turner", Text: "hi"})},
+	})
+	check(t, "Jun", []event.Event{card("Jun")}, expected{sure: notes("Jun came at 5"), none: notes("Due 5 Jun 2026")})
+	check(t, "Ping", []event.Event{card("Ping")}, expected{sure: notes("Ping came"), doubtful: notes("Ping me when you land")})
+	check(t, "Nice", []event.Event{zone("Nice", 43, 5000)}, expected{sure: notes("We flew to Nice"), doubtful: notes("Nice to meet you")})
+	check(t, "Alice", nil, expected{doubtful: []event.Event{by("mei", &event.CallLogged{With: "Alice Smith"})}})
 	check(t, "May Lee", []event.Event{card("May Lee", "May")}, expected{
 		sure: notes("May Lee came"), doubtful: notes("I saw May there"),
 		none: notes("It is on 4 May", "We leave in May", "May I come?", "it may rain", "due May 12"),
@@ -95,6 +105,15 @@ func TestNamesThatOthersShare(t *testing.T) {
 		doubtful: notes("I saw Yuan there"), none: notes("It cost 30 yuan", "Zhang Yuan: hello", "I saw Gao Gong there"),
 	})
 
+	landline := by("mei", &event.CallLogged{With: "202 555 0100"})
+	couple := []event.Event{
+		by("mei", &event.ContactCard{Name: "Ana Silva", Phones: []string{"+12025550100"}}),
+		by("mei", &event.ContactCard{Name: "Bo Silva", Phones: []string{"+12025550100"}}),
+		by("mei", &event.FactStated{Entity: "Ana Silva", Property: "distinct_from", Value: "Bo Silva"}),
+	}
+	check(t, "Ana Silva", couple[2:], expected{sure: couple[:1], doubtful: []event.Event{couple[1], landline}})
+	check(t, "Bo Silva", couple[2:], expected{sure: couple[1:2], doubtful: []event.Event{couple[0], landline}})
+
 	moms := []event.Event{card("Mom"), by("jun", &event.ContactCard{Name: "Mom"})}
 	graphs := graphsOf(moms)
 	if people := mention.Entity(graphs, "Mom").People(); len(people) != 2 {
@@ -109,18 +128,20 @@ func TestNumbersAndAddressesInAnySpelling(t *testing.T) {
 	call := func(with string) event.Event { return by("mei", &event.CallLogged{With: with}) }
 	known := []event.Event{
 		by("mei", &event.ContactCard{Name: "Zorro Vega", Phones: []string{"+1 202 555 0144", "020 7946 0958"}, Emails: []string{"Z.V@gmail.com"}}),
-		by("mei", &event.FactStated{Entity: "Zorro Vega", Property: "address", Value: "12 Elm Street"}),
+		by("mei", &event.FactStated{Entity: "Zorro Vega", Property: "address", Value: "12 Elm Street, Springfield"}),
 	}
 	want := expected{
-		sure: append(notes("ring 202.555.0144 5 times", "电话２０２５５５０１４４。", "it is +44 (0)20 7946 0958", "write to <zv+shop@gmail.com>", "邮箱是z.v@gmail.com"),
+		sure: append(notes("ring 202.555.0144 5 times", "+1 202 555 0100 / 202 555 0144", "电话２０２５５５０１４４。", "it is +44 (0)20 7946 0958", "write to <zv+shop@gmail.com>", "邮箱是z.v@gmail.com"),
 			call("+12025550144"), call("(202) 555-0144"), call("tel:+1-202-555-0144"), call("0012025550144"), call("+442079460958"),
 			call("12025550144@s.whatsapp.net"), call("\u202a+1 202\u2011555\u20110144\u202c"),
 			by("mei", &event.CalendarEntry{Start: "2026-07-10", Attendees: []string{"MAILTO:z.v@GMAIL.com"}})),
-		doubtful: notes("call 555-0144", "meet at 12 Elm St."),
-		none:     append(notes("order 2025550144999", "xz.v@gmail.com", "2026-07-10"), call("+44 202 555 0144"), call("+1 202 555 0145")),
+		doubtful: notes("call 555-0144", "meet at 12 Elm St.", "ref AB2025550144CD", "Order 202-555-0144-7788"),
+		none:     append(notes("order 2025550144999", "xz.v@gmail.com", "2026-07-10"), call("+1 207 946 0958"), call("+44 202 555 0144"), call("+1 202 555 0145")),
 	}
 	check(t, "Zorro Vega", known, want)
 	check(t, "202 555 0144", known, want)
+	check(t, "Bo", []event.Event{by("mei", &event.ContactCard{Name: "Bo", Phones: []string{"2026 0302", "+1 202 555 0177 ext. 12"}, Emails: []string{"bo.o'brien@example.com"}})},
+		expected{sure: []event.Event{call("+12025550177")}, none: notes("Meeting on 2026-03-02", "pat.o'brien@example.com")})
 	check(t, "+49 30 1234567", nil, expected{sure: []event.Event{call("030/1234567")}, none: []event.Event{call("030/1234568")}})
 }
 
@@ -129,13 +150,19 @@ func TestSomeoneWithNoNameOfTheirOwn(t *testing.T) {
 	want := expected{
 		sure: []event.Event{
 			says("jun", "My sister was born on 3 March 1990."), says("jun", "Dinner with my little sister"), says("jun", "给我姐姐打电话"),
-			says("mei", "I met Jun’s sister"),
+			says("mei", "I met Jun’s sister"), says("mei", "Jun的妹妹来了"),
 		},
-		doubtful: []event.Event{by("jun", &event.MessageText{Text: "I rang my sister"})},
+		doubtful: []event.Event{by("jun", &event.MessageText{Text: "I rang my sister"}), says("jun", "my lovely sister called")},
 		none:     []event.Event{says("jun", "是我，姐姐"), says("mei", "I rang my sister"), says("jun", "I saw my sister-in-law"), says("mei", "Jun is late")},
 	}
 	check(t, "Jun's sister", nil, want)
 	check(t, "jun/sister", nil, want)
+	check(t, "Jun的姐姐", nil, want)
+	check(t, "Jun's father", nil, expected{
+		sure:     []event.Event{says("jun", "My father was born on 3 March 1960.")},
+		doubtful: []event.Event{says("jun", "Dad called"), says("jun", "爸爸来了")},
+		none:     []event.Event{says("jun", "my father in law called"), says("jun", "your dad called"), says("mei", "Dad called")},
+	})
 }
 
 func TestAVeryLongName(t *testing.T) {
@@ -143,6 +170,7 @@ func TestAVeryLongName(t *testing.T) {
 		long := strings.Repeat("Wolfeschlegelsteinhausen ", repeats) + "Senior"
 		known := []event.Event{card(strings.TrimSuffix(long, "Senior") + "Junior")}
 		want := expected{sure: []event.Event{card(long), note("I met " + long), by("mei", &event.CallLogged{With: long})}, none: known}
+		want.none = append(want.none, by("mei", &event.FactStated{Entity: strings.TrimSuffix(long, "Senior") + "Third", Property: "age", Value: 3.0}))
 		check(t, long, nil, want)
 		check(t, graphsOf([]event.Event{card(long)})[""].Resolve(long).ID, nil, want)
 
@@ -154,6 +182,8 @@ func TestAVeryLongName(t *testing.T) {
 func TestChineseNames(t *testing.T) {
 	known := []event.Event{card("张伟"), card("张伟明"), card("高兴"), card("雷明轩"), zone("公司", 31, 100)}
 	check(t, "张伟", known, expected{sure: notes("明天见张伟。"), none: notes("明天见张伟明。", "紧张。伟大")})
+	check(t, "李明", []event.Event{card("李明")}, expected{sure: notes("李明说好", "和李明吃饭"), doubtful: notes("行李明天到", "李明华是我同学")})
+	check(t, "市场", []event.Event{zone("市场", 31, 100)}, expected{sure: notes("我去市场了"), doubtful: notes("股票市场大跌")})
 	check(t, "高兴", known, expected{doubtful: notes("高兴来了"), none: notes("今天很高兴")})
 	check(t, "雷明轩", known, expected{sure: notes("和雷明轩吃饭"), doubtful: notes("明轩来了")})
 	check(t, "公司", known, expected{none: notes("这家公司很大")})
@@ -164,8 +194,8 @@ func TestPlaces(t *testing.T) {
 	visit := func(place string) event.Event { return by("mei", &event.LocationVisit{Place: place, End: noon}) }
 	sensor := event.New("home/hub", "", noon, &event.SensorState{Entity: "light.hall", State: "on"})
 	check(t, "Work", []event.Event{zone("Cafe", 31.0012, 100)}, expected{
-		sure:     []event.Event{zone("Work", 31, 100), fix(31.0002), visit("work"), visit("Work, 5th floor")},
-		doubtful: []event.Event{fix(31.0008), note("Arrived at Work early"), zone("Shanghai", 31.0001, 30_000)},
+		sure:     []event.Event{zone("Work", 31, 100), fix(31.0002), visit("work")},
+		doubtful: []event.Event{visit("Work, 5th floor"), fix(31.0008), note("Arrived at Work early"), zone("Shanghai", 31.0001, 30_000)},
 		none:     append(notes("I work late", "Work is hard", "it does not work"), fix(31.01), visit("Work Wear Shop")),
 	})
 	check(t, "Home", []event.Event{zone("Home", 31, 100)}, expected{none: []event.Event{sensor, note("going home"), visit("Home Depot")}})

@@ -89,9 +89,9 @@ func (n *name) bridges(own, gap string) bool {
 func (n *name) qualify(m Match) Match {
 	switch {
 	case n.part:
-		return m.atMostDoubtful("that is only part of the name")
+		return m.AtMostDoubtful("that is only part of the name")
 	case n.shared:
-		return m.atMostDoubtful("that could also be someone else's")
+		return m.AtMostDoubtful("that could also be someone else's")
 	}
 	return m
 }

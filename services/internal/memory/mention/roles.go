@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // maxRelationRunes is the longest Chinese word for a relation.
@@ -14,33 +15,79 @@ const maxRelationRunes = 3
 func (s *Subject) byRole(f field, author string, signed bool) Match {
 	var best Match
 	words := wordsOf(f.value)
-	for at, w := range words {
-		owner := w.key
-		if w.key == "my" || w.key == "我" {
-			owner = author
-		} else if !w.possessive {
-			continue
-		}
-		relation, end := relationAt(words, at+1)
-		for _, role := range s.roles {
-			if role.Relation != relation || !s.isOwner(owner, role) {
-				continue
+	for at := range words {
+		for _, p := range phrasesAt(words, at, author) {
+			for _, role := range s.roles {
+				if role.Relation == p.relation && slices.ContainsFunc(p.owners, func(owner string) bool { return s.isOwner(owner, role) }) {
+					best = best.Or(p.grade(role, f, words, signed))
+				}
 			}
-			m := sure("its " + labelOf(f.key) + " says " + quote(spell(words[at:end])))
-			// A name that follows is matched by itself, if it is theirs.
-			named := end < len(words) && words[end].follows() && words[end].capitalised() && !isOrdinary(words[end])
-			switch {
-			case named && !role.Unique:
-				continue
-			case named || !role.Unique:
-				m = m.atMostDoubtful("there may be another")
-			case !signed && !w.possessive:
-				m = m.atMostDoubtful("it does not say who wrote that")
-			}
-			best = best.Or(m)
 		}
 	}
 	return best
+}
+
+// phrase is words, from..to, that may speak of somebody's relative.
+type phrase struct {
+	// owners are the ways to read whose relative it is.
+	owners   []string
+	relation string
+	from, to int
+	// own says that the owner is the text's author, and loose that the words may not mean that at all.
+	own, loose bool
+}
+
+func phrasesAt(words []word, at int, author string) []phrase {
+	w := words[at]
+	p := phrase{owners: []string{author}, from: at, own: true}
+	switch {
+	case w.key == "my" || w.key == "我":
+	case w.possessive:
+		p.owners, p.own = []string{w.key}, false
+	case w.key == "的" && at > 0:
+		// Nothing says where the name before it begins.
+		p.owners, p.own, p.from = nil, false, max(at-maxRelationRunes, 0)
+		for from := p.from; from < at; from++ {
+			p.owners = append(p.owners, text.Fold(spell(words[from:at])))
+		}
+	default:
+		// "Dad called" is usually the author's.
+		p.relation, p.to = relationAt(words, at)
+		p.loose = true
+		possessed := at > 0 && (words[at-1].possessive || beforeNouns[words[at-1].key] || beforeChineseRelations[words[at-1].key])
+		if possessed || p.relation != "mother" && p.relation != "father" {
+			return nil
+		}
+		return []phrase{p}
+	}
+
+	next := at + 1
+	if next < len(words) && beforeRelations[words[next].key] {
+		next++
+	}
+	// As in "my lovely sister".
+	further := p
+	further.loose = true
+	p.relation, p.to = attachedRelationAt(words, next)
+	if p.relation == "" && !w.unspaced && next < len(words) && !words[next].possessive {
+		further.relation, further.to = attachedRelationAt(words, next+1)
+	}
+	return []phrase{p, further}
+}
+
+func (p phrase) grade(role graph.Role, f field, words []word, signed bool) Match {
+	m := sure("its " + labelOf(f.key) + " says " + quote(spell(words[p.from:p.to])))
+	// A name that follows is matched by itself, if it is theirs.
+	named := p.to < len(words) && words[p.to].follows() && words[p.to].capitalised() && !isOrdinary(words[p.to])
+	switch {
+	case named && !role.Unique:
+		return Match{}
+	case named || p.loose || !role.Unique:
+		return m.AtMostDoubtful("that may be someone else")
+	case p.own && !signed:
+		return m.AtMostDoubtful("it does not say who wrote that")
+	}
+	return m
 }
 
 func (s *Subject) isOwner(named string, role graph.Role) bool {
@@ -54,23 +101,22 @@ func (s *Subject) isOwner(named string, role graph.Role) bool {
 	})
 }
 
-// relationAt reads a word for a relation, and returns where it ends.
-func relationAt(words []word, at int) (relation string, end int) {
-	if at < len(words) && beforeRelations[words[at].key] {
-		at++
-	}
-	if at >= len(words) {
+// attachedRelationAt is relationAt for a word in the same phrase as the one before.
+func attachedRelationAt(words []word, at int) (relation string, end int) {
+	if at >= len(words) || !words[at].follows() && words[at].gap != "" {
 		return "", at
 	}
+	return relationAt(words, at)
+}
+
+// relationAt reads a word for a relation, and returns where it ends.
+func relationAt(words []word, at int) (relation string, end int) {
 	if !words[at].unspaced {
-		compound := at+1 < len(words) && words[at+1].gap == "-" // A sister-in-law is no sister.
-		if compound || !words[at].follows() {
+		inLaw := at+2 < len(words) && words[at+1].key == "in" && words[at+2].key == "law"
+		if inLaw {
 			return "", at
 		}
 		return graph.RelationOf(words[at].key), at + 1
-	}
-	if words[at].gap != "" {
-		return "", at
 	}
 	for end = min(at+maxRelationRunes, len(words)); end > at; end-- {
 		relation = graph.RelationOf(spell(words[at:end]))

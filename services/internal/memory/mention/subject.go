@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
 // The kinds of entity that are matched in ways of their own.
@@ -30,9 +31,13 @@ type Subject struct {
 	evidence         map[event.Ref]bool
 	names            []*name
 	numbers          []number
-	emails           map[string]bool
-	roles            []graph.Role
-	area             area
+	// threads are the numbers after which conversations with them are named.
+	threads []number
+	// shared has those of its numbers and email addresses that are on someone else's card too.
+	shared map[string]bool
+	emails map[string]bool
+	roles  []graph.Role
+	area   area
 	// others has the names of everything else, by their first word.
 	others map[string][]*name
 
@@ -49,7 +54,7 @@ func find(graphs map[string]*graph.Graph, asked, kind string) *Subject {
 	s := &Subject{
 		Entities: map[string][]*event.Entity{}, graphs: graphs, viewers: slices.Sorted(maps.Keys(graphs)), isPlace: true,
 		members: map[string]bool{}, devices: map[string]bool{}, evidence: map[event.Ref]bool{}, emails: map[string]bool{},
-		others: map[string][]*name{}, cache: map[field]Match{},
+		shared: map[string]bool{}, others: map[string][]*name{}, cache: map[field]Match{},
 	}
 	ids := idsOf(graphs, asked, kind)
 	for _, viewer := range s.viewers {
@@ -118,6 +123,10 @@ func (s *Subject) add(g *graph.Graph, e *event.Entity) {
 		n := newName(address, place)
 		n.shared = e.Kind != place // Others may live there too.
 		s.keep(n)
+		street, _, _ := strings.Cut(address, ",")
+		n = newName(street, place)
+		n.part = true
+		s.keep(n)
 	}
 }
 
@@ -132,6 +141,10 @@ func (s *Subject) addName(written, kind string) {
 	}
 	whole := newName(written, kind)
 	s.keep(whole)
+	if len(whole.words) == 2 && !whole.place && !whole.unspaced() && !whole.words[0].possessive {
+		// As in @WillTurner.
+		s.keep(newName(whole.words[0].written+whole.words[1].written, kind))
+	}
 	for _, part := range whole.parts() {
 		s.keep(part)
 	}
@@ -170,6 +183,9 @@ func (s *Subject) addOthers() {
 			}
 			for _, written := range append([]string{e.Name}, e.Aliases...) {
 				s.addOther(newName(written, e.Kind), g.IsListed(e))
+				if g.IsListed(e) {
+					s.noteShared(written)
+				}
 			}
 		}
 	}
@@ -190,6 +206,32 @@ func (s *Subject) addOther(other *name, listed bool) {
 			n.shared = true
 		}
 	}
+}
+
+// LearnNumbers notes the numbers that messages show to be the subject's, though no card does.
+func (s *Subject) LearnNumbers(evidence []*model.Evidence) {
+	for _, e := range evidence {
+		message, ok := e.Data.(*event.MessageText)
+		if !ok || s.isPlace {
+			continue
+		}
+		n, isNumber := numberOf(message.Conversation)
+		if isNumber && !slices.Contains(s.threads, n) && !s.members[e.Person] && s.inField(field{party, "from", message.From}).Level == Sure {
+			s.threads = append(s.threads, n)
+		}
+	}
+	clear(s.cache)
+}
+
+// Conflated names two cards that the graph takes for one person only because they share a number
+// or an email address, as a couple's may. It returns nil if there are none.
+func (s *Subject) Conflated(viewer string) (id string, names []string) {
+	for _, e := range s.Entities[viewer] {
+		if names := s.graphs[viewer].Conflated(e); names != nil {
+			return e.ID, names
+		}
+	}
+	return "", nil
 }
 
 // People lists the ids of the different people that the name could mean.

@@ -8,10 +8,13 @@ import (
 )
 
 // InText says whether a text has the subject's name, number or email address.
-func (s *Subject) InText(text string) Match {
+func (s *Subject) InText(text string) Match { return s.inText(text, false) }
+
+// inText is told whether the text is itself a name, all of whose capitals then count.
+func (s *Subject) inText(text string, isName bool) Match {
 	best := s.byNumber(text).Or(s.byEmail(text))
 	words := wordsOf(text)
-	titled := !slices.ContainsFunc(words, func(w word) bool { return w.lowerCase() && !isFunction(w) })
+	titled := !isName && !slices.ContainsFunc(words, func(w word) bool { return w.lowerCase() && !isFunction(w) })
 	for at := 0; at < len(words) && best.Level < Sure; at++ {
 		for _, n := range s.names {
 			o := occurrence{n, words, at, at + len(n.words), titled}
@@ -58,7 +61,8 @@ func (o occurrence) before() word {
 		return word{}
 	}
 	previous, first := o.words[o.from-1], o.words[o.from]
-	if first.follows() || first.unspaced && first.gap == "" || titles[previous.key] && first.gap == ". " {
+	punctuated := titles[previous.key] && first.gap == ". " || greetings[previous.key] && first.gap == ", "
+	if first.follows() || first.unspaced && first.gap == "" || punctuated {
 		return previous
 	}
 	return word{}
@@ -71,8 +75,25 @@ func (o occurrence) after() word {
 	return o.words[o.to]
 }
 
+// opensSentence is also true after a comma or an emoji, where people often begin again with a capital.
 func (o occurrence) opensSentence(at int) bool {
-	return at == 0 || strings.ContainsAny(o.words[at].gap, ".!?:\n\"“(*•-–—") && !titles[o.words[at-1].key]
+	if at == 0 {
+		return true
+	}
+	previous := o.words[at-1]
+	return strings.TrimSpace(o.words[at].gap) != "" && !titles[previous.key] && !greetings[previous.key] || strings.Contains(o.words[at].gap, "\n")
+}
+
+// introduced reports whether the words beside it are those that stand beside a person's name.
+func (o occurrence) introduced() bool {
+	before := o.before().key
+	return !o.name.place && (greetings[before] || beforeNames[before] || titles[before] || o.words[o.to-1].possessive)
+}
+
+func (o occurrence) inDate() bool {
+	w, before, after := o.words[o.from], o.before(), o.after()
+	numbered := before.isDateNumber() || after.isDateNumber()
+	return (months[w.key] || times[w.key]) && (beforeDates[before.key] || numbered) || shortMonths[w.key] && numbered
 }
 
 // inverted reports whether a person's name stands as in a directory: "Turner, Will".
@@ -91,6 +112,8 @@ func (o occurrence) grade() Match {
 		return o.gradeUnspaced()
 	case len(o.name.words) > 1:
 		return o.gradePhrase()
+	case o.inDate():
+		return Match{}
 	case isOrdinary(o.words[o.from]):
 		return o.gradeOrdinary()
 	}
@@ -105,73 +128,81 @@ func (o occurrence) gradePhrase() Match {
 	// As in "will Turner come?"
 	mixed := !o.name.place && found[0].lowerCase() && isOrdinary(found[0]) && found[1].capitalised()
 	if ordinary && (lowerCase || found[len(found)-1].lowerCase()) || mixed {
-		return o.named().atMostDoubtful("those may be ordinary words")
+		return o.named().AtMostDoubtful("those may be ordinary words")
+	}
+	if !o.name.place && !o.titled && continuesName(o.after()) {
+		return o.named().AtMostDoubtful("that may be part of another name")
 	}
 	return o.named()
 }
 
-// gradeOrdinary takes a word such as "will" or "work" for a name only by its capital, and only
-// where nothing else explains that.
+// gradeOrdinary takes a word such as "will" or "work" for a name only if both its capital and the
+// words beside it say so.
 func (o occurrence) gradeOrdinary() Match {
 	w, before, after := o.words[o.from], o.before(), o.after()
 	opens := o.opensSentence(o.from)
-	unsure := o.named().atMostDoubtful("that is also an ordinary word")
-	inDate := months[w.key] && (beforeDates[before.key] || before.startsWithDigit() || after.startsWithDigit())
+	unsure := o.named().AtMostDoubtful("that is also an ordinary word")
 	switch {
-	case !w.capitalised(), inDate, beforeNouns[before.key] && o.titled:
+	case !w.capitalised() && o.uncased() && (addressing[before.key] || w.possessive) && !o.name.place && !beforeVerbs[after.key]:
+		return unsure // "ask mark about it", from someone who uses no capitals.
+	case !w.capitalised(), beforeNouns[before.key] && o.titled:
 		return Match{}
 	case len(o.words) == 1:
 		return unsure
-	case opens && (o.name.place || afterVerbs[after.key]):
+	case opens && (o.name.place || afterVerbs[after.key] || beforeVerbs[after.key]):
 		return Match{}
-	case opens, o.name.place, w.shouted(), months[w.key], graph.RelationOf(w.key) != "", beforeNouns[before.key]:
+	case opens, o.name.place, w.shouted(), months[w.key], times[w.key], graph.RelationOf(w.key) != "", beforeNouns[before.key]:
 		return unsure
-	case o.titled && !beforeNames[before.key] && !titles[before.key]:
+	case !o.introduced() && !afterNames[after.key]:
 		return unsure
 	}
 	return o.unlessLonger()
 }
 
 // gradeDistinctive is for a word that is not known to be ordinary. The list of those is short, so
-// a word that is written like one is still doubted.
+// a word that is written or used like one is still doubted.
 func (o occurrence) gradeDistinctive() Match {
-	w := o.words[o.from]
+	w, after := o.words[o.from], o.after()
 	asKnown := o.name.lowerCase && !o.name.place
-	introduced := beforeNames[o.before().key] && !o.name.place
+	addressed := addressing[o.before().key] && !o.name.place
+	opens := w.capitalised() && o.opensSentence(o.from)
 	switch {
 	case len(o.words) == 1:
 		return o.named()
-	case w.lowerCase() && o.name.part && !introduced && !o.uncased():
+	case w.lowerCase() && o.name.part && !addressed && !o.uncased():
 		return Match{} // The yuan is no part of Gao Yuan.
-	case w.lowerCase() && !asKnown && !introduced:
-		return o.named().atMostDoubtful("not as a name is written")
-	case w.capitalised() && o.opensSentence(o.from) && beforeNouns[o.after().key]:
-		return o.named().atMostDoubtful("it may be a verb there")
+	case w.lowerCase() && !asKnown && !addressed:
+		return o.named().AtMostDoubtful("not as a name is written")
+	case opens && (beforeNouns[after.key] || objects[after.key] || o.name.place && after.key != ""):
+		return o.named().AtMostDoubtful("it may have its capital only for opening a sentence")
 	}
 	return o.unlessLonger()
 }
 
+func continuesName(w word) bool {
+	return w.capitalised() && !isFunction(w) && !times[w.key] && !titles[w.key]
+}
+
 // unlessLonger doubts a name that stands beside another capitalised word: Ana Lopez is not Ana Silva.
 func (o occurrence) unlessLonger() Match {
-	continues := func(w word) bool { return w.capitalised() && !isFunction(w) && !times[w.key] && !titles[w.key] }
-	before, after := o.before(), o.after()
-	preceded := continues(before) && !before.possessive && !beforeNames[before.key]
+	before := o.before()
+	preceded := continuesName(before) && !before.possessive && !beforeNames[before.key] && !greetings[before.key]
 	// A sentence's first word has its capital anyway, but before a surname it is likely a name.
 	preceded = preceded && (!o.opensSentence(o.from-1) || o.name.surname)
-	followed := continues(after) && (!o.titled || !isOrdinary(after))
 	switch {
-	case !preceded && !followed:
+	case !preceded && !continuesName(o.after()):
 		return o.named()
 	case o.name.part:
 		return Match{}
 	}
-	return o.named().atMostDoubtful("that may be part of another name")
+	return o.named().AtMostDoubtful("that may be part of another name")
 }
 
 // uncased reports whether the text's writer uses no capitals at all.
 func (o occurrence) uncased() bool { return !slices.ContainsFunc(o.words, word.capitalised) }
 
-// gradeUnspaced has no capitals or spaces to go by, so it goes by length and by the first character.
+// gradeUnspaced has no capitals or spaces to go by. Three characters seldom meet by chance, but two
+// often do, as 李明 does in 行李明天, so those must also stand where a name would.
 func (o occurrence) gradeUnspaced() Match {
 	var key string
 	for _, w := range o.name.words {
@@ -182,9 +213,19 @@ func (o occurrence) gradeUnspaced() Match {
 	case len(o.name.words) == 1, ordinary && (o.name.place || beforeAdjectives[o.before().key]):
 		return Match{}
 	case ordinary:
-		return o.named().atMostDoubtful("that is also an ordinary word")
-	case len(o.name.words) == 2 && !o.name.place && !surnames[o.name.words[0].key] && len(o.words) > 2:
-		return o.named().atMostDoubtful("two characters may be part of other words")
+		return o.named().AtMostDoubtful("that is also an ordinary word")
+	case len(o.name.words) == 2 && len(o.words) > 2 && !o.standsApart():
+		return o.named().AtMostDoubtful("two characters may be part of other words")
 	}
 	return o.named()
+}
+
+func (o occurrence) standsApart() bool {
+	before := o.before()
+	begins := !before.unspaced
+	if o.name.place {
+		return begins || beforeChinesePlaces[before.key]
+	}
+	goesOn := o.to < len(o.words) && o.words[o.to].gap == "" && endsChineseNames[o.words[o.to].key]
+	return surnames[o.name.words[0].key] && (begins || beforeChineseNames[before.key]) && !goesOn
 }

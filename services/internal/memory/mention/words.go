@@ -2,6 +2,7 @@ package mention
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -99,4 +100,8 @@ func quote(s string) string {
 	return strconv.Quote(text.Clip(s, maxRunes))
 }
 
-func (w word) startsWithDigit() bool { return w.key != "" && w.key[0] >= '0' && w.key[0] <= '9' }
+// isDateNumber is true of 4, 4th and 2026, but not of 3pm.
+func (w word) isDateNumber() bool {
+	rest := strings.TrimLeft(w.key, "0123456789")
+	return rest != w.key && slices.Contains([]string{"", "st", "nd", "rd", "th"}, rest)
+}
