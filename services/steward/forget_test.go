@@ -317,8 +317,8 @@ func TestForgettingAWholeHousehold(t *testing.T) {
 	}
 }
 
-// BenchmarkForget reports how long after the request one event of a million is unreadable, how
-// long reads of its household wait, and when it is erased.
+// BenchmarkForget reports how long a preview takes, how long after the request one event of a
+// million is unreadable, how long reads of its household wait, and when it is erased.
 func BenchmarkForget(b *testing.B) {
 	s, events := wefttest.Start(b, noVectors), 0
 	var chosen []event.Ref
@@ -338,6 +338,12 @@ func BenchmarkForget(b *testing.B) {
 
 	b.ResetTimer()
 	for _, ref := range chosen[:min(b.N, len(chosen))] {
+		for unit, effects := range map[string]string{"s-preview": "true", "s-preview-no-effects": "false"} {
+			began := time.Now()
+			query := url.Values{"preview": {"true"}, "effects": {effects}}
+			check(b, h.Do(b.Context(), http.MethodPost, "forget", query, steward.Selector{Events: []event.Ref{ref}}, nil))
+			b.ReportMetric(time.Since(began).Seconds(), unit)
+		}
 		began, done := time.Now(), make(chan error)
 		go func() {
 			done <- h.Do(b.Context(), http.MethodPost, "forget", nil, steward.Selector{Events: []event.Ref{ref}}, nil)

@@ -82,7 +82,8 @@ func gazetteerOf(all map[string]*graph.Gazetteer, viewer string) *graph.Gazettee
 }
 
 func namedPrivately(item Item, all map[string]*graph.Gazetteer, viewer string) bool {
-	return namesOf(item, gazetteerOf(all, viewer)) != namesOf(item, all[""])
+	own, shared := gazetteerOf(all, viewer), all[""]
+	return own != shared && namesOf(item, own) != namesOf(item, shared)
 }
 
 // namesOf returns what a reader calls an item's place and origin.

@@ -140,7 +140,8 @@ func (v *liveView) sight(changes []Change, stale bool) bool {
 // household's, given as base, if it would be made of the same.
 func (v *liveView) merge(base *liveView) []Change {
 	var items []Item
-	if base != nil && v.ownClaims == 0 && v.setting == base.setting && slices.Equal(v.sightings, base.sightings) {
+	borrows := base != nil && v.ownClaims == 0 && v.setting == base.setting && slices.Equal(v.sightings, base.sightings)
+	if borrows {
 		items = slices.AppendSeq(make([]Item, 0, len(base.graph)), maps.Values(base.graph))
 		v.bookings = base.bookings
 	} else {
@@ -155,7 +156,9 @@ func (v *liveView) merge(base *liveView) []Change {
 			delete(v.graph, c.Key)
 		}
 	}
-	if slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Entity }) {
+	if borrows {
+		v.gazetteer = base.gazetteer
+	} else if slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Entity }) {
 		var entities []*event.Entity
 		for _, item := range items {
 			if entity, ok := item.(*event.Entity); ok {
