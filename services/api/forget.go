@@ -11,12 +11,12 @@ import (
 func (a *API) postForget(r *request) (reply any, err error) {
 	var selector steward.Selector
 	preview := r.flag("preview")
-	view := steward.View{
+	options := steward.PreviewOptions{
 		Viewer: r.query.Get("viewer"), Limit: r.limit(defaultLimit), After: r.position("after"),
 		Effects: !r.query.Has("effects") || r.flag("effects"),
 	}
-	if view.Viewer != store.Everyone {
-		view.Viewer = r.handle("viewer")
+	if options.Viewer != store.Everyone {
+		options.Viewer = r.handle("viewer")
 	}
 	// None of these narrows what goes, and someone who thought so would lose the rest.
 	for name := range r.query {
@@ -28,7 +28,7 @@ func (a *API) postForget(r *request) (reply any, err error) {
 		return nil, err
 	}
 	if preview {
-		reply, err = a.Steward.Preview(r.ctx, r.household, selector, view)
+		reply, err = a.Steward.Preview(r.ctx, r.household, selector, options)
 	} else {
 		reply, err = a.Steward.Forget(r.ctx, r.household, selector)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/weftlog/weft/services/internal/topics"
 )
 
-// outcome is what a step has derived and not yet handed on.
+// outcome is what a step has derived and has yet to write and announce.
 type outcome struct {
 	rows     []store.Row
 	update   topics.Update
@@ -27,8 +27,8 @@ func (p *partition) emitRenamed(ctx context.Context, o *outcome, items map[strin
 // them are only in the store.
 func (p *partition) itemsToRename(h *household, o *outcome) (map[string][]memory.Item, bool) {
 	// No subscriber has a form from before the horizon, and retraced steps were stored whole.
-	told := h.ahead != 0 || o.update.Position.Seq() < p.horizon
-	if told || len(o.renaming.Places()) == 0 {
+	nothingToTell := h.ahead != 0 || o.update.Position.Seq() < p.horizon
+	if nothingToTell || len(o.renaming.Places()) == 0 {
 		return nil, true
 	}
 	return h.live.Items()

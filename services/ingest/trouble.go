@@ -33,7 +33,7 @@ func Status(err error) int {
 	return http.StatusServiceUnavailable
 }
 
-// IsRefusal reports whether an error is one that the sender can mend, and may therefore read.
+// IsRefusal reports whether an error is one that the sender can correct, and may therefore read.
 func IsRefusal(err error) bool { return Status(err) < http.StatusInternalServerError }
 
 // troubles classifies the failures of the log and of what it runs on. The first match counts.
@@ -46,11 +46,11 @@ var troubles = []struct {
 		[]error{disk.ErrFull},
 	},
 	{
-		problem.Unavailable("the log is damaged, and trying again cannot help until it is mended; weft verify says where"),
+		problem.Unavailable("the log is damaged, and trying again cannot help until it is repaired; weft verify says where"),
 		[]error{eventlog.ErrDamaged, eventlog.ErrMissingKey},
 	},
 	{
-		problem.Unavailable("this process cannot read the log: it lacks the master key, or is too old; trying again cannot help until that is mended"),
+		problem.Unavailable("this process cannot read the log: it lacks the master key, or is too old; trying again cannot help until that is fixed"),
 		[]error{eventlog.ErrMasterKey, eventlog.ErrUpgradeRequired},
 	},
 	{

@@ -47,13 +47,13 @@ type Effect struct {
 
 // effectsOf derives memory with and without the events. Both come from one reading of the log, so
 // that whatever arrives meanwhile does not show as a difference.
-func effectsOf(evidence, kept []*model.Evidence, m *matcher, view View) (scenes, facts *Effects, err error) {
+func effectsOf(evidence, kept []*model.Evidence, m *matcher, options PreviewOptions) (scenes, facts *Effects, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("deriving stopped on a fault in Weft: %v", fault)
 		}
 	}()
-	viewer := view.Viewer
+	viewer := options.Viewer
 	if viewer == store.Everyone {
 		viewer = ""
 	}
@@ -67,8 +67,8 @@ func effectsOf(evidence, kept []*model.Evidence, m *matcher, view View) (scenes,
 	}
 	scenes = compare(scenesOf(before), scenesOf(after), heirs, m)
 	facts = compare(factsOf(before), factsOf(after), nil, m)
-	scenes.keep(view.Limit)
-	facts.keep(view.Limit)
+	scenes.keep(options.Limit)
+	facts.keep(options.Limit)
 	return scenes, facts, nil
 }
 

@@ -20,11 +20,11 @@ type expiry struct {
 	series map[calendar.SeriesKey]bool
 }
 
-// verdict is what can be said of an event from its type and time alone.
-type verdict uint8
+// expiryStatus is what can be said of an event from its type and time alone.
+type expiryStatus uint8
 
 const (
-	stays verdict = iota
+	retained expiryStatus = iota
 	expires
 	expiresUnlessSpared
 )
@@ -45,18 +45,18 @@ func (x *expiry) cutoff(rule event.RetentionRule) time.Time {
 	return x.now.Truncate(day).Add(-time.Duration(rule.Days) * day)
 }
 
-// verdictOf lets only a rule that names their very type expire the events that govern the rest.
-func (x *expiry) verdictOf(typ string, at time.Time) verdict {
+// statusOf lets only a rule that names their very type expire the events that govern the rest.
+func (x *expiry) statusOf(typ string, at time.Time) expiryStatus {
 	rule := x.ruleFor(typ)
 	switch {
 	case rule.Days == 0 || !at.Before(x.cutoff(rule)):
-		return stays
+		return retained
 	case typ == event.TypeStrategyChosen || typ == event.TypeRetentionChosen:
-		return stays
+		return retained
 	case rule.Type == typ:
 		return expires
 	case typ == event.TypeLocationZone || typ == event.TypeContactCard:
-		return stays
+		return retained
 	case typ == event.TypeFactStated || typ == event.TypeFeedback || typ == event.TypeCalendarEntry:
 		return expiresUnlessSpared
 	}
@@ -64,9 +64,9 @@ func (x *expiry) verdictOf(typ string, at time.Time) verdict {
 }
 
 func (x *expiry) expired(e *event.Event) (bool, error) {
-	verdict := x.verdictOf(e.Type, e.Time)
-	if verdict != expiresUnlessSpared {
-		return verdict == expires, nil
+	status := x.statusOf(e.Type, e.Time)
+	if status != expiresUnlessSpared {
+		return status == expires, nil
 	}
 	schedule, err := x.schedule()
 	if err != nil {
@@ -100,7 +100,7 @@ func (x *expiry) keptSeries(s *schedule) map[calendar.SeriesKey]bool {
 	x.series = map[calendar.SeriesKey]bool{}
 	for _, e := range s.entries {
 		timing, ok := s.timingOf(e)
-		if ok && timing.Recurs() && (x.verdictOf(e.Type, e.Time) == stays || x.takesPlace(timing)) {
+		if ok && timing.Recurs() && (x.statusOf(e.Type, e.Time) == retained || x.takesPlace(timing)) {
 			key, _ := timing.Series()
 			x.series[key] = true
 		}

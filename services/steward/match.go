@@ -183,7 +183,7 @@ func (m *matcher) match(e *event.Event, at event.Position) (mention.Match, error
 	return found, nil
 }
 
-// nowOrFormerly doubts what only an earlier revision supports: the edit may have mended a mistake.
+// nowOrFormerly doubts what only an earlier revision supports: the edit may have corrected a mistake.
 func nowOrFormerly(e *event.Event, ask func(*mention.Subject, *event.Event) mention.Match, now, former *mention.Subject) mention.Match {
 	found := ask(now, e)
 	if found.Level != mention.None || former == nil {

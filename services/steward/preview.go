@@ -25,8 +25,8 @@ var telemetry = []string{
 	event.TypeProximitySeen, event.TypeHealthSample,
 }
 
-// View says how to show a preview. It does not change what would go.
-type View struct {
+// PreviewOptions says how to show a preview. It does not change what would go.
+type PreviewOptions struct {
 	// Viewer is the person whose private events are shown, or store.Everyone.
 	Viewer string
 	// Limit bounds each list, and After is the Next of a list on the page before.
@@ -88,8 +88,8 @@ type Match struct {
 }
 
 // Preview says what Forget would remove, and changes nothing.
-func (s *Steward) Preview(ctx context.Context, household string, selector Selector, view View) (Preview, error) {
-	m, err := s.matcher(ctx, household, selector, view.Viewer)
+func (s *Steward) Preview(ctx context.Context, household string, selector Selector, options PreviewOptions) (Preview, error) {
+	m, err := s.matcher(ctx, household, selector, options.Viewer)
 	if err != nil {
 		return Preview{}, err
 	}
@@ -97,8 +97,8 @@ func (s *Steward) Preview(ctx context.Context, household string, selector Select
 	if err := search.read(ctx); err != nil {
 		return Preview{}, err
 	}
-	d := newDescriber(search.selection(), view)
-	d.Entities, d.Gaps, d.Position = m.entities(view.Viewer), s.Log.Gaps(household), search.position
+	d := newDescriber(search.selection(), options)
+	d.Entities, d.Gaps, d.Position = m.entities(options.Viewer), s.Log.Gaps(household), search.position
 	if selector.All {
 		d.Tokens, err = s.Tokens.OfHousehold(ctx, household)
 		if err != nil {
@@ -109,15 +109,15 @@ func (s *Steward) Preview(ctx context.Context, household string, selector Select
 		return d.Preview, nil
 	}
 
-	if d.view.Effects {
+	if d.options.Effects {
 		s.deriving.Lock()
 		defer s.deriving.Unlock()
 	}
 	if err := s.Log.ReadHousehold(ctx, household, eventlog.Checkpoint{}, d.addRecord); err != nil {
 		return Preview{}, err
 	}
-	if d.view.Effects {
-		d.Scenes, d.Facts, err = effectsOf(d.evidence, d.kept, m, view)
+	if d.options.Effects {
+		d.Scenes, d.Facts, err = effectsOf(d.evidence, d.kept, m, options)
 		if err != nil {
 			// Forgetting may be the very cure for a fault in the rules, so the rest must still be shown.
 			s.Logger.Error("cannot say what a forget would do to memory", "household", household, "error", err)
@@ -129,17 +129,17 @@ func (s *Steward) Preview(ctx context.Context, household string, selector Select
 // describer fills a preview in from the events themselves, which a search does not keep.
 type describer struct {
 	Preview
-	chosen selection
-	view   View
+	chosen  selection
+	options PreviewOptions
 	// order gives each chosen position's place in the selection.
 	order map[event.Position]int
 	// evidence is all of the household's, and kept what would be left of it.
 	evidence, kept []*model.Evidence
 }
 
-func newDescriber(chosen selection, view View) *describer {
-	view.Effects = view.Effects && view.After == 0 && len(chosen.Positions) > 0
-	d := &describer{chosen: chosen, view: view, order: make(map[event.Position]int, len(chosen.Positions))}
+func newDescriber(chosen selection, options PreviewOptions) *describer {
+	options.Effects = options.Effects && options.After == 0 && len(chosen.Positions) > 0
+	d := &describer{chosen: chosen, options: options, order: make(map[event.Position]int, len(chosen.Positions))}
 	d.Preview = Preview{
 		Events: len(chosen.Positions), Covered: chosen.covered, Types: map[string]int{}, Sources: map[string]int{},
 		Sample: []json.RawMessage{}, Texts: Matches{Items: []Match{}}, Doubtful: Matches{Items: []Match{}},
@@ -164,14 +164,14 @@ func (d *describer) addRecord(rec *eventlog.Record) error {
 func (d *describer) add(entry *eventlog.Entry) error {
 	n, goes := d.order[entry.Position]
 	doubt, doubted := d.chosen.doubtful[entry.Position]
-	if !goes && !doubted && !d.view.Effects {
+	if !goes && !doubted && !d.options.Effects {
 		return nil
 	}
 	e, err := decode(entry)
 	if err != nil {
 		return err
 	}
-	if d.view.Effects {
+	if d.options.Effects {
 		evidence := model.NewEvidence(e, entry.Position, entry.Received)
 		d.evidence = append(d.evidence, evidence)
 		if !goes {
@@ -179,7 +179,7 @@ func (d *describer) add(entry *eventlog.Entry) error {
 		}
 	}
 
-	hidden := e.Visibility == event.Private && e.Person != d.view.Viewer && d.view.Viewer != store.Everyone
+	hidden := e.Visibility == event.Private && e.Person != d.options.Viewer && d.options.Viewer != store.Everyone
 	switch {
 	case doubted && hidden:
 		d.Doubtful.Private++
@@ -216,8 +216,8 @@ func (d *describer) count(e *event.Event, entry *eventlog.Entry) {
 func (d *describer) list(page *Matches, entry *eventlog.Entry, why string) {
 	page.Total++
 	switch {
-	case entry.Position <= d.view.After:
-	case len(page.Items) >= d.view.Limit || page.bytes >= maxPageBytes:
+	case entry.Position <= d.options.After:
+	case len(page.Items) >= d.options.Limit || page.bytes >= maxPageBytes:
 		page.Next = page.last
 	default:
 		page.Items = append(page.Items, Match{why, slices.Clone(entry.JSON)})

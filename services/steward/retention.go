@@ -83,7 +83,7 @@ func (s *Steward) anyExpired(ctx context.Context, household string, rules []even
 	x := &expiry{rules: rules, now: time.Now()}
 	undecided := false
 	for typ, at := range oldest {
-		switch x.verdictOf(typ, at) {
+		switch x.statusOf(typ, at) {
 		case expires:
 			return true, nil
 		case expiresUnlessSpared:
@@ -101,6 +101,6 @@ func (s *Steward) anyExpired(ctx context.Context, household string, rules []even
 	schedule := newSchedule(evidence)
 	return slices.ContainsFunc(evidence, func(e *model.Evidence) bool {
 		// An earlier revision goes only with the latest.
-		return x.verdictOf(e.Type, e.Time) == expiresUnlessSpared && !schedule.outdated[e.Ref] && !x.spares(e, schedule)
+		return x.statusOf(e.Type, e.Time) == expiresUnlessSpared && !schedule.outdated[e.Ref] && !x.spares(e, schedule)
 	}), nil
 }

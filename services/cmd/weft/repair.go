@@ -74,33 +74,26 @@ func printRepaired(cmd *cobra.Command, repaired server.Repaired) {
 	for _, source := range sources {
 		recovery := repaired.Recoveries[source[0]]
 		for _, household := range slices.Sorted(maps.Keys(recovery.Restored)) {
-			say(cmd, "Restored %s of %s from %s.", countEvents(recovery.Restored[household]), household, source[1])
+			say(cmd, "Restored %s of %s from %s.", counted(recovery.Restored[household], "event"), household, source[1])
 		}
 		for _, household := range slices.Sorted(maps.Keys(recovery.Forgotten)) {
-			say(cmd, "Left out %s of %s in %s, as forgotten.", countEvents(recovery.Forgotten[household]), household, source[1])
+			say(cmd, "Left out %s of %s in %s, as forgotten.", counted(recovery.Forgotten[household], "event"), household, source[1])
 		}
 		for _, household := range slices.Sorted(maps.Keys(recovery.Superseded)) {
 			say(cmd, "Left out old retention rules of %s in %s, which would take the place of later ones.", household, source[1])
 		}
 		for _, household := range slices.Sorted(maps.Keys(recovery.HeldBack)) {
-			say(cmd, "Held back %s of %s in %s, which a forget may have been meant to take.", countEvents(recovery.HeldBack[household]), household, source[1])
+			say(cmd, "Held back %s of %s in %s, which a forget may have been meant to take.", counted(recovery.HeldBack[household], "event"), household, source[1])
 			say(cmd, "  To restore them, run this again with --despite-forgets, and then repeat that forget.")
 		}
 	}
 	if repaired.Forgotten > 0 {
-		say(cmd, "Forgot %s again, by the ledger.", countEvents(repaired.Forgotten))
+		say(cmd, "Forgot %s again, by the ledger.", counted(repaired.Forgotten, "event"))
 	}
 	printReport(cmd, repaired.Report)
 	if len(lacking(repaired.Gaps)) > 0 {
 		say(cmd, "Gateways and imports may send the lost events again. A backup from after they arrived would restore them.")
 	}
-}
-
-func countEvents(n int) string {
-	if n == 1 {
-		return "1 event"
-	}
-	return fmt.Sprintf("%d events", n)
 }
 
 // lacking selects the gaps that are not made good.

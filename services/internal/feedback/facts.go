@@ -75,20 +75,20 @@ func isPrivateEntity(f *event.Feedback, own, shared *graph.Graph) bool {
 func quotesPrivateValue(f *event.Feedback, own, shared *graph.Graph) bool {
 	known := map[string]bool{}
 	for _, fact := range shared.Facts {
-		known[wordsOf(fmt.Sprint(fact.Value))] = true
+		known[searchForm(fmt.Sprint(fact.Value))] = true
 	}
 	was, _ := f.Was.(string)
-	said := wordsOf(strings.Join([]string{f.Text, f.When, f.Query, was}, " "))
+	said := searchForm(strings.Join([]string{f.Text, f.When, f.Query, was}, " "))
 	return slices.ContainsFunc(own.Facts, func(fact *event.Fact) bool {
 		value, _ := fact.Value.(string)
-		words := wordsOf(value)
+		words := searchForm(value)
 		return !known[words] && len(text.Terms(value)) > 0 && strings.Contains(said, words)
 	})
 }
 
-// wordsOf folds a text to its words with a space on either side of each, so that one text can be
+// searchForm folds a text to its words with a space on either side of each, so that one text can be
 // found in another whatever their case and punctuation. A Chinese character counts as a word.
-func wordsOf(s string) string {
+func searchForm(s string) string {
 	var spaced strings.Builder
 	for _, r := range text.Fold(s) {
 		switch {

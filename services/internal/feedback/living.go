@@ -36,7 +36,7 @@ func (v view) isPrivateSection(written *event.SectionWritten) (bool, error) {
 		return private, nil
 	}
 	for heading, private := range latest {
-		if private && wordsOf(heading) == wordsOf(written.Heading) {
+		if private && searchForm(heading) == searchForm(written.Heading) {
 			return true, nil
 		}
 	}
@@ -77,7 +77,7 @@ func (v view) hasLiving(e *model.Evidence) (bool, error) {
 		return m.Skill(skillOf(e)) != nil, err
 	}
 	return slices.ContainsFunc(m.Sections(false), func(s life.Section) bool {
-		return s.Document == written.Document && wordsOf(s.Heading) == wordsOf(written.Heading)
+		return s.Document == written.Document && searchForm(s.Heading) == searchForm(written.Heading)
 	}), nil
 }
 

@@ -22,7 +22,8 @@ func (s *Server) startSteward(context.Context) error {
 	if s.index != nil {
 		cfg.Erasers = append(cfg.Erasers, s.vectorEraser())
 	}
-	if s.steward = steward.New(cfg); s.cfg.runs(steward.Name) {
+	s.steward = steward.New(cfg)
+	if s.cfg.runs(steward.Name) {
 		s.runAlone(steward.Name, s.steward.Run)
 	}
 	return nil

@@ -16,15 +16,15 @@ const (
 	maxCachedBytes, maxCached = 100, 1 << 16
 )
 
-// role is what a field of an event's data holds.
-type role uint8
+// fieldKind is what a field of an event's data holds.
+type fieldKind uint8
 
 const (
-	prose     role = iota // Anything that someone wrote. A field that Weft does not know is this.
-	party                 // A person, by name, handle, number or email address.
-	reference             // Any entity.
-	location              // The name of a place.
-	technical             // Weft's own vocabulary, times and references to events.
+	prose     fieldKind = iota // Anything that someone wrote. A field that Weft does not know is this.
+	party                      // A person, by name, handle, number or email address.
+	reference                  // Any entity.
+	location                   // The name of a place.
+	technical                  // Weft's own vocabulary, times and references to events.
 )
 
 var (
@@ -34,7 +34,7 @@ var (
 		path kind app sha256 action scope target property display anchors saw evidence model version parent strategy rules`)
 )
 
-func roleOf(eventType, key string) role {
+func kindOf(eventType, key string) fieldKind {
 	switch {
 	case strings.HasPrefix(eventType, "x."):
 		return prose
@@ -52,19 +52,19 @@ func roleOf(eventType, key string) role {
 
 // field is one string of an event's data.
 type field struct {
-	role       role
+	kind       fieldKind
 	key, value string
 }
 
 // eachField visits the strings of a JSON value, under the innermost key that holds each.
 func eachField(eventType, key string, value gjson.Result, visit func(field)) {
-	r := roleOf(eventType, key)
+	kind := kindOf(eventType, key)
 	switch {
-	case r == technical:
+	case kind == technical:
 	case value.Type == gjson.String:
-		visit(field{r, key, value.Str})
+		visit(field{kind, key, value.Str})
 	case value.Type == gjson.Number && mayBePhone(eventType, key):
-		visit(field{r, key, value.Raw}) // A phone number may have been typed as one.
+		visit(field{kind, key, value.Raw}) // A phone number may have been typed as one.
 	case value.IsArray():
 		for _, element := range value.Array() {
 			eachField(eventType, key, element, visit)
@@ -92,11 +92,11 @@ func (s *Subject) About(e *event.Event) Match {
 	data := gjson.ParseBytes(e.Data)
 	best := s.at(e, data).Or(s.byDevice(e))
 	eachField(e.Type, "", data, func(f field) {
-		if best.Level == Sure || f.role == location {
+		if best.Level == Sure || f.kind == location {
 			return
 		}
 		best = best.Or(s.inField(f))
-		if f.role == prose && len(s.roles) > 0 {
+		if f.kind == prose && len(s.roles) > 0 {
 			best = best.Or(s.byRole(f, authorOf(e, data), isSigned(e, data)))
 		}
 	})
@@ -166,9 +166,9 @@ func (s *Subject) inField(f field) Match {
 		return m
 	}
 	switch {
-	case f.role == reference, f.role == party && !s.isPlace:
+	case f.kind == reference, f.kind == party && !s.isPlace:
 		m = s.asParty(f)
-	case f.role == location:
+	case f.kind == location:
 		m = s.asLocation(f)
 	default:
 		m = s.InText(f.value)

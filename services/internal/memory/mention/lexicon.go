@@ -71,8 +71,8 @@ var (
 	objects    = wordSet("me him us them")
 	afterVerbs = wordSet(`i you he she it we they me him us them a an the my your his her our their this that these those there
 		someone anyone everyone everything all`)
-	// beforeVerbs are what follows a word such as will or may when that is no name.
-	beforeVerbs     = wordSet("not be do have get go come see call send let try check take start end last")
+	// bareVerbs follow a word such as will or may when that is no name.
+	bareVerbs       = wordSet("not be do have get go come see call send let try check take start end last")
 	beforeRelations = wordSet("little big older younger elder baby best 的")
 
 	// abbreviations gives one spelling to the words of an address.

@@ -45,7 +45,7 @@ func phrasesAt(words []word, at int, author string) []phrase {
 	case w.possessive:
 		p.owners, p.own = []string{w.key}, false
 	case w.key == "的" && at > 0:
-		// Nothing says where the name before it begins.
+		// Chinese has no spaces, so the owner's name may be any of the last few characters.
 		p.owners, p.own, p.from = nil, false, max(at-maxRelationRunes, 0)
 		for from := p.from; from < at; from++ {
 			p.owners = append(p.owners, text.Fold(spell(words[from:at])))

@@ -143,13 +143,13 @@ func (o occurrence) gradeOrdinary() Match {
 	opens := o.opensSentence(o.from)
 	unsure := o.named().AtMostDoubtful("that is also an ordinary word")
 	switch {
-	case !w.capitalised() && o.uncased() && (addressing[before.key] || w.possessive) && !o.name.place && !beforeVerbs[after.key]:
+	case !w.capitalised() && o.uncased() && (addressing[before.key] || w.possessive) && !o.name.place && !bareVerbs[after.key]:
 		return unsure // "ask mark about it", from someone who uses no capitals.
 	case !w.capitalised(), beforeNouns[before.key] && o.titled:
 		return Match{}
 	case len(o.words) == 1:
 		return unsure
-	case opens && (o.name.place || afterVerbs[after.key] || beforeVerbs[after.key]):
+	case opens && (o.name.place || afterVerbs[after.key] || bareVerbs[after.key]):
 		return Match{}
 	case opens, o.name.place, w.shouted(), months[w.key], times[w.key], graph.RelationOf(w.key) != "", beforeNouns[before.key]:
 		return unsure
@@ -170,7 +170,7 @@ func (o occurrence) gradeDistinctive() Match {
 	case len(o.words) == 1:
 		return o.named()
 	case w.lowerCase() && o.name.part && !addressed && !o.uncased():
-		return Match{} // The yuan is no part of Gao Yuan.
+		return Match{} // "It cost 30 yuan" is not about Gao Yuan.
 	case w.lowerCase() && !asKnown && !addressed:
 		return o.named().AtMostDoubtful("not as a name is written")
 	case opens && (beforeNouns[after.key] || objects[after.key] || o.name.place && after.key != ""):
