@@ -49,7 +49,7 @@ dist:
 
 # ClickHouse's engine as a process of its own, for the baselines and the fault suite.
 engines:
-	$(GO) build -buildvcs=false -o bin/chdbd ./services/internal/chdb/chdbd
+	$(GO) build -buildvcs=false -o bin/chdbd ./services/internal/engine/chdb/chdbd
 
 # make bench BENCH='-only batched -profile'; -help lists the flags.
 bench: build engines

@@ -90,7 +90,7 @@ func (a *API) getOwnToken(r *request) (any, error) { return r.principal.Token, n
 
 func (a *API) getTokens(r *request) (any, error) {
 	tokens, err := a.Tokens.List(r.ctx)
-	return page[access.Token]{Items: tokens}, err
+	return Page[access.Token]{Items: tokens}, err
 }
 
 func (a *API) deleteToken(r *request) (any, error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
-	"github.com/weftlog/weft/services/internal/memory/life"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -37,7 +37,7 @@ func (a *API) settle(r *request) (event.Position, error) {
 	if err != nil || late == nil {
 		return position, err
 	}
-	horizon, err := a.Pipeline.Horizon(r.ctx, r.household)
+	horizon, err := a.Pipeline.LowWatermark(r.ctx, r.household)
 	if err == nil && position.Seq() < max(horizon, 1) {
 		err = refuse(http.StatusServiceUnavailable, "memory is being rebuilt from the log; weft status shows how far it has come")
 	}
@@ -67,7 +67,7 @@ type pastView struct {
 	// reader's time is when the last of its evidence arrived.
 	reader  memory.Reader
 	members func() memory.Members
-	index   func() *life.Memory
+	index   func() *lifecycle.Memory
 }
 
 // pastCache keeps the last past state that was asked for.
@@ -104,7 +104,7 @@ func (a *API) pastView(ctx context.Context, household, viewer string, position e
 	}
 	view := &pastView{View: memory.DeriveView(evidence, viewer, nil)}
 	view.reader.Gazetteer, view.members = graph.NewGazetteer(view.Entities), sync.OnceValue(view.Members)
-	view.index = sync.OnceValue(func() *life.Memory { return life.New(view.View) })
+	view.index = sync.OnceValue(func() *lifecycle.Memory { return lifecycle.New(view.View) })
 	for _, e := range view.Evidence {
 		if e.Received().After(view.reader.Now) {
 			view.reader.Now = e.Received()

@@ -24,7 +24,7 @@ func (a *API) getChanges(r *request) (any, error) {
 	if filter.Viewer, since, err = s.View(r.ctx, r.household, viewer); err != nil {
 		return nil, err
 	}
-	horizon, err := a.Pipeline.Horizon(r.ctx, r.household)
+	horizon, err := a.Pipeline.LowWatermark(r.ctx, r.household)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (a *API) getChanges(r *request) (any, error) {
 			reply.Removed = append(reply.Removed, removal)
 			continue
 		}
-		switch item := reader.Render(row.Item, row.Version, nil).(type) {
+		switch item := reader.Render(row.Output, row.Version, nil).(type) {
 		case event.Scene:
 			reply.Scenes = append(reply.Scenes, item)
 		case event.Episode:

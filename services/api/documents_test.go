@@ -18,9 +18,9 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/api"
-	"github.com/weftlog/weft/services/internal/logtest"
-	"github.com/weftlog/weft/services/internal/peer"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 )
 

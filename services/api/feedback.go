@@ -11,15 +11,15 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 )
 
 // maxUsed is how many memories one report of use may name.
 const maxUsed = 100
 
 func (a *API) getFeedback(r *request) (any, error) {
-	return livingList(a, r, (*life.Memory).Corrections)
+	return livingList(a, r, (*lifecycle.Memory).Corrections)
 }
 
 func (a *API) postFeedback(r *request) (any, error) {
@@ -57,7 +57,7 @@ func (a *API) postFeedback(r *request) (any, error) {
 
 	// The rules know only some ways of saying "just this once", so a model may narrow their reading.
 	unscoped := f.Scope == "" && f.When == "" && f.Target == ""
-	if f = life.Scoped(f); unscoped && f.Scope == event.LongTerm && f.Text != "" && a.Model != nil {
+	if f = lifecycle.Scoped(f); unscoped && f.Scope == event.LongTerm && f.Text != "" && a.Model != nil {
 		if scope, when, err := infer.Scope(r.ctx, a.Model, f.Text); err != nil {
 			a.Logger.Warn("the scope of feedback was read without the language model", "error", err)
 		} else {
@@ -76,7 +76,7 @@ func (a *API) postFeedback(r *request) (any, error) {
 
 // expectFact refuses feedback that would silently do nothing, because a name in it is mistyped.
 func (a *API) expectFact(r *request, f *event.Feedback) error {
-	found, _, err := living(a, r, func(m *life.Memory) bool {
+	found, _, err := living(a, r, func(m *lifecycle.Memory) bool {
 		return slices.ContainsFunc(m.FactsOf(f.Entity), func(fact *event.Fact) bool {
 			return fact.Property == f.Property && (f.Was == nil || strings.EqualFold(fmt.Sprint(fact.Value), fmt.Sprint(f.Was)))
 		})
@@ -90,7 +90,7 @@ func (a *API) expectFact(r *request, f *event.Feedback) error {
 // aim points feedback at a memory.
 func aim(f *event.Feedback, c cited) error {
 	f.Target, f.Anchors = c.target, c.anchors
-	switch v := c.item.(type) {
+	switch v := c.output.(type) {
 	case *event.Fact:
 		f.Entity, f.Property, f.Was = v.Entity, v.Property, v.Value
 	case *model.Scene:

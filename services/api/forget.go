@@ -43,5 +43,5 @@ func (a *API) getRetention(r *request) (any, error) {
 		return nil, err
 	}
 	rules, err := a.Steward.Rules(r.ctx, r.household)
-	return page[event.RetentionRule]{Items: append([]event.RetentionRule{}, rules...)}, err
+	return Page[event.RetentionRule]{Items: append([]event.RetentionRule{}, rules...)}, err
 }

@@ -138,10 +138,10 @@ func (a *API) householdZone(r *request) (*time.Location, string, error) {
 	if _, err := a.settle(r); err != nil {
 		return nil, "", err
 	}
-	found, err := a.listStored(r.ctx, r.household, store.ItemFilter{Classes: []memory.Class{memory.Fact}, Entity: "household", Property: "timezone"})
+	found, err := a.listStored(r.ctx, r.household, store.OutputFilter{Classes: []memory.Class{memory.Fact}, Entity: "household", Property: "timezone"})
 	facts := make([]event.Fact, len(found.rows))
 	for i, row := range found.rows {
-		facts[i] = found.reader.Render(row.Item, row.Version, nil).(event.Fact)
+		facts[i] = found.reader.Render(row.Output, row.Version, nil).(event.Fact)
 	}
 	zone, origin := importer.HouseholdZone(facts)
 	return zone, origin, err

@@ -13,8 +13,8 @@ import (
 // maxPageBytes ends a page of large events early.
 const maxPageBytes = 16 << 20
 
-// page is a list's reply.
-type page[T any] struct {
+// Page is a list's reply.
+type Page[T any] struct {
 	Items []T     `json:"items"`
 	Next  *string `json:"next"`
 	// Position is where to ask for changes from, once the first page has been read.
@@ -38,7 +38,7 @@ func (a *API) getEvidence(r *request) (any, error) {
 		filter.Until = &position
 	}
 
-	reply := page[json.RawMessage]{Items: []json.RawMessage{}, Position: position}
+	reply := Page[json.RawMessage]{Items: []json.RawMessage{}, Position: position}
 	var last store.Logged
 	size := 0
 	return &reply, a.Pipeline.Store.ScanEvidence(r.ctx, r.household, filter, func(l store.Logged) error {
@@ -56,7 +56,7 @@ func (a *API) getEvidence(r *request) (any, error) {
 func listOf(class memory.Class) func(*API, *request) (any, error) {
 	return func(a *API, r *request) (any, error) {
 		limit, withMembers := r.limit(defaultLimit), r.flag("members")
-		filter := store.ItemFilter{
+		filter := store.OutputFilter{
 			Viewer: r.viewer(), Classes: []memory.Class{class}, Kinds: r.list("kind"), ID: r.query.Get("id"),
 			Person: r.handle("person"), Overlap: r.overlap(), Entity: r.query.Get("entity"), Property: r.query.Get("property"),
 			After: r.cursor(), Limit: limit + 1,
@@ -75,7 +75,7 @@ func listOf(class memory.Class) func(*API, *request) (any, error) {
 			return nil, err
 		}
 
-		reply := page[any]{Position: position}
+		reply := Page[any]{Position: position}
 		if len(found.rows) > limit {
 			found.rows = found.rows[:limit]
 			reply.Next = encodeCursor(found.rows[limit-1].Cursor())
@@ -92,24 +92,24 @@ type listing struct {
 	members func(memory.Interval) (memory.Members, error)
 }
 
-func (a *API) listPast(ctx context.Context, household string, f store.ItemFilter, position event.Position) (listing, error) {
+func (a *API) listPast(ctx context.Context, household string, f store.OutputFilter, position event.Position) (listing, error) {
 	view, err := a.pastView(ctx, household, f.Viewer, position)
 	if err != nil {
 		return listing{}, err
 	}
-	rows := f.Select(view.Items())
+	rows := f.Select(view.Outputs())
 	for i := range rows {
 		rows[i].Version = position
 	}
 	return listing{rows, view.reader, func(memory.Interval) (memory.Members, error) { return view.members(), nil }}, nil
 }
 
-func (a *API) listStored(ctx context.Context, household string, f store.ItemFilter) (found listing, err error) {
+func (a *API) listStored(ctx context.Context, household string, f store.OutputFilter) (found listing, err error) {
 	s := a.Pipeline.Store
 	if f.Viewer, _, err = s.View(ctx, household, f.Viewer); err != nil {
 		return found, err
 	}
-	if found.rows, err = s.Items(ctx, household, f); err != nil {
+	if found.rows, err = s.Outputs(ctx, household, f); err != nil {
 		return found, err
 	}
 	found.members = func(in memory.Interval) (memory.Members, error) { return s.Members(ctx, household, f.Viewer, in) }
@@ -121,7 +121,7 @@ func (a *API) listStored(ctx context.Context, household string, f store.ItemFilt
 func (a *API) readerOf(ctx context.Context, household, viewer string, rows []store.Row) (reader memory.Reader, err error) {
 	reader.Now = time.Now()
 	for _, row := range rows {
-		if memory.HoldingOf(row.Item) != nil {
+		if memory.HoldingOf(row.Output) != nil {
 			reader.Gazetteer, err = a.Pipeline.Store.Gazetteer(ctx, household, viewer)
 			break
 		}
@@ -140,9 +140,9 @@ func (l listing) render(withMembers bool) (items []any, err error) {
 	for i, row := range l.rows {
 		var refs []event.Ref
 		if withMembers {
-			refs = members.Of(memory.HoldingOf(row.Item))
+			refs = members.Of(memory.HoldingOf(row.Output))
 		}
-		items[i] = l.reader.Render(row.Item, row.Version, refs)
+		items[i] = l.reader.Render(row.Output, row.Version, refs)
 	}
 	return items, nil
 }
@@ -151,7 +151,7 @@ func (l listing) render(withMembers bool) (items []any, err error) {
 func spanned(rows []store.Row) memory.Interval {
 	in := memory.Never
 	for _, row := range rows {
-		if holding := memory.HoldingOf(row.Item); holding != nil {
+		if holding := memory.HoldingOf(row.Output); holding != nil {
 			for _, span := range holding.Spans {
 				in = memory.Interval{From: min(in.From, span.From), To: max(in.To, span.To)}
 			}

@@ -9,16 +9,16 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/life"
-	"github.com/weftlog/weft/services/internal/memory/lite"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/pages"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/markdown"
 )
 
 // Memories is the reply of GET memories. Its counts are of all memory, not of the page.
 type Memories struct {
-	page[life.Standing]
-	life.Counts
+	Page[lifecycle.Status]
+	lifecycle.Counts
 }
 
 func (a *API) getMemories(r *request) (any, error) {
@@ -26,11 +26,11 @@ func (a *API) getMemories(r *request) (any, error) {
 	if state != "" && state != "active" && state != "archived" {
 		r.wrong("state", "%q is neither active nor archived", state)
 	}
-	reply, position, err := living(a, r, func(m *life.Memory) Memories {
-		return Memories{page[life.Standing]{Items: append([]life.Standing{}, m.Standings(at)...)}, m.Counts()}
+	reply, position, err := living(a, r, func(m *lifecycle.Memory) Memories {
+		return Memories{Page[lifecycle.Status]{Items: append([]lifecycle.Status{}, m.Statuses(at)...)}, m.Counts()}
 	})
 
-	reply.Position, reply.Items = position, slices.DeleteFunc(reply.Items, func(s life.Standing) bool {
+	reply.Position, reply.Items = position, slices.DeleteFunc(reply.Items, func(s lifecycle.Status) bool {
 		seen := after != nil && cmp.Or(cmp.Compare(store.Nanos(s.Start), after.At), cmp.Compare(s.Key, after.ID)) <= 0
 		return seen || state != "" && (state == "archived") != (s.Archived != "")
 	})
@@ -50,7 +50,7 @@ type DreamRequest struct {
 
 // Dreamt is the reply of POST dream. Its report is of the household's shared memory.
 type Dreamt struct {
-	life.Report
+	lifecycle.Report
 	client.Written
 }
 
@@ -61,7 +61,7 @@ func (a *API) postDream(r *request) (any, error) {
 		return nil, err
 	}
 	e := r.draft(body.Writing, &event.Dream{EveryDays: body.EveryDays})
-	report, _, err := living(a, r, func(m *life.Memory) life.Report { return m.Dream(e.Time) })
+	report, _, err := living(a, r, func(m *lifecycle.Memory) lifecycle.Report { return m.Dream(e.Time) })
 	reply := Dreamt{Report: report}
 	if err != nil || dryRun {
 		return reply, err
@@ -70,7 +70,7 @@ func (a *API) postDream(r *request) (any, error) {
 		return nil, err
 	}
 	// Reading it back also brings the metrics up to date.
-	reply.After, _, err = living(a, r, (*life.Memory).Counts)
+	reply.After, _, err = living(a, r, (*lifecycle.Memory).Counts)
 	reply.EveryDays = *cmp.Or(body.EveryDays, &report.EveryDays)
 	return reply, err
 }
@@ -80,13 +80,13 @@ func (a *API) getWorking(r *request) (any, error) {
 	if conversation == "" {
 		r.wrong("conversation", "is missing")
 	}
-	working, _, err := living(a, r, func(m *life.Memory) life.Working { return m.Working(conversation, at) })
+	working, _, err := living(a, r, func(m *lifecycle.Memory) lifecycle.Working { return m.Working(conversation, at) })
 	return working, err
 }
 
 func (a *API) getDocuments(r *request) (any, error) {
 	history := r.flag("history")
-	return livingList(a, r, func(m *life.Memory) []life.Section { return m.Sections(history) })
+	return livingList(a, r, func(m *lifecycle.Memory) []lifecycle.Section { return m.Sections(history) })
 }
 
 // SectionRequest is the body of POST documents.
@@ -100,8 +100,8 @@ func (a *API) postSection(r *request) (any, error) {
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	found, _, err := living(a, r, func(m *life.Memory) bool {
-		return slices.ContainsFunc(m.Sections(false), func(s life.Section) bool { return s.Document == body.Document && s.Heading == body.Heading })
+	found, _, err := living(a, r, func(m *lifecycle.Memory) bool {
+		return slices.ContainsFunc(m.Sections(false), func(s lifecycle.Section) bool { return s.Document == body.Document && s.Heading == body.Heading })
 	})
 	if err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ func (a *API) getMarkdown(r *request) (any, error) {
 		func() { start, err = a.settle(r) },
 		func() { reply.Events, err = count(0, start) },
 		func() {
-			reply.Pages, _, err = living(a, r, func(m *life.Memory) map[string]string { return lite.Render(m, r.household, viewer) })
+			reply.Pages, _, err = living(a, r, func(m *lifecycle.Memory) map[string]string { return pages.Render(m, r.household, viewer) })
 		},
 		func() { reply.Position, err = a.settle(r) },
 		func() { meanwhile, err = count(start, reply.Position) },
@@ -142,7 +142,7 @@ func (a *API) getMarkdown(r *request) (any, error) {
 
 	if path := r.query.Get("path"); path != "" {
 		if maps.DeleteFunc(reply.Pages, func(other, _ string) bool { return other != path }); len(reply.Pages) == 0 {
-			return nil, refuse(http.StatusNotFound, "there is no page %q; %s lists them", path, lite.IndexPath)
+			return nil, refuse(http.StatusNotFound, "there is no page %q; %s lists them", path, pages.IndexPath)
 		}
 	}
 	return reply, nil

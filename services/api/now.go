@@ -11,7 +11,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/memory/present"
+	"github.com/weftlog/weft/services/internal/search/present"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -52,7 +52,7 @@ func (a *API) now(ctx context.Context, household, viewer string, at time.Time) (
 	}
 	s := a.Pipeline.Store
 	// Every revision of every item, since a later one may lie outside the recent hours.
-	standing, err := s.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Types: memory.StandingTypes, OrItems: true})
+	standing, err := s.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Types: memory.GlobalTypes, OrItems: true})
 	if err != nil {
 		return event.Now{}, err
 	}
@@ -62,10 +62,10 @@ func (a *API) now(ctx context.Context, household, viewer string, at time.Time) (
 	}
 	evidence := slices.DeleteFunc(memory.Current(append(standing, recent...)), func(e *model.Evidence) bool { return !e.VisibleTo(viewer) })
 
-	found, err := a.listStored(ctx, household, store.ItemFilter{Viewer: viewer, Classes: []memory.Class{memory.Scene}, Overlap: before(at, present.SceneReach)})
+	found, err := a.listStored(ctx, household, store.OutputFilter{Viewer: viewer, Classes: []memory.Class{memory.Scene}, Overlap: before(at, present.SceneReach)})
 	scenes := make([]*model.Scene, len(found.rows))
 	for i, row := range found.rows {
-		scenes[i] = row.Item.(*model.Scene)
+		scenes[i] = row.Output.(*model.Scene)
 	}
 	return describeNow(at, evidence, scenes, found.reader.Gazetteer), err
 }
@@ -89,5 +89,5 @@ func describeNow(at time.Time, evidence []*model.Evidence, scenes []*model.Scene
 	scenes = slices.DeleteFunc(slices.Clone(scenes), func(s *model.Scene) bool {
 		return s.Start.After(at) || at.Sub(s.End) > present.SceneReach
 	})
-	return present.Now(at.UTC(), scenes, recent, calendar.New(entries, setting), names.Name, setting)
+	return present.Now(at.UTC(), scenes, recent, calendar.New(entries, setting.Zone), names.Name, setting)
 }

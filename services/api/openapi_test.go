@@ -19,13 +19,13 @@ import (
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
-	"github.com/weftlog/weft/services/internal/logtest"
-	"github.com/weftlog/weft/services/internal/memory/life"
-	"github.com/weftlog/weft/services/internal/peer"
-	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/markdown"
+	"github.com/weftlog/weft/services/server/pipeline"
 	"github.com/weftlog/weft/services/steward"
 )
 
@@ -60,65 +60,65 @@ var (
 var operations = map[string]operation{
 	"POST events":   {"Publish events, here or in CloudEvents' binary mode. The reply means that the good ones are on disk; 422 means that none was good.", eventForms, ingest.Result{}},
 	"POST sync":     {"Wait until every service has applied all that was accepted.", nil, map[string]event.Position{}},
-	"GET evidence":  {"List events as they were published, each with its position, in time order.", nil, page[event.Event]{}},
-	"GET scenes":    {"List scenes in time order.", nil, page[event.Scene]{}},
-	"GET episodes":  {"List episodes in time order.", nil, page[event.Episode]{}},
-	"GET days":      {"List the summaries of days.", nil, page[event.Day]{}},
-	"GET entities":  {"List the people, places, devices and things that facts are about.", nil, page[event.Entity]{}},
-	"GET facts":     {"List facts, past and present, in time order.", nil, page[event.Fact]{}},
+	"GET evidence":  {"List events as they were published, each with its position, in time order.", nil, Page[event.Event]{}},
+	"GET scenes":    {"List scenes in time order.", nil, Page[event.Scene]{}},
+	"GET episodes":  {"List episodes in time order.", nil, Page[event.Episode]{}},
+	"GET days":      {"List the summaries of days.", nil, Page[event.Day]{}},
+	"GET entities":  {"List the people, places, devices and things that facts are about.", nil, Page[event.Entity]{}},
+	"GET facts":     {"List facts, past and present, in time order.", nil, Page[event.Fact]{}},
 	"GET changes":   {"Get the current form of all that changed after a position. 410 means that the caller must list again.", nil, client.Changes{}},
 	"GET now":       {"Say where each person is, what they are doing and what is next.", nil, event.Now{}},
-	"POST recall":   {"Find the evidence that bears on a query, which is required.", question{}, index.Reply{}},
-	"POST ask":      {"Have the language model answer a query with citations. 501 means that there is no model.", question{}, infer.Answer{}},
+	"POST recall":   {"Find the evidence that bears on a query, which is required.", Question{}, index.Reply{}},
+	"POST ask":      {"Have the language model answer a query with citations. 501 means that there is no model.", Question{}, infer.Answer{}},
 	"GET digest":    {"Hash the household's memory. The same events give the same digest, in any order.", nil, client.Digest{}},
 	"GET log":       {"Read the log in order of arrival.", nil, LogPage{}},
-	"GET refusals":  {"List the latest events that were refused, and why.", nil, page[ingest.Refusal]{}},
+	"GET refusals":  {"List the latest events that were refused, and why.", nil, Page[ingest.Refusal]{}},
 	"POST forget":   {"Forget events and all that came of them, or preview that.", steward.Selector{}, either{steward.Receipt{}, steward.Preview{}}},
-	"GET retention": {"List the retention rules.", nil, page[event.RetentionRule]{}},
+	"GET retention": {"List the retention rules.", nil, Page[event.RetentionRule]{}},
 
 	"GET strategy":           {"Get the strategy in force.", nil, StrategyInForce{}},
 	"POST strategy":          {"Take a candidate through the gates, and log the decision. A rejection is a reply too. 409 means that base is no longer in force.", Proposal{}, govern.Entry{}},
-	"GET strategy/history":   {"List every decision about the strategy, oldest first.", nil, page[govern.Entry]{}},
+	"GET strategy/history":   {"List every decision about the strategy, oldest first.", nil, Page[govern.Entry]{}},
 	"POST strategy/try":      {"Say which scenes, episodes, facts and answers a candidate would change, and change nothing.", Candidate{}, bench.Trial{}},
 	"POST strategy/rollback": {"Restore an earlier strategy. 409 means that there is none to restore.", Rollback{}, govern.Entry{}},
 
-	"GET scenes/{id}/evidence": {"List the events that a scene holds.", nil, page[event.Event]{}},
+	"GET scenes/{id}/evidence": {"List the events that a scene holds.", nil, Page[event.Event]{}},
 	"GET scenes/{id}/sketch":   {"Get enough of a scene's track and signals to draw it.", nil, store.Sketch{}},
-	"GET position":             {"Get the position that reads reflect.", nil, Settled{}},
-	"GET devices":              {"List the devices that have sent events.", nil, page[store.Device]{}},
-	"GET density":              {"Count events by when they happened.", nil, page[store.Density]{}},
-	"GET arrivals":             {"Count events by when they arrived.", nil, page[store.Arrival]{}},
+	"GET position":             {"Get the position that reads reflect.", nil, PositionReply{}},
+	"GET devices":              {"List the devices that have sent events.", nil, Page[store.Device]{}},
+	"GET density":              {"Count events by when they happened.", nil, Page[store.Density]{}},
+	"GET arrivals":             {"Count events by when they arrived.", nil, Page[store.Arrival]{}},
 	"POST import": {
 		"Import a file of any format that weft import reads.",
 		content{"application/octet-stream": {}},
 		content{"application/jsonl": {"type": "string", "description": "A JSON object on each line: progress, then the outcome."}},
 	},
 
-	"GET feedback":                {"List the feedback that stands, including what was noticed in dialogue.", nil, page[life.Correction]{}},
+	"GET feedback":                {"List the feedback that stands, including what was noticed in dialogue.", nil, Page[lifecycle.Correction]{}},
 	"POST feedback":               {"Correct, confirm, retract or pin a memory, or give an instruction. What is for one task only is not stored.", client.Feedback{}, client.Written{}},
 	"POST undo":                   {"Take back feedback, a dream, a section, or a skill's version or release.", event.Ref{}, client.Written{}},
 	"POST use":                    {"Report the memories and skills that were of use, which restores their momentum.", client.Use{}, client.Written{}},
 	"GET memories":                {"List derived memories with their momentum, and count the active and the archived.", nil, Memories{}},
 	"POST dream":                  {"Consolidate memory and archive what is stale, or say what that would do.", DreamRequest{}, Dreamt{}},
-	"GET working":                 {"Get an open conversation's latest turns and open loops.", nil, life.Working{}},
-	"GET documents":               {"List the sections of the pinned documents.", nil, page[life.Section]{}},
+	"GET working":                 {"Get an open conversation's latest turns and open loops.", nil, lifecycle.Working{}},
+	"GET documents":               {"List the sections of the pinned documents.", nil, Page[lifecycle.Section]{}},
 	"POST documents":              {"Write a new version of a pinned document's section or, with no text, remove it.", SectionRequest{}, client.Written{}},
-	"GET skills":                  {"List skills with their versions, scores and drafts.", nil, page[life.Skill]{}},
+	"GET skills":                  {"List skills with their versions, scores and drafts.", nil, Page[lifecycle.Skill]{}},
 	"POST skills":                 {"Write a new version of a skill, without publishing it.", SkillRequest{}, client.Written{}},
 	"POST runs":                   {"Record one run of a skill.", RunRequest{}, client.Written{}},
 	"POST skills/{name}/publish":  {"Publish a version of a skill, or its draft.", ReleaseRequest{}, client.Written{}},
 	"POST skills/{name}/rollback": {"Go back to the version that was published before, or withdraw the first.", nil, client.Written{}},
 	"GET markdown":                {"Get the viewer's memory as the pages of the Markdown edition.", nil, markdown.Edition{}},
 
-	"GET /v1/households":       {"List the households that the token can see.", nil, page[map[string]string]{}},
+	"GET /v1/households":       {"List the households that the token can see.", nil, Page[map[string]string]{}},
 	"GET /v1/endpoints":        {"Get the URLs of NATS and SQL.", nil, map[string]string{}},
 	"GET /v1/token":            {"Describe the caller's own token.", nil, access.Token{}},
 	"GET /v1/status":           {"Say how far each service has got.", nil, Status{}},
-	"POST /v1/replay":          {"Rebuild stores from the log, or compute a past state.", ReplayRequest{}, page[pipeline.Summary]{}},
+	"POST /v1/replay":          {"Rebuild stores from the log, or compute a past state.", ReplayRequest{}, Page[pipeline.Summary]{}},
 	"POST /v1/verify":          {"Check the log's chain and seals.", VerifyRequest{}, eventlog.Report{}},
 	"GET /v1/backup":           {"Stream a backup of the log.", nil, content{"application/octet-stream": {}}},
 	"POST /v1/rotate-key":      {"Replace the master key.", nil, map[string]bool{}},
-	"GET /v1/tokens":           {"List tokens.", nil, page[access.Token]{}},
+	"GET /v1/tokens":           {"List tokens.", nil, Page[access.Token]{}},
 	"POST /v1/tokens":          {"Create a token, given a name and a role. Only this reply shows its secret.", access.Token{}, NewToken{}},
 	"DELETE /v1/tokens/{name}": {"Revoke a token, and end its connections.", nil, map[string]string{}},
 }

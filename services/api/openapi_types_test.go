@@ -17,11 +17,25 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/logtest"
-	"github.com/weftlog/weft/services/internal/peer"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
 const module = "github.com/weftlog/weft/"
+
+// Generated clients name their types after the components, so a released name outlives its Go type's.
+var (
+	releasedPrefixes = map[string]string{"lifecycle": "Life"}
+	releasedNames    = map[string]string{
+		"BenchOutputChange": "BenchItemChange",
+		"LifeStatus":        "LifeStanding",
+		"PagesEdition":      "MarkdownEdition",
+		"PositionReply":     "Settled",
+		"ProjectorProgress": "PipelineProgress",
+		"QueryReply":        "IndexReply",
+		"QuerySummary":      "PipelineSummary",
+	}
+)
 
 type object = map[string]any
 
@@ -89,8 +103,9 @@ func (c *components) of(t reflect.Type) object {
 
 	name := t.Name()
 	if pkg := path.Base(t.PkgPath()); !slices.Contains([]string{"event", "client", "api"}, pkg) {
-		name = strings.ToUpper(pkg[:1]) + pkg[1:] + name
+		name = cmp.Or(releasedPrefixes[pkg], strings.ToUpper(pkg[:1])+pkg[1:]) + name
 	}
+	name = cmp.Or(releasedNames[name], name)
 	if c.schemas[name] == nil {
 		c.schemas[name] = object{} // A type may refer to itself.
 		c.schemas[name] = c.describe(c.ofStruct(t), t, "")

@@ -16,8 +16,8 @@ import (
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/pipeline"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/server/pipeline"
 )
 
 func (a *API) getDigest(r *request) (any, error) {
@@ -49,7 +49,7 @@ func (a *API) getHouseholds(r *request) (any, error) {
 	if r.principal.Household == "" {
 		names, err = a.households(r.ctx)
 	}
-	reply := page[map[string]string]{Items: make([]map[string]string, len(names))}
+	reply := Page[map[string]string]{Items: make([]map[string]string, len(names))}
 	for i, name := range names {
 		reply.Items[i] = map[string]string{"household": name}
 	}
@@ -104,7 +104,7 @@ type LogEntry struct {
 
 // LogPage is the reply of GET log.
 type LogPage struct {
-	page[LogEntry]
+	Page[LogEntry]
 	// Gaps are the losses in which the household may lack events.
 	Gaps []eventlog.Gap `json:"gaps,omitempty"`
 }
@@ -123,7 +123,7 @@ func (a *API) getLog(r *request) (any, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	reply := LogPage{page[LogEntry]{Items: []LogEntry{}}, a.Pipeline.Log.Gaps(r.household)}
+	reply := LogPage{Page[LogEntry]{Items: []LogEntry{}}, a.Pipeline.Log.Gaps(r.household)}
 	size := 0
 	err := a.Pipeline.Log.ReadHousehold(r.ctx, r.household, from, func(record *eventlog.Record) error {
 		for _, entry := range record.Entries {
@@ -212,7 +212,7 @@ func (a *API) postReplay(r *request) (any, error) {
 			return nil, err
 		}
 	}
-	reply := page[pipeline.Summary]{Items: make([]pipeline.Summary, len(names))}
+	reply := Page[pipeline.Summary]{Items: make([]pipeline.Summary, len(names))}
 	for i, name := range names {
 		if reply.Items[i], err = a.Pipeline.Present(r.ctx, name); err != nil {
 			return nil, err
@@ -233,5 +233,5 @@ func (a *API) replayTo(r *request, body ReplayRequest) (any, error) {
 	summary, err := a.Pipeline.PastInLog(r.ctx, body.Household, func(l store.Logged) bool {
 		return isTime && !l.Received.After(arrival) || !isTime && l.Position <= position
 	})
-	return page[pipeline.Summary]{Items: []pipeline.Summary{summary}}, err
+	return Page[pipeline.Summary]{Items: []pipeline.Summary{summary}}, err
 }

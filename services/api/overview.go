@@ -5,15 +5,15 @@ import (
 	"github.com/weftlog/weft/services/internal/store"
 )
 
-// Settled is the reply of GET position.
-type Settled struct {
+// PositionReply is the reply of GET position.
+type PositionReply struct {
 	// Position moves whenever the household's memory may have changed.
 	Position event.Position `json:"position"`
 }
 
 func (a *API) getPosition(r *request) (any, error) {
 	position, err := a.settle(r)
-	return Settled{position}, err
+	return PositionReply{position}, err
 }
 
 // visible settles the read, and selects the events that its viewer could see at its as_of.
@@ -40,7 +40,7 @@ func (a *API) getDevices(r *request) (any, error) {
 		filter.Viewer = store.Everyone
 	}
 	devices, err := a.Pipeline.Store.Devices(r.ctx, r.household, filter)
-	return page[store.Device]{Items: devices, Position: position}, err
+	return Page[store.Device]{Items: devices, Position: position}, err
 }
 
 // getDensity counts events, so that a reply is as small for a busy day as for a quiet one.
@@ -53,7 +53,7 @@ func (a *API) getDensity(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply := page[store.Density]{Items: []store.Density{}, Position: position}
+	reply := Page[store.Density]{Items: []store.Density{}, Position: position}
 	if in != nil && in.From <= in.To {
 		reply.Items, err = a.Pipeline.Store.Densities(r.ctx, r.household, filter, *in, bins)
 	}
@@ -68,5 +68,5 @@ func (a *API) getArrivals(r *request) (any, error) {
 	}
 	filter.Overlap = in
 	arrivals, err := a.Pipeline.Store.Arrivals(r.ctx, r.household, filter, limit)
-	return page[store.Arrival]{Items: arrivals, Position: position}, err
+	return Page[store.Arrival]{Items: arrivals, Position: position}, err
 }

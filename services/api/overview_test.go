@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
 func TestOverviews(t *testing.T) {

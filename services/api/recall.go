@@ -10,7 +10,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/infer"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
 const (
@@ -21,8 +21,8 @@ const (
 	maxFilterValues      = 100
 )
 
-// question is the body of POST recall.
-type question struct {
+// Question is the body of POST recall.
+type Question struct {
 	Query   string   `json:"query"`
 	K       *int     `json:"k"`
 	Budget  *int     `json:"budget"`
@@ -64,7 +64,7 @@ func (a *API) postAsk(r *request) (any, error) {
 
 // recallRequest reads a question, and finds the state of memory that it is about.
 func (a *API) recallRequest(r *request) (*index.Request, error) {
-	var q question
+	var q Question
 	if err := r.decode(&q); err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (a *API) recallRequest(r *request) (*index.Request, error) {
 	return &request, nil
 }
 
-func (q *question) read(r *request) rank.Query {
+func (q *Question) read(r *request) rank.Query {
 	if strings.TrimSpace(q.Query) == "" {
 		r.wrong("query", "is missing or empty")
 	} else if len(q.Query) > maxQueryBytes {

@@ -24,7 +24,7 @@ func (a *API) scene(r *request) (found listing, visible store.EvidenceFilter, er
 	if visible, _, err = a.visible(r); err != nil {
 		return found, visible, err
 	}
-	filter := store.ItemFilter{Viewer: visible.Viewer, Classes: []memory.Class{memory.Scene}, ID: r.PathValue("id")}
+	filter := store.OutputFilter{Viewer: visible.Viewer, Classes: []memory.Class{memory.Scene}, ID: r.PathValue("id")}
 	if visible.Until != nil {
 		found, err = a.listPast(r.ctx, r.household, filter, *visible.Until)
 	} else {
@@ -43,7 +43,7 @@ func (a *API) getSketch(r *request) (any, error) {
 	}
 	in := spanned(found.rows)
 	step := max(time.Duration(in.To-in.From)/sketchSteps, time.Second)
-	return a.Pipeline.Store.Sketch(r.ctx, r.household, visible, memory.HoldingOf(found.rows[0].Item).Spans, step)
+	return a.Pipeline.Store.Sketch(r.ctx, r.household, visible, memory.HoldingOf(found.rows[0].Output).Spans, step)
 }
 
 // getMembers pages through the events that a scene holds.
@@ -68,7 +68,7 @@ func (a *API) getMembers(r *request) (any, error) {
 		return source != "" && ref.Source != source
 	})
 
-	reply := page[json.RawMessage]{Items: []json.RawMessage{}}
+	reply := Page[json.RawMessage]{Items: []json.RawMessage{}}
 	if refs = refs[min(skip, len(refs)):]; len(refs) == 0 {
 		return reply, nil
 	}

@@ -7,19 +7,19 @@ import (
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/infer"
-	"github.com/weftlog/weft/services/internal/memory/life"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 )
 
-func (a *API) getSkills(r *request) (any, error) { return livingList(a, r, (*life.Memory).Skills) }
+func (a *API) getSkills(r *request) (any, error) { return livingList(a, r, (*lifecycle.Memory).Skills) }
 
 // findSkill returns nil for a skill that the viewer does not have.
-func (a *API) findSkill(r *request, name string) (*life.Skill, error) {
-	s, _, err := living(a, r, func(m *life.Memory) *life.Skill { return m.Skill(name) })
+func (a *API) findSkill(r *request, name string) (*lifecycle.Skill, error) {
+	s, _, err := living(a, r, func(m *lifecycle.Memory) *lifecycle.Skill { return m.Skill(name) })
 	return s, err
 }
 
 // skill is findSkill for one that must exist.
-func (a *API) skill(r *request, name string) (*life.Skill, error) {
+func (a *API) skill(r *request, name string) (*lifecycle.Skill, error) {
 	s, err := a.findSkill(r, name)
 	if err == nil && s == nil {
 		err = refuse(http.StatusNotFound, "there is no skill %q", name)
@@ -52,7 +52,7 @@ func (a *API) postSkill(r *request) (any, error) {
 		version.Parent = cmp.Or(s.Published, s.Versions[len(s.Versions)-1].ID)
 	}
 	written, err := a.record(r, r.draft(body.Writing, version))
-	written.Version = life.VersionOf(version)
+	written.Version = lifecycle.VersionOf(version)
 	return written, err
 }
 
@@ -108,7 +108,7 @@ func (a *API) postPublish(r *request) (any, error) {
 	if _, err := a.record(r, r.draft(client.Writing{}, &version)); err != nil {
 		return nil, err
 	}
-	return a.release(r, s, life.VersionOf(&version))
+	return a.release(r, s, lifecycle.VersionOf(&version))
 }
 
 func (a *API) postSkillRollback(r *request) (any, error) {
@@ -122,7 +122,7 @@ func (a *API) postSkillRollback(r *request) (any, error) {
 	return a.release(r, s, s.Previous)
 }
 
-func (a *API) release(r *request, s *life.Skill, version string) (client.Written, error) {
+func (a *API) release(r *request, s *lifecycle.Skill, version string) (client.Written, error) {
 	written, err := a.record(r, r.draft(client.Writing{}, &event.SkillReleased{Skill: s.Name, Version: version}))
 	written.Version = version
 	return written, err

@@ -17,9 +17,9 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/evolution/measure"
-	"github.com/weftlog/weft/services/internal/memory/life"
-	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/rank"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -87,7 +87,7 @@ func (a *API) getStrategy(r *request) (any, error) {
 
 func (a *API) getStrategyHistory(r *request) (any, error) {
 	h, _, err := a.history(r)
-	return page[govern.Entry]{Items: h}, err
+	return Page[govern.Entry]{Items: h}, err
 }
 
 func (c *Candidate) check(r *request) {
@@ -146,7 +146,7 @@ func (p *Proposal) check(r *request) {
 // only those of events are used, since anything derived may differ under a candidate.
 func (a *API) benchOf(r *request, position event.Position, inForce strategy.Strategy, questions []measure.Question) (*bench.Bench, error) {
 	evidence, err := a.Pipeline.Store.Evidence(r.ctx, r.household, store.EvidenceFilter{Viewer: store.Everyone, Until: &position})
-	searcher := func(_ context.Context, x *life.Memory) (bench.Recall, error) {
+	searcher := func(_ context.Context, x *lifecycle.Memory) (bench.Recall, error) {
 		return func(ctx context.Context, q rank.Query) (rank.Result, error) {
 			reply, err := a.Index.Recall(ctx, index.Request{Household: r.household, Viewer: q.Asker, Position: position, Past: x, Query: q})
 			if err != nil {

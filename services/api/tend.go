@@ -16,9 +16,9 @@ import (
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/feedback"
 	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/rank"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -28,7 +28,7 @@ const ownSource = "assistant/weft"
 var asViewer = []string{"viewer"}
 
 // living reads the viewer's memory, now or as of a position.
-func living[T any](a *API, r *request, read func(*life.Memory) T) (result T, position event.Position, err error) {
+func living[T any](a *API, r *request, read func(*lifecycle.Memory) T) (result T, position event.Position, err error) {
 	request := index.Request{Household: r.household, Viewer: r.viewer()}
 	position, past, err := a.asOf(r, r.query.Get("as_of"))
 	if request.Position = position; err == nil && past {
@@ -38,15 +38,15 @@ func living[T any](a *API, r *request, read func(*life.Memory) T) (result T, pos
 		}
 	}
 	if err == nil {
-		err = a.Index.Read(r.ctx, request, func(m *life.Memory) { result = read(m) })
+		err = a.Index.Read(r.ctx, request, func(m *lifecycle.Memory) { result = read(m) })
 	}
 	return result, position, err
 }
 
 // livingList replies with a whole list from the viewer's memory.
-func livingList[T any](a *API, r *request, read func(*life.Memory) []T) (any, error) {
+func livingList[T any](a *API, r *request, read func(*lifecycle.Memory) []T) (any, error) {
 	items, position, err := living(a, r, read)
-	return page[T]{Items: append([]T{}, items...), Position: position}, err
+	return Page[T]{Items: append([]T{}, items...), Position: position}, err
 }
 
 // draft makes the event that records a request. It is an item of its own, so that a later
@@ -110,14 +110,14 @@ func (a *API) recordAbout(r *request, named map[event.Ref]memory.Key, events []e
 // cited is the memory that a citation names.
 type cited struct {
 	target  string
-	item    memory.Item // Nil for an event.
+	output  memory.Output // Nil for an event.
 	anchors []event.Anchor
 }
 
 // name notes which memory an event is about, unless that is an event, which its anchor names.
 func (c cited) name(named map[event.Ref]memory.Key, e event.Event) {
-	if c.item != nil {
-		named[e.Ref()] = memory.HeadOf(c.item).Key
+	if c.output != nil {
+		named[e.Ref()] = memory.HeadOf(c.output).Key
 	}
 }
 
@@ -140,7 +140,7 @@ func (a *API) resolve(r *request, citation string) (c cited, err error) {
 			c.anchors = []event.Anchor{memory.AnchorOf(e)}
 		}
 	case memory.Fact, memory.Scene, memory.Episode:
-		err = a.resolveItem(r, memory.Key{Class: memory.Class(class), ID: id}, &c)
+		err = a.resolveOutput(r, memory.Key{Class: memory.Class(class), ID: id}, &c)
 	default:
 		return c, badRequest("memory: %q is not the id of a fact, scene or episode, nor \"event SOURCE ID\"", citation)
 	}
@@ -152,7 +152,7 @@ func (a *API) resolve(r *request, citation string) (c cited, err error) {
 
 // event finds one of the viewer's events. Only telemetry needs the store.
 func (a *API) event(r *request, ref event.Ref) (*model.Evidence, error) {
-	e, _, err := living(a, r, func(m *life.Memory) *model.Evidence { return m.Event(ref) })
+	e, _, err := living(a, r, func(m *lifecycle.Memory) *model.Evidence { return m.Event(ref) })
 	if e != nil || err != nil {
 		return e, err
 	}
@@ -163,11 +163,11 @@ func (a *API) event(r *request, ref event.Ref) (*model.Evidence, error) {
 	return found[0], err
 }
 
-func (a *API) resolveItem(r *request, key memory.Key, c *cited) (err error) {
-	if c.item, _, err = living(a, r, func(m *life.Memory) memory.Item { return m.Item(key) }); c.item == nil {
+func (a *API) resolveOutput(r *request, key memory.Key, c *cited) (err error) {
+	if c.output, _, err = living(a, r, func(m *lifecycle.Memory) memory.Output { return m.Output(key) }); c.output == nil {
 		return cmp.Or(err, errNoMemory)
 	}
-	if fact, ok := c.item.(*event.Fact); ok {
+	if fact, ok := c.output.(*event.Fact); ok {
 		for _, ref := range fact.Evidence {
 			c.anchors = append(c.anchors, event.Anchor{Ref: ref})
 		}
@@ -175,7 +175,7 @@ func (a *API) resolveItem(r *request, key memory.Key, c *cited) (err error) {
 	}
 
 	// Late evidence moves the ends of a scene, and seldom its middle.
-	holding := memory.HoldingOf(c.item)
+	holding := memory.HoldingOf(c.output)
 	if len(holding.Spans) == 0 && len(holding.Refs) > 0 {
 		c.anchors = []event.Anchor{{Ref: holding.Refs[len(holding.Refs)/2]}}
 		return nil
@@ -204,13 +204,13 @@ func (a *API) postUndo(r *request) (any, error) {
 	if err := r.decode(&ref); err != nil {
 		return nil, err
 	}
-	old, _, err := living(a, r, func(m *life.Memory) *model.Evidence { return m.Event(ref) })
+	old, _, err := living(a, r, func(m *lifecycle.Memory) *model.Evidence { return m.Event(ref) })
 	switch {
 	case err != nil:
 		return nil, err
 	case old == nil:
 		return nil, refuse(http.StatusNotFound, "there is no event %q to undo, or it has been undone", ref.String())
-	case !slices.Contains(life.Types, old.Type):
+	case !slices.Contains(lifecycle.Types, old.Type):
 		return nil, badRequest("only what tends memory can be undone; retract or forget a %s", old.Type)
 	case old.Item == "":
 		return nil, refuse(http.StatusConflict, "that event was published without an item, so it can only be forgotten")

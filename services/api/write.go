@@ -28,7 +28,7 @@ func (a *API) postSync(r *request) (any, error) {
 }
 
 func (a *API) getRefusals(r *request) (any, error) {
-	reply := page[ingest.Refusal]{Items: []ingest.Refusal{}}
+	reply := Page[ingest.Refusal]{Items: []ingest.Refusal{}}
 	if a.Ingest != nil {
 		reply.Items = append(reply.Items, a.Ingest.Refusals(r.household)...)
 	}

@@ -23,7 +23,7 @@ type Service struct {
 	projector *projector.Projector
 
 	mu   sync.Mutex
-	rows [][]store.Archived // By record.
+	rows [][]store.EvidenceRow // By record.
 	// waiting is the bytes in rows, and writing those that a flush has taken.
 	waiting, writing int
 }
@@ -63,7 +63,7 @@ func (s *Service) hasRoom() bool {
 	return s.waiting+s.writing < maxBufferedBytes
 }
 
-func (s *Service) add(rows []store.Archived) {
+func (s *Service) add(rows []store.EvidenceRow) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(rows) > 0 {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
-	"github.com/weftlog/weft/services/internal/logtest"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 )
 

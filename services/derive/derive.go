@@ -30,9 +30,9 @@ import (
 const (
 	// Name is the service's name in checkpoints, metrics and weft serve.
 	Name = "derive"
-	// Horizon names the checkpoint that says where the log stood when the items were last built
+	// LowWatermark names the checkpoint that says where the log stood when the items were last built
 	// from nothing. What was removed before then has left no tombstone.
-	Horizon = "horizon"
+	LowWatermark = "horizon"
 
 	// DefaultMaxEvents is about 3 GB, and lets 1,000 active households take events six hours late.
 	DefaultMaxEvents = 3_000_000
@@ -101,7 +101,7 @@ func (s *Service) Begin(ctx context.Context, n int, after eventlog.Checkpoint) (
 
 // findHorizon reads the partition's horizon or, if no worker came before, sets it.
 func (p *partition) findHorizon(ctx context.Context) error {
-	horizons, err := p.store.Checkpoints(ctx, Horizon)
+	horizons, err := p.store.Checkpoints(ctx, LowWatermark)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (p *partition) findHorizon(ctx context.Context) error {
 		return err
 	}
 	p.horizon = p.Heads[p.n]
-	return p.store.SaveCheckpoints(ctx, Horizon, map[int]eventlog.Checkpoint{p.n: {Seq: p.horizon}})
+	return p.store.SaveCheckpoints(ctx, LowWatermark, map[int]eventlog.Checkpoint{p.n: {Seq: p.horizon}})
 }
 
 // resume learns which households have a past, and which of their scenes are still to close.
@@ -132,7 +132,7 @@ func (p *partition) resume(ctx context.Context) error {
 	if err := p.mendFaulted(ctx); err != nil {
 		return err
 	}
-	open, err := p.store.OpenItems(ctx, time.Now())
+	open, err := p.store.OpenOutputs(ctx, time.Now())
 	if err != nil {
 		return err
 	}
@@ -154,14 +154,14 @@ func (p *partition) mendFaulted(ctx context.Context) error {
 
 // watchOpen hands the topics the items that were open when the last worker stopped.
 func (p *partition) watchOpen(ctx context.Context, open []store.Row) error {
-	type itemKey struct {
+	type outputKey struct {
 		household string
 		memory.Key
 	}
-	shared := map[itemKey]memory.Item{}
+	shared := map[outputKey]memory.Output{}
 	for _, row := range open {
 		if row.Viewer == "" {
-			shared[itemKey{row.Household, row.Key}] = row.Item
+			shared[outputKey{row.Household, row.Key}] = row.Output
 		}
 	}
 	updates := map[[2]string]*topics.Update{}
@@ -175,9 +175,9 @@ func (p *partition) watchOpen(ctx context.Context, open []store.Row) error {
 			updates[view] = &topics.Update{Household: row.Household, Gazetteers: topics.Gazetteers{row.Viewer: gazetteer}, Announced: true}
 		}
 		u := *updates[view]
-		own := !reflect.DeepEqual(row.Item, shared[itemKey{row.Household, row.Key}])
+		own := !reflect.DeepEqual(row.Output, shared[outputKey{row.Household, row.Key}])
 		u.Position = row.Version
-		u.Changes = []memory.Change{{Viewer: row.Viewer, Key: row.Key, Before: row.Item, After: row.Item, OwnBefore: own, OwnAfter: own}}
+		u.Changes = []memory.Change{{Viewer: row.Viewer, Key: row.Key, Before: row.Output, After: row.Output, OwnBefore: own, OwnAfter: own}}
 		p.Topics.Publish(ctx, u)
 	}
 	return nil
@@ -187,7 +187,7 @@ func (p *partition) watchOpen(ctx context.Context, open []store.Row) error {
 // as a fault in the rules does. Trying it again would stop them all.
 func (s *Service) Flush(ctx context.Context) error {
 	for {
-		err := s.buffer.flush(func(rows []store.Row) error { return s.store.InsertItems(ctx, rows) })
+		err := s.buffer.flush(func(rows []store.Row) error { return s.store.InsertOutputs(ctx, rows) })
 		bad, ok := errors.AsType[*store.RowError](err)
 		if !ok {
 			return err

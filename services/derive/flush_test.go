@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/chdb/chdbtest"
-	"github.com/weftlog/weft/services/internal/logtest"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 func TestARowThatCannotBeWrittenStopsOnlyItsHousehold(t *testing.T) {
@@ -23,8 +23,8 @@ func TestARowThatCannotBeWrittenStopsOnlyItsHousehold(t *testing.T) {
 	s := New(Config{Projector: projector.New(Name, projector.Config{Store: st, Logger: slog.New(slog.DiscardHandler)})})
 
 	fact := func(household, id string, version event.Position, value any) store.Row {
-		item := &event.Fact{ID: id, Value: value, ValidFrom: time.Unix(0, 0).UTC()}
-		return store.Row{Household: household, Key: memory.HeadOf(item).Key, Version: version, Item: item}
+		output := &event.Fact{ID: id, Value: value, ValidFrom: time.Unix(0, 0).UTC()}
+		return store.Row{Household: household, Key: memory.HeadOf(output).Key, Version: version, Output: output}
 	}
 	flush := func(steps ...[]store.Row) {
 		t.Helper()
@@ -33,13 +33,13 @@ func TestARowThatCannotBeWrittenStopsOnlyItsHousehold(t *testing.T) {
 		}
 		logtest.Check(t, s.Flush(ctx))
 	}
-	expect := func(household string, items int, stopped bool) {
+	expect := func(household string, outputs int, stopped bool) {
 		t.Helper()
-		rows, err := st.Items(ctx, household, store.ItemFilter{})
+		rows, err := st.Outputs(ctx, household, store.OutputFilter{})
 		logtest.Check(t, err)
 		faulted, err := st.Faulted(ctx)
 		logtest.Check(t, err)
-		if len(rows) != items || slices.Contains(faulted, household) != stopped || (s.Failure(household) != nil) != stopped {
+		if len(rows) != outputs || slices.Contains(faulted, household) != stopped || (s.Failure(household) != nil) != stopped {
 			t.Errorf("%s has %d items and the failure %v; the marks are %v", household, len(rows), s.Failure(household), faulted)
 		}
 	}

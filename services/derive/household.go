@@ -9,6 +9,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/live"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
@@ -24,9 +25,9 @@ const (
 
 // household is used by whoever runs its step or, while it has none, under its partition's lock.
 type household struct {
-	name string
-	live *memory.Live // Nil until its history has been read.
-	need *memory.Interval
+	name   string
+	engine *live.Engine // Nil until its history has been read.
+	need   *memory.Interval
 	// unsent is set while a step waits to read the scenes that it may have reworded.
 	unsent *outcome
 	// ahead is set while it retraces what an earlier worker stored, up to that position. It woke
@@ -46,7 +47,7 @@ type household struct {
 func newHousehold(name string, isNew bool) *household {
 	h := &household{name: name}
 	if isNew {
-		h.live = memory.NewLive(nil)
+		h.engine = live.New(nil)
 	}
 	return h
 }
@@ -59,11 +60,11 @@ func (p *partition) step(ctx context.Context, h *household, s *step, keep time.D
 	defer p.survive(h, s.position.Seq(), func() { done = true })
 
 	if h.ahead != 0 && s.position > h.ahead {
-		h.live, h.size = nil, 0
+		h.engine, h.size = nil, 0
 		return false
 	}
-	before := h.live.Gazetteers()
-	changes, need := h.live.Apply(s.evidence)
+	before := h.engine.Gazetteers()
+	changes, need := h.engine.Apply(s.evidence)
 	if h.need = need; need != nil {
 		return false
 	}
@@ -71,7 +72,7 @@ func (p *partition) step(ctx context.Context, h *household, s *step, keep time.D
 		changes = slices.DeleteFunc(changes, func(c memory.Change) bool { return c.Class == memory.Entity || c.Class == memory.Fact })
 	}
 	rows := make([]store.Row, 0, len(changes))
-	after := h.live.Gazetteers()
+	after := h.engine.Gazetteers()
 	for viewer := range after {
 		if before[viewer] == nil {
 			rows = append(rows, store.ViewRow(h.name, viewer, s.position, true))
@@ -80,12 +81,12 @@ func (p *partition) step(ctx context.Context, h *household, s *step, keep time.D
 	now := time.Now()
 	h.rest.begin(changes, now)
 	recent := now.Add(-liveWithin)
-	live := slices.ContainsFunc(s.evidence, func(e *model.Evidence) bool { return e.End().After(recent) })
-	update := topics.Update{Household: h.name, Position: s.position, Changes: changes, Gazetteers: after, Live: live}
+	fresh := slices.ContainsFunc(s.evidence, func(e *model.Evidence) bool { return e.End().After(recent) })
+	update := topics.Update{Household: h.name, Position: s.position, Changes: changes, Gazetteers: after, Live: fresh}
 	o := outcome{rows, update, memory.Renaming{Before: before, After: after}}
-	items, held := p.itemsToRename(h, &o)
+	outputs, held := p.outputsToRename(h, &o)
 	if held {
-		p.emitRenamed(ctx, &o, items)
+		p.emitRenamed(ctx, &o, outputs)
 	} else {
 		h.unsent = new(o)
 	}
@@ -106,7 +107,7 @@ func (p *partition) survive(h *household, seq uint64, after func()) {
 		p.logger.Error("a fault stopped a household's memory", "household", h.name, "fault", fault, "stack", string(debug.Stack()))
 		faults.Inc()
 		p.buffer.add([]store.Row{store.FaultRow(h.name, p.endOf(seq), true)})
-		h.live, h.unsent, h.size = nil, nil, 0
+		h.engine, h.unsent, h.size = nil, nil, 0
 		after()
 	}
 }
@@ -116,8 +117,8 @@ func (p *partition) endOf(seq uint64) event.Position {
 }
 
 func (h *household) trim(keep time.Duration) {
-	h.live.Trim(keep)
-	h.size, h.untrimmed = h.live.Size(), 0
+	h.engine.Trim(keep)
+	h.size, h.untrimmed = h.engine.Size(), 0
 }
 
 func (p *partition) emit(ctx context.Context, rows []store.Row, u topics.Update) {
@@ -134,7 +135,7 @@ func (p *partition) emit(ctx context.Context, rows []store.Row, u topics.Update)
 // stepLoading takes a step, reading from ClickHouse whatever it needs. It fails only if ctx ends.
 func (p *partition) stepLoading(ctx context.Context, h *household, s *step, keep time.Duration) error {
 	if s.reconcile {
-		h.live, h.need, h.size = nil, nil, 0
+		h.engine, h.need, h.size = nil, nil, 0
 		return p.load(ctx, h, s.position.Seq(), func() error { return p.reconcile(ctx, h.name, s) })
 	}
 	until := s.evidence[0].Position - 1
@@ -143,20 +144,20 @@ func (p *partition) stepLoading(ctx context.Context, h *household, s *step, keep
 		switch {
 		case h.unsent != nil:
 			return p.load(ctx, h, until.Seq(), func() error {
-				items, err := p.readItemsToRename(ctx, h.unsent)
+				outputs, err := p.readOutputsToRename(ctx, h.unsent)
 				if err == nil {
-					p.emitRenamed(ctx, h.unsent, items)
+					p.emitRenamed(ctx, h.unsent, outputs)
 					h.unsent = nil
 				}
 				return err
 			})
-		case h.live == nil:
+		case h.engine == nil:
 			err = p.load(ctx, h, until.Seq(), func() error { return p.wake(ctx, h, s, until) })
 		case h.need != nil:
 			err = p.load(ctx, h, until.Seq(), func() error {
 				evidence, err := p.store.Evidence(ctx, h.name, store.EvidenceFilter{Viewer: store.Everyone, Until: &until, Overlap: h.need})
 				if err == nil {
-					h.live.Load(*h.need, evidence)
+					h.engine.Load(*h.need, evidence)
 					h.need, h.untrimmed = nil, trimEvery
 				}
 				return err
@@ -203,7 +204,7 @@ func (p *partition) wake(ctx context.Context, h *household, s *step, until event
 	if err != nil {
 		return err
 	}
-	if h.live, h.ahead = memory.NewLive(history), 0; s.position <= stored {
+	if h.engine, h.ahead = live.New(history), 0; s.position <= stored {
 		h.ahead = stored
 	}
 	return nil

@@ -55,7 +55,7 @@ func (p *partition) shed(budget int) (size int) {
 		switch {
 		case p.busy[h]:
 			size += h.counted
-		case h.live == nil || time.Since(h.usedAt) > idleAfter:
+		case h.engine == nil || time.Since(h.usedAt) > idleAfter:
 			delete(p.households, name)
 		default:
 			idle, size = append(idle, h), size+h.counted

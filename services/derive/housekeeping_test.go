@@ -4,12 +4,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/live"
 )
 
 func TestBusyHouseholdsCountTowardsTheBudgetAndStay(t *testing.T) {
-	busy := &household{name: "busy", live: memory.NewLive(nil), counted: 600, usedAt: time.Now()}
-	idle := &household{name: "idle", live: memory.NewLive(nil), usedAt: time.Now()}
+	busy := &household{name: "busy", engine: live.New(nil), counted: 600, usedAt: time.Now()}
+	idle := &household{name: "idle", engine: live.New(nil), usedAt: time.Now()}
 	p := &partition{households: map[string]*household{"busy": busy, "idle": idle}, busy: map[*household]bool{busy: true}}
 	for _, c := range []struct {
 		budget, households int

@@ -171,7 +171,7 @@ func (p *partition) takeTurns(ctx context.Context) {
 					p.finish(h)
 				}
 			})
-		case !s.reconcile && h.live != nil && p.step(ctx, h, s, keep):
+		case !s.reconcile && h.engine != nil && p.step(ctx, h, s, keep):
 			p.finish(h)
 		default:
 			p.workers.Go(func() {

@@ -18,11 +18,11 @@ func Reconcile(ctx context.Context, s *store.Store, household string, until even
 	if err != nil {
 		return nil, update, err
 	}
-	stored := map[string][]memory.Item{}
+	stored := map[string][]memory.Output{}
 	entities := map[string][]*event.Entity{}
-	err = s.ScanItems(ctx, household, store.ItemFilter{Viewer: store.Everyone}, func(row store.Row) error {
-		stored[row.Viewer] = append(stored[row.Viewer], row.Item)
-		if entity, ok := row.Item.(*event.Entity); ok {
+	err = s.ScanOutputs(ctx, household, store.OutputFilter{Viewer: store.Everyone}, func(row store.Row) error {
+		stored[row.Viewer] = append(stored[row.Viewer], row.Output)
+		if entity, ok := row.Output.(*event.Entity); ok {
 			entities[row.Viewer] = append(entities[row.Viewer], entity)
 		}
 		return nil

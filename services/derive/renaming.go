@@ -18,28 +18,28 @@ type outcome struct {
 
 // emitRenamed hands an outcome on, with whichever of the items it reworded. They go in one write,
 // because a worker that retraces the step cannot tell what the names were.
-func (p *partition) emitRenamed(ctx context.Context, o *outcome, items map[string][]memory.Item) {
-	o.update.Changes = o.renaming.Extend(o.update.Changes, items)
+func (p *partition) emitRenamed(ctx context.Context, o *outcome, outputs map[string][]memory.Output) {
+	o.update.Changes = o.renaming.Extend(o.update.Changes, outputs)
 	p.emit(ctx, o.rows, o.update)
 }
 
-// itemsToRename returns the items that an outcome may have reworded. It reports false if some of
+// outputsToRename returns the items that an outcome may have reworded. It reports false if some of
 // them are only in the store.
-func (p *partition) itemsToRename(h *household, o *outcome) (map[string][]memory.Item, bool) {
+func (p *partition) outputsToRename(h *household, o *outcome) (map[string][]memory.Output, bool) {
 	// No subscriber has a form from before the horizon, and retraced steps were stored whole.
 	nothingToTell := h.ahead != 0 || o.update.Position.Seq() < p.horizon
 	if nothingToTell || len(o.renaming.Places()) == 0 {
 		return nil, true
 	}
-	return h.live.Items()
+	return h.engine.Outputs()
 }
 
-// readItemsToRename reads the latest form of the scenes and episodes near the renamed places.
-func (p *partition) readItemsToRename(ctx context.Context, o *outcome) (map[string][]memory.Item, error) {
+// readOutputsToRename reads the latest form of the scenes and episodes near the renamed places.
+func (p *partition) readOutputsToRename(ctx context.Context, o *outcome) (map[string][]memory.Output, error) {
 	name := o.update.Household
 	// The buffer is read first, so that a row which is flushed meanwhile is not missed.
 	buffered := p.buffer.rowsOf(name)
-	stored, err := p.store.Items(ctx, name, store.ItemFilter{
+	stored, err := p.store.Outputs(ctx, name, store.OutputFilter{
 		Viewer: store.Everyone, Classes: []memory.Class{memory.Scene, memory.Episode}, Near: o.renaming.Places(),
 	})
 	if err != nil {
@@ -49,11 +49,11 @@ func (p *partition) readItemsToRename(ctx context.Context, o *outcome) (map[stri
 	for _, row := range slices.Concat(stored, buffered) {
 		latest.add(row)
 	}
-	items := map[string][]memory.Item{}
+	outputs := map[string][]memory.Output{}
 	for _, row := range latest.rows {
-		if row.Item != nil && row.Version < o.update.Position {
-			items[row.Viewer] = append(items[row.Viewer], row.Item)
+		if row.Output != nil && row.Version < o.update.Position {
+			outputs[row.Viewer] = append(outputs[row.Viewer], row.Output)
 		}
 	}
-	return items, nil
+	return outputs, nil
 }

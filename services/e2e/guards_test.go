@@ -24,8 +24,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/chdb/chdbtest"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
 func dial(t *testing.T, address string) net.Conn {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/peer"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
 func TestReads(t *testing.T) {

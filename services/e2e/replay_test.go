@@ -14,7 +14,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/chdb/chdbtest"
+	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
 )
 
 func statusOf(err error) int {
@@ -63,12 +63,12 @@ func TestReplayRepairsAClickHouseServer(t *testing.T) {
 	want, neighbour := s.Digest("home"), s.Digest("next-door")
 
 	const ofHome = " WHERE household = 'home' AND cityHash64(id) % 3 = 0 SETTINGS mutations_sync = 2"
-	lostEvidence, lostItems := "ALTER TABLE weft_store.evidence DELETE"+ofHome, "ALTER TABLE weft_store.items DELETE"+ofHome
+	lostEvidence, lostOutputs := "ALTER TABLE weft_store.evidence DELETE"+ofHome, "ALTER TABLE weft_store.items DELETE"+ofHome
 	for _, c := range []struct{ damage, args []string }{
-		{[]string{lostEvidence, lostItems}, []string{"--household", "home"}},
-		{[]string{lostItems}, []string{"--household", "home", "--store", "memory"}},
+		{[]string{lostEvidence, lostOutputs}, []string{"--household", "home"}},
+		{[]string{lostOutputs}, []string{"--household", "home", "--store", "memory"}},
 		{[]string{lostEvidence}, []string{"--store", "evidence"}},
-		{[]string{lostEvidence, lostItems}, nil},
+		{[]string{lostEvidence, lostOutputs}, nil},
 	} {
 		for _, statement := range c.damage {
 			if err := clickhouse.Exec(t.Context(), statement); err != nil {
@@ -88,7 +88,7 @@ func TestReplayRepairsAClickHouseServer(t *testing.T) {
 
 	// A fault in the rules leaves a mark, and items that lack the later evidence.
 	s.Stop()
-	for _, statement := range []string{lostItems, "INSERT INTO weft_store.items (household, class, version) SELECT 'home', 'fault', 1"} {
+	for _, statement := range []string{lostOutputs, "INSERT INTO weft_store.items (household, class, version) SELECT 'home', 'fault', 1"} {
 		if err := clickhouse.Exec(t.Context(), statement); err != nil {
 			t.Fatal(err)
 		}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
 const patience = time.Minute

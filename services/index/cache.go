@@ -10,9 +10,10 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/memory/settings"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/rank"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -24,16 +25,16 @@ type view struct {
 	// These are guarded by the cache's lock.
 	units  int
 	used   uint64
-	counts life.Counts
+	counts lifecycle.Counts
 
 	sync.RWMutex
 	contents
 }
 
 type contents struct {
-	index    *life.Memory // Nil until loaded.
+	index    *lifecycle.Memory // Nil until loaded.
 	position event.Position
-	setting  *model.Setting
+	setting  *settings.Household
 	// read counts the events read up to position. If the store has fewer, some were forgotten.
 	read uint64
 	// governing is what may bear on the setting.
@@ -87,7 +88,7 @@ func (c *cache) resize(v *view, units int) {
 
 func (c *cache) removeLocked(v *view) {
 	c.total -= v.units
-	v.publishLocked(life.Counts{})
+	v.publishLocked(lifecycle.Counts{})
 	delete(c.views, v.viewKey)
 }
 
@@ -110,7 +111,7 @@ func (c *cache) units() int {
 
 var (
 	settingTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone}
-	viewTypes    = slices.Concat(rank.Types, life.Types, settingTypes)
+	viewTypes    = slices.Concat(rank.Types, lifecycle.Types, settingTypes)
 )
 
 // refresh brings the view up to a position, and returns its size. It reads only what has changed,
@@ -134,7 +135,7 @@ func (v *view) refresh(ctx context.Context, st *store.Store, position event.Posi
 }
 
 // search also returns those of the result's events that the view has.
-func (v *view) search(q rank.Query, a life.Asking) (rank.Result, map[event.Ref]store.Logged) {
+func (v *view) search(q rank.Query, a lifecycle.Asking) (rank.Result, map[event.Ref]store.Logged) {
 	v.RLock()
 	defer v.RUnlock()
 	result, found := v.index.Recall(q, a), map[event.Ref]store.Logged{}
@@ -175,7 +176,7 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 		})
 	})
 	group.Go(func() (err error) {
-		changes.Items, changes.Removed, err = changedItems(reading, st, v.household, v.viewer, v.position)
+		changes.Outputs, changes.Removed, err = changedOutputs(reading, st, v.household, v.viewer, v.position)
 		return err
 	})
 	group.Go(func() (err error) {
@@ -218,7 +219,7 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 	if governed {
 		setting := memory.SettingOf(memory.Current(v.governing))
 		if v.index == nil {
-			v.setting, v.index = setting, life.New(&memory.View{Setting: setting})
+			v.setting, v.index = setting, lifecycle.New(&memory.View{Setting: setting})
 		} else if setting.Zone.String() != v.setting.Zone.String() || !reflect.DeepEqual(setting.Strategy, v.setting.Strategy) {
 			return v.reload(ctx, st, position)
 		}

@@ -18,10 +18,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/embed"
-	"github.com/weftlog/weft/services/internal/pipeline"
+	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/vector"
+	"github.com/weftlog/weft/services/server/pipeline"
 )
 
 // Name is the service's name, under which its checkpoints are kept.

@@ -18,9 +18,9 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/testkit/vectortest"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/internal/vector"
-	"github.com/weftlog/weft/services/internal/vector/vectortest"
-	"github.com/weftlog/weft/services/internal/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/weftlog/weft/services/internal/memory/life"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 )
 
 var memories = promauto.NewGaugeVec(prometheus.GaugeOpts{
@@ -15,7 +15,7 @@ var memories = promauto.NewGaugeVec(prometheus.GaugeOpts{
 
 // Read lets read look at the memory that a request is about. It holds up that view's updates, so it
 // must not wait for anything.
-func (s *Service) Read(ctx context.Context, r Request, read func(*life.Memory)) error {
+func (s *Service) Read(ctx context.Context, r Request, read func(*lifecycle.Memory)) error {
 	if r.Past != nil {
 		read(r.Past)
 		return nil
@@ -46,7 +46,7 @@ func (c *cache) count(v *view) {
 	}
 }
 
-func (v *view) publishLocked(counts life.Counts) {
+func (v *view) publishLocked(counts lifecycle.Counts) {
 	memories.WithLabelValues("active").Add(float64(counts.Active - v.counts.Active))
 	memories.WithLabelValues("archived").Add(float64(counts.Archived - v.counts.Archived))
 	v.counts = counts

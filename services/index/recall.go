@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/embed"
-	"github.com/weftlog/weft/services/internal/memory/life"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/rank"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/internal/vector"
 )
@@ -35,9 +35,9 @@ type Request struct {
 	// Position is how much of the log the answer must cover.
 	Position event.Position
 	// Past, if set, is the viewer's memory at that position, to search in place of the present.
-	Past  *life.Memory
+	Past  *lifecycle.Memory
 	Query rank.Query
-	life.Asking
+	lifecycle.Asking
 }
 
 // The modes of a Reply.
@@ -82,7 +82,7 @@ func (s *Service) Recall(ctx context.Context, r Request) (*Reply, error) {
 		}
 	}
 
-	search := func(q rank.Query, a life.Asking) (rank.Result, map[event.Ref]store.Logged) {
+	search := func(q rank.Query, a lifecycle.Asking) (rank.Result, map[event.Ref]store.Logged) {
 		return r.Past.Recall(q, a), map[event.Ref]store.Logged{}
 	}
 	if r.Past == nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/weftlog/weft/services/internal/embed"
+	"github.com/weftlog/weft/services/internal/engine/embed"
 )
 
 var refusedTexts = promauto.NewCounter(prometheus.CounterOpts{

@@ -12,10 +12,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/embed"
+	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/search/rank"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/internal/vector"
 )
@@ -77,23 +77,23 @@ func (s *Service) changedUnits(ctx context.Context, name string, since, until ev
 		}
 	}
 
-	items, removed, err := changedItems(ctx, st, name, "", since)
-	if err != nil || len(items)+len(removed) == 0 {
+	outputs, removed, err := changedOutputs(ctx, st, name, "", since)
+	if err != nil || len(outputs)+len(removed) == 0 {
 		return w, err
 	}
 	for _, key := range removed {
-		w.gone = append(w.gone, rank.ItemKeys(key)...)
+		w.gone = append(w.gone, rank.OutputKeys(key)...)
 	}
-	if since != 0 && slices.ContainsFunc(items, isPlace) || slices.ContainsFunc(removed, isEntity) {
+	if since != 0 && slices.ContainsFunc(outputs, isPlace) || slices.ContainsFunc(removed, isEntity) {
 		// A place's name is in the summary of everything that happened there.
-		if items, _, err = changedItems(ctx, st, name, "", 0); err != nil {
+		if outputs, _, err = changedOutputs(ctx, st, name, "", 0); err != nil {
 			return w, err
 		}
 	}
 	places, err := st.Gazetteer(ctx, name, "")
-	for _, item := range items {
-		keys := rank.ItemKeys(memory.HeadOf(item).Key)
-		units := rank.ItemUnits(item, places)
+	for _, output := range outputs {
+		keys := rank.OutputKeys(memory.HeadOf(output).Key)
+		units := rank.OutputUnits(output, places)
 		for _, u := range units {
 			w.wanted = append(w.wanted, wanted{Unit: u})
 		}
@@ -104,8 +104,8 @@ func (s *Service) changedUnits(ctx context.Context, name string, since, until ev
 	return w, err
 }
 
-func isPlace(item memory.Item) bool {
-	entity, ok := item.(*event.Entity)
+func isPlace(output memory.Output) bool {
+	entity, ok := output.(*event.Entity)
 	return ok && entity.RadiusM > 0
 }
 
@@ -123,17 +123,17 @@ func itemsOf(evidence []*model.Evidence) []string {
 
 var classes = []memory.Class{memory.Scene, memory.Episode, memory.Day, memory.Entity, memory.Fact}
 
-// changedItems reads the latest form of what changed in a view after a position.
-func changedItems(ctx context.Context, st *store.Store, name, viewer string, after event.Position) (items []memory.Item, removed []memory.Key, err error) {
+// changedOutputs reads the latest form of what changed in a view after a position.
+func changedOutputs(ctx context.Context, st *store.Store, name, viewer string, after event.Position) (outputs []memory.Output, removed []memory.Key, err error) {
 	rows, _, err := st.Changes(ctx, name, store.ChangeFilter{Viewer: viewer, Classes: classes, After: after})
 	for _, row := range rows {
 		if row.Removed {
 			removed = append(removed, row.Key)
 		} else {
-			items = append(items, row.Item)
+			outputs = append(outputs, row.Output)
 		}
 	}
-	return items, removed, err
+	return outputs, removed, err
 }
 
 // update brings a household's vectors up to the store, and says how long the model took.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/services/index"
-	"github.com/weftlog/weft/services/internal/llm"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
 const (

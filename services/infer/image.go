@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weftlog/weft/services/internal/llm"
+	"github.com/weftlog/weft/services/internal/engine/llm"
 )
 
 const maxImageBytes = 20 << 20

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/llm"
+	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
@@ -45,8 +45,8 @@ func (s Service) Judge(below float64) *Worker {
 
 func (j judge) find(ctx context.Context, household string) (jobs []job, waiting bool, err error) {
 	now := time.Now()
-	err = j.Pipeline.Store.ScanItems(ctx, household, store.ItemFilter{Classes: []memory.Class{memory.Scene}}, func(row store.Row) error {
-		switch scene := row.Item.(*model.Scene); {
+	err = j.Pipeline.Store.ScanOutputs(ctx, household, store.OutputFilter{Classes: []memory.Class{memory.Scene}}, func(row store.Row) error {
+		switch scene := row.Output.(*model.Scene); {
 		case scene.Confidence >= j.below || scene.Figures.Events > maxJudgedEvents || memory.Written(scene.Kind) || memory.Reviewed(scene):
 		case now.Before(scene.Closes):
 			waiting = true

@@ -10,9 +10,9 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/ingest"
-	"github.com/weftlog/weft/services/internal/llm"
-	"github.com/weftlog/weft/services/internal/pipeline"
+	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/server/pipeline"
 )
 
 // Service is what every maker of inferences needs.

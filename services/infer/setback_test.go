@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/weftlog/weft/services/internal/logtest"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
 func TestOnlyAFinishedReadingMarksTextAsRead(t *testing.T) {

@@ -184,8 +184,8 @@ func (s *Service) Stats() Stats {
 	return stats
 }
 
-// Crowded reports whether many requests are waiting.
-func (s *Service) Crowded() bool { return s.unread.Load()+s.queued.Load() > crowd }
+// Backlogged reports whether many requests are waiting.
+func (s *Service) Backlogged() bool { return s.unread.Load()+s.queued.Load() > crowd }
 
 // Publish stores the good events, and returns once they are on disk. A bad one is reported in
 // the result, and costs its neighbours nothing. The caller must not modify the events afterwards.

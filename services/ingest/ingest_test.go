@@ -17,7 +17,7 @@ import (
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 var (

@@ -22,8 +22,8 @@ import (
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/logtest"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 func zipped(t *testing.T, text string) string {

@@ -19,8 +19,8 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/lite"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/pages"
 )
 
 // maxCommits is how many changed pages get a commit each. More than that share one.
@@ -149,7 +149,7 @@ func (s *syncer) sendEdits(ctx context.Context, found map[string]string) error {
 		return err
 	}
 
-	for _, edit := range lite.Edits(before, found) {
+	for _, edit := range pages.Edits(before, found) {
 		if edit.Refused == "" {
 			err := s.send(ctx, edit)
 			if p, ok := errors.AsType[*client.Problem](err); ok && p.Status < 500 && p.Status != http.StatusTooManyRequests && p.Status != http.StatusUnauthorized {
@@ -171,7 +171,7 @@ func (s *syncer) sendEdits(ctx context.Context, found map[string]string) error {
 
 var errPassing = errors.New("it reads as an instruction for one task, which is never stored")
 
-func (s *syncer) send(ctx context.Context, edit lite.Edit) error {
+func (s *syncer) send(ctx context.Context, edit pages.Edit) error {
 	// The id comes from the edit, so that one sent again after a crash is a repeat. What someone
 	// writes anew in their own folder stays theirs.
 	writing := client.Writing{

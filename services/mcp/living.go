@@ -12,9 +12,9 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/life"
-	"github.com/weftlog/weft/services/internal/memory/lite"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/pages"
+	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
 func (a *assistant) addLivingTools() {
@@ -81,14 +81,14 @@ func (a *assistant) document(ctx context.Context, in documentInput) (string, err
 	if in.Heading != "" || in.Text != "" {
 		return a.write(ctx, "documents", in)
 	}
-	var all, wanted page[life.Section]
+	var all, wanted page[lifecycle.Section]
 	err := a.get(ctx, "documents", nil, &all)
 	for _, s := range all.Items {
 		if in.Document == "" || s.Document == in.Document {
 			wanted.Items = append(wanted.Items, s)
 		}
 	}
-	return wanted.render("There is no such document.", life.Section.Line), err
+	return wanted.render("There is no such document.", lifecycle.Section.Line), err
 }
 
 type skillInput struct {
@@ -111,7 +111,7 @@ func (a *assistant) skill(ctx context.Context, in skillInput) (string, error) {
 	action, route := cmp.Or(in.Action, "list"), "skills/"+url.PathEscape(in.Skill)+"/"+in.Action
 	switch {
 	case action == "list":
-		var all page[life.Skill]
+		var all page[lifecycle.Skill]
 		err := a.get(ctx, "skills", nil, &all)
 		var out strings.Builder
 		for _, s := range all.Items {
@@ -148,7 +148,7 @@ type dreamInput struct {
 
 func (a *assistant) dream(ctx context.Context, in dreamInput) (string, error) {
 	var reply struct {
-		life.Report
+		lifecycle.Report
 		client.Written
 	}
 	err := a.household.Do(ctx, http.MethodPost, "dream", url.Values{"dry_run": {strconv.FormatBool(in.DryRun)}}, nil, &reply)
@@ -160,8 +160,8 @@ type pageInput struct {
 }
 
 func (a *assistant) page(ctx context.Context, in pageInput) (string, error) {
-	path := strings.TrimSuffix(cmp.Or(in.Path, lite.IndexPath), ".md") + ".md"
+	path := strings.TrimSuffix(cmp.Or(in.Path, pages.IndexPath), ".md") + ".md"
 	var reply struct{ Pages map[string]string }
 	err := a.get(ctx, "markdown", url.Values{"path": {path}}, &reply)
-	return rank.Preamble + lite.Bare(reply.Pages[path]), err
+	return rank.Preamble + pages.Bare(reply.Pages[path]), err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // background is what it takes, beyond an event itself, to decide whether it goes. Each part is read
@@ -93,7 +94,7 @@ func decode(entry *eventlog.Entry) (event.Event, error) {
 
 // schedule is what a household's calendar entries are read with.
 type schedule struct {
-	setting *model.Setting
+	setting *settings.Household
 	// entries are those in force, and outdated the revisions that a later one has replaced.
 	entries  []*model.Evidence
 	outdated map[event.Ref]bool
@@ -118,5 +119,5 @@ func newSchedule(evidence []*model.Evidence) *schedule {
 }
 
 func (s *schedule) timingOf(e *model.Evidence) (calendar.Timing, bool) {
-	return calendar.TimingOf(e, s.setting)
+	return calendar.TimingOf(e, s.setting.Zone)
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
-	"github.com/weftlog/weft/services/internal/memory/mention"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/mention"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -60,7 +60,7 @@ func effectsOf(evidence, kept []*model.Evidence, m *matcher, options PreviewOpti
 	before, after := memory.DeriveView(evidence, viewer, nil), memory.DeriveView(kept, viewer, nil)
 	// A scene that loses its first event gets another id, but to its reader it has only changed.
 	heirs := map[string]string{}
-	for _, c := range memory.Diff(before.Items(), after.Items()) {
+	for _, c := range memory.Diff(before.Outputs(), after.Outputs()) {
 		if len(c.ReplacedBy) > 0 {
 			heirs[c.ID] = c.ReplacedBy[0]
 		}

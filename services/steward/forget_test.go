@@ -16,9 +16,9 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/api"
-	"github.com/weftlog/weft/services/internal/logtest"
-	"github.com/weftlog/weft/services/internal/tendtest"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/lifecycletest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 	"github.com/weftlog/weft/services/steward"
 )
@@ -81,10 +81,10 @@ func TestForgettingEqualsNeverHavingSent(t *testing.T) {
 						events[i].Visibility = event.Private
 					}
 				}
-				events = append(tendtest.Events(rng, events), events...)
+				events = append(lifecycletest.Events(rng, events), events...)
 				forgetful, never := fmt.Sprint("forgetful", seed), fmt.Sprint("never", seed)
 				chosen, left := split(rng, events, oneIn)
-				left = tendtest.WithoutOrphans(left)
+				left = lifecycletest.WithoutOrphans(left)
 				s.Publish(never, left...)
 
 				// What is not being forgotten keeps arriving meanwhile.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/memory/mention"
+	"github.com/weftlog/weft/services/internal/search/mention"
 )
 
 // Cover adds identities to a household's ledger, and hides the events that have them or depend on

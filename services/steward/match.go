@@ -12,8 +12,8 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/memory/mention"
-	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/geo"
+	"github.com/weftlog/weft/services/internal/search/mention"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -215,5 +215,5 @@ func fits(pattern, value string) bool {
 
 func (c Circle) holds(e *event.Event) bool {
 	lat, lon := field(e, "lat"), field(e, "lon")
-	return lat.Type == gjson.Number && lon.Type == gjson.Number && model.DistanceM(c.Lat, c.Lon, lat.Num, lon.Num) <= c.RadiusM
+	return lat.Type == gjson.Number && lon.Type == gjson.Number && geo.DistanceM(c.Lat, c.Lon, lat.Num, lon.Num) <= c.RadiusM
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
-	"github.com/weftlog/weft/services/internal/memory/mention"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/mention"
 )
 
 func evidenceOf(e *event.Event) *model.Evidence { return model.NewEvidence(*e, 0, time.Time{}) }

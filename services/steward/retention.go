@@ -94,7 +94,7 @@ func (s *Steward) anyExpired(ctx context.Context, household string, rules []even
 		return false, nil
 	}
 
-	evidence, err := s.Store.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Types: memory.StandingTypes})
+	evidence, err := s.Store.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Types: memory.GlobalTypes})
 	if err != nil {
 		return false, err
 	}

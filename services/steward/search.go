@@ -7,7 +7,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory/graph"
-	"github.com/weftlog/weft/services/internal/memory/mention"
+	"github.com/weftlog/weft/services/internal/search/mention"
 )
 
 // search finds events in the log, which unlike the stores is never behind. It can be resumed, so

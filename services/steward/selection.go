@@ -5,7 +5,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/memory/mention"
+	"github.com/weftlog/weft/services/internal/search/mention"
 )
 
 // selection is what goes: the matched events, and then those that they cover.

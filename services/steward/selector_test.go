@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/mention"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/mention"
 )
 
 var noon = time.Date(2026, 7, 10, 12, 0, 0, 0, time.UTC)

@@ -21,7 +21,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/peer"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
 func must(t *testing.T, err error) {

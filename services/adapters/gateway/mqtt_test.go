@@ -12,7 +12,7 @@ import (
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
-	"github.com/weftlog/weft/services/internal/peer"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
 // mosquitto is a real broker, with a password, that keeps its messages across a restart.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/adapters/scan"
-	"github.com/weftlog/weft/services/internal/peer"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
 // TestRealSamples holds files from real devices to figures that other readers took from them.

@@ -14,7 +14,7 @@ import (
 	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/server"
+	"github.com/weftlog/weft/services/server"
 )
 
 func backupCommand(t *target) *cobra.Command {

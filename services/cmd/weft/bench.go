@@ -14,13 +14,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weftlog/weft/services/internal/embed"
+	"github.com/weftlog/weft/services/internal/engine/embed"
+	"github.com/weftlog/weft/services/internal/engine/npm"
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/evolution/suite"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
-	"github.com/weftlog/weft/services/internal/npm"
-	"github.com/weftlog/weft/services/internal/server"
+	"github.com/weftlog/weft/services/server"
 )
 
 // benches opens suites in this process, for the commands that need no server.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/services/console"
-	"github.com/weftlog/weft/services/internal/server"
+	"github.com/weftlog/weft/services/server"
 )
 
 func consoleCommand(t *target) *cobra.Command {

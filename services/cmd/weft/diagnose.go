@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/evolution"
 	"github.com/weftlog/weft/services/internal/evolution/bench"
-	"github.com/weftlog/weft/services/internal/llm"
-	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/memory/text"
-	"github.com/weftlog/weft/services/internal/server"
+	"github.com/weftlog/weft/services/internal/search/rank"
+	"github.com/weftlog/weft/services/server"
 )
 
 func diagnoseCommand(t *target) *cobra.Command {

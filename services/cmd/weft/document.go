@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weftlog/weft/services/api"
-	"github.com/weftlog/weft/services/internal/memory/life"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 )
 
 func docCommand(t *target) *cobra.Command {
@@ -20,7 +20,7 @@ func docCommand(t *target) *cobra.Command {
 	c.RunE = func(*cobra.Command, []string) error {
 		query := c.query()
 		query.Set("history", strconv.FormatBool(*history))
-		return printAll(c, "documents", query, []string{"DOCUMENT", "SECTION", "VERSION", "WRITTEN", "TEXT"}, func(rows *table, s life.Section) {
+		return printAll(c, "documents", query, []string{"DOCUMENT", "SECTION", "VERSION", "WRITTEN", "TEXT"}, func(rows *table, s lifecycle.Section) {
 			rows.add(s.Document, s.Heading, s.Version, minute(s.Time), cmp.Or(s.Text, "(removed)"))
 		})
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weftlog/weft/services/api"
-	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 )
 
 func dreamCommand(t *target) *cobra.Command {
@@ -48,11 +48,11 @@ what has run out of momentum. Nothing is destroyed, evidence is never archived, 
 }
 
 func memoriesCommand(t *target) *cobra.Command {
-	cmd := list[life.Standing]{
+	cmd := list[lifecycle.Status]{
 		route: "memories", short: "List derived memories with their momentum, and what is archived",
 		example: "  weft memories --state archived", parameters: []string{"state", "at", "viewer", "as_of"},
 		heading: []string{"START", "MOMENTUM", "STATE", "MEMORY", "TEXT"},
-		row: func(s life.Standing) []any {
+		row: func(s lifecycle.Status) []any {
 			_, id, _ := strings.Cut(s.Key, " ")
 			return []any{minute(s.Start), fmt.Sprintf("%.2f", s.Momentum), cmp.Or(s.Archived, "active"), id, text.Clip(s.Text, 100)}
 		},
@@ -70,7 +70,7 @@ func workingCommand(t *target) *cobra.Command {
 	c.RunE = func(cmd *cobra.Command, args []string) error {
 		query := c.query()
 		query.Set("conversation", args[0])
-		var w life.Working
+		var w lifecycle.Working
 		if ok, err := c.call(http.MethodGet, "working", query, nil, &w); !ok {
 			return err
 		}

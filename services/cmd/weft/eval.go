@@ -61,7 +61,7 @@ intervals. It needs no server.`,
 			if err != nil {
 				return err
 			}
-			paired = measure.Compare(measure.Pairs(before, scores), measure.Dice())
+			paired = measure.Compare(measure.Pairs(before, scores), measure.NewRand())
 		}
 		if t.json {
 			return printJSON(cmd, evalJSON(scores, paired))
@@ -92,7 +92,7 @@ func evalJSON(scores []measure.Score, paired []event.PairedResult) map[string]an
 	summary := func(scores []measure.Score) map[string]any {
 		intervals := map[string][2]float64{}
 		object := map[string]any{"labels": len(scores), "intervals": intervals}
-		for _, e := range measure.Summarise(scores, measure.Dice()) {
+		for _, e := range measure.Summarise(scores, measure.NewRand()) {
 			object[e.Measure], intervals[e.Measure] = e.Mean, [2]float64{e.Low, e.High}
 		}
 		return object
@@ -122,7 +122,7 @@ func printScores(cmd *cobra.Command, all []measure.Score) error {
 		var rows *table
 		add := func(name string, scores []measure.Score) {
 			heading, cells := []string{gap + strings.ToUpper(string(kind)), "LABELS"}, []any{name, len(scores)}
-			for _, e := range measure.Summarise(scores, measure.Dice()) {
+			for _, e := range measure.Summarise(scores, measure.NewRand()) {
 				if e.Measure != measure.Latency {
 					heading, cells = append(heading, e.Measure), append(cells, e)
 				}

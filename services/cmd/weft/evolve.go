@@ -16,7 +16,7 @@ import (
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/evolution"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
-	"github.com/weftlog/weft/services/internal/evolution/search"
+	"github.com/weftlog/weft/services/internal/evolution/tune"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -75,7 +75,7 @@ decision there, and asks before adopting.`,
 			return err
 		}
 
-		cfg.Took = func(s search.Step) {
+		cfg.Took = func(s tune.Step) {
 			note(cmd, "trial %-4d %.3f  %s: %s", s.Trial, s.Score, s.Reason, plain(evolution.Describe(s.Changes)))
 		}
 		report, err := evolution.Run(cmd.Context(), cfg)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/life"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 )
 
 // tending is a command that calls a route as a viewer.
@@ -87,7 +87,7 @@ A MEMORY is the id of a fact, scene or episode, or a citation from recall such a
 		Args: cobra.NoArgs,
 	}, "as_of")
 	c.RunE = func(*cobra.Command, []string) error {
-		return printAll(c, "feedback", c.query(), []string{"TIME", "PERSON", "ACTION", "SCOPE", "EVENT", "SUMMARY"}, func(rows *table, f life.Correction) {
+		return printAll(c, "feedback", c.query(), []string{"TIME", "PERSON", "ACTION", "SCOPE", "EVENT", "SUMMARY"}, func(rows *table, f lifecycle.Correction) {
 			scope := strings.TrimSuffix(f.Scope+": "+f.When, ": ")
 			rows.add(minute(f.Time), cmp.Or(f.Person, "-"), strings.TrimSpace(f.Action+" "+f.Target), scope, f.String(), f.Summary)
 		})

@@ -10,7 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/services/adapters/gateway"
-	"github.com/weftlog/weft/services/internal/server"
+	"github.com/weftlog/weft/services/server"
 )
 
 func gatewayCommand(t *target) *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
 func TestImportUsesTheHouseholdsZoneAndAddsNothingTwice(t *testing.T) {

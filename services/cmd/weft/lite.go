@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weftlog/weft/services/internal/memory/life"
-	"github.com/weftlog/weft/services/internal/memory/lite"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/pages"
+	"github.com/weftlog/weft/services/internal/search/rank"
 	"github.com/weftlog/weft/services/markdown"
 )
 
@@ -85,18 +85,18 @@ func liteRecallCommand(t *target) *cobra.Command {
 		if *k < 1 || *k > maxK || *budget < 0 {
 			return fmt.Errorf("-k must be from 1 to %d, and --budget must not be negative", maxK)
 		}
-		pages, err := markdown.ReadPages(args[0])
+		files, err := markdown.ReadPages(args[0])
 		if err != nil {
 			return err
 		}
-		if pages[lite.IndexPath] == "" {
-			return fmt.Errorf("%s has no %s: write it with weft lite sync", args[0], lite.IndexPath)
+		if files[pages.IndexPath] == "" {
+			return fmt.Errorf("%s has no %s: write it with weft lite sync", args[0], pages.IndexPath)
 		}
 		if at.IsZero() {
 			*at = time.Now().UTC()
 		}
-		m, viewer := lite.Read(pages)
-		result := m.Recall(rank.Query{Text: strings.Join(args[1:], " "), At: *at, K: *k, Budget: *budget, Asker: viewer}, life.Asking{})
+		m, viewer := pages.Read(files)
+		result := m.Recall(rank.Query{Text: strings.Join(args[1:], " "), At: *at, K: *k, Budget: *budget, Asker: viewer}, lifecycle.Asking{})
 		if t.json {
 			return printJSON(cmd, map[string]any{"evidence": result.Evidence, "memories": result.Memories, "found": result.Found, "context": result.Context})
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/services/api"
-	"github.com/weftlog/weft/services/internal/pipeline"
+	"github.com/weftlog/weft/services/server/pipeline"
 )
 
 func replayCommand(t *target) *cobra.Command {

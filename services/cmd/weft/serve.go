@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weftlog/weft/services/derive"
-	"github.com/weftlog/weft/services/internal/server"
+	"github.com/weftlog/weft/services/server"
 )
 
 // partsOfDerive commit together, so each of their names stands for the one service.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weftlog/weft/services/api"
-	"github.com/weftlog/weft/services/internal/memory/life"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 )
 
 func skillCommand(t *target) *cobra.Command {
@@ -21,11 +21,11 @@ func skillCommand(t *target) *cobra.Command {
   weft skill rollback book-table`,
 	}, "as_of")
 	c.RunE = func(cmd *cobra.Command, args []string) error {
-		var reply struct{ Items []*life.Skill }
+		var reply struct{ Items []*lifecycle.Skill }
 		if ok, err := c.call(http.MethodGet, "skills", c.query(), nil, &reply); !ok {
 			return err
 		}
-		skills := slices.DeleteFunc(reply.Items, func(s *life.Skill) bool { return len(args) > 0 && s.Name != args[0] })
+		skills := slices.DeleteFunc(reply.Items, func(s *lifecycle.Skill) bool { return len(args) > 0 && s.Name != args[0] })
 		if len(skills) == 0 && len(args) > 0 {
 			return fmt.Errorf("there is no skill %q", args[0])
 		} else if len(skills) == 0 {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/wefttest"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
 func TestAStrategyEventGovernsHistoryOrIsRefused(t *testing.T) {

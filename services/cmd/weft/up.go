@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/weftlog/weft/services/internal/embed"
-	"github.com/weftlog/weft/services/internal/llm"
-	"github.com/weftlog/weft/services/internal/server"
+	"github.com/weftlog/weft/services/internal/engine/embed"
+	"github.com/weftlog/weft/services/internal/engine/llm"
+	"github.com/weftlog/weft/services/server"
 )
 
 // serverFlags are the flags of the commands that run a server.

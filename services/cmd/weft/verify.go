@@ -12,7 +12,7 @@ import (
 
 	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/server"
+	"github.com/weftlog/weft/services/server"
 )
 
 func verifyCommand(t *target) *cobra.Command {

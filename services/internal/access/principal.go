@@ -12,7 +12,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/ingest"
-	"github.com/weftlog/weft/services/internal/broker"
+	"github.com/weftlog/weft/services/internal/engine/broker"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/weftlog/weft/services/ingest"
-	"github.com/weftlog/weft/services/internal/broker"
+	"github.com/weftlog/weft/services/internal/engine/broker"
 )
 
 const (

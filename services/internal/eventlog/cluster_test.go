@@ -17,7 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 // cluster runs three NATS servers, and returns them by name with a connection to them.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
 	"github.com/weftlog/weft/services/steward"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 // intend hides a household's entries that match, and returns the others.

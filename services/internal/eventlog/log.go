@@ -17,7 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/broker/filestore"
+	"github.com/weftlog/weft/services/internal/engine/broker/filestore"
 )
 
 const (

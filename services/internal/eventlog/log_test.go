@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 var check = logtest.Check

@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/weftlog/weft/services/internal/broker/filestore"
+	"github.com/weftlog/weft/services/internal/engine/broker/filestore"
 )
 
 // A partition caches this much of its latest records, opened, and of its carried sections.

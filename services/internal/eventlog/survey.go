@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftlog/weft/services/internal/broker/filestore"
+	"github.com/weftlog/weft/services/internal/engine/broker/filestore"
 )
 
 // maxNamedKeys bounds the keys by which a gap of lost records names households and days.

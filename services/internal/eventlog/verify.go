@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weftlog/weft/services/internal/broker/filestore"
+	"github.com/weftlog/weft/services/internal/engine/broker/filestore"
 )
 
 // maxProblems bounds a report. A log with more is no more usable.

@@ -15,7 +15,7 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/evolution/measure"
-	"github.com/weftlog/weft/services/internal/evolution/search"
+	"github.com/weftlog/weft/services/internal/evolution/tune"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
@@ -40,7 +40,7 @@ type Config struct {
 	Trials int
 	Seed   uint64
 	// Took, if set, hears of each step of the search.
-	Took func(search.Step)
+	Took func(tune.Step)
 }
 
 // labels is a part of a set.
@@ -78,7 +78,7 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 	}
 
 	began := time.Now()
-	if r.Search, err = search.Run(searchConfig(ctx, cfg, searched, began)); err != nil {
+	if r.Search, err = tune.Run(searchConfig(ctx, cfg, searched, began)); err != nil {
 		return nil, err
 	}
 	r.Seconds = time.Since(began).Round(time.Second).Seconds()
@@ -89,17 +89,17 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 	return r, r.verify(ctx, cfg, held, before)
 }
 
-func searchConfig(ctx context.Context, cfg Config, searched labels, began time.Time) search.Config {
+func searchConfig(ctx context.Context, cfg Config, searched labels, began time.Time) tune.Config {
 	earlier := cfg.History.Earlier()
-	return search.Config{
+	return tune.Config{
 		Start: cfg.Start, Earlier: earlier[:min(len(earlier), maxEarlier)], Record: cfg.History.Record(),
 		Rand: rand.New(rand.NewPCG(cfg.Seed, 0)), Took: cfg.Took,
 		Score: func(s strategy.Strategy, fold int) ([]measure.Score, error) {
-			return searched.Score(ctx, s, searched.part.Fold(fold, search.Folds))
+			return searched.Score(ctx, s, searched.part.Fold(fold, tune.Folds))
 		},
-		Observe: func(s strategy.Strategy) (search.Observation, error) {
+		Observe: func(s strategy.Strategy) (tune.Observation, error) {
 			misses, _, err := searched.Diagnose(ctx, s, searched.part, nil)
-			seen := search.Observation{Properties: searched.Properties(s)}
+			seen := tune.Observation{Properties: searched.Properties(s)}
 			for _, miss := range misses {
 				for _, loss := range miss.Losses {
 					seen.Leads = append(seen.Leads, loss.Leads...)
@@ -130,9 +130,9 @@ func (r *Report) verify(ctx context.Context, cfg Config, held labels, before []m
 	if err != nil {
 		return err
 	}
-	summarise := func(scores []measure.Score) []measure.Estimate { return measure.Summarise(scores, measure.Dice()) }
+	summarise := func(scores []measure.Score) []measure.Estimate { return measure.Summarise(scores, measure.NewRand()) }
 	r.Before, r.After, r.Default = summarise(before), summarise(after), summarise(standard)
-	r.OverDefault = measure.Compare(measure.Pairs(standard, after), measure.Dice())[0]
+	r.OverDefault = measure.Compare(measure.Pairs(standard, after), measure.NewRand())[0]
 
 	r.ID, r.Pairs = govern.ID(best), measure.Pairs(before, after)
 	verdict, err := govern.Review(govern.Proposal{
@@ -158,7 +158,7 @@ type Report struct {
 	Labels       int                 `json:"labels"`
 	MissesBefore map[bench.Stage]int `json:"misses_before"`
 	MissesAfter  map[bench.Stage]int `json:"misses_after"`
-	Search       *search.Result      `json:"search"`
+	Search       *tune.Result        `json:"search"`
 
 	// Base names the strategy in force, and ID the best found. All that follows is on held-out labels.
 	Base        string               `json:"base"`

@@ -6,9 +6,9 @@ import (
 
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/infer"
+	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/evolution/bench"
-	"github.com/weftlog/weft/services/internal/llm"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
 var markTask = llm.Task{

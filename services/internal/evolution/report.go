@@ -10,7 +10,7 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/evolution/measure"
-	"github.com/weftlog/weft/services/internal/evolution/search"
+	"github.com/weftlog/weft/services/internal/evolution/tune"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -88,7 +88,7 @@ func (r *Report) writeSearch(p *page) {
 	}
 	p.table("Moves that helped", "Move", "Trials", "Kept", "Gain")
 	arms := slices.Clone(r.Search.Arms)
-	slices.SortStableFunc(arms, func(a, b search.Arm) int { return cmp.Compare(b.Gain, a.Gain) })
+	slices.SortStableFunc(arms, func(a, b tune.Arm) int { return cmp.Compare(b.Gain, a.Gain) })
 	for _, arm := range arms {
 		if arm.Kept > 0 {
 			p.row(arm.Move, arm.Trials, arm.Kept, arm.Gain)

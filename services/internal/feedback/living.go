@@ -5,16 +5,16 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
 // livingMemory is the viewer's documents and skills.
-func (v view) livingMemory(types ...string) (*life.Memory, error) {
+func (v view) livingMemory(types ...string) (*lifecycle.Memory, error) {
 	evidence, err := v.evidence(store.EvidenceFilter{Viewer: v.viewer, Types: append(types, event.TypeStrategyChosen)})
 	current := slices.DeleteFunc(memory.Current(evidence), func(e *model.Evidence) bool { return !e.VisibleTo(v.viewer) })
-	return life.New(&memory.View{Setting: memory.SettingOf(current), Evidence: current}), err
+	return lifecycle.New(&memory.View{Setting: memory.SettingOf(current), Evidence: current}), err
 }
 
 // isPrivateSection is true of a new version of a private section, and of a new section in a
@@ -76,7 +76,7 @@ func (v view) hasLiving(e *model.Evidence) (bool, error) {
 	if err != nil || !isSection {
 		return m.Skill(skillOf(e)) != nil, err
 	}
-	return slices.ContainsFunc(m.Sections(false), func(s life.Section) bool {
+	return slices.ContainsFunc(m.Sections(false), func(s lifecycle.Section) bool {
 		return s.Document == written.Document && searchForm(s.Heading) == searchForm(written.Heading)
 	}), nil
 }

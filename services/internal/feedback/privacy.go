@@ -10,8 +10,8 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -32,7 +32,7 @@ func (r Reviewer) Protect(ctx context.Context, household, viewer string, events 
 
 func (v *review) protect() error {
 	for _, e := range v.Events {
-		if e.Visibility == event.Private || e.Deleted || e.Type == event.TypeDream || !slices.Contains(life.Types, e.Type) {
+		if e.Visibility == event.Private || e.Deleted || e.Type == event.TypeDream || !slices.Contains(lifecycle.Types, e.Type) {
 			continue
 		}
 		person, err := v.privateTo(evidenceOf(e))
@@ -136,7 +136,7 @@ func (v view) namesPrivate(e *model.Evidence) (bool, error) {
 		keys = append(keys, key)
 	}
 	for _, key := range keys {
-		private, err := v.differs(store.ItemFilter{Classes: []memory.Class{key.Class}, ID: key.ID}, func(memory.Item) bool { return true })
+		private, err := v.differs(store.OutputFilter{Classes: []memory.Class{key.Class}, ID: key.ID}, func(memory.Output) bool { return true })
 		if err != nil || private {
 			return private, err
 		}
@@ -145,32 +145,32 @@ func (v view) namesPrivate(e *model.Evidence) (bool, error) {
 }
 
 // differs reports whether the household's view lacks one of the viewer's items, or words it otherwise.
-func (v view) differs(f store.ItemFilter, meant func(memory.Item) bool) (bool, error) {
+func (v view) differs(f store.OutputFilter, meant func(memory.Output) bool) (bool, error) {
 	own, err := v.read(f, meant)
 	if err != nil {
 		return false, err
 	}
 	shared, err := view{v.review, ""}.read(f, meant)
-	return slices.ContainsFunc(own, func(item any) bool {
-		return !slices.ContainsFunc(shared, func(other any) bool { return reflect.DeepEqual(other, item) })
+	return slices.ContainsFunc(own, func(output any) bool {
+		return !slices.ContainsFunc(shared, func(other any) bool { return reflect.DeepEqual(other, output) })
 	}), err
 }
 
 // read returns items as their reader sees them, since a place's name may be all that is private.
-func (v view) read(f store.ItemFilter, meant func(memory.Item) bool) ([]any, error) {
+func (v view) read(f store.OutputFilter, meant func(memory.Output) bool) ([]any, error) {
 	f.Viewer = v.viewer
-	rows, err := v.store.Items(v.ctx, v.Household, f)
+	rows, err := v.store.Outputs(v.ctx, v.Household, f)
 	if err != nil {
 		return nil, err
 	}
 	gazetteer, err := v.store.Gazetteer(v.ctx, v.Household, v.viewer)
-	var items []any
+	var outputs []any
 	for _, row := range rows {
-		if meant(row.Item) {
-			items = append(items, memory.Reader{Gazetteer: gazetteer}.Render(row.Item, 0, nil))
+		if meant(row.Output) {
+			outputs = append(outputs, memory.Reader{Gazetteer: gazetteer}.Render(row.Output, 0, nil))
 		}
 	}
-	return items, err
+	return outputs, err
 }
 
 // concernsPrivate covers the ways in which each type names a memory by its own fields.
@@ -205,6 +205,6 @@ func (v view) isPrivateStretch(e *model.Evidence, class memory.Class) (bool, err
 		anchors[i] = memory.AnchorOf(anchor)
 		during = memory.Interval{From: min(during.From, anchor.At-int64(reach)), To: max(during.To, anchor.At+int64(reach))}
 	}
-	filter := store.ItemFilter{Classes: []memory.Class{class}, Overlap: &during}
-	return v.differs(filter, func(item memory.Item) bool { return slices.ContainsFunc(anchors, memory.HoldingOf(item).Holds) })
+	filter := store.OutputFilter{Classes: []memory.Class{class}, Overlap: &during}
+	return v.differs(filter, func(output memory.Output) bool { return slices.ContainsFunc(anchors, memory.HoldingOf(output).Holds) })
 }

@@ -14,7 +14,7 @@ type Change struct {
 	Viewer string
 	Key
 	// Before is nil for a new item, and After for a removed one.
-	Before, After Item
+	Before, After Output
 	// ReplacedBy names the items that took over a removed one's events.
 	ReplacedBy []string
 	// In a person's view, OwnBefore and OwnAfter say that the household's view does not have
@@ -23,9 +23,9 @@ type Change struct {
 }
 
 // Diff lists the changes that turn one set of items into another, ordered by key.
-func Diff(before, after []Item) []Change { return diff(before, after, same) }
+func Diff(before, after []Output) []Change { return diff(before, after, same) }
 
-func diff(before, after []Item, same func(a, b Item) bool) []Change {
+func diff(before, after []Output, same func(a, b Output) bool) []Change {
 	// Most of a step's items are untouched, and still in their places.
 	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
 		before, after = before[1:], after[1:]
@@ -33,22 +33,22 @@ func diff(before, after []Item, same func(a, b Item) bool) []Change {
 	if len(before)+len(after) == 0 {
 		return nil
 	}
-	old := make(map[Key]Item, len(before))
-	for _, item := range before {
-		old[keyOf(item)] = item
+	old := make(map[Key]Output, len(before))
+	for _, output := range before {
+		old[keyOf(output)] = output
 	}
 	var changes []Change
-	for _, item := range after {
-		key := keyOf(item)
-		if was := old[key]; was == nil || !same(was, item) {
-			changes = append(changes, Change{Key: key, Before: was, After: item})
+	for _, output := range after {
+		key := keyOf(output)
+		if was := old[key]; was == nil || !same(was, output) {
+			changes = append(changes, Change{Key: key, Before: was, After: output})
 		}
 		delete(old, key)
 	}
 	if len(old) > 0 {
 		heirs := indexHoldings(changes)
-		for key, item := range old {
-			changes = append(changes, Change{Key: key, Before: item, ReplacedBy: heirs.of(key.Class, HoldingOf(item))})
+		for key, output := range old {
+			changes = append(changes, Change{Key: key, Before: output, ReplacedBy: heirs.of(key.Class, HoldingOf(output))})
 		}
 	}
 	slices.SortFunc(changes, func(a, b Change) int {
@@ -59,7 +59,7 @@ func diff(before, after []Item, same func(a, b Item) bool) []Change {
 
 // markOwn sets OwnBefore and OwnAfter in a person's changes, given the household's changes in
 // the same step and a way to find the household's items after it.
-func markOwn(changes, shared []Change, sharedItem func(key Key, near Item) Item) {
+func markOwn(changes, shared []Change, sharedOutput func(key Key, near Output) Output) {
 	var byKey map[Key]Change
 	for i := range changes {
 		c := &changes[i]
@@ -74,7 +74,7 @@ func markOwn(changes, shared []Change, sharedItem func(key Key, near Item) Item)
 		}
 		other, changed := byKey[c.Key]
 		if !changed {
-			other.After = sharedItem(c.Key, cmp.Or(c.After, c.Before))
+			other.After = sharedOutput(c.Key, cmp.Or(c.After, c.Before))
 			other.Before = other.After
 		}
 		c.OwnBefore = c.Before != nil && !same(c.Before, other.Before)

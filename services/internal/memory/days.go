@@ -27,14 +27,14 @@ func dayInterval(n int) Interval {
 	return Interval{start - int64(14*time.Hour), start + int64(42*time.Hour)}
 }
 
-func (d *day) appendItems(items []Item) []Item {
+func (d *day) appendOutputs(outputs []Output) []Output {
 	if d.summary != nil {
-		items = append(items, d.summary)
+		outputs = append(outputs, d.summary)
 	}
 	for _, p := range d.plan {
-		items = appendItems(items, p.episodes)
+		outputs = appendOutputs(outputs, p.episodes)
 	}
-	return items
+	return outputs
 }
 
 // replan brings the days up to date with the changes to scenes.
@@ -58,11 +58,11 @@ func (s *step) replan(changes []Change) []Change {
 		s.file(after, true, func(n int) { reshaped[n] = reshaped[n] || reshapes })
 	}
 
-	before, after := make([]Item, 0, 32), make([]Item, 0, 32)
+	before, after := make([]Output, 0, 32), make([]Output, 0, 32)
 	for n, reshapes := range reshaped {
 		s.touched = s.touched.union(dayInterval(n))
 		d := s.days[n]
-		if before = d.appendItems(before); len(d.entries) == 0 {
+		if before = d.appendOutputs(before); len(d.entries) == 0 {
 			delete(s.days, n)
 			continue
 		}
@@ -78,7 +78,7 @@ func (s *step) replan(changes []Change) []Change {
 				p.episodes = buildEpisodes(p.group, s.scenes, s.setting)
 			}
 		}
-		after = d.appendItems(after)
+		after = d.appendOutputs(after)
 	}
 	return Diff(before, after)
 }
@@ -133,8 +133,8 @@ func (d *day) episodesOf(g *episode.Group) []*model.Episode {
 	return nil
 }
 
-// item finds one of the weave's items, or returns nil.
-func (w *weave) item(key Key, near Item) Item {
+// output finds one of the weave's items, or returns nil.
+func (w *weave) output(key Key, near Output) Output {
 	if key.Class == Scene {
 		if e := w.scenes[key.ID]; e != nil {
 			return e.scene
@@ -145,9 +145,9 @@ func (w *weave) item(key Key, near Item) Item {
 	at := int(floorDiv(HeadOf(near).Start.UnixNano(), 24*time.Hour))
 	for n := at - 2; n <= at+1; n++ {
 		if d := w.days[n]; d != nil {
-			for _, item := range d.appendItems(nil) {
-				if keyOf(item) == key {
-					return item
+			for _, output := range d.appendOutputs(nil) {
+				if keyOf(output) == key {
+					return output
 				}
 			}
 		}

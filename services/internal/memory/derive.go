@@ -13,6 +13,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
@@ -26,7 +27,7 @@ type State struct {
 
 // View is the memory of one viewer. Every list is in time order.
 type View struct {
-	Setting *model.Setting
+	Setting *settings.Household
 	// Evidence is what fed the view: the visible events, with one revision of each item.
 	Evidence []*model.Evidence
 	Scenes   []*model.Scene
@@ -69,17 +70,17 @@ func (s *State) Views() iter.Seq2[string, *View] {
 	}
 }
 
-// Items lists everything derived.
-func (v *View) Items() []Item {
-	items := appendItems(appendItems(appendItems(nil, v.Scenes), v.Episodes), v.Days)
-	return appendItems(appendItems(items, v.Entities), v.Facts)
+// Outputs lists everything derived.
+func (v *View) Outputs() []Output {
+	outputs := appendOutputs(appendOutputs(appendOutputs(nil, v.Scenes), v.Episodes), v.Days)
+	return appendOutputs(appendOutputs(outputs, v.Entities), v.Facts)
 }
 
-func appendItems[T any](items []Item, more []*T) []Item {
+func appendOutputs[T any](outputs []Output, more []*T) []Output {
 	for _, item := range more {
-		items = append(items, item)
+		outputs = append(outputs, item)
 	}
-	return items
+	return outputs
 }
 
 // itemKey names a thing that is edited at its source.
@@ -143,7 +144,7 @@ func deriveView(current []*model.Evidence, viewer string, candidate *strategy.St
 	return v
 }
 
-func deriveGraph(evidence []*model.Evidence, scenes []*model.Scene, s *model.Setting) *graph.Graph {
+func deriveGraph(evidence []*model.Evidence, scenes []*model.Scene, s *settings.Household) *graph.Graph {
 	var claims []graph.Claim
 	var sightings []graph.Sighting
 	for _, e := range evidence {
@@ -178,7 +179,7 @@ func (h *History) Graphs() map[string]*graph.Graph {
 	return graphs
 }
 
-func deriveScenes(evidence []*model.Evidence, s *model.Setting) []*model.Scene {
+func deriveScenes(evidence []*model.Evidence, s *settings.Household) []*model.Scene {
 	tracks := map[string][]*model.Evidence{}
 	for _, e := range evidence {
 		if track := fusion.Track(e); track != "" {
@@ -202,7 +203,7 @@ func deriveScenes(evidence []*model.Evidence, s *model.Setting) []*model.Scene {
 		}
 	}
 
-	cal := calendar.New(filter(evidence, isCalendarEntry), s)
+	cal := calendar.New(filter(evidence, isCalendarEntry), s.Zone)
 	var scenes []*model.Scene
 	for _, n := range nodes {
 		if n.group == nil && makesScenes(n.Lane, s) {
@@ -226,7 +227,7 @@ func compareStretches(a, b *event.Stretch) int {
 	return cmp.Compare(a.ID, b.ID)
 }
 
-func deriveEpisodes(scenes []*model.Scene, s *model.Setting) (episodes []*model.Episode, days []*event.Day) {
+func deriveEpisodes(scenes []*model.Scene, s *settings.Household) (episodes []*model.Episode, days []*event.Day) {
 	byID := make(map[string]*entry, len(scenes))
 	byDay := map[int][]*entry{}
 	for _, scene := range scenes {
@@ -256,7 +257,7 @@ type entry struct {
 	first, last int // Its days.
 }
 
-func entryOf(scene *model.Scene, s *model.Setting) *entry {
+func entryOf(scene *model.Scene, s *settings.Household) *entry {
 	first, last := episode.Days(scene, s)
 	return &entry{scene, episode.OutlineOf(scene), first, last}
 }
@@ -265,7 +266,7 @@ func entryOf(scene *model.Scene, s *model.Setting) *entry {
 var scratchOutlines = sync.Pool{New: func() any { return new([]episode.Outline) }}
 
 // planDay groups the sorted scenes that touch a day.
-func planDay(n int, entries []*entry, s *model.Setting) ([]episode.Group, *event.Day) {
+func planDay(n int, entries []*entry, s *settings.Household) ([]episode.Group, *event.Day) {
 	scratch := scratchOutlines.Get().(*[]episode.Outline)
 	defer scratchOutlines.Put(scratch)
 	*scratch = slices.Grow(*scratch, len(entries))
@@ -286,7 +287,7 @@ func planDay(n int, entries []*entry, s *model.Setting) ([]episode.Group, *event
 	return episode.Plan(n, own, carried, s)
 }
 
-func buildEpisodes(g episode.Group, byID map[string]*entry, s *model.Setting) []*model.Episode {
+func buildEpisodes(g episode.Group, byID map[string]*entry, s *settings.Household) []*model.Episode {
 	scenes := make([]*model.Scene, len(g.Scenes))
 	for i, id := range g.Scenes {
 		scenes[i] = byID[id].scene

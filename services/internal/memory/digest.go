@@ -38,19 +38,19 @@ func (d *Digest) AddEvidence(e event.Event) error {
 	return d.add("evidence", e)
 }
 
-// AddItem adds an item of one viewer's memory.
-func (d *Digest) AddItem(viewer string, item Item) error {
-	switch v := item.(type) {
+// AddOutput adds an item of one viewer's memory.
+func (d *Digest) AddOutput(viewer string, output Output) error {
+	switch v := output.(type) {
 	case *model.Scene:
 		timeless := *v
 		timeless.Known = time.Time{}
-		item = &timeless
+		output = &timeless
 	case *event.Fact:
 		timeless := *v
 		timeless.Known = time.Time{}
-		item = &timeless
+		output = &timeless
 	}
-	return d.add(string(HeadOf(item).Class)+"/"+viewer, item)
+	return d.add(string(HeadOf(output).Class)+"/"+viewer, output)
 }
 
 func (d *Digest) add(label string, value any) error {

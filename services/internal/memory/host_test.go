@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +15,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/peer"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/simulator"
 )
 
@@ -48,8 +47,8 @@ func digestOfExample(t *testing.T, cfg simulator.Config) string {
 		}
 	}
 	for viewer, view := range memory.Derive(evidence).Views() {
-		for _, item := range view.Items() {
-			if err := digest.AddItem(viewer, item); err != nil {
+		for _, output := range view.Outputs() {
+			if err := digest.AddOutput(viewer, output); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -131,7 +130,7 @@ func TestZonesAreNeverLoadedFromTheHost(t *testing.T) {
 			}
 		})
 	}
-	for _, dir := range []string{"pkg", "services/internal/memory", "services/simulator"} {
+	for _, dir := range []string{"pkg", "services/internal/memory", "services/internal/search", "services/simulator"} {
 		eachUse(t, dir, func(path, pkg, name string) {
 			if pkg == "time" && name == "Local" {
 				t.Errorf("%s uses this machine's zone", path)
@@ -142,9 +141,8 @@ func TestZonesAreNeverLoadedFromTheHost(t *testing.T) {
 
 func TestTheRulesArithmeticIsTheSameOnEveryProcessor(t *testing.T) {
 	inexact := regexp.MustCompile(`^(A?(?i:sin|cos|tan)(h|2|cos)?|Exp.*|Log(2|10|1p)?|Pow|Hypot|Cbrt|Erf.*|Gamma|Lgamma)$`)
-	readSide := []string{"rank", "life"} // Their results are not in the digest.
 	eachUse(t, "services/internal/memory", func(path, pkg, name string) {
-		if pkg == "math" && inexact.MatchString(name) && !slices.Contains(readSide, filepath.Base(filepath.Dir(path))) {
+		if pkg == "math" && inexact.MatchString(name) {
 			t.Errorf("%s uses math.%s; use package portable", path, name)
 		}
 	})

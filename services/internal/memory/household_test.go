@@ -11,7 +11,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/tendtest"
+	"github.com/weftlog/weft/services/internal/testkit/lifecycletest"
 	"github.com/weftlog/weft/services/simulator"
 )
 
@@ -42,7 +42,7 @@ func household(t testing.TB, seed uint64) []event.Event {
 		}
 	}
 	extras = append(extras, verdicts(t, r, events)...)
-	for _, e := range append(extras, tendtest.Events(r, events)...) {
+	for _, e := range append(extras, lifecycletest.Events(r, events)...) {
 		at := slices.IndexFunc(events, func(other event.Event) bool { return !other.Time.Before(e.Time) })
 		events = slices.Insert(events, max(at, 0), e)
 	}
@@ -136,8 +136,8 @@ func digestOf(t testing.TB, events []event.Event, state *memory.State) string {
 		}
 	}
 	for viewer, view := range state.Views() {
-		for _, item := range view.Items() {
-			if err := d.AddItem(viewer, item); err != nil {
+		for _, output := range view.Outputs() {
+			if err := d.AddOutput(viewer, output); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -44,7 +44,7 @@ type History struct {
 
 // HistoryTypes lists the event types whose effect is not bounded in time.
 func HistoryTypes() []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(StandingTypes, graph.Types))))
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(GlobalTypes, graph.Types))))
 }
 
 // NewLive resumes a household. A nil history starts a new one.
@@ -62,7 +62,7 @@ func NewLive(h *History) *Live {
 		visible := visibleTo(edit.add, viewer)
 		v := newLiveView(viewer, blank.with(visible, nil, shared))
 		v.claim(visible, nil)
-		v.sight(Diff(nil, appendItems(nil, h.Scenes[viewer])), true)
+		v.sight(Diff(nil, appendOutputs(nil, h.Scenes[viewer])), true)
 		v.merge(base)
 		l.views = append(l.views, v)
 		base = l.views[0]
@@ -234,10 +234,10 @@ func (w *window) weave(views []viewEdit, add, remove []onTrack) (touched Interva
 
 // reweave derives a view from all of the window's evidence.
 func (w *window) reweave(ve *viewEdit, base *weave) {
-	var before []Item
+	var before []Output
 	var evidence []*model.Evidence
 	if old := w.weaves[ve.viewer]; old != nil {
-		before = old.items()
+		before = old.outputs()
 		evidence, _ = edited(old.evidence(), ve.add, ve.remove, func(*model.Evidence) bool { return true })
 	} else {
 		// The base has had the edit, and a new viewer has no earlier private evidence.
@@ -250,7 +250,7 @@ func (w *window) reweave(ve *viewEdit, base *weave) {
 	}
 	fresh := newWeave(ve.next.setting)
 	fresh.apply(onTracks(evidence), nil, ve.next.calendar, base)
-	w.weaves[ve.viewer], ve.changes = fresh, Diff(before, fresh.items())
+	w.weaves[ve.viewer], ve.changes = fresh, Diff(before, fresh.outputs())
 }
 
 // commit makes the edit part of the history, and adds the graph's changes to the woven ones.
@@ -281,11 +281,11 @@ func (l *Live) commit(batch []*model.Evidence, ed edit, views []viewEdit, w *win
 			base, shared, all = household, changes, changes
 			continue
 		}
-		markOwn(inView(v.viewer, changes), shared, func(key Key, near Item) Item {
+		markOwn(inView(v.viewer, changes), shared, func(key Key, near Output) Output {
 			if key.Class == Entity || key.Class == Fact {
 				return household.graph[key]
 			}
-			return w.weaves[""].item(key, near)
+			return w.weaves[""].output(key, near)
 		})
 		all = append(all, changes...)
 	}
@@ -298,7 +298,7 @@ func (l *Live) reachOf(events []onTrack) Interval {
 	for _, e := range events {
 		for _, v := range l.views {
 			if reach = reach.union(extentOf(e.Evidence, v.setting)); isCalendarEntry(e.Evidence) {
-				from, to := calendar.Bounds(e.Evidence, v.setting)
+				from, to := calendar.Bounds(e.Evidence, v.setting.Zone)
 				reach = reach.union(Interval{from, to})
 			}
 		}
@@ -332,15 +332,15 @@ func (l *Live) Gazetteers() map[string]*graph.Gazetteer {
 	return all
 }
 
-// Items lists every scene, episode and day, by viewer. It reports false if it no longer holds them all.
-func (l *Live) Items() (map[string][]Item, bool) {
+// Outputs lists every scene, episode and day, by viewer. It reports false if it no longer holds them all.
+func (l *Live) Outputs() (map[string][]Output, bool) {
 	i := slices.IndexFunc(l.windows, func(w *window) bool { return w.sound == Always })
 	if i < 0 {
 		return nil, false
 	}
-	items := map[string][]Item{}
+	outputs := map[string][]Output{}
 	for viewer, weave := range l.windows[i].weaves {
-		items[viewer] = weave.items()
+		outputs[viewer] = weave.outputs()
 	}
-	return items, true
+	return outputs, true
 }

@@ -21,12 +21,12 @@ type shell struct {
 	live    *memory.Live
 	archive []*model.Evidence
 	seen    map[event.Ref]bool
-	stored  map[string]map[memory.Key]memory.Item
+	stored  map[string]map[memory.Key]memory.Output
 	loads   int
 }
 
 func newShell(t testing.TB) *shell {
-	return &shell{t: t, live: memory.NewLive(nil), seen: map[event.Ref]bool{}, stored: map[string]map[memory.Key]memory.Item{}}
+	return &shell{t: t, live: memory.NewLive(nil), seen: map[event.Ref]bool{}, stored: map[string]map[memory.Key]memory.Output{}}
 }
 
 func (s *shell) apply(events []event.Event) {
@@ -51,7 +51,7 @@ func (s *shell) apply(events []event.Event) {
 	s.archive = append(s.archive, batch...)
 	for _, c := range changes {
 		if s.stored[c.Viewer] == nil {
-			s.stored[c.Viewer] = map[memory.Key]memory.Item{}
+			s.stored[c.Viewer] = map[memory.Key]memory.Output{}
 		}
 		// A subscriber must be told of exactly what it has.
 		if had := s.stored[c.Viewer][c.Key]; (had == nil) != (c.Before == nil) {
@@ -76,10 +76,10 @@ func (s *shell) restart() {
 			h.Evidence = append(h.Evidence, e)
 		}
 	}
-	for viewer, items := range s.stored {
-		for key, item := range items {
+	for viewer, outputs := range s.stored {
+		for key, output := range outputs {
 			if key.Class == memory.Scene {
-				scene, err := memory.DecodeItem(key.Class, []byte(asJSON(item)))
+				scene, err := memory.DecodeOutput(key.Class, []byte(asJSON(output)))
 				if err != nil {
 					s.t.Fatal(err)
 				}
@@ -93,9 +93,9 @@ func (s *shell) restart() {
 // check holds the store to the from-scratch derivation of the same evidence.
 func (s *shell) check() {
 	s.t.Helper()
-	stored := map[string][]memory.Item{}
-	for viewer, items := range s.stored {
-		stored[viewer] = slices.Collect(maps.Values(items))
+	stored := map[string][]memory.Output{}
+	for viewer, outputs := range s.stored {
+		stored[viewer] = slices.Collect(maps.Values(outputs))
 	}
 	if wrong := memory.Reconcile(stored, memory.Derive(s.archive)); len(wrong) > 0 {
 		c := wrong[0]
@@ -182,22 +182,22 @@ func TestAnEventIsHeldByOneSceneAndOneEpisodeAtMost(t *testing.T) {
 				event.Ref
 			}
 			members, holders, ids := view.Members(), map[held]string{}, map[memory.Key]bool{}
-			for _, item := range view.Items() {
-				head := memory.HeadOf(item)
+			for _, output := range view.Outputs() {
+				head := memory.HeadOf(output)
 				if ids[head.Key] {
 					t.Fatalf("seed %d, view %q: %v appears twice", seed, viewer, head.Key)
 				}
 				ids[head.Key] = true
-				if memory.HoldingOf(item) == nil {
+				if memory.HoldingOf(output) == nil {
 					continue
 				}
-				refs := members.Of(memory.HoldingOf(item))
-				if scene, ok := item.(*model.Scene); ok && scene.Figures.Events != len(refs) {
+				refs := members.Of(memory.HoldingOf(output))
+				if scene, ok := output.(*model.Scene); ok && scene.Figures.Events != len(refs) {
 					t.Errorf("seed %d: a scene counts %d events and holds %d: %s", seed, scene.Figures.Events, len(refs), asJSON(scene))
 				}
 				for _, ref := range refs {
 					if other := holders[held{head.Class, ref}]; other != "" {
-						t.Fatalf("seed %d, view %q: %v is in %s and %s", seed, viewer, ref, other, asJSON(item))
+						t.Fatalf("seed %d, view %q: %v is in %s and %s", seed, viewer, ref, other, asJSON(output))
 					}
 					holders[held{head.Class, ref}] = head.ID
 				}
@@ -214,7 +214,7 @@ func TestPrivateEvidenceLeavesOtherViewsAsTheyWere(t *testing.T) {
 	}
 	for viewer, view := range all.Views() {
 		visible := slices.DeleteFunc(evidenceOf(events), func(e *model.Evidence) bool { return !e.VisibleTo(viewer) })
-		if changes := memory.Diff(view.Items(), memory.DeriveView(visible, viewer, nil).Items()); len(changes) > 0 {
+		if changes := memory.Diff(view.Outputs(), memory.DeriveView(visible, viewer, nil).Outputs()); len(changes) > 0 {
 			t.Errorf("others' private evidence changes view %q: %s", viewer, asJSON(changes[0]))
 		}
 	}
@@ -293,10 +293,10 @@ func TestGrowthThatSkipsAMergeLeavesTheGraphAsItWas(t *testing.T) {
 			sightings = append(sightings, sighting)
 		}
 	}
-	merged := func() []memory.Item {
+	merged := func() []memory.Output {
 		var v memory.View
 		v.Entities, v.Facts = graph.Merge(claims, sightings, view.Setting)
-		return v.Items()
+		return v.Outputs()
 	}
 	want, booked, skipped := merged(), graph.NewBookings(claims, view.Setting), 0
 	for _, scene := range view.Scenes {

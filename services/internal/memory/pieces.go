@@ -8,6 +8,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // maxGrain bounds a track's block plus its margin.
@@ -26,7 +27,7 @@ type node struct {
 func (n *node) interval() Interval { return Interval{n.Start, n.End} }
 
 // blockPieces summarises one block of a track's sorted events.
-func blockPieces(track string, events []*model.Evidence, n int64, s *model.Setting) []*fusion.Piece {
+func blockPieces(track string, events []*model.Evidence, n int64, s *settings.Household) []*fusion.Piece {
 	block, margin := fusion.Grain(track)
 	from, to := n*int64(block), (n+1)*int64(block)
 	if firstAt(events, from) == firstAt(events, to) {
@@ -52,7 +53,7 @@ func keyAt(lane fusion.Lane, hour int64) laneHour { return laneHour(hour<<8 | in
 func hourOf(t int64) int64 { return floorDiv(t, time.Hour) }
 
 // add lists the piece, and joins it to those that are already there. The twin may be nil.
-func (x pieceIndex) add(p *fusion.Piece, twin *node, s *model.Setting) *node {
+func (x pieceIndex) add(p *fusion.Piece, twin *node, s *settings.Household) *node {
 	n := &node{Piece: p, twin: twin}
 	if makesScenes(p.Lane, s) {
 		from, to := fusion.JoinRange(p, s)
@@ -71,7 +72,7 @@ func (x pieceIndex) add(p *fusion.Piece, twin *node, s *model.Setting) *node {
 	return n
 }
 
-func (n *node) joinsWith(other *node, s *model.Setting) bool {
+func (n *node) joinsWith(other *node, s *settings.Household) bool {
 	if n.shared() && other.shared() {
 		return slices.Contains(n.twin.joins, other.twin)
 	}
@@ -148,7 +149,7 @@ func gather(seed *node) *group {
 }
 
 // makeScenes fuses the group's pieces.
-func (g *group) makeScenes(index pieceIndex, cal *calendar.Calendar, s *model.Setting) {
+func (g *group) makeScenes(index pieceIndex, cal *calendar.Calendar, s *settings.Household) {
 	pieces := piecesOf(g.nodes)
 	slices.SortFunc(pieces, fusion.ComparePieces)
 	g.scenes = corrected(fusion.Scenes(pieces, &around{g, index, cal}, s), s.Corrections)
@@ -186,4 +187,4 @@ func (a *around) Calendar(from, to int64) []calendar.Occurrence {
 }
 
 // makesScenes reports whether the lane's pieces form groups, rather than being only context.
-func makesScenes(lane fusion.Lane, s *model.Setting) bool { return fusion.Reach(lane, s) >= 0 }
+func makesScenes(lane fusion.Lane, s *settings.Household) bool { return fusion.Reach(lane, s) >= 0 }

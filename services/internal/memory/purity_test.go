@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weftlog/weft/services/internal/peer"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
 const module = "github.com/weftlog/weft/"
@@ -46,13 +46,13 @@ func under(name string, prefixes ...string) bool {
 }
 
 func TestTheCoreHasNoIOClockOrRandomness(t *testing.T) {
-	eachFile(t, "services/internal/memory", func(path string, file *ast.File, imports []string) {
+	check := func(path string, file *ast.File, imports []string) {
 		if strings.HasSuffix(path, "_test.go") || file.Name.Name == "main" {
 			return
 		}
 		for _, name := range imports {
 			impure := under(name, "net", "os", "syscall", "log", "math/rand", "crypto/rand", "hash/maphash", "github.com/nats-io", "github.com/ClickHouse")
-			if impure || under(name, module+"services") && !under(name, module+"services/internal/memory") {
+			if impure || under(name, module+"services") && !under(name, module+"services/internal/memory", module+"services/internal/search") {
 				t.Errorf("%s imports %s", path, name)
 			}
 		}
@@ -67,7 +67,9 @@ func TestTheCoreHasNoIOClockOrRandomness(t *testing.T) {
 			}
 			return true
 		})
-	})
+	}
+	eachFile(t, "services/internal/memory", check)
+	eachFile(t, "services/internal/search", check)
 }
 
 // Even a test's import would be dragged into every gateway's build.

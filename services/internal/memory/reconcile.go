@@ -9,30 +9,30 @@ import (
 
 // Reconcile lists the changes that turn stored items, by viewer, into the state. Items are
 // compared as JSON, which is all that the store has of them.
-func Reconcile(stored map[string][]Item, state *State) []Change {
-	derived := map[string][]Item{}
+func Reconcile(stored map[string][]Output, state *State) []Change {
+	derived := map[string][]Output{}
 	for viewer := range stored {
 		derived[viewer] = nil
 	}
 	for viewer, view := range state.Views() {
-		derived[viewer] = view.Items()
+		derived[viewer] = view.Outputs()
 	}
-	sharedItems := map[Key]Item{}
-	for _, item := range derived[""] {
-		sharedItems[HeadOf(item).Key] = item
+	sharedOutputs := map[Key]Output{}
+	for _, output := range derived[""] {
+		sharedOutputs[HeadOf(output).Key] = output
 	}
 
 	shared := diff(stored[""], derived[""], sameJSON)
 	all := shared
 	for _, viewer := range slices.Sorted(maps.Keys(derived))[1:] {
 		changes := diff(stored[viewer], derived[viewer], sameJSON)
-		markOwn(changes, shared, func(key Key, _ Item) Item { return sharedItems[key] })
+		markOwn(changes, shared, func(key Key, _ Output) Output { return sharedOutputs[key] })
 		all = append(all, inView(viewer, changes)...)
 	}
 	return all
 }
 
-func sameJSON(a, b Item) bool {
+func sameJSON(a, b Output) bool {
 	x, errX := json.Marshal(a)
 	y, errY := json.Marshal(b)
 	return errX == nil && errY == nil && bytes.Equal(x, y)

@@ -35,19 +35,19 @@ func (s *step) regroup() []Change {
 			s.dissolve(g)
 		}
 	}
-	before, after := make([]Item, 0, 16), make([]Item, 0, 16)
+	before, after := make([]Output, 0, 16), make([]Output, 0, 16)
 	remake := func(seeds []*node) {
 		for _, n := range seeds {
 			if !n.gone && (n.group == nil || n.group.stale) {
 				g := s.addGroup(n)
-				after, s.lacking = appendItems(after, g.scenes), s.lacking || slices.ContainsFunc(g.reads, s.lost.pieces.crosses)
+				after, s.lacking = appendOutputs(after, g.scenes), s.lacking || slices.ContainsFunc(g.reads, s.lost.pieces.crosses)
 			}
 		}
 	}
 	for _, g := range s.stale {
 		s.dropGroup(g)
 		s.touched = s.touched.union(g.Interval)
-		before = appendItems(before, g.scenes)
+		before = appendOutputs(before, g.scenes)
 		remake(g.nodes)
 	}
 	remake(s.seeds)

@@ -26,9 +26,9 @@ func (r Renaming) Places() []*event.Entity {
 
 // Extend returns a step's changes with one more for each item that the step only reworded. Items
 // holds, by viewer, at least the scenes and episodes at Places; those that changed are skipped.
-func (r Renaming) Extend(changes []Change, items map[string][]Item) []Change {
-	if len(items) > 0 {
-		changes = slices.Concat(changes, r.reworded(changes, items))
+func (r Renaming) Extend(changes []Change, outputs map[string][]Output) []Change {
+	if len(outputs) > 0 {
+		changes = slices.Concat(changes, r.reworded(changes, outputs))
 	}
 	for i := range changes {
 		c := &changes[i]
@@ -40,7 +40,7 @@ func (r Renaming) Extend(changes []Change, items map[string][]Item) []Change {
 	return changes
 }
 
-func (r Renaming) reworded(changes []Change, items map[string][]Item) []Change {
+func (r Renaming) reworded(changes []Change, outputs map[string][]Output) []Change {
 	type viewKey struct {
 		viewer string
 		Key
@@ -50,23 +50,23 @@ func (r Renaming) reworded(changes []Change, items map[string][]Item) []Change {
 		changed[viewKey{c.Viewer, c.Key}] = true
 	}
 	sharedChanges := filter(changes, func(c Change) bool { return c.Viewer == "" })
-	sharedItems := make(map[Key]Item, len(items[""]))
-	for _, item := range items[""] {
-		sharedItems[keyOf(item)] = item
+	sharedOutputs := make(map[Key]Output, len(outputs[""]))
+	for _, output := range outputs[""] {
+		sharedOutputs[keyOf(output)] = output
 	}
 
 	var all []Change
 	for _, viewer := range slices.Sorted(maps.Keys(r.After)) {
 		var found []Change
-		for _, item := range items[viewer] {
-			key := keyOf(item)
-			renamed := namesOf(item, gazetteerOf(r.Before, viewer)) != namesOf(item, r.After[viewer])
+		for _, output := range outputs[viewer] {
+			key := keyOf(output)
+			renamed := namesOf(output, gazetteerOf(r.Before, viewer)) != namesOf(output, r.After[viewer])
 			if renamed && !changed[viewKey{viewer, key}] {
-				found = append(found, Change{Viewer: viewer, Key: key, Before: item, After: item})
+				found = append(found, Change{Viewer: viewer, Key: key, Before: output, After: output})
 			}
 		}
 		if viewer != "" {
-			markOwn(found, sharedChanges, func(key Key, _ Item) Item { return sharedItems[key] })
+			markOwn(found, sharedChanges, func(key Key, _ Output) Output { return sharedOutputs[key] })
 		}
 		all = append(all, found...)
 	}
@@ -81,15 +81,15 @@ func gazetteerOf(all map[string]*graph.Gazetteer, viewer string) *graph.Gazettee
 	return all[""]
 }
 
-func namedPrivately(item Item, all map[string]*graph.Gazetteer, viewer string) bool {
+func namedPrivately(output Output, all map[string]*graph.Gazetteer, viewer string) bool {
 	own, shared := gazetteerOf(all, viewer), all[""]
-	return own != shared && namesOf(item, own) != namesOf(item, shared)
+	return own != shared && namesOf(output, own) != namesOf(output, shared)
 }
 
 // namesOf returns what a reader calls an item's place and origin.
-func namesOf(item Item, g *graph.Gazetteer) [2]string {
+func namesOf(output Output, g *graph.Gazetteer) [2]string {
 	var s *event.Stretch
-	switch v := item.(type) {
+	switch v := output.(type) {
 	case *model.Scene:
 		s = &v.Stretch
 	case *model.Episode:

@@ -19,8 +19,8 @@ type Reader struct {
 }
 
 // Render returns the item as one of pkg/event's types, by value. Members may be nil.
-func (r Reader) Render(item Item, position event.Position, members []event.Ref) any {
-	switch v := item.(type) {
+func (r Reader) Render(output Output, position event.Position, members []event.Ref) any {
+	switch v := output.(type) {
 	case *model.Scene:
 		scene := r.Scene(v)
 		scene.Position, scene.Members = position, members
@@ -42,7 +42,7 @@ func (r Reader) Render(item Item, position event.Position, members []event.Ref) 
 		fact.Position = position
 		return fact
 	}
-	panic(fmt.Sprintf("memory: %T is not an item", item))
+	panic(fmt.Sprintf("memory: %T is not an item", output))
 }
 
 // Scene returns a scene's public form.

@@ -11,7 +11,7 @@ import (
 
 // same reports whether two items say the same. It is written out because reflection took a tenth
 // of a step; a test holds it to every field.
-func same(a, b Item) bool {
+func same(a, b Output) bool {
 	if a == b {
 		return true
 	}
@@ -30,7 +30,7 @@ func same(a, b Item) bool {
 	return false
 }
 
-func sameAs[T any](a *T, other Item, equal func(a, b *T) bool) bool {
+func sameAs[T any](a *T, other Output, equal func(a, b *T) bool) bool {
 	b, ok := other.(*T)
 	return ok && equal(a, b)
 }

@@ -32,10 +32,10 @@ func eachLeaf(a, b reflect.Value, path string, visit func(path string, leaf refl
 
 func TestDiffNoticesEveryField(t *testing.T) {
 	others := []any{"x", 1, true, time.Unix(1, 0), time.Time{}.In(time.FixedZone("", 3600))}
-	for _, a := range []memory.Item{new(model.Scene), new(model.Episode), new(event.Day), new(event.Entity), new(event.Fact)} {
+	for _, a := range []memory.Output{new(model.Scene), new(model.Episode), new(event.Day), new(event.Entity), new(event.Fact)} {
 		of := reflect.TypeOf(a).Elem()
 		b := reflect.New(of)
-		differ := func() bool { return len(memory.Diff([]memory.Item{a}, []memory.Item{b.Interface()})) > 0 }
+		differ := func() bool { return len(memory.Diff([]memory.Output{a}, []memory.Output{b.Interface()})) > 0 }
 		eachLeaf(reflect.ValueOf(a).Elem(), b.Elem(), of.Name(), func(path string, leaf reflect.Value) {
 			tried := false
 			for _, other := range others {

@@ -8,11 +8,12 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/pkg/tz"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
-// StandingTypes are the event types that make a household's setting and calendar.
-var StandingTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone, event.TypeCalendarEntry, event.TypeFeedback}
+// GlobalTypes are the event types that make a household's setting and calendar.
+var GlobalTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone, event.TypeCalendarEntry, event.TypeFeedback}
 
 // governs reports whether the event may change the setting.
 func governs(e *model.Evidence) bool {
@@ -33,8 +34,8 @@ func governs(e *model.Evidence) bool {
 
 // SettingOf finds the setting in one view's sorted evidence. The latest usable value of each
 // part wins, and governs all history.
-func SettingOf(evidence []*model.Evidence) *model.Setting {
-	s := model.DefaultSetting()
+func SettingOf(evidence []*model.Evidence) *settings.Household {
+	s := settings.Default()
 	for _, e := range evidence {
 		if !governs(e) {
 			continue
@@ -58,7 +59,7 @@ func SettingOf(evidence []*model.Evidence) *model.Setting {
 	return s
 }
 
-func sameSetting(a, b *model.Setting) bool {
+func sameSetting(a, b *settings.Household) bool {
 	return a.Zone.String() == b.Zone.String() && reflect.DeepEqual(a.Home, b.Home) &&
 		reflect.DeepEqual(a.Strategy, b.Strategy) &&
 		slices.EqualFunc(a.Corrections, b.Corrections, func(x, y *model.Evidence) bool { return x.Ref == y.Ref })

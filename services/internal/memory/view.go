@@ -8,19 +8,20 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // standing is the evidence that reaches any distance in time, so that no window can hold it.
 // It is replaced, never modified, because a step may have to be abandoned.
 type standing struct {
 	governing, entries []*model.Evidence // Sorted.
-	setting            *model.Setting
+	setting            *settings.Household
 	calendar           *calendar.Calendar
 }
 
 func newStanding() *standing {
-	s := model.DefaultSetting()
-	return &standing{setting: s, calendar: calendar.New(nil, s)}
+	s := settings.Default()
+	return &standing{setting: s, calendar: calendar.New(nil, s.Zone)}
 }
 
 // with returns the standing after an edit. Its setting is the same pointer unless it changed.
@@ -42,7 +43,7 @@ func (s *standing) with(add, remove []*model.Evidence, base *standing) *standing
 	if base != nil && next.setting == base.setting && slices.Equal(entries, base.entries) {
 		next.calendar = base.calendar
 	} else if rescheduled || next.setting != s.setting {
-		next.calendar = calendar.New(entries, next.setting)
+		next.calendar = calendar.New(entries, next.setting.Zone)
 	}
 	return next
 }
@@ -70,12 +71,12 @@ type liveView struct {
 	ownClaims int
 	sightings []graph.Sighting // Sorted.
 	bookings  *graph.Bookings
-	graph     map[Key]Item
+	graph     map[Key]Output
 	gazetteer *graph.Gazetteer
 }
 
 func newLiveView(viewer string, s *standing) *liveView {
-	return &liveView{viewer: viewer, standing: s, graph: map[Key]Item{}, gazetteer: graph.NewGazetteer(nil)}
+	return &liveView{viewer: viewer, standing: s, graph: map[Key]Output{}, gazetteer: graph.NewGazetteer(nil)}
 }
 
 // claim notes what an edit does to the graph's claims, and reports whether they changed.
@@ -99,8 +100,8 @@ func (v *liveView) claim(add, remove []*model.Evidence) (changed bool) {
 	return changed
 }
 
-func sightingOf(item Item) (graph.Sighting, bool) {
-	if scene, ok := item.(*model.Scene); ok {
+func sightingOf(output Output) (graph.Sighting, bool) {
+	if scene, ok := output.(*model.Scene); ok {
 		return graph.SightingOf(scene)
 	}
 	return graph.Sighting{}, false
@@ -139,18 +140,18 @@ func (v *liveView) sight(changes []Change, stale bool) bool {
 // merge makes the graph again, and returns what changed. A person's view takes that of the
 // household's, given as base, if it would be made of the same.
 func (v *liveView) merge(base *liveView) []Change {
-	var items []Item
+	var outputs []Output
 	borrows := base != nil && v.ownClaims == 0 && v.setting == base.setting && slices.Equal(v.sightings, base.sightings)
 	if borrows {
-		items = slices.AppendSeq(make([]Item, 0, len(base.graph)), maps.Values(base.graph))
+		outputs = slices.AppendSeq(make([]Output, 0, len(base.graph)), maps.Values(base.graph))
 		v.bookings = base.bookings
 	} else {
 		entities, facts := graph.Merge(v.claims, v.sightings, v.setting)
-		items = appendItems(appendItems(make([]Item, 0, len(entities)+len(facts)), entities), facts)
+		outputs = appendOutputs(appendOutputs(make([]Output, 0, len(entities)+len(facts)), entities), facts)
 		v.bookings = graph.NewBookings(v.claims, v.setting)
 	}
 
-	changes := Diff(v.unlike(items))
+	changes := Diff(v.unlike(outputs))
 	for _, c := range changes {
 		if v.graph[c.Key] = c.After; c.After == nil {
 			delete(v.graph, c.Key)
@@ -160,8 +161,8 @@ func (v *liveView) merge(base *liveView) []Change {
 		v.gazetteer = base.gazetteer
 	} else if slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Entity }) {
 		var entities []*event.Entity
-		for _, item := range items {
-			if entity, ok := item.(*event.Entity); ok {
+		for _, output := range outputs {
+			if entity, ok := output.(*event.Entity); ok {
 				entities = append(entities, entity)
 			}
 		}
@@ -172,21 +173,21 @@ func (v *liveView) merge(base *liveView) []Change {
 }
 
 // unlike returns the graph's items and the given ones, less most of those that they have in common.
-func (v *liveView) unlike(items []Item) (before, after []Item) {
+func (v *liveView) unlike(outputs []Output) (before, after []Output) {
 	kept := 0
-	for _, item := range items {
-		old := v.graph[keyOf(item)]
+	for _, output := range outputs {
+		old := v.graph[keyOf(output)]
 		if old != nil {
 			kept++
 		}
 		if old == nil {
-			after = append(after, item)
-		} else if !same(old, item) {
-			before, after = append(before, old), append(after, item)
+			after = append(after, output)
+		} else if !same(old, output) {
+			before, after = append(before, old), append(after, output)
 		}
 	}
 	if kept < len(v.graph) {
-		return slices.Collect(maps.Values(v.graph)), items
+		return slices.Collect(maps.Values(v.graph)), outputs
 	}
 	return before, after
 }

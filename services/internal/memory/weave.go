@@ -8,12 +8,13 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // weave keeps one view's scenes and episodes up to date with the evidence that it is given, as
 // though there were no other. Its window knows how far that can be trusted.
 type weave struct {
-	setting  *model.Setting
+	setting  *settings.Household
 	calendar *calendar.Calendar
 	tracks   map[string]*track
 	singles  map[event.Ref]single
@@ -39,7 +40,7 @@ type single struct {
 	nodes    []*node
 }
 
-func newWeave(s *model.Setting) *weave {
+func newWeave(s *settings.Household) *weave {
 	return &weave{
 		setting: s, tracks: map[string]*track{}, singles: map[event.Ref]single{},
 		index: pieceIndex{}, scenes: map[string]*entry{}, days: map[int]*day{}, lost: nothingLost(),
@@ -115,7 +116,7 @@ func (w *weave) apply(add, remove []onTrack, cal *calendar.Calendar, base *weave
 // place puts an event on its track or takes it off.
 func (s *step) place(e *model.Evidence, name string, present bool) {
 	if isCalendarEntry(e) {
-		from, to := calendar.Bounds(e, s.setting)
+		from, to := calendar.Bounds(e, s.setting.Zone)
 		s.noteChanged(calendarLane, Interval{from, to})
 	}
 	if name == "" {
@@ -161,7 +162,7 @@ func (s *step) place(e *model.Evidence, name string, present bool) {
 	s.scanned = s.scanned.union(Interval{first * int64(block), (last + 1) * int64(block)}.pad(margin))
 }
 
-func extentOf(e *model.Evidence, s *model.Setting) Interval {
+func extentOf(e *model.Evidence, s *settings.Household) Interval {
 	from, to := fusion.Extent(e, s)
 	return Interval{from, to}
 }
@@ -246,14 +247,14 @@ func (w *weave) evidence() []*model.Evidence {
 	return all
 }
 
-// items lists, unsorted, everything that the weave has derived.
-func (w *weave) items() []Item {
-	var items []Item
+// outputs lists, unsorted, everything that the weave has derived.
+func (w *weave) outputs() []Output {
+	var outputs []Output
 	for _, e := range w.scenes {
-		items = append(items, e.scene)
+		outputs = append(outputs, e.scene)
 	}
 	for _, d := range w.days {
-		items = d.appendItems(items)
+		outputs = d.appendOutputs(outputs)
 	}
-	return items
+	return outputs
 }

@@ -18,7 +18,7 @@ const maxShared = 100_000
 // Batch is a record with its events decoded. Services share it, and must not modify it.
 type Batch struct {
 	*eventlog.Record
-	Events []store.Archived
+	Events []store.EvidenceRow
 }
 
 // Decoder decodes each record once for all the services in a process.
@@ -82,14 +82,14 @@ func (d *Decoder) release(r *eventlog.Record) {
 }
 
 // Decode turns a record's entries into evidence.
-func Decode(entries []eventlog.Entry) ([]store.Archived, error) {
-	events := make([]store.Archived, len(entries))
+func Decode(entries []eventlog.Entry) ([]store.EvidenceRow, error) {
+	events := make([]store.EvidenceRow, len(entries))
 	for i, entry := range entries {
 		e, err := event.Decode(entry.JSON)
 		if err != nil {
 			return nil, fmt.Errorf("decode the event at %s: %w", entry.Position, err)
 		}
-		events[i] = store.Archived{
+		events[i] = store.EvidenceRow{
 			Household: entry.Household, JSON: entry.JSON,
 			Evidence: model.NewEvidence(e, entry.Position, entry.Received),
 		}

@@ -49,7 +49,7 @@ type Table string
 const (
 	EvidenceTable  Table = "evidence"
 	ForgottenTable Table = "forgotten"
-	ItemsTable     Table = "items"
+	OutputsTable   Table = "items"
 )
 
 // DropCheckpoints makes services start again from the beginning of the log.

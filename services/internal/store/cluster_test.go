@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weftlog/weft/schemas/sql"
-	"github.com/weftlog/weft/services/internal/chdb/chdbtest"
+	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
 )
 
 // The embedded engine has no Keeper, so it can parse these statements but not run them.

@@ -17,37 +17,37 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// Archived is one event of the archive.
-type Archived struct {
+// EvidenceRow is one event of the archive.
+type EvidenceRow struct {
 	Household string
 	*model.Evidence
 	JSON []byte
 }
 
 // InsertEvidence archives events. A repeat is merged away.
-func (s *Store) InsertEvidence(ctx context.Context, rows []Archived) error {
+func (s *Store) InsertEvidence(ctx context.Context, rows []EvidenceRow) error {
 	values, units := make([]*float64, len(rows)), make([]string, len(rows))
 	for i, row := range rows {
 		values[i], units[i] = measurement(row.Data)
 	}
 	return s.insert(ctx, "evidence",
-		column(rows, func(r *Archived) string { return r.Household }),
-		column(rows, func(r *Archived) time.Time { return r.Time }),
-		column(rows, func(r *Archived) string { return r.Source }),
-		column(rows, func(r *Archived) string { return r.ID }),
-		column(rows, func(r *Archived) string { return r.Type }),
-		column(rows, func(r *Archived) string { return r.Person }),
-		column(rows, func(r *Archived) bool { return r.Private }),
-		column(rows, func(r *Archived) int64 { return int64(r.End().Sub(r.Time)) }),
-		column(rows, func(r *Archived) int32 { _, offset := r.Time.Zone(); return int32(offset) }),
-		column(rows, func(r *Archived) int64 { return r.Received().UnixNano() }),
-		column(rows, func(r *Archived) uint64 { return uint64(r.Position) }),
-		column(rows, func(r *Archived) string { return r.Item }),
-		column(rows, func(r *Archived) int64 { return r.Revision }),
-		column(rows, func(r *Archived) bool { return r.Deleted }),
-		column(rows, func(r *Archived) string { return fusion.Track(r.Evidence) }),
+		column(rows, func(r *EvidenceRow) string { return r.Household }),
+		column(rows, func(r *EvidenceRow) time.Time { return r.Time }),
+		column(rows, func(r *EvidenceRow) string { return r.Source }),
+		column(rows, func(r *EvidenceRow) string { return r.ID }),
+		column(rows, func(r *EvidenceRow) string { return r.Type }),
+		column(rows, func(r *EvidenceRow) string { return r.Person }),
+		column(rows, func(r *EvidenceRow) bool { return r.Private }),
+		column(rows, func(r *EvidenceRow) int64 { return int64(r.End().Sub(r.Time)) }),
+		column(rows, func(r *EvidenceRow) int32 { _, offset := r.Time.Zone(); return int32(offset) }),
+		column(rows, func(r *EvidenceRow) int64 { return r.Received().UnixNano() }),
+		column(rows, func(r *EvidenceRow) uint64 { return uint64(r.Position) }),
+		column(rows, func(r *EvidenceRow) string { return r.Item }),
+		column(rows, func(r *EvidenceRow) int64 { return r.Revision }),
+		column(rows, func(r *EvidenceRow) bool { return r.Deleted }),
+		column(rows, func(r *EvidenceRow) string { return fusion.Track(r.Evidence) }),
 		values, units,
-		column(rows, func(r *Archived) []byte { return r.JSON }),
+		column(rows, func(r *EvidenceRow) []byte { return r.JSON }),
 	)
 }
 

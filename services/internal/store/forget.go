@@ -56,18 +56,18 @@ func (s *Store) Purge(ctx context.Context, household string, names bool) error {
 	superseded := inHousehold(household)
 	superseded.and("(viewer, class, id, version) NOT IN (SELECT viewer, class, id, max(version) FROM weft_store.items WHERE %s GROUP BY viewer, class, id)",
 		inHousehold(household))
-	if err := s.delete(ctx, ItemsTable, superseded); err != nil {
+	if err := s.delete(ctx, OutputsTable, superseded); err != nil {
 		return err
 	}
 	// Only now, or the rows that a tombstone hides would show for a moment.
 	if names {
 		tombstones := inHousehold(household)
 		tombstones.and("removed AND class IN %s", classNames([]memory.Class{memory.Entity, leftPrefix + memory.Entity}))
-		if err := s.delete(ctx, ItemsTable, tombstones); err != nil {
+		if err := s.delete(ctx, OutputsTable, tombstones); err != nil {
 			return err
 		}
 	}
-	return s.AwaitOldParts(ctx, EvidenceTable, ItemsTable)
+	return s.AwaitOldParts(ctx, EvidenceTable, OutputsTable)
 }
 
 // AwaitOldParts returns once the parts that merges and mutations have replaced so far are off the disk.

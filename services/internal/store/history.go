@@ -36,9 +36,9 @@ func (s *Store) History(ctx context.Context, household string, until event.Posit
 // GraphScenes reads, by viewer, the stored scenes that the graph uses.
 func (s *Store) GraphScenes(ctx context.Context, household string) (map[string][]*model.Scene, error) {
 	scenes := map[string][]*model.Scene{}
-	filter := ItemFilter{Viewer: Everyone, Classes: []memory.Class{memory.Scene}, Kinds: graph.SceneKinds}
-	return scenes, s.ScanItems(ctx, household, filter, func(row Row) error {
-		scenes[row.Viewer] = append(scenes[row.Viewer], row.Item.(*model.Scene))
+	filter := OutputFilter{Viewer: Everyone, Classes: []memory.Class{memory.Scene}, Kinds: graph.SceneKinds}
+	return scenes, s.ScanOutputs(ctx, household, filter, func(row Row) error {
+		scenes[row.Viewer] = append(scenes[row.Viewer], row.Output.(*model.Scene))
 		return nil
 	})
 }

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weftlog/weft/services/internal/chdb/chdbtest"
-	"github.com/weftlog/weft/services/internal/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 func TestStreamedRowsEqualTheDriversBatch(t *testing.T) {

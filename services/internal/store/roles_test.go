@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weftlog/weft/services/internal/chdb/chdbtest"
-	"github.com/weftlog/weft/services/internal/logtest"
-	"github.com/weftlog/weft/services/internal/peer"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
 // The embedded engine cannot create roles, but it has a server's parser and Weft's tables.

@@ -32,11 +32,11 @@ var dropped = promauto.NewCounter(prometheus.CounterOpts{
 })
 
 // subjects lists where an item is announced. Every token is a handle or one of our own words.
-func (k watchKey) subjects(item memory.Item) []string {
-	if item == nil {
+func (k watchKey) subjects(output memory.Output) []string {
+	if output == nil {
 		return nil
 	}
-	h := memory.HeadOf(item)
+	h := memory.HeadOf(output)
 	topic := string(k.Class) + "s"
 	if k.viewer != "" {
 		return []string{"weft.private." + k.household + "." + k.viewer + "." + topic + "." + h.Kind}
@@ -55,8 +55,8 @@ func (k watchKey) subjects(item memory.Item) []string {
 
 func (p *Publisher) send(n *notice, action string, now time.Time) {
 	n.sentAt, n.unsent, p.holds = now, false, append(p.holds, hold{n, now})
-	data := memory.Reader{Gazetteer: n.gazetteer, Now: now}.Render(n.item, n.position, nil)
-	p.sendTo(n.subjects(n.item), n.watchKey, action, n.position, n.live, data, now)
+	data := memory.Reader{Gazetteer: n.gazetteer, Now: now}.Render(n.output, n.position, nil)
+	p.sendTo(n.subjects(n.output), n.watchKey, action, n.position, n.live, data, now)
 }
 
 func (p *Publisher) sendRemoval(key watchKey, subjects []string, u Update, heirs []string, now time.Time) {

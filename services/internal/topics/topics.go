@@ -71,7 +71,7 @@ type watchKey struct {
 // notice is the latest form of an item.
 type notice struct {
 	watchKey
-	item      memory.Item
+	output    memory.Output
 	position  event.Position
 	gazetteer *graph.Gazetteer
 	live      bool
@@ -171,7 +171,7 @@ func (p *Publisher) change(u Update, c memory.Change, now time.Time) {
 	if c.Class == memory.Fact {
 		wasOpen = c.Before != nil && isOpen(c.Before, now)
 	}
-	n.item, n.position, n.gazetteer, n.closes = c.After, u.Position, u.Gazetteers[c.Viewer], time.Time{}
+	n.output, n.position, n.gazetteer, n.closes = c.After, u.Position, u.Gazetteers[c.Viewer], time.Time{}
 	// Fresh evidence can also revise the past, which is no news to act on.
 	n.live = u.Live && (open || wasOpen || memory.HeadOf(c.After).End.After(now.Add(-recent)))
 	if open {
@@ -200,8 +200,8 @@ func (p *Publisher) change(u Update, c memory.Change, now time.Time) {
 // recent is how long after its end a change to a closed scene still counts as live.
 const recent = 15 * time.Minute
 
-func isOpen(item memory.Item, now time.Time) bool {
-	h := memory.HeadOf(item)
+func isOpen(output memory.Output, now time.Time) bool {
+	h := memory.HeadOf(output)
 	if h.Class == memory.Fact {
 		return h.End.IsZero() || h.End.After(now)
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
-	"github.com/weftlog/weft/services/internal/chdb/chdbtest"
+	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
 	"github.com/weftlog/weft/services/internal/vector"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weftlog/weft/services/internal/testkit/vectortest"
 	"github.com/weftlog/weft/services/internal/vector"
-	"github.com/weftlog/weft/services/internal/vector/vectortest"
 )
 
 // TestQdrant runs against the server at WEFT_QDRANT_URL, in collections of its own, or else against Qdrant's bare engine.

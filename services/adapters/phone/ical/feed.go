@@ -86,7 +86,7 @@ func entryOf(e event.Event) feedEntry {
 	evidence := model.NewEvidence(e, 0, time.Time{})
 	if data, ok := evidence.Data.(*event.CalendarEntry); ok {
 		data.RecurrenceID = "" // Where a moved instance used to be does not matter here.
-		_, entry.Ends = recurrence.Bounds(evidence, model.DefaultSetting())
+		_, entry.Ends = recurrence.Bounds(evidence, time.UTC)
 		entry.UID = data.UID
 	}
 	return entry

@@ -16,10 +16,10 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/measure"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
-	"github.com/weftlog/weft/services/internal/memory/life"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
 // Suite is one household's evidence, and labels that say what memory should make of it.
@@ -38,7 +38,7 @@ type Suite struct {
 type Recall func(context.Context, rank.Query) (rank.Result, error)
 
 // Searcher readies a memory for questions, with whatever vectors there are.
-type Searcher func(context.Context, *life.Memory) (Recall, error)
+type Searcher func(context.Context, *lifecycle.Memory) (Recall, error)
 
 // Bench runs strategies on one suite. It is not safe for concurrent use.
 type Bench struct {
@@ -115,7 +115,7 @@ func (v *view) owners() (scenes, episodes measure.Owners) {
 }
 
 func unitKey(class memory.Class, id string) string {
-	return rank.ItemKeys(memory.Key{Class: class, ID: id})[0]
+	return rank.OutputKeys(memory.Key{Class: class, ID: id})[0]
 }
 
 func (v *view) index(ctx context.Context, searcher Searcher) (err error) {
@@ -131,7 +131,7 @@ func (v *view) index(ctx context.Context, searcher Searcher) (err error) {
 			v.standIns[unitKey(memory.Fact, fact.ID)] = fact.Evidence[0].String()
 		}
 	}
-	v.recall, err = searcher(ctx, life.New(v.View))
+	v.recall, err = searcher(ctx, lifecycle.New(v.View))
 	return err
 }
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/services/internal/evolution/measure"
-	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
+	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
 // faint is a weight that hardly changes a ranking, but has its stage run and be traced.

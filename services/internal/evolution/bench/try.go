@@ -10,8 +10,8 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/measure"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
-	"github.com/weftlog/weft/services/internal/memory/rank"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
+	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
 // Trial is what a candidate would change.
@@ -29,15 +29,15 @@ type Trial struct {
 
 // Difference counts the items of one class, and shows the latest that differ.
 type Difference struct {
-	Before   int          `json:"before"`
-	Added    int          `json:"added"`
-	Changed  int          `json:"changed"`
-	Removed  int          `json:"removed"`
-	Examples []ItemChange `json:"examples"`
+	Before   int            `json:"before"`
+	Added    int            `json:"added"`
+	Changed  int            `json:"changed"`
+	Removed  int            `json:"removed"`
+	Examples []OutputChange `json:"examples"`
 }
 
-// ItemChange is one scene, episode or fact. Before is nil for a new one, and After for a removed one.
-type ItemChange struct {
+// OutputChange is one scene, episode or fact. Before is nil for a new one, and After for a removed one.
+type OutputChange struct {
 	ID         string   `json:"id"`
 	Before     *Glimpse `json:"before,omitempty"`
 	After      *Glimpse `json:"after,omitempty"`
@@ -64,7 +64,7 @@ type AnswerChange struct {
 func (b *Bench) Try(ctx context.Context, from, to strategy.Strategy, viewer string, limit int) (*Trial, error) {
 	before, after := b.view(from, viewer), b.view(to, viewer)
 	t := &Trial{Changes: govern.Changes(from, to), Questions: len(b.Questions), Answers: []AnswerChange{}}
-	changes := memory.Diff(before.Items(), after.Items())
+	changes := memory.Diff(before.Outputs(), after.Outputs())
 	startOf := func(c memory.Change) time.Time {
 		if c.After == nil {
 			return memory.HeadOf(c.Before).Start
@@ -75,7 +75,7 @@ func (b *Bench) Try(ctx context.Context, from, to strategy.Strategy, viewer stri
 
 	oldPlaces, newPlaces := graph.NewGazetteer(before.Entities), graph.NewGazetteer(after.Entities)
 	difference := func(class memory.Class, count int) Difference {
-		d := Difference{Before: count, Examples: []ItemChange{}}
+		d := Difference{Before: count, Examples: []OutputChange{}}
 		for _, c := range changes {
 			switch {
 			case c.Class != class:
@@ -88,7 +88,7 @@ func (b *Bench) Try(ctx context.Context, from, to strategy.Strategy, viewer stri
 				d.Changed++
 			}
 			if len(d.Examples) < limit {
-				d.Examples = append(d.Examples, ItemChange{c.ID, glimpse(c.Before, oldPlaces), glimpse(c.After, newPlaces), c.ReplacedBy})
+				d.Examples = append(d.Examples, OutputChange{c.ID, glimpse(c.Before, oldPlaces), glimpse(c.After, newPlaces), c.ReplacedBy})
 			}
 		}
 		slices.Reverse(d.Examples)
@@ -100,13 +100,13 @@ func (b *Bench) Try(ctx context.Context, from, to strategy.Strategy, viewer stri
 	return t, b.tryAnswers(ctx, from, to, t)
 }
 
-func glimpse(item memory.Item, places *graph.Gazetteer) *Glimpse {
-	if item == nil {
+func glimpse(output memory.Output, places *graph.Gazetteer) *Glimpse {
+	if output == nil {
 		return nil
 	}
-	head := memory.HeadOf(item)
+	head := memory.HeadOf(output)
 	g := &Glimpse{Kind: head.Kind, Start: head.Start, End: head.End}
-	if units := rank.ItemUnits(item, places); len(units) > 0 {
+	if units := rank.OutputUnits(output, places); len(units) > 0 {
 		g.Summary = units[0].Text
 	}
 	return g
@@ -131,6 +131,6 @@ func (b *Bench) tryAnswers(ctx context.Context, from, to strategy.Strategy, t *T
 			oldScores, newScores = append(oldScores, q.Score(was, b.strict)), append(newScores, q.Score(is, b.strict))
 		}
 	}
-	t.Results = measure.Compare(measure.Pairs(oldScores, newScores), measure.Dice())
+	t.Results = measure.Compare(measure.Pairs(oldScores, newScores), measure.NewRand())
 	return nil
 }

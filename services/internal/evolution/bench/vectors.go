@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weftlog/weft/services/internal/embed"
-	"github.com/weftlog/weft/services/internal/memory/life"
-	"github.com/weftlog/weft/services/internal/memory/rank"
+	"github.com/weftlog/weft/services/internal/engine/embed"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
 // embedBatch is the texts in one call to a model.
@@ -18,9 +18,11 @@ const embedBatch = 32
 // InProcess embeds every unit of an index with the model, and searches them exactly. Without a
 // model, recall is lexical. progress, which may be nil, hears how many units are done.
 func InProcess(model embed.Model, progress func(done, total int)) Searcher {
-	return func(ctx context.Context, x *life.Memory) (Recall, error) {
+	return func(ctx context.Context, x *lifecycle.Memory) (Recall, error) {
 		if model == nil {
-			return func(_ context.Context, q rank.Query) (rank.Result, error) { return x.Recall(q, life.Asking{}), nil }, nil
+			return func(_ context.Context, q rank.Query) (rank.Result, error) {
+				return x.Recall(q, lifecycle.Asking{}), nil
+			}, nil
 		}
 		s := &space{vectors: map[string][]float32{}}
 		units, done := x.Units(), 0
@@ -37,7 +39,7 @@ func InProcess(model embed.Model, progress func(done, total int)) Searcher {
 				return rank.Result{}, fmt.Errorf("embed a question: %w", err)
 			}
 			q.Vectors = s
-			return x.Recall(q, life.Asking{}), nil
+			return x.Recall(q, lifecycle.Asking{}), nil
 		}, nil
 	}
 }

@@ -88,7 +88,7 @@ func Review(p Proposal) (*Verdict, error) {
 		if err != nil {
 			return nil, err
 		}
-		v.Results = measure.Compare(pairs, measure.Dice())
+		v.Results = measure.Compare(pairs, measure.NewRand())
 	}
 	if v.pass(Replay, v.measured(v.replay)) && v.pass(Critic, v.critic) && v.pass(Categories, v.measured(v.categories)) {
 		v.pass(Paired, v.measured(v.paired))

@@ -17,7 +17,7 @@ func near(t *testing.T, what string, got, want, within float64) {
 
 func estimate(t *testing.T, scores []Score, name string) Estimate {
 	t.Helper()
-	all := Summarise(scores, Dice())
+	all := Summarise(scores, NewRand())
 	i := slices.IndexFunc(all, func(e Estimate) bool { return e.Measure == name })
 	if i < 0 {
 		t.Fatalf("no %s in %v", name, all)
@@ -72,7 +72,7 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	near(t, "Wilson's lower bound", low, 0.4902, 1e-4)
 	near(t, "Wilson's upper bound", high, 0.9433, 1e-4)
 
-	rng, covered := Dice(), 0.0
+	rng, covered := NewRand(), 0.0
 	const runs = 100
 	for range runs {
 		sample := make([]float64, 40)
@@ -87,12 +87,12 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 
 func TestThePairedTestIsMcNemarsOnRightAndWrong(t *testing.T) {
 	pairs := slices.Concat(slices.Repeat([]Pair{{"a", 0, 1}}, 8), slices.Repeat([]Pair{{"b", 1, 0}}, 2), slices.Repeat([]Pair{{"b", 1, 1}}, 30))
-	results := Compare(pairs, Dice())
+	results := Compare(pairs, NewRand())
 	if all := results[0]; len(results) != 3 || all.Mended != 8 || all.Broken != 2 || all.Right != 32 || all.Changed != 10 || results[2].Labels != 32 {
 		t.Fatalf("got %+v", results)
 	}
 	near(t, "p", results[0].P, (1+10+45)/1024.0, 0.015)
-	near(t, "p of no change", Compare(pairs[10:], Dice())[0].P, 1, 0)
+	near(t, "p of no change", Compare(pairs[10:], NewRand())[0].P, 1, 0)
 }
 
 func TestALabelMayBeANumber(t *testing.T) {

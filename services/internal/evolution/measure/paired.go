@@ -92,5 +92,5 @@ func Mean(values []float64) (mean float64) {
 	return mean / float64(max(1, len(values)))
 }
 
-// Dice returns the generator that makes every report of the same scores come out the same.
-func Dice() *rand.Rand { return rand.New(rand.NewPCG(0, 0)) }
+// NewRand returns the generator that makes every report of the same scores come out the same.
+func NewRand() *rand.Rand { return rand.New(rand.NewPCG(0, 0)) }

@@ -29,9 +29,9 @@ type Occurrence struct {
 
 // Calendar is a household's entries, indexed by time. It is safe for concurrent use.
 type Calendar struct {
-	setting *model.Setting
-	brief   []*entry // Single and short, by start.
-	others  []*entry // Series and long entries, each of which every query looks at.
+	zone   *time.Location
+	brief  []*entry // Single and short, by start.
+	others []*entry // Series and long entries, each of which every query looks at.
 }
 
 // SeriesKey ties a moved or cancelled instance to its series.
@@ -45,11 +45,11 @@ func (en *entry) series() SeriesKey {
 }
 
 // New indexes entries. It skips other evidence, and entries whose start cannot be read.
-func New(entries []*model.Evidence, s *model.Setting) *Calendar {
-	c := &Calendar{setting: s}
+func New(entries []*model.Evidence, homeZone *time.Location) *Calendar {
+	c := &Calendar{zone: homeZone}
 	replaced := map[SeriesKey][]string{}
 	for _, e := range entries {
-		en := readEntry(e, s)
+		en := readEntry(e, homeZone)
 		if en == nil {
 			continue
 		}
@@ -95,7 +95,7 @@ func (c *Calendar) Between(from, to int64) []Occurrence {
 			if start.Before(hi) && (end.After(lo) || !start.Before(lo)) {
 				found = append(found, Occurrence{
 					Entry: en.evidence, Title: en.data.Title, Place: en.data.Place, Attendees: en.data.Attendees,
-					Start: c.setting.Local(start), End: c.setting.Local(end), AllDay: en.allDay,
+					Start: model.Local(start, c.zone), End: model.Local(end, c.zone), AllDay: en.allDay,
 				})
 				count++
 			}
@@ -123,8 +123,8 @@ func (c *Calendar) Between(from, to int64) []Occurrence {
 // Bounds is all the time that an entry can affect, in Unix nanoseconds and inclusive. For a moved
 // or cancelled instance that includes where it used to be. An endless series ends at MaxInt64.
 // An entry that cannot be read affects nothing, and is given its own time.
-func Bounds(entry *model.Evidence, s *model.Setting) (from, to int64) {
-	en := readEntry(entry, s)
+func Bounds(entry *model.Evidence, homeZone *time.Location) (from, to int64) {
+	en := readEntry(entry, homeZone)
 	if en == nil {
 		return entry.At, entry.At
 	}

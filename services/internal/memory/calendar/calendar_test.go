@@ -18,10 +18,9 @@ import (
 
 type entries = []event.CalendarEntry
 
-func inBerlin() *model.Setting {
-	s := model.DefaultSetting()
-	s.Zone, _ = tz.Load("Europe/Berlin")
-	return s
+func inBerlin() *time.Location {
+	zone, _ := tz.Load("Europe/Berlin")
+	return zone
 }
 
 func evidenceOf(list entries) []*model.Evidence {
@@ -133,7 +132,7 @@ func TestRulesAgreeWithTheLibrary(t *testing.T) {
 			}
 			want := oracle.Between(from, to.Add(-time.Second), true)
 
-			c := New(evidenceOf(entries{{Start: start.Format(time.RFC3339), RRule: text}}), model.DefaultSetting())
+			c := New(evidenceOf(entries{{Start: start.Format(time.RFC3339), RRule: text}}), time.UTC)
 			got := c.Between(from.UnixNano(), to.UnixNano())
 			if !slices.EqualFunc(got, want, func(o Occurrence, w time.Time) bool { return o.Start.Equal(w) }) {
 				t.Fatalf("%s from %v: got %d occurrences after %v, want %v", text, start, len(got), from, want)

@@ -31,7 +31,7 @@ type entry struct {
 }
 
 // readEntry returns nil for evidence that is not an entry with a readable start.
-func readEntry(e *model.Evidence, s *model.Setting) *entry {
+func readEntry(e *model.Evidence, homeZone *time.Location) *entry {
 	data, ok := e.Data.(*event.CalendarEntry)
 	if !ok || e.Deleted {
 		return nil
@@ -39,7 +39,7 @@ func readEntry(e *model.Evidence, s *model.Setting) *entry {
 	stated, _ := tz.Load(data.TZ) // Nil if the entry names none.
 	zone := stated
 	if zone == nil || len(data.Start) == len(time.DateOnly) {
-		zone = s.Zone
+		zone = homeZone
 	}
 	start, allDay, ok := ParseTime(data.Start, zone)
 	if !ok {

@@ -22,12 +22,12 @@ type Pattern struct {
 }
 
 // PatternOf outlines an entry. It reports false for one that is cancelled or cannot be read.
-func PatternOf(entry *model.Evidence, s *model.Setting) (Pattern, bool) {
-	en := readEntry(entry, s)
+func PatternOf(entry *model.Evidence, homeZone *time.Location) (Pattern, bool) {
+	en := readEntry(entry, homeZone)
 	if en == nil || en.cancelled() {
 		return Pattern{}, false
 	}
-	p := Pattern{Start: s.Local(en.start), AllDay: en.allDay}
+	p := Pattern{Start: model.Local(en.start, homeZone), AllDay: en.allDay}
 	r := en.rule
 	if r == nil {
 		return p, true
@@ -42,7 +42,7 @@ func PatternOf(entry *model.Evidence, s *model.Setting) (Pattern, bool) {
 		}
 	}
 	if r.last != never {
-		p.Until = s.Local(en.endOf(timeOf(r.last, en.zone)))
+		p.Until = model.Local(en.endOf(timeOf(r.last, en.zone)), homeZone)
 	}
 	return p, true
 }

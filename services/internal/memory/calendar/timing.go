@@ -13,8 +13,8 @@ const lookAheadS = 9 * 366 * dayS
 type Timing struct{ entry *entry }
 
 // TimingOf reports false for evidence that is not an entry with a readable start.
-func TimingOf(e *model.Evidence, s *model.Setting) (Timing, bool) {
-	en := readEntry(e, s)
+func TimingOf(e *model.Evidence, homeZone *time.Location) (Timing, bool) {
+	en := readEntry(e, homeZone)
 	if en != nil && en.rule != nil {
 		en.exclude(en.data.ExDates)
 	}

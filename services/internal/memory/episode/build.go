@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/geo"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -19,7 +21,7 @@ const (
 )
 
 // Build writes a group's episodes from its scenes, which are in the order of g.Scenes.
-func Build(g Group, scenes []*model.Scene, s *model.Setting) []*model.Episode {
+func Build(g Group, scenes []*model.Scene, s *settings.Household) []*model.Episode {
 	if len(scenes) == 0 {
 		return nil
 	}
@@ -65,7 +67,7 @@ func Build(g Group, scenes []*model.Scene, s *model.Setting) []*model.Episode {
 }
 
 // gap is the silence that ends the group's episode.
-func (g *Group) gap(s *model.Setting) int64 {
+func (g *Group) gap(s *settings.Household) int64 {
 	rules := &s.Strategy.Episodes
 	switch g.Kind {
 	case Outing:
@@ -109,7 +111,7 @@ func (g *Group) places(scenes []*model.Scene) (place, origin event.Place) {
 		weight := 2 + sc.End.Sub(sc.Start).Seconds()
 		switch {
 		case isJourney(sc.Kind) && origin.Located() && sc.Place.Located():
-			weight = 1 - 1/(2+model.DistanceM(origin.Lat, origin.Lon, sc.Place.Lat, sc.Place.Lon))
+			weight = 1 - 1/(2+geo.DistanceM(origin.Lat, origin.Lon, sc.Place.Lat, sc.Place.Lon))
 		case isJourney(sc.Kind) || sc.Kind == "moment":
 			weight = 0.5
 		}

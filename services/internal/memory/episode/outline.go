@@ -12,6 +12,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // The kinds of episode.
@@ -120,7 +121,7 @@ const (
 
 // Days numbers the first and last local days, since 1970, that a scene touches. The scene is a
 // member of the first only. Every instant of day d lies within d*24h-14h .. d*24h+42h.
-func Days(sc *model.Scene, s *model.Setting) (first, last int) {
+func Days(sc *model.Scene, s *settings.Household) (first, last int) {
 	_, offset := s.Local(sc.Start).Zone()
 	offset = max(-maxOffsetS, min(offset, maxOffsetS))
 	dayOf := func(t time.Time, startHour int) int {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // Group is the scenes of one episode or, for a conversation, of several.
@@ -73,7 +73,7 @@ func (r *run) absorb(other *run) {
 // Plan groups the scenes that start on a day (own), and summarises the day. Earlier scenes that
 // reach into it (carried) are context. Both are sorted by start and id. It may modify own,
 // and keeps neither.
-func Plan(day int, own, carried []Outline, s *model.Setting) ([]Group, *event.Day) {
+func Plan(day int, own, carried []Outline, s *settings.Household) ([]Group, *event.Day) {
 	if len(own)+len(carried) == 0 {
 		return nil, nil
 	}

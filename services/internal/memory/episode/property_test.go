@@ -12,6 +12,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/episode"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 func pick[T any](r *rand.Rand, items ...T) T { return items[r.IntN(len(items))] }
@@ -36,7 +37,7 @@ func TestEverySceneIsInOneEpisodeThatCoversIt(t *testing.T) {
 	for seed := range uint64(500) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		scenes := randomScenes(r, 1+r.IntN(40))
-		episodes, days := derive(scenes, model.DefaultSetting())
+		episodes, days := derive(scenes, settings.Default())
 		for _, sc := range scenes {
 			holders := slices.DeleteFunc(slices.Clone(episodes), func(ep *model.Episode) bool { return !slices.Contains(ep.Scenes, sc.ID) })
 			if len(holders) != 1 || sc.Start.Before(holders[0].Start) || sc.End.After(holders[0].End) || holders[0].Closes.Before(sc.Closes) {
@@ -65,7 +66,7 @@ func TestDaysStayWithinTheirBounds(t *testing.T) {
 	for _, offset := range []int{-23, -14, -12, 0, 8, 14, 23} {
 		for hour := range 48 {
 			for _, startHour := range []int{0, 4} {
-				s := model.DefaultSetting()
+				s := settings.Default()
 				s.Strategy.Episodes.DayStartHour = startHour
 				start := time.Date(1969, 12, 31, hour, 30, 0, 0, time.FixedZone("", offset*3600))
 				first, last := episode.Days(newScene(1, "sleep", start, start.Add(time.Hour)), s)
@@ -89,7 +90,7 @@ func TestGrowthKeepsIDsAndMostOutlines(t *testing.T) {
 		if outline := episode.OutlineOf(sc); outline != previous {
 			previous, changes = outline, changes+1
 		}
-		episodes, _ := derive([]*model.Scene{sc}, model.DefaultSetting())
+		episodes, _ := derive([]*model.Scene{sc}, settings.Default())
 		ids[episodes[0].ID] = true
 	}
 	if len(ids) != 1 || changes > fixes/10 {
@@ -105,12 +106,12 @@ var errands = []string{
 
 func TestAGrowingConversationKeepsItsEarlierTopics(t *testing.T) {
 	lines := slices.Repeat(errands, 6)
-	whole, _ := derive([]*model.Scene{conversation(lines)}, model.DefaultSetting())
+	whole, _ := derive([]*model.Scene{conversation(lines)}, settings.Default())
 	if len(whole) != 12 {
 		t.Fatalf("want a topic for each errand, got\n%s", describe(whole, nil))
 	}
 	for n := 12; n < len(lines); n++ {
-		part, _ := derive([]*model.Scene{conversation(lines[:n])}, model.DefaultSetting())
+		part, _ := derive([]*model.Scene{conversation(lines[:n])}, settings.Default())
 		if settled := len(part) - 2; !reflect.DeepEqual(part[:settled], whole[:settled]) {
 			t.Errorf("after %d turns:\n%s", n, describe(part, nil))
 		}
@@ -118,7 +119,7 @@ func TestAGrowingConversationKeepsItsEarlierTopics(t *testing.T) {
 }
 
 func TestTheStrategySetsTheLengthOfTopics(t *testing.T) {
-	s := model.DefaultSetting()
+	s := settings.Default()
 	s.Strategy.Episodes.TopicBias, s.Strategy.Episodes.TopicMaxTurns = -10, 20
 	episodes, _ := derive([]*model.Scene{conversation(slices.Repeat(errands, 50))}, s)
 	held := 0
@@ -133,14 +134,14 @@ func TestTheStrategySetsTheLengthOfTopics(t *testing.T) {
 }
 
 func BenchmarkConversationOf1000Turns(b *testing.B) {
-	scenes, s := []*model.Scene{conversation(slices.Repeat(errands, 125))}, model.DefaultSetting()
+	scenes, s := []*model.Scene{conversation(slices.Repeat(errands, 125))}, settings.Default()
 	for b.Loop() {
 		derive(scenes, s)
 	}
 }
 
 func BenchmarkDayOf60Scenes(b *testing.B) {
-	scenes, s := randomScenes(rand.New(rand.NewPCG(1, 0)), 60), model.DefaultSetting()
+	scenes, s := randomScenes(rand.New(rand.NewPCG(1, 0)), 60), settings.Default()
 	for b.Loop() {
 		derive(scenes, s)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/episode"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // TestScripts runs testdata; `go test -rewrite` regenerates the expected output. The commands:
@@ -22,7 +23,7 @@ import (
 func TestScripts(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
-			s, lines := model.DefaultSetting(), strings.Split(d.Input, "\n")
+			s, lines := settings.Default(), strings.Split(d.Input, "\n")
 			if d.Cmd == "talk" {
 				episodes, _ := derive([]*model.Scene{conversation(lines)}, s)
 				return describe(episodes, nil)
@@ -42,7 +43,7 @@ func TestScripts(t *testing.T) {
 func TestWakingIsToldByTheMorningsClock(t *testing.T) {
 	start := midnight.Add(23 * time.Hour)
 	end := start.Add(7 * time.Hour).In(time.FixedZone("", 9*3600)) // The clocks went forward.
-	told := describe(derive([]*model.Scene{newScene(1, "sleep", start, end)}, model.DefaultSetting()))
+	told := describe(derive([]*model.Scene{newScene(1, "sleep", start, end)}, settings.Default()))
 	if !strings.Contains(told, "got up at about 07:00") {
 		t.Error(told)
 	}
@@ -121,7 +122,7 @@ func conversation(lines []string) *model.Scene {
 }
 
 // derive plans and builds the three days around midnight. The scenes are sorted by start.
-func derive(scenes []*model.Scene, s *model.Setting) (episodes []*model.Episode, days []*event.Day) {
+func derive(scenes []*model.Scene, s *settings.Household) (episodes []*model.Episode, days []*event.Day) {
 	today := int(midnight.Unix()/86400) + 1
 	for day := today - 1; day <= today+1; day++ {
 		var own, carried []episode.Outline

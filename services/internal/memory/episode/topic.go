@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
@@ -18,7 +19,7 @@ const maxTopicQuotes = 3
 const minKeywords = 4
 
 // topics splits a conversation into one episode for each topic.
-func topics(sc *model.Scene, s *model.Setting) []*model.Episode {
+func topics(sc *model.Scene, s *settings.Household) []*model.Episode {
 	rules := &s.Strategy.Episodes
 	said := bodies(sc.Texts)
 	starts := segment(sc.Texts, said, rules)

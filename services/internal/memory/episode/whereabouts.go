@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/geo"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
@@ -27,7 +28,7 @@ type homes struct {
 }
 
 // findHomes returns the stated home or, failing that, wherever the nights around the day were spent.
-func findHomes(own, carried []Outline, s *model.Setting) homes {
+func findHomes(own, carried []Outline, s *settings.Household) homes {
 	h := homes{radiusM: s.Strategy.Episodes.HomeRadiusM}
 	if zone := s.Home; zone != nil {
 		return homes{[]event.Place{{Name: zone.Place, Lat: zone.Lat, Lon: zone.Lon}}, max(h.radiusM, zone.RadiusM)}
@@ -63,7 +64,7 @@ func known(p event.Place) bool { return p != event.Place{} }
 // near compares places by their coordinates or, without those, by name.
 func near(a, b event.Place, radiusM float64) bool {
 	if a.Located() && b.Located() {
-		return model.Within(a.Lat, a.Lon, b.Lat, b.Lon, radiusM)
+		return geo.Within(a.Lat, a.Lon, b.Lat, b.Lon, radiusM)
 	}
 	return a.Name != "" && strings.EqualFold(a.Name, b.Name)
 }

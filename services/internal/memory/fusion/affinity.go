@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/portable"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
@@ -42,7 +42,7 @@ const (
 
 // affinity is above zero when two things, the earlier first, are more likely one occasion than two.
 // Shared is the weight of the words that they have in common, and steps how far apart they are in order.
-func affinity(a, b *Piece, shared float64, steps int, s *model.Setting) float64 {
+func affinity(a, b *Piece, shared float64, steps int, s *settings.Household) float64 {
 	gap := max(b.Start-a.End, 0)
 	x, y := a.gist, b.gist
 	sameSort, sameThread := a.first.Type == b.first.Type, x.with != "" && x.with == y.with
@@ -106,7 +106,7 @@ func sharedWords(things []*Piece, shared *matrix) {
 
 // occasions sorts things on a phone into those that belong together. It takes them a stretch at a
 // time from the start, so that what comes later leaves the earlier stretches as they were.
-func occasions(things []*Piece, s *model.Setting) (found [][]*Piece) {
+func occasions(things []*Piece, s *settings.Household) (found [][]*Piece) {
 	rest := threads(things)
 	for len(rest) > maxCompared {
 		gap := func(i int) int64 { return rest[i][0].Start - rest[i-1][0].Start }
@@ -140,7 +140,7 @@ func threads(things []*Piece) [][]*Piece {
 
 // cluster appends the occasions among some threads, each of which is known by its first thing.
 // It keeps merging the two occasions with the highest mean affinity, while that is above zero.
-func cluster(found, threads [][]*Piece, s *model.Setting) [][]*Piece {
+func cluster(found, threads [][]*Piece, s *settings.Household) [][]*Piece {
 	n := len(threads)
 	var sum matrix
 	var sizes [maxCompared]float64

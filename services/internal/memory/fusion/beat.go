@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // A block of a home's track is one piece, made of beats: a few seconds each of one sort of thing.
@@ -43,7 +44,7 @@ type beat struct {
 }
 
 // readRoom reads the sensors of one room.
-func readRoom(w window, s *model.Setting) []*Piece {
+func readRoom(w window, s *settings.Household) []*Piece {
 	var known sensors
 	var beats []*Piece
 	for lo, hi := w.lo, w.lo; lo < w.hi; lo = hi {
@@ -124,7 +125,7 @@ func (uses bedUses) settled(p *Piece) bool {
 }
 
 // readBeacons reads what one device heard. The loudest beacon of each slot is the nearest.
-func readBeacons(w window, s *model.Setting) []*Piece {
+func readBeacons(w window, s *settings.Household) []*Piece {
 	described := map[string]sensor{}
 	var beats []*Piece
 	for lo, hi := w.lo, w.lo; lo < w.hi; lo = hi {
@@ -154,7 +155,7 @@ func readBeacons(w window, s *model.Setting) []*Piece {
 }
 
 // bundle appends one piece that stands for some parts of a block, if there are any.
-func bundle(pieces []*Piece, l Lane, parts []*Piece, s *model.Setting) []*Piece {
+func bundle(pieces []*Piece, l Lane, parts []*Piece, s *settings.Household) []*Piece {
 	if len(parts) == 0 {
 		return pieces
 	}

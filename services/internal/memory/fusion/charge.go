@@ -5,6 +5,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // leastCharge is the rise, in percent, that shows charging when the car does not report it.
@@ -29,7 +30,7 @@ func isChargeLevel(d *event.VehicleSignal) bool {
 }
 
 // readBattery starts a new piece wherever charging starts or stops.
-func readBattery(w window, s *model.Setting) []*Piece {
+func readBattery(w window, s *settings.Household) []*Piece {
 	var pieces []*Piece
 	for lo, hi := w.lo, w.lo; lo < w.hi; lo = hi {
 		b := &battery{}
@@ -66,11 +67,11 @@ func (b *battery) add(d *event.VehicleSignal) {
 	}
 }
 
-func joinsCharge(a, b *Piece, _ *model.Setting) bool {
+func joinsCharge(a, b *Piece, _ *settings.Household) bool {
 	return a.track == b.track && (a.battery.to >= a.battery.from || b.battery.on) && (!a.battery.off || !b.battery.off)
 }
 
-func chargeScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+func chargeScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
 	var scenes []*model.Scene
 	for i := 0; i < len(group); {
 		c := chargeFrom(group, i)
@@ -114,7 +115,7 @@ func chargeFrom(group []*Piece, first int) charge {
 	return c
 }
 
-func (c charge) scene(pieces []*Piece, around Around, s *model.Setting) *model.Scene {
+func (c charge) scene(pieces []*Piece, around Around, s *settings.Household) *model.Scene {
 	d := newDraft("charging", pieces, s)
 	for _, p := range around.Pieces(laneMove, d.start-int64(usualReach), d.start) {
 		if p.source() == d.first.Source && p.move.path != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // confidence is how sure the device said that it was.
@@ -19,7 +20,7 @@ func confidence(e *model.Evidence) float64 {
 }
 
 // weight is how far an event is believed: its source's reliability times its own confidence.
-func weight(e *model.Evidence, s *model.Setting) float64 {
+func weight(e *model.Evidence, s *settings.Household) float64 {
 	r := &s.Strategy.Fusion.Reliability
 	reliability := r.Phone
 	switch family, _, _ := strings.Cut(e.Source, "/"); family {
@@ -36,7 +37,7 @@ func weight(e *model.Evidence, s *model.Setting) float64 {
 }
 
 // outweighs reports whether a is believed over b: by weight, then by the later report.
-func outweighs(a, b *Piece, s *model.Setting) bool {
+func outweighs(a, b *Piece, s *settings.Household) bool {
 	return cmp.Or(cmp.Compare(weight(a.first, s), weight(b.first, s)), model.Compare(a.last, b.last)) > 0
 }
 

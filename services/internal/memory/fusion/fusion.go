@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // Lane is a sort of activity. Only pieces of one lane can be one scene.
@@ -53,10 +54,10 @@ type Around interface {
 
 // rules is how one lane is fused. A lane without rules is only context.
 type rules struct {
-	reach func(s *model.Setting) int64
+	reach func(s *settings.Household) int64
 	// joins is given the earlier piece first.
-	joins  func(a, b *Piece, s *model.Setting) bool
-	scenes func(group []*Piece, around Around, s *model.Setting) []*model.Scene
+	joins  func(a, b *Piece, s *settings.Household) bool
+	scenes func(group []*Piece, around Around, s *settings.Household) []*model.Scene
 }
 
 var lanes = [Lanes]rules{
@@ -70,11 +71,11 @@ var lanes = [Lanes]rules{
 	laneCharge: {farthest, joinsCharge, chargeScenes},
 }
 
-func farthest(*model.Setting) int64 { return int64(usualReach) }
+func farthest(*settings.Household) int64 { return int64(usualReach) }
 
 // Reach is the widest gap across which a lane's pieces join, silences apart. It is negative for a lane that
 // is only context.
-func Reach(l Lane, s *model.Setting) time.Duration {
+func Reach(l Lane, s *settings.Household) time.Duration {
 	if lanes[l].reach == nil {
 		return -1
 	}
@@ -83,7 +84,7 @@ func Reach(l Lane, s *model.Setting) time.Duration {
 
 // JoinRange is the time that a piece must overlap to join p. If either of two pieces that join
 // is in the other's range, both are.
-func JoinRange(p *Piece, s *model.Setting) (from, to int64) {
+func JoinRange(p *Piece, s *settings.Household) (from, to int64) {
 	before := Reach(p.Lane, s)
 	after := before
 	if p.Lane == laneStay && p.stay.silentBefore || p.Lane == laneRest && p.getsUp() {
@@ -96,7 +97,7 @@ func JoinRange(p *Piece, s *model.Setting) (from, to int64) {
 }
 
 // FarthestJoin is the most that JoinRange reaches beyond any piece of a lane.
-func FarthestJoin(l Lane, s *model.Setting) time.Duration {
+func FarthestJoin(l Lane, s *settings.Household) time.Duration {
 	if l == laneStay || l == laneRest {
 		return MaxReach
 	}
@@ -105,7 +106,7 @@ func FarthestJoin(l Lane, s *model.Setting) time.Duration {
 
 // Joins reports whether two pieces of one lane, within each other's range, may be one activity.
 // It is symmetric.
-func Joins(a, b *Piece, s *model.Setting) bool {
+func Joins(a, b *Piece, s *settings.Household) bool {
 	if !a.period.meets(b.period) {
 		return false
 	}
@@ -116,7 +117,7 @@ func Joins(a, b *Piece, s *model.Setting) bool {
 }
 
 // Scenes turns a sorted group of connected pieces into the scenes that lie within it.
-func Scenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+func Scenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
 	if len(group) == 0 || lanes[group[0].Lane].scenes == nil {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // The kinds of scene at a place's edge.
@@ -34,16 +35,16 @@ func (p *Piece) readTransition(t *event.LocationTransition) {
 	}
 }
 
-func gateReach(s *model.Setting) int64 { return minute + skew(s) }
+func gateReach(s *settings.Household) int64 { return minute + skew(s) }
 
-func skew(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.ClockSkewSeconds / 60) }
+func skew(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.ClockSkewSeconds / 60) }
 
-func joinsGate(a, b *Piece, _ *model.Setting) bool {
+func joinsGate(a, b *Piece, _ *settings.Household) bool {
 	x, y := transition(a), transition(b)
 	return x.Direction == y.Direction && strings.EqualFold(x.Place, y.Place)
 }
 
-func gateScenes(group []*Piece, _ Around, s *model.Setting) []*model.Scene {
+func gateScenes(group []*Piece, _ Around, s *settings.Household) []*model.Scene {
 	t := transition(group[0])
 	d := newDraft(crossing(t), group, s)
 	d.Place.Name = name(t.Place)

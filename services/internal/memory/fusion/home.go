@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
@@ -30,13 +30,13 @@ const (
 	serving = minute
 )
 
-func homeReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.HomeGapMinutes) }
+func homeReach(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.HomeGapMinutes) }
 
-func always(_, _ *Piece, _ *model.Setting) bool { return true }
+func always(_, _ *Piece, _ *settings.Household) bool { return true }
 
 // follow finds the spot that explains each beat: the course through the home that leaves the least
 // weight unexplained, where moving has a price that falls with the silence before it (Viterbi).
-func follow(beats []*Piece, s *model.Setting) []spot {
+func follow(beats []*Piece, s *settings.Household) []spot {
 	var spots []spot
 	for _, p := range beats {
 		if b := p.beat; b.spot != (spot{}) && b.weight > 0 && len(spots) < maxSpots && !slices.Contains(spots, b.spot) {
@@ -156,7 +156,7 @@ type spell struct {
 }
 
 // patience is the longest pause within the activity.
-func (sp *spell) patience(s *model.Setting) int64 {
+func (sp *spell) patience(s *settings.Household) int64 {
 	pause := minutes(s.Strategy.Fusion.HomePauseMinutes)
 	switch {
 	case sp.kind == kitchen:
@@ -169,7 +169,7 @@ func (sp *spell) patience(s *model.Setting) int64 {
 
 // spells gathers beats into activities. One that is briefly left, or that someone else's
 // interleaves with, is taken up again.
-func spells(beats []*Piece, s *model.Setting) []*spell {
+func spells(beats []*Piece, s *settings.Household) []*spell {
 	var all, open []*spell
 	course := follow(beats, s)
 	addCompany(course, beats)

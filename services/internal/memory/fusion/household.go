@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // homeScenes writes a scene for each activity in a busy spell at home.
-func homeScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+func homeScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
 	beats := unbundle(group)
 	start, end := extent(beats)
 	all := spells(beats, s)

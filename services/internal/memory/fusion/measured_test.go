@@ -14,7 +14,7 @@ import (
 	"github.com/weftlog/weft/services/adapters/importer"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/peer"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
 func imported(t *testing.T, paths ...string) *memory.View {

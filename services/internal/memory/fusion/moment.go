@@ -7,6 +7,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -35,12 +36,12 @@ type gist struct {
 	due part
 }
 
-func momentReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.MomentGapMinutes) }
+func momentReach(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.MomentGapMinutes) }
 
-func joinsMoment(a, b *Piece, _ *model.Setting) bool { return sameOwner(a, b) }
+func joinsMoment(a, b *Piece, _ *settings.Household) bool { return sameOwner(a, b) }
 
 // readPhone reads one sort of thing on one phone, each instant apart.
-func readPhone(w window, s *model.Setting) []*Piece {
+func readPhone(w window, s *settings.Household) []*Piece {
 	var parts []*Piece
 	for lo, hi := w.lo, w.lo; lo < w.hi; lo = hi {
 		for hi < w.hi && (w.events[hi].At == w.events[lo].At || w.hi-w.lo > burst) {
@@ -54,7 +55,7 @@ func readPhone(w window, s *model.Setting) []*Piece {
 	return bundle(nil, laneMoment, parts, s)
 }
 
-func gistOf(e *model.Evidence, s *model.Setting) *gist {
+func gistOf(e *model.Evidence, s *settings.Household) *gist {
 	g, about := &gist{}, text.Of(e)
 	switch d := e.Data.(type) {
 	case *event.CallLogged:
@@ -73,7 +74,7 @@ func gistOf(e *model.Evidence, s *model.Setting) *gist {
 	return g
 }
 
-func dueOf(entry *event.CalendarEntry, s *model.Setting) part {
+func dueOf(entry *event.CalendarEntry, s *settings.Household) part {
 	start, isDate, ok := calendar.ParseTime(entry.Start, s.Zone)
 	if !ok || isDate {
 		return part{}
@@ -87,7 +88,7 @@ func dueOf(entry *event.CalendarEntry, s *model.Setting) part {
 
 // leadsTo is when the appointment that an entry was written for begins, if that is soon. Otherwise
 // it is the entry's own time.
-func leadsTo(e *model.Evidence, entry *event.CalendarEntry, s *model.Setting) int64 {
+func leadsTo(e *model.Evidence, entry *event.CalendarEntry, s *settings.Household) int64 {
 	if due := dueOf(entry, s).from; e.At < due && due < e.At+soon {
 		return due
 	}
@@ -96,7 +97,7 @@ func leadsTo(e *model.Evidence, entry *event.CalendarEntry, s *model.Setting) in
 
 // readEntry gives a calendar entry a piece that reaches to its appointment, so that what led to it
 // can meet what came of it. It never reaches into another week, or entries could chain for ever.
-func readEntry(p *Piece, s *model.Setting) []*Piece {
+func readEntry(p *Piece, s *settings.Household) []*Piece {
 	end := p.End
 	p.End = p.Start
 	pieces := bundle(nil, laneMoment, []*Piece{p}, s)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // RouteLead is how long before a trip its route may have been set.
@@ -63,7 +64,7 @@ type scratchPath [512]point
 var scratchPaths = sync.Pool{New: func() any { return new(scratchPath) }}
 
 // readMovement reads one device's fixes and reports of motion.
-func readMovement(w window, s *model.Setting) []*Piece {
+func readMovement(w window, s *settings.Household) []*Piece {
 	scratch := scratchPaths.Get().(*scratchPath)
 	defer scratchPaths.Put(scratch)
 	points := trace(scratch[:0], w, s)
@@ -125,7 +126,7 @@ func readMovement(w window, s *model.Setting) []*Piece {
 	return pieces
 }
 
-func (w window) edge(lo, hi int, at point, s *model.Setting) *Piece {
+func (w window) edge(lo, hi int, at point, s *settings.Household) *Piece {
 	p := w.piece(laneStay, lo, hi)
 	p.stay = &stillness{centre: at, located: true, edge: true}
 	return p.dated(s)

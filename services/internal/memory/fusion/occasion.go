@@ -7,13 +7,14 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // aroundCall is how much else may surround a call in a scene that is still of the kind call.
 const aroundCall = 30 * minute
 
-func momentScenes(group []*Piece, _ Around, s *model.Setting) []*model.Scene {
+func momentScenes(group []*Piece, _ Around, s *settings.Household) []*model.Scene {
 	var scenes []*model.Scene
 	for _, things := range occasions(unbundle(group), s) {
 		call := slices.IndexFunc(things, isCall)

@@ -1,6 +1,6 @@
 package fusion
 
-import "github.com/weftlog/weft/services/internal/memory/model"
+import "github.com/weftlog/weft/services/internal/memory/settings"
 
 // pace is how a device was moving.
 type pace uint8
@@ -35,7 +35,7 @@ func paceOf(mode string) pace {
 }
 
 // paces gives the pace of the leg that ends at each point. The first point has none.
-func (p path) paces(s *model.Setting) []pace {
+func (p path) paces(s *settings.Household) []pace {
 	f := &s.Strategy.Fusion
 	paces := make([]pace, len(p))
 	p.markStill(paces, f.StayRadiusM, minutes(f.StayMinutes))

@@ -5,8 +5,9 @@ import (
 	"sort"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/geo"
 	"github.com/weftlog/weft/services/internal/memory/portable"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
@@ -63,7 +64,7 @@ func apart(a, b point) float64 {
 	if square := float64(east*east) + float64(north*north); a.eastM != 0 && square < flatM*flatM {
 		return math.Sqrt(square)
 	}
-	return model.DistanceM(a.lat, a.lon, b.lat, b.lon)
+	return geo.DistanceM(a.lat, a.lon, b.lat, b.lon)
 }
 
 func speed(a, b point) float64 { return apart(a, b) / seconds(max(b.at-a.at, second)) }
@@ -74,11 +75,11 @@ type path []point
 // A block's path goes on into its margins for the context, and for at least contextEvents events.
 const contextEvents = 3
 
-func context(s *model.Setting) int64 { return max(tripReach(s), longestJump) + 30*second }
+func context(s *settings.Household) int64 { return max(tripReach(s), longestJump) + 30*second }
 
 // trace draws the path of a block, with as much of its margins as can change how it is read.
 // It appends to points, which is empty.
-func trace(points path, w window, s *model.Setting) path {
+func trace(points path, w window, s *settings.Household) path {
 	lo := max(min(w.index(w.events[w.lo].At-context(s)), w.lo-contextEvents), 0)
 	hi := min(max(w.index(w.events[w.hi-1].At+context(s)), w.hi+contextEvents), len(w.events))
 
@@ -103,7 +104,7 @@ func trace(points path, w window, s *model.Setting) path {
 }
 
 // usable refuses vague fixes, and the 0,0 of a receiver that has no position yet.
-func usable(fix *event.LocationFix, s *model.Setting) bool {
+func usable(fix *event.LocationFix, s *settings.Household) bool {
 	return (fix.Lat != 0 || fix.Lon != 0) && positive(fix.AccuracyM) <= s.Strategy.Fusion.WorstAccuracyM &&
 		fix.Sureness() >= 0.2
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // Times are Unix nanoseconds throughout.
@@ -106,7 +107,7 @@ type period struct{ first, last int64 }
 func (p period) meets(q period) bool { return p.first <= q.last && q.first <= p.last }
 
 // dated sets the piece's period. Each lane's periods turn when its scenes are least likely.
-func (p *Piece) dated(s *model.Setting) *Piece {
+func (p *Piece) dated(s *settings.Household) *Piece {
 	const thursday, monday = 0, 4 * day // 1970 began on a Thursday.
 
 	length, turn := 7*day, monday+3*hour

@@ -15,7 +15,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
-	"github.com/weftlog/weft/services/internal/story"
+	"github.com/weftlog/weft/services/internal/testkit/story"
 	"github.com/weftlog/weft/services/simulator"
 )
 

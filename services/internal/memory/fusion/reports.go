@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // What devices say about their own motion: a car's signals, and a phone's or watch's mode.
@@ -76,7 +77,7 @@ type bout struct {
 
 // readReports reads a car, or a device that says how it moves but not where. Neither has stays:
 // a parked car says nothing about where anyone is.
-func readReports(w window, points path, paces []pace, s *model.Setting) []*Piece {
+func readReports(w window, points path, paces []pace, s *settings.Household) []*Piece {
 	var pieces []*Piece
 	taken := w.lo
 	for _, b := range w.bouts(points, paces, s) {
@@ -99,7 +100,7 @@ func readReports(w window, points path, paces []pace, s *model.Setting) []*Piece
 	return pieces
 }
 
-func (w window) bouts(points path, paces []pace, s *model.Setting) []bout {
+func (w window) bouts(points path, paces []pace, s *settings.Household) []bout {
 	pause := minutes(s.Strategy.Fusion.StayMinutes)
 	extend := func(bouts []bout, b bout) []bout {
 		if n := len(bouts) - 1; n >= 0 && bouts[n].pace == b.pace && b.from-bouts[n].to < pause {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
@@ -15,10 +16,10 @@ const (
 	longestInBed = 14 * hour
 )
 
-func restReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.SleepGapMinutes) }
+func restReach(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.SleepGapMinutes) }
 
 // A bed does not know who is in it, so it joins anyone's sleep, and restScenes parts the sleepers.
-func joinsRest(a, b *Piece, s *model.Setting) bool {
+func joinsRest(a, b *Piece, s *settings.Household) bool {
 	near := b.Start-a.End <= restReach(s)
 	switch {
 	case a.parts != nil && b.parts != nil:
@@ -72,7 +73,7 @@ func restsOf(pieces []*Piece, same func(a, b *Piece) bool, gap int64) []*rest {
 	return rests
 }
 
-func restScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+func restScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
 	var worn, bed []*Piece
 	for _, p := range unbundle(group) {
 		if p.beat == nil {
@@ -109,7 +110,7 @@ func restScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 	return scenes
 }
 
-func sleepScene(r *rest, around Around, s *model.Setting) *model.Scene {
+func sleepScene(r *rest, around Around, s *settings.Household) *model.Scene {
 	d := newDraft("sleep", r.pieces, s)
 	var staged, whole []part
 	did := "slept"
@@ -145,7 +146,7 @@ func sleepScene(r *rest, around Around, s *model.Setting) *model.Scene {
 	return d.finish(0)
 }
 
-func bedScene(r *rest, s *model.Setting) *model.Scene {
+func bedScene(r *rest, s *settings.Household) *model.Scene {
 	d := newDraft("sleep", r.pieces, s)
 	last := r.pieces[len(r.pieces)-1].beat
 	d.Room, d.Place = last.room, homePlace(s)
@@ -163,7 +164,7 @@ func bedScene(r *rest, s *model.Setting) *model.Scene {
 	return d.finish(restReach(s))
 }
 
-func homePlace(s *model.Setting) event.Place {
+func homePlace(s *settings.Household) event.Place {
 	if s.Home == nil {
 		return event.Place{Name: homeName}
 	}

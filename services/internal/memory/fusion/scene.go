@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -24,7 +25,7 @@ const (
 // draft is a scene being written.
 type draft struct {
 	*model.Scene
-	setting     *model.Setting
+	setting     *settings.Household
 	first, last *model.Evidence
 	// key is the member that names the scene, if not the first.
 	key        *model.Evidence
@@ -32,7 +33,7 @@ type draft struct {
 }
 
 // newDraft starts a scene that holds and covers the pieces. At least one must hold an event.
-func newDraft(kind string, pieces []*Piece, s *model.Setting) *draft {
+func newDraft(kind string, pieces []*Piece, s *settings.Household) *draft {
 	d := &draft{Scene: &model.Scene{}, setting: s}
 	d.Kind, d.People = kind, []string{}
 	d.start, d.end = extent(pieces)
@@ -112,7 +113,7 @@ func (d *draft) finish(wait int64) *model.Scene {
 }
 
 // localTime is a time on the clock of the device that sent an event.
-func localTime(at int64, near *model.Evidence, s *model.Setting) time.Time {
+func localTime(at int64, near *model.Evidence, s *settings.Household) time.Time {
 	return s.Local(near.Time.Add(time.Duration(at - near.At)).In(zoneOf(near.Time)))
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/story"
+	"github.com/weftlog/weft/services/internal/testkit/story"
 )
 
 // TestScripts runs testdata. "scenes" takes a story and lists its scenes, with their figures if

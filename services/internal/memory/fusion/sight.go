@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -29,7 +30,7 @@ func sameThing(a, b *model.Evidence) bool {
 func present(e *model.Evidence) bool { return detection(e).Present == nil || *detection(e).Present }
 
 // readSights gives a piece for each thing that one camera saw, from its first report to its last.
-func readSights(w window, _ *model.Setting) []*Piece {
+func readSights(w window, _ *settings.Household) []*Piece {
 	var pieces []*Piece
 	for i := w.lo; i < w.hi; i++ {
 		e := w.events[i]

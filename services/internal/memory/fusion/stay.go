@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
@@ -19,11 +20,11 @@ const (
 	stayWait = int64(usualReach)
 )
 
-func atHome(p point, s *model.Setting) bool {
+func atHome(p point, s *settings.Household) bool {
 	return s.Home != nil && apart(p, point{lat: s.Home.Lat, lon: s.Home.Lon}) <= s.Home.RadiusM+s.Strategy.Fusion.StayRadiusM
 }
 
-func placeAt(p point, s *model.Setting) event.Place {
+func placeAt(p point, s *settings.Household) event.Place {
 	place := p.place()
 	if atHome(p, s) {
 		place.Name = homeName
@@ -32,7 +33,7 @@ func placeAt(p point, s *model.Setting) event.Place {
 }
 
 // refine improves the end of a trip with the stay that it touches, whose centre is steadier.
-func (still *stillness) refine(end event.Place, s *model.Setting) event.Place {
+func (still *stillness) refine(end event.Place, s *settings.Household) event.Place {
 	better := end
 	if still.located {
 		if end.Located() && apart(still.centre, point{lat: end.Lat, lon: end.Lon}) > s.Strategy.Fusion.TripDistanceM {
@@ -48,7 +49,7 @@ func (still *stillness) refine(end event.Place, s *model.Setting) event.Place {
 	return better
 }
 
-func joinsStay(a, b *Piece, s *model.Setting) bool {
+func joinsStay(a, b *Piece, s *settings.Household) bool {
 	x, y := a.stay, b.stay
 	if !sameOwner(a, b) {
 		// Those who come to a place together may stay together. At home, everyone has their own day.
@@ -76,7 +77,7 @@ func joinsStay(a, b *Piece, s *model.Setting) bool {
 }
 
 // elsewhere reports whether a piece of movement or stillness cannot have been at a stay.
-func elsewhere(p *Piece, here *stillness, s *model.Setting) bool {
+func elsewhere(p *Piece, here *stillness, s *settings.Household) bool {
 	far := s.Strategy.Fusion.TripDistanceM + here.centre.slackM
 	switch {
 	case p.stay != nil:
@@ -99,7 +100,7 @@ type sojourn struct {
 	over       bool
 }
 
-func stayScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+func stayScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
 	var all []*sojourn
 	for _, own := range byOwner(group) {
 		for _, so := range sojourns(own, around, s) {
@@ -155,7 +156,7 @@ func byOwner(pieces []*Piece) [][]*Piece {
 }
 
 // sojourns parts one person's pieces wherever they were somewhere else.
-func sojourns(own []*Piece, around Around, s *model.Setting) []*sojourn {
+func sojourns(own []*Piece, around Around, s *settings.Household) []*sojourn {
 	shortest := tripReach(s)
 	if !isStay(own, shortest) {
 		return nil
@@ -188,7 +189,7 @@ type rivalry struct{ own, other *Piece }
 
 // absences finds when a stay's person was elsewhere, which devices disputed that, and whether
 // the person has left since.
-func absences(group []*Piece, around Around, s *model.Setting) (away []part, rivals []rivalry, left bool) {
+func absences(group []*Piece, around Around, s *settings.Household) (away []part, rivals []rivalry, left bool) {
 	start, end := extent(group)
 	here := group[0]
 	if i := slices.IndexFunc(group, func(p *Piece) bool { return p.stay.located && !p.stay.edge }); i >= 0 {
@@ -222,7 +223,7 @@ func withinVisit(q *Piece, group []*Piece) bool {
 }
 
 // witness is the most believed of the stay's pieces that another device's piece contradicts.
-func witness(group []*Piece, other *Piece, s *model.Setting) *Piece {
+func witness(group []*Piece, other *Piece, s *settings.Household) *Piece {
 	var best *Piece
 	for _, p := range group {
 		if p.Start > other.End {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -15,17 +16,17 @@ const maxTurns = 1000
 // floodTurns is more turns than people take in a block. Such a conversation is cut every hour.
 const floodTurns = 100
 
-func talkReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.TalkGapMinutes) }
+func talkReach(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.TalkGapMinutes) }
 
-func sameTrack(a, b *Piece, _ *model.Setting) bool { return a.track == b.track }
+func sameTrack(a, b *Piece, _ *settings.Household) bool { return a.track == b.track }
 
-func readTalk(w window, s *model.Setting) []*Piece {
+func readTalk(w window, s *settings.Household) []*Piece {
 	p := w.piece(laneTalk, w.lo, w.hi)
 	p.texts = slices.Clone(w.events[w.lo:w.hi])
 	return []*Piece{p.dated(s)}
 }
 
-func talkScenes(group []*Piece, _ Around, s *model.Setting) []*model.Scene {
+func talkScenes(group []*Piece, _ Around, s *settings.Household) []*model.Scene {
 	var scenes []*model.Scene
 	for lo, hi := 0, 0; lo < len(group); lo = hi {
 		turns := 0

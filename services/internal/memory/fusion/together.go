@@ -3,12 +3,12 @@ package fusion
 import (
 	"math"
 
-	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-func tripReach(s *model.Setting) int64 { return minutes(s.Strategy.Fusion.StayMinutes) }
+func tripReach(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.StayMinutes) }
 
-func joinsTrip(a, b *Piece, s *model.Setting) bool {
+func joinsTrip(a, b *Piece, s *settings.Household) bool {
 	m, n := a.move, b.move
 	shared := a.overlap(b.Start, b.End)
 	mostly := func(p *Piece) bool { return shared >= 0 && 2*shared >= p.length() }
@@ -44,7 +44,7 @@ func joinsTrip(a, b *Piece, s *model.Setting) bool {
 func meanSpeed(p *Piece) float64 { return p.move.distanceM / seconds(max(p.length(), second)) }
 
 // together reports whether two paths keep company, rather than cross or part.
-func together(a, b path, s *model.Setting) bool {
+func together(a, b path, s *settings.Household) bool {
 	const samples, enough = 6, 4 * minute
 
 	f := &s.Strategy.Fusion

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // The first part of a track's name says how it is read. The archive stores these names.
@@ -74,7 +75,7 @@ func Track(e *model.Evidence) string {
 // reader is how the blocks of one sort of track become pieces.
 type reader struct {
 	block, margin time.Duration
-	read          func(w window, s *model.Setting) []*Piece
+	read          func(w window, s *settings.Household) []*Piece
 }
 
 func readerOf(track string) reader {
@@ -112,7 +113,7 @@ func Grain(track string) (block, margin time.Duration) {
 
 // Disturbed is the time whose blocks may change when an event is put at, or taken from, index i
 // of a track. Where fixes are dense, that is far less than the margin.
-func Disturbed(track string, events []*model.Evidence, i int, at int64, s *model.Setting) (from, to int64) {
+func Disturbed(track string, events []*model.Evidence, i int, at int64, s *settings.Household) (from, to int64) {
 	margin := int64(readerOf(track).margin)
 	from, to = at-margin, at+margin
 	if !strings.HasPrefix(track, trackMove) {
@@ -128,7 +129,7 @@ func Disturbed(track string, events []*model.Evidence, i int, at int64, s *model
 }
 
 // Extent is the time within which the pieces of an event that is read alone lie.
-func Extent(e *model.Evidence, s *model.Setting) (start, end int64) {
+func Extent(e *model.Evidence, s *settings.Household) (start, end int64) {
 	if entry, ok := e.Data.(*event.CalendarEntry); ok {
 		return e.At, leadsTo(e, entry, s)
 	}
@@ -137,7 +138,7 @@ func Extent(e *model.Evidence, s *model.Setting) (start, end int64) {
 
 // Pieces summarises the events with from <= At < to. The others are the margin, to look at only.
 // The pieces keep no reference to the slice.
-func Pieces(track string, events []*model.Evidence, from, to int64, s *model.Setting) []*Piece {
+func Pieces(track string, events []*model.Evidence, from, to int64, s *settings.Household) []*Piece {
 	r := readerOf(track)
 	w := window{track: track, events: events, hi: len(events)}
 	if r.block > 0 {
@@ -185,7 +186,7 @@ func (w window) piece(l Lane, lo, hi int) *Piece {
 }
 
 // readSingle reads an event that stands for an interval, or is too rare to need blocks.
-func readSingle(w window, s *model.Setting) []*Piece {
+func readSingle(w window, s *settings.Household) []*Piece {
 	e := w.events[0]
 	p := &Piece{first: e, last: e, count: 1}
 	p.Start, p.End = Extent(e, s)

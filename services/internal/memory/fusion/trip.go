@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // trip is what a group's pieces say between them.
@@ -23,7 +24,7 @@ type trip struct {
 	stated bool
 }
 
-func summarise(group []*Piece, s *model.Setting) *trip {
+func summarise(group []*Piece, s *settings.Household) *trip {
 	t := &trip{sparse: true}
 	modeWeight := 0.0
 	for _, p := range group {
@@ -69,7 +70,7 @@ func summarise(group []*Piece, s *model.Setting) *trip {
 }
 
 // happened tells a trip from a receiver's drift, or a few steps about the house.
-func (t *trip) happened(length int64, s *model.Setting) bool {
+func (t *trip) happened(length int64, s *settings.Household) bool {
 	switch {
 	case t.session != nil:
 		return true
@@ -83,7 +84,7 @@ func (t *trip) happened(length int64, s *model.Setting) bool {
 func (t *trip) loops() bool { return t.located && apart(t.from, t.to) <= t.reachM/3 }
 
 // kind is the scene's kind, and the activity that refines it.
-func (t *trip) kind(meanMPS float64, s *model.Setting) (kind, activity string) {
+func (t *trip) kind(meanMPS float64, s *settings.Household) (kind, activity string) {
 	f := &s.Strategy.Fusion
 	mode := t.mode
 	var exercise string
@@ -122,7 +123,7 @@ func (t *trip) kind(meanMPS float64, s *model.Setting) (kind, activity string) {
 }
 
 // tripScenes gives one scene, or one for each workout where one follows on another.
-func tripScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene {
+func tripScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
 	var turns []int64
 	var last *Piece
 	for _, p := range group {
@@ -151,7 +152,7 @@ func tripScenes(group []*Piece, around Around, s *model.Setting) []*model.Scene 
 	return scenes
 }
 
-func tripScene(group []*Piece, around Around, s *model.Setting) *model.Scene {
+func tripScene(group []*Piece, around Around, s *settings.Household) *model.Scene {
 	if len(group) == 0 {
 		return nil
 	}
@@ -269,7 +270,7 @@ func (d *draft) compareStays(group []*Piece, around Around) (departed, arrived b
 }
 
 // strongestAgainst is the most believed of the pieces that put a stay's person somewhere else.
-func strongestAgainst(stay *Piece, group []*Piece, s *model.Setting) *Piece {
+func strongestAgainst(stay *Piece, group []*Piece, s *settings.Household) *Piece {
 	var best *Piece
 	for _, p := range group {
 		if p.source() != stay.source() && sameOwner(p, stay) && p.overlap(stay.Start, stay.End) > 0 &&

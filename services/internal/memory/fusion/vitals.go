@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // longestSample is the longest sample that says anything about a scene. A day's total does not.
@@ -39,7 +40,7 @@ func (v *pulse) add(d *event.HealthSample) {
 	}
 }
 
-func readVitals(w window, _ *model.Setting) []*Piece {
+func readVitals(w window, _ *settings.Household) []*Piece {
 	p := w.piece(laneVitals, w.lo, w.hi)
 	for _, e := range w.events[w.lo:w.hi] {
 		if n := len(p.pulses); n == 0 || e.At/minute != p.pulses[n-1].from/minute {

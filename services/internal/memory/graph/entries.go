@@ -24,7 +24,7 @@ func (m *merger) addCalendar(claims []Claim) {
 			continue
 		}
 		data := c.entry.Data.(*event.CalendarEntry)
-		p, ok := calendar.PatternOf(c.entry, m.setting)
+		p, ok := calendar.PatternOf(c.entry, m.setting.Zone)
 		if !ok || data.RecurrenceID != "" {
 			continue
 		}

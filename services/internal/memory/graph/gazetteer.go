@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/geo"
 	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
@@ -91,7 +91,7 @@ func (g *Gazetteer) nearest(p event.Place) *event.Entity {
 	bestM := math.Inf(1)
 	for _, candidates := range [][]*event.Entity{g.cells[cellOf(p.Lat, p.Lon, 0)], g.wide} {
 		for _, e := range candidates {
-			if d := model.DistanceM(p.Lat, p.Lon, e.Lat, e.Lon); d <= e.RadiusM && (d < bestM || d == bestM && e.ID < best.ID) {
+			if d := geo.DistanceM(p.Lat, p.Lon, e.Lat, e.Lon); d <= e.RadiusM && (d < bestM || d == bestM && e.ID < best.ID) {
 				best, bestM = e, d
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -18,7 +19,7 @@ const maxAliases = 32
 
 // merger holds the state of one Merge.
 type merger struct {
-	setting   *model.Setting
+	setting   *settings.Household
 	schema    schema
 	members   map[string]bool // The household's handles.
 	directory *directory
@@ -29,7 +30,7 @@ type merger struct {
 }
 
 // Merge derives a household's entities, by id, and facts, by start and id. It sorts its inputs.
-func Merge(claims []Claim, sightings []Sighting, s *model.Setting) ([]*event.Entity, []*event.Fact) {
+func Merge(claims []Claim, sightings []Sighting, s *settings.Household) ([]*event.Entity, []*event.Fact) {
 	g := New(claims, sightings, s)
 	return g.Entities, g.Facts
 }
@@ -44,7 +45,7 @@ type Graph struct {
 }
 
 // New is Merge for a caller that has questions about the result.
-func New(claims []Claim, sightings []Sighting, s *model.Setting) *Graph {
+func New(claims []Claim, sightings []Sighting, s *settings.Household) *Graph {
 	slices.SortFunc(claims, compareClaims)
 	slices.SortFunc(sightings, CompareSightings)
 
@@ -76,7 +77,7 @@ func compareClaims(a, b Claim) int {
 	return cmp.Compare(a.statement.index, b.statement.index)
 }
 
-func newMerger(claims []Claim, sightings []Sighting, s *model.Setting) *merger {
+func newMerger(claims []Claim, sightings []Sighting, s *settings.Household) *merger {
 	m := &merger{
 		setting: s, schema: newSchema(s.Strategy.Graph), members: map[string]bool{},
 		entities: map[string]*event.Entity{}, timelines: map[topic]*timeline{},

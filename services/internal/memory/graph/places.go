@@ -7,6 +7,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -159,7 +160,7 @@ type Bookings struct {
 }
 
 // NewBookings finds the bookings among claims that Merge has sorted.
-func NewBookings(claims []Claim, s *model.Setting) *Bookings {
+func NewBookings(claims []Claim, s *settings.Household) *Bookings {
 	var entries []*model.Evidence
 	cites := map[event.Ref]cite{}
 	for i := range claims {
@@ -171,7 +172,7 @@ func NewBookings(claims []Claim, s *model.Setting) *Bookings {
 			entries, cites[c.ref] = append(entries, c.entry), c.cite
 		}
 	}
-	return &Bookings{calendar.New(entries, s), cites}
+	return &Bookings{calendar.New(entries, s.Zone), cites}
 }
 
 // keptBy returns the place of the appointment that a stay kept, or no name. Someone who skips an

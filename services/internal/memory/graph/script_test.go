@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
@@ -62,7 +63,7 @@ func must[T any](value T, err error) T {
 }
 
 type history struct {
-	setting   *model.Setting
+	setting   *settings.Household
 	claims    []Claim
 	sightings []Sighting
 	lines     int
@@ -78,7 +79,7 @@ type scriptedScene struct {
 }
 
 func newHistory() *history {
-	s := model.DefaultSetting()
+	s := settings.Default()
 	s.Zone = time.FixedZone("", 8*hourS)
 	return &history{setting: s}
 }

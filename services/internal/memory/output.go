@@ -1,0 +1,104 @@
+package memory
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Class is a sort of derived item.
+type Class string
+
+// The classes, each with its own type of Item.
+const (
+	Scene   Class = "scene"   // *model.Scene
+	Episode Class = "episode" // *model.Episode
+	Day     Class = "day"     // *event.Day
+	Entity  Class = "entity"  // *event.Entity
+	Fact    Class = "fact"    // *event.Fact
+)
+
+// Output is one piece of derived memory. It is shared, and never modified.
+type Output any
+
+// Key identifies an item within one view.
+type Key struct {
+	Class Class
+	ID    string
+}
+
+// Head is what items of every class can be selected by.
+type Head struct {
+	Key
+	Kind string
+	// Start is zero for what is timeless, and End for what has not ended.
+	Start, End time.Time
+	// Closes is zero for what is never open.
+	Closes time.Time
+	People []string
+}
+
+// HeadOf describes an item.
+func HeadOf(output Output) Head {
+	switch v := output.(type) {
+	case *model.Scene:
+		return Head{Key{Scene, v.ID}, v.Kind, v.Start, v.End, v.Closes, v.People}
+	case *model.Episode:
+		return Head{Key{Episode, v.ID}, v.Kind, v.Start, v.End, v.Closes, v.People}
+	case *event.Day:
+		return Head{Key: Key{Day, v.Date}, Start: v.Start, End: v.End, People: v.People}
+	case *event.Entity:
+		return Head{Key: Key{Entity, v.ID}, Kind: v.Kind}
+	case *event.Fact:
+		return Head{Key: Key{Fact, v.ID}, Kind: v.Kind, Start: v.ValidFrom, End: v.ValidTo, People: v.People}
+	}
+	panic(fmt.Sprintf("memory: %T is not an item", output))
+}
+
+// keyOf is HeadOf(item).Key, without copying the rest for the commonest classes.
+func keyOf(output Output) Key {
+	switch v := output.(type) {
+	case *model.Scene:
+		return Key{Scene, v.ID}
+	case *model.Episode:
+		return Key{Episode, v.ID}
+	}
+	return HeadOf(output).Key
+}
+
+// HoldingOf returns the events that a scene or an episode holds, or nil for another class.
+func HoldingOf(output Output) *model.Holding {
+	switch v := output.(type) {
+	case *model.Scene:
+		return &v.Holding
+	case *model.Episode:
+		return &v.Holding
+	}
+	return nil
+}
+
+// DecodeOutput reads an item's JSON.
+func DecodeOutput(class Class, body []byte) (Output, error) {
+	var output Output
+	switch class {
+	case Scene:
+		output = new(model.Scene)
+	case Episode:
+		output = new(model.Episode)
+	case Day:
+		output = new(event.Day)
+	case Entity:
+		output = new(event.Entity)
+	case Fact:
+		output = new(event.Fact)
+	default:
+		return nil, fmt.Errorf("unknown class %q", class)
+	}
+	if err := json.Unmarshal(body, output); err != nil {
+		return nil, fmt.Errorf("decode %s: %w", class, err)
+	}
+	return output, nil
+}

@@ -1,0 +1,219 @@
+// Package lifecycle is what use and time do to memory: corrections, decay, dreams, working memory,
+// pinned documents and skills.
+//
+// All of it is a function of one viewer's evidence and derived items. Nothing here is stored, so
+// there is nothing to repair when evidence comes late, is undone or is forgotten.
+package lifecycle
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
+	"github.com/weftlog/weft/services/internal/search/rank"
+)
+
+// Types are the event types that tend memory.
+var Types = []string{
+	event.TypeFeedback, event.TypeMemoryUsed, event.TypeDream, event.TypeSectionWritten,
+	event.TypeSkillWritten, event.TypeSkillReleased, event.TypeTrajectory,
+}
+
+type editedItem struct{ source, item string }
+
+// Memory is one viewer's memory, searchable and tended. Its methods may run concurrently, except Apply.
+type Memory struct {
+	*rank.Index
+	Setting *settings.Household
+
+	// evidence is the events of Types and rank.Types that feed the view.
+	evidence map[event.Ref]*model.Evidence
+	winners  map[editedItem]*model.Evidence
+	// tending lists events by type, and talks lists turns by conversation, in time order.
+	tending, talks map[string][]*model.Evidence
+	noticed        map[event.Ref]Correction
+	outputs        map[memory.Key]memory.Output
+	// activity says which days were active. newest is its latest grain, which paces scheduled dreams.
+	activity activity
+	newest   int64
+
+	// These are worked out on first use.
+	corrections func() []Correction
+	skills      func() []*Skill
+	archive     func() *archive
+}
+
+// New tends a view.
+func New(v *memory.View) *Memory {
+	m := &Memory{
+		Index: rank.New(&memory.View{Setting: v.Setting}), Setting: v.Setting,
+		evidence: map[event.Ref]*model.Evidence{}, winners: map[editedItem]*model.Evidence{},
+		tending: map[string][]*model.Evidence{}, talks: map[string][]*model.Evidence{},
+		noticed: map[event.Ref]Correction{}, outputs: map[memory.Key]memory.Output{}, activity: activity{},
+	}
+	m.Apply(rank.Changes{Evidence: v.Evidence, Outputs: v.Outputs()})
+	return m
+}
+
+// Apply brings the memory up to date. The result does not depend on how changes were batched.
+func (m *Memory) Apply(c rank.Changes) {
+	m.Index.Apply(c)
+	before, active := m.horizon(), activity{}
+	changed := m.addEvidence(c.Evidence, active)
+	disturbed := m.addOutputs(c, before, active)
+	disturbed = m.addActivity(active, before) || disturbed
+
+	m.corrections = sync.OnceValue(m.findCorrections)
+	if m.skills == nil || changed[event.TypeSkillWritten] || changed[event.TypeSkillReleased] || changed[event.TypeTrajectory] {
+		m.skills = sync.OnceValue(m.findSkills)
+	}
+	// Live evidence comes after the last dream, and must not cost a pass over all memory.
+	horizon := m.horizon()
+	if m.archive == nil || disturbed || !horizon.Equal(before) || changed[event.TypeFeedback] || changed[event.TypeMemoryUsed] {
+		m.archive = sync.OnceValue(func() *archive { return m.consolidate(horizon) })
+	}
+}
+
+// addEvidence returns the types that changed.
+func (m *Memory) addEvidence(evidence []*model.Evidence, active activity) map[string]bool {
+	types, talks := map[string]bool{}, map[string]bool{}
+	count := func(e *model.Evidence, n int) {
+		// A calendar's entries are written by its server, whether or not anyone is about.
+		if !slices.Contains(Types, e.Type) && e.Type != event.TypeCalendarEntry {
+			active.count(e.Time, n)
+		}
+	}
+	for _, e := range evidence {
+		if item := (editedItem{e.Source, e.Item}); e.Item != "" {
+			old := m.winners[item]
+			if old != nil && !e.Supersedes(old) {
+				continue
+			}
+			if m.winners[item] = e; old != nil && m.evidence[old.Ref] != nil {
+				delete(m.evidence, old.Ref)
+				delete(m.noticed, old.Ref)
+				count(old, -1)
+				types[old.Type], talks[conversationOf(old)] = true, true
+			}
+		}
+		tends := slices.Contains(Types, e.Type)
+		if e.Deleted || e.Data == nil || m.evidence[e.Ref] != nil || !tends && !slices.Contains(rank.Types, e.Type) {
+			continue
+		}
+
+		m.evidence[e.Ref] = e
+		count(e, 1)
+		if name := conversationOf(e); name != "" {
+			m.talks[name], talks[name] = append(m.talks[name], e), true
+			if c, ok := notice(e); ok {
+				m.noticed[e.Ref] = c
+			}
+		} else if tends {
+			m.tending[e.Type], types[e.Type] = append(m.tending[e.Type], e), true
+		}
+	}
+	m.tidy(m.tending, types)
+	m.tidy(m.talks, talks)
+	return types
+}
+
+func (m *Memory) tidy(lists map[string][]*model.Evidence, changed map[string]bool) {
+	for name := range changed {
+		list := slices.DeleteFunc(lists[name], func(e *model.Evidence) bool { return m.evidence[e.Ref] == nil })
+		slices.SortFunc(list, model.Compare)
+		if lists[name] = list; len(list) == 0 {
+			delete(lists, name)
+		}
+	}
+}
+
+func conversationOf(e *model.Evidence) string {
+	if turn, ok := e.Data.(*event.DialogueTurn); ok {
+		return turn.Conversation
+	}
+	return ""
+}
+
+// addOutputs reports whether something changed that a dream at the horizon could have seen.
+func (m *Memory) addOutputs(c rank.Changes, horizon time.Time, active activity) (disturbed bool) {
+	note := func(output memory.Output, n int) {
+		disturbed = disturbed || dreamt(output, horizon)
+		// An appointment may lie in the future.
+		if scene, ok := output.(*model.Scene); ok && scene.Kind != "appointment" {
+			active.count(scene.Start, n)
+		}
+	}
+	remove := func(key memory.Key) {
+		if old := m.outputs[key]; old != nil {
+			note(old, -1)
+			delete(m.outputs, key)
+		}
+	}
+	for _, key := range c.Removed {
+		remove(key)
+	}
+	for _, output := range c.Outputs {
+		key := memory.HeadOf(output).Key
+		remove(key)
+		note(output, 1)
+		m.outputs[key] = output
+	}
+	return disturbed
+}
+
+// activity counts scenes and events by the start of their grain of time, in Unix nanoseconds.
+type activity map[int64]int
+
+func (a activity) count(t time.Time, n int) {
+	const grain = 15 * time.Minute // Every zone's days begin on one.
+	a[t.Truncate(grain).UnixNano()] += n
+}
+
+// addActivity reports whether some time up to the horizon became active, or ceased to be.
+func (m *Memory) addActivity(change activity, horizon time.Time) (disturbed bool) {
+	for at, n := range change {
+		was := m.activity[at] > 0
+		if m.activity[at] += n; m.activity[at] == 0 {
+			delete(m.activity, at)
+		}
+		disturbed = disturbed || was != (m.activity[at] > 0) && at <= horizon.UnixNano()
+		m.newest = max(m.newest, at)
+	}
+	if m.activity[m.newest] == 0 {
+		m.newest = 0
+		for at := range m.activity {
+			m.newest = max(m.newest, at)
+		}
+	}
+	return disturbed
+}
+
+// Event returns one of the view's searchable or tending events, or nil.
+func (m *Memory) Event(ref event.Ref) *model.Evidence { return m.evidence[ref] }
+
+// Output returns a derived item, or nil.
+func (m *Memory) Output(key memory.Key) memory.Output { return m.outputs[key] }
+
+// Events lists the searchable and tending events, in time order.
+func (m *Memory) Events() []*model.Evidence {
+	return slices.SortedFunc(maps.Values(m.evidence), model.Compare)
+}
+
+// Outputs lists the derived items, in time order.
+func (m *Memory) Outputs() []memory.Output {
+	heads := make([]memory.Head, 0, len(m.outputs))
+	for _, output := range m.outputs {
+		heads = append(heads, memory.HeadOf(output))
+	}
+	slices.SortFunc(heads, compareHeads)
+	outputs := make([]memory.Output, len(heads))
+	for i, h := range heads {
+		outputs[i] = m.outputs[h.Key]
+	}
+	return outputs
+}

@@ -1,0 +1,45 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/weftlog/weft/services/internal/search/rank"
+)
+
+// Asking is what a question adds to a rank.Query.
+type Asking struct {
+	// Conversation is the one in which it is asked, whose working memory joins the context.
+	Conversation string
+	// Archived searches archived memory too.
+	Archived bool
+}
+
+// Recall answers a question with a context that opens with corrections and other guidance. If
+// active memory has nothing good, it searches the archive.
+func (m *Memory) Recall(q rank.Query, a Asking) rank.Result {
+	budget := q.Budget
+	if budget == 0 {
+		budget = m.Setting.Strategy.Recall.BudgetTokens
+	}
+	q.Guide = func(found []rank.Unit) []rank.Section {
+		if len(m.Corrections()) == 0 {
+			found = nil // Nothing else needs their words.
+		}
+		s := situationOf(q.Text, found)
+		applying, standing := m.correctionSections(s)
+		return slices.Concat(
+			[]rank.Section{applying, standing}, m.workingSections(a.Conversation, q.At),
+			m.skillSections(s, a.Conversation, q.At), m.documentSections(s, budget),
+		)
+	}
+
+	archive := m.archive()
+	if q.Retracted = archive.retracted; !a.Archived && len(archive.hidden) > 0 {
+		active := q
+		active.Archived = archive.hidden
+		if result := m.Index.Recall(active); result.Found {
+			return result
+		}
+	}
+	return m.Index.Recall(q)
+}

@@ -1,0 +1,338 @@
+package rank
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/strategy"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// Query is one question.
+type Query struct {
+	Text string
+	// At is the asker's now. It anchors relative dates and affects rank, but filters nothing.
+	At time.Time
+	// K is the most events to return; zero means DefaultK.
+	K int
+	// Asker is the handle of whoever "I" is. It may be empty.
+	Asker  string
+	Filter Filter
+
+	// Vector is the question's, from the model that filled Vectors. Without both, recall is lexical.
+	Vector  []float32
+	Vectors Vectors
+
+	// Budget is the context's size in tokens; zero means the strategy's.
+	Budget int
+	// Reserved sections open the context, in this order, before the current scene and the profile.
+	Reserved []Section
+	// Guide, if set, adds reserved sections that depend on what was found.
+	Guide func(found []Unit) []Section
+	// Retracted and Archived are the keys of units that are left out of the reply. An archived one
+	// is let in by a question about its time.
+	Retracted, Archived map[string]bool
+	// Strategy, if set, is tried in place of the view's own.
+	Strategy *strategy.Recall
+	// Traced is how many candidates the trace follows; it is at least three times K.
+	Traced int
+}
+
+// DefaultK is how many events a query returns unless it says.
+const DefaultK = 10
+
+// Filter narrows a search. An empty field lets everything through.
+type Filter struct {
+	// Person is a handle, or a speaker's name.
+	Person string
+	// Sources are whole sources, or families.
+	Sources []string
+	// Types are event types or granularities.
+	Types []string
+	// From and To are a half-open range that a unit must overlap.
+	From, To time.Time
+}
+
+// Vectors finds units by their vectors, which have unit length.
+type Vectors interface {
+	// Nearest returns the n best matches, best first. Keys that the index lacks are ignored.
+	Nearest(v []float32, n int) []Match
+	// Get returns the vector of each key, or nil for one that has none.
+	Get(keys []string) [][]float32
+}
+
+// Match is a unit and its cosine to a vector.
+type Match struct {
+	Key        string
+	Similarity float32
+}
+
+// Result is the answer to a query.
+type Result struct {
+	// Evidence is the best events, best first. A scene or fact made only of telemetry is stood
+	// for by its first event.
+	Evidence []event.Ref `json:"-"`
+	// Memories are the best scenes, episodes, days and facts, best first.
+	Memories []Unit `json:"memories"`
+	// Found is false when nothing matches well. Evidence then holds weak matches, if any.
+	Found bool `json:"found"`
+	// Photos is present when the question is about photos.
+	Photos  *Photos `json:"photos,omitempty"`
+	Context string  `json:"context"`
+	Trace   Trace   `json:"trace"`
+}
+
+// maxTerms bounds the work of one question. Further words are ignored.
+const maxTerms = 256
+
+var (
+	whenCue      = regexp.MustCompile(`^when\b|\bhow long\b|\b(?:what|which) (?:day|date|week|month|year)\b|什么时候|哪一?[天年]|多久`)
+	assistantCue = regexp.MustCompile(`\b(?:did you|you (?:said|told|suggested|recommended|gave|mentioned)|assistant)\b|你(?:说|建议|推荐)|助手`)
+)
+
+type tuning = strategy.Recall
+
+// search is the state of one query.
+type search struct {
+	*Index
+	Query
+	tuning
+
+	folded  string
+	terms   []string // In the question's order.
+	periods []period
+	now     int64 // Wall-clock seconds.
+	named   []mention
+
+	asksWhen, asksAssistant, asksPast bool
+
+	allowed []bool
+	// matched is the slots that the first stages found, to which the priors apply.
+	matched []slot
+	seeds   []slot
+	score   signal
+	stages  []stage
+	signals []*signal
+
+	coverage, similarity float32 // The best that any allowed unit has.
+	own                  signal  // The match of each unit's own words and meaning.
+	lexical              lexical
+	result               Result
+}
+
+// signal has a value for every slot.
+type signal []float32
+
+type stage struct {
+	name   string
+	weight float32
+	signal signal
+}
+
+// Recall answers a question.
+func (x *Index) Recall(q Query) Result {
+	s := x.newSearch(q)
+	defer s.release()
+
+	s.matchWords()
+	s.matchMeaning()
+	s.run("granularities", s.Granularities, s.granularities)
+	s.run("dates", s.Dates, s.dates)
+	s.run("entities", s.Entities, s.timelinesOfNamed)
+	s.run("photos", s.Photos, s.photos)
+
+	s.narrow()
+	s.run("speaker", s.Speaker, s.speakers)
+	s.run("substance", s.Substance, s.each(substance))
+	s.run("telling", s.Telling, s.each(telling))
+	s.run("when", s.When, s.each(s.when))
+	s.run("assistant", -s.Assistant, s.each(s.assistant))
+
+	s.seeds = s.best(s.score, s.Seeds)
+	s.run("feedback", s.Feedback, s.feedback)
+	s.run("occasion", s.Occasion, s.occasion)
+	s.run("links", s.Links, s.pageRank)
+	s.run("present", s.Present, s.present)
+	if s.NewestWins {
+		s.run("newest_wins", 1, s.newestWins)
+	}
+
+	s.choose()
+	s.assemble()
+	return s.result
+}
+
+func (x *Index) newSearch(q Query) *search {
+	s := &search{Index: x, Query: q, tuning: x.setting.Strategy.Recall, folded: text.Fold(q.Text)}
+	if q.Strategy != nil {
+		s.tuning = *q.Strategy
+	}
+	s.K, s.Budget = cmp.Or(q.K, DefaultK), cmp.Or(q.Budget, s.BudgetTokens)
+	s.At = x.setting.Local(q.At)
+	s.now = x.wall(q.At)
+	s.asksWhen, s.asksAssistant = whenCue.MatchString(s.folded), assistantCue.MatchString(s.folded)
+	s.asksPast = pastCue.MatchString(s.folded)
+
+	rest := s.folded
+	if s.Dates > 0 {
+		s.periods, rest = readDates(s.folded, s.At)
+	}
+	s.addTerms(termsOf(rest))
+	s.findEntities(rest)
+
+	s.score, s.own = s.newSignal(), s.newSignal()
+	s.allowed = make([]bool, len(x.entries))
+	shelves := len(s.Archived)+len(s.Retracted) > 0
+	for i := range x.entries {
+		if e := &x.entries[i]; e.live {
+			if s.allowed[i] = s.passes(e); !s.allowed[i] {
+				s.result.Trace.Filtered++
+			} else if shelves && s.shelved(e) {
+				s.allowed[i] = false
+				s.result.Trace.Shelved++
+			}
+		}
+	}
+	return s
+}
+
+// narrow keeps the later stages to the units that have a chance. Nearly every unit matches a little.
+func (s *search) narrow() {
+	const shareOfBest = 0.25
+	floor := shareOfBest * slices.Max(s.score)
+	for i, score := range s.score {
+		if score > floor {
+			s.matched = append(s.matched, slot(i))
+		}
+	}
+}
+
+func (s *search) addTerms(terms []string) {
+	for _, term := range terms {
+		if len(s.terms) < maxTerms && !slices.Contains(s.terms, term) {
+			s.terms = append(s.terms, term)
+		}
+	}
+}
+
+func (s *search) shelved(e *entry) bool {
+	if e.evidence != nil || !s.Archived[e.Key] {
+		return s.Retracted[e.Key]
+	}
+	named := slices.ContainsFunc(s.periods, func(p period) bool { return closeness(e.from, e.to, p) == 1 })
+	ranged := !s.Filter.From.IsZero() || !s.Filter.To.IsZero()
+	return s.Retracted[e.Key] || !named && !ranged && (e.Granularity != Fact || !s.asksPast)
+}
+
+func (s *search) passes(e *entry) bool {
+	f := &s.Filter
+	if f.Person != "" && !slices.Contains(e.People, f.Person) && (e.speaker == "" || e.speaker != text.Fold(f.Person)) {
+		return false
+	}
+	if len(f.Types) > 0 && !slices.Contains(f.Types, string(e.Granularity)) && (e.evidence == nil || !slices.Contains(f.Types, e.Kind)) {
+		return false
+	}
+	if !f.To.IsZero() && !e.Start.Before(f.To) {
+		return false
+	}
+	if !f.From.IsZero() && e.Start.Before(f.From) && !e.End.IsZero() && !e.End.After(f.From) {
+		return false
+	}
+	return len(f.Sources) == 0 || slices.ContainsFunc(sourcesOf(e), func(source string) bool {
+		family, _, _ := strings.Cut(source, "/")
+		return slices.Contains(f.Sources, source) || slices.Contains(f.Sources, family)
+	})
+}
+
+// spareSignals are reused, since a question takes dozens and a large memory's are megabytes in all.
+var spareSignals = sync.Pool{New: func() any { return new(signal) }}
+
+// newSignal is valid until release.
+func (s *search) newSignal() signal {
+	spare := spareSignals.Get().(*signal)
+	*spare, s.signals = append((*spare)[:0], make(signal, len(s.entries))...), append(s.signals, spare)
+	return *spare
+}
+
+func (s *search) release() {
+	for _, spare := range s.signals {
+		spareSignals.Put(spare)
+	}
+}
+
+// run adds a stage to the score, unless it is off.
+func (s *search) run(name string, weight float64, fill func(signal)) {
+	if weight != 0 {
+		signal := s.newSignal()
+		fill(signal)
+		s.addStage(name, weight, signal)
+	}
+}
+
+func (s *search) addStage(name string, weight float64, signal signal) {
+	if weight == 0 {
+		return
+	}
+	touched := 0
+	for i, value := range signal {
+		if value != 0 && s.allowed[i] {
+			s.score[i] += float32(weight) * value
+			touched++
+		}
+	}
+	s.stages = append(s.stages, stage{name, float32(weight), signal})
+	s.result.Trace.Stages = append(s.result.Trace.Stages, Stage{name, weight, touched})
+}
+
+// normalise scales a signal so that the best allowed unit has 1.
+func (s *search) normalise(signal signal) signal {
+	var most float32
+	for i, value := range signal {
+		if value > most && s.allowed[i] {
+			most = value
+		}
+	}
+	if most > 0 {
+		for i := range signal {
+			signal[i] /= most
+		}
+	}
+	return signal
+}
+
+// best lists the n allowed slots with the highest positive values, best first.
+func (s *search) best(values signal, n int) []slot {
+	return s.bestOf(values, n, func(i slot) bool { return s.allowed[i] })
+}
+
+func (s *search) bestOf(values signal, n int, keep func(slot) bool) []slot {
+	top := make([]slot, 0, 2*n)
+	var floor float32
+	cut := func() {
+		slices.SortFunc(top, func(a, b slot) int { return s.byScore(values, a, b) })
+		if len(top) >= n {
+			top, floor = top[:n], values[top[n-1]]
+		}
+	}
+	for i, value := range values {
+		if value > 0 && value >= floor && keep(slot(i)) {
+			if top = append(top, slot(i)); len(top) == 2*n {
+				cut()
+			}
+		}
+	}
+	cut()
+	return top
+}
+
+func (s *search) byScore(values signal, a, b slot) int {
+	if values[a] != values[b] {
+		return cmp.Compare(values[b], values[a])
+	}
+	return s.newestFirst(a, b)
+}

@@ -1,0 +1,147 @@
+package rank
+
+import (
+	"math"
+	"regexp"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+const daySeconds = 24 * 3600
+
+// closeness is 1 for a unit within a period. It falls slowly afterwards, when people tell of
+// what happened, and faster before, when they plan it.
+func closeness(from, to int64, p period) float32 {
+	start, end := p.from.Unix(), p.to.Unix()
+	switch {
+	case from >= end:
+		return 0.7 / (1 + float32(from-end)/(4*daySeconds))
+	case to < start:
+		return 0.6 / (1 + float32(start-to)/(1.5*daySeconds))
+	}
+	return 1
+}
+
+// maxExpansion bounds the range over which recurring appointments are looked for.
+const maxExpansion = 62 * day
+
+func (s *search) dates(signal signal) {
+	const faint = 0.1
+	for _, p := range s.periods {
+		s.result.Trace.Periods = append(s.result.Trace.Periods, Period{s.instant(p.from), s.instant(p.to)})
+		for i := range s.entries {
+			e := &s.entries[i]
+			if !s.allowed[i] {
+				continue
+			}
+			value := max(closeness(e.from, e.to, p), closeness(e.written, e.written, p))
+			if e.Granularity == Fact && e.End.IsZero() && e.from < p.to.Unix() && s.own[i] > 0 {
+				value = 1 // It still held then.
+			}
+			if value > max(faint, signal[i]) {
+				signal[i] = value
+			}
+			if value == 1 && e.Granularity == Fact {
+				// A statement is about all the time that it held, not the day on which it was made.
+				for _, member := range s.members(slot(i)) {
+					if s.entries[member].Kind == event.TypeFactStated {
+						signal[member] = 1
+					}
+				}
+			}
+		}
+		if p.to.Sub(p.from) <= maxExpansion {
+			for _, o := range s.calendar.Between(s.instant(p.from).UnixNano(), s.instant(p.to).UnixNano()) {
+				if o.End.Sub(o.Start) <= day {
+					signal[s.slots[EventKey(o.Entry.Ref)]] = 1
+				}
+			}
+		}
+	}
+}
+
+// instant reads a wall-clock time in the asker's offset.
+func (s *search) instant(wall time.Time) time.Time {
+	return s.At.Add(wall.Sub(wallClock(s.At)))
+}
+
+// occasion favours what other apps and devices recorded around the time of the best matches: one
+// happening leaves a calendar entry, messages, a payment and a photo, which share few words.
+func (s *search) occasion(signal signal) {
+	const reach = daySeconds / 2 // The gap at which the pull has halved.
+	trust := make([]float32, len(s.seeds))
+	for n, seed := range s.seeds {
+		trust[n] = s.trust(seed)
+	}
+	for _, i := range s.matched {
+		e := &s.entries[i]
+		for n, seed := range s.seeds {
+			from := &s.entries[seed]
+			if e.evidence == nil || from.evidence == nil {
+				continue
+			}
+			gap := min(abs(e.from-from.from), abs(e.written-from.written), abs(e.written-from.from), abs(e.from-from.written))
+			if gap > 30*daySeconds || e.speaker != "" && from.speaker != "" {
+				continue
+			}
+			signal[i] += trust[n] / (1 + float32(gap)/reach) * (1 + s.lexical.turns[i])
+		}
+	}
+	s.normalise(signal)
+}
+
+func abs(n int64) int64 { return max(n, -n) }
+
+var nowCue = regexp.MustCompile(`\b(?:now|currently|at the moment|just now)\b|现在|目前|刚才|刚刚`)
+
+const (
+	// An appointment is near from nearBefore its start until it ends.
+	nearBefore = 3 * time.Hour
+	// recentReach is how far back "what is going on" looks.
+	recentReach = 90 * time.Minute
+)
+
+// present favours what is going on when the question is about it. "Anything to check before
+// training?" shares a word with the calendar entry only, but training is about to start, so the
+// drive there and what the cameras saw on leaving are what is meant.
+func (s *search) present(signal signal) {
+	about := nowCue.MatchString(s.folded) && !s.asksWhen
+	for _, o := range s.calendar.Between(s.At.UnixNano(), s.At.Add(nearBefore).UnixNano()) {
+		i := s.slots[EventKey(o.Entry.Ref)]
+		if len(s.periods) == 0 && !s.asksWhen && o.End.Sub(o.Start) < day && s.lexical.words[i] >= 0.5 && !pastCue.MatchString(s.folded) {
+			signal[i], about = 1, true
+		}
+	}
+	if !about {
+		return
+	}
+
+	raise := func(i slot, value float32) { signal[i] = max(signal[i], value) }
+	for i := range s.entries {
+		e := &s.entries[i]
+		if e.Granularity != Scene && !observed(e.Kind) || e.Start.After(s.At) || s.At.Sub(e.End) > recentReach {
+			continue
+		}
+		if e.Kind == "conversation" || e.Kind == "moment" {
+			continue
+		}
+		value := float32(math.Exp(-max(0, s.At.Sub(e.End).Seconds()) / (2 * recentReach.Seconds())))
+		raise(slot(i), 0.8*value)
+		if scene, ok := e.output.(*model.Scene); ok {
+			for _, linked := range s.slotsOf(cited(scene)) {
+				raise(linked, value)
+			}
+			for _, member := range s.members(slot(i)) {
+				raise(member, 0.9*value)
+			}
+		}
+		s.result.Found = s.result.Found || s.allowed[i]
+	}
+}
+
+// observed reports whether events of a type are what a device saw, rather than what someone wrote.
+func observed(eventType string) bool {
+	return eventType == event.TypeVisionDetection || eventType == event.TypeVehicleRoute || eventType == event.TypeLocationVisit
+}

@@ -1,0 +1,113 @@
+package rank
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
+)
+
+// Granularity is how much of memory one unit stands for.
+type Granularity string
+
+// The granularities. An episode gives two units: its summary, and its keywords.
+const (
+	Event    Granularity = "event"
+	Scene    Granularity = "scene"
+	Episode  Granularity = "episode"
+	Keywords Granularity = "keywords"
+	Day      Granularity = "day"
+	Fact     Granularity = "fact"
+)
+
+// Granularities is all of them.
+var Granularities = []Granularity{Event, Scene, Episode, Keywords, Day, Fact}
+
+// Unit is one thing that recall can find.
+type Unit struct {
+	// Key is the granularity, a space, and the event's identity or the item's id.
+	Key         string      `json:"key"`
+	Granularity Granularity `json:"granularity"`
+	// Kind is an event's type, or an item's kind.
+	Kind  string    `json:"kind,omitempty"`
+	Start time.Time `json:"start"`
+	// End is zero for a fact that still holds.
+	End    time.Time `json:"end,omitzero"`
+	People []string  `json:"people,omitempty"`
+	// Text is what is searched and embedded.
+	Text string `json:"text"`
+}
+
+// EventKey is the key of an event's unit.
+func EventKey(ref event.Ref) string { return keyOf(Event, ref.String()) }
+
+// OutputKeys are the keys of the units that a derived item may have.
+func OutputKeys(key memory.Key) []string {
+	if key.Class == memory.Episode {
+		return []string{keyOf(Episode, key.ID), keyOf(Keywords, key.ID)}
+	}
+	return []string{keyOf(Granularity(key.Class), key.ID)}
+}
+
+func keyOf(g Granularity, id string) string { return string(g) + " " + id }
+
+// Types are the event types that can have a unit.
+var Types = []string{
+	event.TypeDialogueTurn, event.TypeMessageText, event.TypeAppActivity, event.TypeNoteWritten,
+	event.TypePhotoTaken, event.TypeCalendarEntry, event.TypeCallLogged, event.TypeContactCard,
+	event.TypeFactStated, event.TypeVisionDetection, event.TypeLocationVisit, event.TypeVehicleRoute,
+	event.TypeInference,
+}
+
+// EventUnit returns an event's unit. Telemetry has none: it is found through its scene.
+func EventUnit(e *model.Evidence) (Unit, bool) {
+	if e.Deleted || !slices.Contains(Types, e.Type) {
+		return Unit{}, false
+	}
+	said := text.Of(e)
+	if turn, ok := e.Data.(*event.DialogueTurn); ok {
+		for _, image := range turn.Images {
+			if image.Name != "" {
+				said += "\n" + image.Name
+			}
+		}
+	}
+	// A photo with no words can still be counted, and found by its date.
+	if said == "" && e.Type != event.TypePhotoTaken {
+		return Unit{}, false
+	}
+	u := Unit{Key: EventKey(e.Ref), Granularity: Event, Kind: e.Type, Start: e.Time, End: e.End(), Text: said}
+	if e.Person != "" {
+		u.People = []string{e.Person}
+	}
+	return u, true
+}
+
+// OutputUnits returns a derived item's units, with places named.
+func OutputUnits(output memory.Output, places *graph.Gazetteer) []Unit {
+	head, reader := memory.HeadOf(output), memory.Reader{Gazetteer: places}
+	unit := func(g Granularity, said string) Unit {
+		return Unit{keyOf(g, head.ID), g, head.Kind, head.Start, head.End, head.People, said}
+	}
+	switch v := output.(type) {
+	case *model.Scene:
+		return []Unit{unit(Scene, reader.Scene(v).Summary)}
+	case *model.Episode:
+		named := reader.Episode(v)
+		units := []Unit{unit(Episode, named.Title+"\n"+named.Summary)}
+		if len(v.Keywords) > 0 {
+			units = append(units, unit(Keywords, strings.Join(v.Keywords, ", ")))
+		}
+		return units
+	case *event.Day:
+		return []Unit{unit(Day, v.Summary)}
+	case *event.Fact:
+		return []Unit{unit(Fact, v.Summary)}
+	}
+	return nil
+}

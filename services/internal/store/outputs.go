@@ -1,0 +1,300 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+)
+
+// Besides items, the table holds three sorts of mark, which have no content.
+const (
+	// viewMark says that a person has a view of their own, and since when.
+	viewMark memory.Class = "view"
+	// faultMark says that a fault stopped the household's memory, which therefore lacks later evidence.
+	faultMark memory.Class = "fault"
+	// leftPrefix, before a class, says that a person left an item. The id is ITEM/PERSON.
+	leftPrefix = "left-"
+)
+
+// Row is the latest form of an item, or its tombstone.
+type Row struct {
+	Household, Viewer string
+	memory.Key
+	Version    event.Position
+	Output     memory.Output // Nil for a tombstone or a mark.
+	Removed    bool
+	ReplacedBy []string
+}
+
+// RowsOf appends the rows that record a change.
+func RowsOf(rows []Row, household string, c memory.Change, version event.Position) []Row {
+	rows = append(rows, Row{household, c.Viewer, c.Key, version, c.After, c.After == nil, c.ReplacedBy})
+	if c.Before == nil || c.After == nil {
+		return rows
+	}
+	stayed := memory.HeadOf(c.After).People
+	for _, person := range memory.HeadOf(c.Before).People {
+		if !slices.Contains(stayed, person) {
+			key := memory.Key{Class: leftPrefix + c.Class, ID: c.ID + "/" + person}
+			rows = append(rows, Row{Household: household, Viewer: c.Viewer, Key: key, Version: version, Removed: true})
+		}
+	}
+	return rows
+}
+
+// ViewRow records that a person's own view began or ended.
+func ViewRow(household, viewer string, version event.Position, exists bool) Row {
+	return Row{Household: household, Viewer: viewer, Key: memory.Key{Class: viewMark}, Version: version, Removed: !exists}
+}
+
+// FaultRow records that a fault stopped a household's memory, or that it has been derived again.
+func FaultRow(household string, version event.Position, stopped bool) Row {
+	return Row{Household: household, Key: memory.Key{Class: faultMark}, Version: version, Removed: !stopped}
+}
+
+// Faulted lists the households whose memory a fault has stopped.
+func (s *Store) Faulted(ctx context.Context) (households []string, err error) {
+	err = s.one(ctx, "SELECT groupArray(toString(household)) FROM weft_store.items FINAL WHERE NOT removed AND class = "+text(string(faultMark)), &households)
+	return households, err
+}
+
+// extent is an item's interval, open at an end that it does not have.
+func extent(h memory.Head) memory.Interval {
+	if h.End.IsZero() {
+		return memory.Interval{From: Nanos(h.Start), To: math.MaxInt64}
+	}
+	return memory.Interval{From: Nanos(h.Start), To: Nanos(h.End)}
+}
+
+// InsertOutputs writes rows as one atomic block. For each item, the highest version wins.
+func (s *Store) InsertOutputs(ctx context.Context, rows []Row) error {
+	heads, bodies := make([]memory.Head, len(rows)), make([][]byte, len(rows))
+	first := make(map[memory.Output]int, len(rows)) // Views share most of their items.
+	for i, row := range rows {
+		var content any = row.ReplacedBy
+		if j, shared := first[row.Output]; shared {
+			heads[i], bodies[i] = heads[j], bodies[j]
+			continue
+		} else if row.Output != nil {
+			heads[i], content, first[row.Output] = memory.HeadOf(row.Output), row.Output, i
+		}
+		body, err := json.Marshal(content)
+		if err != nil {
+			return &RowError{row.Household, fmt.Errorf("encode %s %s: %w", row.Class, row.ID, err)}
+		}
+		bodies[i] = body
+	}
+	return s.insert(ctx, "items",
+		column(rows, func(r *Row) string { return r.Household }),
+		column(rows, func(r *Row) string { return r.Viewer }),
+		column(rows, func(r *Row) string { return string(r.Class) }),
+		column(rows, func(r *Row) string { return r.ID }),
+		column(rows, func(r *Row) uint64 { return uint64(r.Version) }),
+		column(rows, func(r *Row) bool { return r.Removed }),
+		column(heads, func(h *memory.Head) string { return h.Kind }),
+		column(heads, func(h *memory.Head) int64 { return extent(*h).From }),
+		column(heads, func(h *memory.Head) int64 { return extent(*h).To }),
+		column(heads, func(h *memory.Head) int64 { return Nanos(h.Closes) }),
+		column(heads, func(h *memory.Head) []string { return h.People }),
+		bodies,
+	)
+}
+
+var classes = []memory.Class{memory.Scene, memory.Episode, memory.Day, memory.Entity, memory.Fact}
+
+func classNames(list []memory.Class) string {
+	return texts(column(list, func(c *memory.Class) string { return string(*c) }))
+}
+
+// OutputFilter selects current items. Its zero value selects all of the household's own view.
+type OutputFilter struct {
+	// Viewer is a view that exists (see View), or Everyone.
+	Viewer  string
+	Classes []memory.Class
+	Kinds   []string
+	ID      string
+	Person  string
+	Overlap *memory.Interval
+	// Entity and Property select facts; an entity matches as subject or as object.
+	Entity, Property string
+	// Near narrows stored items to at least those whose place or origin lies within one of these places.
+	Near  []*event.Entity
+	After *Cursor
+	Limit int
+}
+
+func (f OutputFilter) where(household string) where {
+	w := inHousehold(household)
+	if f.Viewer != Everyone {
+		w.and("viewer = %s", text(f.Viewer))
+	}
+	if f.Classes == nil {
+		f.Classes = classes
+	}
+	w.and("class IN %s AND NOT removed", classNames(f.Classes))
+	if len(f.Kinds) > 0 {
+		w.and("has(%s, kind)", texts(f.Kinds))
+	}
+	w.equal("id", f.ID)
+	if f.Person != "" {
+		w.and("has(people, %s)", text(f.Person))
+	}
+	if in := f.Overlap; in != nil {
+		// An interval that merely ends where the range begins is outside it; an instant there is not.
+		w.and("start <= %[2]d AND (end > %[1]d OR start >= %[1]d)", in.From, in.To)
+	}
+	if f.Entity != "" {
+		w.and("JSONExtractString(body, 'entity') = %[1]s OR JSONExtractString(body, 'object') = %[1]s", text(f.Entity))
+	}
+	w.equal("JSONExtractString(body, 'property')", f.Property)
+	if len(f.Near) > 0 {
+		south, north := latitudes(f.Near)
+		w.and("JSONExtractFloat(body, 'place', 'lat') BETWEEN %[1]f AND %[2]f OR JSONExtractFloat(body, 'origin', 'lat') BETWEEN %[1]f AND %[2]f", south, north)
+	}
+	if c := f.After; c != nil {
+		w.and("(start, id) > (%d, %s)", c.At, text(c.ID))
+	}
+	return w
+}
+
+// latitudes returns a band that holds the places, with room to spare.
+func latitudes(places []*event.Entity) (south, north float64) {
+	const metresPerDegree, spare = 110_000, 0.001
+	south, north = 90, -90
+	for _, p := range places {
+		reach := p.RadiusM/metresPerDegree + spare
+		south, north = min(south, p.Lat-reach), max(north, p.Lat+reach)
+	}
+	return south, north
+}
+
+// Select does to items in memory what ScanItems does to stored ones.
+func (f OutputFilter) Select(outputs []memory.Output) []Row {
+	var rows []Row
+	for _, output := range outputs {
+		if h := memory.HeadOf(output); f.matches(h, output) {
+			rows = append(rows, Row{Key: h.Key, Output: output})
+		}
+	}
+	slices.SortFunc(rows, func(a, b Row) int { return a.Cursor().compare(b.Cursor()) })
+	if f.Limit > 0 {
+		rows = rows[:min(len(rows), f.Limit)]
+	}
+	return rows
+}
+
+func (f OutputFilter) matches(h memory.Head, output memory.Output) bool {
+	span := extent(h)
+	fact, _ := output.(*event.Fact)
+	return (f.Classes == nil || slices.Contains(f.Classes, h.Class)) &&
+		(len(f.Kinds) == 0 || slices.Contains(f.Kinds, h.Kind)) &&
+		(f.ID == "" || f.ID == h.ID) &&
+		(f.Person == "" || slices.Contains(h.People, f.Person)) &&
+		(f.Overlap == nil || span.From <= f.Overlap.To && (span.To > f.Overlap.From || span.From >= f.Overlap.From)) &&
+		(f.Entity == "" || fact != nil && (fact.Entity == f.Entity || fact.Object == f.Entity)) &&
+		(f.Property == "" || fact != nil && fact.Property == f.Property) &&
+		(f.After == nil || f.After.compare(Cursor{At: span.From, ID: h.ID}) < 0)
+}
+
+// Cursor is where the next page starts if this row ends one.
+func (r Row) Cursor() Cursor { return Cursor{At: Nanos(memory.HeadOf(r.Output).Start), ID: r.ID} }
+
+func (c Cursor) compare(other Cursor) int {
+	return cmp.Or(cmp.Compare(c.At, other.At), cmp.Compare(c.ID, other.ID))
+}
+
+// ScanOutputs calls visit for each selected item, in time order.
+func (s *Store) ScanOutputs(ctx context.Context, household string, f OutputFilter, visit func(Row) error) error {
+	rest := f.where(household).String() + " ORDER BY start, id"
+	if f.Limit > 0 {
+		rest += fmt.Sprintf(" LIMIT %d", f.Limit)
+	}
+	return s.scanRows(ctx, rest, visit)
+}
+
+// Outputs returns the selected items, in time order.
+func (s *Store) Outputs(ctx context.Context, household string, f OutputFilter) (rows []Row, err error) {
+	err = s.ScanOutputs(ctx, household, f, collect(&rows))
+	return rows, err
+}
+
+// OpenOutputs returns every household's scenes and episodes that close after a time.
+func (s *Store) OpenOutputs(ctx context.Context, after time.Time) (rows []Row, err error) {
+	err = s.scanRows(ctx, fmt.Sprintf("NOT removed AND closes > %d", Nanos(after)), collect(&rows))
+	return rows, err
+}
+
+func collect(rows *[]Row) func(Row) error {
+	return func(row Row) error {
+		*rows = append(*rows, row)
+		return nil
+	}
+}
+
+func (s *Store) scanRows(ctx context.Context, rest string, visit func(Row) error) error {
+	return s.scanClauses(ctx, "WHERE "+rest, visit)
+}
+
+func (s *Store) scanClauses(ctx context.Context, clauses string, visit func(Row) error) error {
+	var (
+		household, viewer, class, id, body string
+		version                            uint64
+		removed                            bool
+	)
+	query := "SELECT household, viewer, class, id, version, removed, body FROM weft_store.items FINAL " + clauses
+	return s.each(ctx, query, []any{&household, &viewer, &class, &id, &version, &removed, &body}, func() (err error) {
+		row := Row{Household: household, Viewer: viewer, Version: event.Position(version), Removed: removed}
+		row.Key = memory.Key{Class: memory.Class(class), ID: id}
+		if removed {
+			for _, heir := range gjson.Parse(body).Array() {
+				row.ReplacedBy = append(row.ReplacedBy, heir.Str)
+			}
+		} else if row.Class != viewMark {
+			if row.Output, err = memory.DecodeOutput(row.Class, []byte(body)); err != nil {
+				return err
+			}
+		}
+		return visit(row)
+	})
+}
+
+// Views returns the marks of the people who have, or had, a view of their own.
+func (s *Store) Views(ctx context.Context, household string) (rows []Row, err error) {
+	w := inHousehold(household)
+	w.equal("class", string(viewMark))
+	err = s.scanRows(ctx, w.String(), collect(&rows))
+	return rows, err
+}
+
+// View finds the stored view that a person reads, which is the household's unless they have
+// private evidence, and the position at which that last became so.
+func (s *Store) View(ctx context.Context, household, person string) (viewer string, since event.Position, err error) {
+	if person == "" {
+		return "", 0, nil
+	}
+	marks, err := s.Views(ctx, household)
+	for _, mark := range marks {
+		if mark.Viewer == person && mark.Removed {
+			return "", mark.Version, err
+		} else if mark.Viewer == person {
+			return person, mark.Version, err
+		}
+	}
+	return "", 0, err
+}
+
+// Gazetteer reads the names of a view's places.
+func (s *Store) Gazetteer(ctx context.Context, household, viewer string) (*graph.Gazetteer, error) {
+	rows, err := s.Outputs(ctx, household, OutputFilter{Viewer: viewer, Classes: []memory.Class{memory.Entity}, Kinds: []string{"place"}})
+	return graph.NewGazetteer(column(rows, func(r *Row) *event.Entity { return r.Output.(*event.Entity) })), err
+}

@@ -1,0 +1,219 @@
+// Package wefttest runs the real binary, on the real embedded engines, for tests.
+package wefttest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/tidwall/gjson"
+
+	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit/peer"
+	"github.com/weftlog/weft/services/simulator"
+)
+
+// startWithin allows for the engines' first download.
+const startWithin = 10 * time.Minute
+
+var building sync.Once
+
+// Binary returns $WEFT_TEST_BINARY, or else builds bin/weft as make build does.
+func Binary(t testing.TB) string {
+	t.Helper()
+	if path := os.Getenv("WEFT_TEST_BINARY"); path != "" {
+		return path
+	}
+	path := peer.Root(t, "bin", "weft")
+	building.Do(func() {
+		// Packages are tested side by side, and the second finds the binary up to date.
+		// The lock is not on go.mod, which the go command itself locks to read.
+		lock := flock.New(peer.Root(t, "Makefile"))
+		if err := lock.Lock(); err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = lock.Unlock() }()
+		build := exec.Command("make", "build")
+		build.Dir = peer.Root(t)
+		if output, err := build.CombinedOutput(); err != nil {
+			t.Fatalf("make build: %v\n%s", err, output)
+		}
+	})
+	return path
+}
+
+// Server is a weft up that runs until the test ends.
+type Server struct {
+	*client.Client
+	// Dir is its data folder. The rest is its connection.json, which changes with a restart.
+	Dir                   string
+	URL, NATS, SQL, Token string
+
+	t       testing.TB
+	args    []string
+	process *exec.Cmd
+	exited  chan struct{}
+	logPath string
+}
+
+// Start runs weft up in a new folder, with any further arguments.
+func Start(t testing.TB, args ...string) *Server {
+	t.Helper()
+	return StartIn(t, filepath.Join(t.TempDir(), "data"), args...)
+}
+
+// StartIn is Start in a folder that may already hold data.
+func StartIn(t testing.TB, dir string, args ...string) *Server {
+	t.Helper()
+	s := &Server{t: t, Dir: dir, args: args, logPath: filepath.Join(t.TempDir(), "log")}
+	t.Cleanup(func() {
+		s.Kill()
+		if log := s.Log(); t.Failed() || strings.Contains(log, "DATA RACE") || strings.Contains(log, "a fault stopped") {
+			t.Errorf("the server's log:\n%s", log)
+		}
+	})
+	s.Restart()
+	return s
+}
+
+// Restart starts the server again, after Stop or Kill.
+func (s *Server) Restart() {
+	s.t.Helper()
+	ready := filepath.Join(s.Dir, "connection.json")
+	if err := os.Remove(ready); err != nil && !errors.Is(err, os.ErrNotExist) {
+		s.t.Fatal(err)
+	}
+	log, err := os.OpenFile(s.logPath, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer func() { _ = log.Close() }()
+	process := exec.Command(Binary(s.t), append([]string{"up", "--data", s.Dir, "--random-ports"}, s.args...)...)
+	process.Stdout, process.Stderr = log, log
+	if err := process.Start(); err != nil {
+		s.t.Fatal(err)
+	}
+	exited := make(chan struct{})
+	s.process, s.exited = process, exited
+	go func() { _ = process.Wait(); close(exited) }()
+
+	for deadline := time.After(startWithin); ; {
+		if raw, err := os.ReadFile(ready); err == nil {
+			c := gjson.ParseBytes(raw)
+			s.URL, s.NATS, s.SQL, s.Token = c.Get("http").Str, c.Get("nats").Str, c.Get("sql").Str, c.Get("token").Str
+			s.Client = client.New(s.URL, s.Token)
+			return
+		}
+		select {
+		case <-exited:
+			s.t.Fatal("weft up ended before it was ready")
+		case <-deadline:
+			s.t.Fatal("weft up did not become ready")
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
+
+// Stop asks the server to stop, and expects it to succeed.
+func (s *Server) Stop() {
+	s.t.Helper()
+	s.signal(syscall.SIGTERM)
+	if !s.process.ProcessState.Success() {
+		s.t.Fatalf("weft up stopped with %v", s.process.ProcessState)
+	}
+}
+
+// Kill ends the server with SIGKILL.
+func (s *Server) Kill() { s.signal(syscall.SIGKILL) }
+
+func (s *Server) signal(signal syscall.Signal) {
+	if s.process != nil {
+		_ = s.process.Process.Signal(signal) // It may have ended already.
+		<-s.exited
+	}
+}
+
+// Log is all that the server has printed.
+func (s *Server) Log() string {
+	raw, _ := os.ReadFile(s.logPath) // Nothing, before the first start.
+	return string(raw)
+}
+
+// Command prepares a weft command for this server.
+func (s *Server) Command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, Binary(s.t), args...)
+	cmd.Env = append(os.Environ(), "WEFT_DATA="+s.Dir, "WEFT_URL=", "WEFT_TOKEN=")
+	return cmd
+}
+
+// Try runs a command and returns its standard output. Its error includes its standard error.
+func (s *Server) Try(args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := s.Command(s.t.Context(), args...)
+	cmd.Stderr = &stderr
+	output, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("weft %s: %w: %s", strings.Join(args, " "), err, &stderr)
+	}
+	return string(output), err
+}
+
+// Run is Try for a command that must succeed.
+func (s *Server) Run(args ...string) string {
+	s.t.Helper()
+	output, err := s.Try(args...)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return output
+}
+
+// Query runs SQL, and returns its rows separated by tabs and newlines.
+func (s *Server) Query(sql string) string {
+	s.t.Helper()
+	return strings.TrimSuffix(s.Run("sql", "--format", "TSVRaw", sql), "\n")
+}
+
+// Publish sends events that must all be accepted, and returns their position.
+func (s *Server) Publish(household string, events ...event.Event) event.Position {
+	s.t.Helper()
+	result, err := s.Household(household).Publish(s.t.Context(), events...)
+	if err = errors.Join(err, result.Err()); err != nil {
+		s.t.Fatal(err)
+	}
+	return result.Position
+}
+
+// Digest is the household's digest, once all that was accepted has been derived.
+func (s *Server) Digest(household string) string {
+	s.t.Helper()
+	var reply client.Digest
+	h := s.Household(household)
+	if err := h.Do(s.t.Context(), "POST", "sync", nil, nil, nil); err != nil {
+		s.t.Fatal(err)
+	}
+	if err := h.Do(s.t.Context(), "GET", "digest", nil, nil, &reply); err != nil {
+		s.t.Fatal(err)
+	}
+	return reply.Digest
+}
+
+// Simulate returns a simulated household's events, in the order of upload.
+func Simulate(cfg simulator.Config) []event.Event {
+	var events []event.Event
+	for upload := range simulator.Uploads(cfg) {
+		events = append(events, upload.Event)
+	}
+	return events
+}

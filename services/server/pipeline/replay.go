@@ -1,0 +1,164 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/archive"
+	"github.com/weftlog/weft/services/derive"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/steward"
+)
+
+// The stores that a replay can rebuild.
+const (
+	EvidenceStore = "evidence"
+	MemoryStore   = "memory" // Scenes, episodes, days, entities and facts.
+)
+
+// Stores is all of them.
+var Stores = []string{EvidenceStore, MemoryStore}
+
+var (
+	// ErrElsewhere means that other processes may be writing the stores.
+	ErrElsewhere = errors.New("stores cannot be rebuilt while workers share them: stop the workers, drop the database weft_store, and start them again")
+	// ErrReplaying means that another replay has not ended.
+	ErrReplaying = errors.New("another replay is running")
+)
+
+// insertEvery is how many events a household's replay writes at once.
+const insertEvery = 50_000
+
+// Replay rebuilds stores from the log, for one household or, given "", for all. Ingest goes on
+// meanwhile. It returns once the stores have caught up.
+func (p *Pipeline) Replay(ctx context.Context, household string, stores []string) error {
+	if p.Claim != nil || !p.runs(archive.Name) || !p.runs(derive.Name) {
+		return ErrElsewhere
+	}
+	if !p.replaying.TryLock() {
+		return ErrReplaying
+	}
+	defer p.replaying.Unlock()
+
+	// Half a rebuild is worse than none, so a caller that hangs up does not stop it.
+	working := context.WithoutCancel(ctx)
+	paused := pause{done: make(chan error, 1), work: func() error {
+		if household == "" {
+			return p.reset(working, stores)
+		}
+		return errors.Join(p.rebuild(working, household, stores), p.rebuilt(working, household))
+	}}
+	select {
+	case p.pauses <- paused:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := <-paused.done; err != nil {
+		return err
+	}
+	return p.SyncAll(ctx)
+}
+
+// reset empties stores, which the services then fill from the start of the log.
+func (p *Pipeline) reset(ctx context.Context, stores []string) error {
+	if slices.Contains(stores, MemoryStore) {
+		if err := p.noteHeads(ctx); err != nil {
+			return err
+		}
+		if err := p.Store.Reset(ctx, store.OutputsTable, derive.Name, derive.LowWatermark); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(stores, EvidenceStore) {
+		if err := p.Store.Reset(ctx, store.EvidenceTable, archive.Name); err != nil {
+			return err
+		}
+		// If the log is another one, these positions would name innocent events.
+		if err := p.Store.Reset(ctx, store.ForgottenTable, steward.Name); err != nil {
+			return err
+		}
+	}
+	return p.rebuilt(ctx, "")
+}
+
+func (p *Pipeline) rebuilt(ctx context.Context, household string) error {
+	if p.Rebuilt == nil {
+		return nil
+	}
+	return p.Rebuilt(ctx, household)
+}
+
+// rebuild repairs one household's rows while the services stand still.
+func (p *Pipeline) rebuild(ctx context.Context, household string, stores []string) (err error) {
+	// A replay is what an operator tries after a fault in the rules, so it may well meet it again.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("deriving stopped on a fault in Weft: %v", fault)
+		}
+	}()
+	partition := p.Log.PartitionOf(household)
+	derived, err := p.Derive.Written(ctx, partition)
+	if err != nil {
+		return err
+	}
+	archived, err := p.Archive.Written(ctx, partition)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(stores, EvidenceStore) || archived < derived {
+		if err := p.rearchive(ctx, household); err != nil {
+			return err
+		}
+	}
+	if !slices.Contains(stores, MemoryStore) {
+		return nil
+	}
+	rows, update, err := derive.Reconcile(ctx, p.Store, household, event.NewPosition(p.Log.Epoch(), derived, event.MaxIndex))
+	if err != nil || len(rows)+len(update.Changes) == 0 {
+		return err
+	}
+	for _, c := range update.Changes {
+		rows = store.RowsOf(rows, household, c, update.Position)
+	}
+	if err := p.Store.InsertOutputs(ctx, rows); err != nil {
+		return err
+	}
+	p.topics.Publish(ctx, update)
+	return nil
+}
+
+// rearchive writes a household's evidence again. The archive's checkpoints are withdrawn while
+// rows are missing, so that a crash in between makes it start over rather than leave a gap.
+func (p *Pipeline) rearchive(ctx context.Context, household string) error {
+	checkpoints, err := p.Store.Checkpoints(ctx, archive.Name)
+	if err != nil {
+		return err
+	}
+	if err := p.Store.DropCheckpoints(ctx, archive.Name); err != nil {
+		return err
+	}
+	if err := p.Store.DeleteEvidence(ctx, household); err != nil {
+		return err
+	}
+	var rows []store.EvidenceRow
+	err = p.Log.ReadHousehold(ctx, household, eventlog.Checkpoint{}, func(r *eventlog.Record) error {
+		events, err := projector.Decode(r.Entries)
+		rows = append(rows, slices.DeleteFunc(events, func(e store.EvidenceRow) bool { return e.Household != household })...)
+		if err == nil && len(rows) >= insertEvery {
+			err, rows = p.Store.InsertEvidence(ctx, rows), nil
+		}
+		return err
+	})
+	if err == nil && len(rows) > 0 {
+		err = p.Store.InsertEvidence(ctx, rows)
+	}
+	if err != nil || len(checkpoints) == 0 {
+		return err
+	}
+	return p.Store.SaveCheckpoints(ctx, archive.Name, checkpoints)
+}

@@ -1,0 +1,130 @@
+package pipeline
+
+import (
+	"context"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// Summary describes a household at a position. Its counts are of the household's own view.
+type Summary struct {
+	Household string         `json:"household"`
+	Digest    string         `json:"digest"`
+	Position  event.Position `json:"position"`
+	Events    int            `json:"events"`
+	Scenes    int            `json:"scenes"`
+	Episodes  int            `json:"episodes"`
+	Facts     int            `json:"facts"`
+}
+
+type tally struct {
+	Summary
+	digest memory.Digest
+}
+
+func (t *tally) addEvent(l store.Logged) (event.Event, error) {
+	e, err := l.Decode()
+	if err != nil {
+		return e, err
+	}
+	t.Position = max(t.Position, l.Position)
+	t.Events++
+	return e, t.digest.AddEvidence(e)
+}
+
+func (t *tally) addOutput(viewer string, output memory.Output) error {
+	if viewer == "" {
+		switch memory.HeadOf(output).Class {
+		case memory.Scene:
+			t.Scenes++
+		case memory.Episode:
+			t.Episodes++
+		case memory.Fact:
+			t.Facts++
+		}
+	}
+	return t.digest.AddOutput(viewer, output)
+}
+
+func (t *tally) sum() Summary {
+	t.Digest = t.digest.Sum()
+	return t.Summary
+}
+
+// Present hashes a household as the stores have it, so it vouches for what readers see.
+func (p *Pipeline) Present(ctx context.Context, household string) (Summary, error) {
+	t := tally{Summary: Summary{Household: household}}
+	err := p.Store.ScanEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone}, func(l store.Logged) error {
+		_, err := t.addEvent(l)
+		return err
+	})
+	if err != nil {
+		return Summary{}, err
+	}
+	derived, err := p.Derive.Written(ctx, p.Log.PartitionOf(household))
+	if err != nil {
+		return Summary{}, err
+	}
+	err = p.Store.ScanOutputs(ctx, household, store.OutputFilter{Viewer: store.Everyone}, func(row store.Row) error {
+		return t.addOutput(row.Viewer, row.Output)
+	})
+	if err != nil {
+		return Summary{}, err
+	}
+	changed, err := p.Store.LastStep(ctx, household)
+	if err == nil && (derived < t.Position.Seq() || changed > t.Position) {
+		// Events are arriving, so the two tables were read at different positions.
+		return p.PastInArchive(ctx, household, t.Position)
+	}
+	return t.sum(), err
+}
+
+// PastInArchive derives a household from scratch, out of its archive up to a position.
+func (p *Pipeline) PastInArchive(ctx context.Context, household string, until event.Position) (Summary, error) {
+	return fromScratch(household, func(visit func(store.Logged) error) error {
+		return p.Store.ScanEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Until: &until}, visit)
+	})
+}
+
+// PastInLog derives a household from scratch, out of the chosen events of the log alone.
+func (p *Pipeline) PastInLog(ctx context.Context, household string, chosen func(store.Logged) bool) (Summary, error) {
+	return fromScratch(household, func(visit func(store.Logged) error) error {
+		return p.Log.ReadHousehold(ctx, household, eventlog.Checkpoint{}, func(r *eventlog.Record) error {
+			for _, entry := range r.Entries {
+				l := store.Logged{JSON: entry.JSON, Position: entry.Position, Received: entry.Received}
+				if entry.Household != household || !chosen(l) {
+					continue
+				}
+				if err := visit(l); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+func fromScratch(household string, scan func(visit func(store.Logged) error) error) (Summary, error) {
+	t := tally{Summary: Summary{Household: household}}
+	var evidence []*model.Evidence
+	err := scan(func(l store.Logged) error {
+		e, err := t.addEvent(l)
+		evidence = append(evidence, model.NewEvidence(e, l.Position, l.Received))
+		return err
+	})
+	if err != nil {
+		return Summary{}, err
+	}
+	for viewer, view := range memory.Derive(evidence).Views() {
+		for _, output := range view.Outputs() {
+			if err := t.addOutput(viewer, output); err != nil {
+				return Summary{}, err
+			}
+		}
+	}
+	return t.sum(), nil
+}
