@@ -278,7 +278,7 @@ func (p *partition) replacement(ctx context.Context, commit *Forget, old section
 }
 
 func (p *partition) carriedAt(ctx context.Context, seq uint64) (map[slot]section, error) {
-	if slots, ok := p.carried.get(seq); ok {
+	if slots, ok := p.carried.Peek(seq); ok {
 		return slots, nil
 	}
 	f, err := p.frameAt(ctx, seq)
@@ -302,6 +302,6 @@ func (p *partition) carriedAt(ctx context.Context, seq uint64) (map[slot]section
 	for _, s := range sections {
 		slots[slot{s.origin, s.replaces}] = s
 	}
-	p.carried.put(seq, slots, len(f.body)+len(sections)*EntryOverhead)
+	p.carried.Put(seq, slots, len(f.body)+len(sections)*EntryOverhead)
 	return slots, nil
 }

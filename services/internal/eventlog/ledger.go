@@ -216,6 +216,6 @@ func (p *partition) refreshForgets(ctx context.Context) (*forgets, error) {
 	}
 	p.forgets.Store(next)
 	p.keys.drop(destroyed)
-	p.recent.clear()
+	p.recent.Clear()
 	return next, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/weftlog/weft/services/internal/engine/broker/filestore"
+	"github.com/weftlog/weft/services/internal/lru"
 )
 
 // A partition caches this much of its latest records, opened, and of its carried sections.
@@ -45,8 +46,8 @@ type partition struct {
 	forgets    atomic.Pointer[forgets]
 	refreshing sync.Mutex
 
-	recent  *cache[opened]
-	carried *cache[map[slot]section]
+	recent  *lru.Cache[uint64, opened]
+	carried *lru.Cache[uint64, map[slot]section]
 
 	mu     sync.Mutex
 	latest Checkpoint // The last record that this process has checked or written.
@@ -77,8 +78,8 @@ func blankPartition(n uint16, records, keys *stream, m *master) *partition {
 		number:  n,
 		records: records,
 		keys:    &keyring{stream: keys, partition: n, master: m, byID: map[keyID]*key{}, byScope: map[scope][]*key{}},
-		recent:  newCache[opened](recentBytes),
-		carried: newCache[map[slot]section](carriedBytes),
+		recent:  lru.New[uint64, opened](recentBytes),
+		carried: lru.New[uint64, map[slot]section](carriedBytes),
 		grown:   make(chan struct{}),
 	}
 	p.forgets.Store(noForgets())

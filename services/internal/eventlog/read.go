@@ -93,7 +93,7 @@ func (p *partition) remember(f *frame, rec *Record, under *forgets) {
 	for i := range rec.Entries {
 		bytes += len(rec.Entries[i].JSON) + EntryOverhead
 	}
-	p.recent.put(rec.Seq, opened{rec, f.previous, under}, bytes)
+	p.recent.Put(rec.Seq, opened{rec, f.previous, under}, bytes)
 }
 
 func (r *reader) toHead(ctx context.Context) error {
@@ -152,7 +152,7 @@ func (r *reader) to(ctx context.Context, last uint64) error {
 }
 
 func (r *reader) cached(seq uint64, previous [32]byte) (*Record, bool) {
-	hit, ok := r.p.recent.get(seq)
+	hit, ok := r.p.recent.Peek(seq)
 	return hit.record, ok && r.only == "" && hit.previous == previous && hit.under == r.p.forgets.Load()
 }
 
