@@ -90,7 +90,7 @@ func (r *dataReader) text(s *shape, value []byte, into reflect.Value) *FieldErro
 	case s.names != nil:
 		return checkName(text, s.names, s.open)
 	case s.format != nil:
-		return s.format.check(text)
+		return s.format(text)
 	}
 	return nil
 }

@@ -16,37 +16,41 @@ var vocabularies = map[string][]string{
 	"call_directions":       CallDirections,
 }
 
-// format is a rule for a string. Its pattern says as much of it as a JSON Schema can.
-type format struct {
-	pattern string
-	check   func(string) *FieldError
-}
+// These patterns must match a whole string. services/cmd/schemagen copies them from this file into
+// the schemas, so each is one literal, and the format NAME needs a NAMEPattern.
+const (
+	handlePattern     = `[a-z0-9][a-z0-9_-]{0,63}`
+	zonePattern       = `[A-Z][A-Za-z0-9_+-]*(/[A-Za-z0-9_+-]+){0,2}`
+	sha256Pattern     = `[0-9a-fA-F]{64}`
+	rrulePattern      = `(RRULE:)?([A-Z-]+=[^;]*;)*FREQ=(SECONDLY|MINUTELY|HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY)(;[A-Z-]+=[^;]*)*;?`
+	customTypePattern = `x\.[A-Za-z0-9][A-Za-z0-9._-]{0,125}`
+)
 
-const handlePattern = `[a-z0-9][a-z0-9_-]{0,63}`
+var zoneName = regexp.MustCompile("^" + zonePattern + "$")
 
-var zoneName = regexp.MustCompile(`^[A-Z][A-Za-z0-9_+-]*(/[A-Za-z0-9_+-]+){0,2}$`)
+// format checks a string.
+type format func(string) *FieldError
 
 // formats are what a `format` rule can name.
-var formats = map[string]*format{
-	"handle": {"^" + handlePattern + "$", checkHandle},
-	"zone":   {zoneName.String(), checkZone},
-	"time_or_date": {check: func(s string) *FieldError {
+var formats = map[string]format{
+	"handle": checkHandle,
+	"zone":   checkZone,
+	"time_or_date": func(s string) *FieldError {
 		_, err := parseTimeOrDate(s)
 		return err
-	}},
-	"sha256": matching(`^[0-9a-fA-F]{64}$`, "64 hexadecimal digits"),
-	"rrule": matching(`^(RRULE:)?([A-Z-]+=[^;]*;)*FREQ=(SECONDLY|MINUTELY|HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY)(;[A-Z-]+=[^;]*)*;?$`,
-		"an RFC 5545 rule such as FREQ=WEEKLY;BYDAY=FR"),
+	},
+	"sha256": matching(sha256Pattern, "64 hexadecimal digits"),
+	"rrule":  matching(rrulePattern, "an RFC 5545 rule such as FREQ=WEEKLY;BYDAY=FR"),
 }
 
-func matching(pattern, what string) *format {
-	re := regexp.MustCompile(pattern)
-	return &format{pattern, func(s string) *FieldError {
+func matching(pattern, what string) format {
+	re := regexp.MustCompile("^" + pattern + "$")
+	return func(s string) *FieldError {
 		if re.MatchString(s) {
 			return nil
 		}
 		return refuse("", "%q is not %s", clip(s), what)
-	}}
+	}
 }
 
 // ValidHandle reports whether s can name a household, device or person: [a-z0-9][a-z0-9_-]{0,63}.

@@ -5,13 +5,14 @@ import (
 	"encoding/json"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
+
+type object = map[string]any
 
 // oddValues lie on both sides of the rules' edges.
 var oddValues = []any{
@@ -34,7 +35,7 @@ var beyondSchemas = []string{"is before", "IANA time zone"}
 func TestValidatorAndSchemasAgree(t *testing.T) {
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
-	schema, err := compiler.Compile(filepath.Join(schemaDir, "event.json"))
+	schema, err := compiler.Compile("../../schemas/events/event.json")
 	if err != nil {
 		t.Fatal(err)
 	}

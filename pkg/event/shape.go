@@ -13,8 +13,6 @@ import (
 	"time"
 )
 
-//go:generate go test -run TestSchemasAreCurrent -update
-
 // A payload's struct is its one declaration: the decoder, the validator and the JSON Schemas all
 // follow from it. A field is required unless its json tag has omitempty or omitzero, and then a
 // string must not be empty. A `rule` tag adds, separated by commas:
@@ -31,7 +29,7 @@ import (
 // A rule on a slice, map or pointer applies to its elements. What involves several fields goes in
 // a method `check() *FieldError`.
 //
-// A new type also needs a line in payloads, one in testdata/examples.jsonl, and go generate.
+// A new type also needs a line in payloads, one in testdata/examples.jsonl, and go generate ./...
 
 type kind uint8
 
@@ -60,7 +58,7 @@ type shape struct {
 	filled   bool     // The string must not be empty.
 	names    []string // Sorted.
 	open     bool     // Names that start with "x." pass too.
-	format   *format
+	format   format
 	end      bool
 	object   bool
 }

@@ -147,7 +147,7 @@ func isJSONType(contentType string) bool {
 }
 
 var (
-	customType = matching(`^x\.[A-Za-z0-9][A-Za-z0-9._-]{0,125}$`,
+	checkCustomType = matching(customTypePattern,
 		`a type of your own: "x.", then at most 126 letters, digits, dots, hyphens and underscores`)
 	certainty = shapeOf(reflect.TypeFor[Certainty](), nil, false)
 )
@@ -175,7 +175,7 @@ func (env *envelope) checkCustom(r *dataReader) *FieldError {
 	if !isCustom(env.Type) {
 		return checkName(env.Type, typeNames, true).under("type")
 	}
-	if err := customType.check(env.Type); err != nil {
+	if err := checkCustomType(env.Type); err != nil {
 		return err.under("type")
 	}
 	if len(env.Data) > 0 && env.Data[0] == '{' {

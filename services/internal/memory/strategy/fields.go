@@ -35,7 +35,7 @@ type Change struct {
 func Fields() []Field {
 	var fields []Field
 	for _, l := range leaves(reflect.ValueOf(Default()), "") {
-		f := Field{Path: l.path, Type: jsonType(l.value.Type()), Doc: l.tag.Get("doc"), Default: l.value.Interface()}
+		f := Field{Path: l.path, Type: jsonType(l.value.Type()), Doc: l.tag.Get("doc"), Default: plain(l.value)}
 		if lo, hi, ok := bounds(l.tag); ok {
 			f.Min, f.Max = &lo, &hi
 		}

@@ -2,13 +2,11 @@
 //
 // Each field declares itself with tags: json (its name, with the unit), doc (one sentence) and,
 // for a number, min and max or, for a choice, enum. The schema and the range checks are read from
-// those; run go generate here after changing one.
+// those; run go generate ./... after changing one.
 //
 // An applied strategy is stored whole in the log, and must parse in every later release. So never
 // remove or rename a released field, or narrow its range; testdata/stored holds us to that.
 package strategy
-
-//go:generate go test -run TestGeneratedFiles . -update
 
 // Version is the version of the document's format.
 const Version = 1
