@@ -103,7 +103,8 @@ func startStream(ctx context.Context, dir string, fsync bool) (*server.Server, j
 	if err != nil {
 		return nil, nil, err
 	}
-	if broker.Start(); !broker.ReadyForConnections(time.Minute) {
+	broker.Start()
+	if !broker.ReadyForConnections(time.Minute) {
 		return broker, nil, errors.New("NATS did not start")
 	}
 	conn, err := nats.Connect("", nats.InProcessServer(broker), nats.NoReconnect())

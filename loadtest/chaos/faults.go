@@ -138,7 +138,8 @@ func (s *striker) pause(p *rig.Process, length time.Duration) error {
 // killIngest also takes its index of identities, half of the time.
 func (s *striker) killIngest(context.Context) error {
 	victim := s.any(s.of("ingest"))
-	if victim.Kill(); s.dice.IntN(2) == 0 {
+	victim.Kill()
+	if s.dice.IntN(2) == 0 {
 		if err := os.RemoveAll(filepath.Join(victim.data, "identities")); err != nil {
 			return err
 		}

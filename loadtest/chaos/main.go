@@ -70,7 +70,8 @@ func (o *options) plan(dice *rand.Rand) (plan []fault, err error) {
 		}
 		return chosen
 	}
-	if plan = named(o.only); o.only == "" {
+	plan = named(o.only)
+	if o.only == "" {
 		plan = slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return o.short && !f.short })
 		dice.Shuffle(len(plan), func(i, j int) { plan[i], plan[j] = plan[j], plan[i] })
 	}

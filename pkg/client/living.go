@@ -143,7 +143,8 @@ func (r *Run) Finish(ctx context.Context, outcome error) error {
 	}
 	e := event.New(r.source, rand.Text(), time.Now().UTC(), &r.trajectory)
 	r.mu.Unlock()
-	if e.Person = r.Person; r.Private {
+	e.Person = r.Person
+	if r.Private {
 		e.Visibility = event.Private
 	}
 	result, err := r.household.Publish(ctx, e)

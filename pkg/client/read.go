@@ -72,7 +72,8 @@ func List[T any](ctx context.Context, h *Household, route string, q Query) iter.
 				return
 			}
 			for _, item := range reply.Items {
-				if count++; !yield(item, nil) {
+				count++
+				if !yield(item, nil) {
 					return
 				}
 			}

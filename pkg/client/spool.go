@@ -92,7 +92,8 @@ func (s *spool) append(lines []byte, events int) error {
 	}
 	seg.bytes += int64(len(lines))
 	s.bytes += int64(len(lines))
-	if seg.events += events; seg.events >= batchEvents || seg.bytes >= batchBytes {
+	seg.events += events
+	if seg.events >= batchEvents || seg.bytes >= batchBytes {
 		seg.seal()
 	}
 	return nil

@@ -204,7 +204,8 @@ func (w *watcher) deliver(ctx context.Context, c Change) {
 		return
 	}
 	if hint, ok := w.hints[key]; ok {
-		if c.Live = hint.Live; !known && c.open() {
+		c.Live = hint.Live
+		if !known && c.open() {
 			c.Action = Opened
 		}
 	}
@@ -213,7 +214,8 @@ func (w *watcher) deliver(ctx context.Context, c Change) {
 }
 
 func (w *watcher) emit(ctx context.Context, c Change) {
-	if c.Resume = w.resume; ctx.Err() == nil {
+	c.Resume = w.resume
+	if ctx.Err() == nil {
 		if err := w.handle(c); err != nil {
 			w.fail(err)
 		}

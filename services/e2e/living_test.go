@@ -49,7 +49,8 @@ func TestTending(t *testing.T) {
 		says(t, "must say what is right", "feedback", "correct", drives[2].ID)
 
 		digest := s.Digest("home")
-		if s.Run("replay"); s.Digest("home") != digest {
+		s.Run("replay")
+		if s.Digest("home") != digest {
 			t.Error("a replay differs")
 		}
 		undo(corrected)

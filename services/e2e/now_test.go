@@ -13,7 +13,8 @@ func TestNowFollowsADrive(t *testing.T) {
 	events := drive("mei", time.Now(), 60)
 	// One at a time, so that most arrive while the household rests, which a read must end.
 	for i, e := range events {
-		if s.Publish("home", e); i < 50 {
+		s.Publish("home", e)
+		if i < 50 {
 			continue
 		}
 		now := must(home.Now(t.Context(), client.Query{}))

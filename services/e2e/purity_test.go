@@ -68,7 +68,8 @@ func TestOrderRepeatsBatchesAndRestartsLeaveTheDigest(t *testing.T) {
 	if scratch := must(s.Household("mixed").Digest(t.Context(), event.Latest.String())); scratch.Digest != want {
 		t.Errorf("from scratch the digest is %s, want %s", scratch.Digest, want)
 	}
-	if s.Publish("other", events[:len(events)-40]...); s.Digest("other") == want {
+	s.Publish("other", events[:len(events)-40]...)
+	if s.Digest("other") == want {
 		t.Error("fewer events give the same digest")
 	}
 }

@@ -35,7 +35,8 @@ func TestReads(t *testing.T) {
 		same := func(query string, want []string) {
 			got := strings.Split(s.Query(query), "\n")
 			slices.Sort(got)
-			if slices.Sort(want); !slices.Equal(got, want) {
+			slices.Sort(want)
+			if !slices.Equal(got, want) {
 				t.Errorf("%s gives %d rows, such as\n%s\nwant %d, such as\n%s", query, len(got), got[0], len(want), want[0])
 			}
 		}

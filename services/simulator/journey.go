@@ -123,7 +123,8 @@ func (w *world) travel(mode string, t time.Time, to *place, people ...*person) *
 	for _, p := range people {
 		if n := len(p.itinerary); n > 0 {
 			last := p.itinerary[n-1]
-			if from = last.to; t.Before(last.end().Add(3 * time.Minute)) {
+			from = last.to
+			if t.Before(last.end().Add(3 * time.Minute)) {
 				t = last.end().Add(3 * time.Minute)
 			}
 		}

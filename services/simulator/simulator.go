@@ -74,7 +74,8 @@ func Uploads(c Config) iter.Seq[Upload] {
 				if d.number < days-1 && !u.At.Before(midnight) {
 					break
 				}
-				if sent++; !yield(*u) {
+				sent++
+				if !yield(*u) {
 					return
 				}
 			}

@@ -28,7 +28,8 @@ func TestUploadsAreValidOrderedAndImperfect(t *testing.T) {
 				t.Fatalf("seed %d: %s at %v, after %v: %v", seed, raw, u.At, last, err)
 			}
 			if first, ok := seen[e.Ref()]; ok {
-				if repeats++; !bytes.Equal(first, raw) {
+				repeats++
+				if !bytes.Equal(first, raw) {
 					t.Fatalf("one identity has two contents: %s and %s", first, raw)
 				}
 			}
@@ -112,7 +113,8 @@ func TestTracksAreContinuous(t *testing.T) {
 			if !jumps(track[i-1], track[i]) {
 				continue
 			}
-			if outliers++; jumps(track[i-2], track[i+1]) && jumps(track[i-3], track[i+2]) {
+			outliers++
+			if jumps(track[i-2], track[i+1]) && jumps(track[i-3], track[i+2]) {
 				t.Errorf("%s jumps at %v", source, track[i].t)
 			}
 		}
@@ -125,7 +127,8 @@ func TestTracksAreContinuous(t *testing.T) {
 func BenchmarkUploads(b *testing.B) {
 	left := b.N
 	for range simulator.Uploads(simulator.Config{Days: math.MaxInt}) {
-		if left--; left == 0 {
+		left--
+		if left == 0 {
 			break
 		}
 	}

@@ -28,7 +28,8 @@ func TestBackupRestoreAndExport(t *testing.T) {
 
 	export := filepath.Join(dir, "home.jsonl")
 	check(t, os.WriteFile(export, []byte(s.Run("export")), 0o600))
-	if s.Run("import", "--household", "copy", export); s.Digest("copy") != want || want == whole {
+	s.Run("import", "--household", "copy", export)
+	if s.Digest("copy") != want || want == whole {
 		t.Error("an export does not import to the same digest")
 	}
 
@@ -44,7 +45,8 @@ func TestBackupRestoreAndExport(t *testing.T) {
 	}
 	s.Run("restore", backup, "--data", elsewhere, "--master-key", oldKey, "--ledger", ledger)
 	restored := wefttest.StartIn(t, elsewhere, noVectors)
-	if restored.Publish("home", events...); restored.Digest("home") != want {
+	restored.Publish("home", events...)
+	if restored.Digest("home") != want {
 		t.Error("the restore brought forgotten events back")
 	}
 	if at := restored.Publish("home", event.New("phone/mei", "new", noon, &event.NoteWritten{Text: "x"})); at.Epoch() != 1 || at <= receipt.Position {
@@ -59,7 +61,8 @@ func TestBackupRestoreAndExport(t *testing.T) {
 	s.Stop()
 	check(t, os.RemoveAll(filepath.Join(s.Dir, "log")))
 	s.Run("restore", backup)
-	if s.Restart(); s.Digest("home") != want {
+	s.Restart()
+	if s.Digest("home") != want {
 		t.Error("the stores were not rebuilt")
 	}
 }

@@ -127,7 +127,8 @@ func openLog(t *testing.T, dir string) string {
 				id := body.Next(8)
 				if sealed, key := body.Next(int(number(body))), keys[string(id)]; key != nil {
 					plain, err := unseal(t, key, sealed, partition, id, seq)
-					if check(t, err); plain[0] == 1 {
+					check(t, err)
+					if plain[0] == 1 {
 						plain, err = unzstd.DecodeAll(plain[1:], nil)
 						check(t, err)
 					}

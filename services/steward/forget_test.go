@@ -106,7 +106,8 @@ func TestForgettingEqualsNeverHavingSent(t *testing.T) {
 				if s.Digest(forgetful) != want {
 					t.Fatal("the digests differ")
 				}
-				if s.Publish(forgetful, events...); s.Digest(forgetful) != want {
+				s.Publish(forgetful, events...)
+				if s.Digest(forgetful) != want {
 					t.Error("sending again brought events back")
 				}
 			})
@@ -324,7 +325,8 @@ func BenchmarkForget(b *testing.B) {
 	var chosen []event.Ref
 	var batch []event.Event
 	for upload := range simulator.Uploads(simulator.Config{Seed: 1, Start: noon.AddDate(-10, 0, 0), Days: 3650}) {
-		if batch = append(batch, upload.Event); len(batch) < event.MaxBatchEvents {
+		batch = append(batch, upload.Event)
+		if len(batch) < event.MaxBatchEvents {
 			continue
 		}
 		s.Publish("home", batch...)

@@ -130,7 +130,8 @@ func (s *Steward) complete(ctx context.Context, partition int) error {
 	}
 	last := event.Position(0)
 	for household, id := range due {
-		if last = max(last, id); id <= max(event.Position(saved[partition].Seq), p.erased[household]) {
+		last = max(last, id)
+		if id <= max(event.Position(saved[partition].Seq), p.erased[household]) {
 			continue
 		}
 		// One household's trouble must not keep the others' bytes on disk.

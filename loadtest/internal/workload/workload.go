@@ -104,7 +104,8 @@ func simulate(seed uint64, events int) ([]encoded, error) {
 			sent = sent.Add(time.Duration(float64(minDelay) * math.Pow(float64(maxDelay/minDelay), dice.Float64())))
 		}
 		// A further day's worth lets in what the devices had still to upload.
-		if all = append(all, encoded{raw, sent, slices.Contains(standing, e.Type)}); len(all) == events+EventsPerDay {
+		all = append(all, encoded{raw, sent, slices.Contains(standing, e.Type)})
+		if len(all) == events+EventsPerDay {
 			break
 		}
 	}

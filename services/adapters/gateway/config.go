@@ -143,7 +143,8 @@ func (s Source) name() string { return cmp.Or(s.Name, strings.TrimSuffix(s.Kind+
 
 func (s Source) validate(p *problems, prefix string) {
 	k, known := s.kind()
-	if p.check(known, prefix+"kind", "%q is not one of %s", s.Kind, strings.Join(slices.Sorted(maps.Keys(kinds)), ", ")); !known {
+	p.check(known, prefix+"kind", "%q is not one of %s", s.Kind, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
+	if !known {
 		return
 	}
 	for field, value := range reflect.ValueOf(s).Fields() {

@@ -278,7 +278,8 @@ func (h *hubSession) fillGap(ctx context.Context, connected time.Time) error {
 				return err
 			}
 		}
-		if h.state.Until = end; end.After(connected) {
+		h.state.Until = end
+		if end.After(connected) {
 			h.state.Until = connected
 		}
 	}

@@ -70,7 +70,8 @@ func (all apps) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if strings.Trim(r.URL.Path, "/") != s.Kind {
 			continue
 		}
-		if served = true; subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) == 1 {
+		served = true
+		if subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) == 1 {
 			s.serve(w, r)
 			return
 		}

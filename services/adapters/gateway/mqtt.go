@@ -73,7 +73,8 @@ func (sub subscription) connect(ctx context.Context, s *source) error {
 func (s *source) mqttOptions() (*mqtt.ClientOptions, error) {
 	// The broker finds a session by its client's id, and two gateways must not share one.
 	var state struct{ ClientID string }
-	if s.loadState(&state); state.ClientID == "" {
+	s.loadState(&state)
+	if state.ClientID == "" {
 		state.ClientID = "weft" + rand.Text()[:16] // Brokers need only accept 23 characters.
 		if err := s.saveState(state); err != nil {
 			return nil, err

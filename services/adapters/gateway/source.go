@@ -59,7 +59,8 @@ func newSource(config Source, cfg Config, zone *time.Location, publisher *client
 		options: adapters.Options{Person: config.Person, Visibility: config.Visibility, Device: config.Device,
 			Zone: func() *time.Location { return zone }},
 	}
-	if s.kind, _ = config.kind(); s.kind.mapping != nil {
+	s.kind, _ = config.kind()
+	if s.kind.mapping != nil {
 		s.mapping = s.kind.mapping(config)
 	}
 	if s.CAFile != "" {
@@ -67,7 +68,8 @@ func newSource(config Source, cfg Config, zone *time.Location, publisher *client
 		if err != nil {
 			return nil, err
 		}
-		if s.tls.RootCAs = x509.NewCertPool(); !s.tls.RootCAs.AppendCertsFromPEM(pem) {
+		s.tls.RootCAs = x509.NewCertPool()
+		if !s.tls.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("%s holds no PEM certificate", s.CAFile)
 		}
 	}

@@ -154,7 +154,8 @@ func TestAnEditSupersedes(t *testing.T) {
 func TestEntriesThatShareAUIDAreAllKept(t *testing.T) {
 	entry := func(day string) string { return "BEGIN:VEVENT\nUID:1\nDTSTART:" + day + "\nEND:VEVENT\n" }
 	o := importBytes(t, Config{}, "bins.ics", "BEGIN:VCALENDAR\n"+entry("20250509")+entry("20250516")+"END:VCALENDAR\n")
-	if o.expect(t, 2); o.events[0].Item == o.events[1].Item {
+	o.expect(t, 2)
+	if o.events[0].Item == o.events[1].Item {
 		t.Error("one entry replaces the other")
 	}
 }

@@ -259,7 +259,8 @@ func (r *run) read(s source, stream io.Reader) {
 
 	format := r.cfg.Format
 	if format == "" {
-		if format = detect(f); format == "" {
+		format = detect(f)
+		if format == "" {
 			r.ignore(s, unknownFormat)
 			return
 		}

@@ -94,7 +94,8 @@ func TestExpansionIsBounded(t *testing.T) {
 
 	entities := `<!DOCTYPE smses [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><smses><sms date="1746770400000" type="1" body="&b;"/></smses>`
 	o := importBytes(t, Config{}, "sms.xml", entities)
-	if o.expect(t, 1); !strings.Contains(o.lines[0], `b;"`) {
+	o.expect(t, 1)
+	if !strings.Contains(o.lines[0], `b;"`) {
 		t.Errorf("an entity was expanded: %s", o.lines[0])
 	}
 	importBytes(t, Config{}, "a.gpx", "<gpx>"+strings.Repeat("<a>", 1000)).expect(t, 0, "nested deeper")
@@ -105,7 +106,8 @@ func TestAVideoInAMessageIsPassedOver(t *testing.T) {
 	sms := `<smses><mms date="1746770400000" msg_box="1" address="1"><parts><part ct="video/mp4" data="` +
 		strings.Repeat("A", 20<<20) + `" cl="goal.mp4"/></parts></mms></smses>`
 	o := importBytes(t, Config{}, "sms.xml", sms)
-	if o.expect(t, 1); !strings.Contains(o.lines[0], "goal.mp4") {
+	o.expect(t, 1)
+	if !strings.Contains(o.lines[0], "goal.mp4") {
 		t.Error(o.lines[0])
 	}
 }
@@ -138,7 +140,8 @@ func TestAmbiguityNamesItsFlag(t *testing.T) {
 	} {
 		importBytes(t, Config{}, name, content).expect(t, 0, "01/02/2025", "--date-order")
 		o := importBytes(t, Config{DateOrder: "mdy"}, name, content)
-		if o.expect(t, 1, "read in Europe/Berlin (the test's)"); o.events[0].Time.Format(time.RFC3339) != "2025-01-02T10:00:00+01:00" {
+		o.expect(t, 1, "read in Europe/Berlin (the test's)")
+		if o.events[0].Time.Format(time.RFC3339) != "2025-01-02T10:00:00+01:00" {
 			t.Errorf("%s: %s", name, o.events[0].Time)
 		}
 	}
@@ -176,7 +179,8 @@ func TestOnlyAcknowledgedEventsCount(t *testing.T) {
 	batches := 0
 	input := bytes.NewReader(states(20 * batchEvents))
 	report, err := Run(t.Context(), Config{Stdin: input, Publish: func(context.Context, [][]byte) ([]Rejection, error) {
-		if batches++; batches > 1 {
+		batches++
+		if batches > 1 {
 			return nil, down
 		}
 		return []Rejection{{Index: 3, Err: errors.New("too far in the future")}}, nil

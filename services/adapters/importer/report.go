@@ -92,7 +92,8 @@ func (f *File) addSkipped(s Skipped) {
 }
 
 func (f *File) damaged(line int, err error) {
-	if f.Damaged++; len(f.Damage) < maxListed {
+	f.Damaged++
+	if len(f.Damage) < maxListed {
 		f.Damage = append(f.Damage, Damage{line, err.Error()})
 	}
 }

@@ -41,7 +41,8 @@ type origin struct {
 func (r *run) send() {
 	b := r.batch
 	r.batch = nil
-	if r.settle(); b == nil || r.ctx.Err() != nil {
+	r.settle()
+	if b == nil || r.ctx.Err() != nil {
 		return
 	}
 	if r.cfg.Progress != nil {
@@ -58,10 +59,12 @@ func (r *run) send() {
 // settle waits for the batch in flight. Only then do its events count as imported.
 func (r *run) settle() {
 	b := r.inFlight
-	if r.inFlight = nil; b == nil {
+	r.inFlight = nil
+	if b == nil {
 		return
 	}
-	if <-b.done; b.err != nil {
+	<-b.done
+	if b.err != nil {
 		r.stop(b.err)
 		return
 	}
@@ -108,7 +111,8 @@ func (s *fileSink) queue(line int, eventType string, raw []byte) {
 	}
 	b := r.batch
 	b.events, b.origins = append(b.events, raw), append(b.origins, origin{s.file, line, eventType})
-	if b.size += len(raw); len(b.events) >= batchEvents || b.size >= batchBytes {
+	b.size += len(raw)
+	if len(b.events) >= batchEvents || b.size >= batchBytes {
 		r.send()
 	}
 }

@@ -58,9 +58,12 @@ func splitDate(text string) (d date, ok bool) {
 	for _, part := range datePart.FindAllString(text, 12) {
 		if part[0] > '9' {
 			words = append(words, part)
-		} else if numbers = append(numbers, part); len(part) > 4 {
+			continue
+		}
+		if len(part) > 4 {
 			return d, false
 		}
+		numbers = append(numbers, part)
 	}
 
 	// The last name wins, because a weekday comes first and may look like a month ("mar.").
@@ -125,7 +128,8 @@ func (d date) resolve(order Order) (time.Time, error) {
 		if dayOK && monthOK && !d.dotted && !dayFirst.Equal(monthFirst) {
 			return time.Time{}, ErrAmbiguousDate
 		}
-		if order = DMY; !dayOK {
+		order = DMY
+		if !dayOK {
 			order = MDY
 		}
 	}

@@ -73,7 +73,8 @@ func (e *Element) All(name string) []*Element {
 // Above returns the nearest enclosing element of that name, or nil.
 func (e *Element) Above(name string) *Element {
 	for e != nil {
-		if e = e.Parent; e != nil && e.Name == name {
+		e = e.Parent
+		if e != nil && e.Name == name {
 			break
 		}
 	}
@@ -112,7 +113,8 @@ func parseTag(s string) (e *Element, rest string, empty bool) {
 			return nil, "", false
 		}
 		var closed bool
-		if value, s, closed = strings.Cut(value[1:], value[:1]); !closed {
+		value, s, closed = strings.Cut(value[1:], value[:1])
+		if !closed {
 			return nil, "", false
 		}
 		if strings.IndexByte(value, 0) < 0 {

@@ -147,7 +147,8 @@ func detectEncoding(head []byte, given encoding.Encoding) encoding.Encoding {
 	// declaration, since repair reads it.
 	var declared encoding.Encoding
 	if m := declaredEncoding.FindStringSubmatch(start); m != nil && !strings.HasPrefix(strings.ToLower(m[1]), "utf") {
-		if declared, _ = htmlindex.Get(m[1]); isWideUTF8(head) {
+		declared, _ = htmlindex.Get(m[1])
+		if isWideUTF8(head) {
 			declared = nil
 		}
 	}
@@ -237,7 +238,8 @@ func readLine(r *bufio.Reader, buf *[]byte) (line []byte, long bool, err error) 
 		*buf = append((*buf)[:0], line...)
 		for errors.Is(err, bufio.ErrBufferFull) {
 			line, err = r.ReadSlice('\n')
-			if long = long || len(*buf)+len(line) > MaxRecordBytes; !long {
+			long = long || len(*buf)+len(line) > MaxRecordBytes
+			if !long {
 				*buf = append(*buf, line...)
 			}
 		}

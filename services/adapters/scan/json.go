@@ -179,7 +179,8 @@ func (w *jsonWalker) value(path string, first byte, enter bool) error {
 		return err
 	}
 
-	if w.depth++; w.depth > MaxDepth {
+	w.depth++
+	if w.depth > MaxDepth {
 		return AtLine(w.line, errTooDeep)
 	}
 	defer func() { w.depth-- }()
@@ -258,20 +259,23 @@ func (w *jsonWalker) frame() (long bool, err error) {
 		used := 0
 		if len(w.buf) == 0 {
 			first = window[0]
-			if bare = !strings.ContainsRune(`"[{`, rune(first)); bare {
+			bare = !strings.ContainsRune(`"[{`, rune(first))
+			if bare {
 				used = 1
 			}
 		}
 		for ; used < len(window) && !done; used++ {
 			c := window[used]
 			if bare {
-				if done = c <= ' ' || strings.IndexByte(`,:[]{}"`, c) >= 0; done {
+				done = c <= ' ' || strings.IndexByte(`,:[]{}"`, c) >= 0
+				if done {
 					break
 				}
 				continue
 			}
 			// An object cannot hold another after a comma: it has lost a brace, and this is the next record.
-			if done = c == '{' && last == ',' && n.depth == 1 && !n.quoted && first == '{'; done {
+			done = c == '{' && last == ',' && n.depth == 1 && !n.quoted && first == '{'
+			if done {
 				break
 			}
 			if c > ' ' {
@@ -282,7 +286,8 @@ func (w *jsonWalker) frame() (long bool, err error) {
 		}
 
 		w.line += bytes.Count(window[:used], []byte("\n"))
-		if long = long || len(w.buf)+used > MaxRecordBytes; !long {
+		long = long || len(w.buf)+used > MaxRecordBytes
+		if !long {
 			w.buf = append(w.buf, window[:used]...)
 		}
 		_, _ = w.r.Discard(used) // They are buffered.

@@ -161,7 +161,8 @@ func (t *Table) findHeader() error {
 			continue
 		}
 		for _, t.separator = range ",;\t|" {
-			if t.header = t.asHeader(t.split(line)); t.header != nil {
+			t.header = t.asHeader(t.split(line))
+			if t.header != nil {
 				return nil
 			}
 		}
@@ -201,7 +202,8 @@ func (t *Table) read() (Row, bool) {
 			return Row{}, false
 		}
 		line := t.line
-		if text, ok = t.closeQuote(text); !ok {
+		text, ok = t.closeQuote(text)
+		if !ok {
 			t.damaged(line, errors.New("a quote is never closed"))
 			continue
 		}
@@ -261,10 +263,12 @@ func (t *Table) take() (string, bool) {
 	}
 	for t.readErr == nil {
 		line, long, err := readLine(t.lines, &t.buf)
-		if t.readErr = err; err != nil {
+		t.readErr = err
+		if err != nil {
 			break
 		}
-		if t.line++; !long {
+		t.line++
+		if !long {
 			return string(line), true
 		}
 		t.damaged(t.line, errTooLong)

@@ -70,7 +70,8 @@ func (m *mirror) watch(t *testing.T) (stop func()) {
 		t.Fatal(err)
 	}
 	return func() {
-		if cancel(); !errors.Is(<-done, context.Canceled) {
+		cancel()
+		if !errors.Is(<-done, context.Canceled) {
 			t.Error("the watch had already ended")
 		}
 	}
@@ -79,7 +80,8 @@ func (m *mirror) watch(t *testing.T) (stop func()) {
 func (m *mirror) apply(c client.Change) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch m.cfg.After = c.Resume; {
+	m.cfg.After = c.Resume
+	switch {
 	case c.Action == client.Reset:
 		clear(m.scenes)
 	case c.Action == client.Removed:

@@ -58,7 +58,8 @@ func eventually(t *testing.T, work func(context.Context) error) {
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 		err := work(ctx)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			return
 		}
 		if eventlog.Permanent(err) || time.Now().After(deadline) {

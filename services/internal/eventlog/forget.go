@@ -184,7 +184,8 @@ func (c *carrier) add(ctx context.Context, origin *frame, s section, k *key) err
 	if err != nil {
 		return c.p.damaged(origin.seq, err)
 	}
-	if entries = c.known.pending.survivors(entries); len(entries) == 0 {
+	entries = c.known.pending.survivors(entries)
+	if len(entries) == 0 {
 		return nil
 	}
 	if c.bytes+len(s.sealed) > carriedRecordBytes {

@@ -120,7 +120,8 @@ func (p *partition) readForget(ctx context.Context, last *frame) (*Forget, error
 		if c.err != nil {
 			return nil, p.damaged(f.seq, "its seal is broken")
 		}
-		if parts = append(parts, c.rest); before == 0 {
+		parts = append(parts, c.rest)
+		if before == 0 {
 			break
 		}
 		var err error
@@ -133,7 +134,8 @@ func (p *partition) readForget(ctx context.Context, last *frame) (*Forget, error
 	if err != nil {
 		return nil, p.damaged(last.seq, err)
 	}
-	if forget.Committed = last.kind == KindCommit; !forget.Committed {
+	forget.Committed = last.kind == KindCommit
+	if !forget.Committed {
 		forget.ID = event.NewPosition(last.epoch, last.seq, 0)
 	}
 	return forget, nil

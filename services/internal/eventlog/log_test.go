@@ -177,7 +177,8 @@ func TestVerifyFindsDamageOnDisk(t *testing.T) {
 			}
 			rig.Config.Inspect = true
 			report, err := rig.Open().Verify(t.Context())
-			if check(t, err); report.OK() {
+			check(t, err)
+			if report.OK() {
 				t.Fatal("found nothing")
 			}
 			t.Log(report.Problems)

@@ -107,7 +107,8 @@ func (r *reader) toHead(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.checked = true; head <= r.at.Seq {
+	r.checked = true
+	if head <= r.at.Seq {
 		return nil
 	}
 	if _, err := r.p.refreshForgets(ctx); err != nil {

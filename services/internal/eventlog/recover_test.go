@@ -37,7 +37,8 @@ func TestARepairRestoresEachEventOnce(t *testing.T) {
 	if gaps := h.Log.Gaps("a"); len(gaps) != 1 || !strings.HasSuffix(gaps[0].String(), "events restored: 1; others of record 3 may be lost") {
 		t.Errorf("the gaps are %v", gaps)
 	}
-	if h.recover(h.backup(), true); len(h.Log.Gaps("a")) != 1 {
+	h.recover(h.backup(), true)
+	if len(h.Log.Gaps("a")) != 1 {
 		t.Error("a backup that has the same gap made it good")
 	}
 }
@@ -289,7 +290,8 @@ func TestABackupWithGapsRestores(t *testing.T) {
 
 	log, err := h.restoreElsewhere(file, false)
 	check(t, err)
-	if h.Log = log; len(log.Gaps("a")) != 1 {
+	h.Log = log
+	if len(log.Gaps("a")) != 1 {
 		t.Errorf("the gaps are %v", log.AllGaps())
 	}
 	h.lacks("lost")

@@ -110,7 +110,8 @@ func sealSection(k *key, origin *frame, entries []Entry) section {
 		plain = appendBytes(binary.AppendUvarint(plain, uint64(index-last)), entries[i].JSON)
 		last = index
 	}
-	if room.plain = plain; len(plain) >= compressFrom {
+	room.plain = plain
+	if len(plain) >= compressFrom {
 		room.compressed = compressor().EncodeAll(plain[1:], append(room.compressed[:0], codecZstd))
 		plain = room.compressed
 	}

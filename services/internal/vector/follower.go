@@ -149,7 +149,8 @@ func (c *ClickHouse) loadPage(ctx context.Context, space Space, f *follower, las
 		if err := rows.Scan(&p.ID, &last.written, &p.Version, &p.Viewer, &p.Kind, &encoded); err != nil {
 			return false, err
 		}
-		if last.id, p.Vector = p.ID, decode(encoded); len(p.Vector) == 0 {
+		last.id, p.Vector = p.ID, decode(encoded)
+		if len(p.Vector) == 0 {
 			f.mirror.remove(p.ID)
 		} else {
 			f.mirror.put(p)

@@ -75,7 +75,8 @@ func scan(points []Point, q Query) (matches []Match) {
 			continue
 		}
 		if score := dot(q.Vector, p.Vector); score >= floor {
-			if matches = append(matches, Match{p.ID, score}); len(matches)/2 >= q.Limit {
+			matches = append(matches, Match{p.ID, score})
+			if len(matches)/2 >= q.Limit {
 				matches = best(matches, q.Limit)
 				floor = matches[q.Limit-1].Score
 			}

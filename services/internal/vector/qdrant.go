@@ -151,7 +151,8 @@ func (q *Qdrant) Versions(ctx context.Context, space Space) (map[string]uint64, 
 		for _, p := range points {
 			versions[p.Payload[idField].GetStringValue()] = uint64(p.Payload[versionField].GetIntegerValue())
 		}
-		if request.Offset = next; err != nil || next == nil {
+		request.Offset = next
+		if err != nil || next == nil {
 			return versions, unlessMissing("list vectors", err)
 		}
 	}

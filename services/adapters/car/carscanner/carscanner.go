@@ -118,7 +118,8 @@ func (l *log) begin(row scan.Row, sinceMidnight time.Duration) time.Time {
 			l.shift = l.start.Sub(wall)
 		}
 	}
-	if wall = wall.Add(l.shift); l.last.Sub(wall) > day/2 {
+	wall = wall.Add(l.shift)
+	if l.last.Sub(wall) > day/2 {
 		wall, l.shift = wall.Add(day), l.shift+day
 	}
 	l.last = wall

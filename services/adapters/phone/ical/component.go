@@ -178,7 +178,8 @@ func (p *parser) end(number int, name string) {
 	for p.open != c {
 		p.abandon()
 	}
-	if p.open = c.parent; levels[name] != 1 && !c.spoiled {
+	p.open = c.parent
+	if levels[name] != 1 && !c.spoiled {
 		p.open.children = append(p.open.children, c)
 	}
 }

@@ -126,7 +126,8 @@ func (c *calendar) moment(name string, p property, text string, floating *time.L
 		}
 		c.out.Note("the zone %s is unknown, and the calendar does not define it", scan.Quote(id))
 	}
-	if floating = cmp.Or(floating, c.home); floating == nil {
+	floating = cmp.Or(floating, c.home)
+	if floating == nil {
 		floating = c.out.Clock.Location()
 	}
 	return moment{Time: scan.Wall(wall, floating)}
@@ -204,7 +205,8 @@ func (c *calendar) entry(v *component) {
 		for text := range strings.SplitSeq(p.value, ",") {
 			from, to, isPeriod := strings.Cut(text, "/")
 			m := c.moment("RDATE", p, from, zone)
-			if item = uid + " " + m.key(); excluded[m.key()] || c.replaced[item] || m.Equal(start.Time) {
+			item = uid + " " + m.key()
+			if excluded[m.key()] || c.replaced[item] || m.Equal(start.Time) {
 				continue
 			}
 			extra := data

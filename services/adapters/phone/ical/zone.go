@@ -38,7 +38,8 @@ func (z *zones) resolve(id string, wall time.Time) *time.Location {
 	}
 
 	key := zoneKey{id, wall.Year()}
-	if zone, seen = z.found[key]; !seen {
+	zone, seen = z.found[key]
+	if !seen {
 		zone = byRules(z.defined[id], wall.Year())
 		z.found[key] = zone
 	}

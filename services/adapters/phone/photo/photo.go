@@ -100,7 +100,8 @@ func imageData(file []byte) []byte {
 type metadata map[string][]string
 
 func (m metadata) add(name, value string) {
-	if value = strings.Trim(value, " \x00\n"); value != "" {
+	value = strings.Trim(value, " \x00\n")
+	if value != "" {
 		m[name] = append(m[name], value)
 	}
 }

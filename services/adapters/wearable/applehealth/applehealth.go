@@ -60,7 +60,8 @@ type reader struct {
 func remembered(known map[string]string, name string, compute func(string) string) string {
 	value, ok := known[name]
 	if !ok {
-		if value = compute(name); len(known) < maxNames && len(name) < 256 {
+		value = compute(name)
+		if len(known) < maxNames && len(name) < 256 {
 			known[strings.Clone(name)] = value
 		}
 	}

@@ -73,7 +73,8 @@ func periodOf(metrics []*entry) time.Duration {
 		}
 		for _, point := range metric.lists["data"] {
 			t, err := clock.Parse(point.Get("date").String())
-			switch points++; {
+			points++
+			switch {
 			case err != nil:
 			case t.Minute() != 0 || t.Second() != 0:
 				return 0
@@ -90,7 +91,8 @@ func periodOf(metrics []*entry) time.Duration {
 
 func (d *document) metric(e *entry) {
 	name, unit := e.fields["name"].String(), e.fields["units"].String()
-	if d.out.At(e.line); name == "" {
+	d.out.At(e.line)
+	if name == "" {
 		d.out.Fail("a metric's name: %w", scan.ErrMissing)
 		return
 	}

@@ -46,7 +46,8 @@ func (g *gate) Check(c server.ClientAuthentication) bool {
 	user, account := &server.User{}, clientsAccount
 	switch {
 	case equal(opts.Password, g.password):
-		if account = opts.Username; account == logAccount {
+		account = opts.Username
+		if account == logAccount {
 			user.Permissions = &server.Permissions{Publish: &server.SubjectPermission{Deny: streamChanges}}
 		}
 	case g.authenticate != nil:

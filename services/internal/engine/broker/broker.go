@@ -177,7 +177,8 @@ func (b *Broker) start() error {
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.server = s; b.port == server.RANDOM_PORT {
+	b.server = s
+	if b.port == server.RANDOM_PORT {
 		b.port = s.Addr().(*net.TCPAddr).Port
 	}
 	return nil

@@ -148,7 +148,8 @@ func writeResult(w http.ResponseWriter, req *request, out []byte) (err error) {
 }
 
 func contentType(format string) string {
-	switch format = strings.ToLower(format); {
+	format = strings.ToLower(format)
+	switch {
 	case strings.HasPrefix(format, "json") && strings.Contains(format, "eachrow"):
 		return "application/x-ndjson; charset=UTF-8"
 	case strings.HasPrefix(format, "json"):

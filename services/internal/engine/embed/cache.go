@@ -108,7 +108,8 @@ func (c *cache) Embed(ctx context.Context, texts []string) ([][]float32, error) 
 	var places []int
 	for i, text := range texts {
 		var known bool
-		if vectors[i], known = c.get(keyOf(text, false)); !known {
+		vectors[i], known = c.get(keyOf(text, false))
+		if !known {
 			missing, places = append(missing, text), append(places, i)
 		}
 	}

@@ -18,7 +18,8 @@ func (m *counting) Name() string { return m.name }
 func (m *counting) Close()       {}
 
 func (m *counting) EmbedQuery(_ context.Context, text string) ([]float32, error) {
-	if m.calls++; text == "" {
+	m.calls++
+	if text == "" {
 		return nil, nil
 	}
 	return []float32{float32(len(text)), 1}, nil

@@ -57,7 +57,8 @@ func checkAgainstReference(t *testing.T, name string, least float32) Model {
 			t.Fatalf("%q: %v, %v", want.Text, got, err)
 		}
 		cosine := dot(got[0], want.Vector)
-		if t.Logf("cosine %.4f: %s", cosine, want.Text); cosine < least {
+		t.Logf("cosine %.4f: %s", cosine, want.Text)
+		if cosine < least {
 			t.Errorf("%q: cosine to the reference is %f, want %f", want.Text, cosine, least)
 		}
 		if query, err := m.EmbedQuery(t.Context(), want.Text); err != nil || !slices.Equal(query, got[0]) {

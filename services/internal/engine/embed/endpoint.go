@@ -48,7 +48,8 @@ func (e *endpoint) Embed(ctx context.Context, texts []string) ([][]float32, erro
 	var places []int
 	for i, text := range texts {
 		// The API refuses a whole batch for one empty text.
-		if text = strings.TrimSpace(clip(text)); text != "" {
+		text = strings.TrimSpace(clip(text))
+		if text != "" {
 			input, places = append(input, text), append(places, i)
 		}
 	}

@@ -59,7 +59,8 @@ func Server(t testing.TB) *chdb.Server {
 	t.Cleanup(func() {
 		shared.Lock()
 		defer shared.Unlock()
-		if shared.users--; shared.users == 0 {
+		shared.users--
+		if shared.users == 0 {
 			if err := errors.Join(shared.server.Close(), os.RemoveAll(shared.dir)); err != nil {
 				t.Error(err)
 			}
