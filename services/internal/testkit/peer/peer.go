@@ -1,5 +1,5 @@
 // Package peer finds the optional programs and data that some tests run against.
-// When one is missing the test is skipped, or fails if CI=true, so that CI never skips silently.
+// When a program is missing the test is skipped, or fails if CI=true, so that CI never skips silently.
 package peer
 
 import (
@@ -37,9 +37,15 @@ func Root(t testing.TB, elem ...string) string {
 }
 
 // Shared returns a path in the folder of real data and samples that sits beside the repository.
+// That folder cannot be published, so without it the test is skipped even in CI. If the folder is
+// there, the path must be too.
 func Shared(t testing.TB, elem ...string) string {
 	t.Helper()
-	path := Root(t, "..", "shared", filepath.Join(elem...))
+	dir := Root(t, "..", "shared")
+	if !exists(dir) {
+		t.Skipf("this test needs the real data and samples in %s, which are not part of the repository", dir)
+	}
+	path := filepath.Join(dir, filepath.Join(elem...))
 	if !exists(path) {
 		Missing(t, "%s", path)
 	}
