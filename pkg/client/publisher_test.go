@@ -103,6 +103,13 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// patient bounds a call that would otherwise retry for ever. This package cannot import testkit.
+func patient(t *testing.T) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	return ctx
+}
+
 func ended() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
@@ -114,7 +121,7 @@ func TestPublishKeepsIndexesThroughSplitting(t *testing.T) {
 	s.maxEvents = 300
 	events[7].Data = []byte("{")
 	events[1999].Person = "stranger"
-	result, err := s.Publish(t.Context(), events...)
+	result, err := s.Publish(patient(t), events...)
 	must(t, err)
 	if r := result.Rejected; result.Accepted != 2498 || len(r) != 2 || r[0].Index != 7 || r[1].Index != 1999 {
 		t.Fatalf("got %+v", result)
@@ -126,22 +133,30 @@ func TestPublisherOutlastsAnOutage(t *testing.T) {
 	// A 200 without an account of the events is what a captive portal sends.
 	for _, status := range []int32{http.StatusServiceUnavailable, http.StatusOK, http.StatusUnauthorized} {
 		s, events := newFaultyServer(t), notes(1200)
+		ctx := patient(t)
 		s.status.Store(status)
 		failed := make(chan error, 100)
 		p := s.publisher(t, client.PublisherConfig{OnError: func(err error) { failed <- err }})
 		for _, e := range events {
-			must(t, p.Publish(t.Context(), e))
+			must(t, p.Publish(ctx, e))
 		}
-		if err := <-failed; status != http.StatusOK && !strings.Contains(err.Error(), "not now") {
-			t.Errorf("OnError was told %v", err)
+		select {
+		case err := <-failed:
+			if status != http.StatusOK && !strings.Contains(err.Error(), "not now") {
+				t.Errorf("OnError was told %v", err)
+			}
+		case <-ctx.Done():
+			t.Fatal("OnError was not told")
 		}
 		if status == http.StatusUnauthorized {
-			if problem, ok := errors.AsType[*client.Problem](p.Flush(t.Context())); !ok || problem.Detail != "not now" {
+			if problem, ok := errors.AsType[*client.Problem](p.Flush(ctx)); !ok || problem.Detail != "not now" {
 				t.Fatalf("Flush gave %v", problem)
 			}
 		}
 		s.status.Store(0)
-		for p.Flush(t.Context()) != nil {
+		// Flush repeats a refusal until the publisher's next attempt.
+		for err := p.Flush(ctx); err != nil; err = p.Flush(ctx) {
+			must(t, ctx.Err())
 			time.Sleep(10 * time.Millisecond)
 		}
 		s.expect(t, events)
@@ -152,7 +167,7 @@ func TestSpoolSurvivesACrash(t *testing.T) {
 	s, events, dir := newFaultyServer(t), notes(6), t.TempDir()
 	s.status.Store(http.StatusBadGateway)
 	p := s.publisher(t, client.PublisherConfig{SpoolDir: dir})
-	must(t, p.Publish(t.Context(), events[:4]...))
+	must(t, p.Publish(patient(t), events[:4]...))
 	if _, err := s.NewPublisher(client.PublisherConfig{SpoolDir: dir}); err == nil || !strings.Contains(err.Error(), "in use") {
 		t.Fatalf("a second publisher on one spool gave %v", err)
 	}
@@ -174,13 +189,13 @@ func TestSpoolSurvivesACrash(t *testing.T) {
 		rejected = append(rejected, why.Reason)
 	}})
 	events[5].Person = "stranger"
-	must(t, p.Publish(t.Context(), events[4:]...))
-	must(t, p.Close(t.Context()))
+	must(t, p.Publish(patient(t), events[4:]...))
+	must(t, p.Close(patient(t)))
 	s.expect(t, events[:5])
 	if left, _ := filepath.Glob(filepath.Join(crashed, "lin", "*.jsonl")); len(left) > 0 || len(rejected) != 2 {
 		t.Errorf("left %v, rejected %q", left, rejected)
 	}
-	if err := p.Publish(t.Context(), events[0]); !errors.Is(err, client.ErrClosed) {
+	if err := p.Publish(patient(t), events[0]); !errors.Is(err, client.ErrClosed) {
 		t.Errorf("Publish after Close gave %v", err)
 	}
 }
@@ -198,12 +213,12 @@ func TestFullSpoolPushesBack(t *testing.T) {
 	}
 	s.status.Store(0)
 	for _, e := range events[n:] {
-		must(t, p.Publish(t.Context(), e))
+		must(t, p.Publish(patient(t), e))
 	}
-	if _, ok := errors.AsType[*event.FieldError](p.Publish(t.Context(), notes(1)[0], event.Event{})); !ok {
+	if _, ok := errors.AsType[*event.FieldError](p.Publish(patient(t), notes(1)[0], event.Event{})); !ok {
 		t.Error("an invalid event was queued")
 	}
-	must(t, p.Flush(t.Context()))
+	must(t, p.Flush(patient(t)))
 	s.expect(t, events)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 )
@@ -152,14 +153,15 @@ func TestEveryAcknowledgedEventSurvivesSIGKILLExactlyOnce(t *testing.T) {
 					if _, err := s.Household(name(i)).Publish(t.Context(), batch...); err != nil {
 						return
 					}
-					acknowledged[i], pending[i] = append(acknowledged[i], batch...), pending[i][len(batch):]
+					acknowledged[i] = append(acknowledged[i], batch...)
+					pending[i] = pending[i][len(batch):]
 					if sent == 25+round*10 {
 						signal()
 					}
 				}
 			})
 		}
-		<-loaded
+		testkit.Receive(t, loaded)
 		s.Kill()
 		senders.Wait()
 		s.Restart()

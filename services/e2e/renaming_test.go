@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
 // wording is a subscriber's copy of what each scene and episode says.
@@ -38,8 +39,9 @@ func (w *wording) catchUp(t *testing.T, h *client.Household) {
 
 func awaitScene(t *testing.T, sub *nats.Subscription, summary string) {
 	t.Helper()
+	deadline := time.Now().Add(testkit.Patience)
 	for {
-		msg, err := sub.NextMsg(patience)
+		msg, err := sub.NextMsg(time.Until(deadline))
 		if err != nil {
 			t.Fatalf("no scene on %s says %q: %v", sub.Subject, summary, err)
 		}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
@@ -10,10 +11,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
 )
 
@@ -86,7 +87,7 @@ func TestReplayRepairsAClickHouseServer(t *testing.T) {
 		}
 	}
 
-	// A fault in the rules leaves a mark, and items that lack the later evidence.
+	// A fault in the rules leaves a mark, and outputs that lack the later evidence.
 	s.Stop()
 	for _, statement := range []string{lostOutputs, "INSERT INTO weft_store.items (household, class, version) SELECT 'home', 'fault', 1"} {
 		if err := clickhouse.Exec(t.Context(), statement); err != nil {
@@ -94,14 +95,13 @@ func TestReplayRepairsAClickHouseServer(t *testing.T) {
 		}
 	}
 	s.Restart()
-	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+	testkit.Eventually(t, func() error {
 		out, err := s.Try("digest", "--household", "home")
-		if err == nil && strings.Contains(out, want) {
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatalf("after a fault and a restart: %s %v, want %s", out, err, want)
+		if err == nil && !strings.Contains(out, want) {
+			err = fmt.Errorf("after a fault and a restart the digest is %s, want %s", out, want)
 		}
-	}
+		return err
+	})
 
 	// Another log on the same ClickHouse must not inherit this one's memory.
 	s.Stop()

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -16,10 +17,9 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
-
-const patience = time.Minute
 
 func subscribe(t *testing.T, s *wefttest.Server, subject string) (*nats.Conn, *nats.Subscription) {
 	conn := must(nats.Connect(s.NATS, nats.Token(s.Token)))
@@ -48,7 +48,7 @@ func TestAStockPublishBecomesALiveSceneOnTheTopic(t *testing.T) {
 	js := must(jetstream.New(conn))
 	events := drive("mei", time.Now(), 60)
 	must(js.Publish(t.Context(), "weft.ingest.home", must(json.Marshal(events[:30]))))
-	first := must(sub.NextMsg(patience))
+	first := must(sub.NextMsg(testkit.Patience))
 	opened := gjson.ParseBytes(first.Data)
 	if first.Subject != "weft.scenes.home.mei.drive" || opened.Get("type").Str != "scene.opened" || !opened.Get("live").Bool() || !opened.Get("data.open").Bool() {
 		t.Fatalf("%s: %s", first.Subject, first.Data)
@@ -57,15 +57,13 @@ func TestAStockPublishBecomesALiveSceneOnTheTopic(t *testing.T) {
 	for _, e := range events[30:] {
 		must(js.Publish(t.Context(), "weft.ingest.home", must(json.Marshal(e))))
 	}
-	for {
-		update := gjson.ParseBytes(must(sub.NextMsg(patience)).Data)
+	testkit.Until(t, "the scene has every fix", func() bool {
+		update := gjson.ParseBytes(must(sub.NextMsg(testkit.Patience)).Data)
 		if update.Get("type").Str != "scene.updated" || update.Get("data.id").Str != opened.Get("data.id").Str {
 			t.Fatalf("a growing drive gave %s", update.Raw)
 		}
-		if update.Get("data.figures.events").Int() == 60 {
-			return
-		}
-	}
+		return update.Get("data.figures.events").Int() == 60
+	})
 }
 
 func TestClosingIsAnnouncedByTheClockEvenAfterARestart(t *testing.T) {
@@ -85,7 +83,7 @@ func TestClosingIsAnnouncedByTheClockEvenAfterARestart(t *testing.T) {
 	} else if !episodes[0].Open && time.Since(last) >= 120*time.Minute {
 		return
 	}
-	if closed := gjson.ParseBytes(must(sub.NextMsg(patience)).Data); closed.Get("type").Str != "episode.closed" || closed.Get("data.open").Bool() {
+	if closed := gjson.ParseBytes(must(sub.NextMsg(testkit.Patience)).Data); closed.Get("type").Str != "episode.closed" || closed.Get("data.open").Bool() {
 		t.Errorf("got %s", closed.Raw)
 	}
 }
@@ -148,8 +146,10 @@ func TestASubscriberThatWasAwayMissesNothing(t *testing.T) {
 	}
 
 	publish(batches[100:])
-	for want := must(client.Collect(h.Scenes(t.Context(), q))); !m.equals(want); {
-		message, err := sub.NextMsg(patience)
+	want := must(client.Collect(h.Scenes(t.Context(), q)))
+	deadline := time.Now().Add(testkit.Patience)
+	for !m.equals(want) {
+		message, err := sub.NextMsg(time.Until(deadline))
 		if err != nil {
 			t.Fatalf("the topic never brought the subscriber to the listed scenes: %v", err)
 		}
@@ -168,14 +168,14 @@ func TestPrivateScenesGoOnlyToTheirPersonsTopic(t *testing.T) {
 	for i := range events {
 		events[i].Visibility = event.Private
 	}
-	must(conn.Request("weft.ingest.home", must(json.Marshal(events)), patience))
-	for heard := false; !heard; {
-		message := must(sub.NextMsg(patience))
+	must(conn.Request("weft.ingest.home", must(json.Marshal(events)), testkit.Patience))
+	testkit.Until(t, "the drive is announced", func() bool {
+		message := must(sub.NextMsg(testkit.Patience))
 		if !strings.HasPrefix(message.Subject, "weft.private.home.mei.") {
 			t.Fatalf("%s: %s", message.Subject, message.Data)
 		}
-		heard = strings.HasSuffix(message.Subject, ".scenes.drive")
-	}
+		return strings.HasSuffix(message.Subject, ".scenes.drive")
+	})
 	for viewer, want := range map[string]int{"": 0, "jun": 0, "mei": 1} {
 		if got := must(client.Collect(s.Household("home").Scenes(t.Context(), client.Query{Viewer: viewer}))); len(got) != want {
 			t.Errorf("viewer %q sees %d scenes, want %d", viewer, len(got), want)
@@ -188,12 +188,14 @@ func TestPrivateScenesGoOnlyToTheirPersonsTopic(t *testing.T) {
 
 func TestWatchPrintsAScene(t *testing.T) {
 	s := start(t)
-	watch := s.Command(t.Context(), "watch", "scenes", "--household", "home", "--url", s.URL, "--token", s.Token)
+	ctx, cancel := context.WithTimeout(t.Context(), testkit.Patience)
+	defer cancel()
+	watch := s.Command(ctx, "watch", "scenes", "--household", "home", "--url", s.URL, "--token", s.Token)
 	stdout, stderr := bufio.NewReader(must(watch.StdoutPipe())), bufio.NewReader(must(watch.StderrPipe()))
 	if err := watch.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = watch.Wait() }) // The end of the test's context kills it.
+	t.Cleanup(func() { _ = watch.Wait() }) // The end of its context kills it.
 	if line := must(stderr.ReadString('\n')); !strings.HasPrefix(line, "Watching") {
 		t.Fatal(line)
 	}

@@ -16,8 +16,8 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/api"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/lifecycletest"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 	"github.com/weftlog/weft/services/steward"
@@ -27,7 +27,7 @@ import (
 const noVectors = "--embedding-model=none"
 
 var (
-	check = logtest.Check
+	check = testkit.Check
 	noon  = time.Date(2026, 7, 10, 12, 0, 0, 0, time.UTC)
 )
 
@@ -37,15 +37,15 @@ func forget(t testing.TB, s *wefttest.Server, household string, selector steward
 	return receipt
 }
 
-func eventually(t *testing.T, want string, read func() string) {
+// awaitText waits until read returns want.
+func awaitText(t *testing.T, want string, read func() string) {
 	t.Helper()
-	deadline := time.Now().Add(time.Minute)
-	for got := read(); got != want; got = read() {
-		if time.Now().After(deadline) {
-			t.Fatalf("still %q, not %q", got, want)
+	testkit.Eventually(t, func() error {
+		if got := read(); got != want {
+			return fmt.Errorf("still %q, not %q", got, want)
 		}
-		time.Sleep(100 * time.Millisecond)
-	}
+		return nil
+	})
 }
 
 func simulate(seed uint64) []event.Event {
@@ -63,7 +63,8 @@ func split(rng *rand.Rand, events []event.Event, oneIn int) (chosen []event.Ref,
 	}
 	for _, e := range events {
 		if rng.IntN(oneIn) == 0 {
-			chosen, gone[whole(e)] = append(chosen, e.Ref()), true
+			chosen = append(chosen, e.Ref())
+			gone[whole(e)] = true
 		}
 	}
 	return chosen, slices.DeleteFunc(slices.Clone(events), func(e event.Event) bool { return gone[whole(e)] })
@@ -124,47 +125,6 @@ func TestForgettingEqualsNeverHavingSent(t *testing.T) {
 	s.Run("verify")
 }
 
-func TestForgettingSurvivesACrash(t *testing.T) {
-	s := wefttest.Start(t, noVectors)
-	events, rng := simulate(1), rand.New(rand.NewPCG(1, 0))
-	s.Publish("home", events...)
-	left := events
-	// The kills fall at different steps after the intent. Wherever they fall, the result must be the same.
-	for _, delay := range []time.Duration{0, 30 * time.Millisecond, 300 * time.Millisecond} {
-		var chosen []event.Ref
-		chosen, left = split(rng, left, 10)
-		h, asked := s.Household("home"), make(chan error, 1)
-		go func() {
-			asked <- h.Do(t.Context(), http.MethodPost, "forget", nil, steward.Selector{Events: chosen}, nil)
-		}()
-		for preview := (steward.Preview{Events: 1}); preview.Events > 0; {
-			check(t, h.Do(t.Context(), http.MethodPost, "forget", url.Values{"preview": {"true"}, "effects": {"false"}}, steward.Selector{Events: chosen}, &preview))
-		}
-		time.Sleep(delay)
-		s.Kill()
-		t.Logf("the interrupted forget returned: %v", <-asked)
-		s.Restart()
-	}
-	s.Publish("never", left...)
-	if s.Digest("home") != s.Digest("never") {
-		t.Error("the digests differ")
-	}
-	// No request completes the last forget: the steward must take it up by itself.
-	eventually(t, "0", func() string {
-		return s.Query("SELECT uniqExact(viewer, class, id, body) - uniqExact(viewer, class, id) FROM weft_store.items WHERE household = 'home'")
-	})
-	s.Run("verify")
-	s.Stop()
-	for _, e := range events {
-		if e.Type == event.TypeLocationFix && !slices.ContainsFunc(left, func(l event.Event) bool { return l.Ref() == e.Ref() }) {
-			if raw, _ := e.MarshalJSON(); strings.Contains(openLog(t, s.Dir), string(raw)) {
-				t.Errorf("a remaining key opens %s", raw)
-			}
-			break
-		}
-	}
-}
-
 func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	const marker = "zqxjkvmarker"
 	s := wefttest.Start(t)
@@ -181,7 +141,7 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 		diary,
 	}
 	var before event.Position
-	for _, e := range planted { // One by one, so that the stores hold several forms of each item.
+	for _, e := range planted { // One by one, so that the stores hold several forms of each output.
 		before = s.Publish("home", e)
 		s.Digest("home")
 	}
@@ -206,13 +166,13 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 		t.Errorf("the receipt is %s", receipt)
 	}
 	if files := filesHolding(t, s.Dir, marker); files != nil {
-		t.Errorf("the marker rests in %v", files)
+		t.Errorf("the marker is still in %v", files)
 	}
-	for told := false; !told; {
-		m, err := facts.NextMsg(time.Minute)
+	testkit.Until(t, "a fact's removal is announced", func() bool {
+		m, err := facts.NextMsg(testkit.Patience)
 		check(t, err)
-		told = strings.Contains(string(m.Data), `"fact.removed"`)
-	}
+		return strings.Contains(string(m.Data), `"fact.removed"`)
+	})
 
 	s.Publish("home", planted...)
 	if all := readEverything(t, s, before) + s.Log(); strings.Contains(all, marker) {
@@ -286,11 +246,11 @@ func TestRetention(t *testing.T) {
 		t.Errorf("the rules are\n%s", rules)
 	}
 
-	// The rules stand: what arrives too old goes at the next sweep. An expired item can be revised.
+	// The rules stay in force: what arrives too old goes at the next sweep. An expired item can be revised.
 	s.Publish("home", note("late", 50, ""), note("revived", 0, "left"))
 	s.Stop()
 	s.Restart()
-	eventually(t, "draft edit kept-note new-fix revived", ids)
+	awaitText(t, "draft edit kept-note new-fix revived", ids)
 }
 
 func TestForgettingAWholeHousehold(t *testing.T) {
@@ -314,7 +274,7 @@ func TestForgettingAWholeHousehold(t *testing.T) {
 		t.Error("the household is not empty, or its neighbour has changed")
 	}
 	if left := s.Query("SELECT count() FROM weft_store.items WHERE household = 'home' AND NOT removed"); left != "0" {
-		t.Errorf("%s items are left", left)
+		t.Errorf("%s outputs are left", left)
 	}
 }
 
@@ -330,7 +290,9 @@ func BenchmarkForget(b *testing.B) {
 			continue
 		}
 		s.Publish("home", batch...)
-		chosen, events, batch = append(chosen, batch[0].Ref()), events+len(batch), nil
+		chosen = append(chosen, batch[0].Ref())
+		events += len(batch)
+		batch = nil
 		if events >= 1_000_000 {
 			break
 		}
@@ -351,18 +313,19 @@ func BenchmarkForget(b *testing.B) {
 			done <- h.Do(b.Context(), http.MethodPost, "forget", nil, steward.Selector{Events: []event.Ref{ref}}, nil)
 		}()
 		lastSeen := began
-		for {
+		testkit.Until(b, "the event is unreadable", func() bool {
 			var page struct{ Items []json.RawMessage }
 			check(b, h.Do(b.Context(), http.MethodGet, "evidence", url.Values{"source": {ref.Source}, "id": {ref.ID}, "viewer": {"*"}}, nil, &page))
 			if len(page.Items) == 0 {
-				break
+				return true
 			}
 			lastSeen = time.Now()
-			time.Sleep(100 * time.Millisecond)
-		}
+			time.Sleep(80 * time.Millisecond) // Frequent reads would slow what is measured.
+			return false
+		})
 		b.ReportMetric(lastSeen.Sub(began).Seconds(), "s-unreadable")
 		b.ReportMetric(time.Since(began).Seconds(), "s-reads-resume")
-		check(b, <-done)
+		check(b, testkit.Receive(b, done))
 		b.ReportMetric(time.Since(began).Seconds(), "s-erased")
 	}
 	b.ReportMetric(float64(events), "events")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/failpoint"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -134,7 +135,7 @@ func (s *Steward) complete(ctx context.Context, partition int) error {
 		if id <= max(event.Position(saved[partition].Seq), p.erased[household]) {
 			continue
 		}
-		// One household's trouble must not keep the others' bytes on disk.
+		// A failure for one household must not keep the others' bytes on disk.
 		if failure := s.erase(ctx, household); failure != nil {
 			err = errors.Join(err, failure)
 		} else {
@@ -156,16 +157,19 @@ func (s *Steward) erase(ctx context.Context, household string) error {
 	if err := s.Sync(ctx, household); err != nil {
 		return err
 	}
+	failpoint.Reach(failpoint.MemoryDerived)
 	// Without an entity's tombstone, a stalled worker could bring it back. So shared stores keep
 	// those until a later sweep.
 	if err := s.Store.Purge(ctx, household, !s.Shared); err != nil {
 		return fmt.Errorf("erase from ClickHouse: %w", err)
 	}
+	failpoint.Reach(failpoint.RowsPurged)
 	for _, e := range s.Erasers {
 		if err := e.Erase(ctx, household); err != nil {
 			return fmt.Errorf("erase from %s: %w", e.Store, err)
 		}
 	}
+	failpoint.Reach(failpoint.StoresErased)
 	return nil
 }
 

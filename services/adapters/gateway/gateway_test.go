@@ -21,15 +21,11 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testkit.Check
 
 // journal is text that grows while a test reads it.
 type journal struct {
@@ -52,11 +48,12 @@ func (j *journal) String() string {
 // await waits until the journal has a part n times.
 func (j *journal) await(t *testing.T, n int, part string) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); strings.Count(j.String(), part) < n; time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("never saw %s %d times in:\n%s", part, n, j)
+	testkit.Eventually(t, func() error {
+		if strings.Count(j.String(), part) < n {
+			return fmt.Errorf("never saw %s %d times in:\n%s", part, n, j)
 		}
-	}
+		return nil
+	})
 }
 
 func (j *journal) expect(t *testing.T, n int, part string) {
@@ -81,7 +78,7 @@ func newRig(t *testing.T, sources ...Source) *rig {
 	server := httptest.NewServer(r)
 	r.weft = client.New(server.URL, "")
 	t.Cleanup(func() {
-		must(t, r.Close())
+		check(t, r.Close())
 		server.Close()
 		if t.Failed() {
 			t.Logf("the gateway's log:\n%s", &r.log)
@@ -94,7 +91,7 @@ func newRig(t *testing.T, sources ...Source) *rig {
 func (r *rig) start(t *testing.T) {
 	var err error
 	r.Gateway, err = Start(r.cfg, r.weft, slog.New(slog.NewTextHandler(&r.log, nil)))
-	must(t, err)
+	check(t, err)
 }
 
 func (r *rig) ServeHTTP(w http.ResponseWriter, req *http.Request) {
@@ -113,7 +110,7 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 
 func (r *rig) post(t *testing.T, path, authorization, body string) string {
 	req, err := http.NewRequest(http.MethodPost, "http://"+r.Addr().String()+path, strings.NewReader(body))
-	must(t, err)
+	check(t, err)
 	req.Header.Set("Authorization", authorization)
 	if password, basic := strings.CutPrefix(authorization, "password "); basic {
 		req.SetBasicAuth("anyone", password)
@@ -122,15 +119,15 @@ func (r *rig) post(t *testing.T, path, authorization, body string) string {
 	}
 	// Like many apps, it reads nothing until it has sent everything.
 	conn, err := net.Dial("tcp", req.Host)
-	must(t, err)
+	check(t, err)
 	defer func() { _ = conn.Close() }()
-	must(t, conn.SetDeadline(time.Now().Add(time.Minute)))
-	must(t, req.Write(conn))
+	check(t, conn.SetDeadline(time.Now().Add(time.Minute)))
+	check(t, req.Write(conn))
 	resp, err := http.ReadResponse(bufio.NewReader(conn), req)
-	must(t, err)
+	check(t, err)
 	defer func() { _ = resp.Body.Close() }()
 	reply, err := io.ReadAll(resp.Body)
-	must(t, err)
+	check(t, err)
 	return fmt.Sprintf("%d %s", resp.StatusCode, reply)
 }
 
@@ -160,7 +157,7 @@ func TestAppsAreAnsweredAndSpooled(t *testing.T) {
 	}
 	r.log.expect(t, 1, "data.lat: 95 is above")
 
-	must(t, r.Close())
+	check(t, r.Close())
 	r.down.Store(false)
 	r.start(t)
 	r.events.await(t, 1, `"metric":"body_mass","value":61`)
@@ -197,7 +194,7 @@ func TestCalendarFollowsEditsAndDeletions(t *testing.T) {
 	r.log.await(t, 1, "whole iCalendar")
 	r.events.expect(t, 0, "deleted=true")
 
-	must(t, r.Close())
+	check(t, r.Close())
 	show()
 	r.start(t)
 	r.events.await(t, 1, "deleted=true")
@@ -245,7 +242,7 @@ func TestConfigNamesEveryProblem(t *testing.T) {
 
 func TestTheManualsExamplesLoad(t *testing.T) {
 	manual, err := os.ReadFile(peer.Root(t, "docs", "gateway.md"))
-	must(t, err)
+	check(t, err)
 	for _, reference := range regexp.MustCompile(`\$\{\w+\}`).FindAllString(string(manual), -1) {
 		t.Setenv(strings.Trim(reference, "${}"), "https://example.com/a: #"+reference)
 	}
@@ -254,7 +251,7 @@ func TestTheManualsExamplesLoad(t *testing.T) {
 		if !strings.Contains(block[1], "sources:") {
 			block[1] = "sources:\n" + block[1]
 		}
-		must(t, os.WriteFile(path, []byte(block[1]), 0o600))
+		check(t, os.WriteFile(path, []byte(block[1]), 0o600))
 		cfg, err := Load(path)
 		if err != nil || cfg.Dir != filepath.Join(filepath.Dir(path), "home-data") {
 			t.Errorf("%s\ngave the dir %s, %v", block[1], cfg.Dir, err)

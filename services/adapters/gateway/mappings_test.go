@@ -121,7 +121,7 @@ func play(t *testing.T, kind string, exchanges ...exchange) {
 		var got []string
 		batch := mapMessage(mapping, x.topic, x.payload)
 		for _, e := range batch.Events {
-			must(t, e.Validate())
+			check(t, e.Validate())
 			got = append(got, describe(e))
 		}
 		for range batch.Damage {
@@ -141,7 +141,7 @@ func TestMappings(t *testing.T) {
 
 func sample(t *testing.T, path string) string {
 	raw, err := os.ReadFile(peer.Shared(t, "samples", path))
-	must(t, err)
+	check(t, err)
 	return string(raw)
 }
 

@@ -2,7 +2,7 @@ package gateway
 
 import (
 	"fmt"
-	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"os/user"
@@ -12,6 +12,7 @@ import (
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
@@ -26,16 +27,14 @@ type mosquitto struct {
 func newMosquitto(t *testing.T) *mosquitto {
 	dir := t.TempDir()
 	passwords := filepath.Join(dir, "passwords")
-	must(t, exec.Command(peer.Program(t, "mosquitto_passwd"), "-b", "-c", passwords, "weft", "secret").Run())
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, free.Close())
+	check(t, exec.Command(peer.Program(t, "mosquitto_passwd"), "-b", "-c", passwords, "weft", "secret").Run())
+	address := netip.MustParseAddrPort(testkit.FreeAddress(t))
 	self, err := user.Current()
-	must(t, err)
+	check(t, err)
 
-	b := &mosquitto{t: t, config: filepath.Join(dir, "mosquitto.conf"), url: "mqtt://" + free.Addr().String()}
-	must(t, os.WriteFile(b.config, fmt.Appendf(nil, "listener %d 127.0.0.1\nuser %s\npassword_file %s\npersistence true\npersistence_location %s/\n",
-		free.Addr().(*net.TCPAddr).Port, self.Username, passwords, dir), 0o600))
+	b := &mosquitto{t: t, config: filepath.Join(dir, "mosquitto.conf"), url: "mqtt://" + address.String()}
+	check(t, os.WriteFile(b.config, fmt.Appendf(nil, "listener %d 127.0.0.1\nuser %s\npassword_file %s\npersistence true\npersistence_location %s/\n",
+		address.Port(), self.Username, passwords, dir), 0o600))
 	t.Cleanup(b.stop)
 	b.start()
 	return b
@@ -45,10 +44,10 @@ func (b *mosquitto) start() {
 	log := new(journal)
 	b.process = exec.Command(peer.Program(b.t, "mosquitto"), "-c", b.config)
 	b.process.Stderr = log
-	must(b.t, b.process.Start())
+	check(b.t, b.process.Start())
 	log.await(b.t, 1, " running")
 	b.client = mqtt.NewClient(mqtt.NewClientOptions().AddBroker(b.url).SetUsername("weft").SetPassword("secret").SetAutoReconnect(false))
-	must(b.t, await(b.t.Context(), b.client.Connect()))
+	b.await(b.client.Connect())
 }
 
 func (b *mosquitto) stop() {
@@ -59,7 +58,13 @@ func (b *mosquitto) stop() {
 }
 
 func (b *mosquitto) retain(topic, payload string) {
-	must(b.t, await(b.t.Context(), b.client.Publish(topic, 1, true, payload)))
+	b.await(b.client.Publish(topic, 1, true, payload))
+}
+
+func (b *mosquitto) await(token mqtt.Token) {
+	b.t.Helper()
+	testkit.Receive(b.t, token.Done())
+	check(b.t, token.Error())
 }
 
 func TestMQTTSourcesThroughRestarts(t *testing.T) {
@@ -91,11 +96,11 @@ func TestMQTTSourcesThroughRestarts(t *testing.T) {
 	live(2, "33")
 
 	// While the gateway is away, the broker keeps only what carries its own time.
-	must(t, r.Close())
+	check(t, r.Close())
 	b.retain("teslamate/cars/1/speed", "44")
 	b.retain("owntracks/mei/pixel", ownTracksFix(1000000002))
 	b.retain("owntracks/mei/pixel", ownTracksFix(1000000003))
-	must(t, await(t.Context(), b.client.Publish("frigate/events", 1, false, frigateEvent("new", ""))))
+	b.await(b.client.Publish("frigate/events", 1, false, frigateEvent("new", "")))
 	r.start(t)
 	live(3, "55")
 	for _, want := range []string{"mei 01:46:40 phone/mei-pixel", "mei 01:46:42", "mei 01:46:43", "home/hall"} {

@@ -1,4 +1,4 @@
-// Package sdktest tests pkg/client and the gateway against the real binary, which pkg may not import.
+// Package sdk tests pkg/client and the gateway against the real binary, which pkg may not import.
 package sdk
 
 import (
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -19,36 +18,13 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func freeAddress(t *testing.T) string {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, l.Close())
-	return l.Addr().String()
-}
-
-// eventually repeats check until it has no complaint.
-func eventually(t *testing.T, check func() error) {
-	t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); ; time.Sleep(50 * time.Millisecond) {
-		if err := check(); err == nil {
-			return
-		} else if time.Now().After(deadline) {
-			t.Fatal(err)
-		}
-	}
-}
+var check = testkit.Check
 
 // mirror is a copy of the scenes that is kept by watching.
 type mirror struct {
@@ -68,10 +44,12 @@ func (m *mirror) watch(t *testing.T) (stop func()) {
 	case <-ready:
 	case err := <-done:
 		t.Fatal(err)
+	case <-time.After(testkit.Patience):
+		t.Fatal("the watch never became ready")
 	}
 	return func() {
 		cancel()
-		if !errors.Is(<-done, context.Canceled) {
+		if !errors.Is(testkit.Receive(t, done), context.Canceled) {
 			t.Error("the watch had already ended")
 		}
 	}
@@ -113,8 +91,10 @@ func (m *mirror) compare(ctx context.Context) error {
 }
 
 func TestPublisherAndWatchersOutlastACrash(t *testing.T) {
-	s := wefttest.Start(t, "--http", freeAddress(t), "--nats", freeAddress(t))
-	ctx, home := t.Context(), s.Household("lin")
+	s := wefttest.Start(t, "--http", testkit.FreeAddress(t), "--nats", testkit.FreeAddress(t))
+	ctx, cancel := context.WithTimeout(t.Context(), 3*testkit.Patience) // A publisher retries for ever.
+	defer cancel()
+	home := s.Household("lin")
 	events := wefttest.Simulate(simulator.Config{})
 	for i, e := range events {
 		// Her own view then joins scenes that the household sees apart.
@@ -133,9 +113,9 @@ func TestPublisherAndWatchersOutlastACrash(t *testing.T) {
 	goAway := mirrors[3].watch(t)
 
 	p, err := home.NewPublisher(client.PublisherConfig{SpoolDir: t.TempDir(), OnError: func(error) {}})
-	must(t, err)
+	check(t, err)
 	for i, chunk := range slices.Collect(slices.Chunk(events, len(events)/20)) {
-		must(t, p.Publish(ctx, chunk...))
+		check(t, p.Publish(ctx, chunk...))
 		switch i {
 		case 6:
 			goAway()
@@ -145,13 +125,13 @@ func TestPublisherAndWatchersOutlastACrash(t *testing.T) {
 			s.Restart()
 		}
 		if i < 9 || i > 12 {
-			must(t, p.Flush(ctx))
+			check(t, p.Flush(ctx))
 		}
 	}
-	must(t, errors.Join(p.Close(ctx), home.Sync(ctx)))
+	check(t, errors.Join(p.Close(ctx), home.Sync(ctx)))
 	defer mirrors[3].watch(t)()
 	for _, m := range mirrors {
-		eventually(t, func() error { return m.compare(ctx) })
+		testkit.Eventually(t, func() error { return m.compare(ctx) })
 	}
 
 	s.Publish("calm", events...)
@@ -165,7 +145,7 @@ func TestTypedReads(t *testing.T) {
 	ctx, home := t.Context(), s.Household("lin")
 	events := wefttest.Simulate(sim)
 	position := s.Publish("lin", events...)
-	must(t, home.Sync(ctx))
+	check(t, home.Sync(ctx))
 
 	shared := map[event.Ref]bool{}
 	for _, e := range events {
@@ -186,7 +166,7 @@ func TestTypedReads(t *testing.T) {
 	facts, factsErr := client.Collect(home.Facts(ctx, client.Query{}))
 	now, nowErr := home.Now(ctx, client.Query{})
 	names, namesErr := s.Households(ctx)
-	must(t, errors.Join(episodesErr, factsErr, nowErr, namesErr))
+	check(t, errors.Join(episodesErr, factsErr, nowErr, namesErr))
 	if len(episodes) == 0 || len(facts) == 0 || now.At.IsZero() || !slices.Equal(names, []string{"lin"}) {
 		t.Errorf("%d episodes, %d facts, now %+v, households %v", len(episodes), len(facts), now, names)
 	}
@@ -200,7 +180,7 @@ func TestTypedReads(t *testing.T) {
 	assistant := &mirror{home: client.New(s.URL, token).Household("lin"), scenes: map[string]event.Scene{},
 		cfg: client.WatchConfig{NATS: s.NATS, Viewer: "mei"}}
 	defer assistant.watch(t)()
-	must(t, assistant.compare(ctx))
+	check(t, assistant.compare(ctx))
 
 	result, err := home.PublishJSON(ctx, [][]byte{[]byte(`{}`), []byte(`{`)})
 	if err != nil || len(result.Rejected) != 2 || result.Rejected[0].Field != "specversion" {
@@ -217,11 +197,11 @@ func TestTypedReads(t *testing.T) {
 
 func TestGatewayAndExample(t *testing.T) {
 	const token = "0123456789abcdef"
-	dir, address := t.TempDir(), freeAddress(t)
+	dir, address := t.TempDir(), testkit.FreeAddress(t)
 	file := filepath.Join(dir, "gateway.yaml")
-	must(t, os.WriteFile(file, fmt.Appendf(nil, "household: lin\nlisten: %s\nsources: [{kind: owntracks, person: mei, token: %s}]", address, token), 0o600))
+	check(t, os.WriteFile(file, fmt.Appendf(nil, "household: lin\nlisten: %s\nsources: [{kind: owntracks, person: mei, token: %s}]", address, token), 0o600))
 	s := wefttest.Start(t, "--gateway", file)
-	eventually(t, func() error {
+	testkit.Eventually(t, func() error {
 		resp, err := http.Post("http://mei:"+token+"@"+address+"/owntracks", "application/json",
 			strings.NewReader(`{"_type":"location","tst":1700000000,"lat":52.5,"lon":13.4}`))
 		if err == nil {

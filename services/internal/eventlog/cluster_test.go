@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
+	"net/netip"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
@@ -25,10 +26,9 @@ func cluster(t *testing.T) (map[string]*server.Server, jetstream.JetStream) {
 	var routes []*url.URL
 	var ports []int
 	for range 3 {
-		free, err := net.Listen("tcp", "127.0.0.1:0")
-		check(t, err)
-		routes, ports = append(routes, &url.URL{Scheme: "nats", Host: free.Addr().String()}), append(ports, free.Addr().(*net.TCPAddr).Port)
-		check(t, free.Close())
+		address := testkit.FreeAddress(t)
+		routes = append(routes, &url.URL{Scheme: "nats", Host: address})
+		ports = append(ports, int(netip.MustParseAddrPort(address).Port()))
 	}
 	servers, urls := map[string]*server.Server{}, []string{}
 	for n, port := range ports {
@@ -42,7 +42,8 @@ func cluster(t *testing.T) (map[string]*server.Server, jetstream.JetStream) {
 		if !s.ReadyForConnections(time.Minute) {
 			t.Fatal("NATS did not start")
 		}
-		servers[s.Name()], urls = s, append(urls, s.ClientURL())
+		servers[s.Name()] = s
+		urls = append(urls, s.ClientURL())
 	}
 	nc, err := nats.Connect(strings.Join(urls, ","), nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond))
 	check(t, err)
@@ -52,20 +53,18 @@ func cluster(t *testing.T) (map[string]*server.Server, jetstream.JetStream) {
 	return servers, js
 }
 
-// eventually repeats work through elections.
-func eventually(t *testing.T, work func(context.Context) error) {
+// throughElections repeats work, which may fail or hang while the cluster has no leader.
+func throughElections(t *testing.T, work func(context.Context) error) {
 	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+	testkit.Eventually(t, func() error {
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+		defer cancel()
 		err := work(ctx)
-		cancel()
-		if err == nil {
-			return
-		}
-		if eventlog.Permanent(err) || time.Now().After(deadline) {
+		if eventlog.Permanent(err) {
 			t.Fatal(err)
 		}
-	}
+		return err
+	})
 }
 
 func TestReplicatedLogOutlivesItsLeader(t *testing.T) {
@@ -73,7 +72,7 @@ func TestReplicatedLogOutlivesItsLeader(t *testing.T) {
 	cfg := eventlog.Config{Partitions: 1, Replicas: 3, MasterKeyFile: filepath.Join(t.TempDir(), "key"), Logger: slog.New(slog.DiscardHandler)}
 	var writer, follower *eventlog.Log
 	for _, log := range []**eventlog.Log{&writer, &follower} {
-		eventually(t, func(ctx context.Context) (err error) {
+		throughElections(t, func(ctx context.Context) (err error) {
 			*log, err = eventlog.Open(ctx, js, cfg)
 			return err
 		})
@@ -90,7 +89,7 @@ func TestReplicatedLogOutlivesItsLeader(t *testing.T) {
 		heard <- err.Error()
 	}()
 	hear := func(want string) {
-		if got := <-heard; got != want {
+		if got := testkit.Receive(t, heard); got != want {
 			t.Fatalf("heard %q, want %q", got, want)
 		}
 	}
@@ -106,7 +105,7 @@ func TestReplicatedLogOutlivesItsLeader(t *testing.T) {
 	stream, err := js.Stream(t.Context(), "WEFT_LOG_0")
 	check(t, err)
 	servers[stream.CachedInfo().Cluster.Leader].Shutdown()
-	eventually(t, func(ctx context.Context) error {
+	throughElections(t, func(ctx context.Context) error {
 		_, err := writer.Append(ctx, 0, at, []eventlog.Entry{entry("a", 2, "after")})
 		if errors.Is(err, eventlog.ErrConflict) { // An attempt that timed out was stored after all.
 			return nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/failpoint"
 )
 
 // carriedRecordBytes keeps carried records small, because a reader fetches one to find a section.
@@ -75,7 +76,11 @@ func (p *partition) intend(ctx context.Context, household string, choose func() 
 			}
 		}
 	}
-	return forget, p.writeForget(ctx, chosen.At, forget)
+	if err := p.writeForget(ctx, chosen.At, forget); err != nil {
+		return forget, err
+	}
+	failpoint.Reach(failpoint.IntentAppended)
+	return forget, nil
 }
 
 // LastForget is the ID of a household's latest forget, or zero.
@@ -121,6 +126,7 @@ func (p *partition) commitPending(ctx context.Context) error {
 	if err := p.ledger.keep(p, intent); err != nil {
 		return err
 	}
+	failpoint.Reach(failpoint.LedgerCopied)
 	if len(p.gapsOf(intent.Household)) > 0 {
 		// The damaged files may hold events that the forget was meant to take, under keys that it spares.
 		if err := errors.Join(p.discard(p.records), p.discard(p.keys.stream)); err != nil {
@@ -176,7 +182,12 @@ func (c *carrier) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.atHead(ctx, func(head Checkpoint) error { return c.p.writeForget(ctx, head, c.commit) })
+	failpoint.Reach(failpoint.SurvivorsCarried)
+	if err := c.atHead(ctx, func(head Checkpoint) error { return c.p.writeForget(ctx, head, c.commit) }); err != nil {
+		return err
+	}
+	failpoint.Reach(failpoint.CommitAppended)
+	return nil
 }
 
 func (c *carrier) add(ctx context.Context, origin *frame, s section, k *key) error {
@@ -213,6 +224,7 @@ func (c *carrier) flush(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	failpoint.Reach(failpoint.NewKeysStored)
 	var body []byte
 	for _, w := range c.waiting {
 		s := sealSection(keys[slices.Index(scopes, w.old.scope)], &w.origin, w.entries)

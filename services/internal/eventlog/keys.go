@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/weftlog/weft/services/internal/failpoint"
 )
 
 const (
@@ -266,11 +268,16 @@ func (p *partition) sweepKeys(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if len(stale) == 0 {
+			return nil
+		}
+		failpoint.Reach(failpoint.KeyCopyRewritten)
 		for _, seq := range stale {
 			if err := p.keys.stream.erase(ctx, seq); err != nil {
 				return err
 			}
 		}
+		failpoint.Reach(failpoint.OldKeysErased)
 		return nil
 	}
 }
@@ -319,6 +326,7 @@ func (p *partition) moveLiveKeys(ctx context.Context) (stale []uint64, err error
 			break
 		}
 	}
+	failpoint.Reach(failpoint.LiveKeysMoved)
 	// The other copies go first, because only a stale bundle makes a sweep come back after a crash.
 	return stale, errors.Join(r.rewriteCopyLocked(known), p.discard(r.stream))
 }

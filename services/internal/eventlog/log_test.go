@@ -12,10 +12,11 @@ import (
 	"testing"
 
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
-var check = logtest.Check
+var check = testkit.Check
 
 func head(t testing.TB, log *eventlog.Log, partition int) (at eventlog.Checkpoint) {
 	t.Helper()
@@ -112,12 +113,12 @@ func TestFollowHearsOtherWriters(t *testing.T) {
 		add(t, writers[n%2], entry("a", int32(n), "x"))
 	}
 	for want := range uint64(records + 1) {
-		if got := <-seqs; got != want+1 {
+		if got := testkit.Receive(t, seqs); got != want+1 {
 			t.Fatalf("got record %d after %d", got, want)
 		}
 	}
 	stop()
-	if err := <-done; !errors.Is(err, context.Canceled) {
+	if err := testkit.Receive(t, done); !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 func openClickHouse(t testing.TB, conn driver.Conn, cfg vector.ClickHouseConfig) vector.Store {
 	store, err := vector.OpenClickHouse(t.Context(), conn, cfg)
-	must(t, err)
+	check(t, err)
 	return store
 }
 
@@ -43,9 +43,9 @@ func TestAReaderFollowsAnotherProcess(t *testing.T) {
 	reader.finds(home, near(1, 0), "b", "a")
 
 	// The reader never gets to see this tombstone.
-	must(t, writer.store.Delete(t.Context(), home, []string{"b"}))
+	check(t, writer.store.Delete(t.Context(), home, []string{"b"}))
 	_, err := writer.store.Vacuum(t.Context(), home.Household)
-	must(t, err)
+	check(t, err)
 	writer.upsert(home, point("c", 1, 0))
 	reader.finds(home, near(1, 0), "c", "a")
 }
@@ -56,10 +56,10 @@ func TestVacuumErasesTheBytes(t *testing.T) {
 	points := randomPoints(rand.New(rand.NewPCG(5, 6)), 4, 16)
 	s.upsert(home, points[:3]...)
 	stored, err := s.store.Get(t.Context(), home, []string{"unit-0", "unit-1", "unit-2"})
-	must(t, err)
+	check(t, err)
 
 	s.upsert(home, point("unit-0", points[3].Vector...))
-	must(t, s.store.Delete(t.Context(), home, []string{"unit-1"}))
+	check(t, s.store.Delete(t.Context(), home, []string{"unit-1"}))
 	if erased, err := s.store.Vacuum(t.Context(), home.Household); !erased || err != nil {
 		t.Fatal(erased, err)
 	}
@@ -72,8 +72,8 @@ func TestVacuumErasesTheBytes(t *testing.T) {
 
 func onDisk(t *testing.T, dir string, v []float32) (found bool) {
 	needle, err := binary.Append(nil, binary.LittleEndian, v)
-	must(t, err)
-	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	check(t, err)
+	check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			var content []byte
 			content, err = os.ReadFile(path)
@@ -91,21 +91,21 @@ func BenchmarkSearch100k(b *testing.B) {
 	store := openClickHouse(b, chdbtest.Open(b), vector.ClickHouseConfig{Exclusive: true})
 	points := randomPoints(rand.New(rand.NewPCG(7, 8)), 100_000, 384)
 	for batch := range slices.Chunk(points, 10_000) {
-		must(b, store.Upsert(b.Context(), home, batch))
+		check(b, store.Upsert(b.Context(), home, batch))
 	}
 	search := func(b *testing.B) {
 		_, err := store.Search(b.Context(), home, vector.Query{Vector: points[0].Vector, Limit: 400})
-		must(b, err)
+		check(b, err)
 	}
 	b.Run("cold", func(b *testing.B) {
 		for b.Loop() {
-			must(b, store.Close())
+			check(b, store.Close())
 			search(b)
 		}
 	})
 	b.Run("after a write", func(b *testing.B) {
 		for b.Loop() {
-			must(b, store.Upsert(b.Context(), home, points[:1]))
+			check(b, store.Upsert(b.Context(), home, points[:1]))
 			search(b)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/vector"
 )
 
@@ -37,22 +38,17 @@ type subject struct {
 	store vector.Store
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testkit.Check
 
 func (s subject) upsert(space vector.Space, points ...vector.Point) {
 	s.Helper()
-	must(s, s.store.Upsert(s.Context(), space, points))
+	check(s, s.store.Upsert(s.Context(), space, points))
 }
 
 func (s subject) finds(space vector.Space, query vector.Query, want ...string) []vector.Match {
 	s.Helper()
 	matches, err := s.store.Search(s.Context(), space, query)
-	must(s, err)
+	check(s, err)
 	if !slices.EqualFunc(matches, want, func(m vector.Match, id string) bool { return m.ID == id }) {
 		s.Fatalf("found %v, want %q", matches, want)
 	}
@@ -62,7 +58,7 @@ func (s subject) finds(space vector.Space, query vector.Query, want ...string) [
 func (s subject) holds(space vector.Space, want map[string]uint64) {
 	s.Helper()
 	got, err := s.store.Versions(s.Context(), space)
-	must(s, err)
+	check(s, err)
 	if !maps.Equal(got, want) {
 		s.Fatalf("holds %d points, want %d: %.300s", len(got), len(want), fmt.Sprint(got))
 	}
@@ -105,9 +101,9 @@ func unknownSpace(s subject) {
 	if got, err := s.store.Get(ctx, home, []string{"a"}); err != nil || len(got) > 0 {
 		s.Errorf("got %v, %v", got, err)
 	}
-	must(s, errors.Join(s.store.Upsert(ctx, home, nil), s.store.Delete(ctx, home, []string{"a"})))
+	check(s, errors.Join(s.store.Upsert(ctx, home, nil), s.store.Delete(ctx, home, []string{"a"})))
 	s.hasModels()
-	must(s, errors.Join(s.store.DropModel(ctx, home.Model), s.store.DropHousehold(ctx, home.Household)))
+	check(s, errors.Join(s.store.DropModel(ctx, home.Model), s.store.DropHousehold(ctx, home.Household)))
 }
 
 func ranksAndFilters(s subject) {
@@ -141,18 +137,18 @@ func spacesApart(s subject) {
 	s.upsert(nextModel, point("a", 1, 0, 0))
 	s.hasModels(home.Model, nextModel.Model)
 
-	must(s, s.store.Delete(ctx, home, []string{"a", "c"}))
+	check(s, s.store.Delete(ctx, home, []string{"a", "c"}))
 	s.finds(home, near(1, 0), "b")
 	s.finds(neighbour, near(1, 0), "c", "a")
 	s.finds(nextModel, near(1, 0, 0), "a")
 
-	must(s, s.store.DropHousehold(ctx, home.Household))
+	check(s, s.store.DropHousehold(ctx, home.Household))
 	s.finds(home, near(1, 0))
 	s.finds(nextModel, near(1, 0, 0))
 	s.finds(neighbour, near(1, 0), "c", "a")
 
 	s.upsert(nextModel, point("d", 1, 0, 0))
-	must(s, s.store.DropModel(ctx, home.Model))
+	check(s, s.store.DropModel(ctx, home.Model))
 	s.hasModels(nextModel.Model)
 	s.finds(neighbour, near(1, 0))
 	s.upsert(home, point("e", 1, 2, 3, 4))
@@ -202,10 +198,10 @@ func randomWrites(s subject) {
 			}
 		}
 		s.upsert(home, written...)
-		must(s, s.store.Delete(s.Context(), home, deleted))
+		check(s, s.store.Delete(s.Context(), home, deleted))
 		if round == rounds/2 {
 			_, err := s.store.Vacuum(s.Context(), home.Household)
-			must(s, err)
+			check(s, err)
 		}
 
 		s.holds(home, versions)

@@ -28,13 +28,13 @@ func TestQdrant(t *testing.T) {
 	contract(t, func(t *testing.T) vector.Store {
 		cfg.Prefix = "weft-test-" + rand.Text() + "-"
 		store, err := vector.OpenQdrant(t.Context(), cfg)
-		must(t, err)
+		check(t, err)
 		t.Cleanup(func() {
 			models, err := store.Models(context.Background())
 			for _, model := range models {
 				err = errors.Join(err, store.DropModel(context.Background(), model))
 			}
-			must(t, errors.Join(err, store.Close()))
+			check(t, errors.Join(err, store.Close()))
 		})
 		return store
 	})

@@ -9,14 +9,11 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testkit.Check
 
 func admit(token string) (Grant, bool) {
 	return Grant{Name: "test", Publish: []string{"weft.ingest.>"}, Subscribe: []string{"_INBOX.>"}}, token == "secret"
@@ -80,7 +77,7 @@ func TestRestartAfterAFailedWriteKeepsDataAndAddress(t *testing.T) {
 	conns.JS.Conn().SetReconnectHandler(func(*nats.Conn) { back <- struct{}{} })
 
 	b.current().Errorf("JetStream out of File resources, will be DISABLED")
-	<-back
+	testkit.Receive(t, back)
 	if ack, err := conns.JS.Publish(t.Context(), "log", nil); err != nil || ack.Sequence != 2 || b.URL() != url {
 		t.Errorf("%+v, %v, at %s", ack, err, b.URL())
 	}

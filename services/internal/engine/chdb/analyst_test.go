@@ -33,14 +33,14 @@ type analyst struct {
 func newAnalyst(t *testing.T) analyst {
 	dsn := chdbtest.DSN(t)
 	a := analyst{chdbtest.Server(t).URL(), path.Base(dsn), chdbtest.Connect(t, dsn)}
-	must(t, errors.Join(a.service.Exec(t.Context(), numbersTable), insertNumbers(t.Context(), a.service, 3)))
+	check(t, errors.Join(a.service.Exec(t.Context(), numbersTable), insertNumbers(t.Context(), a.service, 3)))
 	return a
 }
 
 func (a analyst) post(t *testing.T, options, sql string) (reply, string) {
 	t.Helper()
 	req, err := http.NewRequest(http.MethodPost, a.url+"/?database="+a.database+"&"+options, strings.NewReader(sql))
-	must(t, err)
+	check(t, err)
 	req.SetBasicAuth(chdbtest.User, chdbtest.Password)
 	return send(t, req)
 }
@@ -53,9 +53,9 @@ type reply struct {
 func send(t *testing.T, req *http.Request) (reply, string) {
 	t.Helper()
 	res, err := http.DefaultClient.Do(req)
-	must(t, err)
+	check(t, err)
 	body, err := io.ReadAll(res.Body)
-	must(t, errors.Join(err, res.Body.Close()))
+	check(t, errors.Join(err, res.Body.Close()))
 	return reply{res.StatusCode, res.Header.Get("X-ClickHouse-Exception-Code")}, string(body)
 }
 
@@ -92,7 +92,7 @@ func TestAnalystsRead(t *testing.T) {
 func TestAnalystsCannotWriteReadFilesOrConnect(t *testing.T) {
 	a, dir := newAnalyst(t), t.TempDir()
 	secret, output := filepath.Join(dir, "secret.csv"), filepath.Join(dir, "output")
-	must(t, os.WriteFile(secret, []byte("canary\n"), 0o600))
+	check(t, os.WriteFile(secret, []byte("canary\n"), 0o600))
 	listener := httptest.NewUnstartedServer(http.NotFoundHandler())
 	listener.Config.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
 		t.Error("the engine opened a connection")
@@ -210,7 +210,7 @@ func TestAuthentication(t *testing.T) {
 			{"", ""}:                            "Code: 516.",
 		} {
 			req, err := http.NewRequest(http.MethodGet, base, nil)
-			must(t, err)
+			check(t, err)
 			present(req, login[0], login[1])
 			if _, got := send(t, req); !strings.HasPrefix(got, want) {
 				t.Errorf("%s %q: got %q", name, login, got)
@@ -228,7 +228,7 @@ func TestGoClientAsAnalyst(t *testing.T) {
 		conn := chdbtest.Connect(t, fmt.Sprintf("http://%s:%s@%s/%s?compress=%s", chdbtest.User, chdbtest.Password, host, a.database, compression))
 
 		var rows []struct{ N uint64 }
-		must(t, conn.Select(ctx, &rows, "SELECT number AS N FROM numbers(200000)"))
+		check(t, conn.Select(ctx, &rows, "SELECT number AS N FROM numbers(200000)"))
 		if len(rows) != 200_000 || rows[199_999].N != 199_999 {
 			t.Errorf("%s: %d rows", compression, len(rows))
 		}

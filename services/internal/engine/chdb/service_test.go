@@ -18,19 +18,15 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/weftlog/weft/services/internal/engine/chdb"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testkit.Check
 
 func count(t testing.TB, conn driver.Conn, from string, args ...any) (n uint64) {
 	t.Helper()
-	must(t, conn.QueryRow(t.Context(), "SELECT count() FROM "+from, args...).Scan(&n))
+	check(t, conn.QueryRow(t.Context(), "SELECT count() FROM "+from, args...).Scan(&n))
 	return n
 }
 
@@ -58,7 +54,7 @@ func TestValuesSurviveTheRoundTrip(t *testing.T) {
 		Map    map[string]uint64 `ch:"map"`
 	}
 	conn, ctx := chdbtest.Open(t), t.Context()
-	must(t, conn.Exec(ctx, `CREATE TABLE t (text String, kind LowCardinality(String), at DateTime64(9, 'UTC'),
+	check(t, conn.Exec(ctx, `CREATE TABLE t (text String, kind LowCardinality(String), at DateTime64(9, 'UTC'),
 		number Nullable(Float64), tags Array(LowCardinality(String)), map Map(String, UInt64)) ENGINE = ReplacingMergeTree ORDER BY at`))
 
 	want := []row{
@@ -66,11 +62,11 @@ func TestValuesSurviveTheRoundTrip(t *testing.T) {
 		{"", "b", time.Unix(2, 1).UTC(), nil, []string{}, map[string]uint64{}},
 	}
 	batch, err := conn.PrepareBatch(ctx, "INSERT INTO t")
-	must(t, err)
-	must(t, errors.Join(batch.AppendStruct(&want[0]), batch.AppendStruct(&want[1]), batch.Send()))
+	check(t, err)
+	check(t, errors.Join(batch.AppendStruct(&want[0]), batch.AppendStruct(&want[1]), batch.Send()))
 
 	var got []row
-	must(t, conn.Select(ctx, &got, "SELECT * FROM t FINAL ORDER BY at SETTINGS max_block_size = 1"))
+	check(t, conn.Select(ctx, &got, "SELECT * FROM t FINAL ORDER BY at SETTINGS max_block_size = 1"))
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -91,13 +87,13 @@ func TestValuesSurviveTheRoundTrip(t *testing.T) {
 func TestABatchIsOnePartOrNothing(t *testing.T) {
 	conn, ctx := chdbtest.Open(t), t.Context()
 	const rows = 1_200_000 // more than the engine's default block
-	must(t, conn.Exec(ctx, fmt.Sprintf("CREATE TABLE t (n Int64, CONSTRAINT small CHECK n < %d) ENGINE = MergeTree ORDER BY n", rows)))
+	check(t, conn.Exec(ctx, fmt.Sprintf("CREATE TABLE t (n Int64, CONSTRAINT small CHECK n < %d) ENGINE = MergeTree ORDER BY n", rows)))
 
 	err := insertNumbers(ctx, conn, rows+1)
 	if e, ok := errors.AsType[*clickhouse.Exception](err); !ok || !strings.Contains(e.Message, "small") || count(t, conn, "t") != 0 {
 		t.Fatalf("a batch with a bad last row gave %v and left %d rows", err, count(t, conn, "t"))
 	}
-	must(t, insertNumbers(ctx, conn, rows))
+	check(t, insertNumbers(ctx, conn, rows))
 	if parts := count(t, conn, "system.parts WHERE database = currentDatabase()"); parts != 1 || count(t, conn, "t") != rows {
 		t.Errorf("%d parts hold %d rows", parts, count(t, conn, "t"))
 	}
@@ -105,7 +101,7 @@ func TestABatchIsOnePartOrNothing(t *testing.T) {
 
 func TestParallelWritersAndMutations(t *testing.T) {
 	conn, ctx := chdbtest.Open(t), t.Context()
-	must(t, conn.Exec(ctx, numbersTable))
+	check(t, conn.Exec(ctx, numbersTable))
 	var writers sync.WaitGroup
 	for range 6 {
 		writers.Go(func() {
@@ -119,7 +115,7 @@ func TestParallelWritersAndMutations(t *testing.T) {
 	writers.Wait()
 
 	wait := clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"mutations_sync": 2}))
-	must(t, conn.Exec(wait, "ALTER TABLE t DELETE WHERE n IN {gone:Array(Int64)}", clickhouse.Named("gone", []int64{-1, 0})))
+	check(t, conn.Exec(wait, "ALTER TABLE t DELETE WHERE n IN {gone:Array(Int64)}", clickhouse.Named("gone", []int64{-1, 0})))
 	if n := count(t, conn, "t"); n != 6*5*9 {
 		t.Errorf("%d rows", n)
 	}
@@ -137,15 +133,9 @@ func TestAnAbandonedQueryIsKilled(t *testing.T) {
 	}()
 
 	const running = "system.processes WHERE startsWith(query, 'SELECT sum')"
-	for count(t, conn, running) == 0 {
-		time.Sleep(10 * time.Millisecond)
-	}
+	testkit.Until(t, "the query runs", func() bool { return count(t, conn, running) > 0 })
 	cancel()
-	for deadline := time.Now().Add(time.Minute); count(t, conn, running) > 0; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the query is still running")
-		}
-	}
+	testkit.Until(t, "the query is killed", func() bool { return count(t, conn, running) == 0 })
 }
 
 func TestRestartAndRefusedStarts(t *testing.T) {
@@ -158,25 +148,25 @@ func TestRestartAndRefusedStarts(t *testing.T) {
 	}
 
 	server, err := chdb.Start(ctx, chdb.Config{Dir: dir})
-	must(t, err)
+	check(t, err)
 	conn := chdbtest.Connect(t, server.DSN())
-	must(t, errors.Join(conn.Exec(ctx, numbersTable), insertNumbers(ctx, conn, 3)))
+	check(t, errors.Join(conn.Exec(ctx, numbersTable), insertNumbers(ctx, conn, 3)))
 	refused(chdb.Config{Dir: t.TempDir()}, "only one")
-	must(t, errors.Join(server.Close(), server.Close()))
+	check(t, errors.Join(server.Close(), server.Close()))
 
 	other := flock.New(filepath.Join(dir, "lock"))
-	must(t, other.Lock())
+	check(t, other.Lock())
 	refused(chdb.Config{Dir: dir}, "another process")
-	must(t, other.Close())
+	check(t, other.Close())
 
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	check(t, err)
 	refused(chdb.Config{Dir: dir, Addr: taken.Addr().String()}, "address already in use")
-	must(t, taken.Close())
+	check(t, taken.Close())
 
 	server, err = chdb.Start(ctx, chdb.Config{Dir: dir})
-	must(t, err)
-	defer func() { must(t, server.Close()) }()
+	check(t, err)
+	defer func() { check(t, server.Close()) }()
 	if n := count(t, chdbtest.Connect(t, server.DSN()), "t"); n != 3 {
 		t.Errorf("%d rows after a restart", n)
 	}
@@ -184,11 +174,11 @@ func TestRestartAndRefusedStarts(t *testing.T) {
 
 func BenchmarkFront(b *testing.B) {
 	conn := chdbtest.Open(b)
-	must(b, conn.Exec(b.Context(), numbersTable))
+	check(b, conn.Exec(b.Context(), numbersTable))
 	for _, rows := range []int{1, 50_000} {
 		b.Run(fmt.Sprint("insert/", rows), func(b *testing.B) {
 			for b.Loop() {
-				must(b, insertNumbers(b.Context(), conn, rows))
+				check(b, insertNumbers(b.Context(), conn, rows))
 			}
 		})
 	}

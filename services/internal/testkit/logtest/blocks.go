@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
 // Block is the path of a stream's block file, in the folder of an embedded broker.
@@ -23,7 +25,7 @@ type Stored struct {
 func Messages(t testing.TB, path string) []Stored {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	Check(t, err)
+	testkit.Check(t, err)
 	var all []Stored
 	for at := 0; at < len(data); {
 		size := int(binary.LittleEndian.Uint32(data[at:]) &^ (1 << 31))
@@ -40,8 +42,8 @@ func Messages(t testing.TB, path string) []Stored {
 func Alter(t testing.TB, path string, change func([]byte) []byte) {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	Check(t, err)
-	Check(t, os.WriteFile(path, change(data), 0o600))
+	testkit.Check(t, err)
+	testkit.Check(t, os.WriteFile(path, change(data), 0o600))
 }
 
 // Spoil damages some messages of a block file beyond correction, near their ends.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftlog/weft/services/internal/engine/broker"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
 // Token is the owner's.
@@ -64,7 +65,7 @@ func Empty(t testing.TB) *Rig {
 	t.Cleanup(func() { r.Broker.Close() })
 	var err error
 	r.Conns, err = r.Broker.Connect()
-	Check(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() { r.Conns.Close() })
 	return r
 }
@@ -74,12 +75,12 @@ func (r *Rig) startBroker() {
 	r.Broker, err = broker.Start(broker.Config{
 		Dir: r.brokerDir(), Acknowledged: r.Config.Acknowledged(), Listen: "127.0.0.1:0", Authenticate: admit, Logger: r.Config.Logger,
 	})
-	Check(r.t, err)
+	testkit.Check(r.t, err)
 }
 
 // Restart stops everything, lets the test work on the files, and starts the broker again.
 func (r *Rig) Restart(meanwhile func()) {
-	Check(r.t, r.Log.Close())
+	testkit.Check(r.t, r.Log.Close())
 	r.Conns.Close()
 	r.Broker.Close()
 	meanwhile()
@@ -87,15 +88,15 @@ func (r *Rig) Restart(meanwhile func()) {
 	r.Config.Damage = r.Broker.Damage()
 	var err error
 	r.Conns, err = r.Broker.Connect()
-	Check(r.t, err)
+	testkit.Check(r.t, err)
 }
 
 // Open opens the log afresh, as another process would.
 func (r *Rig) Open() *eventlog.Log {
 	r.t.Helper()
 	log, err := eventlog.Open(r.t.Context(), r.Conns.JS, r.Config)
-	Check(r.t, err)
-	r.t.Cleanup(func() { Check(r.t, log.Close()) })
+	testkit.Check(r.t, err)
+	r.t.Cleanup(func() { testkit.Check(r.t, log.Close()) })
 	return log
 }
 
@@ -103,7 +104,7 @@ func (r *Rig) Open() *eventlog.Log {
 func Entries(t testing.TB, log *eventlog.Log, household string) []eventlog.Entry {
 	t.Helper()
 	var entries []eventlog.Entry
-	Check(t, log.ReadHousehold(t.Context(), household, eventlog.Checkpoint{}, func(rec *eventlog.Record) error {
+	testkit.Check(t, log.ReadHousehold(t.Context(), household, eventlog.Checkpoint{}, func(rec *eventlog.Record) error {
 		entries = append(entries, rec.Entries...)
 		return nil
 	}))
@@ -130,7 +131,7 @@ func Note(id string, hours int, text string) []byte {
 func FilesHolding(t testing.TB, dir string, needle []byte) []string {
 	t.Helper()
 	var found []string
-	Check(t, filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+	testkit.Check(t, filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && d.Type().IsRegular() {
 			var data []byte
 			if data, err = os.ReadFile(path); bytes.Contains(data, needle) {
@@ -145,10 +146,5 @@ func FilesHolding(t testing.TB, dir string, needle []byte) []string {
 	return found
 }
 
-// Check fails the test on an error.
-func Check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+// Check is testkit.Check.
+var Check = testkit.Check

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/internal/vector"
 )
@@ -21,22 +22,16 @@ import (
 // StartQdrant runs the engine until the test ends, with TLS and an API key. It also returns the
 // file of the certificate, for another process to trust.
 func StartQdrant(t *testing.T) (cfg vector.QdrantConfig, certificate string) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	python, dir := peer.Python(t, "qdrant_edge", "qdrant_client", "grpc"), t.TempDir()
 
 	// httptest has a certificate for 127.0.0.1.
 	lender := httptest.NewTLSServer(nil)
 	lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
-	must(err)
+	testkit.Check(t, err)
 	pemFile := func(kind string, der []byte) string {
 		path := filepath.Join(dir, kind+".pem")
-		must(os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600))
+		testkit.Check(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600))
 		return path
 	}
 	cfg = vector.QdrantConfig{APIKey: rand.Text(), TLS: &tls.Config{RootCAs: x509.NewCertPool()}}
@@ -48,12 +43,12 @@ func StartQdrant(t *testing.T) (cfg vector.QdrantConfig, certificate string) {
 	front.Stderr = t.Output()
 	input, inputErr := front.StdinPipe()
 	output, outputErr := front.StdoutPipe()
-	must(errors.Join(inputErr, outputErr, front.Start()))
-	t.Cleanup(func() { must(errors.Join(input.Close(), front.Wait())) })
+	testkit.Check(t, errors.Join(inputErr, outputErr, front.Start()))
+	t.Cleanup(func() { testkit.Check(t, errors.Join(input.Close(), front.Wait())) })
 
 	var port int
 	_, err = fmt.Fscan(output, &port)
-	must(err)
+	testkit.Check(t, err)
 	cfg.URL = fmt.Sprint("https://127.0.0.1:", port)
 	return cfg, certificate
 }

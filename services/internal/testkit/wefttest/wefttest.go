@@ -20,12 +20,17 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/simulator"
 )
 
-// startWithin allows for the engines' first download.
-const startWithin = 10 * time.Minute
+const (
+	// startWithin allows for the engines' first download.
+	startWithin = 10 * time.Minute
+	// finishWithin bounds a command or a request. It allows for deriving a large household.
+	finishWithin = 5 * time.Minute
+)
 
 var building sync.Once
 
@@ -90,6 +95,11 @@ func StartIn(t testing.TB, dir string, args ...string) *Server {
 // Restart starts the server again, after Stop or Kill.
 func (s *Server) Restart() {
 	s.t.Helper()
+	s.start(Binary(s.t))
+}
+
+func (s *Server) start(binary string, env ...string) {
+	s.t.Helper()
 	ready := filepath.Join(s.Dir, "connection.json")
 	if err := os.Remove(ready); err != nil && !errors.Is(err, os.ErrNotExist) {
 		s.t.Fatal(err)
@@ -99,7 +109,8 @@ func (s *Server) Restart() {
 		s.t.Fatal(err)
 	}
 	defer func() { _ = log.Close() }()
-	process := exec.Command(Binary(s.t), append([]string{"up", "--data", s.Dir, "--random-ports"}, s.args...)...)
+	process := exec.Command(binary, append([]string{"up", "--data", s.Dir, "--random-ports"}, s.args...)...)
+	process.Env = append(os.Environ(), env...)
 	process.Stdout, process.Stderr = log, log
 	if err := process.Start(); err != nil {
 		s.t.Fatal(err)
@@ -138,9 +149,15 @@ func (s *Server) Stop() {
 func (s *Server) Kill() { s.signal(syscall.SIGKILL) }
 
 func (s *Server) signal(signal syscall.Signal) {
-	if s.process != nil {
-		_ = s.process.Process.Signal(signal) // It may have ended already.
-		<-s.exited
+	s.t.Helper()
+	if s.process == nil {
+		return
+	}
+	_ = s.process.Process.Signal(signal) // It may have ended already.
+	select {
+	case <-s.exited:
+	case <-time.After(finishWithin):
+		s.t.Fatalf("weft up did not end on signal %q", signal)
 	}
 }
 
@@ -157,10 +174,16 @@ func (s *Server) Command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
+func (s *Server) deadline() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(s.t.Context(), finishWithin)
+}
+
 // Try runs a command and returns its standard output. Its error includes its standard error.
 func (s *Server) Try(args ...string) (string, error) {
 	var stderr bytes.Buffer
-	cmd := s.Command(s.t.Context(), args...)
+	ctx, cancel := s.deadline()
+	defer cancel()
+	cmd := s.Command(ctx, args...)
 	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
@@ -188,10 +211,10 @@ func (s *Server) Query(sql string) string {
 // Publish sends events that must all be accepted, and returns their position.
 func (s *Server) Publish(household string, events ...event.Event) event.Position {
 	s.t.Helper()
-	result, err := s.Household(household).Publish(s.t.Context(), events...)
-	if err = errors.Join(err, result.Err()); err != nil {
-		s.t.Fatal(err)
-	}
+	ctx, cancel := s.deadline()
+	defer cancel()
+	result, err := s.Household(household).Publish(ctx, events...)
+	testkit.Check(s.t, errors.Join(err, result.Err()))
 	return result.Position
 }
 
@@ -200,12 +223,10 @@ func (s *Server) Digest(household string) string {
 	s.t.Helper()
 	var reply client.Digest
 	h := s.Household(household)
-	if err := h.Do(s.t.Context(), "POST", "sync", nil, nil, nil); err != nil {
-		s.t.Fatal(err)
-	}
-	if err := h.Do(s.t.Context(), "GET", "digest", nil, nil, &reply); err != nil {
-		s.t.Fatal(err)
-	}
+	ctx, cancel := s.deadline()
+	defer cancel()
+	testkit.Check(s.t, h.Do(ctx, "POST", "sync", nil, nil, nil))
+	testkit.Check(s.t, h.Do(ctx, "GET", "digest", nil, nil, &reply))
 	return reply.Digest
 }
 

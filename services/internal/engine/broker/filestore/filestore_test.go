@@ -15,12 +15,13 @@ import (
 
 	"github.com/weftlog/weft/services/internal/engine/broker"
 	"github.com/weftlog/weft/services/internal/engine/broker/filestore"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 const duplicateWindow = 100 * time.Millisecond
 
-var check = logtest.Check
+var check = testkit.Check
 
 // withStream runs a real server on a folder, so that the tests notice if its format changes.
 func withStream(t *testing.T, dir string, work func(jetstream.JetStream, jetstream.Stream)) {
@@ -142,7 +143,7 @@ func TestDamageToOneOfSeveralBlocks(t *testing.T) {
 func TestDamageThatARunningServerComesUpon(t *testing.T) {
 	const size = 3 << 20
 	dir := fill(t, 6, size)
-	time.Sleep(duplicateWindow) // A server that starts reads the messages within it.
+	time.Sleep(duplicateWindow) // The messages must age: a starting server reads those within the window.
 	withStream(t, dir, func(_ jetstream.JetStream, stream jetstream.Stream) {
 		// The server has yet to read these blocks. The lengths of their first records go wrong.
 		logtest.Alter(t, logtest.Block(dir, "S", 1), func(data []byte) []byte { data[3] ^= 1; return data })
