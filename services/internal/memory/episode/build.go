@@ -36,18 +36,22 @@ func Build(g Group, scenes []*model.Scene, s *settings.Household) []*model.Episo
 	var atDoor []string
 	var spans, refs int
 	for _, sc := range scenes {
-		spans, refs = spans+len(sc.Spans), refs+len(sc.Refs)
+		spans += len(sc.Spans)
+		refs += len(sc.Refs)
 	}
 	ep.Spans, ep.Refs = slices.Grow(ep.Spans, spans), slices.Grow(ep.Refs, refs)
 	for i, sc := range scenes {
-		ep.End, ep.Closes = later(ep.End, sc.End), later(ep.Closes, sc.Closes)
-		ep.Sources, ep.Scenes[i] = insert(ep.Sources, sc.Sources...), sc.ID
+		ep.End = later(ep.End, sc.End)
+		ep.Closes = later(ep.Closes, sc.Closes)
+		ep.Sources = insert(ep.Sources, sc.Sources...)
+		ep.Scenes[i] = sc.ID
 		if isCrossing(sc.Kind) {
 			atDoor = insert(atDoor, sc.People...)
 		} else {
 			ep.People = insert(ep.People, sc.People...)
 		}
-		ep.Spans, ep.Refs = append(ep.Spans, sc.Spans...), append(ep.Refs, sc.Refs...)
+		ep.Spans = append(ep.Spans, sc.Spans...)
+		ep.Refs = append(ep.Refs, sc.Refs...)
 	}
 	// Going out of the door at the same time does not put two people on one outing.
 	if g.Kind != Outing || len(ep.People) == 0 {
@@ -59,8 +63,10 @@ func Build(g Group, scenes []*model.Scene, s *settings.Household) []*model.Episo
 	}
 
 	ep.Place, ep.Origin = g.places(scenes)
-	ep.Title, ep.Summary = g.title(ep, scenes), g.summary(ep, scenes, s.Strategy.Episodes.SummaryItems)
-	if ep.Keywords = g.keywords; g.Kind == Moments {
+	ep.Title = g.title(ep, scenes)
+	ep.Summary = g.summary(ep, scenes, s.Strategy.Episodes.SummaryItems)
+	ep.Keywords = g.keywords
+	if g.Kind == Moments {
 		ep.Keywords = momentKeywords(scenes, s.Strategy.Episodes.Keywords)
 	}
 	return []*model.Episode{ep}
@@ -87,11 +93,11 @@ func later(a, b time.Time) time.Time {
 	return a
 }
 
-// insert adds items to a sorted set.
-func insert(set []string, items ...string) []string {
-	for _, item := range items {
-		if at, found := slices.BinarySearch(set, item); !found && item != "" {
-			set = slices.Insert(set, at, item)
+// insert adds the values that are not empty to a sorted set.
+func insert(set []string, values ...string) []string {
+	for _, value := range values {
+		if at, found := slices.BinarySearch(set, value); !found && value != "" {
+			set = slices.Insert(set, at, value)
 		}
 	}
 	return set
@@ -144,7 +150,8 @@ func (g *Group) summary(ep *model.Episode, scenes []*model.Scene, limit int) str
 	return b.String()
 }
 
-// quote returns a scene's summary. Its marks stand for the scene's places, not the episode's.
+// quote returns a scene's summary for use in the episode's. The summary's placeholders (model.PlaceMark
+// and model.OriginMark) stand for the scene's places, so each becomes a name or one of the episode's.
 func (g *Group) quote(ep *model.Episode, sc *model.Scene) string {
 	name := func(p event.Place) string {
 		switch {
@@ -175,7 +182,7 @@ func (g *Group) quote(ep *model.Episode, sc *model.Scene) string {
 	}
 }
 
-// maxCompared is how many of an episode's weightiest scenes are checked for repeats.
+// maxCompared is how many of an episode's most salient scenes are checked for repeats.
 const maxCompared = 64
 
 // repeats reports whether one scene adds little to another: the same activity, or a companion's stay.
@@ -191,7 +198,8 @@ func highlights(scenes []*model.Scene, limit int) []*model.Scene {
 	}
 	weights, order := make([]float64, len(scenes)), make([]int, len(scenes))
 	for i, sc := range scenes {
-		weights[i], order[i] = salience(sc), i
+		weights[i] = salience(sc)
+		order[i] = i
 	}
 	byWeight := func(a, b int) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), a-b) }
 	slices.SortFunc(order, byWeight)

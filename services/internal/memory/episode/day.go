@@ -13,14 +13,15 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
-// A day's summary tells at most maxDayOutings outings, and maxDayItems of anything else.
+// A day's summary tells at most maxDayOutings outings, and maxDayEntries of anything else.
 const (
 	maxDayOutings = 6
-	maxDayItems   = 4
+	maxDayEntries = 4
 )
 
-// summariseDay tells the day: last night, the outings, life at home, what was planned and
-// talked about, and bedtime. It names only places that a scene named, since it has no marks.
+// summariseDay tells the day: last night, the outings, time at home, what was planned and
+// talked about, and bedtime. It names only places that a scene named: unlike an episode, a day has
+// no place of its own for a placeholder to stand for.
 func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	date := time.Unix(int64(day)*daySeconds, 0).UTC()
 	d := &event.Day{Date: date.Format(time.DateOnly), People: []string{}}
@@ -43,7 +44,8 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 		if r.kind != Outing {
 			continue
 		}
-		if outings++; outings <= maxDayOutings {
+		outings++
+		if outings <= maxDayOutings {
 			told = append(told, p.tellOuting(r))
 		}
 	}
@@ -75,7 +77,7 @@ func who(fallback string, scenes ...*Outline) string {
 	return names(fallback, people)
 }
 
-// names lists handles as names, in place.
+// names lists handles as names, or gives fallback. It overwrites people.
 func names(fallback string, people []string) string {
 	for i, handle := range people {
 		people[i] = capital(handle)
@@ -124,7 +126,7 @@ func (p *planner) tellCarried(dayEnd int64) string {
 			told.add(who("someone", o)+" began the day "+where, 0)
 		}
 	}
-	return strings.Join(told.top(maxDayItems), "; ")
+	return strings.Join(told.top(maxDayEntries), "; ")
 }
 
 func tellBedtime(runs []*run) string {
@@ -139,7 +141,8 @@ func tellBedtime(runs []*run) string {
 		}
 		var slept, until int64
 		for _, o := range sleeps {
-			slept, until = slept+max(0, o.End-max(o.Start, until)), max(until, o.End)
+			slept += max(0, o.End-max(o.Start, until))
+			until = max(until, o.End)
 		}
 		s := who("someone", sleeps...) + " went to bed at " + sleeps[0].clock(sleeps[0].Start)
 		if slept > 0 {
@@ -179,9 +182,9 @@ func (p *planner) tellOuting(r *run) string {
 		s += " for " + model.SayDuration(time.Duration(r.end-r.start).Round(timeStep))
 	}
 	if len(places) > 0 {
-		s += ", at " + prose(places.top(maxDayItems))
+		s += ", at " + prose(places.top(maxDayEntries))
 	}
-	how := prose(ways.top(maxDayItems))
+	how := prose(ways.top(maxDayEntries))
 	if distanceM > 0 {
 		how = strings.TrimSpace(kilometres(distanceM) + " " + how)
 	}
@@ -211,7 +214,7 @@ func tellHome(runs []*run) string {
 	}
 	s := "At home in the " + prose(parts.top(len(parts)))
 	if len(activities) > 0 {
-		s += ": " + prose(activities.top(maxDayItems))
+		s += ": " + prose(activities.top(maxDayEntries))
 	}
 	return s
 }
@@ -219,7 +222,7 @@ func tellHome(runs []*run) string {
 func (p *planner) tellExercise() string {
 	var told []string
 	for i := range p.own {
-		if o := &p.own[i]; o.kind == "workout" && len(told) < maxDayItems {
+		if o := &p.own[i]; o.kind == "workout" && len(told) < maxDayEntries {
 			what := strings.TrimPrefix(who("", o)+"'s ", "'s ") + text.Clip(cmp.Or(o.activity, o.kind), maxNameRunes)
 			told = append(told, fmt.Sprintf("%s at %s (%s)", what, o.clock(o.Start), model.SayDuration(max(o.length(), timeStep))))
 		}
@@ -241,7 +244,7 @@ func (p *planner) tellGists(kind, lead string) string {
 	if len(gists) == 0 {
 		return ""
 	}
-	told := gists.top(maxDayItems)
+	told := gists.top(maxDayEntries)
 	if more := len(gists) - len(told); more > 0 {
 		told = append(told, strconv.Itoa(more)+" more")
 	}

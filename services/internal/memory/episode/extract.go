@@ -29,7 +29,7 @@ func bodies(events []*model.Evidence) []string {
 	return texts
 }
 
-// quotation is a sentence of the text with some index.
+// quotation is a sentence, and the index of the text that it is from.
 type quotation struct {
 	sentence string
 	text     int
@@ -42,12 +42,14 @@ func extract(texts, keywords []string, n int) []quotation {
 	var folded []string
 	for i, s := range texts {
 		for _, sentence := range text.Sentences(s) {
-			all, folded = append(all, quotation{sentence, i}), append(folded, strings.ToLower(sentence))
+			all = append(all, quotation{sentence, i})
+			folded = append(folded, strings.ToLower(sentence))
 		}
 	}
 	weights, wanted := make([]float64, len(keywords)), make([]string, len(keywords))
 	for k, keyword := range keywords {
-		weights[k], wanted[k] = 1/math.Sqrt(float64(k+1)), strings.ToLower(keyword)
+		weights[k] = 1 / math.Sqrt(float64(k+1))
+		wanted[k] = strings.ToLower(keyword)
 	}
 
 	var picked []int
@@ -60,7 +62,8 @@ func extract(texts, keywords []string, n int) []quotation {
 					score += weights[k]
 				}
 			}
-			if score /= (1 + float64(all[i].text) + float64(i)/10) * (1 + float64(len(sentence))/80); score > bestScore {
+			score /= (1 + float64(all[i].text) + float64(i)/10) * (1 + float64(len(sentence))/80)
+			if score > bestScore {
 				best, bestScore = i, score
 			}
 		}

@@ -38,12 +38,12 @@ func sentence(s string) string {
 	return s + "."
 }
 
-// prose lists items as "a, b and c".
-func prose(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
+// prose lists phrases as "a, b and c".
+func prose(phrases []string) string {
+	if len(phrases) < 2 {
+		return strings.Join(phrases, "")
 	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+	return strings.Join(phrases[:len(phrases)-1], ", ") + " and " + phrases[len(phrases)-1]
 }
 
 func count(n int, noun string) string {

@@ -48,15 +48,16 @@ func (r *run) add(o *Outline) {
 	if len(r.scenes) == 0 {
 		r.start, r.end = o.Start, o.End
 	}
-	r.scenes, r.start, r.end = append(r.scenes, o), min(r.start, o.Start), max(r.end, o.End)
+	r.scenes = append(r.scenes, o)
+	r.start, r.end = min(r.start, o.Start), max(r.end, o.End)
 }
 
-// maxStir is the longest that someone can be up and about within a night.
-const maxStir = int64(45 * time.Minute)
+// maxWaking is the longest that someone can be up and about within a night.
+const maxWaking = int64(45 * time.Minute)
 
-// isStir reports whether a run is a few brief activities at home.
-func (r *run) isStir() bool {
-	return r.kind == Home && len(r.scenes) > 0 && r.end-r.start <= maxStir &&
+// isBriefWaking reports whether a run is a few brief activities at home, as when someone gets up at night.
+func (r *run) isBriefWaking() bool {
+	return r.kind == Home && len(r.scenes) > 0 && r.end-r.start <= maxWaking &&
 		!slices.ContainsFunc(r.scenes, func(o *Outline) bool { return o.kind != "activity" })
 }
 
@@ -67,7 +68,9 @@ func (r *run) absorb(other *run) {
 			r.add(o)
 		}
 	}
-	r.people, r.over, other.scenes = append(r.people, other.people...), r.over && other.over, nil
+	r.people = append(r.people, other.people...)
+	r.over = r.over && other.over
+	other.scenes = nil
 }
 
 // Plan groups the scenes that start on a day (own), and summarises the day. Earlier scenes that
@@ -114,7 +117,7 @@ func (p *planner) plan() []*run {
 		}
 	}
 	for _, r := range p.runs {
-		if r.isStir() && r.scenes[0].hour(r.end) < smallHoursEnd && r.scenes[0].hour(r.start) < smallHoursEnd {
+		if r.isBriefWaking() && r.scenes[0].hour(r.end) < smallHoursEnd && r.scenes[0].hour(r.start) < smallHoursEnd {
 			r.kind = Night // Nothing saw the sleep around it.
 		}
 	}
@@ -148,7 +151,8 @@ func compareOutlines(a, b *Outline) int {
 	return cmp.Compare(a.ID, b.ID)
 }
 
-// kindInContext is kindFor, except that a scene with no place takes that of a stay since yesterday.
+// kindInContext is kindFor, except that a scene with no place is taken to be wherever its person
+// has been staying since yesterday.
 func (p *planner) kindInContext(o *Outline) string {
 	kind := p.homes.kindFor(o)
 	if kind != Moments {
@@ -162,8 +166,8 @@ func (p *planner) kindInContext(o *Outline) string {
 	return Moments
 }
 
-// traveller guesses who used a door or a car, which do not know: whoever was out and about
-// closest to that time.
+// traveller guesses the people of a scene from a door or a car, which cannot tell who used them:
+// whoever was out and about closest to that time.
 func (p *planner) traveller(o *Outline) (people string) {
 	closest := slack
 	for i := range p.own {

@@ -15,7 +15,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-func pick[T any](r *rand.Rand, items ...T) T { return items[r.IntN(len(items))] }
+func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func randomScenes(r *rand.Rand, n int) []*model.Scene {
 	place := func() event.Place { return places[pick(r, "", "flat", "flat", "park", "office")] }
@@ -112,7 +112,7 @@ func TestAGrowingConversationKeepsItsEarlierTopics(t *testing.T) {
 	}
 	for n := 12; n < len(lines); n++ {
 		part, _ := derive([]*model.Scene{conversation(lines[:n])}, settings.Default())
-		if settled := len(part) - 2; !reflect.DeepEqual(part[:settled], whole[:settled]) {
+		if stable := len(part) - 2; !reflect.DeepEqual(part[:stable], whole[:stable]) {
 			t.Errorf("after %d turns:\n%s", n, describe(part, nil))
 		}
 	}
@@ -124,7 +124,8 @@ func TestTheStrategySetsTheLengthOfTopics(t *testing.T) {
 	episodes, _ := derive([]*model.Scene{conversation(slices.Repeat(errands, 50))}, s)
 	held := 0
 	for i, ep := range episodes {
-		if held += len(ep.Refs); len(ep.Refs) > 20 || len(ep.Refs) < 10 && i < len(episodes)-1 {
+		held += len(ep.Refs)
+		if len(ep.Refs) > 20 || len(ep.Refs) < 10 && i < len(episodes)-1 {
 			t.Errorf("topic %d has %d turns", i, len(ep.Refs))
 		}
 	}

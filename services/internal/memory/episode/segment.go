@@ -73,9 +73,11 @@ func splitLong(starts []int, odds []float64, limit int) []int {
 		if i+1 < len(starts) {
 			end = starts[i+1]
 		}
-		for out = append(out, start); end-start > limit; out = append(out, start) {
+		out = append(out, start)
+		for end-start > limit {
 			candidates := odds[start+limit/2 : start+limit+1]
 			start += limit/2 + slices.Index(candidates, slices.Max(candidates))
+			out = append(out, start)
 		}
 	}
 	return out

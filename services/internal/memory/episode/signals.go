@@ -16,7 +16,7 @@ const (
 	longWords = 60
 	// The signals at a turn read lookBack turns before it and lookAhead turns from it on.
 	lookBack, lookAhead = 6, 4
-	// registerTurns is how far back the register of the dialogue is judged.
+	// registerTurns is how many earlier turns decide the register: small talk, or a request being served.
 	registerTurns = 16
 )
 
@@ -31,10 +31,10 @@ type turn struct {
 	leads    bool // Its speaker has been asking for things, rather than providing them.
 }
 
-// dialogue is a conversation's turns, with room to compare them.
+// dialogue is a conversation's turns, with scratch space for comparing them.
 type dialogue struct {
 	turns         []turn
-	before, after []float64 // By term; all zero between calls.
+	before, after []float64 // Each term's weight on either side of a gap. All zero between calls.
 }
 
 func readDialogue(events []*model.Evidence, said []string) *dialogue {
@@ -45,7 +45,8 @@ func readDialogue(events []*model.Evidence, said []string) *dialogue {
 		tailOffset := strings.LastIndexAny(strings.TrimRight(s, ".!?。 "), ".!?。") + 1
 		for w := range text.Words(s) {
 			cues, inTail := cuesAt(s, w, words == 0), w.Offset >= tailOffset
-			if t.cues |= cues; inTail {
+			t.cues |= cues
+			if inTail {
 				t.tailCues |= cues
 			}
 			words++
@@ -57,7 +58,8 @@ func readDialogue(events []*model.Evidence, said []string) *dialogue {
 				number = len(numbers)
 				numbers[w.Term] = number
 			}
-			t.terms, t.subjects = append(t.terms, number), t.subjects|subjectsByTerm[w.Term]
+			t.terms = append(t.terms, number)
+			t.subjects |= subjectsByTerm[w.Term]
 			if inTail {
 				t.tail = append(t.tail, number)
 			}
@@ -143,7 +145,10 @@ const (
 func (d *dialogue) measures(at int) (m [measureCount]float64) {
 	t := &d.turns[at]
 	earlier, following := d.turns[max(0, at-lookBack):at], d.turns[at:min(len(d.turns), at+lookAhead)]
-	m[always], m[byLeader], m[early], m[unanswered] = 1, unit(t.leads), unit(at <= 2), unit(len(following) == 1)
+	m[always] = 1
+	m[byLeader] = unit(t.leads)
+	m[early] = unit(at <= 2)
+	m[unanswered] = unit(len(following) == 1)
 
 	// A term weighs as much as its nearest mention, and less with each turn from the gap.
 	const decay = 0.75
@@ -166,11 +171,13 @@ func (d *dialogue) measures(at int) (m [measureCount]float64) {
 	for _, term := range t.terms {
 		echoed += unit(d.before[term] == 1)
 		if d.before[term] == 0 {
-			fresh, taken = fresh+1, taken+d.after[term]
+			fresh++
+			taken += d.after[term]
 		}
 	}
 	old := func(term int) bool { return d.before[term] > decay*decay*decay }
-	if !slices.ContainsFunc(t.tail, old) && !t.tailCues.has(refersBack) && !t.tailCues.has(agrees) && (len(t.tail) > 0 || t.tailCues.has(probes)) {
+	tailLooksBack := slices.ContainsFunc(t.tail, old) || t.tailCues.has(refersBack) || t.tailCues.has(agrees)
+	if !tailLooksBack && (len(t.tail) > 0 || t.tailCues.has(probes)) {
 		m[freshEnding], m[freshQuestion] = 1, unit(t.cues.has(endsAsking))
 		m[ignoresQuestion] = unit(at > 0 && d.turns[at-1].cues.has(asks))
 	}
@@ -189,7 +196,8 @@ func (d *dialogue) measures(at int) (m [measureCount]float64) {
 		for _, term := range f.terms {
 			if d.after[term] == 0 {
 				d.after[term] = weight
-				afterNorm, product = afterNorm+float64(weight*weight), product+float64(weight*d.before[term])
+				afterNorm += float64(weight * weight)
+				product += float64(weight * d.before[term])
 			}
 		}
 	}
@@ -210,7 +218,8 @@ func (d *dialogue) measures(at int) (m [measureCount]float64) {
 func mark(weights []float64, terms []int, weight float64) (squares float64) {
 	for _, term := range terms {
 		if weights[term] == 0 {
-			weights[term], squares = weight, squares+float64(weight*weight)
+			weights[term] = weight
+			squares += float64(weight * weight)
 		}
 	}
 	return squares

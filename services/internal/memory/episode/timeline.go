@@ -74,7 +74,8 @@ func (t *timeline) goOut(o *Outline) {
 	if !t.continuesOuting(o, comingIn) {
 		if r := t.unclaimedOuting(); comingIn && r != nil {
 			r.add(o)
-			r.people, r.over = append(r.people, t.person), true
+			r.people = append(r.people, t.person)
+			r.over = true
 			return
 		}
 		if comingIn {
@@ -130,10 +131,12 @@ func (t *timeline) stayHome(o *Outline) {
 		return
 	}
 	if r := t.outing; r != nil && o.Start >= r.end-slack {
-		if !r.strayed && !r.over && o.Start-r.end <= slack && t.home != nil && r.start-t.home.end <= stillBusy {
-			// The door opened, but life at home went on.
+		wentNowhere := !r.strayed && !r.over && o.Start-r.end <= slack
+		if wentNowhere && t.home != nil && r.start-t.home.end <= stillBusy {
+			// The door opened, but the stretch at home went on.
 			t.home.absorb(r)
-			t.home.over, t.outing = false, nil
+			t.home.over = false
+			t.outing = nil
 		}
 		r.over = true
 	}
@@ -144,7 +147,8 @@ func (t *timeline) stayHome(o *Outline) {
 	if !slices.Contains(r.scenes, o) {
 		r.add(o)
 	}
-	if r.over = false; !slices.Contains(r.people, t.person) {
+	r.over = false
+	if !slices.Contains(r.people, t.person) {
 		r.people = append(r.people, t.person)
 	}
 	if o.place.Located() {
@@ -170,7 +174,7 @@ func (t *timeline) continuesAtHome(o *Outline) bool {
 	return gap <= seconds(t.rules.HomeGapS) && !movesOn(r, o)
 }
 
-// minPartOfDay is the least that is worth an episode of its own when the part of the day changes.
+// minPartOfDay is how long a run must have lasted for a new part of the day to end it.
 const minPartOfDay = int64(2 * time.Hour)
 
 // movesOn reports whether a scene begins a new part of the day, after a pause and a run
@@ -182,7 +186,7 @@ func movesOn(r *run, o *Outline) bool {
 func (t *timeline) sleep(o *Outline) {
 	if t.night == nil || o.Start-t.night.end > seconds(t.rules.NightGapS) {
 		t.night = t.next(t.night, Night)
-	} else if r := t.home; r != nil && r.start >= t.night.start && r.isStir() {
+	} else if r := t.home; r != nil && r.start >= t.night.start && r.isBriefWaking() {
 		// What happened between two sleeps was a waking in the night.
 		t.night.absorb(r)
 		t.home = nil

@@ -35,9 +35,12 @@ func topics(sc *model.Scene, s *settings.Household) []*model.Episode {
 
 		ep.ID, ep.Kind = model.NewID("episode", Topic, turns[0].Source, turns[0].ID), Topic
 		ep.Start, ep.End = s.Local(turns[0].Time), s.Local(turns[len(turns)-1].Time)
-		ep.People, ep.Place, ep.Scenes = insert([]string{}, sc.People...), sc.Place, []string{sc.ID}
+		ep.People = insert([]string{}, sc.People...)
+		ep.Place = sc.Place
+		ep.Scenes = []string{sc.ID}
 		for _, turn := range turns {
-			ep.Refs, ep.Sources = append(ep.Refs, turn.Ref), insert(ep.Sources, turn.Source)
+			ep.Refs = append(ep.Refs, turn.Ref)
+			ep.Sources = insert(ep.Sources, turn.Source)
 		}
 
 		describeTopic(ep, turns, said[from:to], rules)

@@ -36,8 +36,8 @@ func findHomes(own, carried []Outline, s *settings.Household) homes {
 	for _, outlines := range [][]Outline{carried, own} {
 		for i := range outlines {
 			o := &outlines[i]
-			restful := (o.kind == "stay" || o.kind == "sleep") && spansNight(o.local(o.Start), o.local(o.End))
-			if (restful && known(o.place) || namedHome(o.place) && o.place.Located()) && !slices.Contains(h.places, o.place) {
+			overnight := (o.kind == "stay" || o.kind == "sleep") && spansNight(o.local(o.Start), o.local(o.End))
+			if (overnight && known(o.place) || namedHome(o.place) && o.place.Located()) && !slices.Contains(h.places, o.place) {
 				h.places = append(h.places, o.place)
 			}
 		}
