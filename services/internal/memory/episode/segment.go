@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
@@ -20,18 +19,17 @@ const openingOdds = 10
 // The signals around each gap between turns give the log-odds of a change of topic there, to
 // which the age of the current topic adds. The likeliest sequence of changes is then found
 // by the Viterbi algorithm, with that age as the state.
-func segment(events []*model.Evidence, said []string, rules *strategy.Episodes) []int {
-	d := readDialogue(events, said)
-	odds := make([]float64, len(said))
+func (d *Dialogue) segment(w *weightSet, rules *strategy.Episodes) []int {
+	odds := make([]float64, len(d.turns))
 	// from[i][age] is the age before turn i on the best path to that age after it.
-	from := make([][ages]uint8, len(said))
+	from := make([][ages]uint8, len(d.turns))
 	var best [ages]float64
 	for age := 1; age < ages; age++ {
 		best[age] = math.Inf(-1)
 	}
-	for i := 1; i < len(said); i++ {
+	for i := 1; i < len(d.turns); i++ {
 		service := d.service(i)
-		odds[i] = d.logOdds(i, service) + rules.TopicBias
+		odds[i] = d.logOdds(w, i, service) + rules.TopicBias
 		if i == 1 {
 			odds[i] -= openingOdds
 		}
@@ -40,7 +38,7 @@ func segment(events []*model.Evidence, said []string, rules *strategy.Episodes) 
 			next[age] = math.Inf(-1)
 		}
 		for age, score := range best {
-			z := odds[i] + ageWeights[age].at(service)
+			z := odds[i] + w.ages[age].at(service)
 			// Rounding keeps the last bits of a processor's arithmetic from deciding a tie.
 			stay := score - math.Round(1e6*portable.Log1p(portable.Exp(z)))
 			if change := stay + math.Round(1e6*z); change > next[0] {
@@ -55,7 +53,7 @@ func segment(events []*model.Evidence, said []string, rules *strategy.Episodes) 
 
 	var starts []int
 	age := slices.Index(best[:], slices.Max(best[:]))
-	for i := len(said) - 1; i >= 0; i-- {
+	for i := len(d.turns) - 1; i >= 0; i-- {
 		if age == 0 {
 			starts = append(starts, i)
 		}
@@ -83,20 +81,41 @@ func splitLong(starts []int, odds []float64, limit int) []int {
 	return out
 }
 
-// logOdds weighs the signals about the gap before a turn.
-func (d *dialogue) logOdds(at int, service float64) (sum float64) {
+// logOdds weighs the signals about the gap before a turn, all but the topic's age.
+func (d *Dialogue) logOdds(w *weightSet, at int, service float64) (sum float64) {
 	for m, value := range d.measures(at) {
-		sum += float64(value * measureWeights[m].at(service))
+		sum += float64(value * w.measures[m].at(service))
 	}
-	for _, w := range cueWeights {
-		if i := at + w.turn; i >= 0 && i < len(d.turns) && d.turns[i].cues.has(w.cue) {
-			sum += w.at(service)
+	for _, c := range w.cues {
+		if d.hasCue(at+c.turn, c.cue) {
+			sum += c.at(service)
 		}
 	}
 	return sum
+}
+
+func (d *Dialogue) hasCue(turn int, c cue) bool {
+	return turn >= 0 && turn < len(d.turns) && d.turns[turn].cues.has(c)
 }
 
 // weight is what a signal adds to the log-odds of a new topic, in each register.
 type weight struct{ chat, service float64 }
 
 func (w weight) at(service float64) float64 { return w.chat + float64(service*(w.service-w.chat)) }
+
+// cueWeight is the weight of a cue in one of the turns around a gap.
+type cueWeight struct {
+	turn int
+	cue  cue
+	weight
+}
+
+// weightSet has a weight for every signal.
+type weightSet struct {
+	measures [measureCount]weight
+	ages     [ages]weight
+	cues     []cueWeight
+}
+
+// builtIn is the weights in weights.go. Only the program that fits them uses any others.
+var builtIn = &weightSet{measureWeights, ageWeights, cueWeights}

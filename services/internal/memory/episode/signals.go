@@ -31,14 +31,14 @@ type turn struct {
 	leads    bool // Its speaker has been asking for things, rather than providing them.
 }
 
-// dialogue is a conversation's turns, with scratch space for comparing them.
-type dialogue struct {
+// Dialogue is a conversation's turns, with scratch space for comparing them.
+type Dialogue struct {
 	turns         []turn
 	before, after []float64 // Each term's weight on either side of a gap. All zero between calls.
 }
 
-func readDialogue(events []*model.Evidence, said []string) *dialogue {
-	d, numbers := &dialogue{turns: make([]turn, len(said))}, map[string]int{}
+func readDialogue(events []*model.Evidence, said []string) *Dialogue {
+	d, numbers := &Dialogue{turns: make([]turn, len(said))}, map[string]int{}
 	for i, s := range said {
 		t, words := &d.turns[i], 0
 		s = uncontract.Replace(text.Fold(strings.TrimSpace(s)))
@@ -77,7 +77,7 @@ func readDialogue(events []*model.Evidence, said []string) *dialogue {
 
 // findLeaders tells the sides of a dialogue apart by what each has done so far, since a
 // speaker's name says nothing of their role, and either side may speak first.
-func (d *dialogue) findLeaders(events []*model.Evidence) {
+func (d *Dialogue) findLeaders(events []*model.Evidence) {
 	asking := map[string]int{speakerOf(events[0]): 2}
 	var previous, other string
 	for i := range d.turns {
@@ -106,7 +106,7 @@ func cueIf(c cue, holds bool) cueSet {
 
 // service says how far the dialogue around a turn is a request being served (1) rather than
 // small talk (0). Topics change differently in the two: a request is only made by one side.
-func (d *dialogue) service(at int) float64 {
+func (d *Dialogue) service(at int) float64 {
 	served, personal := 0.5, 0.5
 	for _, t := range d.turns[max(0, at-registerTurns):min(len(d.turns), at+2*lookAhead)] {
 		switch {
@@ -142,7 +142,7 @@ const (
 	measureCount
 )
 
-func (d *dialogue) measures(at int) (m [measureCount]float64) {
+func (d *Dialogue) measures(at int) (m [measureCount]float64) {
 	t := &d.turns[at]
 	earlier, following := d.turns[max(0, at-lookBack):at], d.turns[at:min(len(d.turns), at+lookAhead)]
 	m[always] = 1

@@ -22,7 +22,7 @@ const minKeywords = 4
 func topics(sc *model.Scene, s *settings.Household) []*model.Episode {
 	rules := &s.Strategy.Episodes
 	said := bodies(sc.Texts)
-	starts := segment(sc.Texts, said, rules)
+	starts := readDialogue(sc.Texts, said).segment(builtIn, rules)
 	episodes := make([]*model.Episode, len(starts))
 	for i, from := range starts {
 		ep := &model.Episode{Closes: sc.Closes}

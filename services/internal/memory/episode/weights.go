@@ -1,8 +1,10 @@
 package episode
 
-// These weights were fitted by penalised logistic regression to labelled dialogues, which
-// docs/episodes.md credits. A cue that made no clear difference at a turn has no weight there.
+// These weights were fitted by penalised logistic regression to four sets of labelled dialogues, by a
+// program that was not kept. services/cmd/fittopics fits the same signals and prints this file. It did
+// not produce these numbers, and on two of those sets it only comes near them: see docs/episodes.md.
 
+// measureWeights gives each weight for small talk, then for a request being served.
 var measureWeights = [measureCount]weight{
 	always:          {-1.9, -4.8},
 	byLeader:        {-0.1, 2.7},
@@ -23,7 +25,7 @@ var measureWeights = [measureCount]weight{
 }
 
 // ageWeights is the prior on a topic's length, from one turn up.
-var ageWeights = [ages]weight{{-0.1, 0.0}, {0.2, -1.0}, {0.1, -0.4}, {0.4, -0.4}, {0, 0}}
+var ageWeights = [ages]weight{{-0.1, 0.0}, {0.2, -1.0}, {0.1, -0.4}, {0.4, -0.4}, {0.0, 0.0}}
 
 // The turns around a gap.
 const (
@@ -33,11 +35,8 @@ const (
 	twoAfter
 )
 
-var cueWeights = []struct {
-	turn int
-	cue  cue
-	weight
-}{
+// cueWeights leaves out a cue at a turn where it made no clear difference.
+var cueWeights = []cueWeight{
 	{twoBefore, endsAsking, weight{-0.2, -0.2}},
 	{twoBefore, thanks, weight{0.4, 0.9}},
 	{twoBefore, reacts, weight{0.1, 0.3}},
