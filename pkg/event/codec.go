@@ -48,12 +48,12 @@ func (e Event) Payload() (Payload, error) {
 var attributes = []string{"specversion", "id", "source", "type", "time", "person", "visibility",
 	"item", "revision", "deleted", "data", "data_base64"}
 
-// envelope is an event, and what only validation needs to know of its JSON.
+// envelope is an event being read. Validation needs its raw attributes, to tell absent from empty.
 type envelope struct {
 	Event
 	// The attributes' texts are nil when absent, and may point into the input.
-	specversion, id, source, kind, person, visibility, item []byte
-	base64                                                  []byte
+	specversion, id, source, eventType, person, visibility, item []byte
+	base64                                                       []byte
 }
 
 func (env *envelope) read(raw []byte) *FieldError {
@@ -87,7 +87,7 @@ func (env *envelope) set(key, value []byte) (err *FieldError) {
 	case "source":
 		env.source, err = readText(value)
 	case "type":
-		env.kind, err = readText(value)
+		env.eventType, err = readText(value)
 	case "time":
 		env.Time, err = readTime(value)
 	case "person":
@@ -119,8 +119,8 @@ func (env *envelope) set(key, value []byte) (err *FieldError) {
 	return err
 }
 
-// copyTexts makes the event's strings with one small allocation, since readers keep them for
-// longer than the input.
+// copyTexts copies the event's strings out of the input, because callers keep them for longer than
+// the input. They share one small allocation.
 func (env *envelope) copyTexts() {
 	var all strings.Builder
 	all.Grow(len(env.id) + len(env.source) + len(env.person) + len(env.visibility) + len(env.item))
@@ -131,10 +131,10 @@ func (env *envelope) copyTexts() {
 	}
 	env.ID, env.Source, env.Person, env.Item = keep(env.id), keep(env.source), keep(env.person), keep(env.item)
 	env.Visibility = Visibility(keep(env.visibility))
-	if d := declarations[string(env.kind)]; d != nil {
+	if d := declarations[string(env.eventType)]; d != nil {
 		env.Type = d.name
 	} else {
-		env.Type = string(env.kind)
+		env.Type = string(env.eventType)
 	}
 }
 
@@ -152,7 +152,8 @@ func (env *envelope) decodeBase64() *FieldError {
 	if err := checkSyntax(data, 1); err != nil {
 		return err.under("data_base64")
 	}
-	if data = bytes.TrimSpace(data); string(data) != "null" {
+	data = bytes.TrimSpace(data)
+	if string(data) != "null" {
 		env.Data = data
 	}
 	return nil

@@ -7,8 +7,8 @@ import (
 )
 
 // cursor walks one JSON object or array whose syntax has been checked, and allocates nothing.
-// Every reader decodes every event, and encoding/json took most of their time. On anything
-// else it may misread or stop early, but it never panics.
+// On invalid JSON it may misread or stop early, but it never panics. It exists because every service
+// decodes every event, and encoding/json would take most of their time.
 type cursor struct {
 	b      []byte
 	i      int
@@ -41,7 +41,8 @@ func (c *cursor) next() []byte {
 
 // member returns an object's next key, unquoted, and its value. The value is nil at the end.
 func (c *cursor) member() (key, value []byte) {
-	if key = c.next(); key == nil || key[0] != '"' {
+	key = c.next()
+	if key == nil || key[0] != '"' {
 		return nil, nil
 	}
 	return unquote(key), c.next()
@@ -61,7 +62,8 @@ func valueEnd(b []byte, i int) int {
 			case '{', '[':
 				depth++
 			case '}', ']':
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return i + 1
 				}
 			}

@@ -12,7 +12,7 @@ import (
 // dataReader fills a payload from JSON by its shape.
 type dataReader struct {
 	strict  bool      // Apply the rules too.
-	partial *shape    // The data of a deleted item, which may leave out required fields.
+	partial *shape    // Set for a deleted item: the shape whose required fields may be absent.
 	start   time.Time // The event's time.
 }
 
@@ -85,7 +85,7 @@ func (r *dataReader) text(s *shape, value []byte, into reflect.Value) *FieldErro
 	into.SetString(text)
 	switch {
 	case !r.strict:
-	case s.filled && text == "":
+	case s.nonEmpty && text == "":
 		return refuse("", "must not be empty")
 	case s.names != nil:
 		return checkName(text, s.names, s.open)

@@ -36,7 +36,7 @@ type InferredFact struct {
 // EventType implements Payload.
 func (*Inference) EventType() string { return TypeInference }
 
-// Cites lists the events that it must not outlive.
+// Cites lists the events that the model saw. Forgetting any of them forgets this one too.
 func (i *Inference) Cites() []Ref { return i.Saw }
 
 func (i *Inference) check() *FieldError {

@@ -23,7 +23,7 @@ type Presence struct {
 	Next *Upcoming `json:"next,omitempty"`
 	// Trip is set while they are on the way to Next.
 	Trip *Progress `json:"trip,omitempty"`
-	// Evidence is the events that this rests on.
+	// Evidence is the events that this depends on.
 	Evidence []Ref `json:"evidence"`
 }
 

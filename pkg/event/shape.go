@@ -30,6 +30,7 @@ import (
 // a method `check() *FieldError`.
 //
 // A new type also needs a line in payloads, one in testdata/examples.jsonl, and go generate ./...
+// A new kind of rule, vocabulary or check method needs its counterpart in services/cmd/schemagen.
 
 type kind uint8
 
@@ -55,7 +56,7 @@ type shape struct {
 	fields []field
 
 	min, max float64
-	filled   bool     // The string must not be empty.
+	nonEmpty bool
 	names    []string // Sorted.
 	open     bool     // Names that start with "x." pass too.
 	format   format
@@ -102,7 +103,7 @@ func shapeOf(t reflect.Type, rules map[string]string, required bool) *shape {
 	case kindStruct:
 		s.fields = fieldsOf(t)
 	default:
-		s.filled = required
+		s.nonEmpty = required
 		for name, argument := range rules {
 			if !s.apply(name, argument) {
 				panic(fmt.Sprintf("event: bad rule %s=%s on a %v", name, argument, t))
@@ -160,7 +161,7 @@ func (s *shape) apply(rule, argument string) bool {
 	case "max":
 		s.max, err = strconv.ParseFloat(argument, 64)
 	case "blank":
-		s.filled = false
+		s.nonEmpty = false
 	case "names":
 		s.names, s.open = slices.Sorted(slices.Values(vocabularies[argument])), true
 		return s.names != nil

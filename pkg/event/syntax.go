@@ -8,13 +8,15 @@ import (
 )
 
 // checkSyntax admits only JSON that every reader understands in the same way (RFC 7493): valid
-// UTF-8, no repeated key, and numbers that fit a float64. Depth is the level that holds raw.
+// UTF-8, no repeated key, and numbers that fit a float64. Depth is how deeply raw is nested
+// in its event: 0 for the event itself.
 func checkSyntax(raw []byte, depth int) *FieldError {
 	s := syntax{b: raw}
 	if err := s.value(depth); err != nil {
 		return err
 	}
-	if s.i = skipSpace(raw, s.i); s.i < len(raw) {
+	s.i = skipSpace(raw, s.i)
+	if s.i < len(raw) {
 		return s.unexpected("nothing more")
 	}
 	return nil
@@ -27,7 +29,8 @@ type syntax struct {
 
 // peek returns the next byte that is not space, or zero at the end.
 func (s *syntax) peek() byte {
-	if s.i = skipSpace(s.b, s.i); s.i < len(s.b) {
+	s.i = skipSpace(s.b, s.i)
+	if s.i < len(s.b) {
 		return s.b[s.i]
 	}
 	return 0
@@ -128,7 +131,8 @@ func (s *syntax) separator(closer byte) (more bool, err *FieldError) {
 	return c == ',', nil
 }
 
-// keySet searches a few keys in place, and turns to a map before that could become slow.
+// keySet finds repeated keys. It keeps the first few in an array, so that a usual object allocates
+// nothing, and any more in a map.
 type keySet struct {
 	few  [16][]byte
 	n    int
@@ -209,7 +213,8 @@ func unescape(b []byte) (r rune, size int) {
 	if !utf16.IsSurrogate(r) {
 		return r, 6
 	}
-	if r = utf16.DecodeRune(r, codeUnit(b[6:])); r == utf8.RuneError {
+	r = utf16.DecodeRune(r, codeUnit(b[6:]))
+	if r == utf8.RuneError {
 		return 0, 0
 	}
 	return r, 12

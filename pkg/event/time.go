@@ -52,8 +52,9 @@ func parseTime(b []byte) (time.Time, *FieldError) {
 	rest, nanos := b[clockEnd:], 0
 	if len(rest) > 1 && rest[0] == '.' && isDigit(rest[1]) {
 		rest = rest[1:]
-		for scale := int(1e8); len(rest) > 0 && isDigit(rest[0]); rest, scale = rest[1:], scale/10 {
+		for scale := int(1e8); len(rest) > 0 && isDigit(rest[0]); rest = rest[1:] {
 			nanos += int(rest[0]-'0') * scale
+			scale /= 10
 		}
 	}
 	if len(rest) == 0 {

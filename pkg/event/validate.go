@@ -60,7 +60,7 @@ func (env *envelope) checkIdentity() *FieldError {
 		return refuse("id", "is required")
 	case env.source == nil:
 		return refuse("source", "is required")
-	case env.kind == nil:
+	case env.eventType == nil:
 		return refuse("type", "is required")
 	case env.Time.IsZero():
 		return refuse("time", "is required")

@@ -106,22 +106,22 @@ func (r *reader) decode(raw json.RawMessage, into reflect.Value, path string) bo
 			into.Set(reflect.MakeMap(into.Type()))
 		}
 		for _, name := range slices.Sorted(maps.Keys(object)) {
-			item := reflect.New(into.Type().Elem()).Elem()
-			r.read(object[name], item, join(path, name))
-			into.SetMapIndex(reflect.ValueOf(name).Convert(into.Type().Key()), item)
+			element := reflect.New(into.Type().Elem()).Elem()
+			r.read(object[name], element, join(path, name))
+			into.SetMapIndex(reflect.ValueOf(name).Convert(into.Type().Key()), element)
 		}
 
 	case reflect.Slice:
-		var items []json.RawMessage
-		if json.Unmarshal(raw, &items) != nil {
+		var elements []json.RawMessage
+		if json.Unmarshal(raw, &elements) != nil {
 			return false
 		}
 		into.SetZero()
-		if items != nil {
-			into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
+		if elements != nil {
+			into.Set(reflect.MakeSlice(into.Type(), len(elements), len(elements)))
 		}
-		for i, item := range items {
-			r.read(item, into.Index(i), fmt.Sprintf("%s[%d]", path, i))
+		for i, element := range elements {
+			r.read(element, into.Index(i), fmt.Sprintf("%s[%d]", path, i))
 		}
 
 	default:
@@ -130,7 +130,7 @@ func (r *reader) decode(raw json.RawMessage, into reflect.Value, path string) bo
 	return true
 }
 
-// unknown names the known field that shares the longest beginning with the unknown one.
+// unknown refuses a field, and suggests the known one that shares the longest prefix with it.
 func unknown(path string, known []member) *event.FieldError {
 	const leastShared = 3
 
@@ -142,13 +142,14 @@ func unknown(path string, known []member) *event.FieldError {
 			shared++
 		}
 		if shared > best {
-			best, problem.Reason = shared, "unknown field; did you mean "+m.path+"?"
+			best = shared
+			problem.Reason = "unknown field; did you mean " + m.path + "?"
 		}
 	}
 	return problem
 }
 
-// check holds a value to its tags. The tags of a list or map apply to each item.
+// check holds a value to its tags. The tags of a list or map apply to each element.
 func check(v reflect.Value, tag reflect.StructTag, path string) (problems Problems) {
 	fail := func(format string, args ...any) Problems {
 		return Problems{{Field: path, Reason: fmt.Sprintf(format, args...)}}

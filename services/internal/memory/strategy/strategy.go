@@ -1,4 +1,5 @@
-// Package strategy is the versioned, declarative settings of fusion, episodes, graph and recall.
+// Package strategy is the versioned, declarative settings of fusion, episodes, graph, recall
+// and the lifecycle.
 //
 // Each field declares itself with tags: json (its name, with the unit), doc (one sentence) and,
 // for a number, min and max or, for a choice, enum. The schema and the range checks are read from
@@ -13,15 +14,15 @@ const Version = 1
 
 // Strategy is a whole strategy document.
 type Strategy struct {
-	Version  int      `json:"version" min:"1" max:"1" doc:"The version of this document's format."`
-	Fusion   Fusion   `json:"fusion" doc:"How evidence becomes scenes."`
-	Episodes Episodes `json:"episodes" doc:"How scenes become episodes."`
-	Graph    Graph    `json:"graph" doc:"How evidence and scenes become entities and facts."`
-	Recall   Recall   `json:"recall" doc:"How a question finds evidence."`
-	Life     Life     `json:"life" doc:"How memory fades and is consolidated, and how skills grow."`
+	Version  int       `json:"version" min:"1" max:"1" doc:"The version of this document's format."`
+	Fusion   Fusion    `json:"fusion" doc:"How evidence becomes scenes."`
+	Episodes Episodes  `json:"episodes" doc:"How scenes become episodes."`
+	Graph    Graph     `json:"graph" doc:"How evidence and scenes become entities and facts."`
+	Recall   Recall    `json:"recall" doc:"How a question finds evidence."`
+	Life     Lifecycle `json:"life" doc:"How memory fades and is consolidated, and how skills grow."`
 }
 
 // Default is the strategy of a household that has not chosen one.
 func Default() Strategy {
-	return Strategy{Version, defaultFusion(), defaultEpisodes(), defaultGraph(), defaultRecall(), defaultLife()}
+	return Strategy{Version, defaultFusion(), defaultEpisodes(), defaultGraph(), defaultRecall(), defaultLifecycle()}
 }

@@ -122,7 +122,8 @@ func TestDiffNamesWhatWasSet(t *testing.T) {
 	if _, err := after.Get("graph"); err == nil {
 		t.Error("a section is not a field, but Get found it")
 	}
-	if after.Graph.PlaceRadiusM = math.NaN(); after.Validate() == nil {
+	after.Graph.PlaceRadiusM = math.NaN()
+	if after.Validate() == nil {
 		t.Error("Validate accepted NaN")
 	}
 }

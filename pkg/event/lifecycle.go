@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// The types of the events by which people and assistants tend memory.
+// The types of the lifecycle events, by which people and assistants correct, use and consolidate memory.
 const (
 	TypeFeedback       = "memory.feedback"
 	TypeMemoryUsed     = "memory.use"
@@ -100,14 +100,14 @@ func (f *Feedback) check() *FieldError {
 	return nil
 }
 
-// Changes reports whether the feedback changes a memory of that sort. What holds only for one
-// task or scenario leaves memory as it is.
+// Changes reports whether the feedback changes the kind of memory that target names. What holds
+// only for one task or scenario leaves memory as it is.
 func (f *Feedback) Changes(target string) bool {
 	return f.Target == target && f.Action != Pin && f.When == "" && f.Scope != ThisTask
 }
 
-// ValueOf reads a fact's value as someone typed it: a number or a boolean if it is written just as
-// one would be, so not 007, and otherwise text. An empty one is nil.
+// ValueOf reads a fact's value as someone typed it. It is a number or a boolean if Go would print one
+// that way ("7", but not "007"), nil if it is empty, and otherwise text.
 func ValueOf(typed string) any {
 	n, err := strconv.ParseFloat(typed, 64)
 	switch {
@@ -187,13 +187,13 @@ type Step struct {
 	Error  string `json:"error,omitempty"`
 }
 
-// Cites lists the events whose forgetting takes this one too.
+// Cites lists the events that it refers to. Forgetting any of them forgets this one too.
 func (f *Feedback) Cites() []Ref { return refsOf(f.Anchors) }
 
-// Cites lists the events whose forgetting takes this one too.
+// Cites lists the events that it refers to. Forgetting any of them forgets this one too.
 func (u *MemoryUsed) Cites() []Ref { return refsOf(u.Anchors) }
 
-// Cites lists the events whose forgetting takes this one too.
+// Cites lists the events that it refers to. Forgetting any of them forgets this one too.
 func (s *SkillWritten) Cites() []Ref { return s.Evidence }
 
 // EventType implements Payload.
