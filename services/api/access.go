@@ -3,35 +3,10 @@ package api
 import (
 	"errors"
 	"net/http"
-	"strings"
 
-	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/problem"
 )
-
-// Authenticated admits requests that bear a valid token and are within its rate. Their context
-// carries the principal (see access.From), and ends if the token is revoked.
-func Authenticated(tokens *access.Tokens, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		p := tokens.Authenticate(secret)
-		if p == nil || !strings.EqualFold(scheme, "Bearer") {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			problem.Write(w, http.StatusUnauthorized, "send a valid token as Authorization: Bearer TOKEN")
-			return
-		}
-		if err := p.Admit(); err != nil {
-			problem.Write(w, ingest.Status(err), err.Error())
-			return
-		}
-		ctx, done := p.Bind(r.Context())
-		defer done()
-		next.ServeHTTP(w, r.WithContext(ctx))
-	})
-}
 
 // admit holds a request to its token's rights, before any handler sees it.
 func (a *API) admit(route Route, r *request) error {
@@ -76,7 +51,7 @@ func (a *API) postToken(r *request) (any, error) {
 		return nil, err
 	}
 	if body.Role == access.Analyst && a.SQL == "" {
-		return nil, badRequest("analysts of a ClickHouse server are its own users: see deploy/clickhouse/roles.sql")
+		return nil, problem.Invalid("analysts of a ClickHouse server are its own users: see deploy/clickhouse/roles.sql")
 	}
 	token, secret, err := a.Tokens.Create(r.ctx, body)
 	reply := NewToken{Token: token, Secret: secret, Subject: token.Subject()}
@@ -101,11 +76,11 @@ func (a *API) deleteToken(r *request) (any, error) {
 func tokenRefusal(err error) error {
 	switch {
 	case errors.Is(err, access.ErrInvalid):
-		return badRequest("%v", err)
+		return problem.Invalid("%v", err)
 	case errors.Is(err, access.ErrExists):
-		return refuse(http.StatusConflict, "%v", err)
+		return problem.Conflict("%v", err)
 	case errors.Is(err, access.ErrNotFound):
-		return refuse(http.StatusNotFound, "%v", err)
+		return problem.NotFound("%v", err)
 	}
 	return err
 }

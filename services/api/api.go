@@ -1,55 +1,34 @@
-// Package api serves Weft's HTTP routes.
+// Package api serves Weft's HTTP routes. It is transport only: a handler reads its parameters,
+// calls the package that does the work, and returns the reply's value.
+//
+// To add a route, add a line to Routes in routes.go and write its handler. Then describe it in
+// services/cmd/schemagen, and run go generate ./...
 package api
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"log/slog"
 	"net/http"
 	"strings"
-	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
-	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/problem"
-	"github.com/weftlog/weft/services/server/pipeline"
-	"github.com/weftlog/weft/services/steward"
 )
 
 var requestSeconds = promauto.NewHistogramVec(prometheus.HistogramOpts{
 	Name: "weft_http_request_seconds", Help: "How long a route took to answer, by its status.",
 }, []string{"route", "code"})
 
-// Config is what the routes work with.
-type Config struct {
-	// Ingest is nil in a process that does not take events.
-	Ingest   *ingest.Service
-	Pipeline *pipeline.Pipeline
-	Index    *index.Service
-	Steward  *steward.Steward
-	Tokens   *access.Tokens
-	// Model is nil if there is no language model.
-	Model *llm.Client
-	// NATS and SQL are the URLs that clients use; SQL is empty unless ClickHouse is embedded.
-	NATS, SQL string
-	Logger    *slog.Logger
-}
-
 // API is the handler of everything under /v1/.
 type API struct {
 	Config
-	mux  *http.ServeMux
-	past pastCache
-	// deciding orders decisions about strategies, and trials bounds the memory that trying one takes.
-	deciding, trials sync.Mutex
+	mux *http.ServeMux
 }
 
 // New makes the handler.
@@ -60,7 +39,7 @@ func New(cfg Config) *API {
 		serve := func(w http.ResponseWriter, r *http.Request) { a.serve(route, w, r) }
 		pattern := route.Method + " " + route.Path
 		timing := requestSeconds.MustCurryWith(prometheus.Labels{"route": pattern})
-		a.mux.Handle(pattern, promhttp.InstrumentHandlerDuration(timing, Authenticated(a.Tokens, http.HandlerFunc(serve))))
+		a.mux.Handle(pattern, promhttp.InstrumentHandlerDuration(timing, a.Tokens.Require(http.HandlerFunc(serve))))
 		allowed[route.Path] = append(allowed[route.Path], route.Method)
 	}
 	for path, methods := range allowed {
@@ -100,42 +79,23 @@ func newEncoder(w http.ResponseWriter) *json.Encoder {
 	return encoder
 }
 
-// refusal is an error that the caller can mend.
-type refusal struct {
-	status int
-	detail string
-}
-
-func (r *refusal) Error() string { return r.detail }
-
-func refuse(status int, format string, args ...any) error {
-	return &refusal{status, fmt.Sprintf(format, args...)}
-}
-
-func badRequest(format string, args ...any) error {
-	return refuse(http.StatusBadRequest, format, args...)
-}
-
 func (a *API) fail(w http.ResponseWriter, r *http.Request, route Route, err error) {
-	if refused := asRefusal(r.Context(), err); refused != nil {
-		problem.Write(w, refused.status, refused.detail)
+	if refusal := asRefusal(r.Context(), err); refusal != nil {
+		refusal.Write(w)
 		return
 	}
 	a.conceal(route.Method+" "+route.Path, err).Write(w)
 }
 
 // asRefusal returns nil for a failure inside Weft, whose text is only for the log.
-func asRefusal(ctx context.Context, err error) *refusal {
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused
-	}
-	switch {
-	case ingest.IsRefusal(err):
-		return &refusal{ingest.Status(err), err.Error()}
+func asRefusal(ctx context.Context, err error) *problem.Refusal {
+	switch refusal := problem.AsRefusal(err); {
+	case refusal != nil:
+		return refusal
 	case errors.Is(context.Cause(ctx), access.ErrRevoked):
-		return &refusal{http.StatusForbidden, access.ErrRevoked.Error()}
+		return &problem.Refusal{Status: http.StatusForbidden, Detail: access.ErrRevoked.Error()}
 	case errors.Is(ctx.Err(), context.Canceled):
-		return &refusal{http.StatusServiceUnavailable, "the request was cancelled; send it again"}
+		return &problem.Refusal{Status: http.StatusServiceUnavailable, Detail: "the request was cancelled; send it again"}
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/steward"
 )
@@ -18,7 +19,7 @@ func (a *API) postForget(r *request) (reply any, err error) {
 	if options.Viewer != store.Everyone {
 		options.Viewer = r.handle("viewer")
 	}
-	// None of these narrows what goes, and someone who thought so would lose the rest.
+	// None of these narrows what goes, and someone who thought so would lose more than they meant.
 	for name := range r.query {
 		if name != "preview" && !preview {
 			r.wrong(name, "is only for a preview")
@@ -33,7 +34,7 @@ func (a *API) postForget(r *request) (reply any, err error) {
 		reply, err = a.Steward.Forget(r.ctx, r.household, selector)
 	}
 	if errors.Is(err, steward.ErrSelector) {
-		return nil, badRequest("%v", err)
+		return nil, problem.Invalid("%v", err)
 	}
 	return reply, err
 }

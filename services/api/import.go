@@ -46,7 +46,7 @@ type ImportLine struct {
 func (a *API) postImport(r *request) (any, error) {
 	drain.Extend(r.Request, maxUploadBytes)
 	if a.Ingest == nil {
-		return nil, errNoIngest
+		return nil, ingest.ErrAbsent
 	}
 	cfg, name := a.importConfig(r), r.query.Get("name")
 	if !filepath.IsLocal(name) || name == "." || strings.ContainsAny(name, "/\\\x00") || len(name) > maxFileNameBytes {
@@ -57,7 +57,7 @@ func (a *API) postImport(r *request) (any, error) {
 	}
 	// With no files, a run only checks the options.
 	if _, err := importer.Run(r.ctx, cfg); err != nil {
-		return nil, badRequest("%v", err)
+		return nil, problem.Invalid("%v", err)
 	}
 
 	// A zip is read from its end, so the upload has to be kept somewhere first.
@@ -113,7 +113,7 @@ func (a *API) importConfig(r *request) importer.Config {
 	}
 	cfg.Publish = func(ctx context.Context, batch [][]byte) (rejected []importer.Rejection, err error) {
 		result, err := a.Ingest.Publish(ctx, r.household, batch, r.principal.Sender())
-		for errors.Is(err, ingest.ErrOverloaded) && ctx.Err() == nil {
+		for errors.Is(err, problem.ErrOverloaded) && ctx.Err() == nil {
 			time.Sleep(overloadPause)
 			result, err = a.Ingest.Publish(ctx, r.household, batch, r.principal.Sender())
 		}
@@ -135,13 +135,14 @@ func (a *API) importConfig(r *request) importer.Config {
 }
 
 func (a *API) householdZone(r *request) (*time.Location, string, error) {
-	if _, err := a.settle(r); err != nil {
+	s, err := a.snapshot(r)
+	if err != nil {
 		return nil, "", err
 	}
-	found, err := a.listStored(r.ctx, r.household, store.OutputFilter{Classes: []memory.Class{memory.Fact}, Entity: "household", Property: "timezone"})
-	facts := make([]event.Fact, len(found.rows))
-	for i, row := range found.rows {
-		facts[i] = found.reader.Render(row.Output, row.Version, nil).(event.Fact)
+	found, err := s.List(r.ctx, store.OutputFilter{Classes: []memory.Class{memory.Fact}, Entity: "household", Property: "timezone"})
+	facts := make([]event.Fact, len(found.Rows))
+	for i, row := range found.Rows {
+		facts[i] = *row.Output.(*event.Fact)
 	}
 	zone, origin := importer.HouseholdZone(facts)
 	return zone, origin, err

@@ -12,35 +12,18 @@ type PositionReply struct {
 }
 
 func (a *API) getPosition(r *request) (any, error) {
-	position, err := a.settle(r)
-	return PositionReply{position}, err
-}
-
-// visible settles the read, and selects the events that its viewer could see at its as_of.
-func (a *API) visible(r *request) (f store.EvidenceFilter, position event.Position, err error) {
-	f.Viewer = r.viewer()
-	position, past, err := a.asOf(r, r.query.Get("as_of"))
-	if past {
-		f.Until = &position
-	}
-	return f, position, err
+	s, err := a.snapshot(r)
+	return PositionReply{s.Position}, err
 }
 
 func (a *API) getDevices(r *request) (any, error) {
-	// Only an owner gets this far with that viewer, and sees the devices that send only private events too.
-	everyone := r.query.Get("viewer") == store.Everyone
-	if everyone {
-		r.query.Del("viewer")
-	}
-	filter, position, err := a.visible(r)
+	viewer := r.viewerOrEveryone()
+	s, err := a.snapshot(r)
 	if err != nil {
 		return nil, err
 	}
-	if everyone {
-		filter.Viewer = store.Everyone
-	}
-	devices, err := a.Pipeline.Store.Devices(r.ctx, r.household, filter)
-	return Page[store.Device]{Items: devices, Position: position}, err
+	devices, err := s.Devices(r.ctx, viewer)
+	return Page[store.Device]{Items: devices, Position: s.Position}, err
 }
 
 // getDensity counts events, so that a reply is as small for a busy day as for a quiet one.
@@ -49,24 +32,24 @@ func (a *API) getDensity(r *request) (any, error) {
 	if r.query.Get("from") == "" || r.query.Get("to") == "" {
 		r.wrong("from and to", "are both needed")
 	}
-	filter, position, err := a.visible(r)
+	viewer := r.viewer()
+	s, err := a.snapshot(r)
 	if err != nil {
 		return nil, err
 	}
-	reply := Page[store.Density]{Items: []store.Density{}, Position: position}
+	reply := Page[store.Density]{Items: []store.Density{}, Position: s.Position}
 	if in != nil && in.From <= in.To {
-		reply.Items, err = a.Pipeline.Store.Densities(r.ctx, r.household, filter, *in, bins)
+		reply.Items, err = s.Densities(r.ctx, viewer, *in, bins)
 	}
 	return reply, err
 }
 
 func (a *API) getArrivals(r *request) (any, error) {
-	in, limit := r.overlap(), r.limit(defaultLimit)
-	filter, position, err := a.visible(r)
+	in, limit, viewer := r.overlap(), r.limit(defaultLimit), r.viewer()
+	s, err := a.snapshot(r)
 	if err != nil {
 		return nil, err
 	}
-	filter.Overlap = in
-	arrivals, err := a.Pipeline.Store.Arrivals(r.ctx, r.household, filter, limit)
-	return Page[store.Arrival]{Items: arrivals, Position: position}, err
+	arrivals, err := s.Arrivals(r.ctx, viewer, in, limit)
+	return Page[store.Arrival]{Items: arrivals, Position: s.Position}, err
 }

@@ -1,15 +1,15 @@
 package api
 
 import (
-	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/index"
-	"github.com/weftlog/weft/services/infer"
+	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/query"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
@@ -28,7 +28,7 @@ type Question struct {
 	Budget  *int     `json:"budget"`
 	Sources []string `json:"sources"`
 	Types   []string `json:"types"`
-	// Conversation adds that one's working memory to the context, and Archived searches the archive too.
+	// Conversation adds that one's working memory to the context, and Archived searches archived memories too.
 	Conversation string `json:"conversation"`
 	Archived     bool   `json:"archived"`
 
@@ -44,26 +44,39 @@ type Question struct {
 var recallQuery = []string{"at", "from", "to", "person", "viewer", "as_of"}
 
 func (a *API) postRecall(r *request) (any, error) {
-	request, err := a.recallRequest(r)
+	search, err := a.beginSearch(r)
 	if err != nil {
 		return nil, err
 	}
-	return a.Index.Recall(r.ctx, *request)
+	return search.snapshot.Recall(r.ctx, search.query, search.asking)
 }
 
 func (a *API) postAsk(r *request) (any, error) {
-	request, err := a.recallRequest(r)
+	search, err := a.beginSearch(r)
 	if err != nil {
 		return nil, err
 	}
 	if a.Model == nil {
-		return nil, refuse(http.StatusNotImplemented, "no language model is set: start the server with --llm-url and --llm-model, or use recall")
+		return nil, problem.Refuse(http.StatusNotImplemented, "no language model is set: start the server with --llm-url and --llm-model, or use recall")
 	}
-	return infer.Ask(r.ctx, a.Model, a.Index.Recall, *request)
+	recall := func(ctx context.Context, q rank.Query) (rank.Result, error) {
+		reply, err := search.snapshot.Recall(ctx, q, search.asking)
+		if err != nil {
+			return rank.Result{}, err
+		}
+		return reply.Result, nil
+	}
+	return a.Model.Ask(r.ctx, recall, search.query)
 }
 
-// recallRequest reads a question, and finds the state of memory that it is about.
-func (a *API) recallRequest(r *request) (*index.Request, error) {
+// search is a question, with the state of memory that it is about.
+type search struct {
+	snapshot query.Snapshot
+	query    rank.Query
+	asking   lifecycle.Asking
+}
+
+func (a *API) beginSearch(r *request) (*search, error) {
 	var q Question
 	if err := r.decode(&q); err != nil {
 		return nil, err
@@ -76,24 +89,13 @@ func (a *API) recallRequest(r *request) (*index.Request, error) {
 	if err := r.pinViewer(); err != nil {
 		return nil, err
 	}
-	query := q.read(r)
-	position, past, err := a.asOf(r, r.query.Get("as_of"))
-	if err != nil {
-		return nil, err
+	s := &search{query: q.read(r), asking: lifecycle.Asking{Conversation: q.Conversation, Archived: q.Archived}}
+	var err error
+	s.snapshot, err = a.snapshot(r)
+	if err == nil && s.query.At.IsZero() {
+		s.query.At, err = s.snapshot.Time(r.ctx, s.query.Asker)
 	}
-
-	request := index.Request{Household: r.household, Viewer: query.Asker, Position: position, Query: query}
-	request.Conversation, request.Archived = q.Conversation, q.Archived
-	now := time.Now().UTC()
-	if past {
-		view, err := a.pastView(r.ctx, r.household, request.Viewer, position)
-		if err != nil {
-			return nil, err
-		}
-		request.Past, now = view.index(), cmp.Or(view.reader.Now, now)
-	}
-	request.Query.At = cmp.Or(query.At, now)
-	return &request, nil
+	return s, err
 }
 
 func (q *Question) read(r *request) rank.Query {

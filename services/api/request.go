@@ -20,6 +20,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -43,16 +44,16 @@ type request struct {
 func newRequest(route Route, w http.ResponseWriter, r *http.Request) (*request, error) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return nil, badRequest("the query string is malformed: %v", err)
+		return nil, problem.Invalid("the query string is malformed: %v", err)
 	}
 	for name := range query {
 		if !slices.Contains(route.Query, name) {
-			return nil, badRequest("unknown parameter %q; this route takes %s", name, cmp.Or(strings.Join(route.Query, ", "), "none"))
+			return nil, problem.Invalid("unknown parameter %q; this route takes %s", name, cmp.Or(strings.Join(route.Query, ", "), "none"))
 		}
 	}
 	name := r.PathValue("household")
 	if strings.HasPrefix(route.Path, household) && !event.ValidHandle(name) {
-		return nil, badRequest("household: %q %s", name, notHandle)
+		return nil, problem.Invalid("household: %q %s", name, notHandle)
 	}
 	return &request{Request: r, ctx: r.Context(), writer: w, household: name, query: query}, nil
 }
@@ -61,7 +62,7 @@ const notHandle = "is not a handle: use up to 64 of a-z, 0-9, _ and -, starting 
 
 func (r *request) wrong(name, format string, args ...any) {
 	if r.err == nil {
-		r.err = badRequest(name+": "+format, args...)
+		r.err = problem.Invalid(name+": "+format, args...)
 	}
 }
 
@@ -78,7 +79,7 @@ func (r *request) decodeUpTo(limit int64, into any) error {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(into)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return badRequest("the body is not this route's JSON: %v", err)
+		return problem.Invalid("the body is not this route's JSON: %v", err)
 	}
 	return nil
 }
@@ -89,14 +90,14 @@ func (r *request) copyBody(to io.Writer, limit int64, tooLarge string) error {
 		return nil
 	}
 	if r.ContentLength > limit {
-		return refuse(http.StatusRequestEntityTooLarge, "%s", tooLarge)
+		return problem.Refuse(http.StatusRequestEntityTooLarge, "%s", tooLarge)
 	}
 	_, err := io.Copy(to, http.MaxBytesReader(r.writer, r.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return refuse(http.StatusRequestEntityTooLarge, "%s", tooLarge)
+		return problem.Refuse(http.StatusRequestEntityTooLarge, "%s", tooLarge)
 	}
 	if err != nil && !isFileError(err) {
-		return badRequest("the body is malformed, or broke off before its end")
+		return problem.Invalid("the body is malformed, or broke off before its end")
 	}
 	return err
 }
@@ -122,6 +123,15 @@ func (r *request) viewer() string {
 		return r.handle("viewer")
 	}
 	return r.handle("person")
+}
+
+// viewerOrEveryone is viewer for a route on which an owner may ask for everyone's events at once.
+// Any other token's viewer has been pinned.
+func (r *request) viewerOrEveryone() string {
+	if r.query.Get("viewer") == store.Everyone {
+		return store.Everyone
+	}
+	return r.viewer()
 }
 
 // list reads a parameter that may be repeated, or separated by commas.

@@ -3,24 +3,16 @@ package api
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/index"
-	"github.com/weftlog/weft/services/internal/evolution/bench"
+	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/evolution/measure"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
-	"github.com/weftlog/weft/services/internal/search/lifecycle"
-	"github.com/weftlog/weft/services/internal/search/rank"
-	"github.com/weftlog/weft/services/internal/store"
 )
 
 const (
@@ -29,8 +21,6 @@ const (
 	// maxQuestions bounds those that one request has the server answer, and maxPairs those it only tests.
 	maxQuestions, maxPairs = 2000, 50_000
 	defaultExamples        = 20
-	// decider is the source of the events that record decisions.
-	decider = "assistant/weft"
 )
 
 // StrategyInForce is the reply of GET strategy.
@@ -71,12 +61,12 @@ type Rollback struct {
 }
 
 func (a *API) history(r *request) (govern.History, event.Position, error) {
-	position, _, err := a.asOf(r, r.query.Get("as_of"))
+	s, err := a.snapshot(r)
 	if err != nil {
 		return nil, 0, err
 	}
-	evidence, err := a.Pipeline.Store.Evidence(r.ctx, r.household, store.EvidenceFilter{Types: govern.Types, Until: &position})
-	return govern.HistoryOf(evidence), position, err
+	h, err := a.Strategies.History(r.ctx, s)
+	return h, s.Position, err
 }
 
 func (a *API) getStrategy(r *request) (any, error) {
@@ -142,39 +132,6 @@ func (p *Proposal) check(r *request) {
 	}
 }
 
-// benchOf copies the household's past, with the questions and those of its feedback. Of its vectors
-// only those of events are used, since anything derived may differ under a candidate.
-func (a *API) benchOf(r *request, position event.Position, inForce strategy.Strategy, questions []measure.Question) (*bench.Bench, error) {
-	evidence, err := a.Pipeline.Store.Evidence(r.ctx, r.household, store.EvidenceFilter{Viewer: store.Everyone, Until: &position})
-	searcher := func(_ context.Context, x *lifecycle.Memory) (bench.Recall, error) {
-		return func(ctx context.Context, q rank.Query) (rank.Result, error) {
-			reply, err := a.Index.Recall(ctx, index.Request{Household: r.household, Viewer: q.Asker, Position: position, Past: x, Query: q})
-			if err != nil {
-				return rank.Result{}, err
-			}
-			return reply.Result, nil
-		}, nil
-	}
-	b := bench.New(bench.Suite{Name: r.household, Evidence: evidence, Questions: questions}, searcher)
-	b.Questions = append(b.Questions, b.Feedback(inForce)...)
-	return b, err
-}
-
-// ownPairs measures a candidate on the household itself, if there is anything to ask it.
-func (a *API) ownPairs(r *request, position event.Position, from, to strategy.Strategy, questions []measure.Question) ([]measure.Pair, error) {
-	feedback := store.EvidenceFilter{Viewer: store.Everyone, Types: []string{event.TypeFeedback}}
-	if n, err := a.Pipeline.Store.CountEvidence(r.ctx, r.household, feedback); err != nil || n == 0 && len(questions) == 0 {
-		return nil, err
-	}
-	a.trials.Lock()
-	defer a.trials.Unlock()
-	b, err := a.benchOf(r, position, from, questions)
-	if err != nil {
-		return nil, err
-	}
-	return bench.Set{b}.Pairs(r.ctx, from, to)
-}
-
 func (a *API) postStrategyTry(r *request) (any, error) {
 	var c Candidate
 	if err := r.decodeUpTo(event.MaxBatchBytes, &c); err != nil {
@@ -186,21 +143,14 @@ func (a *API) postStrategyTry(r *request) (any, error) {
 		r.wrong("strategy", "%v", err)
 	}
 	viewer, limit := r.viewer(), r.limit(defaultExamples)
-	h, position, err := a.history(r)
+	s, err := a.snapshot(r)
 	if err != nil {
 		return nil, err
 	}
 	for i := range c.Questions {
 		c.Questions[i].Viewer = cmp.Or(c.Questions[i].Viewer, viewer)
 	}
-
-	a.trials.Lock()
-	defer a.trials.Unlock()
-	b, err := a.benchOf(r, position, h.InForce(), c.Questions)
-	if err != nil {
-		return nil, err
-	}
-	return b.Try(r.ctx, h.InForce(), candidate, viewer, limit)
+	return a.Strategies.Try(r.ctx, s, candidate, c.Questions, viewer, limit)
 }
 
 func (a *API) postStrategy(r *request) (any, error) {
@@ -209,25 +159,11 @@ func (a *API) postStrategy(r *request) (any, error) {
 		return nil, err
 	}
 	p.check(r)
-	return a.decide(r, func(h govern.History, position event.Position) (event.Payload, error) {
-		inForce := h.InForce()
-		if id := govern.ID(inForce); p.Base != "" && p.Base != id {
-			return nil, refuse(http.StatusConflict, "the strategy in force is %s, not %s: it has changed meanwhile", id, p.Base)
-		}
-		pairs := func(candidate strategy.Strategy) ([]measure.Pair, error) {
-			if p.HeldOut {
-				return p.Pairs, nil
-			}
-			own, err := a.ownPairs(r, position, inForce, candidate, p.Questions)
-			return append(own, p.Pairs...), err
-		}
-		verdict, err := govern.Review(govern.Proposal{
-			Candidate: p.Strategy, Motive: p.Motive, InForce: inForce, History: h, Waive: p.Waive, Measure: pairs,
-		})
-		if err != nil {
-			return nil, err
-		}
-		return verdict.Record(), nil
+	if err := a.mayDecide(r); err != nil {
+		return nil, err
+	}
+	return a.Strategies.Propose(r.ctx, r.household, r.principal.Sender(), govern.Submission{
+		Candidate: p.Strategy, Motive: p.Motive, Waive: p.Waive, Base: p.Base, Questions: p.Questions, Pairs: p.Pairs, HeldOut: p.HeldOut,
 	})
 }
 
@@ -239,59 +175,16 @@ func (a *API) postStrategyRollback(r *request) (any, error) {
 	if len(back.Motive) > maxMotiveBytes {
 		r.wrong("motive", "is over %d bytes", maxMotiveBytes)
 	}
-	return a.decide(r, func(h govern.History, _ event.Position) (event.Payload, error) {
-		chosen, err := h.Rollback(back.To, back.Motive)
-		if err != nil {
-			return nil, refuse(http.StatusConflict, "%v", err)
-		}
-		return chosen, nil
-	})
+	if err := a.mayDecide(r); err != nil {
+		return nil, err
+	}
+	return a.Strategies.RollBack(r.ctx, r.household, r.principal.Sender(), back.To, back.Motive)
 }
 
-// decide makes one decision at a time, on the whole history, and returns its entry once the live
-// state follows it.
-func (a *API) decide(r *request, judge func(govern.History, event.Position) (event.Payload, error)) (any, error) {
-	if r.err != nil {
-		return nil, r.err
+// mayDecide refuses before a candidate is measured, which can take minutes.
+func (a *API) mayDecide(r *request) error {
+	if r.err == nil && a.Ingest == nil {
+		return ingest.ErrAbsent
 	}
-	if a.Ingest == nil {
-		return nil, errNoIngest
-	}
-	a.deciding.Lock()
-	defer a.deciding.Unlock()
-	// A read gives up waiting after a while, which would let a decision miss the one before.
-	whole := func() (govern.History, event.Position, error) {
-		if err := a.Pipeline.Sync(r.ctx, r.household); err != nil {
-			return nil, 0, err
-		}
-		return a.history(r)
-	}
-	h, position, err := whole()
-	if err != nil {
-		return nil, err
-	}
-	data, err := judge(h, position)
-	if err != nil {
-		return nil, err
-	}
-
-	e := event.New(decider, rand.Text(), h.Next(time.Now().UTC()), data)
-	raw, err := e.MarshalJSON()
-	if err != nil {
-		return nil, badRequest("the decision cannot be recorded: %v", err)
-	}
-	result, err := a.Ingest.Publish(r.ctx, r.household, [][]byte{raw}, r.principal.Sender())
-	if err != nil {
-		return nil, err
-	}
-	if len(result.Rejected) > 0 {
-		return nil, badRequest("the decision cannot be recorded: %s %s", result.Rejected[0].Field, result.Rejected[0].Reason)
-	}
-	if h, _, err = whole(); err != nil {
-		return nil, err
-	}
-	if i := slices.IndexFunc(h, func(entry govern.Entry) bool { return entry.Event == e.Ref() }); i >= 0 {
-		return h[i], nil
-	}
-	return nil, refuse(http.StatusConflict, "the decision was accepted, but is not in the history: it may have been forgotten")
+	return r.err
 }

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/problem"
 )
@@ -62,7 +61,7 @@ func New(routes http.Handler, tokens *access.Tokens) http.Handler {
 	files, _ := fs.Sub(static, "static") // The name is valid.
 	mux := http.NewServeMux()
 	mux.Handle(Path, http.StripPrefix(Path, http.FileServerFS(files)))
-	mux.Handle("POST "+LinksPath, api.Authenticated(tokens, http.HandlerFunc(c.postLink)))
+	mux.Handle("POST "+LinksPath, tokens.Require(http.HandlerFunc(c.postLink)))
 	mux.HandleFunc("POST "+Path+"session", c.signIn)
 	mux.HandleFunc("DELETE "+Path+"session", c.signOut)
 	mux.Handle(Path+"v1/", http.StripPrefix(strings.TrimSuffix(Path, "/"), http.HandlerFunc(c.forward)))

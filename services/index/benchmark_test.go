@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/internal/query"
 )
 
 var (
@@ -87,7 +87,7 @@ func BenchmarkRecall(b *testing.B) {
 				question := body{"query": fmt.Sprintf(forms[len(took)%len(forms)], p.words(2+random.IntN(7)))}
 				began := time.Now()
 				reply, _ := h.recall(question)
-				if took = append(took, time.Since(began)); reply.Mode != index.Hybrid {
+				if took = append(took, time.Since(began)); reply.Mode != query.Hybrid {
 					b.Fatalf("mode %s: %s", reply.Mode, reply.Note)
 				}
 			}

@@ -1,11 +1,10 @@
-// Package index answers recall, and keeps the vectors of memory current.
+// Package index embeds memory, and keeps its vectors current.
 //
 // It follows the store rather than the log: what it embeds has been derived already, and it can
 // fall as far behind as it likes without holding anything up.
 package index
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,28 +18,37 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/engine/embed"
+	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/internal/vector"
-	"github.com/weftlog/weft/services/server/pipeline"
 )
 
 // Name is the service's name, under which its checkpoints are kept.
 const Name = "index"
 
-// DefaultMaxUnits bounds the indexes kept in memory, at roughly 2 KB a unit.
-const DefaultMaxUnits = 250_000
+// Pipeline says how much of the log the store covers.
+type Pipeline interface {
+	// Position is a position up to which all of a household's memory can be read.
+	Position(ctx context.Context, household string) (event.Position, error)
+	// PartitionPosition is Position for every household of a partition.
+	PartitionPosition(ctx context.Context, partition int) (event.Position, error)
+	// SyncAll returns once all that the log has accepted can be read.
+	SyncAll(ctx context.Context) error
+}
 
 // Config is what the service works with.
 type Config struct {
-	Pipeline *pipeline.Pipeline
+	Log      *eventlog.Log
+	Store    *store.Store
+	Pipeline Pipeline
 	Vectors  vector.Store
 	// Location tells one vector store from another, so that a new one is filled from the start.
 	Location string
 	Model    embed.Config
 	// Writes is set if this process always embeds memory. Otherwise it does so only within Own.
-	Writes bool
-	// MaxUnits bounds the cached indexes, though the one in use is kept whatever its size.
-	MaxUnits int
+	Writes   bool
 	Progress io.Writer
 	Logger   *slog.Logger
 }
@@ -48,7 +56,6 @@ type Config struct {
 // Service is safe for concurrent use. Recall is lexical until Run has loaded the model.
 type Service struct {
 	Config
-	cache cache
 	// tried is closed once the first attempt to load the model has ended.
 	tried chan struct{}
 	// rebuilding means that the stores may be partly filled.
@@ -82,8 +89,8 @@ func New(cfg Config) *Service {
 		cfg.Progress = io.Discard
 	}
 	return &Service{
-		Config: cfg, cache: cache{limit: cmp.Or(cfg.MaxUnits, DefaultMaxUnits), views: map[viewKey]*view{}},
-		tried: make(chan struct{}), modelErr: errLoading,
+		Config: cfg,
+		tried:  make(chan struct{}), modelErr: errLoading,
 		indexed: map[int]event.Position{}, households: map[string]*household{},
 	}
 }
@@ -178,6 +185,24 @@ func pause(ctx context.Context, d time.Duration) bool {
 	}
 }
 
+// ModelFor returns the model whose vectors cover the household, or says why there is none.
+func (s *Service) ModelFor(household string) (embed.Model, string) {
+	covered := s.hasVectors(household)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.Model.Model == embed.None:
+		return nil, "no embedding model is configured"
+	case s.model == nil && errors.Is(s.modelErr, errLoading):
+		return nil, "the embedding model is still loading"
+	case s.model == nil:
+		return nil, "the embedding model could not be loaded; the server's log says why"
+	case covered:
+		return s.model, ""
+	}
+	return s.previous, "this household's vectors are still being made"
+}
+
 func (s *Service) currentModel() embed.Model {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -214,13 +239,14 @@ type Status struct {
 	Model   string `json:"model,omitempty"`
 	Problem string `json:"problem,omitempty"`
 	// Progress counts the log's records whose memory has its vectors, and those whose has not.
-	pipeline.Progress
+	projector.Progress
+	// CachedUnits is the size of the indexes that recall keeps in memory.
 	CachedUnits int `json:"cached_units"`
 }
 
 // Status reports the model and the lag.
 func (s *Service) Status(ctx context.Context) (Status, error) {
-	status := Status{Progress: pipeline.Progress{Service: Name}, CachedUnits: s.cache.units()}
+	status := Status{Progress: projector.Progress{Service: Name}}
 	s.mu.Lock()
 	model, err := s.model, s.modelErr
 	s.mu.Unlock()
@@ -233,8 +259,8 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 		return status, nil
 	}
 	status.Model = model.Name()
-	for partition := range s.Pipeline.Log.Partitions() {
-		head, err := s.Pipeline.Log.Head(ctx, partition)
+	for partition := range s.Log.Partitions() {
+		head, err := s.Log.Head(ctx, partition)
 		if err != nil {
 			return status, err
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/internal/testkit/vectortest"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/internal/vector"
@@ -59,7 +60,7 @@ func (h home) sync(events ...event.Event) event.Position {
 }
 
 // recall returns the reply, and its events in order.
-func (h home) recall(question body) (reply index.Reply, events []client.Evidence) {
+func (h home) recall(question body) (reply query.Reply, events []client.Evidence) {
 	h.t.Helper()
 	if question["at"] == nil {
 		question["at"] = noon
@@ -76,10 +77,10 @@ func (h home) recall(question body) (reply index.Reply, events []client.Evidence
 	return reply, events
 }
 
-func (h home) wantFirst(question body, id, mode string) index.Reply {
+func (h home) wantFirst(question body, id, mode string) query.Reply {
 	h.t.Helper()
 	reply, events := h.recall(question)
-	if len(events) == 0 || events[0].ID != id || reply.Mode != mode || (reply.Note == "") != (mode == index.Hybrid) {
+	if len(events) == 0 || events[0].ID != id || reply.Mode != mode || (reply.Note == "") != (mode == query.Hybrid) {
 		h.t.Errorf("%v: want %s first and mode %s; got %s (%s) and\n%s", question, id, mode, reply.Mode, reply.Note, reply.Context)
 	}
 	return reply
@@ -165,7 +166,7 @@ func TestBasketballQuestion(t *testing.T) {
 			t.Errorf("no %s with %q in\n%s", kind, says, reply.Context)
 		}
 	}
-	if !reply.Found || reply.Mode != index.Hybrid {
+	if !reply.Found || reply.Mode != query.Hybrid {
 		t.Errorf("found: %t, mode: %s (%s)", reply.Found, reply.Mode, reply.Note)
 	}
 
@@ -190,11 +191,11 @@ func TestRevisionsThePastAndBadQuestions(t *testing.T) {
 		return e
 	}
 	first := h.sync(revision(1, "v1", "the gate code is 1111"), note("other", "buy lemons", 9))
-	h.wantFirst(body{"query": "gate code"}, "v1", index.Hybrid)
+	h.wantFirst(body{"query": "gate code"}, "v1", query.Hybrid)
 
 	h.sync(revision(3, "v3", "the gate code is 3333"))
 	h.sync(revision(2, "v2", "the gate code is 2222"))
-	if reply := h.wantFirst(body{"query": "gate code"}, "v3", index.Hybrid); strings.Contains(reply.Context, "1111") || strings.Contains(reply.Context, "2222") {
+	if reply := h.wantFirst(body{"query": "gate code"}, "v3", query.Hybrid); strings.Contains(reply.Context, "1111") || strings.Contains(reply.Context, "2222") {
 		t.Errorf("an old revision is in\n%s", reply.Context)
 	}
 	if got := h.points(); got != "scripted:other scripted:v3" {
@@ -204,7 +205,7 @@ func TestRevisionsThePastAndBadQuestions(t *testing.T) {
 	if reply, _ := h.recall(body{"query": "gate code"}); reply.Found || h.points() != "scripted:other" {
 		t.Errorf("vectors %s after a deletion, and\n%s", h.points(), reply.Context)
 	}
-	h.wantFirst(body{"query": "gate code", "as_of": first}, "v1", index.Hybrid)
+	h.wantFirst(body{"query": "gate code", "as_of": first}, "v1", query.Hybrid)
 
 	// Vectors outlast a restart and a replay.
 	h.Stop()
@@ -215,17 +216,17 @@ func TestRevisionsThePastAndBadQuestions(t *testing.T) {
 	if h.sync(); model.texts.Load() != before {
 		t.Errorf("%d texts were embedded again", model.texts.Load()-before)
 	}
-	h.wantFirst(body{"query": "lemons"}, "other", index.Hybrid)
+	h.wantFirst(body{"query": "lemons"}, "other", query.Hybrid)
 
 	model.down.Store(true)
 	h.Publish("home", note("late", "return the library books", 1))
-	h.wantFirst(body{"query": "library"}, "late", index.Lexical)
+	h.wantFirst(body{"query": "library"}, "late", query.Lexical)
 	if err := h.post("sync", nil, nil); err == nil {
 		t.Error("sync must not claim that the vectors are current")
 	}
 	model.down.Store(false)
 	h.sync()
-	h.wantFirst(body{"query": "library"}, "late", index.Hybrid)
+	h.wantFirst(body{"query": "library"}, "late", query.Hybrid)
 
 	chosen := &event.StrategyChosen{Strategy: json.RawMessage(`{"recall": {"budget_tokens": 99}}`)}
 	h.sync(event.New("assistant/owner", "strategy", noon, chosen))
@@ -278,14 +279,14 @@ func TestPrivateEvidenceChangesNothingForOthers(t *testing.T) {
 			t.Errorf("reply %d changed\nfrom %s\n  to %s", i, before[i], after)
 		}
 	}
-	h.wantFirst(body{"query": "book a class", "viewer": "mei"}, "secret", index.Hybrid)
+	h.wantFirst(body{"query": "book a class", "viewer": "mei"}, "secret", query.Hybrid)
 }
 
 func TestForgetting(t *testing.T) {
 	h := start(t, newEndpoint(t).flags()...)
 	position := h.sync(note("gone", "zqxmarker in the attic", 2), note("kept", "boxes in the attic", 9))
-	h.wantFirst(body{"query": "zqxmarker"}, "gone", index.Hybrid)
-	h.wantFirst(body{"query": "zqxmarker", "as_of": position}, "gone", index.Hybrid)
+	h.wantFirst(body{"query": "zqxmarker"}, "gone", query.Hybrid)
+	h.wantFirst(body{"query": "zqxmarker", "as_of": position}, "gone", query.Hybrid)
 
 	if err := h.post("forget", body{"events": []event.Ref{{Source: "phone/mei", ID: "gone"}}}, nil); err != nil {
 		t.Fatal(err)
@@ -294,7 +295,7 @@ func TestForgetting(t *testing.T) {
 		t.Errorf("%s rows of its vector are left", left)
 	}
 	for _, question := range []body{{"query": "attic"}, {"query": "attic", "as_of": position}} {
-		if raw, _ := json.Marshal(h.wantFirst(question, "kept", index.Hybrid)); strings.Contains(string(raw), "zqx") {
+		if raw, _ := json.Marshal(h.wantFirst(question, "kept", query.Hybrid)); strings.Contains(string(raw), "zqx") {
 			t.Errorf("%v: %s", question, raw)
 		}
 	}
@@ -308,7 +309,7 @@ func TestVectorsInQdrant(t *testing.T) {
 	gone, deletion := note("gone", "skis in the attic", 2), note("deletion", "", 1)
 	gone.Item, deletion.Item, deletion.Revision, deletion.Deleted = "skis", "skis", 1, true
 	h.sync(gone, note("kept", "boxes in the attic", 9))
-	h.wantFirst(body{"query": "skis"}, "gone", index.Hybrid)
+	h.wantFirst(body{"query": "skis"}, "gone", query.Hybrid)
 	h.sync(deletion)
 
 	store, err := vector.OpenQdrant(t.Context(), qdrant)
@@ -325,7 +326,7 @@ func TestVectorsInQdrant(t *testing.T) {
 func TestChangingTheModel(t *testing.T) {
 	h := start(t, "--embedding-model", "none")
 	h.sync(note("dog", "took the puppy to the vet", 1), note("tax", "filed the tax return", 5))
-	h.wantFirst(body{"query": "puppy"}, "dog", index.Lexical)
+	h.wantFirst(body{"query": "puppy"}, "dog", query.Lexical)
 	restart := func(args ...string) {
 		h.Stop()
 		h.Server = wefttest.StartIn(t, h.Dir, args...)
@@ -334,8 +335,8 @@ func TestChangingTheModel(t *testing.T) {
 	restart("--embedding-model", "english")
 	h.sync()
 	byMeaning := body{"query": "animal doctor"}
-	h.wantFirst(byMeaning, "dog", index.Hybrid)
-	h.wantFirst(body{"query": "puppy 小狗带去看兽医了吗"}, "dog", index.Lexical)
+	h.wantFirst(byMeaning, "dog", query.Hybrid)
+	h.wantFirst(body{"query": "puppy 小狗带去看兽医了吗"}, "dog", query.Lexical)
 
 	// The old model answers for as long as the new one has not caught up.
 	model := newEndpoint(t)
@@ -344,7 +345,7 @@ func TestChangingTheModel(t *testing.T) {
 	if err := h.post("sync", nil, nil); err == nil {
 		t.Error("sync must fail while the new model is down")
 	}
-	h.wantFirst(byMeaning, "dog", index.Hybrid)
+	h.wantFirst(byMeaning, "dog", query.Hybrid)
 
 	model.down.Store(false)
 	for deadline := time.Now().Add(2 * time.Minute); h.points() != "scripted:dog scripted:tax"; time.Sleep(200 * time.Millisecond) {
@@ -352,7 +353,7 @@ func TestChangingTheModel(t *testing.T) {
 			t.Fatalf("vectors: %s", h.points())
 		}
 	}
-	h.wantFirst(body{"query": "tax"}, "tax", index.Hybrid)
+	h.wantFirst(body{"query": "tax"}, "tax", query.Hybrid)
 	var status struct{ Index index.Status }
 	if err := json.Unmarshal([]byte(h.Run("status", "--json")), &status); err != nil || status.Index.Model != "scripted" || status.Index.Lag != 0 {
 		t.Errorf("status: %+v, %v", status, err)

@@ -35,7 +35,7 @@ func (s *Service) household(name string) *household {
 	defer s.mu.Unlock()
 	h := s.households[name]
 	if h == nil {
-		h = &household{name: name, turn: make(chan struct{}, 1), done: s.indexed[s.Pipeline.Log.PartitionOf(name)], interrupt: func() {}}
+		h = &household{name: name, turn: make(chan struct{}, 1), done: s.indexed[s.Log.PartitionOf(name)], interrupt: func() {}}
 		s.households[name] = h
 	}
 	return h
@@ -58,7 +58,7 @@ func (s *Service) indexedUpTo(partition int) event.Position {
 
 // hasVectors reports whether the current model has been through the household at least once.
 func (s *Service) hasVectors(name string) bool {
-	if s.indexedUpTo(s.Pipeline.Log.PartitionOf(name)) != 0 {
+	if s.indexedUpTo(s.Log.PartitionOf(name)) != 0 {
 		return true
 	}
 	s.mu.Lock()
@@ -75,16 +75,16 @@ func (s *Service) hasVectors(name string) bool {
 // stamp goes in a checkpoint's hash, so that one made for another model, vector store or epoch
 // counts for nothing.
 func (s *Service) stamp(model embed.Model) [sha256.Size]byte {
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q %d", model.Name(), s.Location, s.Pipeline.Log.Epoch()))
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %d", model.Name(), s.Location, s.Log.Epoch()))
 }
 
 func (s *Service) readCheckpoints(ctx context.Context, model embed.Model) error {
-	checkpoints, err := s.Pipeline.Store.Checkpoints(ctx, Name)
+	checkpoints, err := s.Store.Checkpoints(ctx, Name)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for partition, c := range checkpoints {
 		if c.Hash == s.stamp(model) {
-			s.indexed[partition] = event.NewPosition(s.Pipeline.Log.Epoch(), c.Seq, event.MaxIndex)
+			s.indexed[partition] = event.NewPosition(s.Log.Epoch(), c.Seq, event.MaxIndex)
 		}
 	}
 	return err
@@ -127,7 +127,7 @@ func (s *Service) round(ctx context.Context) error {
 // updateAll updates every household that has changed, and then saves the checkpoints.
 func (s *Service) updateAll(ctx context.Context) error {
 	model := s.currentModel()
-	log := s.Pipeline.Log
+	log := s.Log
 	reached, since := map[int]event.Position{}, event.Latest
 	for partition := range log.Partitions() {
 		position, err := s.Pipeline.PartitionPosition(ctx, partition)
@@ -142,7 +142,7 @@ func (s *Service) updateAll(ctx context.Context) error {
 		return nil
 	}
 	began := time.Now()
-	latest, err := s.Pipeline.Store.LatestPositions(ctx, since, rank.Types)
+	latest, err := s.Store.LatestPositions(ctx, since, rank.Types)
 	if err != nil {
 		return err
 	}
@@ -184,7 +184,7 @@ func (s *Service) saveCheckpoints(ctx context.Context, model embed.Model, reache
 	if len(checkpoints) == 0 {
 		return nil
 	}
-	if err := s.Pipeline.Store.SaveCheckpoints(ctx, Name, checkpoints); err != nil {
+	if err := s.Store.SaveCheckpoints(ctx, Name, checkpoints); err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -240,7 +240,7 @@ func (s *Service) Sync(ctx context.Context, name string) error {
 		return err
 	}
 	position, err := s.Pipeline.Position(ctx, name)
-	for err == nil && s.indexedUpTo(s.Pipeline.Log.PartitionOf(name)) < position {
+	for err == nil && s.indexedUpTo(s.Log.PartitionOf(name)) < position {
 		if !pause(ctx, roundEvery/10) {
 			return fmt.Errorf("wait for %s: %w", Name, ctx.Err())
 		}
@@ -250,12 +250,11 @@ func (s *Service) Sync(ctx context.Context, name string) error {
 }
 
 // Rebuilt says that the stores were filled again from the log, for one household or, given "",
-// for all. Their changes are then no guide to what is cached or embedded.
+// for all. Their changes are then no guide to what is embedded.
 func (s *Service) Rebuilt(ctx context.Context, name string) error {
-	s.cache.drop(name)
 	if name == "" {
 		s.rebuilding.Store(true)
-		if err := s.Pipeline.Store.DropCheckpoints(ctx, Name); err != nil {
+		if err := s.Store.DropCheckpoints(ctx, Name); err != nil {
 			return err
 		}
 	}
@@ -264,17 +263,17 @@ func (s *Service) Rebuilt(ctx context.Context, name string) error {
 	if name == "" {
 		clear(s.indexed)
 	} else {
-		delete(s.indexed, s.Pipeline.Log.PartitionOf(name))
+		delete(s.indexed, s.Log.PartitionOf(name))
 	}
 	for _, h := range s.households {
 		if name == "" || name == h.name {
-			h.distrust()
+			h.invalidate()
 		}
 	}
 	return nil
 }
 
-func (h *household) distrust() {
+func (h *household) invalidate() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.suspect = true

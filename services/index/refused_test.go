@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/internal/query"
 )
 
 func TestARefusedTextCostsOnlyItsOwnVector(t *testing.T) {
@@ -60,8 +60,8 @@ func TestARefusedTextCostsOnlyItsOwnVector(t *testing.T) {
 	if got := embedded(); got != "21" {
 		t.Errorf("%s events have a vector, want all but two", got)
 	}
-	h.wantFirst(body{"query": "marathon"}, "long", index.Hybrid)
-	h.wantFirst(body{"query": "fruit"}, "bad", index.Hybrid)
+	h.wantFirst(body{"query": "marathon"}, "long", query.Hybrid)
+	h.wantFirst(body{"query": "fruit"}, "bad", query.Hybrid)
 	if log := h.Log(); !strings.Contains(log, "refuses some texts") || strings.Contains(log, "fruit") {
 		t.Errorf("the log is:\n%s", log)
 	}

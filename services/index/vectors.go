@@ -49,7 +49,7 @@ type work struct {
 // their person. Scenes and facts are embedded as the household sees them, so that nothing private
 // shapes a shared vector; what only a private view derives is found by its words.
 func (s *Service) changedUnits(ctx context.Context, name string, since, until event.Position) (w work, err error) {
-	st := s.Pipeline.Store
+	st := s.Store
 	filter := store.EvidenceFilter{Viewer: store.Everyone, Since: since, Until: &until, Types: rank.Types, OrItems: true}
 	evidence, err := st.Evidence(ctx, name, filter)
 	if err != nil {
@@ -77,7 +77,7 @@ func (s *Service) changedUnits(ctx context.Context, name string, since, until ev
 		}
 	}
 
-	outputs, removed, err := changedOutputs(ctx, st, name, "", since)
+	outputs, removed, err := st.ChangedOutputs(ctx, name, "", since)
 	if err != nil || len(outputs)+len(removed) == 0 {
 		return w, err
 	}
@@ -86,7 +86,7 @@ func (s *Service) changedUnits(ctx context.Context, name string, since, until ev
 	}
 	if since != 0 && slices.ContainsFunc(outputs, isPlace) || slices.ContainsFunc(removed, isEntity) {
 		// A place's name is in the summary of everything that happened there.
-		if outputs, _, err = changedOutputs(ctx, st, name, "", 0); err != nil {
+		if outputs, _, err = st.ChangedOutputs(ctx, name, "", 0); err != nil {
 			return w, err
 		}
 	}
@@ -121,21 +121,6 @@ func itemsOf(evidence []*model.Evidence) []string {
 	return slices.Sorted(maps.Keys(items))
 }
 
-var classes = []memory.Class{memory.Scene, memory.Episode, memory.Day, memory.Entity, memory.Fact}
-
-// changedOutputs reads the latest form of what changed in a view after a position.
-func changedOutputs(ctx context.Context, st *store.Store, name, viewer string, after event.Position) (outputs []memory.Output, removed []memory.Key, err error) {
-	rows, _, err := st.Changes(ctx, name, store.ChangeFilter{Viewer: viewer, Classes: classes, After: after})
-	for _, row := range rows {
-		if row.Removed {
-			removed = append(removed, row.Key)
-		} else {
-			outputs = append(outputs, row.Output)
-		}
-	}
-	return outputs, removed, err
-}
-
 // update brings a household's vectors up to the store, and says how long the model took.
 func (s *Service) update(ctx context.Context, m embed.Model, h *household) (embedding time.Duration, err error) {
 	for {
@@ -163,7 +148,7 @@ func (s *Service) updateOnce(parent context.Context, m embed.Model, h *household
 	}
 	h.mu.Unlock()
 
-	until, err := s.settledPosition(ctx, h.name)
+	until, err := s.stablePosition(ctx, h.name)
 	if err == nil && until > since {
 		embedding, err = s.catchUp(ctx, m, h.name, since, until)
 	}
@@ -178,8 +163,8 @@ func (s *Service) updateOnce(parent context.Context, m embed.Model, h *household
 	return embedding, err
 }
 
-// settledPosition waits out a replay, half-way through which every vector would look stale.
-func (s *Service) settledPosition(ctx context.Context, name string) (event.Position, error) {
+// stablePosition waits out a replay, half-way through which every vector would look stale.
+func (s *Service) stablePosition(ctx context.Context, name string) (event.Position, error) {
 	if s.rebuilding.Load() {
 		if err := s.Pipeline.SyncAll(ctx); err != nil {
 			return 0, err
@@ -272,13 +257,12 @@ func embedAll(ctx context.Context, m embed.Model, units []wanted) (points []vect
 	return points, unreadable, nil
 }
 
-// Forget erases what the service holds of a household beyond what the store now has: its cached
-// indexes, and under every model each vector whose text is gone or has changed. It needs no model.
+// Forget erases what the service holds of a household beyond what the store now has: under every model,
+// each vector whose text is gone or has changed. It needs no model.
 // erased says whether the vector store vouches that its files keep none of them.
 func (s *Service) Forget(ctx context.Context, name string) (erased bool, err error) {
-	s.cache.drop(name)
 	h := s.household(name)
-	h.distrust()
+	h.invalidate()
 	release, err := h.take(ctx)
 	if err != nil {
 		return false, err

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/search/rank"
@@ -75,10 +74,16 @@ type line struct {
 
 func (l line) reserved() bool { return l.section != rank.EvidenceTitle && l.section != rank.WeakTitle }
 
+// Model is the work that a language model does while a caller waits.
+type Model struct{ Client *llm.Client }
+
+// Recall searches one viewer's memory.
+type Recall = func(context.Context, rank.Query) (rank.Result, error)
+
 type asking struct {
-	model   *llm.Client
-	recall  func(context.Context, index.Request) (*index.Reply, error)
-	request index.Request
+	model    *llm.Client
+	recall   Recall
+	question rank.Query
 
 	Answer
 	lines []line
@@ -87,14 +92,14 @@ type asking struct {
 
 // Ask plans searches, filters what they find, searches again for what is missing, and answers.
 // It fails only if recall does: a step that the model fails is skipped, and noted.
-func Ask(ctx context.Context, model *llm.Client, recall func(context.Context, index.Request) (*index.Reply, error), request index.Request) (*Answer, error) {
-	a := &asking{model: model, recall: recall, request: request, Answer: Answer{Citations: []Citation{}}}
+func (m Model) Ask(ctx context.Context, recall Recall, question rank.Query) (*Answer, error) {
+	a := &asking{model: m.Client, recall: recall, question: question, Answer: Answer{Citations: []Citation{}}}
 
 	var plan struct{ Searches []string }
 	if !a.step(ctx, planTask, &plan) {
 		plan.Searches = nil
 	}
-	if _, err := a.search(ctx, append([]string{request.Query.Text}, plan.Searches[:min(len(plan.Searches), maxPlanned)]...)); err != nil {
+	if _, err := a.search(ctx, append([]string{question.Text}, plan.Searches[:min(len(plan.Searches), maxPlanned)]...)); err != nil {
 		return nil, err
 	}
 	if len(a.lines) == 0 {
@@ -128,7 +133,7 @@ func (a *asking) step(ctx context.Context, task llm.Task, answer any) bool {
 		}
 		prompt.WriteString(l.Text + "\n")
 	}
-	q := a.request.Query
+	q := a.question
 	fmt.Fprintf(&prompt, "\nAsked on %s", q.At.Format("Mon 2006-01-02 15:04Z07:00"))
 	if q.Asker != "" {
 		prompt.WriteString(" by " + q.Asker)
@@ -153,9 +158,9 @@ func (a *asking) search(ctx context.Context, queries []string) (bool, error) {
 		if query == "" || slices.Contains(a.Searches, query) {
 			continue
 		}
-		request := a.request
-		request.Query.Text = query
-		reply, err := a.recall(ctx, request)
+		q := a.question
+		q.Text = query
+		reply, err := a.recall(ctx, q)
 		if err != nil {
 			return false, err
 		}

@@ -38,7 +38,7 @@ func (c captioner) find(ctx context.Context, household string) (jobs []job, wait
 		return nil, false, nil
 	}
 	filter := store.EvidenceFilter{Viewer: store.Everyone, Types: []string{event.TypePhotoTaken, event.TypeInference}, OrItems: true}
-	events, err := c.Pipeline.Store.Evidence(ctx, household, filter)
+	events, err := c.Store.Evidence(ctx, household, filter)
 	events = memory.Current(events)
 
 	done, owners := map[event.Ref]bool{}, map[string]string{}

@@ -45,7 +45,7 @@ func (s Service) Judge(below float64) *Worker {
 
 func (j judge) find(ctx context.Context, household string) (jobs []job, waiting bool, err error) {
 	now := time.Now()
-	err = j.Pipeline.Store.ScanOutputs(ctx, household, store.OutputFilter{Classes: []memory.Class{memory.Scene}}, func(row store.Row) error {
+	err = j.Store.ScanOutputs(ctx, household, store.OutputFilter{Classes: []memory.Class{memory.Scene}}, func(row store.Row) error {
 		switch scene := row.Output.(*model.Scene); {
 		case scene.Confidence >= j.below || scene.Figures.Events > maxJudgedEvents || memory.Written(scene.Kind) || memory.Reviewed(scene):
 		case now.Before(scene.Closes):
@@ -70,7 +70,7 @@ func (j judge) members(ctx context.Context, household string, scene *model.Scene
 		filters = append(filters, store.EvidenceFilter{Overlap: &memory.Interval{From: span.From, To: span.To}})
 	}
 	for _, filter := range filters {
-		events, err := j.Pipeline.Store.Evidence(ctx, household, filter)
+		events, err := j.Store.Evidence(ctx, household, filter)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +93,7 @@ func (j judge) verdict(ctx context.Context, household string, scene *model.Scene
 		return event.Event{}, err
 	}
 	id := "verdict-" + b.id(j.Model.Model())
-	if asked, err := j.Pipeline.Store.CountEvidence(ctx, household, store.EvidenceFilter{Source: Source, ID: id}); err != nil {
+	if asked, err := j.Store.CountEvidence(ctx, household, store.EvidenceFilter{Source: Source, ID: id}); err != nil {
 		return event.Event{}, err
 	} else if asked > 0 {
 		return event.Event{}, errUnfit

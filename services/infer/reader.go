@@ -84,7 +84,7 @@ func (r *Reader) Run(ctx context.Context) error {
 
 // pass gives each household with unread text one turn.
 func (r *Reader) pass(ctx context.Context) (more bool, err error) {
-	households, err := r.Pipeline.Store.LatestPositions(ctx, 0, readTypes)
+	households, err := r.Store.LatestPositions(ctx, 0, readTypes)
 	for _, h := range households {
 		if r.rounds[h.Household] == nil {
 			r.rounds[h.Household] = &round{deferred: deferrals[event.Ref]{}}
@@ -137,7 +137,7 @@ func (r *Reader) unread(ctx context.Context, household string, current *round, u
 		}
 	}
 	filter := store.EvidenceFilter{Viewer: store.Everyone, Since: current.after, Types: append([]string{event.TypeInference}, readTypes...)}
-	events, err := r.Pipeline.Store.Evidence(ctx, household, filter)
+	events, err := r.Store.Evidence(ctx, household, filter)
 
 	seen := map[event.Ref]bool{}
 	for _, ref := range current.tried {

@@ -9,18 +9,31 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/store"
-	"github.com/weftlog/weft/services/server/pipeline"
 )
+
+// Pipeline waits for the store to catch up with the log.
+type Pipeline interface {
+	// Sync returns once all that the household has sent can be read.
+	Sync(ctx context.Context, household string) error
+	// AwaitForgets returns once nothing that it has forgotten can be read.
+	AwaitForgets(ctx context.Context, household string) error
+}
+
+// Publisher appends events to the log. It returns a rejection as an *event.FieldError.
+type Publisher interface {
+	PublishAll(ctx context.Context, household string, events []event.Event, from access.Sender) (event.Position, error)
+}
 
 // Service is what every maker of inferences needs.
 type Service struct {
 	Model    *llm.Client
 	Every    time.Duration
-	Pipeline *pipeline.Pipeline
-	Ingest   *ingest.Service
+	Store    *store.Store
+	Pipeline Pipeline
+	Ingest   Publisher
 	Logger   *slog.Logger
 }
 
@@ -51,26 +64,20 @@ func (s Service) stillKept(ctx context.Context, household string, b batch) error
 	if err := s.Pipeline.AwaitForgets(ctx, household); err != nil {
 		return err
 	}
-	left, err := s.Pipeline.Store.CountEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Refs: b.refs()})
+	left, err := s.Store.CountEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Refs: b.refs()})
 	if err == nil && left < uint64(len(b)) {
 		return errors.New("some of the events have just been forgotten")
 	}
 	return err
 }
 
-func (s Service) publish(ctx context.Context, household string, inferences ...event.Event) (err error) {
+func (s Service) publish(ctx context.Context, household string, inferences ...event.Event) error {
 	if len(inferences) == 0 {
 		return nil
 	}
-	encoded := make([][]byte, len(inferences))
-	for i, e := range inferences {
-		if encoded[i], err = e.MarshalJSON(); err != nil {
-			return err
-		}
-	}
-	result, err := s.Ingest.Publish(ctx, household, encoded, ingest.Sender{})
-	if err == nil && len(result.Rejected) > 0 {
-		return fmt.Errorf("an inference was refused for its field %s", result.Rejected[0].Field)
+	_, err := s.Ingest.PublishAll(ctx, household, inferences, access.Sender{})
+	if rejected, ok := errors.AsType[*event.FieldError](err); ok {
+		return fmt.Errorf("an inference was refused for its field %s", rejected.Field)
 	}
 	return err
 }

@@ -50,7 +50,7 @@ func (w *Worker) Run(ctx context.Context) error {
 }
 
 func (w *Worker) pass(ctx context.Context) (more bool, err error) {
-	households, err := w.Pipeline.Store.LatestPositions(ctx, 0, w.types)
+	households, err := w.Store.LatestPositions(ctx, 0, w.types)
 	for _, h := range households {
 		p := w.households[h.Household]
 		if p == nil {

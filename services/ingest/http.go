@@ -14,22 +14,22 @@ import (
 	"unicode/utf8"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/problem"
 )
 
-var errUnsupported = errors.New("unsupported encoding")
-
 // ServeEvents answers POST events: one event, a batch, JSON Lines or CloudEvents binary mode,
 // any of them gzipped.
-func (s *Service) ServeEvents(w http.ResponseWriter, r *http.Request, household string, from Sender) {
+func (s *Service) ServeEvents(w http.ResponseWriter, r *http.Request, household string, from access.Sender) {
 	events, err := readEvents(w, r)
 	var result Result
 	if err == nil {
 		result, err = s.Publish(r.Context(), household, events, from)
 	}
+	refusal := problem.AsRefusal(err)
 	switch {
-	case IsRefusal(err):
-		problem.Write(w, Status(err), err.Error())
+	case refusal != nil:
+		refusal.Write(w)
 	case errors.Is(err, context.Canceled):
 		problem.Write(w, http.StatusServiceUnavailable, "the request was cancelled; send it again")
 	case err != nil:
@@ -67,7 +67,7 @@ func readEvents(w http.ResponseWriter, r *http.Request) ([][]byte, error) {
 		return splitLines(body)
 	}
 	if strings.HasPrefix(media, "application/cloudevents") {
-		return nil, fmt.Errorf("%w: CloudEvents must be in the JSON format", errUnsupported)
+		return nil, fmt.Errorf("%w: CloudEvents must be in the JSON format", problem.ErrUnsupported)
 	}
 	if r.Header.Get("Ce-Specversion") != "" {
 		return fromBinaryMode(r.Header, body)
@@ -91,11 +91,11 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	case "gzip", "x-gzip":
 		plain, err := gzip.NewReader(from)
 		if err != nil {
-			return nil, fmt.Errorf("%w: the body is not gzip: %w", ErrMalformed, err)
+			return nil, fmt.Errorf("%w: the body is not gzip: %w", problem.ErrMalformed, err)
 		}
 		from = http.MaxBytesReader(w, plain, event.MaxBatchBytes)
 	default:
-		return nil, fmt.Errorf("%w: Content-Encoding must be gzip or absent", errUnsupported)
+		return nil, fmt.Errorf("%w: Content-Encoding must be gzip or absent", problem.ErrUnsupported)
 	}
 
 	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
@@ -104,7 +104,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, errTooManyBytes
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: read the body: %w", ErrMalformed, err)
+		return nil, fmt.Errorf("%w: read the body: %w", problem.ErrMalformed, err)
 	}
 	return body.Bytes(), nil
 }
@@ -124,13 +124,13 @@ func fromBinaryMode(header http.Header, body []byte) ([][]byte, error) {
 			value = decoded
 		}
 		if len(values) > 1 || !utf8.ValidString(value) {
-			return nil, fmt.Errorf("%w: the header ce-%s must appear once, and be UTF-8", ErrMalformed, name)
+			return nil, fmt.Errorf("%w: the header ce-%s must appear once, and be UTF-8", problem.ErrMalformed, name)
 		}
 		attributes[name] = value
 	}
 	if body = trim(body); len(body) > 0 {
 		if !json.Valid(body) {
-			return nil, fmt.Errorf("%w: in binary mode the body is the event's data, and must be JSON", ErrMalformed)
+			return nil, fmt.Errorf("%w: in binary mode the body is the event's data, and must be JSON", problem.ErrMalformed)
 		}
 		attributes["data"] = json.RawMessage(body)
 	}

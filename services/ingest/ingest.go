@@ -14,9 +14,11 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 const (
@@ -26,23 +28,17 @@ const (
 	crowd = 128
 )
 
-// The errors that refuse a whole request. Sending it again is always safe.
-var (
-	ErrMalformed   = errors.New("malformed request")
-	ErrTooLarge    = errors.New("request too large")
-	ErrForbidden   = errors.New("not allowed")
-	ErrOverloaded  = errors.New("overloaded")
-	ErrUnavailable = errors.New("the events could not be stored")
-)
+// ErrUnavailable fails a whole request. Sending it again is always safe.
+var ErrUnavailable = errors.New("the events could not be stored")
 
-var errBehind = fmt.Errorf("%w: events are arriving faster than they can be stored; send these again shortly", ErrOverloaded)
+var errBehind = fmt.Errorf("%w: events are arriving faster than they can be stored; send these again shortly", problem.ErrOverloaded)
 
 // Config says how to run ingest.
 type Config struct {
 	// Dir holds the index of identities, which is rebuilt from the log if it is lost.
 	Dir string
 	// QueueBytes bounds each partition's queue; zero means DefaultQueueBytes. Past it, requests
-	// get ErrOverloaded.
+	// get problem.ErrOverloaded.
 	QueueBytes int
 	// BackfillRate is the events a second that a household may send in large requests while
 	// another is live; zero means DefaultBackfillRate.
@@ -53,7 +49,7 @@ type Config struct {
 	// Room is asked before each commit. Nil means disk.Room of Dir.
 	Room func() error
 	// Gateway identifies who publishes on weft.ingest.HOUSEHOLD.NAME. Nil means the owner.
-	Gateway func(household, name string) (Sender, error)
+	Gateway func(household, name string) (access.Sender, error)
 	// Cover, if set, forgets events that were dropped because they depend on forgotten ones, and so
 	// whatever depends on them in turn, now or later. Their request is answered once it returns.
 	Cover func(ctx context.Context, household string, dropped []eventlog.Identity) error
@@ -61,18 +57,6 @@ type Config struct {
 	Protect func(ctx context.Context, household, viewer string, events []*event.Event) error
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
-}
-
-// Sender is who publishes. The zero value is the owner, who may publish anything.
-type Sender struct {
-	// Name is shown beside the sender's refusals.
-	Name string
-	// Admit, if set, may refuse a request of so many events with ErrOverloaded.
-	Admit func(events int) error
-	// Check, if set, may refuse a valid event with an *event.FieldError.
-	Check func(*event.Event) error
-	// Viewer is the person whose private memory the sender reads, and so might write about.
-	Viewer string
 }
 
 // Rejection says why an event of a request was not stored.
@@ -189,7 +173,7 @@ func (s *Service) Backlogged() bool { return s.unread.Load()+s.queued.Load() > c
 
 // Publish stores the good events, and returns once they are on disk. A bad one is reported in
 // the result, and costs its neighbours nothing. The caller must not modify the events afterwards.
-func (s *Service) Publish(ctx context.Context, household string, events [][]byte, from Sender) (Result, error) {
+func (s *Service) Publish(ctx context.Context, household string, events [][]byte, from access.Sender) (Result, error) {
 	type answer struct {
 		Result
 		err error
@@ -202,6 +186,24 @@ func (s *Service) Publish(ctx context.Context, household string, events [][]byte
 	case <-ctx.Done():
 		return Result{}, ctx.Err()
 	}
+}
+
+// PublishAll is Publish for events that Weft itself has made. It returns the first rejection as an
+// *event.FieldError, and otherwise a position at or after all of them.
+func (s *Service) PublishAll(ctx context.Context, household string, events []event.Event, from access.Sender) (event.Position, error) {
+	encoded := make([][]byte, len(events))
+	for i, e := range events {
+		raw, err := e.MarshalJSON()
+		if err != nil {
+			return 0, err
+		}
+		encoded[i] = raw
+	}
+	result, err := s.Publish(ctx, household, encoded, from)
+	if err == nil && len(result.Rejected) > 0 {
+		err = &event.FieldError{Field: result.Rejected[0].Field, Reason: result.Rejected[0].Reason}
+	}
+	return result.Position, err
 }
 
 // request is a batch on its way to the log.
@@ -231,7 +233,7 @@ type candidate struct {
 }
 
 // submit checks a batch and queues it. It calls answer once, perhaps from another goroutine.
-func (s *Service) submit(household string, events [][]byte, from Sender, answer func(Result, error)) {
+func (s *Service) submit(household string, events [][]byte, from access.Sender, answer func(Result, error)) {
 	r := &request{household: household, sender: from.Name, answer: answer, result: Result{Rejected: []Rejection{}}}
 	w := s.writers[s.log.PartitionOf(household)]
 	if err := s.admit(r, w, events, from); err != nil {
@@ -254,13 +256,13 @@ func (s *Service) submit(household string, events [][]byte, from Sender, answer 
 }
 
 func (s *Service) refuse(r *request, err error) {
-	if errors.Is(err, ErrOverloaded) {
+	if errors.Is(err, problem.ErrOverloaded) {
 		s.counts.overloads.Add(1)
 	}
 	r.answer(Result{}, err)
 }
 
-func (s *Service) enqueue(r *request, w *writer, events [][]byte, from Sender) {
+func (s *Service) enqueue(r *request, w *writer, events [][]byte, from access.Sender) {
 	s.check(r, events, from)
 	switch {
 	case len(r.events) == 0:
@@ -275,10 +277,10 @@ func (s *Service) enqueue(r *request, w *writer, events [][]byte, from Sender) {
 }
 
 // admit reserves the request's room in the queue, before any time is spent on its events.
-func (s *Service) admit(r *request, w *writer, events [][]byte, from Sender) error {
+func (s *Service) admit(r *request, w *writer, events [][]byte, from access.Sender) error {
 	if !event.ValidHandle(r.household) {
 		return fmt.Errorf("%w: a household is named by up to %d of a-z, 0-9, _ and -, and starts with a letter or digit",
-			ErrMalformed, event.MaxHandleLength)
+			problem.ErrMalformed, event.MaxHandleLength)
 	}
 	if len(events) > event.MaxBatchEvents {
 		return errTooManyEvents
@@ -301,7 +303,7 @@ func (s *Service) admit(r *request, w *writer, events [][]byte, from Sender) err
 	return nil
 }
 
-func (s *Service) check(r *request, events [][]byte, from Sender) {
+func (s *Service) check(r *request, events [][]byte, from access.Sender) {
 	now, hasher := time.Now(), s.log.Hasher(r.household)
 	r.events = make([]candidate, 0, len(events))
 	var e event.Event

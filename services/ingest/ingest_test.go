@@ -15,8 +15,10 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
@@ -40,7 +42,7 @@ func start(t testing.TB, log *eventlog.Log, cfg ingest.Config) (s *ingest.Servic
 
 func publish(t testing.TB, s *ingest.Service, events ...[]byte) ingest.Result {
 	t.Helper()
-	result, err := s.Publish(t.Context(), "home", events, ingest.Sender{})
+	result, err := s.Publish(t.Context(), "home", events, access.Sender{})
 	check(t, err)
 	return result
 }
@@ -85,7 +87,7 @@ func TestIdentityIsForEver(t *testing.T) {
 			t.Errorf("index lost: %v: %+v", lose, got)
 		}
 	}
-	if elsewhere, err := s.Publish(t.Context(), "other", [][]byte{note("a", 0, "x")}, ingest.Sender{}); err != nil || elsewhere.Repeats != 0 {
+	if elsewhere, err := s.Publish(t.Context(), "other", [][]byte{note("a", 0, "x")}, access.Sender{}); err != nil || elsewhere.Repeats != 0 {
 		t.Errorf("another household: %+v, %v", elsewhere, err)
 	}
 
@@ -105,7 +107,7 @@ func TestRacingServicesStoreEachEventOnce(t *testing.T) {
 		for range 3 {
 			wg.Go(func() {
 				for _, n := range rand.Perm(events) {
-					if _, err := s.Publish(t.Context(), "home", [][]byte{note(fmt.Sprint(n), n, "x")}, ingest.Sender{}); err != nil {
+					if _, err := s.Publish(t.Context(), "home", [][]byte{note(fmt.Sprint(n), n, "x")}, access.Sender{}); err != nil {
 						t.Error(err)
 					}
 				}
@@ -126,13 +128,13 @@ func TestOverloadPushesBackAndWaitersShareACommit(t *testing.T) {
 	errs := make(chan error, requests)
 	for n := range requests {
 		go func() {
-			_, err := s.Publish(t.Context(), "home", [][]byte{note(fmt.Sprintf("%02d", n), 0, "x")}, ingest.Sender{})
+			_, err := s.Publish(t.Context(), "home", [][]byte{note(fmt.Sprintf("%02d", n), 0, "x")}, access.Sender{})
 			errs <- err
 		}()
 	}
 	fit := 4000 / (len(note("00", 0, "x")) + eventlog.EntryOverhead)
 	for range requests - fit {
-		if err := <-errs; !errors.Is(err, ingest.ErrOverloaded) {
+		if err := <-errs; !errors.Is(err, problem.ErrOverloaded) {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -155,8 +157,8 @@ func TestFullDiskRefusesAndRecovers(t *testing.T) {
 		return nil
 	}})
 	full.Store(true)
-	_, err := s.Publish(t.Context(), "home", [][]byte{note("a", 0, "x")}, ingest.Sender{})
-	if ingest.Status(err) != 507 || !strings.Contains(err.Error(), "disk is full") {
+	_, err := s.Publish(t.Context(), "home", [][]byte{note("a", 0, "x")}, access.Sender{})
+	if !errors.Is(err, disk.ErrFull) || !strings.Contains(err.Error(), "disk is full") {
 		t.Errorf("got %v", err)
 	}
 	full.Store(false)
@@ -175,7 +177,7 @@ func TestLargestBatchFitsARecord(t *testing.T) {
 	if got := publish(t, s, batch...); got.Accepted != len(batch) {
 		t.Errorf("accepted %d", got.Accepted)
 	}
-	if _, err := s.Publish(t.Context(), "home", append(batch, nil), ingest.Sender{}); !errors.Is(err, ingest.ErrTooLarge) {
+	if _, err := s.Publish(t.Context(), "home", append(batch, nil), access.Sender{}); !errors.Is(err, problem.ErrTooLarge) {
 		t.Errorf("one more: %v", err)
 	}
 }

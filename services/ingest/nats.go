@@ -11,6 +11,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/access"
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 const (
@@ -71,12 +73,15 @@ func (s *Service) receive(nc *nats.Conn, m *nats.Msg) {
 	}
 
 	household, gateway, named := strings.Cut(strings.TrimPrefix(m.Subject, subjectPrefix), ".")
-	from := Sender{Name: gateway}
+	from := access.Sender{Name: gateway}
 	var err error
 	if named && !event.ValidHandle(gateway) {
-		err = fmt.Errorf("%w: publish to %sHOUSEHOLD or %[2]sHOUSEHOLD.GATEWAY, where both are handles", ErrMalformed, subjectPrefix)
+		err = fmt.Errorf("%w: publish to %sHOUSEHOLD or %[2]sHOUSEHOLD.GATEWAY, where both are handles", problem.ErrMalformed, subjectPrefix)
 	} else if named && s.cfg.Gateway != nil {
 		from, err = s.cfg.Gateway(household, gateway)
+		if err != nil && problem.AsRefusal(err) == nil {
+			err = fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
 	}
 	var events [][]byte
 	if err == nil {
@@ -91,13 +96,17 @@ func (s *Service) receive(nc *nats.Conn, m *nats.Msg) {
 
 func (s *Service) acknowledge(r Result, err error) []byte {
 	a := ack{Stream: "WEFT", Seq: r.Position.Seq(), Result: &r}
+	if err != nil {
+		a.Result = nil
+	}
+	refusal := problem.AsRefusal(err)
 	switch {
-	case errors.Is(err, ErrOverloaded):
-		a.Result, a.Error = nil, &ackError{http.StatusServiceUnavailable, codeInsufficientResources, err.Error()}
-	case IsRefusal(err):
-		a.Result, a.Error = nil, &ackError{Status(err), codeBadRequest, err.Error()}
+	case errors.Is(err, problem.ErrOverloaded):
+		a.Error = &ackError{http.StatusServiceUnavailable, codeInsufficientResources, err.Error()}
+	case refusal != nil:
+		a.Error = &ackError{refusal.Status, codeBadRequest, refusal.Detail}
 	case err != nil:
-		a.Result, a.Error = nil, &ackError{http.StatusServiceUnavailable, codeInsufficientResources, s.conceal(err).Error()}
+		a.Error = &ackError{http.StatusServiceUnavailable, codeInsufficientResources, s.conceal(err).Error()}
 	case len(r.Rejected) > 0:
 		a.Error = &ackError{http.StatusBadRequest, codeBadRequest, describe(r.Rejected, r)}
 	default:

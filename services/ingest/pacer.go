@@ -5,6 +5,8 @@ import (
 	"maps"
 	"sync"
 	"time"
+
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 	maxHold = 4 * time.Second
 )
 
-var errPaced = fmt.Errorf("%w: this household's backfill must leave room for others' live events; send these again shortly", ErrOverloaded)
+var errPaced = fmt.Errorf("%w: this household's backfill must leave room for others' live events; send these again shortly", problem.ErrOverloaded)
 
 // pacer spreads out a household's backfill while another household is live. Unpaced, it would
 // fill its partition's queues and take the processor, and live scenes would wait behind it.

@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 const jsonSpace = " \t\r\n"
 
 var (
-	errTooManyEvents = fmt.Errorf("%w: a batch holds at most %d events", ErrTooLarge, event.MaxBatchEvents)
-	errTooManyBytes  = fmt.Errorf("%w: a batch holds at most %d bytes", ErrTooLarge, event.MaxBatchBytes)
+	errTooManyEvents = fmt.Errorf("%w: a batch holds at most %d events", problem.ErrTooLarge, event.MaxBatchEvents)
+	errTooManyBytes  = fmt.Errorf("%w: a batch holds at most %d bytes", problem.ErrTooLarge, event.MaxBatchBytes)
 )
 
 func trim(body []byte) []byte {
@@ -22,7 +23,7 @@ func trim(body []byte) []byte {
 // the elements end, and leaves their insides to the parser, so that a bad one costs only itself.
 func splitJSON(body []byte) ([][]byte, error) {
 	if body = trim(body); len(body) == 0 {
-		return nil, fmt.Errorf("%w: the body is empty", ErrMalformed)
+		return nil, fmt.Errorf("%w: the body is empty", problem.ErrMalformed)
 	}
 	if body[0] != '[' {
 		return [][]byte{body}, nil
@@ -45,14 +46,14 @@ func splitJSON(body []byte) ([][]byte, error) {
 				return nil, errTooManyEvents
 			}
 			if c == ']' && start < len(body) {
-				return nil, fmt.Errorf("%w: there is more after the array, at byte %d", ErrMalformed, start)
+				return nil, fmt.Errorf("%w: there is more after the array, at byte %d", problem.ErrMalformed, start)
 			}
 			if c == ']' {
 				return events, nil
 			}
 		}
 	}
-	return nil, fmt.Errorf("%w: the array is cut off, or its brackets do not match, in event %d", ErrMalformed, len(events))
+	return nil, fmt.Errorf("%w: the array is cut off, or its brackets do not match, in event %d", problem.ErrMalformed, len(events))
 }
 
 // splitLines returns the lines that are not blank.

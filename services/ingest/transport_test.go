@@ -20,6 +20,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/ingest"
+	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/problem"
@@ -63,7 +64,7 @@ func TestHTTP(t *testing.T) {
 		r, w := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(c.body)), httptest.NewRecorder()
 		r.Header.Set("Content-Type", c.media)
 		r.Header.Set("Content-Encoding", c.encoding)
-		s.ServeEvents(w, r, "home", ingest.Sender{})
+		s.ServeEvents(w, r, "home", access.Sender{})
 
 		var got ingest.Result
 		check(t, json.Unmarshal(w.Body.Bytes(), &got))
@@ -77,7 +78,7 @@ func TestHTTP(t *testing.T) {
 func TestOfficialCloudEventsSDK(t *testing.T) {
 	rig := logtest.New(t, 1)
 	s, _ := start(t, rig.Log, ingest.Config{})
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.ServeEvents(w, r, "home", ingest.Sender{}) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.ServeEvents(w, r, "home", access.Sender{}) }))
 	defer server.Close()
 	client, err := cloudevents.NewClientHTTP(cloudevents.WithTarget(server.URL))
 	check(t, err)
@@ -125,8 +126,8 @@ func TestOfficialCloudEventsSDK(t *testing.T) {
 
 func TestStockJetStreamPublish(t *testing.T) {
 	rig := logtest.New(t, 1)
-	s, _ := start(t, rig.Log, ingest.Config{Gateway: func(string, string) (ingest.Sender, error) {
-		return ingest.Sender{Admit: func(int) error { return ingest.ErrOverloaded }}, nil
+	s, _ := start(t, rig.Log, ingest.Config{Gateway: func(string, string) (access.Sender, error) {
+		return access.Sender{Admit: func(int) error { return problem.ErrOverloaded }}, nil
 	}})
 	check(t, s.ServeNATS(t.Context(), rig.Conns.Clients))
 	nc, err := nats.Connect(rig.Broker.URL(), nats.Token(logtest.Token))
@@ -180,7 +181,7 @@ func TestAFailureOfTheLogIsToldOnlyByItsClass(t *testing.T) {
 	ack, err := rig.Conns.Clients.Request("weft.ingest.home", note("a", 0, "x"), time.Minute)
 	check(t, err)
 	reply := httptest.NewRecorder()
-	s.ServeEvents(reply, httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(note("a", 0, "x"))), "home", ingest.Sender{})
+	s.ServeEvents(reply, httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(note("a", 0, "x"))), "home", access.Sender{})
 	stop()
 
 	var document struct{ Reference string }

@@ -14,28 +14,6 @@ import (
 	"github.com/weftlog/weft/services/internal/problem"
 )
 
-// Status is the HTTP status for an error of Publish.
-func Status(err error) int {
-	switch {
-	case errors.Is(err, ErrMalformed):
-		return http.StatusBadRequest
-	case errors.Is(err, ErrForbidden):
-		return http.StatusForbidden
-	case errors.Is(err, ErrTooLarge):
-		return http.StatusRequestEntityTooLarge
-	case errors.Is(err, errUnsupported):
-		return http.StatusUnsupportedMediaType
-	case errors.Is(err, ErrOverloaded):
-		return http.StatusTooManyRequests
-	case errors.Is(err, disk.ErrFull):
-		return http.StatusInsufficientStorage
-	}
-	return http.StatusServiceUnavailable
-}
-
-// IsRefusal reports whether an error is one that the sender can correct, and may therefore read.
-func IsRefusal(err error) bool { return Status(err) < http.StatusInternalServerError }
-
 // troubles classifies the failures of the log and of what it runs on. The first match counts.
 var troubles = []struct {
 	class  *problem.Trouble

@@ -23,7 +23,7 @@ const statePath = ".git/weft.json"
 type state struct {
 	Household string `json:"household"`
 	Person    string `json:"person"`
-	// Position and Events are those of the Edition that was written.
+	// Position and Events are those of the pages.Edition that was written.
 	Position event.Position `json:"position,omitzero"`
 	Events   uint64         `json:"events"`
 	// Pages is what was written, by path. Edits are whatever differs from it, committed or not.

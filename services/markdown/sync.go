@@ -26,17 +26,6 @@ import (
 // maxCommits is how many changed pages get a commit each. More than that share one.
 const maxCommits = 50
 
-// Edition is the reply of GET markdown.
-type Edition struct {
-	// Pages is the text of each file, by path.
-	Pages    map[string]string `json:"pages"`
-	Position event.Position    `json:"position"`
-	// Events counts the viewer's events up to Position, and EventsBefore those up to the parameter
-	// after. If that is less than the earlier reply's Events, something has been forgotten.
-	Events       uint64 `json:"events"`
-	EventsBefore uint64 `json:"events_before"`
-}
-
 // Report says what a sync did.
 type Report struct {
 	Pages   int `json:"pages"`
@@ -202,7 +191,7 @@ func (s *syncer) send(ctx context.Context, edit pages.Edit) error {
 
 // update writes the pages that differ from what was found. Files of people's own are left alone.
 func (s *syncer) update(ctx context.Context, found map[string]string) error {
-	var edition Edition
+	var edition pages.Edition
 	query := url.Values{}
 	if s.state.Position != 0 {
 		query.Set("after", s.state.Position.String())

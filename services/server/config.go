@@ -21,6 +21,7 @@ import (
 	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/steward"
 )
 
@@ -97,7 +98,7 @@ func DefaultConfig() Config {
 		Log:          Log{Partitions: eventlog.DefaultPartitions, Replicas: 1},
 		MaxEvents:    derive.DefaultMaxEvents,
 		BackfillRate: ingest.DefaultBackfillRate,
-		MaxUnits:     index.DefaultMaxUnits,
+		MaxUnits:     query.DefaultMaxUnits,
 		Embedding:    embed.Config{Model: os.Getenv("WEFT_EMBEDDING_MODEL"), APIKey: os.Getenv("WEFT_EMBEDDING_API_KEY")},
 		LLM:          infer.Config{Config: llm.Config{APIKey: os.Getenv("WEFT_LLM_API_KEY")}},
 		Qdrant:       Qdrant{APIKey: os.Getenv("WEFT_QDRANT_API_KEY")},

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/console"
 	"github.com/weftlog/weft/services/internal/drain"
 	"github.com/weftlog/weft/services/internal/problem"
@@ -27,14 +26,11 @@ func (s *Server) serveHTTP(listener net.Listener) {
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	mux.Handle("GET /metrics", s.metrics())
 	if s.cfg.runs(API) || s.cfg.runs(Ingest) {
-		routes := api.New(api.Config{
-			Ingest: s.ingest, Pipeline: s.pipeline, Index: s.index, Model: s.model, Logger: s.cfg.Logger,
-			Steward: s.steward, Tokens: s.tokens, NATS: s.Connection.NATS, SQL: s.Connection.SQL,
-		})
+		routes := s.newAPI()
 		mux.Handle("/", routes)
 		mux.Handle(console.Path, console.New(routes, s.tokens))
 		mux.Handle("GET /{$}", http.RedirectHandler(console.Path, http.StatusFound))
-		mux.Handle(mcp.Path, api.Authenticated(s.tokens, &mcp.Handler{API: routes, Topics: s.conns.Clients, Logger: s.cfg.Logger, Stopping: stopping}))
+		mux.Handle(mcp.Path, s.tokens.Require(&mcp.Handler{API: routes, Topics: s.conns.Clients, Logger: s.cfg.Logger, Stopping: stopping}))
 	}
 	web := &http.Server{
 		Handler: drain.Handler(mux), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
@@ -42,7 +38,8 @@ func (s *Server) serveHTTP(listener net.Listener) {
 	}
 	s.Connection.HTTP = "http://" + listener.Addr().String()
 	if s.tls != nil {
-		s.Connection.HTTP, listener = certified("https://"+listener.Addr().String(), s.tls), tls.NewListener(listener, s.tls)
+		s.Connection.HTTP = certified("https://"+listener.Addr().String(), s.tls)
+		listener = tls.NewListener(listener, s.tls)
 	}
 	s.run(func(context.Context) error {
 		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

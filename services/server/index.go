@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/internal/vector"
 	"github.com/weftlog/weft/services/steward"
 )
@@ -17,7 +18,8 @@ type Qdrant struct {
 	APIKey string `yaml:"api_key"`
 }
 
-// startIndex does not wait for the embedding model, which may have to be fetched.
+// startIndex also makes the reader, which searches the vectors. It does not wait for the embedding
+// model, which may have to be fetched.
 func (s *Server) startIndex(ctx context.Context) (err error) {
 	if !s.cfg.runs(index.Name) && !s.cfg.runs(API) && !s.cfg.runs(Ingest) && !s.cfg.runs(steward.Name) {
 		return nil
@@ -36,10 +38,16 @@ func (s *Server) startIndex(ctx context.Context) (err error) {
 	}
 	s.onClose(vectors.Close)
 	s.index = index.New(index.Config{
-		Pipeline: s.pipeline, Vectors: vectors, Location: s.cfg.Qdrant.URL, Model: s.cfg.Embedding,
-		Writes: !s.cfg.Shared(), MaxUnits: s.cfg.MaxUnits, Progress: s.cfg.Progress, Logger: s.cfg.Logger,
+		Log: s.log, Store: s.store, Pipeline: s.pipeline, Vectors: vectors, Location: s.cfg.Qdrant.URL, Model: s.cfg.Embedding,
+		Writes: !s.cfg.Shared(), Progress: s.cfg.Progress, Logger: s.cfg.Logger,
 	})
-	s.pipeline.Rebuilt = s.index.Rebuilt
+	s.reader = query.New(query.Config{
+		Log: s.log, Store: s.store, Pipeline: s.pipeline, Vectors: vectors, Embedder: s.index, MaxUnits: s.cfg.MaxUnits, Logger: s.cfg.Logger,
+	})
+	s.pipeline.Rebuilt = func(ctx context.Context, household string) error {
+		s.reader.Invalidate(household)
+		return s.index.Rebuilt(ctx, household)
+	}
 	s.run(s.index.Run)
 	if s.cfg.runs(index.Name) {
 		s.runAlone(index.Name, s.index.Own)
@@ -53,6 +61,7 @@ func (s *Server) vectorEraser() steward.Eraser {
 		e.Lingers = "Deleted and vacuumed. Points hold no text, but Qdrant's write-ahead log and snapshots may still have their vectors."
 	}
 	e.Erase = func(ctx context.Context, household string) error {
+		s.reader.Invalidate(household)
 		erased, err := s.index.Forget(ctx, household)
 		if err == nil && !erased && e.Lingers == "" {
 			err = errors.New("deleted vectors are still on disk")

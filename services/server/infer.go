@@ -18,7 +18,7 @@ func (s *Server) startModel(context.Context) error {
 	if s.ingest == nil {
 		return nil
 	}
-	service := infer.Service{Model: s.model, Every: cfg.Every, Pipeline: s.pipeline, Ingest: s.ingest, Logger: s.cfg.Logger}
+	service := infer.Service{Model: s.model, Every: cfg.Every, Store: s.store, Pipeline: s.pipeline, Ingest: s.ingest, Logger: s.cfg.Logger}
 	if cfg.Read {
 		s.runAlone("infer", (&infer.Reader{Service: service}).Run)
 	}

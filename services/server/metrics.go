@@ -16,6 +16,7 @@ var (
 	engineUp = prometheus.NewDesc("weft_engine_up", "Whether an engine answers this process.", []string{"engine"}, nil)
 	lag      = prometheus.NewDesc("weft_lag_records", "Records in the log that a service has yet to write, over all partitions.", []string{"service"}, nil)
 	openGaps = prometheus.NewDesc("weft_log_open_gaps", "Losses in the log that are neither made good nor accepted by weft repair.", nil, nil)
+	memories = prometheus.NewDesc("weft_memories", "Active and archived derived memories in the shared views that are cached, as of their last read.", []string{"state"}, nil)
 
 	ingested  = prometheus.NewDesc("weft_ingest_events_total", "Events by outcome: stored, repeat or rejected.", []string{"outcome"}, nil)
 	conflicts = prometheus.NewDesc("weft_ingest_conflicts_total", "Repeats whose content differs from the first copy.", nil, nil)
@@ -50,6 +51,12 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		counter(conflicts, stats.Conflicts)
 		counter(overloads, stats.Overloads)
 		gauge(queued, float64(stats.QueuedBytes))
+	}
+
+	if c.reader != nil {
+		counts := c.reader.CachedCounts()
+		gauge(memories, float64(counts.Active), "active")
+		gauge(memories, float64(counts.Archived), "archived")
 	}
 
 	open := 0

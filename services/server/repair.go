@@ -8,11 +8,11 @@ import (
 	"io"
 	"os"
 
+	"github.com/weftlog/weft/services/archive"
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/engine/broker"
 	"github.com/weftlog/weft/services/internal/engine/broker/filestore"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/server/pipeline"
 	"github.com/weftlog/weft/services/steward"
 )
 
@@ -116,23 +116,23 @@ func (s *Server) recoverFromStoppedArchive(ctx context.Context, recoveries map[s
 
 // recoverFromArchive restores what the log has lost since the stores were filled, and reports whether it has lost anything.
 func (s *Server) recoverFromArchive(ctx context.Context) (lost bool, recovery eventlog.Recovery, err error) {
-	archive, err := pipeline.ReadArchive(ctx, s.log, s.store)
+	stored, err := archive.ReadCopy(ctx, s.log, s.store)
 	if err != nil {
 		return false, recovery, err
 	}
-	ours, err := archive.OfThisLog(ctx)
+	ours, err := stored.OfThisLog(ctx)
 	if err != nil || !ours {
-		return archive.PredatesLoss(), recovery, err
+		return stored.PredatesLoss(), recovery, err
 	}
-	err = archive.Advance(ctx)
-	if err == nil && archive.Current() {
+	err = stored.Advance(ctx)
+	if err == nil && stored.Current() {
 		// After a crash, the archive may have read further than the file of heads says.
-		err = s.log.Reached(ctx, archive.Checkpoints)
+		err = s.log.Reached(ctx, stored.Checkpoints)
 	}
-	if err != nil || !archive.PredatesLoss() {
+	if err != nil || !stored.PredatesLoss() {
 		return false, recovery, err
 	}
-	recovery, err = s.log.Recover(ctx, archive, false)
+	recovery, err = s.log.Recover(ctx, stored, false)
 	if err != nil {
 		return true, recovery, fmt.Errorf("restore lost events from ClickHouse: %w", err)
 	}

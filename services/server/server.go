@@ -18,8 +18,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weftlog/weft/services/archive"
-	"github.com/weftlog/weft/services/derive"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
@@ -28,8 +26,7 @@ import (
 	"github.com/weftlog/weft/services/internal/engine/chdb"
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/lease"
-	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/server/pipeline"
 	"github.com/weftlog/weft/services/steward"
@@ -53,6 +50,7 @@ type Server struct {
 	pipeline *pipeline.Pipeline
 	model    *llm.Client
 	index    *index.Service
+	reader   *query.Reader // Nil when index is.
 	// accepting is ingest again, for the pipeline, which starts before it.
 	accepting atomic.Pointer[ingest.Service]
 
@@ -85,7 +83,8 @@ func (s *Server) start(ctx context.Context) error {
 	if err := s.folder.removeConnection(); err != nil {
 		return err
 	}
-	if s.Connection.Token = s.cfg.Token; s.cfg.Token == "" {
+	s.Connection.Token = s.cfg.Token
+	if s.cfg.Token == "" {
 		if s.Connection.Token, err = s.folder.ownerToken(); err != nil {
 			return err
 		}
@@ -180,38 +179,6 @@ func (s *Server) startStore(ctx context.Context) (err error) {
 	}
 	s.onClose(s.store.Close)
 	return nil
-}
-
-func (s *Server) startPipeline(ctx context.Context) error {
-	s.pipeline = pipeline.New(pipeline.Config{
-		Config:  projector.Config{Log: s.log, Store: s.store, Claim: s.claim(), Logger: s.cfg.Logger},
-		Clients: s.conns.Clients, Services: s.cfg.Services, MaxEvents: s.cfg.MaxEvents,
-		Yield: func() bool { in := s.accepting.Load(); return in != nil && in.Backlogged() },
-	})
-	if err := s.startIndex(ctx); err != nil {
-		return err
-	}
-	if err := s.pipeline.Prepare(ctx); err != nil {
-		return err
-	}
-	s.run(s.pipeline.Run)
-	return nil
-}
-
-// claim joins the workers of the projectors that run here. It is nil if there can be no others.
-func (s *Server) claim() projector.Claim {
-	if !s.cfg.Shared() {
-		return nil
-	}
-	groups := map[string]*lease.Group{}
-	for _, service := range []string{archive.Name, derive.Name} {
-		if s.cfg.runs(service) {
-			groups[service] = s.share(service, s.log.Partitions())
-		}
-	}
-	return func(ctx context.Context, service string, partition int) (*lease.Lease, error) {
-		return groups[service].Claim(ctx, partition)
-	}
 }
 
 func (s *Server) startIngest(ctx context.Context) (err error) {

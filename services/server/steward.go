@@ -4,14 +4,13 @@ import (
 	"context"
 
 	"github.com/weftlog/weft/services/internal/eventlog"
-	"github.com/weftlog/weft/services/internal/feedback"
 	"github.com/weftlog/weft/services/steward"
 )
 
 func (s *Server) startSteward(context.Context) error {
 	cfg := steward.Config{
 		Log: s.log, Store: s.store, Sync: s.pipeline.Sync, Tokens: s.tokens, Logger: s.cfg.Logger,
-		Replicated: s.cfg.Log.Replicas > 1, Shared: s.pipeline.Claim != nil,
+		Replicated: s.cfg.Log.Replicas > 1, Shared: s.cfg.Shared(),
 	}
 	if s.ingest != nil {
 		cfg.Erasers = append(cfg.Erasers, steward.Eraser{Store: "refusals", Erase: func(_ context.Context, household string) error {
@@ -36,8 +35,4 @@ func (s *Server) cover(ctx context.Context, household string, dropped []eventlog
 	}
 	// This copies them to the ledger's folder, which a restore reads.
 	return s.log.FinishForget(ctx, s.log.PartitionOf(household))
-}
-
-func (s *Server) reviewer() feedback.Reviewer {
-	return feedback.Reviewer{Store: s.store, Sync: s.pipeline.Sync}
 }

@@ -4,17 +4,16 @@ import (
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/api"
-	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
+	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/pages"
 	"github.com/weftlog/weft/services/internal/store"
-	"github.com/weftlog/weft/services/markdown"
-	"github.com/weftlog/weft/services/server/pipeline"
 	"github.com/weftlog/weft/services/steward"
 )
 
@@ -54,7 +53,7 @@ var operations = map[string]operation{
 	"GET facts":     {"List facts, past and present, in time order.", nil, api.Page[event.Fact]{}},
 	"GET changes":   {"Get the current form of all that changed after a position. 410 means that the caller must list again.", nil, client.Changes{}},
 	"GET now":       {"Say where each person is, what they are doing and what is next.", nil, event.Now{}},
-	"POST recall":   {"Find the evidence that bears on a query, which is required.", api.Question{}, index.Reply{}},
+	"POST recall":   {"Find the evidence that bears on a query, which is required.", api.Question{}, query.Reply{}},
 	"POST ask":      {"Have the language model answer a query with citations. 501 means that there is no model.", api.Question{}, infer.Answer{}},
 	"GET digest":    {"Hash the household's memory. The same events give the same digest, in any order.", nil, client.Digest{}},
 	"GET log":       {"Read the log in order of arrival.", nil, api.LogPage{}},
@@ -94,13 +93,13 @@ var operations = map[string]operation{
 	"POST runs":                   {"Record one run of a skill.", api.RunRequest{}, client.Written{}},
 	"POST skills/{name}/publish":  {"Publish a version of a skill, or its draft.", api.ReleaseRequest{}, client.Written{}},
 	"POST skills/{name}/rollback": {"Go back to the version that was published before, or withdraw the first.", nil, client.Written{}},
-	"GET markdown":                {"Get the viewer's memory as the pages of the Markdown edition.", nil, markdown.Edition{}},
+	"GET markdown":                {"Get the viewer's memory as the pages of the Markdown edition.", nil, pages.Edition{}},
 
 	"GET /v1/households":       {"List the households that the token can see.", nil, api.Page[map[string]string]{}},
 	"GET /v1/endpoints":        {"Get the URLs of NATS and SQL.", nil, map[string]string{}},
 	"GET /v1/token":            {"Describe the caller's own token.", nil, access.Token{}},
 	"GET /v1/status":           {"Say how far each service has got.", nil, api.Status{}},
-	"POST /v1/replay":          {"Rebuild stores from the log, or compute a past state.", api.ReplayRequest{}, api.Page[pipeline.Summary]{}},
+	"POST /v1/replay":          {"Rebuild stores from the log, or compute a past state.", api.ReplayRequest{}, api.Page[query.Summary]{}},
 	"POST /v1/verify":          {"Check the log's chain and seals.", api.VerifyRequest{}, eventlog.Report{}},
 	"GET /v1/backup":           {"Stream a backup of the log.", nil, content{"application/octet-stream": {}}},
 	"POST /v1/rotate-key":      {"Replace the master key.", nil, map[string]bool{}},

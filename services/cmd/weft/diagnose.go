@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/internal/engine/llm"
-	"github.com/weftlog/weft/services/internal/evolution"
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/memory/text"
@@ -39,7 +39,7 @@ good context. It needs no server. With --json it prints every miss, and then the
 		}
 		var examine bench.Examiner
 		if model.URL != "" {
-			examine = evolution.Examiner(llm.New(model))
+			examine = infer.Examiner(llm.New(model))
 		}
 		defer suites.close()
 		set, err := suites.open(cmd, dirs)

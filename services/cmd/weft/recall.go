@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
@@ -32,7 +32,7 @@ func recallCommand(t *target) *cobra.Command {
 	conversation := flags.String("conversation", "", "add the working memory of the conversation with this `name`")
 	archived := flags.Bool("archived", false, "search archived memory too")
 	explain := flags.Bool("explain", false, "also print how the question was read, and each candidate's path")
-	query := addParameters(cmd, "at", "from", "to", "person", "viewer", "as_of")
+	params := addParameters(cmd, "at", "from", "to", "person", "viewer", "as_of")
 	cmd.Flag("at").Usage = "the `time` of asking, which anchors words such as yesterday (default: now)"
 	cmd.Flag("viewer").Usage = "the `person` who asks, whose private evidence is searched too"
 
@@ -47,13 +47,13 @@ func recallCommand(t *target) *cobra.Command {
 			body["budget"] = *budget
 		}
 		var raw json.RawMessage
-		if err := h.Do(cmd.Context(), http.MethodPost, "recall", query(), body, &raw); err != nil {
+		if err := h.Do(cmd.Context(), http.MethodPost, "recall", params(), body, &raw); err != nil {
 			return err
 		}
 		if t.json {
 			return printJSON(cmd, raw)
 		}
-		var reply index.Reply
+		var reply query.Reply
 		if err := json.Unmarshal(raw, &reply); err != nil {
 			return err
 		}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/services/api"
+	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/server/pipeline"
 )
 
@@ -45,7 +47,7 @@ state, give the same value to --as-of on scenes, episodes or facts.`,
 		replaying, done := context.WithCancel(cmd.Context())
 		var reporter sync.WaitGroup
 		reporter.Go(func() { reportReplay(replaying, cmd, c) })
-		var reply struct{ Items []pipeline.Summary }
+		var reply struct{ Items []query.Summary }
 		err = c.Do(cmd.Context(), http.MethodPost, "/v1/replay", nil, request, &reply)
 		done()
 		reporter.Wait()
@@ -79,7 +81,7 @@ func reportReplay(ctx context.Context, cmd *cobra.Command, c *client.Client) {
 		if c.Do(ctx, http.MethodGet, "/v1/status", nil, nil, &status) != nil {
 			continue
 		}
-		var slowest pipeline.Progress
+		var slowest projector.Progress
 		for _, service := range status.Services {
 			if service.Lag > slowest.Lag {
 				slowest = service

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 func TestTokensAreChecked(t *testing.T) {
@@ -37,7 +37,7 @@ func TestTokensAreChecked(t *testing.T) {
 func TestWhatEachTokenMayPublish(t *testing.T) {
 	s := embedded(t)
 	phone := access.Token{Name: "phone", Role: access.Gateway, Household: "a", Person: "mei", Sources: []string{"phone/mei"}}
-	senders := map[string]ingest.Sender{}
+	senders := map[string]access.Sender{}
 	for _, token := range []access.Token{car, phone, mei, hub} {
 		senders[token.Name] = s.tokens.Authenticate(s.create(t, token)).Sender()
 	}
@@ -76,14 +76,14 @@ func TestRatesArePerToken(t *testing.T) {
 	limited, other := s.tokens.Authenticate(s.create(t, slow)), s.tokens.Authenticate(s.create(t, car))
 
 	check(t, limited.Sender().Admit(event.MaxBatchEvents))
-	if err := limited.Sender().Admit(event.MaxBatchEvents); !errors.Is(err, ingest.ErrOverloaded) {
+	if err := limited.Sender().Admit(event.MaxBatchEvents); !errors.Is(err, problem.ErrOverloaded) {
 		t.Errorf("a second batch: %v", err)
 	}
 	var err error
 	for n := 0; n < 1000 && err == nil; n++ {
 		err = limited.Admit()
 	}
-	if !errors.Is(err, ingest.ErrOverloaded) {
+	if !errors.Is(err, problem.ErrOverloaded) {
 		t.Errorf("requests: %v", err)
 	}
 	check(t, errors.Join(other.Admit(), other.Sender().Admit(event.MaxBatchEvents)))

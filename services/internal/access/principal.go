@@ -11,9 +11,9 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/engine/broker"
 	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 // Action is something that a token may be allowed to do.
@@ -44,7 +44,7 @@ var assistantTypes = []string{
 // ErrRevoked is the cause of a context that ends because its token was revoked.
 var ErrRevoked = errors.New("the token has been revoked")
 
-// Principal is a token in use. Its errors wrap ingest.ErrForbidden or ingest.ErrOverloaded.
+// Principal is a token in use. Its errors wrap problem.ErrForbidden or problem.ErrOverloaded.
 type Principal struct {
 	Token
 	valid            context.Context
@@ -70,11 +70,11 @@ func limiter(perSecond, least int) *rate.Limiter {
 func (p *Principal) May(action Action, household string) error {
 	switch {
 	case p.valid.Err() != nil:
-		return fmt.Errorf("%w: %w", ingest.ErrForbidden, ErrRevoked)
+		return fmt.Errorf("%w: %w", problem.ErrForbidden, ErrRevoked)
 	case action != Enter && !slices.Contains(allowed[p.Role], action):
-		return fmt.Errorf("%w: a token of the role %s may not %s", ingest.ErrForbidden, p.Role, action)
+		return fmt.Errorf("%w: a token of the role %s may not %s", problem.ErrForbidden, p.Role, action)
 	case household != "" && !p.Covers(household):
-		return fmt.Errorf("%w: this token is for the household %s", ingest.ErrForbidden, p.Household)
+		return fmt.Errorf("%w: this token is for the household %s", problem.ErrForbidden, p.Household)
 	}
 	return nil
 }
@@ -89,7 +89,7 @@ func (p *Principal) Viewer(asked string) (string, error) {
 		return asked, nil
 	}
 	if asked != "" && asked != p.Person {
-		return "", fmt.Errorf("%w: this token does not act for that person", ingest.ErrForbidden)
+		return "", fmt.Errorf("%w: this token does not act for that person", problem.ErrForbidden)
 	}
 	return p.Person, nil
 }
@@ -97,7 +97,7 @@ func (p *Principal) Viewer(asked string) (string, error) {
 // Admit counts one request against the token's rate.
 func (p *Principal) Admit() error {
 	if p.RequestsPerSecond > 0 && !p.requests.Allow() {
-		return fmt.Errorf("%w: this token is limited to %d requests a second", ingest.ErrOverloaded, p.RequestsPerSecond)
+		return fmt.Errorf("%w: this token is limited to %d requests a second", problem.ErrOverloaded, p.RequestsPerSecond)
 	}
 	return nil
 }
@@ -120,9 +120,21 @@ func From(ctx context.Context) *Principal {
 	return p
 }
 
+// Sender is who publishes. The zero value is the owner, who may publish anything.
+type Sender struct {
+	// Name is shown beside the sender's refusals.
+	Name string
+	// Admit, if set, may refuse a request of so many events with problem.ErrOverloaded.
+	Admit func(events int) error
+	// Check, if set, may refuse a valid event with an *event.FieldError.
+	Check func(*event.Event) error
+	// Viewer is the person whose private memory the sender reads, and so might write about.
+	Viewer string
+}
+
 // Sender holds what the token publishes to its rules. Check May(Publish) first.
-func (p *Principal) Sender() ingest.Sender {
-	from := ingest.Sender{Name: p.Name}
+func (p *Principal) Sender() Sender {
+	from := Sender{Name: p.Name}
 	if p.EventsPerSecond > 0 {
 		from.Admit = p.admitEvents
 	}
@@ -137,7 +149,7 @@ func (p *Principal) Sender() ingest.Sender {
 
 func (p *Principal) admitEvents(n int) error {
 	if !p.events.AllowN(time.Now(), max(n, 1)) {
-		return fmt.Errorf("%w: this token is limited to %d events a second", ingest.ErrOverloaded, p.EventsPerSecond)
+		return fmt.Errorf("%w: this token is limited to %d events a second", problem.ErrOverloaded, p.EventsPerSecond)
 	}
 	return nil
 }

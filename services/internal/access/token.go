@@ -119,6 +119,9 @@ func (t Token) Subject() string {
 	return "weft.ingest." + t.Household + "." + t.Name
 }
 
+// OwnSource is the source of the events that Weft writes for an owner.
+const OwnSource = "assistant/weft"
+
 // Source is what the token writes as when it names no source: its first, or else the fallback.
 func (t Token) Source(fallback string) string {
 	if len(t.Sources) == 0 {

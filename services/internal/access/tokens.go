@@ -16,7 +16,6 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/engine/broker"
 )
 
@@ -274,21 +273,21 @@ func (t *Tokens) SQL(user, secret string) bool {
 
 // Gateway says who publishes on weft.ingest.HOUSEHOLD.NAME. NATS does not tell a responder who
 // published, but it lets only that token and owners use the subject.
-func (t *Tokens) Gateway(household, name string) (ingest.Sender, error) {
+func (t *Tokens) Gateway(household, name string) (Sender, error) {
 	t.mu.RLock()
 	e := t.byName[name]
 	t.mu.RUnlock()
 	if e == nil && t.store.Shared {
 		// It is an owner's label, or a token that this process has yet to hear of.
 		if err := t.sync(context.Background()); err != nil {
-			return ingest.Sender{}, fmt.Errorf("%w: %w", ingest.ErrUnavailable, err)
+			return Sender{}, err
 		}
 		t.mu.RLock()
 		e = t.byName[name]
 		t.mu.RUnlock()
 	}
 	if e == nil || !e.scoped() {
-		return ingest.Sender{Name: name}, nil
+		return Sender{Name: name}, nil
 	}
 	return e.principal.Sender(), e.principal.May(Publish, household)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/evolution"
 	"github.com/weftlog/weft/services/internal/evolution/bench"
@@ -45,7 +46,7 @@ func parrot(t *testing.T, answer string) bench.Examiner {
 		_ = json.NewEncoder(w).Encode(map[string]any{"choices": []any{map[string]any{"message": map[string]string{"content": content}}}})
 	}))
 	t.Cleanup(server.Close)
-	return evolution.Examiner(llm.New(llm.Config{URL: server.URL, Model: "parrot"}))
+	return infer.Examiner(llm.New(llm.Config{URL: server.URL, Model: "parrot"}))
 }
 
 func TestAPlantedFaultIsDiagnosedAsItsStage(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// Prepare readies the events that a route has drafted. It does what Protect does, and anchors feedback
+// Prepare readies the events that an Author has made. It does what Protect does, and anchors feedback
 // that names a fact by entity and property, so that it is forgotten with that fact's only
 // evidence. A fact that has more gets no anchors: losing one would undo a retraction, and bring the
 // fact back. A forget takes such feedback with the last of the evidence.

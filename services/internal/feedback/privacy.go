@@ -86,11 +86,11 @@ func (v view) hasAlone(e *model.Evidence) (bool, error) {
 	if f, ok := e.Data.(*event.Feedback); ok {
 		return v.hasFactAlone(e, f)
 	}
-	has, err := v.hasLiving(e)
+	has, err := v.hasSectionOrSkill(e)
 	if err != nil || !has {
 		return false, err
 	}
-	shared, err := view{v.review, ""}.hasLiving(e)
+	shared, err := view{v.review, ""}.hasSectionOrSkill(e)
 	return !shared, err
 }
 
@@ -144,7 +144,7 @@ func (v view) namesPrivate(e *model.Evidence) (bool, error) {
 	return false, nil
 }
 
-// differs reports whether the household's view lacks one of the viewer's items, or words it otherwise.
+// differs reports whether the household's view lacks one of the viewer's outputs, or words it otherwise.
 func (v view) differs(f store.OutputFilter, meant func(memory.Output) bool) (bool, error) {
 	own, err := v.read(f, meant)
 	if err != nil {
@@ -156,7 +156,7 @@ func (v view) differs(f store.OutputFilter, meant func(memory.Output) bool) (boo
 	}), err
 }
 
-// read returns items as their reader sees them, since a place's name may be all that is private.
+// read returns outputs as their reader sees them, since a place's name may be all that is private.
 func (v view) read(f store.OutputFilter, meant func(memory.Output) bool) ([]any, error) {
 	f.Viewer = v.viewer
 	rows, err := v.store.Outputs(v.ctx, v.Household, f)

@@ -1,5 +1,3 @@
-// Package feedback ties what people and assistants write about memory to the memory that it speaks
-// of: it anchors feedback to a fact's evidence, and keeps whatever concerns a private memory private.
 package feedback
 
 import (

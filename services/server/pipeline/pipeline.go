@@ -101,7 +101,7 @@ func (p *Pipeline) Prepare(ctx context.Context) error {
 
 // resetIfStale empties stores that hold events which the log does not.
 func (p *Pipeline) resetIfStale(ctx context.Context) error {
-	archive, err := ReadArchive(ctx, p.Log, p.Store)
+	stored, err := archive.ReadCopy(ctx, p.Log, p.Store)
 	if err != nil {
 		return err
 	}
@@ -110,24 +110,24 @@ func (p *Pipeline) resetIfStale(ctx context.Context) error {
 	switch {
 	case err != nil && !errors.Is(err, eventlog.ErrForeignCheckpoint):
 		return err
-	case archive.PredatesLoss() && (len(archive.Checkpoints) > 0 || p.Claim == nil):
+	case stored.PredatesLoss() && (len(stored.Checkpoints) > 0 || p.Claim == nil):
 		cause = "ClickHouse was filled before the log's last loss"
 	case err != nil:
 		cause = "ClickHouse was filled from another log"
 	default:
-		return archive.saveOrigin(ctx)
+		return stored.SaveOrigin(ctx)
 	}
 	if p.Claim != nil {
 		return fmt.Errorf("%s: %w", cause, ErrElsewhere)
 	}
-	if len(archive.Checkpoints) > 0 {
+	if len(stored.Checkpoints) > 0 {
 		p.Logger.Warn(cause + "; building it again from the log as it now is")
 	}
 	err = p.reset(ctx, Stores)
 	if err != nil {
 		return err
 	}
-	return archive.saveOrigin(ctx)
+	return stored.SaveOrigin(ctx)
 }
 
 func (p *Pipeline) noteHeads(ctx context.Context) (err error) {
@@ -148,25 +148,12 @@ func (p *Pipeline) checkLog(ctx context.Context) error {
 			return err
 		}
 		for partition, checkpoint := range checkpoints {
-			if err := holds(ctx, p.Log, partition, checkpoint); err != nil {
+			if err := archive.CheckCheckpoint(ctx, p.Log, partition, checkpoint); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// holds returns ErrForeignCheckpoint unless the checkpoint names one of the log's records.
-func holds(ctx context.Context, log *eventlog.Log, partition int, checkpoint eventlog.Checkpoint) error {
-	if partition >= log.Partitions() {
-		return eventlog.ErrForeignCheckpoint
-	}
-	errSound := errors.New("the checkpoint is sound")
-	err := log.Read(ctx, partition, checkpoint, func(*eventlog.Record) error { return errSound })
-	if errors.Is(err, errSound) {
-		return nil
-	}
-	return err
 }
 
 // Run runs the services until ctx ends or the log proves unreadable.
@@ -273,22 +260,19 @@ func (p *Pipeline) PartitionPosition(ctx context.Context, partition int) (event.
 	return event.NewPosition(p.Log.Epoch(), min(archived, derived), event.MaxIndex), err
 }
 
+// Derived is the last record of the household's partition whose outputs can be read.
+func (p *Pipeline) Derived(ctx context.Context, household string) (uint64, error) {
+	return p.Derive.Written(ctx, p.Log.PartitionOf(household))
+}
+
 // LowWatermark is the household's first record after which the store has every change.
 func (p *Pipeline) LowWatermark(ctx context.Context, household string) (uint64, error) {
 	horizons, err := p.Store.Checkpoints(ctx, derive.LowWatermark)
 	return horizons[p.Log.PartitionOf(household)].Seq, err
 }
 
-// Progress is how far a service has come, over all partitions.
-type Progress struct {
-	Service string `json:"service"`
-	Records uint64 `json:"records"`
-	// Lag is the records in the log that it has yet to write.
-	Lag uint64 `json:"lag"`
-}
-
 // Progress reports on each service.
-func (p *Pipeline) Progress(ctx context.Context) ([]Progress, error) {
+func (p *Pipeline) Progress(ctx context.Context) ([]projector.Progress, error) {
 	heads := make([]uint64, p.Log.Partitions())
 	for partition := range heads {
 		var err error
@@ -296,13 +280,13 @@ func (p *Pipeline) Progress(ctx context.Context) ([]Progress, error) {
 			return nil, err
 		}
 	}
-	var all []Progress
+	var all []projector.Progress
 	for _, service := range []*projector.Projector{p.Archive, p.Derive} {
 		written, err := service.AllWritten(ctx)
 		if err != nil {
 			return nil, err
 		}
-		progress := Progress{Service: service.Name()}
+		progress := projector.Progress{Service: service.Name()}
 		for partition, head := range heads {
 			progress.Records += written[partition].Seq
 			progress.Lag += head - min(head, written[partition].Seq)

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/archive"
 	"github.com/weftlog/weft/services/derive"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/steward"
@@ -26,17 +28,25 @@ var Stores = []string{EvidenceStore, MemoryStore}
 
 var (
 	// ErrElsewhere means that other processes may be writing the stores.
-	ErrElsewhere = errors.New("stores cannot be rebuilt while workers share them: stop the workers, drop the database weft_store, and start them again")
+	ErrElsewhere = problem.Conflict("stores cannot be rebuilt while workers share them: stop the workers, drop the database weft_store, and start them again")
 	// ErrReplaying means that another replay has not ended.
-	ErrReplaying = errors.New("another replay is running")
+	ErrReplaying = problem.Conflict("another replay is running")
 )
 
 // insertEvery is how many events a household's replay writes at once.
 const insertEvery = 50_000
 
-// Replay rebuilds stores from the log, for one household or, given "", for all. Ingest goes on
-// meanwhile. It returns once the stores have caught up.
+// Replay rebuilds the given stores or, given none, all. It does so for one household or, given "",
+// for all. Ingest goes on meanwhile. It returns once the stores have caught up.
 func (p *Pipeline) Replay(ctx context.Context, household string, stores []string) error {
+	for _, name := range stores {
+		if !slices.Contains(Stores, name) {
+			return problem.Invalid("stores: there is no %q; there are %s", name, strings.Join(Stores, ", "))
+		}
+	}
+	if len(stores) == 0 {
+		stores = Stores
+	}
 	if p.Claim != nil || !p.runs(archive.Name) || !p.runs(derive.Name) {
 		return ErrElsewhere
 	}

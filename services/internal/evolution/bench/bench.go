@@ -35,7 +35,7 @@ type Suite struct {
 }
 
 // Recall answers a question from one index. It is called concurrently.
-type Recall func(context.Context, rank.Query) (rank.Result, error)
+type Recall = func(context.Context, rank.Query) (rank.Result, error)
 
 // Searcher readies a memory for questions, with whatever vectors there are.
 type Searcher func(context.Context, *lifecycle.Memory) (Recall, error)

@@ -1,4 +1,4 @@
-package pipeline
+package query
 
 import (
 	"context"
@@ -55,48 +55,56 @@ func (t *tally) sum() Summary {
 	return t.Summary
 }
 
-// Present hashes a household as the stores have it, so it vouches for what readers see.
-func (p *Pipeline) Present(ctx context.Context, household string) (Summary, error) {
+// Digest hashes the household: the present as the stores have it, and the past as it is derived.
+func (s Snapshot) Digest(ctx context.Context) (Summary, error) {
+	if s.Past {
+		return s.reader.derivedDigest(ctx, s.Household, s.Position)
+	}
+	return s.reader.StoredDigest(ctx, s.Household)
+}
+
+// StoredDigest hashes a household as the stores have it, so it vouches for what readers see.
+func (r *Reader) StoredDigest(ctx context.Context, household string) (Summary, error) {
 	t := tally{Summary: Summary{Household: household}}
-	err := p.Store.ScanEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone}, func(l store.Logged) error {
+	err := r.Store.ScanEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone}, func(l store.Logged) error {
 		_, err := t.addEvent(l)
 		return err
 	})
 	if err != nil {
 		return Summary{}, err
 	}
-	derived, err := p.Derive.Written(ctx, p.Log.PartitionOf(household))
+	derived, err := r.Pipeline.Derived(ctx, household)
 	if err != nil {
 		return Summary{}, err
 	}
-	err = p.Store.ScanOutputs(ctx, household, store.OutputFilter{Viewer: store.Everyone}, func(row store.Row) error {
+	err = r.Store.ScanOutputs(ctx, household, store.OutputFilter{Viewer: store.Everyone}, func(row store.Row) error {
 		return t.addOutput(row.Viewer, row.Output)
 	})
 	if err != nil {
 		return Summary{}, err
 	}
-	changed, err := p.Store.LastStep(ctx, household)
+	changed, err := r.Store.LastStep(ctx, household)
 	if err == nil && (derived < t.Position.Seq() || changed > t.Position) {
 		// Events are arriving, so the two tables were read at different positions.
-		return p.PastInArchive(ctx, household, t.Position)
+		return r.derivedDigest(ctx, household, t.Position)
 	}
 	return t.sum(), err
 }
 
-// PastInArchive derives a household from scratch, out of its archive up to a position.
-func (p *Pipeline) PastInArchive(ctx context.Context, household string, until event.Position) (Summary, error) {
+// derivedDigest derives a household from scratch, out of its archive up to a position.
+func (r *Reader) derivedDigest(ctx context.Context, household string, until event.Position) (Summary, error) {
 	return fromScratch(household, func(visit func(store.Logged) error) error {
-		return p.Store.ScanEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Until: &until}, visit)
+		return r.Store.ScanEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Until: &until}, visit)
 	})
 }
 
-// PastInLog derives a household from scratch, out of the chosen events of the log alone.
-func (p *Pipeline) PastInLog(ctx context.Context, household string, chosen func(store.Logged) bool) (Summary, error) {
+// DigestOfLog derives a past state from scratch, out of the log alone.
+func (r *Reader) DigestOfLog(ctx context.Context, household string, asOf AsOf) (Summary, error) {
 	return fromScratch(household, func(visit func(store.Logged) error) error {
-		return p.Log.ReadHousehold(ctx, household, eventlog.Checkpoint{}, func(r *eventlog.Record) error {
+		return r.Log.ReadHousehold(ctx, household, eventlog.Checkpoint{}, func(r *eventlog.Record) error {
 			for _, entry := range r.Entries {
 				l := store.Logged{JSON: entry.JSON, Position: entry.Position, Received: entry.Received}
-				if entry.Household != household || !chosen(l) {
+				if entry.Household != household || !asOf.includes(l) {
 					continue
 				}
 				if err := visit(l); err != nil {

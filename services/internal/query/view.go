@@ -1,4 +1,4 @@
-package index
+package query
 
 import (
 	"context"
@@ -22,9 +22,7 @@ type viewKey struct{ household, viewer string }
 // view is one viewer's index. Each has its own, so that no statistic carries anything private.
 type view struct {
 	viewKey
-	// These are guarded by the cache's lock.
-	units  int
-	used   uint64
+	// counts is as of its last read. The cache's lock guards it.
 	counts lifecycle.Counts
 
 	sync.RWMutex
@@ -43,95 +41,44 @@ type contents struct {
 	published map[event.Ref]store.Logged
 }
 
-// cache keeps the views that were used last.
-type cache struct {
-	limit int
-
-	mu    sync.Mutex
-	views map[viewKey]*view
-	uses  uint64
-	total int
-}
-
-func (c *cache) get(key viewKey) *view {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	v := c.views[key]
-	if v == nil {
-		v = &view{viewKey: key}
-		c.views[key] = v
-	}
-	c.uses++
-	v.used = c.uses
-	return v
-}
-
-// resize records a view's size, and evicts others until the cache is within its limit.
-func (c *cache) resize(v *view, units int) {
-	const overhead = 50 // So that empty views are not free.
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.views[v.viewKey] != v {
-		return
-	}
-	c.total, v.units = c.total+units+overhead-v.units, units+overhead
-	for c.total > c.limit && len(c.views) > 1 {
-		var oldest *view
-		for _, other := range c.views {
-			if other != v && (oldest == nil || other.used < oldest.used) {
-				oldest = other
-			}
-		}
-		c.removeLocked(oldest)
-	}
-}
-
-func (c *cache) removeLocked(v *view) {
-	c.total -= v.units
-	v.publishLocked(lifecycle.Counts{})
-	delete(c.views, v.viewKey)
-}
-
-// drop forgets a household's views or, given "", all.
-func (c *cache) drop(household string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, v := range c.views {
-		if household == "" || v.household == household {
-			c.removeLocked(v)
-		}
-	}
-}
-
-func (c *cache) units() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.total
-}
-
 var (
 	settingTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone}
 	viewTypes    = slices.Concat(rank.Types, lifecycle.Types, settingTypes)
 )
 
-// refresh brings the view up to a position, and returns its size. It reads only what has changed,
-// unless events were forgotten or the setting is another. forgets says whether any ever were.
-func (v *view) refresh(ctx context.Context, st *store.Store, position event.Position, forgets bool) (units int, err error) {
+// refresh brings the view up to a position. It reads only what has changed, unless events were
+// forgotten or the setting is another. forgets says whether any ever were.
+func (v *view) refresh(ctx context.Context, st *store.Store, position event.Position, forgets bool) error {
 	v.RLock()
-	if v.index != nil && v.position >= position {
-		defer v.RUnlock()
-		return v.index.Len(), nil
-	}
+	current := v.covers(position)
 	v.RUnlock()
+	if current {
+		return nil
+	}
 
 	v.Lock()
 	defer v.Unlock()
-	if v.index == nil || v.position < position {
-		if err := v.advance(ctx, st, position, forgets); err != nil {
-			return 0, err
-		}
+	if v.covers(position) {
+		return nil
 	}
-	return v.index.Len(), nil
+	return v.advance(ctx, st, position, forgets)
+}
+
+func (c *contents) covers(position event.Position) bool {
+	return c.index != nil && c.position >= position
+}
+
+// size counts memories only in the household's view, since a person's would count them again.
+func (v *view) size() (units int, counts lifecycle.Counts) {
+	v.RLock()
+	defer v.RUnlock()
+	if v.index == nil {
+		return 0, counts
+	}
+	if v.viewer == "" {
+		counts = v.index.Counts()
+	}
+	return v.index.Len(), counts
 }
 
 // search also returns those of the result's events that the view has.
@@ -176,11 +123,12 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 		})
 	})
 	group.Go(func() (err error) {
-		changes.Outputs, changes.Removed, err = changedOutputs(reading, st, v.household, v.viewer, v.position)
+		changes.Outputs, changes.Removed, err = st.ChangedOutputs(reading, v.household, v.viewer, v.position)
 		return err
 	})
 	group.Go(func() (err error) {
-		if old := filter; forgets && v.read > 0 {
+		if forgets && v.read > 0 {
+			old := filter
 			old.Until = &v.position
 			kept, err = st.CountEvidence(reading, v.household, old)
 		}
@@ -207,24 +155,29 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 		case e.VisibleTo(v.viewer):
 			v.published[e.Ref] = l
 		case e.Item != "":
-			e.Deleted, e.Data = true, nil
+			// Another person's private revision removes the item from this view.
+			e.Deleted = true
+			e.Data = nil
 		default:
 			continue
 		}
 		changes.Evidence = append(changes.Evidence, e)
 		if e.Item != "" || slices.Contains(settingTypes, e.Type) {
-			v.governing, governed = append(v.governing, e), true
+			v.governing = append(v.governing, e)
+			governed = true
 		}
 	}
 	if governed {
 		setting := memory.SettingOf(memory.Current(v.governing))
 		if v.index == nil {
-			v.setting, v.index = setting, lifecycle.New(&memory.View{Setting: setting})
+			v.setting = setting
+			v.index = lifecycle.New(&memory.View{Setting: setting})
 		} else if setting.Zone.String() != v.setting.Zone.String() || !reflect.DeepEqual(setting.Strategy, v.setting.Strategy) {
 			return v.reload(ctx, st, position)
 		}
 	}
 	v.index.Apply(changes)
-	v.position, v.read = position, v.read+uint64(len(logged))
+	v.position = position
+	v.read += uint64(len(logged))
 	return nil
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/weftlog/weft/services/internal/store"
 )
 
-// livingMemory is the viewer's documents and skills.
-func (v view) livingMemory(types ...string) (*lifecycle.Memory, error) {
+// lifecycleMemory is the viewer's documents and skills.
+func (v view) lifecycleMemory(types ...string) (*lifecycle.Memory, error) {
 	evidence, err := v.evidence(store.EvidenceFilter{Viewer: v.viewer, Types: append(types, event.TypeStrategyChosen)})
 	current := slices.DeleteFunc(memory.Current(evidence), func(e *model.Evidence) bool { return !e.VisibleTo(v.viewer) })
 	return lifecycle.New(&memory.View{Setting: memory.SettingOf(current), Evidence: current}), err
@@ -20,7 +20,7 @@ func (v view) livingMemory(types ...string) (*lifecycle.Memory, error) {
 // isPrivateSection is true of a new version of a private section, and of a new section in a
 // document that is all private.
 func (v view) isPrivateSection(written *event.SectionWritten) (bool, error) {
-	m, err := v.livingMemory(event.TypeSectionWritten)
+	m, err := v.lifecycleMemory(event.TypeSectionWritten)
 	if err != nil {
 		return false, err
 	}
@@ -48,7 +48,7 @@ func (v view) isPrivateSkill(name, version string) (bool, error) {
 	if name == "" {
 		return false, nil
 	}
-	m, err := v.livingMemory(event.TypeSkillWritten, event.TypeSkillReleased, event.TypeTrajectory)
+	m, err := v.lifecycleMemory(event.TypeSkillWritten, event.TypeSkillReleased, event.TypeTrajectory)
 	if err != nil || m.Skill(name) == nil {
 		return false, err
 	}
@@ -66,13 +66,13 @@ func (v view) isPrivateSkill(name, version string) (bool, error) {
 	return slices.ContainsFunc(refs, func(ref event.Ref) bool { return m.Event(ref).Private }), nil
 }
 
-// hasLiving reports whether the view has the section or the skill that an event names.
-func (v view) hasLiving(e *model.Evidence) (bool, error) {
+// hasSectionOrSkill reports whether the view has the section or the skill that an event names.
+func (v view) hasSectionOrSkill(e *model.Evidence) (bool, error) {
 	written, isSection := e.Data.(*event.SectionWritten)
 	if !isSection && skillOf(e) == "" {
 		return false, nil
 	}
-	m, err := v.livingMemory(event.TypeSectionWritten, event.TypeSkillWritten)
+	m, err := v.lifecycleMemory(event.TypeSectionWritten, event.TypeSkillWritten)
 	if err != nil || !isSection {
 		return m.Skill(skillOf(e)) != nil, err
 	}

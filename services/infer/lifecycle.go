@@ -38,9 +38,9 @@ and turn each failure into what to do to avoid it. Keep their number and order. 
 )
 
 // Scope reads how far an instruction reaches and, for a scenario, its condition.
-func Scope(ctx context.Context, model *llm.Client, said string) (scope, when string, err error) {
+func (m Model) Scope(ctx context.Context, said string) (scope, when string, err error) {
 	var answer struct{ Scope, When string }
-	if err := model.Do(ctx, scopeTask, text.Clip(said, maxFeedbackRunes), &answer); err != nil {
+	if err := m.Client.Do(ctx, scopeTask, text.Clip(said, maxFeedbackRunes), &answer); err != nil {
 		return "", "", err
 	}
 	switch when = text.Clip(answer.When, maxConditionRunes); {
@@ -53,10 +53,10 @@ func Scope(ctx context.Context, model *llm.Client, said string) (scope, when str
 }
 
 // Reword words a drafted procedure's steps and constraints as instructions. It can neither add nor drop one.
-func Reword(ctx context.Context, model *llm.Client, p event.Procedure) (event.Procedure, error) {
+func (m Model) Reword(ctx context.Context, p event.Procedure) (event.Procedure, error) {
 	input, _ := json.Marshal(p) // It holds only strings.
 	var answer struct{ Steps, Constraints []string }
-	if err := model.Do(ctx, rewordTask, string(input), &answer); err != nil {
+	if err := m.Client.Do(ctx, rewordTask, string(input), &answer); err != nil {
 		return p, err
 	}
 	blank := func(s string) bool { return strings.TrimSpace(s) == "" }

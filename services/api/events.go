@@ -1,30 +1,23 @@
 package api
 
 import (
-	"net/http"
-
 	"github.com/weftlog/weft/services/ingest"
 )
 
-var errNoIngest = refuse(http.StatusMisdirectedRequest, "this process does not run ingest")
-
 func (a *API) postEvents(r *request) (any, error) {
 	if a.Ingest == nil {
-		return nil, errNoIngest
+		return nil, ingest.ErrAbsent
 	}
 	a.Ingest.ServeEvents(r.writer, r.Request, r.household, r.principal.Sender())
 	return nil, nil
 }
 
 func (a *API) postSync(r *request) (any, error) {
-	if err := a.Pipeline.Sync(r.ctx, r.household); err != nil {
+	s, err := a.Reader.Synced(r.ctx, r.household)
+	if err != nil {
 		return nil, err
 	}
-	position, err := a.Pipeline.Position(r.ctx, r.household)
-	if err == nil {
-		err = a.Index.Sync(r.ctx, r.household)
-	}
-	return map[string]any{"position": position}, err
+	return map[string]any{"position": s.Position}, a.Index.Sync(r.ctx, r.household)
 }
 
 func (a *API) getRefusals(r *request) (any, error) {

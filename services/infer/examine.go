@@ -1,13 +1,10 @@
-package evolution
+package infer
 
 import (
 	"context"
 	"fmt"
 
-	"github.com/weftlog/weft/services/index"
-	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/internal/engine/llm"
-	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
@@ -19,13 +16,10 @@ agrees with the expected one in substance. Wording, and the format of a date, do
 	MaxTokens: 20,
 }
 
-// Examiner answers as POST ask does, and has the same model mark the answer.
-func Examiner(model *llm.Client) bench.Examiner {
-	return func(ctx context.Context, recall bench.Recall, q rank.Query, want string) (string, bool, error) {
-		answer, err := infer.Ask(ctx, model, func(ctx context.Context, r index.Request) (*index.Reply, error) {
-			result, err := recall(ctx, r.Query)
-			return &index.Reply{Result: result}, err
-		}, index.Request{Query: q})
+// Examiner answers as POST ask does, and has the same model mark the answer. It is a bench.Examiner.
+func Examiner(model *llm.Client) func(ctx context.Context, recall Recall, q rank.Query, want string) (given string, right bool, err error) {
+	return func(ctx context.Context, recall Recall, q rank.Query, want string) (string, bool, error) {
+		answer, err := Model{model}.Ask(ctx, recall, q)
 		if err != nil {
 			return "", false, err
 		}

@@ -1,0 +1,103 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// barrierTimeout is how long a read waits for what was accepted before it. Past that, it answers
+// with what there is, and its position says how much that is.
+const barrierTimeout = 5 * time.Second
+
+var errRebuilding = problem.Refuse(http.StatusServiceUnavailable, "memory is being rebuilt from the log; weft status shows how far it has come")
+
+// AsOf chooses a past state by at most one of its fields. The zero value is the present.
+type AsOf struct {
+	Position *event.Position
+	// Arrival chooses the events that had entered the log by then.
+	Arrival *time.Time
+}
+
+func (a AsOf) includes(l store.Logged) bool {
+	switch {
+	case a.Arrival != nil:
+		return !l.Received.After(*a.Arrival)
+	case a.Position != nil:
+		return l.Position <= *a.Position
+	}
+	return true
+}
+
+// Snapshot is a household's memory at a position. A past one is exact. One of the present shows
+// everything up to its position, and may show what has come since.
+type Snapshot struct {
+	Household string
+	Position  event.Position
+	Past      bool
+
+	reader *Reader
+}
+
+// Snapshot passes the read barrier, and finds the state that asOf chooses.
+func (r *Reader) Snapshot(ctx context.Context, household string, asOf AsOf) (Snapshot, error) {
+	position, err := r.barrier(ctx, household)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	s := Snapshot{Household: household, Position: position, Past: asOf != AsOf{}, reader: r}
+	switch {
+	case asOf.Arrival != nil:
+		s.Position, err = r.Store.PositionAt(ctx, household, *asOf.Arrival)
+	case asOf.Position != nil:
+		s.Position = *asOf.Position
+	}
+	s.Position = min(s.Position, position)
+	return s, err
+}
+
+// Synced is the present, however long the barrier takes. It is for a caller that must miss nothing.
+func (r *Reader) Synced(ctx context.Context, household string) (Snapshot, error) {
+	if err := r.Pipeline.Sync(ctx, household); err != nil {
+		return Snapshot{}, err
+	}
+	position, err := r.Pipeline.Position(ctx, household)
+	return Snapshot{Household: household, Position: position, reader: r}, err
+}
+
+// barrier waits for earlier writes, and returns a position up to which all can be read. After a
+// timeout it refuses only during a rebuild, when an answer would lack most of history.
+func (r *Reader) barrier(ctx context.Context, household string) (event.Position, error) {
+	waiting, cancel := context.WithTimeout(ctx, barrierTimeout)
+	defer cancel()
+	err := r.Pipeline.Sync(waiting, household)
+	timedOut := errors.Is(err, context.DeadlineExceeded)
+	if err != nil && !timedOut {
+		return 0, err
+	}
+	position, err := r.Pipeline.Position(ctx, household)
+	if err != nil || !timedOut {
+		return position, err
+	}
+	lowWatermark, err := r.Pipeline.LowWatermark(ctx, household)
+	if err == nil && position.Seq() < max(lowWatermark, 1) {
+		err = errRebuilding
+	}
+	return position, err
+}
+
+// Households lists them, behind a read barrier over all partitions.
+func (r *Reader) Households(ctx context.Context) ([]string, error) {
+	waiting, cancel := context.WithTimeout(ctx, barrierTimeout)
+	defer cancel()
+	err := r.Pipeline.SyncAll(waiting)
+	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		return nil, err
+	}
+	return r.Store.Households(ctx, event.Latest)
+}

@@ -1,0 +1,43 @@
+package server
+
+import (
+	"context"
+
+	"github.com/weftlog/weft/services/archive"
+	"github.com/weftlog/weft/services/derive"
+	"github.com/weftlog/weft/services/internal/lease"
+	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/server/pipeline"
+)
+
+func (s *Server) startPipeline(ctx context.Context) error {
+	s.pipeline = pipeline.New(pipeline.Config{
+		Config:  projector.Config{Log: s.log, Store: s.store, Claim: s.claim(), Logger: s.cfg.Logger},
+		Clients: s.conns.Clients, Services: s.cfg.Services, MaxEvents: s.cfg.MaxEvents,
+		Yield: func() bool { in := s.accepting.Load(); return in != nil && in.Backlogged() },
+	})
+	if err := s.startIndex(ctx); err != nil {
+		return err
+	}
+	if err := s.pipeline.Prepare(ctx); err != nil {
+		return err
+	}
+	s.run(s.pipeline.Run)
+	return nil
+}
+
+// claim joins the workers of the projectors that run here. It is nil if there can be no others.
+func (s *Server) claim() projector.Claim {
+	if !s.cfg.Shared() {
+		return nil
+	}
+	groups := map[string]*lease.Group{}
+	for _, service := range []string{archive.Name, derive.Name} {
+		if s.cfg.runs(service) {
+			groups[service] = s.share(service, s.log.Partitions())
+		}
+	}
+	return func(ctx context.Context, service string, partition int) (*lease.Lease, error) {
+		return groups[service].Claim(ctx, partition)
+	}
+}
