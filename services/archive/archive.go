@@ -1,12 +1,17 @@
 // Package archive is the service that copies evidence from the log to ClickHouse.
+//
+// A record counts as applied once its events are in the buffer and, if it is a forget, once the
+// forgotten events are deleted.
 package archive
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
@@ -18,9 +23,23 @@ const Name = "archive"
 // maxBufferedBytes bounds the JSON that waits for ClickHouse. Past it, the log holds the rest.
 const maxBufferedBytes = 24 << 20
 
-// Service implements projector.Service.
+// Store is what the service needs of a store.Store.
+type Store interface {
+	InsertEvidence(ctx context.Context, rows []store.EvidenceRow) error
+	DeleteForgotten(ctx context.Context, household string, positions []event.Position) error
+}
+
+// Flusher is the projector that runs the service, and so the only caller of Service.Flush.
+type Flusher interface {
+	Flush(ctx context.Context) error
+	RequestFlush()
+}
+
+// Service implements projector.Service. It is one buffer for all partitions.
 type Service struct {
-	projector *projector.Projector
+	store   Store
+	flusher Flusher
+	logger  *slog.Logger
 
 	mu   sync.Mutex
 	rows [][]store.EvidenceRow // By record.
@@ -28,8 +47,10 @@ type Service struct {
 	waiting, writing int
 }
 
-// New makes the service that a projector will run.
-func New(p *projector.Projector) *Service { return &Service{projector: p} }
+// New makes the service that flusher will run.
+func New(s Store, flusher Flusher, logger *slog.Logger) *Service {
+	return &Service{store: s, flusher: flusher, logger: logger.With("service", Name)}
+}
 
 // Begin implements projector.Service.
 func (s *Service) Begin(_ context.Context, _ int, after eventlog.Checkpoint) (projector.Partition, error) {
@@ -42,21 +63,25 @@ func (s *Service) Begin(_ context.Context, _ int, after eventlog.Checkpoint) (pr
 func (s *Service) Flush(ctx context.Context) (err error) {
 	s.mu.Lock()
 	rows := s.rows
-	s.rows, s.waiting, s.writing = nil, 0, s.waiting
+	s.rows = nil
+	s.writing = s.waiting
+	s.waiting = 0
 	s.mu.Unlock()
 	if len(rows) > 0 {
-		err = s.projector.Store.InsertEvidence(ctx, slices.Concat(rows...))
+		err = s.store.InsertEvidence(ctx, slices.Concat(rows...))
 	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err != nil {
-		s.rows, s.waiting = append(rows, s.rows...), s.waiting+s.writing
+		s.rows = append(rows, s.rows...)
+		s.waiting += s.writing
 	}
 	s.writing = 0
 	return err
 }
 
+// hasRoom is the backpressure on the log's readers.
 func (s *Service) hasRoom() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -73,10 +98,11 @@ func (s *Service) add(rows []store.EvidenceRow) {
 		s.waiting += len(row.JSON)
 	}
 	if s.waiting >= maxBufferedBytes/2 {
-		s.projector.Poke()
+		s.flusher.RequestFlush()
 	}
 }
 
+// partition implements projector.Partition. It has no goroutines, and puts nothing off.
 type partition struct {
 	*Service
 	applied atomic.Pointer[eventlog.Checkpoint]
@@ -97,18 +123,18 @@ func (p *partition) Apply(ctx context.Context, b *projector.Batch) error {
 	return nil
 }
 
-// forget flushes first, because some of the events may still be in the buffer.
+// forget deletes forgotten events. It flushes first, because some of the events may still be in the buffer.
 func (s *Service) forget(ctx context.Context, intent *eventlog.Forget) error {
-	if err := s.projector.Flush(ctx); err != nil {
+	if err := s.flusher.Flush(ctx); err != nil {
 		return err
 	}
-	return projector.Retry(ctx, s.projector.Logger, "delete forgotten events", func() error {
-		return s.projector.Store.DeleteForgotten(ctx, intent.Household, intent.Positions)
+	return projector.Retry(ctx, s.logger, "delete forgotten events", func() error {
+		return s.store.DeleteForgotten(ctx, intent.Household, intent.Positions)
 	})
 }
 
 func (p *partition) Applied() eventlog.Checkpoint { return *p.applied.Load() }
 
-func (*partition) Hurry() {}
+func (*partition) SkipDelays() {}
 
 func (*partition) Wait() {}

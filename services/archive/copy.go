@@ -2,11 +2,13 @@ package archive
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -14,11 +16,30 @@ import (
 // log's ID, and its sequence the epoch.
 const originName = "log"
 
+// CopyLog is what a Copy needs of an eventlog.Log.
+type CopyLog interface {
+	ID() [sha256.Size]byte
+	Epoch() uint16
+	AllGaps() []eventlog.Gap
+	Partitions() int
+	PartitionOf(household string) int
+	Read(ctx context.Context, partition int, after eventlog.Checkpoint, fn func(*eventlog.Record) error) error
+}
+
+// CopyStore is what a Copy needs of a store.Store.
+type CopyStore interface {
+	projector.Store
+	DropCheckpoints(ctx context.Context, services ...string) error
+	Households(ctx context.Context, until event.Position) ([]string, error)
+	LastPositions(ctx context.Context) (map[string]event.Position, error)
+	ScanEvidence(ctx context.Context, household string, f store.EvidenceFilter, visit func(store.Logged) error) error
+}
+
 // Copy is what the evidence table has of a log. It is an eventlog.Source: until the stores are
 // rebuilt, it may hold the only copy of what the log has lost.
 type Copy struct {
-	log   *eventlog.Log
-	store *store.Store
+	log   CopyLog
+	store CopyStore
 	// Checkpoints are how far it has come, by partition.
 	Checkpoints map[int]eventlog.Checkpoint
 	// origin is zero in stores that the first release filled.
@@ -26,7 +47,7 @@ type Copy struct {
 }
 
 // ReadCopy reads which log the stores were filled from, and how far.
-func ReadCopy(ctx context.Context, log *eventlog.Log, s *store.Store) (*Copy, error) {
+func ReadCopy(ctx context.Context, log CopyLog, s CopyStore) (*Copy, error) {
 	// A process that is starting too saves the origin before any checkpoint, so read it after them.
 	checkpoints, err := s.Checkpoints(ctx, Name)
 	if err != nil {
@@ -124,7 +145,7 @@ func (c *Copy) SaveOrigin(ctx context.Context) error {
 }
 
 // CheckCheckpoint returns eventlog.ErrForeignCheckpoint unless the checkpoint names one of the log's records.
-func CheckCheckpoint(ctx context.Context, log *eventlog.Log, partition int, checkpoint eventlog.Checkpoint) error {
+func CheckCheckpoint(ctx context.Context, log CopyLog, partition int, checkpoint eventlog.Checkpoint) error {
 	if partition >= log.Partitions() {
 		return eventlog.ErrForeignCheckpoint
 	}

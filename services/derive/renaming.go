@@ -6,44 +6,40 @@ import (
 
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/store"
-	"github.com/weftlog/weft/services/internal/topics"
 )
 
-// outcome is what a step has derived and has yet to write and announce.
-type outcome struct {
-	rows     []store.Row
-	update   topics.Update
-	renaming memory.Renaming
-}
+// A scene gets the name of its place when it is read. So a step that names a place rewords scenes
+// that it does not change, and subscribers must be told of those too.
 
-// emitRenamed hands an outcome on, with whichever of the items it reworded. They go in one write,
-// because a worker that retraces the step cannot tell what the names were.
+// emitRenamed emits an outcome, with whichever of the outputs it reworded. They go in one write,
+// because a worker that redoes the step cannot tell what the names were.
 func (p *partition) emitRenamed(ctx context.Context, o *outcome, outputs map[string][]memory.Output) {
 	o.update.Changes = o.renaming.Extend(o.update.Changes, outputs)
-	p.emit(ctx, o.rows, o.update)
+	p.emit(ctx, o.viewMarks, o.update)
 }
 
-// outputsToRename returns the items that an outcome may have reworded. It reports false if some of
-// them are only in the store.
-func (p *partition) outputsToRename(h *household, o *outcome) (map[string][]memory.Output, bool) {
-	// No subscriber has a form from before the horizon, and retraced steps were stored whole.
-	nothingToTell := h.ahead != 0 || o.update.Position.Seq() < p.horizon
+// outputsToRename returns, by viewer, the outputs that an outcome may have reworded. It reports
+// false if some of them are only in the store.
+func (p *partition) outputsToRename(h *household, o *outcome) (outputs map[string][]memory.Output, inMemory bool) {
+	// No subscriber has a form from before the low watermark, and a predecessor stored its steps whole.
+	nothingToTell := h.storedAhead != 0 || o.update.Position.Seq() < p.lowWatermark
 	if nothingToTell || len(o.renaming.Places()) == 0 {
 		return nil, true
 	}
 	return h.engine.Outputs()
 }
 
-// readOutputsToRename reads the latest form of the scenes and episodes near the renamed places.
-func (p *partition) readOutputsToRename(ctx context.Context, o *outcome) (map[string][]memory.Output, error) {
-	name := o.update.Household
+// emitUnsent reads the latest form of the scenes and episodes near the renamed places, and emits
+// the outcome that was waiting for them.
+func (p *partition) emitUnsent(ctx context.Context, h *household) error {
+	o := h.unsent
 	// The buffer is read first, so that a row which is flushed meanwhile is not missed.
-	buffered := p.buffer.rowsOf(name)
-	stored, err := p.store.Outputs(ctx, name, store.OutputFilter{
+	buffered := p.buffer.rowsOf(h.name)
+	stored, err := p.Store.Outputs(ctx, h.name, store.OutputFilter{
 		Viewer: store.Everyone, Classes: []memory.Class{memory.Scene, memory.Episode}, Near: o.renaming.Places(),
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var latest rowSet
 	for _, row := range slices.Concat(stored, buffered) {
@@ -55,5 +51,7 @@ func (p *partition) readOutputsToRename(ctx context.Context, o *outcome) (map[st
 			outputs[row.Viewer] = append(outputs[row.Viewer], row.Output)
 		}
 	}
-	return outputs, nil
+	p.emitRenamed(ctx, o, outputs)
+	h.unsent = nil
+	return nil
 }

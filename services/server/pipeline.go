@@ -12,9 +12,12 @@ import (
 
 func (s *Server) startPipeline(ctx context.Context) error {
 	s.pipeline = pipeline.New(pipeline.Config{
-		Config:  projector.Config{Log: s.log, Store: s.store, Claim: s.claim(), Logger: s.cfg.Logger},
-		Clients: s.conns.Clients, Services: s.cfg.Services, MaxEvents: s.cfg.MaxEvents,
-		Yield: func() bool { in := s.accepting.Load(); return in != nil && in.Backlogged() },
+		Log: s.log, Store: s.store, Clients: s.conns.Clients, Claim: s.claim(), Logger: s.cfg.Logger,
+		Services: s.cfg.Services, MaxEvents: s.cfg.MaxEvents,
+		IngestBacklogged: func() bool {
+			in := s.accepting.Load()
+			return in != nil && in.Backlogged()
+		},
 	})
 	if err := s.startIndex(ctx); err != nil {
 		return err
@@ -37,7 +40,11 @@ func (s *Server) claim() projector.Claim {
 			groups[service] = s.share(service, s.log.Partitions())
 		}
 	}
-	return func(ctx context.Context, service string, partition int) (*lease.Lease, error) {
-		return groups[service].Claim(ctx, partition)
+	return func(ctx context.Context, service string, partition int) (projector.Lease, error) {
+		claimed, err := groups[service].Claim(ctx, partition)
+		if err != nil {
+			return nil, err
+		}
+		return claimed, nil
 	}
 }

@@ -48,9 +48,15 @@ func OpenBucket(ctx context.Context, js jetstream.JetStream, replicas int) (jets
 	return bucket, nil
 }
 
+// Bucket is what a group needs of a jetstream.KeyValue.
+type Bucket interface {
+	Get(ctx context.Context, key string) (jetstream.KeyValueEntry, error)
+	Update(ctx context.Context, key string, value []byte, revision uint64) (uint64, error)
+}
+
 // Config says what to share.
 type Config struct {
-	Bucket  jetstream.KeyValue
+	Bucket  Bucket
 	Service string
 	Slots   int
 	// Beat is the time between renewals; zero means a second. All workers must agree on it.
@@ -82,7 +88,8 @@ type sighting struct {
 
 // NewGroup makes a worker, which gets nothing until it is run.
 func NewGroup(cfg Config) *Group {
-	cfg.Beat, cfg.Logger = cmp.Or(cfg.Beat, defaultBeat), cfg.Logger.With("service", cfg.Service)
+	cfg.Beat = cmp.Or(cfg.Beat, defaultBeat)
+	cfg.Logger = cfg.Logger.With("service", cfg.Service)
 	host, _ := os.Hostname() // It only helps whoever reads the bucket.
 	return &Group{Config: cfg, worker: host + "/" + rand.Text()[:10], leases: map[int]*Lease{}, renewed: make(chan struct{})}
 }
@@ -91,7 +98,7 @@ func NewGroup(cfg Config) *Group {
 func (g *Group) Claim(ctx context.Context, slot int) (*Lease, error) {
 	for ctx.Err() == nil {
 		g.mu.Lock()
-		if slices.Contains(g.granted, slot) && !g.leases[slot].busy() && time.Now().Round(0).Before(g.until) && time.Now().Before(g.until) {
+		if slices.Contains(g.granted, slot) && !g.leases[slot].busy() && !expired(g.until) {
 			defer g.mu.Unlock()
 			g.leases[slot] = newLease(ctx, g.until)
 			return g.leases[slot], nil
@@ -109,9 +116,11 @@ func (g *Group) Claim(ctx context.Context, slot int) (*Lease, error) {
 // Run renews until ctx ends. Then, if all its leases have been released, it leaves the group, so
 // that the others need not wait for them to expire.
 func (g *Group) Run(ctx context.Context) error {
-	for failing := false; ctx.Err() == nil; {
-		err, pause := g.renew(ctx), g.Beat
-		raced := eventlog.IsWrongSequence(err)
+	failing := false // Whether the failure has been logged.
+	for ctx.Err() == nil {
+		err := g.renew(ctx)
+		raced := eventlog.IsWrongSequence(err) // Another worker wrote first, which is no failure.
+		pause := g.Beat
 		if err != nil {
 			pause = mathrand.N(g.Beat / 4)
 		}
@@ -148,6 +157,7 @@ func (g *Group) count(chosen func(*Lease) bool) (n int) {
 	return n
 }
 
+// renew counts a beat, expels the dead, and moves towards this worker's share, all in one write.
 func (g *Group) renew(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestBeats*g.Beat)
 	defer cancel()
@@ -170,14 +180,17 @@ func (g *Group) renew(ctx context.Context) error {
 	return err
 }
 
+// expelSilent removes the workers whose beat this one has not seen move for expireBeats.
 func (g *Group) expelSilent(t *table) {
-	now, seen := time.Now(), map[string]sighting{}
+	now := time.Now()
+	seen := map[string]sighting{}
 	for worker, beat := range t.Beats {
 		last, known := g.seen[worker]
 		if !known || beat > last.beat {
 			last = sighting{beat, now}
 		}
-		if seen[worker] = last; worker != g.worker && now.Sub(last.at) >= expireBeats*g.Beat {
+		seen[worker] = last
+		if worker != g.worker && now.Sub(last.at) >= expireBeats*g.Beat {
 			t.expel(worker)
 		}
 	}
@@ -191,7 +204,8 @@ func (g *Group) grant(slots []int, until time.Time) {
 	if !slices.Equal(slots, g.granted) {
 		g.Logger.Info("leases changed", "slots", slots)
 	}
-	g.granted, g.until = slots, until
+	g.granted = slots
+	g.until = until
 	for slot, l := range g.leases {
 		if slices.Contains(slots, slot) {
 			l.extend(until)
@@ -205,10 +219,12 @@ func (g *Group) grant(slots []int, until time.Time) {
 
 // change edits the table. A replica may answer with an old one, and the write then fails.
 func (g *Group) change(ctx context.Context, edit func(*table)) error {
-	t, revision := table{Beats: map[string]uint64{}, Owners: make([]string, g.Slots)}, uint64(0)
+	t := table{Beats: map[string]uint64{}, Owners: make([]string, g.Slots)}
+	var revision uint64
 	entry, err := g.Bucket.Get(ctx, g.Service)
 	if err == nil {
-		revision, err = entry.Revision(), json.Unmarshal(entry.Value(), &t)
+		revision = entry.Revision()
+		err = json.Unmarshal(entry.Value(), &t)
 	}
 	if err != nil && !errors.Is(err, jetstream.ErrKeyNotFound) {
 		return err

@@ -35,11 +35,16 @@ func newLease(ctx context.Context, until time.Time) *Lease {
 func (l *Lease) Held() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// The monotonic clock stands still while a machine is suspended, so the wall clock counts too.
-	if now := time.Now(); !now.Before(l.until) || !now.Round(0).Before(l.until) {
+	if expired(l.until) {
 		l.cancel()
 	}
 	return l.Err() == nil
+}
+
+// expired asks the wall clock too, because the monotonic one stands still while a machine is suspended.
+func expired(until time.Time) bool {
+	now := time.Now()
+	return !now.Before(until) || !now.Round(0).Before(until)
 }
 
 // extend never revives a lease, since another worker may have had the slot meanwhile.

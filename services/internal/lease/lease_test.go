@@ -81,7 +81,8 @@ func (c *crew) join() *member {
 			for l, err := m.Claim(working, slot); err == nil; l, err = m.Claim(working, slot) {
 				c.mu.Lock()
 				if last := c.holders[slot]; l.Held() {
-					if c.holders[slot] = l; last != nil && last.Held() {
+					c.holders[slot] = l
+					if last != nil && last.Held() {
 						c.t.Errorf("slot %d has two owners", slot)
 					}
 				}
@@ -104,7 +105,8 @@ func (c *crew) await(want []int, members ...*member) {
 		for _, m := range members {
 			got = append(got, m.count((*Lease).Held))
 		}
-		if slices.Sort(got); slices.Equal(got, want) {
+		slices.Sort(got)
+		if slices.Equal(got, want) {
 			return
 		}
 		if time.Now().After(deadline) {
@@ -149,7 +151,8 @@ func TestALapsedLeaseEndsWithoutItsTimerAndForGood(t *testing.T) {
 	l := newLease(t.Context(), time.Now().Add(time.Hour))
 	defer l.Release()
 	l.until = time.Now() // As after a pause, when the timer has yet to fire.
-	if l.extend(time.Now().Add(time.Hour)); l.Held() || l.Err() == nil {
+	l.extend(time.Now().Add(time.Hour))
+	if l.Held() || l.Err() == nil {
 		t.Error("a lapsed lease was revived")
 	}
 }

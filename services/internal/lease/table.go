@@ -52,7 +52,8 @@ func (t *table) share(worker string) int {
 // balance moves a worker towards its share, and returns the slots that it should work on. One
 // that it must give up stays its own for as long as it is busy there.
 func (t *table) balance(worker string, busy func(slot int) bool) (keep []int) {
-	share, owned := t.share(worker), t.slotsOf(worker)
+	share := t.share(worker)
+	owned := t.slotsOf(worker)
 	if len(owned) > share {
 		for _, slot := range owned[share:] {
 			if !busy(slot) {

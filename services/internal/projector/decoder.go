@@ -25,10 +25,12 @@ type Batch struct {
 type Decoder struct {
 	readers int
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// pending is the records that some service has yet to ask for, and events their size.
 	pending map[*eventlog.Record]*decoding
-	order   []*eventlog.Record
 	events  int
+	// order is the pending records, oldest first, among some that have since been released.
+	order []*eventlog.Record
 }
 
 type decoding struct {
@@ -52,29 +54,38 @@ func (d *Decoder) decode(r *eventlog.Record) (*Batch, error) {
 	return &work.batch, work.err
 }
 
+// join finds or starts the decoding of a record, and counts one more reader of it.
 func (d *Decoder) join(r *eventlog.Record) *decoding {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	work := d.pending[r]
 	if work == nil {
 		work = new(decoding)
-		d.pending[r], d.order = work, append(d.order, r)
+		d.pending[r] = work
+		d.order = append(d.order, r)
 		d.events += len(r.Entries) + 1
 	}
-	if work.readers++; work.readers >= d.readers {
-		d.release(r)
+	work.readers++
+	if work.readers >= d.readers {
+		d.releaseLocked(r)
 	}
+	d.evictLocked()
+	return work
+}
+
+// evictLocked releases the oldest records while there are too many events, and keeps order short.
+func (d *Decoder) evictLocked() {
 	for len(d.order) > 0 && (d.events > maxShared || d.pending[d.order[0]] == nil) {
-		d.release(d.order[0])
-		d.order[0], d.order = nil, d.order[1:]
+		d.releaseLocked(d.order[0])
+		d.order[0] = nil
+		d.order = d.order[1:]
 	}
 	if len(d.order) > 2*len(d.pending)+64 {
 		d.order = slices.DeleteFunc(d.order, func(r *eventlog.Record) bool { return d.pending[r] == nil })
 	}
-	return work
 }
 
-func (d *Decoder) release(r *eventlog.Record) {
+func (d *Decoder) releaseLocked(r *eventlog.Record) {
 	if d.pending[r] != nil {
 		delete(d.pending, r)
 		d.events -= len(r.Entries) + 1

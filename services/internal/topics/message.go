@@ -5,9 +5,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
-
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 )
@@ -23,15 +20,7 @@ const (
 // nobody stands in a subject for an unknown person.
 const nobody = "_"
 
-var published = promauto.NewCounter(prometheus.CounterOpts{
-	Name: "weft_topic_messages_total", Help: "Messages published on the topics.",
-})
-
-var dropped = promauto.NewCounter(prometheus.CounterOpts{
-	Name: "weft_topic_drops_total", Help: "Messages that could not be encoded, or that NATS did not take.",
-})
-
-// subjects lists where an item is announced. Every token is a handle or one of our own words.
+// subjects lists where an output is announced. Every token is a handle or one of our own words.
 func (k watchKey) subjects(output memory.Output) []string {
 	if output == nil {
 		return nil
@@ -53,10 +42,13 @@ func (k watchKey) subjects(output memory.Output) []string {
 	return subjects
 }
 
-func (p *Publisher) send(n *notice, action string, now time.Time) {
-	n.sentAt, n.unsent, p.holds = now, false, append(p.holds, hold{n, now})
-	data := memory.Reader{Gazetteer: n.gazetteer, Now: now}.Render(n.output, n.position, nil)
-	p.sendTo(n.subjects(n.output), n.watchKey, action, n.position, n.live, data, now)
+// send announces an output's latest form, and starts a hold.
+func (p *Publisher) send(w *watch, action string, now time.Time) {
+	w.sentAt = now
+	w.unsent = false
+	p.holds = append(p.holds, hold{w, now})
+	data := memory.Reader{Gazetteer: w.gazetteer, Now: now}.Render(w.output, w.position, nil)
+	p.sendTo(w.subjects(w.output), w.watchKey, action, w.position, w.live, data, now)
 }
 
 func (p *Publisher) sendRemoval(key watchKey, subjects []string, u Update, heirs []string, now time.Time) {
@@ -74,7 +66,9 @@ func (p *Publisher) sendRemoval(key watchKey, subjects []string, u Update, heirs
 // sendTo wraps data in a CloudEvent, which is the same on every subject. The envelope is written
 // by hand because none of its values can need escaping.
 func (p *Publisher) sendTo(subjects []string, key watchKey, action string, position event.Position, live bool, data any, now time.Time) {
-	at, liveMember, message := position.String(), `"live":`+strconv.FormatBool(live), &p.message
+	at := position.String()
+	liveMember := `"live":` + strconv.FormatBool(live)
+	message := &p.message
 	message.Reset()
 	for _, part := range []string{
 		`{"specversion":"1.0","id":"`, key.ID, "-", at, "-", action, `","source":"weft/`, key.household,
@@ -87,6 +81,7 @@ func (p *Publisher) sendTo(subjects []string, key watchKey, action string, posit
 		p.drop(key, err, now)
 		return
 	}
+	// Reopen the data, which also says whether it is live.
 	message.Truncate(message.Len() - len("}\n"))
 	message.WriteString("," + liveMember + "}}")
 	for _, subject := range subjects {
@@ -101,8 +96,8 @@ func (p *Publisher) sendTo(subjects []string, key watchKey, action string, posit
 // drop gives up one message. Waiting to send it again would hold up every household.
 func (p *Publisher) drop(key watchKey, err error, now time.Time) {
 	dropped.Inc()
-	if now.Sub(p.warned) > 30*time.Second {
+	if now.Sub(p.warnedAt) > 30*time.Second {
 		p.logger.Warn("cannot publish on a topic; subscribers must catch up", "household", key.household, "class", key.Class, "error", err)
-		p.warned = now
+		p.warnedAt = now
 	}
 }

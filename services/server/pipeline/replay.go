@@ -47,7 +47,7 @@ func (p *Pipeline) Replay(ctx context.Context, household string, stores []string
 	if len(stores) == 0 {
 		stores = Stores
 	}
-	if p.Claim != nil || !p.runs(archive.Name) || !p.runs(derive.Name) {
+	if !p.runsAlone() {
 		return ErrElsewhere
 	}
 	if !p.replaying.TryLock() {
@@ -80,16 +80,16 @@ func (p *Pipeline) reset(ctx context.Context, stores []string) error {
 		if err := p.noteHeads(ctx); err != nil {
 			return err
 		}
-		if err := p.Store.Reset(ctx, store.OutputsTable, derive.Name, derive.LowWatermark); err != nil {
+		if err := p.cfg.Store.Reset(ctx, store.OutputsTable, derive.Name, derive.LowWatermark); err != nil {
 			return err
 		}
 	}
 	if slices.Contains(stores, EvidenceStore) {
-		if err := p.Store.Reset(ctx, store.EvidenceTable, archive.Name); err != nil {
+		if err := p.cfg.Store.Reset(ctx, store.EvidenceTable, archive.Name); err != nil {
 			return err
 		}
 		// If the log is another one, these positions would name innocent events.
-		if err := p.Store.Reset(ctx, store.ForgottenTable, steward.Name); err != nil {
+		if err := p.cfg.Store.Reset(ctx, store.ForgottenTable, steward.Name); err != nil {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (p *Pipeline) rebuilt(ctx context.Context, household string) error {
 	return p.Rebuilt(ctx, household)
 }
 
-// rebuild repairs one household's rows while the services stand still.
+// rebuild corrects one household's rows while the services are stopped.
 func (p *Pipeline) rebuild(ctx context.Context, household string, stores []string) (err error) {
 	// A replay is what an operator tries after a fault in the rules, so it may well meet it again.
 	defer func() {
@@ -111,12 +111,12 @@ func (p *Pipeline) rebuild(ctx context.Context, household string, stores []strin
 			err = fmt.Errorf("deriving stopped on a fault in Weft: %v", fault)
 		}
 	}()
-	partition := p.Log.PartitionOf(household)
-	derived, err := p.Derive.Written(ctx, partition)
+	partition := p.cfg.Log.PartitionOf(household)
+	derived, err := p.derive.Written(ctx, partition)
 	if err != nil {
 		return err
 	}
-	archived, err := p.Archive.Written(ctx, partition)
+	archived, err := p.archive.Written(ctx, partition)
 	if err != nil {
 		return err
 	}
@@ -128,14 +128,14 @@ func (p *Pipeline) rebuild(ctx context.Context, household string, stores []strin
 	if !slices.Contains(stores, MemoryStore) {
 		return nil
 	}
-	rows, update, err := derive.Reconcile(ctx, p.Store, household, event.NewPosition(p.Log.Epoch(), derived, event.MaxIndex))
+	rows, update, err := derive.Reconcile(ctx, p.cfg.Store, household, event.NewPosition(p.cfg.Log.Epoch(), derived, event.MaxIndex))
 	if err != nil || len(rows)+len(update.Changes) == 0 {
 		return err
 	}
 	for _, c := range update.Changes {
 		rows = store.RowsOf(rows, household, c, update.Position)
 	}
-	if err := p.Store.InsertOutputs(ctx, rows); err != nil {
+	if err := p.cfg.Store.InsertOutputs(ctx, rows); err != nil {
 		return err
 	}
 	p.topics.Publish(ctx, update)
@@ -145,30 +145,31 @@ func (p *Pipeline) rebuild(ctx context.Context, household string, stores []strin
 // rearchive writes a household's evidence again. The archive's checkpoints are withdrawn while
 // rows are missing, so that a crash in between makes it start over rather than leave a gap.
 func (p *Pipeline) rearchive(ctx context.Context, household string) error {
-	checkpoints, err := p.Store.Checkpoints(ctx, archive.Name)
+	checkpoints, err := p.cfg.Store.Checkpoints(ctx, archive.Name)
 	if err != nil {
 		return err
 	}
-	if err := p.Store.DropCheckpoints(ctx, archive.Name); err != nil {
+	if err := p.cfg.Store.DropCheckpoints(ctx, archive.Name); err != nil {
 		return err
 	}
-	if err := p.Store.DeleteEvidence(ctx, household); err != nil {
+	if err := p.cfg.Store.DeleteEvidence(ctx, household); err != nil {
 		return err
 	}
 	var rows []store.EvidenceRow
-	err = p.Log.ReadHousehold(ctx, household, eventlog.Checkpoint{}, func(r *eventlog.Record) error {
+	err = p.cfg.Log.ReadHousehold(ctx, household, eventlog.Checkpoint{}, func(r *eventlog.Record) error {
 		events, err := projector.Decode(r.Entries)
 		rows = append(rows, slices.DeleteFunc(events, func(e store.EvidenceRow) bool { return e.Household != household })...)
 		if err == nil && len(rows) >= insertEvery {
-			err, rows = p.Store.InsertEvidence(ctx, rows), nil
+			err = p.cfg.Store.InsertEvidence(ctx, rows)
+			rows = nil
 		}
 		return err
 	})
 	if err == nil && len(rows) > 0 {
-		err = p.Store.InsertEvidence(ctx, rows)
+		err = p.cfg.Store.InsertEvidence(ctx, rows)
 	}
 	if err != nil || len(checkpoints) == 0 {
 		return err
 	}
-	return p.Store.SaveCheckpoints(ctx, archive.Name, checkpoints)
+	return p.cfg.Store.SaveCheckpoints(ctx, archive.Name, checkpoints)
 }

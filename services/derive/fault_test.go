@@ -20,7 +20,8 @@ func TestARowThatCannotBeWrittenStopsOnlyItsHousehold(t *testing.T) {
 	st, err := store.Open(ctx, chdbtest.DSN(t))
 	logtest.Check(t, err)
 	defer func() { logtest.Check(t, st.Close()) }()
-	s := New(Config{Projector: projector.New(Name, projector.Config{Store: st, Logger: slog.New(slog.DiscardHandler)})})
+	logger := slog.New(slog.DiscardHandler)
+	s := New(Config{Store: st, Flusher: projector.New(Name, projector.Config{Logger: logger}), Logger: logger})
 
 	fact := func(household, id string, version event.Position, value any) store.Row {
 		output := &event.Fact{ID: id, Value: value, ValidFrom: time.Unix(0, 0).UTC()}
@@ -40,7 +41,7 @@ func TestARowThatCannotBeWrittenStopsOnlyItsHousehold(t *testing.T) {
 		faulted, err := st.Faulted(ctx)
 		logtest.Check(t, err)
 		if len(rows) != outputs || slices.Contains(faulted, household) != stopped || (s.Failure(household) != nil) != stopped {
-			t.Errorf("%s has %d items and the failure %v; the marks are %v", household, len(rows), s.Failure(household), faulted)
+			t.Errorf("%s has %d outputs and the failure %v; the marks are %v", household, len(rows), s.Failure(household), faulted)
 		}
 	}
 

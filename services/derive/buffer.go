@@ -10,17 +10,22 @@ import (
 	"github.com/weftlog/weft/services/internal/store"
 )
 
-// rowBuffer keeps only the latest form of each item, so that a busy scene is written once per
-// flush, and an outage of ClickHouse fills it slowly.
-type rowBuffer struct {
-	poke func()
+// maxBufferedRows bounds the rows that wait for ClickHouse. Past it, the partitions stop reading the log.
+const maxBufferedRows = 200_000
 
-	mu               sync.Mutex
+// rowBuffer holds the rows of all partitions until a flush. It keeps only the latest form of each
+// output, so that a busy scene is written once per flush, and an outage of ClickHouse fills it slowly.
+type rowBuffer struct {
+	requestFlush func()
+
+	mu sync.Mutex
+	// writing is what the flush under way has taken, and waiting what has come since.
 	waiting, writing rowSet
 	// refused holds why, for each household that had a row which can never be written.
 	refused map[string]error
 }
 
+// rowSet is the highest version of each row. Its zero value is empty.
 type rowSet struct {
 	rows       map[rowKey]store.Row
 	households map[string]bool
@@ -31,13 +36,17 @@ type rowKey struct {
 	memory.Key
 }
 
+func keyOf(row store.Row) rowKey { return rowKey{row.Household, row.Viewer, row.Key} }
+
 func (s *rowSet) add(row store.Row) {
 	if s.rows == nil {
-		s.rows, s.households = map[rowKey]store.Row{}, map[string]bool{}
+		s.rows = map[rowKey]store.Row{}
+		s.households = map[string]bool{}
 	}
 	// After a takeover or a failed write, a row may meet a later form of itself.
-	if key := (rowKey{row.Household, row.Viewer, row.Key}); row.Version >= s.rows[key].Version {
-		s.rows[key], s.households[row.Household] = row, true
+	if key := keyOf(row); row.Version >= s.rows[key].Version {
+		s.rows[key] = row
+		s.households[row.Household] = true
 	}
 }
 
@@ -52,12 +61,12 @@ func (b *rowBuffer) add(rows []store.Row) {
 		b.waiting.add(row)
 	}
 	if len(b.waiting.rows) >= maxBufferedRows/4 {
-		b.poke()
+		b.requestFlush()
 	}
 }
 
 // admitLocked drops the step of a refused household, which builds on rows that were never stored.
-// One that derives it from scratch ends the refusal.
+// A reconcile, which removes the mark of the fault, ends the refusal.
 func (b *rowBuffer) admitLocked(rows []store.Row) []store.Row {
 	if len(rows) == 0 {
 		return nil
@@ -129,7 +138,8 @@ func (b *rowBuffer) rowsOf(household string) []store.Row {
 // flush hands the rows to write, and keeps them if it fails. Calls must not overlap.
 func (b *rowBuffer) flush(write func([]store.Row) error) (err error) {
 	b.mu.Lock()
-	b.waiting, b.writing = rowSet{}, b.waiting
+	b.writing = b.waiting
+	b.waiting = rowSet{}
 	b.mu.Unlock()
 	if len(b.writing.rows) > 0 {
 		err = write(slices.AppendSeq(make([]store.Row, 0, len(b.writing.rows)), maps.Values(b.writing.rows)))

@@ -1,0 +1,101 @@
+package derive
+
+import (
+	"context"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/live"
+	"github.com/weftlog/weft/services/internal/projector"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// maxLoads bounds the households that read their past at once.
+const maxLoads = 4
+
+// loadAndApply takes a turn, reading from ClickHouse whatever it needs. It fails only if ctx ends.
+func (p *partition) loadAndApply(ctx context.Context, t turn) error {
+	h, s := t.household, t.step
+	if s.reconcile {
+		h.dropEngine()
+		h.missing = nil
+		return p.load(ctx, h, s.position, func() error { return p.reconcile(ctx, h.name, s.position) })
+	}
+
+	past := s.evidence[0].Position - 1
+	for p.Failure(h.name) == nil {
+		var err error
+		switch {
+		case h.unsent != nil:
+			return p.load(ctx, h, past, func() error { return p.emitUnsent(ctx, h) })
+		case h.engine == nil:
+			err = p.load(ctx, h, past, func() error { return p.loadEngine(ctx, h, s, past) })
+		case h.missing != nil:
+			err = p.load(ctx, h, past, func() error { return p.loadMissing(ctx, h, past) })
+		default:
+			if done := p.apply(ctx, t); done {
+				return nil
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// load calls read once the archive has everything up to a position, and again until it succeeds.
+func (p *partition) load(ctx context.Context, h *household, until event.Position, read func() error) error {
+	if err := p.Archive.Wait(ctx, p.number, until.Seq()); err != nil {
+		return err
+	}
+	select {
+	case p.loadSlots <- struct{}{}:
+		defer func() { <-p.loadSlots }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	loads.Inc()
+	defer func() {
+		if fault := recover(); fault != nil {
+			p.stopHousehold(h, until.Seq(), fault)
+		}
+	}()
+	return projector.Retry(ctx, p.Logger, "read a household's past", read)
+}
+
+// loadEngine makes the household's engine as it was before a step.
+func (p *partition) loadEngine(ctx context.Context, h *household, s *step, past event.Position) error {
+	// The history includes the stored scenes, some of which may still be in the buffer.
+	if p.buffer.holds(h.name) {
+		if err := p.Flusher.Flush(ctx); err != nil {
+			return err
+		}
+	}
+	history, err := p.Store.History(ctx, h.name, past)
+	if err != nil {
+		return err
+	}
+	// Read second, so that it covers the scenes even if a stalled worker's write lands in between.
+	stored, err := p.Store.LastVersion(ctx, h.name)
+	if err != nil {
+		return err
+	}
+	h.engine = live.New(history)
+	h.storedAhead = 0
+	if stored >= s.position {
+		h.storedAhead = stored
+	}
+	return nil
+}
+
+// loadMissing gives the engine the range of evidence that it asked for.
+func (p *partition) loadMissing(ctx context.Context, h *household, past event.Position) error {
+	evidence, err := p.Store.Evidence(ctx, h.name, store.EvidenceFilter{Viewer: store.Everyone, Until: &past, Overlap: h.missing})
+	if err != nil {
+		return err
+	}
+	h.engine.Load(*h.missing, evidence)
+	h.missing = nil
+	h.untrimmed = trimEvery // Trim and count it right after the step.
+	return nil
+}

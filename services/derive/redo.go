@@ -1,0 +1,49 @@
+package derive
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// A worker that crashed or lost its lease may have written and announced more than its checkpoint
+// covers, and if it only stalled, a write of its may land at any time. Which records it merged into
+// one step depended on its pace. So it may have written a scene that existed only between two
+// records, and that a successor which merged those two would never see, nor remove.
+//
+// The successor therefore redoes every record that was in the log when it began, one step for each.
+// That passes through every state that the predecessor can have written, under the same version, and
+// then overwrites it with a higher one. A late row of the predecessor's is a repeat or older, and loses.
+
+// isRedo reports whether a step ends in a record that a predecessor may have read.
+func (p *partition) isRedo(s *step) bool { return s.position.Seq() <= p.redoThrough }
+
+// withoutGraph drops the changes to entities and facts. An engine makes its graph from the stored
+// scenes. If those were ahead of it, its graph is wrong, while the stored one is already right.
+func withoutGraph(changes []memory.Change) []memory.Change {
+	return slices.DeleteFunc(changes, func(c memory.Change) bool { return c.Class == memory.Entity || c.Class == memory.Fact })
+}
+
+// hasRedoneStored reports whether a step is the first after those whose rows were stored already.
+// The engine must then be loaded again, to get a graph that is right.
+func (h *household) hasRedoneStored(s *step) bool {
+	return h.storedAhead != 0 && s.position > h.storedAhead
+}
+
+// redoneRows returns, at a new version, the rows that both this worker and a predecessor may have
+// written. If a forget came between the two, their forms differ and have one version, so neither a
+// purge nor a subscriber could tell which is out of date.
+func (p *partition) redoneRows(ctx context.Context, household string, version event.Position) ([]store.Row, error) {
+	from := max(p.resumedAfter, p.lowWatermark)
+	if from >= p.redoThrough {
+		return nil, nil
+	}
+	rows, err := p.Store.WrittenBetween(ctx, household, p.endOf(from), min(p.endOf(p.redoThrough), version-1))
+	for i := range rows {
+		rows[i].Version = version
+	}
+	return rows, err
+}

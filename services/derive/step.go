@@ -1,0 +1,110 @@
+package derive
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/topics"
+)
+
+const (
+	// trimEvery is how many events a household takes between trims, which spreads their cost.
+	trimEvery = 256
+	// liveWithin is how soon after it happened evidence must be derived to be live, not backfill.
+	liveWithin = 15 * time.Minute
+)
+
+// outcome is what a step has derived, and has yet to write and announce.
+type outcome struct {
+	viewMarks []store.Row
+	update    topics.Update
+	renaming  memory.Renaming
+}
+
+// apply gives a step's evidence to the household's engine, and emits what changed. It never reads
+// the store. If it needs to, it notes in the household what to load, and reports false.
+func (p *partition) apply(ctx context.Context, t turn) (done bool) {
+	h, s := t.household, t.step
+	if p.Failure(h.name) != nil {
+		return true // The reconcile that ends the fault will read this evidence from the archive.
+	}
+	defer func() {
+		if fault := recover(); fault != nil {
+			p.stopHousehold(h, s.position.Seq(), fault)
+			done = true
+		}
+	}()
+
+	if h.hasRedoneStored(s) {
+		h.dropEngine()
+		return false
+	}
+	namesBefore := h.engine.Gazetteers()
+	changes, missing := h.engine.Apply(s.evidence)
+	h.missing = missing
+	if missing != nil {
+		return false
+	}
+	if h.storedAhead != 0 {
+		changes = withoutGraph(changes)
+	}
+
+	now := time.Now()
+	h.debounce.observe(changes, now)
+	names := h.engine.Gazetteers()
+	o := outcome{
+		viewMarks: newViewMarks(h.name, s.position, namesBefore, names),
+		update:    topics.Update{Household: h.name, Position: s.position, Changes: changes, Gazetteers: names, Live: s.isLive(now)},
+		renaming:  memory.Renaming{Before: namesBefore, After: names},
+	}
+	outputs, inMemory := p.outputsToRename(h, &o)
+	if inMemory {
+		p.emitRenamed(ctx, &o, outputs)
+	} else {
+		h.unsent = new(o) // A copy, so that the common case leaves o on the stack.
+	}
+
+	h.size += len(s.evidence)
+	h.untrimmed += len(s.evidence)
+	if h.untrimmed >= trimEvery {
+		h.trim(t.keep)
+	}
+	return inMemory
+}
+
+// isLive reports whether any of the step's evidence has only just happened.
+func (s *step) isLive(now time.Time) bool {
+	recent := now.Add(-liveWithin)
+	return slices.ContainsFunc(s.evidence, func(e *model.Evidence) bool { return e.End().After(recent) })
+}
+
+// newViewMarks returns a row for each person who has just got a view of their own. Every view has
+// a gazetteer.
+func newViewMarks(household string, version event.Position, before, after topics.Gazetteers) []store.Row {
+	var marks []store.Row
+	for viewer := range after {
+		if before[viewer] == nil {
+			marks = append(marks, store.ViewRow(household, viewer, version, true))
+		}
+	}
+	return marks
+}
+
+// emit buffers some rows and those of an update, all for one flush, and announces the update.
+func (p *partition) emit(ctx context.Context, rows []store.Row, u topics.Update) {
+	rows = slices.Grow(rows, len(u.Changes))
+	for _, c := range u.Changes {
+		rows = store.RowsOf(rows, u.Household, c, u.Position)
+	}
+	p.buffer.add(rows)
+	if len(u.Changes) > 0 {
+		// What lies before the low watermark was announced by an earlier run.
+		u.Announced = u.Position.Seq() <= p.lowWatermark
+		p.Topics.Publish(ctx, u)
+	}
+}
