@@ -1,0 +1,210 @@
+package simtest_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit/simtest"
+)
+
+// anyStore is what both stores offer.
+type anyStore interface {
+	InsertEvidence(context.Context, []store.EvidenceRow) error
+	DeleteEvidence(context.Context, string) error
+	DeleteForgotten(context.Context, string, []event.Position) error
+	InsertOutputs(context.Context, []store.Row) error
+	SaveCheckpoints(context.Context, string, map[int]eventlog.Checkpoint) error
+	DropCheckpoints(context.Context, ...string) error
+	Reset(context.Context, store.Table, ...string) error
+	SetVersion(context.Context, string, int) error
+	Purge(context.Context, string, bool) error
+
+	Checkpoints(context.Context, string) (map[int]eventlog.Checkpoint, error)
+	Version(context.Context, string) (int, error)
+	Evidence(context.Context, string, store.EvidenceFilter) ([]*model.Evidence, error)
+	Households(context.Context, event.Position) ([]string, error)
+	LastPositions(context.Context) (map[string]event.Position, error)
+	History(context.Context, string, event.Position) (*memory.History, error)
+	Outputs(context.Context, string, store.OutputFilter) ([]store.Row, error)
+	OpenOutputs(context.Context, time.Time) ([]store.Row, error)
+	WrittenBetween(context.Context, string, event.Position, event.Position) ([]store.Row, error)
+	Views(context.Context, string) ([]store.Row, error)
+	Faulted(context.Context) ([]string, error)
+	Gazetteer(context.Context, string, string) (*graph.Gazetteer, error)
+	LastVersion(context.Context, string) (event.Position, error)
+}
+
+// versions is so few that rows of one key often meet at an equal version.
+const versions = 4
+
+// contract runs the same random operations against both stores.
+type contract struct {
+	*testing.T
+	r                     *rand.Rand
+	simulated, clickHouse anyStore
+	evidence              []store.EvidenceRow
+	outputs               []memory.Output
+}
+
+func TestTheSimulatedStoreAnswersAsClickHouseDoes(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	clickHouse, err := store.Open(ctx, chdbtest.DSN(t))
+	logtest.Check(t, err)
+	defer func() { logtest.Check(t, clickHouse.Close()) }()
+
+	c := &contract{T: t, r: rand.New(rand.NewPCG(1, 1)), simulated: simtest.NewStore(), clickHouse: clickHouse}
+	var evidence []*model.Evidence
+	for i, e := range simtest.Household(t, c.r) {
+		raw, err := json.Marshal(e)
+		logtest.Check(t, err)
+		evidence = append(evidence, model.NewEvidence(e, event.Position(i+1), simtest.Now.UTC()))
+		c.evidence = append(c.evidence, store.EvidenceRow{Evidence: evidence[i], JSON: raw})
+	}
+	c.outputs = memory.Derive(evidence).Outputs()
+
+	for round := range 12 {
+		for _, household := range []string{"a", "b"} {
+			c.insert(ctx, household)
+			c.insert(ctx, household)
+		}
+		c.remove(ctx, round)
+		c.compareReads(ctx, "a")
+	}
+}
+
+func (c *contract) write(do func(anyStore) error) {
+	c.Helper()
+	logtest.Check(c, errors.Join(do(c.simulated), do(c.clickHouse)))
+}
+
+func (c *contract) version() event.Position { return event.Position(1 + c.r.IntN(versions)) }
+
+func (c *contract) position() event.Position { return event.Position(1 + c.r.IntN(len(c.evidence))) }
+
+func (c *contract) insert(ctx context.Context, household string) {
+	var evidence []store.EvidenceRow
+	for range 20 {
+		row := c.evidence[c.position()-1]
+		row.Household = household
+		evidence = append(evidence, row)
+	}
+	c.write(func(s anyStore) error { return s.InsertEvidence(ctx, evidence) })
+
+	rows := []store.Row{store.ViewRow(household, "jun", c.version(), c.r.IntN(2) == 0), store.FaultRow(household, c.version(), c.r.IntN(2) == 0)}
+	for _, i := range c.r.Perm(len(c.outputs))[:len(c.outputs)/2] {
+		change := memory.Change{Viewer: []string{"", "jun"}[c.r.IntN(2)], Key: memory.HeadOf(c.outputs[i]).Key, After: c.outputs[i]}
+		if c.r.IntN(3) == 0 {
+			change.After = nil
+			change.ReplacedBy = []string{fmt.Sprint("heir-", c.r.Int())}
+		}
+		rows = store.RowsOf(rows, household, change, c.version())
+	}
+	c.write(func(s anyStore) error { return s.InsertOutputs(ctx, rows) })
+
+	checkpoints := map[int]eventlog.Checkpoint{c.r.IntN(2): {Seq: uint64(c.version()), Hash: [32]byte{byte(c.r.Int())}}}
+	c.write(func(s anyStore) error { return s.SaveCheckpoints(ctx, household, checkpoints) })
+	version := int(c.version())
+	c.write(func(s anyStore) error { return s.SetVersion(ctx, household, version) })
+}
+
+func (c *contract) remove(ctx context.Context, round int) {
+	forgotten := []event.Position{c.position(), c.position(), c.position()}
+	removals := []func(anyStore) error{
+		func(s anyStore) error { return s.DeleteForgotten(ctx, "a", forgotten) },
+		func(s anyStore) error { return s.DropCheckpoints(ctx, "a") },
+		func(s anyStore) error { return s.DeleteForgotten(ctx, "a", forgotten) },
+		func(s anyStore) error { return s.Purge(ctx, "a", false) },
+		func(s anyStore) error { return s.Purge(ctx, "a", true) },
+		func(s anyStore) error { return s.Reset(ctx, store.OutputsTable, "a") },
+		func(s anyStore) error { return s.Reset(ctx, store.ForgottenTable, "b") },
+		func(s anyStore) error { return s.DeleteForgotten(ctx, "a", forgotten) },
+		func(s anyStore) error { return s.DeleteEvidence(ctx, "a") },
+		func(s anyStore) error { return s.Reset(ctx, store.EvidenceTable, "b") },
+	}
+	if round < len(removals) {
+		c.write(removals[round])
+	}
+}
+
+func (c *contract) compareReads(ctx context.Context, household string) {
+	until, after := c.position(), c.version()-1
+	// The range begins where an interval ends, and ends at an instant, to try both of its edges.
+	overlap := memory.Interval{From: c.evidence[c.r.IntN(len(c.evidence)/2)].End().UnixNano(), To: c.evidence[len(c.evidence)*3/4].At}
+	now := c.evidence[c.position()-1].Time
+	for name, read := range map[string]func(anyStore) (any, error){
+		"Checkpoints":   func(s anyStore) (any, error) { return s.Checkpoints(ctx, household) },
+		"Version":       func(s anyStore) (any, error) { return s.Version(ctx, household) },
+		"Households":    func(s anyStore) (any, error) { return unordered(s.Households(ctx, until/16)) },
+		"LastPositions": func(s anyStore) (any, error) { return s.LastPositions(ctx) },
+		"LastVersion":   func(s anyStore) (any, error) { return s.LastVersion(ctx, household) },
+		"Faulted":       func(s anyStore) (any, error) { return unordered(s.Faulted(ctx)) },
+		"Views":         func(s anyStore) (any, error) { return unordered(s.Views(ctx, household)) },
+		"OpenOutputs":   func(s anyStore) (any, error) { return unordered(s.OpenOutputs(ctx, now)) },
+		"WrittenBetween": func(s anyStore) (any, error) {
+			return unordered(s.WrittenBetween(ctx, household, after, after+2))
+		},
+		"Evidence": func(s anyStore) (any, error) {
+			return s.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Until: &until})
+		},
+		"Evidence in a range": func(s anyStore) (any, error) {
+			return s.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Overlap: &overlap})
+		},
+		"Outputs": func(s anyStore) (any, error) {
+			return unordered(s.Outputs(ctx, household, store.OutputFilter{Viewer: store.Everyone}))
+		},
+		"Outputs of a view": func(s anyStore) (any, error) {
+			return s.Outputs(ctx, household, store.OutputFilter{Viewer: "jun", Classes: []memory.Class{memory.Scene, memory.Episode}})
+		},
+		"Gazetteer": func(s anyStore) (any, error) {
+			g, err := s.Gazetteer(ctx, household, "")
+			return g.Differences(graph.NewGazetteer(nil)), err
+		},
+		"History": func(s anyStore) (any, error) {
+			h, err := s.History(ctx, household, until)
+			if h != nil {
+				h.Viewers = slices.Sorted(slices.Values(h.Viewers))
+				h.Evidence = append([]*model.Evidence{}, h.Evidence...)
+			}
+			return h, err
+		},
+	} {
+		got, err := read(c.simulated)
+		logtest.Check(c, err)
+		want, err := read(c.clickHouse)
+		logtest.Check(c, err)
+		if asJSON(got) != asJSON(want) {
+			c.Fatalf("%s differs\nsimulated:  %s\nClickHouse: %s", name, asJSON(got), asJSON(want))
+		}
+	}
+}
+
+func unordered[T any](list []T, err error) (texts []string, _ error) {
+	for _, element := range list {
+		texts = append(texts, asJSON(element))
+	}
+	slices.Sort(texts)
+	return texts, err
+}
+
+func asJSON(value any) string {
+	raw, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(raw)
+}
