@@ -17,16 +17,13 @@ var vocabularies = map[string][]string{
 }
 
 // These patterns must match a whole string. services/cmd/schemagen copies them from this file into
-// the schemas, so each is one literal, and the format NAME needs a NAMEPattern.
+// the schemas, so each is one literal, and a new format NAME needs a NAMEPattern.
 const (
 	handlePattern     = `[a-z0-9][a-z0-9_-]{0,63}`
-	zonePattern       = `[A-Z][A-Za-z0-9_+-]*(/[A-Za-z0-9_+-]+){0,2}`
 	sha256Pattern     = `[0-9a-fA-F]{64}`
 	rrulePattern      = `(RRULE:)?([A-Z-]+=[^;]*;)*FREQ=(SECONDLY|MINUTELY|HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY)(;[A-Z-]+=[^;]*)*;?`
 	customTypePattern = `x\.[A-Za-z0-9][A-Za-z0-9._-]{0,125}`
 )
-
-var zoneName = regexp.MustCompile("^" + zonePattern + "$")
 
 // format checks a string.
 type format func(string) *FieldError

@@ -35,7 +35,7 @@ func readSet(dir string) (labelledSet, error) {
 	}
 	events := map[string]*model.Evidence{}
 	for _, e := range s.Evidence {
-		events[e.Ref.String()] = e
+		events[e.String()] = e
 	}
 
 	set := labelledSet{name: s.Name}

@@ -14,6 +14,8 @@ const (
 	eventPackage  = module + "pkg/event"
 	eventExamples = "pkg/event/testdata/examples.jsonl"
 
+	// Package event checks times and zones in code. These say as much of that as a pattern can.
+	zonePattern = `^[A-Z][A-Za-z0-9_+-]*(/[A-Za-z0-9_+-]+){0,2}$`
 	yearPattern = `^(19\d\d|2[01]\d\d|22[0-5]\d|226[01])-`
 	datePattern = yearPattern + `\d\d-\d\d$`
 	timePattern = yearPattern + `\d\d-\d\d[Tt]\d\d:\d\d:[0-5]\d(\.\d+)?([Zz]|[+-]((0\d|1[0-3]):[0-5]\d|14:00))$`

@@ -76,6 +76,8 @@ func (s eventStyle) text(rules map[string]string, required bool) object {
 		return object{"enum": slices.Sorted(strings.SplitSeq(rules["oneof"], "|"))}
 	case rules["format"] == "time_or_date":
 		return common("time_or_date")
+	case rules["format"] == "zone":
+		return object{"type": "string", "pattern": zonePattern}
 	case rules["format"] != "":
 		return object{"type": "string", "pattern": "^" + s.eventPattern(rules["format"]) + "$"}
 	case required && !mayBeBlank:
