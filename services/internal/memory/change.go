@@ -9,24 +9,24 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// Change is one item appearing, changing or going, in one view.
+// Change is one output appearing, changing or going, in one view.
 type Change struct {
 	Viewer string
 	Key
-	// Before is nil for a new item, and After for a removed one.
+	// Before is nil for a new output, and After for a removed one.
 	Before, After Output
-	// ReplacedBy names the items that took over a removed one's events.
+	// ReplacedBy names the outputs that took over a removed one's events.
 	ReplacedBy []string
-	// In a person's view, OwnBefore and OwnAfter say that the household's view does not have
-	// that form of the item, so that it is there because of private evidence.
+	// In a person's view, OwnBefore and OwnAfter say that the household's view does not have that form of
+	// the output, so that it is there because of private evidence.
 	OwnBefore, OwnAfter bool
 }
 
-// Diff lists the changes that turn one set of items into another, ordered by key.
-func Diff(before, after []Output) []Change { return diff(before, after, same) }
+// Diff lists the changes that turn one set of outputs into another, ordered by key.
+func Diff(before, after []Output) []Change { return diff(before, after, Same) }
 
 func diff(before, after []Output, same func(a, b Output) bool) []Change {
-	// Most of a step's items are untouched, and still in their places.
+	// Most of a step's outputs are untouched, and still in their places.
 	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
 		before, after = before[1:], after[1:]
 	}
@@ -35,11 +35,11 @@ func diff(before, after []Output, same func(a, b Output) bool) []Change {
 	}
 	old := make(map[Key]Output, len(before))
 	for _, output := range before {
-		old[keyOf(output)] = output
+		old[KeyOf(output)] = output
 	}
 	var changes []Change
 	for _, output := range after {
-		key := keyOf(output)
+		key := KeyOf(output)
 		if was := old[key]; was == nil || !same(was, output) {
 			changes = append(changes, Change{Key: key, Before: was, After: output})
 		}
@@ -57,12 +57,13 @@ func diff(before, after []Output, same func(a, b Output) bool) []Change {
 	return changes
 }
 
-// markOwn sets OwnBefore and OwnAfter in a person's changes, given the household's changes in
-// the same step and a way to find the household's items after it.
-func markOwn(changes, shared []Change, sharedOutput func(key Key, near Output) Output) {
+// MarkOwn sets Viewer, OwnBefore and OwnAfter in a person's changes. It is given the household's
+// changes in the same step, and a way to find the household's outputs after it.
+func MarkOwn(viewer string, changes, shared []Change, sharedOutput func(key Key, near Output) Output) {
 	var byKey map[Key]Change
 	for i := range changes {
 		c := &changes[i]
+		c.Viewer = viewer
 		if i < len(shared) && shared[i].Before == c.Before && shared[i].After == c.After {
 			continue
 		}
@@ -77,12 +78,12 @@ func markOwn(changes, shared []Change, sharedOutput func(key Key, near Output) O
 			other.After = sharedOutput(c.Key, cmp.Or(c.After, c.Before))
 			other.Before = other.After
 		}
-		c.OwnBefore = c.Before != nil && !same(c.Before, other.Before)
-		c.OwnAfter = c.After != nil && !same(c.After, other.After)
+		c.OwnBefore = c.Before != nil && !Same(c.Before, other.Before)
+		c.OwnAfter = c.After != nil && !Same(c.After, other.After)
 	}
 }
 
-// holdingIndex finds the changed items that hold given events.
+// holdingIndex finds the changed outputs that hold given events.
 type holdingIndex struct {
 	refs  map[classRef]string
 	spans map[classTrack][]heldSpan

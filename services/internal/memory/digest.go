@@ -38,7 +38,7 @@ func (d *Digest) AddEvidence(e event.Event) error {
 	return d.add("evidence", e)
 }
 
-// AddOutput adds an item of one viewer's memory.
+// AddOutput adds an output of one viewer's memory.
 func (d *Digest) AddOutput(viewer string, output Output) error {
 	switch v := output.(type) {
 	case *model.Scene:

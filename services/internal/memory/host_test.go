@@ -148,11 +148,16 @@ func TestTheRulesArithmeticIsTheSameOnEveryProcessor(t *testing.T) {
 	})
 
 	// Only the compiler knows what it fuses, since it does so across statements and calls.
-	build := exec.CommandContext(t.Context(), "go", "build", "-gcflags="+module+"...=-S", ".")
+	build := exec.CommandContext(t.Context(), "go", "build", "-gcflags="+module+"...=-S", ".", "./live")
 	build.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
 	assembly, err := build.CombinedOutput()
 	if err != nil || !strings.Contains(string(assembly), "\tFMULD\t") {
 		t.Fatalf("the compiler listed no arithmetic: %v\n%.2000s", err, assembly)
+	}
+	for _, pkg := range []string{"memory", "memory/live", "memory/fusion"} {
+		if !strings.Contains(string(assembly), "# "+module+"services/internal/"+pkg+"\n") {
+			t.Errorf("the compiler did not list package %s", pkg)
+		}
 	}
 	for _, match := range regexp.MustCompile(`\((\S+)\)\tFN?M(?:ADD|SUB)[DS]\t`).FindAllSubmatch(assembly, -1) {
 		t.Errorf("%s adds a product, which arm64 fuses: write float64(x*y) where the product is made", match[1])

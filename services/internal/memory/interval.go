@@ -15,39 +15,36 @@ var (
 	Never = Interval{math.MaxInt64, math.MinInt64}
 )
 
-func (a Interval) empty() bool { return a.From > a.To }
+// Empty reports whether it holds no time.
+func (a Interval) Empty() bool { return a.From > a.To }
 
-func (a Interval) overlaps(b Interval) bool { return !a.intersect(b).empty() }
+// Overlaps reports whether some time is in both.
+func (a Interval) Overlaps(b Interval) bool { return !a.Intersect(b).Empty() }
 
-func (a Interval) contains(b Interval) bool { return b.empty() || a.From <= b.From && b.To <= a.To }
+// Contains reports whether all of b is in a.
+func (a Interval) Contains(b Interval) bool { return b.Empty() || a.From <= b.From && b.To <= a.To }
 
-func (a Interval) union(b Interval) Interval { return Interval{min(a.From, b.From), max(a.To, b.To)} }
+// Union covers both, and any gap between them.
+func (a Interval) Union(b Interval) Interval { return Interval{min(a.From, b.From), max(a.To, b.To)} }
 
-func (a Interval) intersect(b Interval) Interval {
+// Intersect is the time that is in both.
+func (a Interval) Intersect(b Interval) Interval {
 	return Interval{max(a.From, b.From), min(a.To, b.To)}
 }
 
-func (a Interval) length() time.Duration {
+// Length is how long it lasts, or the longest duration if that overflows.
+func (a Interval) Length() time.Duration {
 	if n := a.To - a.From; n >= 0 {
 		return time.Duration(n)
 	}
 	return math.MaxInt64
 }
 
-// pad widens both ends, stopping at the ends of time.
-func (a Interval) pad(by time.Duration) Interval {
-	if a.empty() {
+// Pad widens both ends, stopping at the ends of time.
+func (a Interval) Pad(by time.Duration) Interval {
+	if a.Empty() {
 		return a
 	}
 	d := int64(by)
 	return Interval{max(a.From, math.MinInt64+d) - d, min(a.To, math.MaxInt64-d) + d}
-}
-
-// floorDiv rounds down, also before 1970.
-func floorDiv(t int64, by time.Duration) int64 {
-	q := t / int64(by)
-	if t%int64(by) < 0 {
-		q--
-	}
-	return q
 }

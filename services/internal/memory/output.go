@@ -9,10 +9,10 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// Class is a sort of derived item.
+// Class is a sort of derived output.
 type Class string
 
-// The classes, each with its own type of Item.
+// The classes, each with its own type of Output.
 const (
 	Scene   Class = "scene"   // *model.Scene
 	Episode Class = "episode" // *model.Episode
@@ -21,16 +21,16 @@ const (
 	Fact    Class = "fact"    // *event.Fact
 )
 
-// Output is one piece of derived memory. It is shared, and never modified.
+// Output is one derived scene, episode, day, entity or fact. It is shared, and never modified.
 type Output any
 
-// Key identifies an item within one view.
+// Key identifies an output within one view.
 type Key struct {
 	Class Class
 	ID    string
 }
 
-// Head is what items of every class can be selected by.
+// Head is what outputs of every class can be selected by.
 type Head struct {
 	Key
 	Kind string
@@ -41,7 +41,7 @@ type Head struct {
 	People []string
 }
 
-// HeadOf describes an item.
+// HeadOf describes an output.
 func HeadOf(output Output) Head {
 	switch v := output.(type) {
 	case *model.Scene:
@@ -55,11 +55,11 @@ func HeadOf(output Output) Head {
 	case *event.Fact:
 		return Head{Key: Key{Fact, v.ID}, Kind: v.Kind, Start: v.ValidFrom, End: v.ValidTo, People: v.People}
 	}
-	panic(fmt.Sprintf("memory: %T is not an item", output))
+	panic(fmt.Sprintf("memory: %T is not an output", output))
 }
 
-// keyOf is HeadOf(item).Key, without copying the rest for the commonest classes.
-func keyOf(output Output) Key {
+// KeyOf is HeadOf(output).Key, without copying the rest for the commonest classes.
+func KeyOf(output Output) Key {
 	switch v := output.(type) {
 	case *model.Scene:
 		return Key{Scene, v.ID}
@@ -80,7 +80,7 @@ func HoldingOf(output Output) *model.Holding {
 	return nil
 }
 
-// DecodeOutput reads an item's JSON.
+// DecodeOutput reads an output's JSON.
 func DecodeOutput(class Class, body []byte) (Output, error) {
 	var output Output
 	switch class {
@@ -101,4 +101,12 @@ func DecodeOutput(class Class, body []byte) (Output, error) {
 		return nil, fmt.Errorf("decode %s: %w", class, err)
 	}
 	return output, nil
+}
+
+// AppendOutputs adds outputs of one class to a list of any class.
+func AppendOutputs[T any](outputs []Output, more []*T) []Output {
+	for _, output := range more {
+		outputs = append(outputs, output)
+	}
+	return outputs
 }

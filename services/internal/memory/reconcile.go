@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Reconcile lists the changes that turn stored items, by viewer, into the state. Items are
+// Reconcile lists the changes that turn stored outputs, by viewer, into the state. Items are
 // compared as JSON, which is all that the store has of them.
 func Reconcile(stored map[string][]Output, state *State) []Change {
 	derived := map[string][]Output{}
@@ -26,8 +26,8 @@ func Reconcile(stored map[string][]Output, state *State) []Change {
 	all := shared
 	for _, viewer := range slices.Sorted(maps.Keys(derived))[1:] {
 		changes := diff(stored[viewer], derived[viewer], sameJSON)
-		markOwn(changes, shared, func(key Key, _ Output) Output { return sharedOutputs[key] })
-		all = append(all, inView(viewer, changes)...)
+		MarkOwn(viewer, changes, shared, func(key Key, _ Output) Output { return sharedOutputs[key] })
+		all = append(all, changes...)
 	}
 	return all
 }
@@ -36,11 +36,4 @@ func sameJSON(a, b Output) bool {
 	x, errX := json.Marshal(a)
 	y, errY := json.Marshal(b)
 	return errX == nil && errY == nil && bytes.Equal(x, y)
-}
-
-func inView(viewer string, changes []Change) []Change {
-	for i := range changes {
-		changes[i].Viewer = viewer
-	}
-	return changes
 }

@@ -24,7 +24,7 @@ func (r Renaming) Places() []*event.Entity {
 	return places
 }
 
-// Extend returns a step's changes with one more for each item that the step only reworded. Items
+// Extend returns a step's changes with one more for each output that the step only reworded. Outputs
 // holds, by viewer, at least the scenes and episodes at Places; those that changed are skipped.
 func (r Renaming) Extend(changes []Change, outputs map[string][]Output) []Change {
 	if len(outputs) > 0 {
@@ -49,24 +49,24 @@ func (r Renaming) reworded(changes []Change, outputs map[string][]Output) []Chan
 	for _, c := range changes {
 		changed[viewKey{c.Viewer, c.Key}] = true
 	}
-	sharedChanges := filter(changes, func(c Change) bool { return c.Viewer == "" })
+	sharedChanges := model.Filter(changes, func(c Change) bool { return c.Viewer == "" })
 	sharedOutputs := make(map[Key]Output, len(outputs[""]))
 	for _, output := range outputs[""] {
-		sharedOutputs[keyOf(output)] = output
+		sharedOutputs[KeyOf(output)] = output
 	}
 
 	var all []Change
 	for _, viewer := range slices.Sorted(maps.Keys(r.After)) {
 		var found []Change
 		for _, output := range outputs[viewer] {
-			key := keyOf(output)
+			key := KeyOf(output)
 			renamed := namesOf(output, gazetteerOf(r.Before, viewer)) != namesOf(output, r.After[viewer])
 			if renamed && !changed[viewKey{viewer, key}] {
 				found = append(found, Change{Viewer: viewer, Key: key, Before: output, After: output})
 			}
 		}
 		if viewer != "" {
-			markOwn(found, sharedChanges, func(key Key, _ Output) Output { return sharedOutputs[key] })
+			MarkOwn(viewer, found, sharedChanges, func(key Key, _ Output) Output { return sharedOutputs[key] })
 		}
 		all = append(all, found...)
 	}
@@ -86,7 +86,7 @@ func namedPrivately(output Output, all map[string]*graph.Gazetteer, viewer strin
 	return own != shared && namesOf(output, own) != namesOf(output, shared)
 }
 
-// namesOf returns what a reader calls an item's place and origin.
+// namesOf returns what a reader calls an output's place and origin.
 func namesOf(output Output, g *graph.Gazetteer) [2]string {
 	var s *event.Stretch
 	switch v := output.(type) {

@@ -11,14 +11,14 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// Reader is what turns a stored item into its public form: the names that places have by now,
+// Reader is what turns a stored output into its public form: the names that places have by now,
 // and the time, which says what is still open.
 type Reader struct {
 	Gazetteer *graph.Gazetteer
 	Now       time.Time
 }
 
-// Render returns the item as one of pkg/event's types, by value. Members may be nil.
+// Render returns the output as one of pkg/event's types, by value. Members may be nil.
 func (r Reader) Render(output Output, position event.Position, members []event.Ref) any {
 	switch v := output.(type) {
 	case *model.Scene:
@@ -42,7 +42,7 @@ func (r Reader) Render(output Output, position event.Position, members []event.R
 		fact.Position = position
 		return fact
 	}
-	panic(fmt.Sprintf("memory: %T is not an item", output))
+	panic(fmt.Sprintf("memory: %T is not an output", output))
 }
 
 // Scene returns a scene's public form.

@@ -9,9 +9,9 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// same reports whether two items say the same. It is written out because reflection took a tenth
+// Same reports whether two outputs say the same. It is written out because reflection took a tenth
 // of a step; a test holds it to every field.
-func same(a, b Output) bool {
+func Same(a, b Output) bool {
 	if a == b {
 		return true
 	}

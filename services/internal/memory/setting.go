@@ -1,8 +1,6 @@
 package memory
 
 import (
-	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -12,11 +10,12 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
-// GlobalTypes are the event types that make a household's setting and calendar.
+// GlobalTypes are the event types that make a household's setting and calendar. Their effect is not bounded
+// in time.
 var GlobalTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone, event.TypeCalendarEntry, event.TypeFeedback}
 
-// governs reports whether the event may change the setting.
-func governs(e *model.Evidence) bool {
+// Governs reports whether the event may change the setting.
+func Governs(e *model.Evidence) bool {
 	switch d := e.Data.(type) {
 	case *event.StrategyChosen:
 		return !e.Private
@@ -37,7 +36,7 @@ func governs(e *model.Evidence) bool {
 func SettingOf(evidence []*model.Evidence) *settings.Household {
 	s := settings.Default()
 	for _, e := range evidence {
-		if !governs(e) {
+		if !Governs(e) {
 			continue
 		}
 		switch d := e.Data.(type) {
@@ -58,11 +57,3 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 	}
 	return s
 }
-
-func sameSetting(a, b *settings.Household) bool {
-	return a.Zone.String() == b.Zone.String() && reflect.DeepEqual(a.Home, b.Home) &&
-		reflect.DeepEqual(a.Strategy, b.Strategy) &&
-		slices.EqualFunc(a.Corrections, b.Corrections, func(x, y *model.Evidence) bool { return x.Ref == y.Ref })
-}
-
-func isCalendarEntry(e *model.Evidence) bool { return e.Type == event.TypeCalendarEntry }

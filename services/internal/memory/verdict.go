@@ -27,7 +27,8 @@ func judge(scenes []*model.Scene, e *model.Evidence, corrections []*model.Eviden
 		if scene.Figures.Events != len(v.Anchors) || slices.ContainsFunc(v.Anchors, func(a event.Anchor) bool { return !scene.Holds(a) }) {
 			continue
 		}
-		// A later correction sets it aside as well, but a later confirmation is of what the verdict said.
+		// A person's correction overrides the verdict even if it came later. A later confirmation does not,
+		// since what it confirms is the verdict.
 		corrects := func(other *model.Evidence) bool {
 			f, ok := other.Data.(*event.Feedback)
 			return ok && f.Action == event.Correct && slices.ContainsFunc(f.Anchors, scene.Holds)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/testkit/householdtest"
 )
 
 func TestVerdicts(t *testing.T) {
@@ -16,8 +17,8 @@ func TestVerdicts(t *testing.T) {
 		return e
 	}
 	a, b, z, late := kettle("a", 0), kettle("b", 30*time.Second), kettle("z", 40*time.Second), kettle("late", 20*time.Second)
-	saw := evidenceOf([]event.Event{a, b, z})
-	verdict := verdictOn(t, "verdict", at.Add(time.Hour), event.Verdict{Activity: "descaling"}, saw)
+	saw := householdtest.Evidence([]event.Event{a, b, z})
+	verdict := householdtest.VerdictOn(t, "verdict", at.Add(time.Hour), event.Verdict{Activity: "descaling"}, saw)
 	feedback := func(action string, after time.Duration) event.Event {
 		f := &event.Feedback{Action: action, Target: "scene", Text: "Mei filled a bottle", Anchors: []event.Anchor{memory.AnchorOf(saw[0])}}
 		return event.New("assistant/mei", action, verdict.Time.Add(after), f)
@@ -35,7 +36,7 @@ func TestVerdicts(t *testing.T) {
 		"an earlier confirmation": {[]event.Event{a, b, z, feedback(event.Confirm, -time.Minute)}, false},
 		"a later confirmation":    {[]event.Event{a, b, z, feedback(event.Confirm, time.Minute)}, true},
 	} {
-		scenes := memory.Derive(evidenceOf(append(c.events, verdict))).Scenes
+		scenes := memory.Derive(householdtest.Evidence(append(c.events, verdict))).Scenes
 		if len(scenes) != 1 || (scenes[0].Activity == "descaling") != c.counts {
 			t.Errorf("%s: want one scene, with the verdict: %v; got %+v", name, c.counts, scenes)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/pkg/tz"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
 const (
@@ -56,7 +57,7 @@ func readEntry(e *model.Evidence, homeZone *time.Location) *entry {
 	end, _, hasEnd := ParseTime(data.End, zone)
 	switch {
 	case allDay && hasEnd:
-		en.lengthS = max(floorDiv(wallOf(end.In(zone))-wallOf(en.start)+dayS/2, dayS), 1) * dayS
+		en.lengthS = max(portable.FloorDiv(wallOf(end.In(zone))-wallOf(en.start)+dayS/2, dayS), 1) * dayS
 	case allDay:
 		en.lengthS = dayS
 	case hasEnd:
@@ -68,7 +69,7 @@ func readEntry(e *model.Evidence, homeZone *time.Location) *entry {
 	if data.RRule != "" && data.RecurrenceID == "" {
 		first := wallOf(en.start)
 		if allDay {
-			first = floorDiv(first, dayS) * dayS
+			first = portable.FloorDiv(first, dayS) * dayS
 		}
 		if en.rule = readRule(data.RRule, first, allDay, zone); en.rule != nil {
 			// The last start is on the wall clock, which is within a day of UTC.
@@ -84,7 +85,7 @@ func (en *entry) cancelled() bool {
 
 func (en *entry) endOf(start time.Time) time.Time {
 	if en.allDay {
-		return timeOf(floorDiv(wallOf(start), dayS)*dayS+en.lengthS, en.zone)
+		return timeOf(portable.FloorDiv(wallOf(start), dayS)*dayS+en.lengthS, en.zone)
 	}
 	return start.Add(time.Duration(en.lengthS) * time.Second)
 }
@@ -100,7 +101,7 @@ func (en *entry) exclude(starts []string) {
 			en.skippedDays, en.skippedTimes = map[int64]bool{}, map[int64]bool{}
 		}
 		if isDate || en.allDay {
-			en.skippedDays[floorDiv(wallOf(t), dayS)] = true
+			en.skippedDays[portable.FloorDiv(wallOf(t), dayS)] = true
 		} else {
 			en.skippedTimes[t.Unix()] = true
 		}
@@ -124,7 +125,7 @@ func (en *entry) instances(from, to int64, yield func(start, end time.Time) bool
 			start = timeOf(wall, en.zone)
 		}
 		// When clocks go forward, two hours of an hourly series name one instant.
-		if start.Equal(previous) || en.skippedDays[floorDiv(wall, dayS)] || en.skippedTimes[start.Unix()] {
+		if start.Equal(previous) || en.skippedDays[portable.FloorDiv(wall, dayS)] || en.skippedTimes[start.Unix()] {
 			return true
 		}
 		previous = start
@@ -164,9 +165,5 @@ func timeOf(wall int64, zone *time.Location) time.Time {
 	return t
 }
 
-func floorDiv(a, b int64) int64 {
-	if a%b < 0 {
-		return a/b - 1
-	}
-	return a / b
-}
+// IsEntry reports whether an event is a calendar entry.
+func IsEntry(e *model.Evidence) bool { return e.Type == event.TypeCalendarEntry }

@@ -6,6 +6,7 @@ import (
 	"github.com/teambition/rrule-go"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
 // Pattern is the outline of an entry: when it starts and how, if at all, it repeats.
@@ -36,7 +37,7 @@ func PatternOf(entry *model.Evidence, homeZone *time.Location) (Pattern, bool) {
 	p.Unit, p.Interval = [...]string{"year", "month", "week", "day", "hour"}[r.Freq], r.Interval
 	if r.Freq == rrule.WEEKLY || r.Freq == rrule.DAILY {
 		// The household's clock may be on another day than the series' own.
-		shift := int(floorDiv(wallOf(p.Start), dayS) - floorDiv(r.first, dayS))
+		shift := int(portable.FloorDiv(wallOf(p.Start), dayS) - portable.FloorDiv(r.first, dayS))
 		for _, weekday := range r.Byweekday {
 			p.Weekdays[(weekday.Day()+1+shift+7)%7] = true
 		}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/teambition/rrule-go"
+
+	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
 // A rule past one of these limits, like one that cannot be read, leaves only the entry's own start.
@@ -56,7 +58,7 @@ func readRule(text string, first int64, allDay bool, zone *time.Location) *rule 
 	if !r.Until.IsZero() {
 		r.last = wallOf(r.Until.In(zone))
 		if _, until, _ := strings.Cut(text, "UNTIL="); len(until) <= len(rrule.DateFormat) || until[len(rrule.DateFormat)] != 'T' {
-			r.last = floorDiv(r.last+dayS/2, dayS)*dayS + dayS - 1 // A date includes its whole day.
+			r.last = portable.FloorDiv(r.last+dayS/2, dayS)*dayS + dayS - 1 // A date includes its whole day.
 		}
 		r.last = max(r.last, first)
 	}
@@ -76,7 +78,7 @@ func (r *rule) defaultDays() {
 	if len(r.Byyearday)+len(r.Bymonthday)+len(r.Byweekday) > 0 {
 		return
 	}
-	day := floorDiv(r.first, dayS)
+	day := portable.FloorDiv(r.first, dayS)
 	date := dateOf(day)
 	switch {
 	case r.Freq == rrule.WEEKLY || len(r.Byweekno) > 0:
@@ -132,11 +134,11 @@ func (r *rule) starts(lo, hi int64, yield func(wall int64) bool) {
 		return
 	}
 	lo, hi = max(lo, r.first+1), min(hi, r.last)
-	origin, _, _ := r.period(floorDiv(r.first, dayS))
-	interval, lastDay := int64(r.Interval), floorDiv(hi, dayS)
+	origin, _, _ := r.period(portable.FloorDiv(r.first, dayS))
+	interval, lastDay := int64(r.Interval), portable.FloorDiv(hi, dayS)
 
 	var buffer [maxStartsPerDay]int64
-	for day := floorDiv(lo, dayS); day <= lastDay; {
+	for day := portable.FloorDiv(lo, dayS); day <= lastDay; {
 		index, begin, end := r.period(day)
 		from, to := day, min(end, lastDay+1)
 		day = end
@@ -148,7 +150,7 @@ func (r *rule) starts(lo, hi int64, yield func(wall int64) bool) {
 		}
 
 		for _, wall := range r.pick(r.expand(buffer[:0], from, to)) {
-			if r.Freq == rrule.HOURLY && (floorDiv(wall, 3600)-floorDiv(r.first, 3600))%interval != 0 {
+			if r.Freq == rrule.HOURLY && (portable.FloorDiv(wall, 3600)-portable.FloorDiv(r.first, 3600))%interval != 0 {
 				continue
 			}
 			if lo <= wall && wall <= hi && !yield(wall) {
@@ -169,7 +171,7 @@ func (r *rule) period(day int64) (index, begin, end int64) {
 		return int64(year)*12 + int64(month), dayOf(year, month, 1), dayOf(year, month+1, 1)
 	case rrule.WEEKLY:
 		begin = r.weekStart(day)
-		return floorDiv(begin, 7), begin, begin + 7
+		return portable.FloorDiv(begin, 7), begin, begin + 7
 	}
 	return day, day, day + 1
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
@@ -104,7 +105,7 @@ func readEntry(p *Piece, s *settings.Household) []*Piece {
 	reach := pieces[0]
 	reach.End = end
 	const week, monday = 7 * day, 4*day + 4*hour
-	if days := &reach.dated(s).period; floorDiv(days.first-monday, week) != floorDiv(days.last-monday, week) {
+	if days := &reach.dated(s).period; portable.FloorDiv(days.first-monday, week) != portable.FloorDiv(days.last-monday, week) {
 		days.last = days.first + day - 1
 	}
 	return pieces

@@ -88,11 +88,11 @@ func readMovement(w window, s *settings.Household) []*Piece {
 		silentAfter := hi+1 == len(points) || paces[hi+1] == paceNone
 
 		// Each fix goes with the leg that it ends. Those that thinning dropped go with their slot.
-		from, to := w.index(points[lo].at+1), w.index(points[hi].at+1)
+		from, to := model.FirstAt(w.events, points[lo].at+1), model.FirstAt(w.events, points[hi].at+1)
 		if silentAfter {
-			to = w.index(points[hi].at + thinning)
+			to = model.FirstAt(w.events, points[hi].at+thinning)
 		}
-		if opening := w.index(points[lo].at); silentBefore && pace == paceStill {
+		if opening := model.FirstAt(w.events, points[lo].at); silentBefore && pace == paceStill {
 			from = opening
 		} else if silentBefore && w.lo <= opening && opening < w.hi {
 			waking = w.edge(opening, from, points[lo], s)
@@ -174,7 +174,7 @@ func (w window) moving(lo, hi int, run path, pace pace) *Piece {
 // routeBefore is a route that was set shortly before an event, and has not run its course.
 func (w window) routeBefore(i int) *model.Evidence {
 	at := w.events[i].At
-	for _, e := range slices.Backward(w.events[w.index(at-int64(RouteLead)):i]) {
+	for _, e := range slices.Backward(w.events[model.FirstAt(w.events, at-int64(RouteLead)):i]) {
 		if route, ok := e.Data.(*event.VehicleRoute); ok {
 			if route.ETA.IsZero() || route.ETA.After(w.events[i].Time) {
 				return e

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/geo"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
@@ -80,8 +81,8 @@ func context(s *settings.Household) int64 { return max(tripReach(s), longestJump
 // trace draws the path of a block, with as much of its margins as can change how it is read.
 // It appends to points, which is empty.
 func trace(points path, w window, s *settings.Household) path {
-	lo := max(min(w.index(w.events[w.lo].At-context(s)), w.lo-contextEvents), 0)
-	hi := min(max(w.index(w.events[w.hi-1].At+context(s)), w.hi+contextEvents), len(w.events))
+	lo := max(min(model.FirstAt(w.events, w.events[w.lo].At-context(s)), w.lo-contextEvents), 0)
+	hi := min(max(model.FirstAt(w.events, w.events[w.hi-1].At+context(s)), w.hi+contextEvents), len(w.events))
 
 	slot, lastBand, scale := int64(math.MinInt64), math.Inf(1), 0.0
 	for _, e := range w.events[lo:hi] {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
@@ -131,18 +132,11 @@ func (p *Piece) dated(s *settings.Household) *Piece {
 	if offset == 0 {
 		_, offset = p.first.Time.In(s.Zone).Zone()
 	}
-	begins := func(at int64) int64 { return floorDiv(at+int64(offset)*second-turn, length)*length + turn }
+	begins := func(at int64) int64 { return portable.FloorDiv(at+int64(offset)*second-turn, length)*length + turn }
 	last := p.first.At
 	if p.track == "" {
 		last = p.End
 	}
 	p.period = period{begins(p.first.At), begins(last) + length - 1}
 	return p
-}
-
-func floorDiv(a, b int64) int64 {
-	if a%b < 0 {
-		return a/b - 1
-	}
-	return a / b
 }

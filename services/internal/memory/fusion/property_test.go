@@ -13,6 +13,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/live"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/testkit/story"
@@ -195,11 +196,11 @@ func BenchmarkFlood(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			evidence := memory.Current(story.Tell(b, flood))
 			done := len(evidence) - min(b.N, len(evidence)/2)
-			live := memory.NewLive(nil)
-			live.Apply(evidence[:done])
+			engine := live.New(nil)
+			engine.Apply(evidence[:done])
 			b.ResetTimer()
 			for i := done; i < len(evidence); i++ {
-				live.Apply(evidence[i : i+1])
+				engine.Apply(evidence[i : i+1])
 			}
 		})
 	}

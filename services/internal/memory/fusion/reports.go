@@ -85,7 +85,7 @@ func readReports(w window, points path, paces []pace, s *settings.Household) []*
 		if fromCar(w.events[w.lo]) {
 			padding = aroundDrive
 		}
-		lo, hi := max(w.index(b.from-padding), taken), min(w.index(b.to+padding+1), w.hi)
+		lo, hi := max(model.FirstAt(w.events, b.from-padding), taken), min(model.FirstAt(w.events, b.to+padding+1), w.hi)
 		if lo >= hi {
 			continue
 		}
@@ -117,7 +117,7 @@ func (w window) bouts(points path, paces []pace, s *settings.Household) []bout {
 			traced = extend(traced, bout{points[i-1].at, points[i].at, paceFast})
 		}
 	}
-	near := w.events[w.index(w.events[w.lo].At-pause):w.index(w.events[w.hi-1].At+pause)]
+	near := w.events[model.FirstAt(w.events, w.events[w.lo].At-pause):model.FirstAt(w.events, w.events[w.hi-1].At+pause)]
 	for i, e := range near {
 		// A report just after one that counted, and just before another event, adds nothing.
 		if n := len(reported); n > 0 && i+1 < len(near) && near[i+1].At-reported[n-1].to < 2*thinning {

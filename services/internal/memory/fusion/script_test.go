@@ -13,6 +13,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/live"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/testkit/story"
 )
@@ -111,15 +112,15 @@ func checkAnyOrder(t *testing.T, evidence []*model.Evidence, want []*model.Scene
 		shuffled := slices.Clone(evidence)
 		random.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
 
-		live, got := memory.NewLive(nil), map[string]*model.Scene{}
+		engine, got := live.New(nil), map[string]*model.Scene{}
 		for done := 0; done < len(shuffled); {
 			batch := shuffled[done:min(done+1+random.IntN(1+len(shuffled)/10), len(shuffled))]
-			changes, need := live.Apply(batch)
+			changes, need := engine.Apply(batch)
 			for need != nil {
-				live.Load(*need, slices.DeleteFunc(slices.Clone(shuffled[:done]), func(e *model.Evidence) bool {
+				engine.Load(*need, slices.DeleteFunc(slices.Clone(shuffled[:done]), func(e *model.Evidence) bool {
 					return e.At > need.To || e.End().UnixNano() < need.From
 				}))
-				changes, need = live.Apply(batch)
+				changes, need = engine.Apply(batch)
 			}
 			done += len(batch)
 			for _, c := range changes {

@@ -1,7 +1,6 @@
 package fusion
 
 import (
-	"sort"
 	"strings"
 	"time"
 
@@ -142,7 +141,7 @@ func Pieces(track string, events []*model.Evidence, from, to int64, s *settings.
 	r := readerOf(track)
 	w := window{track: track, events: events, hi: len(events)}
 	if r.block > 0 {
-		w.lo, w.hi = w.index(from), w.index(to)
+		w.lo, w.hi = model.FirstAt(events, from), model.FirstAt(events, to)
 	}
 	if w.lo == w.hi {
 		return nil
@@ -167,11 +166,6 @@ type window struct {
 	track  string
 	events []*model.Evidence
 	lo, hi int
-}
-
-// index is where the first event at or after a time is.
-func (w window) index(at int64) int {
-	return sort.Search(len(w.events), func(i int) bool { return w.events[i].At >= at })
 }
 
 // piece starts a piece that holds events[lo:hi]. Events of equal time must not be parted,

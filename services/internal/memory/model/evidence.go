@@ -3,6 +3,8 @@ package model
 
 import (
 	"cmp"
+	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -104,4 +106,29 @@ func (e *Evidence) VisibleTo(viewer string) bool { return !e.Private || e.Person
 // Supersedes reports whether e is a later revision than other, which has the same source and item.
 func (e *Evidence) Supersedes(other *Evidence) bool {
 	return cmp.Or(cmp.Compare(e.Revision, other.Revision), cmp.Compare(e.ID, other.ID)) > 0
+}
+
+// FirstAt is the index of the first of some sorted events that is at or after t.
+func FirstAt(events []*Evidence, t int64) int {
+	return sort.Search(len(events), func(i int) bool { return events[i].At >= t })
+}
+
+// Visible returns the evidence that feeds a viewer's memory. If that is all of it, it is not copied.
+func Visible[E interface{ VisibleTo(viewer string) bool }](evidence []E, viewer string) []E {
+	if !slices.ContainsFunc(evidence, func(e E) bool { return !e.VisibleTo(viewer) }) {
+		return evidence
+	}
+	return Filter(evidence, func(e E) bool { return e.VisibleTo(viewer) })
+}
+
+// Filter returns the elements to keep, in a new slice. Unlike slices.DeleteFunc, it leaves a shared
+// list as it is, and allocates nothing if it keeps nothing.
+func Filter[T any](all []T, keep func(T) bool) []T {
+	var kept []T
+	for _, one := range all {
+		if keep(one) {
+			kept = append(kept, one)
+		}
+	}
+	return kept
 }

@@ -1,6 +1,8 @@
-package memory_test
+// Package householdtest makes whole households of events, for tests of the pure core.
+package householdtest
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -15,9 +17,11 @@ import (
 	"github.com/weftlog/weft/services/simulator"
 )
 
-var seeds = flag.Int("seeds", 2, "how many households each property test tries")
+// Seeds is the -seeds flag of the tests that import this package.
+var Seeds = flag.Int("seeds", 2, "how many households each property test tries")
 
-func simulated(seed uint64, days int) []event.Event {
+// Simulated is what a simulated household uploads in some days, in order of upload and with repeats.
+func Simulated(seed uint64, days int) []event.Event {
 	var events []event.Event
 	for upload := range simulator.Uploads(simulator.Config{Seed: seed, Days: days}) {
 		events = append(events, upload.Event)
@@ -25,11 +29,11 @@ func simulated(seed uint64, days int) []event.Event {
 	return events
 }
 
-// household is a thinned simulation over enough days to need several windows, with every sort of
+// Varied is a thinned simulation over enough days to need several windows, with every sort of
 // event that the simulator leaves out scattered through it.
-func household(t testing.TB, seed uint64) []event.Event {
+func Varied(t testing.TB, seed uint64) []event.Event {
 	r := rand.New(rand.NewPCG(seed, 0))
-	events := slices.DeleteFunc(simulated(seed, 11), func(e event.Event) bool {
+	events := slices.DeleteFunc(Simulated(seed, 11), func(e event.Event) bool {
 		dense := e.Type == event.TypeLocationFix || e.Type == event.TypeVehicleSignal || e.Type == event.TypeHealthSample
 		// Jun's phone says nothing at night.
 		return dense && r.IntN(5) > 0 || e.Source == "phone/jun" && (e.Time.Hour() < 6 || e.Time.Hour() > 20)
@@ -51,17 +55,18 @@ func household(t testing.TB, seed uint64) []event.Event {
 
 // verdicts judges two small scenes. Each makes everything be derived again.
 func verdicts(t testing.TB, r *rand.Rand, events []event.Event) (judged []event.Event) {
-	view := memory.DeriveView(evidenceOf(events[:len(events)/4]), "", nil)
+	view := memory.DeriveView(Evidence(events[:len(events)/4]), "", nil)
 	small := slices.DeleteFunc(slices.Clone(view.Scenes), func(s *model.Scene) bool { return s.Figures.Events > 20 })
 	for i, verdict := range []event.Verdict{{Activity: "tidying"}, {Unrelated: true}} {
 		scene := pick(r, small...)
 		held := slices.DeleteFunc(slices.Clone(view.Evidence), func(e *model.Evidence) bool { return !scene.Holds(memory.AnchorOf(e)) })
-		judged = append(judged, verdictOn(t, fmt.Sprint("verdict-", i), pick(r, events...).Time, verdict, held))
+		judged = append(judged, VerdictOn(t, fmt.Sprint("verdict-", i), pick(r, events...).Time, verdict, held))
 	}
 	return judged
 }
 
-func verdictOn(t testing.TB, id string, at time.Time, verdict event.Verdict, saw []*model.Evidence) event.Event {
+// VerdictOn is a model's verdict on the scene that holds exactly the events it saw.
+func VerdictOn(t testing.TB, id string, at time.Time, verdict event.Verdict, saw []*model.Evidence) event.Event {
 	data := &event.Inference{Model: "small", Verdict: &verdict}
 	for _, e := range saw {
 		data.Saw, verdict.Anchors = append(data.Saw, e.Ref), append(verdict.Anchors, memory.AnchorOf(e))
@@ -120,7 +125,8 @@ func oddEvent(r *rand.Rand, n int, at time.Time) event.Event {
 	return e
 }
 
-func evidenceOf(events []event.Event) []*model.Evidence {
+// Evidence decodes events as though they had been logged in this order.
+func Evidence(events []event.Event) []*model.Evidence {
 	evidence := make([]*model.Evidence, len(events))
 	for i, e := range events {
 		evidence[i] = model.NewEvidence(e, event.Position(i+1), time.Unix(int64(i), 0).UTC())
@@ -128,19 +134,21 @@ func evidenceOf(events []event.Event) []*model.Evidence {
 	return evidence
 }
 
-func digestOf(t testing.TB, events []event.Event, state *memory.State) string {
-	var d memory.Digest
-	for _, e := range events {
-		if err := d.AddEvidence(e); err != nil {
-			t.Fatal(err)
-		}
+// Unique is Evidence without the repeats.
+func Unique(events []event.Event) []*model.Evidence {
+	seen := map[event.Ref]bool{}
+	return slices.DeleteFunc(Evidence(events), func(e *model.Evidence) bool {
+		repeat := seen[e.Ref]
+		seen[e.Ref] = true
+		return repeat
+	})
+}
+
+// JSON writes a value for a failure message.
+func JSON(value any) string {
+	raw, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
 	}
-	for viewer, view := range state.Views() {
-		for _, output := range view.Outputs() {
-			if err := d.AddOutput(viewer, output); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
-	return d.Sum()
+	return string(raw)
 }

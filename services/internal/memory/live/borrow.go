@@ -1,15 +1,16 @@
-package memory
+package live
 
 import (
 	"reflect"
 	"slices"
 
+	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// A person's view differs from the household's by a few private events. So the household's weave,
-// the base, takes each step first, and a person's borrows a result wherever the rule that made it
-// would be given the same inputs.
+// A person's view differs from the household's by a few private events. So the household's dataflow, the
+// base, takes each step first, and a person's borrows a result wherever the rule that made it would be
+// given the same inputs.
 
 // borrowBlock returns the base's nodes for a block, if the track is the same there.
 func (s *step) borrowBlock(b trackBlock) (twins []*node, ok bool) {
@@ -58,10 +59,10 @@ func (s *step) differs(r read) bool {
 	return own || missing != 0
 }
 
-// borrowEntry returns the base's entry for the same scene, or nil.
-func (s *step) borrowEntry(scene *model.Scene) *entry {
+// borrowOutline returns the base's outline of the same scene, or nil.
+func (s *step) borrowOutline(scene *model.Scene) *memory.OutlinedScene {
 	if s.base != nil {
-		if e := s.base.scenes[scene.ID]; e != nil && e.scene == scene {
+		if e := s.base.scenes[scene.ID]; e != nil && e.Scene == scene {
 			return e
 		}
 	}

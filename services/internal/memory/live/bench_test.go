@@ -1,4 +1,4 @@
-package memory_test
+package live_test
 
 import (
 	"encoding/json"
@@ -9,38 +9,22 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/live"
+	"github.com/weftlog/weft/services/internal/testkit/householdtest"
 )
 
 func perEvent(b *testing.B, events int) {
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*events), "ns/event")
 }
 
-func unique(events []event.Event) []*model.Evidence {
-	seen := map[event.Ref]bool{}
-	return slices.DeleteFunc(evidenceOf(events), func(e *model.Evidence) bool {
-		defer func() { seen[e.Ref] = true }()
-		return seen[e.Ref]
-	})
-}
-
-func BenchmarkDerive(b *testing.B) {
-	evidence := unique(simulated(1, 2))
-	for b.Loop() {
-		memory.Derive(evidence)
-	}
-	perEvent(b, len(evidence))
-}
-
 func BenchmarkLive(b *testing.B) {
-	evidence := unique(simulated(1, 2))
+	evidence := householdtest.Unique(householdtest.Simulated(1, 2))
 	for _, size := range []int{1, 500} {
 		b.Run(fmt.Sprint("batch=", size), func(b *testing.B) {
 			for b.Loop() {
-				live := memory.NewLive(nil)
+				engine := live.New(nil)
 				for batch := range slices.Chunk(evidence, size) {
-					live.Apply(batch)
+					engine.Apply(batch)
 				}
 			}
 			perEvent(b, len(evidence))
@@ -57,13 +41,13 @@ func BenchmarkLongDrive(b *testing.B) {
 		fix := &event.LocationFix{Lat: 48 + float64(i)*0.0002, Lon: 11, SpeedMPS: new(22.0)}
 		events[i] = event.New("car/ev", fmt.Sprint(i), start.Add(time.Duration(i)*time.Second), fix)
 	}
-	evidence := evidenceOf(events)
+	evidence := householdtest.Evidence(events)
 	var spent [6]time.Duration
 	for b.Loop() {
-		live := memory.NewLive(nil)
+		engine := live.New(nil)
 		for i := range evidence {
 			began := time.Now()
-			live.Apply(evidence[i : i+1])
+			engine.Apply(evidence[i : i+1])
 			spent[i/part] += time.Since(began)
 		}
 	}
@@ -77,7 +61,7 @@ func BenchmarkHeld(b *testing.B) {
 	const households, batch, keep = 24, 100, 6 * time.Hour
 	var uploads [households][]event.Event
 	for i := range uploads {
-		all := simulated(uint64(i), 4)
+		all := householdtest.Simulated(uint64(i), 4)
 		uploads[i] = all[:len(all)-i*len(all)/4/households]
 	}
 	heap := func() float64 {
@@ -93,9 +77,9 @@ func BenchmarkHeld(b *testing.B) {
 			s := newShell(b)
 			for events := range slices.Chunk(events, batch) {
 				s.apply(decoded(b, events))
-				s.live.Trim(keep)
+				s.engine.Trim(keep)
 			}
-			held, size = append(held, s.live), size+s.live.Size()
+			held, size = append(held, s.engine), size+s.engine.Size()
 		}
 		b.ReportMetric((heap()-before)/households/1000, "kB/household")
 		b.ReportMetric(float64(size)/households, "size/household")
@@ -104,11 +88,11 @@ func BenchmarkHeld(b *testing.B) {
 }
 
 // held outlives the benchmark, so that -memprofile shows it.
-var held []*memory.Live
+var held []*live.Engine
 
 // decoded gives events memory of their own, as the log's readers do.
 func decoded(b *testing.B, events []event.Event) (own []event.Event) {
-	if err := json.Unmarshal([]byte(asJSON(events)), &own); err != nil {
+	if err := json.Unmarshal([]byte(householdtest.JSON(events)), &own); err != nil {
 		b.Fatal(err)
 	}
 	return own

@@ -1,26 +1,29 @@
-package memory
+package live
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// weave keeps one view's scenes and episodes up to date with the evidence that it is given, as
-// though there were no other. Its window knows how far that can be trusted.
-type weave struct {
+// dataflow is one view's pieces, groups, scenes and days, kept up to date with the evidence that it is
+// given as though there were no other. Its window knows in which range of time that gives the same as the
+// whole history would.
+type dataflow struct {
 	setting  *settings.Household
 	calendar *calendar.Calendar
 	tracks   map[string]*track
 	singles  map[event.Ref]single
 	index    pieceIndex
 	groups   []*group
-	scenes   map[string]*entry
+	scenes   map[string]*memory.OutlinedScene
 	days     map[int]*day
 	lost     lost
 }
@@ -40,23 +43,24 @@ type single struct {
 	nodes    []*node
 }
 
-func newWeave(s *settings.Household) *weave {
-	return &weave{
+func newDataflow(s *settings.Household) *dataflow {
+	return &dataflow{
 		setting: s, tracks: map[string]*track{}, singles: map[event.Ref]single{},
-		index: pieceIndex{}, scenes: map[string]*entry{}, days: map[int]*day{}, lost: nothingLost(),
+		index: pieceIndex{}, scenes: map[string]*memory.OutlinedScene{}, days: map[int]*day{}, lost: nothingLost(),
 	}
 }
 
-// step is the work of one edit to a weave.
+// step is the work of one edit to a dataflow.
 type step struct {
-	*weave
-	// base is the household's weave, after the same edit, if this one can borrow from it.
-	base   *weave
+	*dataflow
+	// base is the household's dataflow, after the same edit, if this one can borrow from it.
+	base   *dataflow
 	blocks []trackBlock
 	// changed is where pieces or calendar entries came or went.
 	changed []read
-	seeds   []*node
-	stale   []*group
+	// seeds are the new pieces, which need a group, and stale is the groups to make again.
+	seeds []*node
+	stale []*group
 
 	footprint
 }
@@ -65,8 +69,8 @@ type step struct {
 type footprint struct {
 	// touched is the time whose pieces, scenes and days it relied on, and scanned is the time whose
 	// raw events it read.
-	touched, scanned Interval
-	// lacking says that it needed something that the weave had let go of.
+	touched, scanned memory.Interval
+	// lacking says that it needed something that the dataflow had evicted.
 	lacking bool
 }
 
@@ -75,17 +79,17 @@ type trackBlock struct {
 	n     int64
 }
 
-// onTrack is an event with the name of its track, which is too dear to work out for every view.
+// onTrack is an event with the name of its track, which is too expensive to work out for every view.
 type onTrack struct {
 	*model.Evidence
 	track string
 }
 
-// onTracks lists the events that a weave can use.
+// onTracks lists the events that a dataflow can use.
 func onTracks(evidence []*model.Evidence) []onTrack {
 	list := make([]onTrack, 0, len(evidence))
 	for _, e := range evidence {
-		if track := fusion.Track(e); track != "" || isCalendarEntry(e) {
+		if track := fusion.Track(e); track != "" || calendar.IsEntry(e) {
 			list = append(list, onTrack{e, track})
 		}
 	}
@@ -93,12 +97,12 @@ func onTracks(evidence []*model.Evidence) []onTrack {
 }
 
 // apply adds and removes evidence, and returns what changed. For a person's view, base is the
-// household's weave, which has had the edit already; otherwise it is nil.
-func (w *weave) apply(add, remove []onTrack, cal *calendar.Calendar, base *weave) (footprint, []Change) {
-	w.calendar = cal
-	s := &step{weave: w, footprint: footprint{touched: Never, scanned: Never}}
+// household's dataflow, which has had the edit already; otherwise it is nil.
+func (f *dataflow) apply(add, remove []onTrack, cal *calendar.Calendar, base *dataflow) (footprint, []memory.Change) {
+	f.calendar = cal
+	s := &step{dataflow: f, footprint: footprint{touched: memory.Never, scanned: memory.Never}}
 	s.changed = make([]read, 0, 8)
-	if base != nil && base.setting == w.setting {
+	if base != nil && base.setting == f.setting {
 		s.base = base
 	}
 	for _, e := range remove {
@@ -115,24 +119,24 @@ func (w *weave) apply(add, remove []onTrack, cal *calendar.Calendar, base *weave
 
 // place puts an event on its track or takes it off.
 func (s *step) place(e *model.Evidence, name string, present bool) {
-	if isCalendarEntry(e) {
+	if calendar.IsEntry(e) {
 		from, to := calendar.Bounds(e, s.setting.Zone)
-		s.noteChanged(calendarLane, Interval{from, to})
+		s.noteChanged(calendarLane, memory.Interval{From: from, To: to})
 	}
 	if name == "" {
 		return
 	}
 	block, margin := fusion.Grain(name)
 	if block == 0 {
-		s.touched = s.touched.union(extentOf(e, s.setting))
-		s.renew(s.singles[e.Ref].nodes, nil, nil)
+		s.touched = s.touched.Union(extentOf(e, s.setting))
+		s.replaceNodes(s.singles[e.Ref].nodes, nil, nil)
 		if !present {
-			s.scanned = s.scanned.union(extentOf(e, s.setting))
+			s.scanned = s.scanned.Union(extentOf(e, s.setting))
 			delete(s.singles, e.Ref)
 		} else if twins, ok := s.borrowSingle(e); ok {
-			s.singles[e.Ref] = single{e, s.renew(nil, piecesOf(twins), twins)}
+			s.singles[e.Ref] = single{e, s.replaceNodes(nil, piecesOf(twins), twins)}
 		} else {
-			s.singles[e.Ref] = single{e, s.renew(nil, fusion.Pieces(name, []*model.Evidence{e}, 0, 0, s.setting), nil)}
+			s.singles[e.Ref] = single{e, s.replaceNodes(nil, fusion.Pieces(name, []*model.Evidence{e}, 0, 0, s.setting), nil)}
 		}
 		return
 	}
@@ -152,19 +156,19 @@ func (s *step) place(e *model.Evidence, name string, present bool) {
 	} else if !present && found {
 		t.events = slices.Delete(t.events, i, i+1)
 	}
-	first, last := floorDiv(e.At-int64(margin), block), floorDiv(e.At+int64(margin), block)
+	first, last := portable.FloorDiv(e.At-int64(margin), block), portable.FloorDiv(e.At+int64(margin), block)
 	from, to := fusion.Disturbed(name, t.events, i, e.At, s.setting)
-	for n := floorDiv(from, block); n <= floorDiv(to, block); n++ {
+	for n := portable.FloorDiv(from, block); n <= portable.FloorDiv(to, block); n++ {
 		if b := (trackBlock{t, n}); !slices.Contains(s.blocks[max(len(s.blocks)-4, 0):], b) {
 			s.blocks = append(s.blocks, b)
 		}
 	}
-	s.scanned = s.scanned.union(Interval{first * int64(block), (last + 1) * int64(block)}.pad(margin))
+	s.scanned = s.scanned.Union(memory.Interval{From: first * int64(block), To: (last + 1) * int64(block)}.Pad(margin))
 }
 
-func extentOf(e *model.Evidence, s *settings.Household) Interval {
+func extentOf(e *model.Evidence, s *settings.Household) memory.Interval {
 	from, to := fusion.Extent(e, s)
-	return Interval{from, to}
+	return memory.Interval{From: from, To: to}
 }
 
 func (s *step) summariseBlocks() {
@@ -179,13 +183,13 @@ func (s *step) summariseBlocks() {
 		twins, borrowed := s.borrowBlock(b)
 		pieces := piecesOf(twins)
 		if !borrowed {
-			pieces = blockPieces(t.name, t.events, b.n, s.setting)
+			pieces = memory.BlockPieces(t.name, t.events, b.n, s.setting)
 		}
-		if t.blocks[b.n] = s.renew(t.blocks[b.n], pieces, twins); len(pieces) == 0 {
+		if t.blocks[b.n] = s.replaceNodes(t.blocks[b.n], pieces, twins); len(pieces) == 0 {
 			delete(t.blocks, b.n)
 		}
 	}
-	s.touched = s.touched.union(s.scanned)
+	s.touched = s.touched.Union(s.scanned)
 }
 
 func piecesOf(nodes []*node) []*fusion.Piece {
@@ -196,9 +200,9 @@ func piecesOf(nodes []*node) []*fusion.Piece {
 	return pieces
 }
 
-// renew replaces old nodes with those of the pieces, whose twins may be given. A piece that comes
+// replaceNodes replaces old nodes with those of the pieces, whose twins may be given. A piece that comes
 // out as it was keeps its node, and disturbs nothing.
-func (s *step) renew(old []*node, pieces []*fusion.Piece, twins []*node) []*node {
+func (s *step) replaceNodes(old []*node, pieces []*fusion.Piece, twins []*node) []*node {
 	nodes := make([]*node, len(pieces))
 	for _, n := range old {
 		if i := slices.IndexFunc(pieces, func(p *fusion.Piece) bool { return fusion.Same(p, n.Piece) }); i >= 0 && nodes[i] == nil {
@@ -207,7 +211,7 @@ func (s *step) renew(old []*node, pieces []*fusion.Piece, twins []*node) []*node
 		}
 		s.index.remove(n)
 		s.noteChanged(n.Lane, n.interval())
-		s.dissolve(n.group)
+		s.markStale(n.group)
 	}
 	for i, p := range pieces {
 		var twin *node
@@ -225,35 +229,35 @@ func (s *step) renew(old []*node, pieces []*fusion.Piece, twins []*node) []*node
 func (s *step) addNode(p *fusion.Piece, twin *node) *node {
 	n := s.index.add(p, twin, s.setting)
 	s.noteChanged(n.Lane, n.interval())
-	if makesScenes(n.Lane, s.setting) {
+	if memory.MakesScenes(n.Lane, s.setting) {
 		from, to := fusion.JoinRange(p, s.setting)
-		s.seeds, s.lacking = append(s.seeds, n), s.lacking || s.lost.pieces.crosses(read{n.Lane, Interval{from, to}})
+		s.seeds, s.lacking = append(s.seeds, n), s.lacking || s.lost.pieces.crosses(read{n.Lane, memory.Interval{From: from, To: to}})
 	}
 	for _, other := range n.joins {
-		s.dissolve(other.group)
+		s.markStale(other.group)
 	}
 	return n
 }
 
-// evidence lists, unsorted, the events that the weave holds.
-func (w *weave) evidence() []*model.Evidence {
+// evidence lists, unsorted, the events that the dataflow holds.
+func (f *dataflow) evidence() []*model.Evidence {
 	var all []*model.Evidence
-	for _, t := range w.tracks {
+	for _, t := range f.tracks {
 		all = append(all, t.events...)
 	}
-	for _, one := range w.singles {
+	for _, one := range f.singles {
 		all = append(all, one.evidence)
 	}
 	return all
 }
 
-// outputs lists, unsorted, everything that the weave has derived.
-func (w *weave) outputs() []Output {
-	var outputs []Output
-	for _, e := range w.scenes {
-		outputs = append(outputs, e.scene)
+// outputs lists, unsorted, everything that the dataflow has derived.
+func (f *dataflow) outputs() []memory.Output {
+	var outputs []memory.Output
+	for _, e := range f.scenes {
+		outputs = append(outputs, e.Scene)
 	}
-	for _, d := range w.days {
+	for _, d := range f.days {
 		outputs = d.appendOutputs(outputs)
 	}
 	return outputs

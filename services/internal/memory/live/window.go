@@ -1,4 +1,4 @@
-package memory
+package live
 
 import (
 	"maps"
@@ -6,9 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/episode"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
 // guard is how far from a window's edge a group must be to have seen everything that it could
@@ -19,12 +21,12 @@ const guard = fusion.MaxReach + 2*maxGrain
 type window struct {
 	// held is where new evidence could change what it holds. An unbounded end means that the
 	// household has no evidence beyond it.
-	held Interval
+	held memory.Interval
 	// sound is where its pieces, scenes and days are those of the whole history.
-	sound Interval
+	sound memory.Interval
 	// raw is where it still has the events themselves.
-	raw    Interval
-	weaves map[string]*weave
+	raw       memory.Interval
+	dataflows map[string]*dataflow
 	// latest is the time of the newest event, and reached that of the last step's oldest.
 	latest, reached int64
 	// unused says that it was just loaded, so that failing to serve a step means "too small".
@@ -41,8 +43,8 @@ func (w *window) findSound() {
 		inner.To -= int64(guard)
 	}
 	w.sound = inner
-	for _, weave := range w.weaves {
-		for _, g := range weave.groups {
+	for _, flow := range w.dataflows {
+		for _, g := range flow.groups {
 			if g.From < inner.From {
 				w.sound.From = max(w.sound.From, g.To+1)
 			}
@@ -53,93 +55,93 @@ func (w *window) findSound() {
 	}
 }
 
-func (w *window) whole() bool { return w.sound == Always && w.raw == Always }
+func (w *window) whole() bool { return w.sound == memory.Always && w.raw == memory.Always }
 
-// trim lets go of what an event that is at most keep late cannot need.
+// trim evicts what an event that is at most keep late cannot need.
 func (w *window) trim(keep time.Duration) {
 	if w.latest == math.MinInt64 {
 		return
 	}
 	floor := min(w.latest, w.reached) - int64(keep)
-	sound := dayInterval(int(floorDiv(floor, 24*time.Hour)) - 1).From
-	for _, weave := range w.weaves {
-		sound = min(sound, weave.reachFrom(floor-int64(guard)))
+	sound := dayInterval(int(portable.FloorDiv(floor, 24*time.Hour)) - 1).From
+	for _, flow := range w.dataflows {
+		sound = min(sound, flow.reachFrom(floor-int64(guard)))
 	}
-	for _, weave := range w.weaves {
-		if dropped := weave.dropEvents(floor - int64(maxGrain)); weave.dropPieces(floor) || dropped {
+	for _, flow := range w.dataflows {
+		if dropped := flow.dropEvents(floor - int64(maxGrain)); flow.dropPieces(floor) || dropped {
 			w.raw.From = max(w.raw.From, floor-int64(maxGrain))
 		}
-		if weave.dropDays(sound) {
+		if flow.dropDays(sound) {
 			w.sound.From = max(w.sound.From, sound)
 		}
 	}
 	if w.sound.From == sound {
-		kept := Interval{sound, sound}
-		for _, weave := range w.weaves {
-			for _, g := range weave.groups {
-				kept = kept.union(g.Interval)
+		kept := memory.Interval{From: sound, To: sound}
+		for _, flow := range w.dataflows {
+			for _, g := range flow.groups {
+				kept = kept.Union(g.Interval)
 			}
 		}
-		w.held.From = max(w.held.From, kept.pad(2*guard).From)
+		w.held.From = max(w.held.From, kept.Pad(2*guard).From)
 	}
 }
 
 // reachFrom is the earliest time that a step relies on if it changes a group that ends after t.
-func (w *weave) reachFrom(t int64) int64 {
+func (f *dataflow) reachFrom(t int64) int64 {
 	reach := t
-	for _, g := range w.groups {
-		if g.To < t || g.settled() {
+	for _, g := range f.groups {
+		if g.To < t || g.evicted() {
 			continue
 		}
 		reach = min(reach, g.From)
 		for _, scene := range g.scenes {
-			first, _ := episode.Days(scene, w.setting)
+			first, _ := episode.Days(scene, f.setting)
 			reach = min(reach, dayInterval(first).From)
 		}
 	}
 	return reach
 }
 
-// dropEvents lets go of the dense tracks' events before t, and reports whether there were any.
-func (w *weave) dropEvents(t int64) (dropped bool) {
-	for _, track := range w.tracks {
-		if i := firstAt(track.events, t); i > 0 {
+// dropEvents evicts the dense tracks' events before t, and reports whether there were any.
+func (f *dataflow) dropEvents(t int64) (dropped bool) {
+	for _, track := range f.tracks {
+		if i := model.FirstAt(track.events, t); i > 0 {
 			track.events, dropped = slices.Clone(track.events[i:]), true
 		}
 	}
 	return dropped
 }
 
-// dropDays lets go of the days that begin before t, and reports whether there were any.
-func (w *weave) dropDays(t int64) (dropped bool) {
+// dropDays evicts the days that begin before t, and reports whether there were any.
+func (f *dataflow) dropDays(t int64) (dropped bool) {
 	needed := func(scene *model.Scene) bool {
-		_, last := episode.Days(scene, w.setting)
+		_, last := episode.Days(scene, f.setting)
 		return dayInterval(last).From >= t
 	}
-	days := len(w.days)
-	maps.DeleteFunc(w.days, func(n int, _ *day) bool { return dayInterval(n).From < t })
-	for _, g := range slices.Clone(w.groups) {
-		if !g.settled() || slices.ContainsFunc(g.scenes, needed) {
+	days := len(f.days)
+	maps.DeleteFunc(f.days, func(n int, _ *day) bool { return dayInterval(n).From < t })
+	for _, g := range slices.Clone(f.groups) {
+		if !g.evicted() || slices.ContainsFunc(g.scenes, needed) {
 			continue
 		}
-		w.dropGroup(g)
+		f.dropGroup(g)
 		for _, scene := range g.scenes {
-			delete(w.scenes, scene.ID)
+			delete(f.scenes, scene.ID)
 		}
 	}
-	return len(w.days) < days
+	return len(f.days) < days
 }
 
 // size counts the events that the window holds, and its blocks, which weigh about as much. What a
 // person's view shares with the household's counts once.
 func (w *window) size() (n int) {
-	for viewer, weave := range w.weaves {
-		for _, one := range weave.singles {
+	for viewer, flow := range w.dataflows {
+		for _, one := range flow.singles {
 			if viewer == "" || one.evidence.Private {
 				n++
 			}
 		}
-		for _, track := range weave.tracks {
+		for _, track := range flow.tracks {
 			if viewer == "" || track.private {
 				n += len(track.events) + len(track.blocks)
 			}

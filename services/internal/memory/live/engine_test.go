@@ -1,7 +1,6 @@
-package memory_test
+package live_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -11,14 +10,15 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/live"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/testkit/householdtest"
 )
 
-// shell does for Live what the derive service does, with a slice for an archive and a map for a store.
+// shell does for the engine what the derive service does, with a slice for an archive and a map for a store.
 type shell struct {
 	t       testing.TB
-	live    *memory.Live
+	engine  *live.Engine
 	archive []*model.Evidence
 	seen    map[event.Ref]bool
 	stored  map[string]map[memory.Key]memory.Output
@@ -26,7 +26,7 @@ type shell struct {
 }
 
 func newShell(t testing.TB) *shell {
-	return &shell{t: t, live: memory.NewLive(nil), seen: map[event.Ref]bool{}, stored: map[string]map[memory.Key]memory.Output{}}
+	return &shell{t: t, engine: live.New(nil), seen: map[event.Ref]bool{}, stored: map[string]map[memory.Key]memory.Output{}}
 }
 
 func (s *shell) apply(events []event.Event) {
@@ -38,15 +38,15 @@ func (s *shell) apply(events []event.Event) {
 			batch = append(batch, model.NewEvidence(e, event.Position(n), time.Unix(int64(n), 0).UTC()))
 		}
 	}
-	changes, need := s.live.Apply(batch)
+	changes, need := s.engine.Apply(batch)
 	for tries := 0; need != nil; tries++ {
 		if s.loads++; tries > 20 {
 			s.t.Fatalf("Apply keeps asking for %v", *need)
 		}
-		s.live.Load(*need, slices.DeleteFunc(slices.Clone(s.archive), func(e *model.Evidence) bool {
+		s.engine.Load(*need, slices.DeleteFunc(slices.Clone(s.archive), func(e *model.Evidence) bool {
 			return e.At > need.To || e.End().UnixNano() < need.From
 		}))
-		changes, need = s.live.Apply(batch)
+		changes, need = s.engine.Apply(batch)
 	}
 	s.archive = append(s.archive, batch...)
 	for _, c := range changes {
@@ -55,7 +55,7 @@ func (s *shell) apply(events []event.Event) {
 		}
 		// A subscriber must be told of exactly what it has.
 		if had := s.stored[c.Viewer][c.Key]; (had == nil) != (c.Before == nil) {
-			s.t.Fatalf("%v changed from %s, but the store has %s", c.Key, asJSON(c.Before), asJSON(had))
+			s.t.Fatalf("%v changed from %s, but the store has %s", c.Key, householdtest.JSON(c.Before), householdtest.JSON(had))
 		}
 		if s.stored[c.Viewer][c.Key] = c.After; c.After == nil {
 			delete(s.stored[c.Viewer], c.Key)
@@ -79,7 +79,7 @@ func (s *shell) restart() {
 	for viewer, outputs := range s.stored {
 		for key, output := range outputs {
 			if key.Class == memory.Scene {
-				scene, err := memory.DecodeOutput(key.Class, []byte(asJSON(output)))
+				scene, err := memory.DecodeOutput(key.Class, []byte(householdtest.JSON(output)))
 				if err != nil {
 					s.t.Fatal(err)
 				}
@@ -87,7 +87,7 @@ func (s *shell) restart() {
 			}
 		}
 	}
-	s.live = memory.NewLive(h)
+	s.engine = live.New(h)
 }
 
 // check holds the store to the from-scratch derivation of the same evidence.
@@ -99,17 +99,9 @@ func (s *shell) check() {
 	}
 	if wrong := memory.Reconcile(stored, memory.Derive(s.archive)); len(wrong) > 0 {
 		c := wrong[0]
-		s.t.Fatalf("after %d events, %d items differ; in view %q\nlive:    %s\nscratch: %s",
-			len(s.archive), len(wrong), c.Viewer, asJSON(c.Before), asJSON(c.After))
+		s.t.Fatalf("after %d events, %d outputs differ; in view %q\nlive:    %s\nscratch: %s",
+			len(s.archive), len(wrong), c.Viewer, householdtest.JSON(c.Before), householdtest.JSON(c.After))
 	}
-}
-
-func asJSON(value any) string {
-	raw, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(raw)
 }
 
 // feed applies events in batches of random size, with repeats, trims and restarts in between.
@@ -127,16 +119,16 @@ func (s *shell) feed(r *rand.Rand, events []event.Event, batches int) {
 		case roll < 6:
 			s.check()
 		case roll%3 == 0:
-			s.live.Trim(time.Duration(r.Int64N(int64(30 * time.Hour))))
+			s.engine.Trim(time.Duration(r.Int64N(int64(30 * time.Hour))))
 		}
 	}
 	s.check()
 }
 
-func TestLiveAgreesWithDeriveInAnyOrder(t *testing.T) {
-	for seed := range uint64(*seeds) {
-		events := household(t, seed)
-		want := digestOf(t, events, memory.Derive(evidenceOf(events)))
+func TestTheEngineAgreesWithDeriveInAnyOrder(t *testing.T) {
+	for seed := range uint64(*householdtest.Seeds) {
+		events := householdtest.Varied(t, seed)
+		want := digestOf(t, events, memory.Derive(householdtest.Evidence(events)))
 		for name, order := range orders {
 			t.Run(fmt.Sprintf("seed=%d/%s", seed, name), func(t *testing.T) {
 				t.Parallel()
@@ -174,52 +166,6 @@ var orders = map[string]struct {
 	}},
 }
 
-func TestAnEventIsHeldByOneSceneAndOneEpisodeAtMost(t *testing.T) {
-	for seed := range uint64(*seeds) {
-		for viewer, view := range memory.Derive(evidenceOf(household(t, seed))).Views() {
-			type held struct {
-				memory.Class
-				event.Ref
-			}
-			members, holders, ids := view.Members(), map[held]string{}, map[memory.Key]bool{}
-			for _, output := range view.Outputs() {
-				head := memory.HeadOf(output)
-				if ids[head.Key] {
-					t.Fatalf("seed %d, view %q: %v appears twice", seed, viewer, head.Key)
-				}
-				ids[head.Key] = true
-				if memory.HoldingOf(output) == nil {
-					continue
-				}
-				refs := members.Of(memory.HoldingOf(output))
-				if scene, ok := output.(*model.Scene); ok && scene.Figures.Events != len(refs) {
-					t.Errorf("seed %d: a scene counts %d events and holds %d: %s", seed, scene.Figures.Events, len(refs), asJSON(scene))
-				}
-				for _, ref := range refs {
-					if other := holders[held{head.Class, ref}]; other != "" {
-						t.Fatalf("seed %d, view %q: %v is in %s and %s", seed, viewer, ref, other, asJSON(output))
-					}
-					holders[held{head.Class, ref}] = head.ID
-				}
-			}
-		}
-	}
-}
-
-func TestPrivateEvidenceLeavesOtherViewsAsTheyWere(t *testing.T) {
-	events := household(t, 1)
-	all := memory.Derive(evidenceOf(events))
-	if len(all.Private) < 2 {
-		t.Fatalf("only %d people have private evidence", len(all.Private))
-	}
-	for viewer, view := range all.Views() {
-		visible := slices.DeleteFunc(evidenceOf(events), func(e *model.Evidence) bool { return !e.VisibleTo(viewer) })
-		if changes := memory.Diff(view.Outputs(), memory.DeriveView(visible, viewer, nil).Outputs()); len(changes) > 0 {
-			t.Errorf("others' private evidence changes view %q: %s", viewer, asJSON(changes[0]))
-		}
-	}
-}
-
 // A stay that outlasts every window must still be one whole, whichever end is edited.
 func TestAWeeksLongStayIsWholeAfterARestart(t *testing.T) {
 	start := time.Date(2025, 3, 3, 0, 0, 0, 0, time.UTC)
@@ -241,15 +187,15 @@ func TestAWeeksLongStayIsWholeAfterARestart(t *testing.T) {
 
 func TestSteadyEvidenceStaysInBoundedMemory(t *testing.T) {
 	s := newShell(t)
-	events := simulated(0, 12)
+	events := householdtest.Simulated(0, 12)
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.Time.Compare(b.Time) })
 	var sizes []int
 	for day := range slices.Chunk(events, len(events)/12+1) {
 		for batch := range slices.Chunk(day, 200) {
 			s.apply(batch)
-			s.live.Trim(26 * time.Hour)
+			s.engine.Trim(26 * time.Hour)
 		}
-		sizes = append(sizes, s.live.Size())
+		sizes = append(sizes, s.engine.Size())
 	}
 	if last := sizes[len(sizes)-1]; last > len(events)/3 {
 		t.Errorf("of %d events, it holds %v day by day", len(events), sizes)
@@ -262,7 +208,7 @@ func TestSteadyEvidenceStaysInBoundedMemory(t *testing.T) {
 
 // An interval that is reported when it is over reaches back to pieces that Trim has let go of.
 func TestALongIntervalAfterATrim(t *testing.T) {
-	events := simulated(0, 2)
+	events := householdtest.Simulated(0, 2)
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.Time.Compare(b.Time) })
 	end := events[len(events)-1].Time
 	for i, data := range []event.Payload{
@@ -273,7 +219,7 @@ func TestALongIntervalAfterATrim(t *testing.T) {
 		s := newShell(t)
 		s.apply(events[:len(events)-1])
 		s.apply(events[len(events)-1:])
-		s.live.Trim(0)
+		s.engine.Trim(0)
 		late := event.New("phone/mei", fmt.Sprint("late-", i), end.Add(-26*time.Hour), data)
 		late.Person = "mei"
 		s.apply([]event.Event{late})
@@ -281,40 +227,19 @@ func TestALongIntervalAfterATrim(t *testing.T) {
 	}
 }
 
-func TestGrowthThatSkipsAMergeLeavesTheGraphAsItWas(t *testing.T) {
-	view := memory.Derive(evidenceOf(simulated(0, 5))).View
-	var claims []graph.Claim
-	for _, e := range view.Evidence {
-		claims = append(claims, graph.Extract(e)...)
-	}
-	var sightings []graph.Sighting
-	for _, scene := range view.Scenes {
-		if sighting, ok := graph.SightingOf(scene); ok {
-			sightings = append(sightings, sighting)
+func digestOf(t testing.TB, events []event.Event, state *memory.State) string {
+	var d memory.Digest
+	for _, e := range events {
+		if err := d.AddEvidence(e); err != nil {
+			t.Fatal(err)
 		}
 	}
-	merged := func() []memory.Output {
-		var v memory.View
-		v.Entities, v.Facts = graph.Merge(claims, sightings, view.Setting)
-		return v.Outputs()
-	}
-	want, booked, skipped := merged(), graph.NewBookings(claims, view.Setting), 0
-	for _, scene := range view.Scenes {
-		after, _ := graph.SightingOf(scene)
-		i := slices.Index(sightings, after)
-		for by := 30 * time.Minute; i >= 0 && by < scene.End.Sub(scene.Start); by *= 2 {
-			shorter := *scene
-			shorter.End = scene.End.Add(-by)
-			if before, _ := graph.SightingOf(&shorter); before != after && graph.OnlyGrew(before, after, sightings[i+1:], booked) {
-				sightings[i] = before
-				if changes := memory.Diff(merged(), want); len(changes) > 0 {
-					t.Fatalf("the last %v of %s change %s", by, asJSON(scene), asJSON(changes[0]))
-				}
-				sightings[i], skipped = after, skipped+1
+	for viewer, view := range state.Views() {
+		for _, output := range view.Outputs() {
+			if err := d.AddOutput(viewer, output); err != nil {
+				t.Fatal(err)
 			}
 		}
 	}
-	if skipped == 0 {
-		t.Error("no growth was ever skipped")
-	}
+	return d.Sum()
 }

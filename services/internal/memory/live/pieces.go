@@ -1,13 +1,14 @@
-package memory
+package live
 
 import (
 	"slices"
-	"sort"
 	"time"
 
+	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
@@ -19,28 +20,13 @@ type node struct {
 	*fusion.Piece
 	joins []*node
 	group *group
-	// twin is the household's node for the same piece, if this is a person's and there is one.
+	// twin is the household's node for the same piece, if this node is in a person's view and there is one.
 	twin *node
+	// gone says that it has been removed from the index.
 	gone bool
 }
 
-func (n *node) interval() Interval { return Interval{n.Start, n.End} }
-
-// blockPieces summarises one block of a track's sorted events.
-func blockPieces(track string, events []*model.Evidence, n int64, s *settings.Household) []*fusion.Piece {
-	block, margin := fusion.Grain(track)
-	from, to := n*int64(block), (n+1)*int64(block)
-	if firstAt(events, from) == firstAt(events, to) {
-		return nil
-	}
-	lo, hi := firstAt(events, from-int64(margin)), firstAt(events, to+int64(margin))
-	return fusion.Pieces(track, events[lo:hi:hi], from, to, s)
-}
-
-// firstAt is the index of the first event at or after t.
-func firstAt(events []*model.Evidence, t int64) int {
-	return sort.Search(len(events), func(i int) bool { return events[i].At >= t })
-}
+func (n *node) interval() memory.Interval { return memory.Interval{From: n.Start, To: n.End} }
 
 // pieceIndex finds pieces by lane and time. A piece is listed under every hour that it touches.
 type pieceIndex map[laneHour][]*node
@@ -50,15 +36,15 @@ type laneHour int64
 
 func keyAt(lane fusion.Lane, hour int64) laneHour { return laneHour(hour<<8 | int64(lane)) }
 
-func hourOf(t int64) int64 { return floorDiv(t, time.Hour) }
+func hourOf(t int64) int64 { return portable.FloorDiv(t, time.Hour) }
 
 // add lists the piece, and joins it to those that are already there. The twin may be nil.
 func (x pieceIndex) add(p *fusion.Piece, twin *node, s *settings.Household) *node {
 	n := &node{Piece: p, twin: twin}
-	if makesScenes(p.Lane, s) {
+	if memory.MakesScenes(p.Lane, s) {
 		from, to := fusion.JoinRange(p, s)
 		joins := make([]*node, 0, 32) // On the stack, so that only the copy is allocated.
-		x.each(p.Lane, Interval{from, to}, func(other *node) {
+		x.each(p.Lane, memory.Interval{From: from, To: to}, func(other *node) {
 			if n.joinsWith(other, s) {
 				joins, other.joins = append(joins, other), append(other.joins, n)
 			}
@@ -94,8 +80,8 @@ func (x pieceIndex) remove(n *node) {
 }
 
 // each visits, once, every piece of the lane that overlaps the interval.
-func (x pieceIndex) each(lane fusion.Lane, in Interval, visit func(*node)) {
-	if in.empty() {
+func (x pieceIndex) each(lane fusion.Lane, in memory.Interval, visit func(*node)) {
+	if in.Empty() {
 		return
 	}
 	for hour, last := hourOf(in.From), hourOf(in.To); hour <= last; hour++ {
@@ -107,23 +93,23 @@ func (x pieceIndex) each(lane fusion.Lane, in Interval, visit func(*node)) {
 	}
 }
 
-// calendarLane stands for the calendar in a read.
+// calendarLane is the lane number that a read of the calendar has.
 const calendarLane = fusion.Lane(fusion.Lanes)
 
 // read is a range of one lane that a group looked at.
 type read struct {
 	lane fusion.Lane
-	Interval
+	memory.Interval
 }
 
 // group is a connected set of pieces, and the scenes made of it.
 type group struct {
-	Interval
+	memory.Interval
 	nodes     []*node
 	reads     []read
 	lanesRead laneSet
 	scenes    []*model.Scene
-	slot      int // Its index in weave.groups.
+	slot      int // Its index in dataflow.groups.
 	stale     bool
 }
 
@@ -133,11 +119,11 @@ func gather(seed *node) *group {
 	if seed.group != nil {
 		size += len(seed.group.nodes)
 	}
-	g := &group{Interval: Never, nodes: append(make([]*node, 0, size), seed)}
+	g := &group{Interval: memory.Never, nodes: append(make([]*node, 0, size), seed)}
 	seed.group = g
 	for i := 0; i < len(g.nodes); i++ {
 		n := g.nodes[i]
-		g.Interval = g.union(n.interval())
+		g.Interval = g.Union(n.interval())
 		for _, other := range n.joins {
 			if other.group != g {
 				other.group = g
@@ -152,7 +138,7 @@ func gather(seed *node) *group {
 func (g *group) makeScenes(index pieceIndex, cal *calendar.Calendar, s *settings.Household) {
 	pieces := piecesOf(g.nodes)
 	slices.SortFunc(pieces, fusion.ComparePieces)
-	g.scenes = corrected(fusion.Scenes(pieces, &around{g, index, cal}, s), s.Corrections)
+	g.scenes = memory.GroupScenes(pieces, &around{g, index, cal}, s)
 }
 
 // around shows a group its surroundings, and notes what it asked for.
@@ -162,9 +148,9 @@ type around struct {
 	calendar *calendar.Calendar
 }
 
-func (a *around) note(lane fusion.Lane, from, to int64) Interval {
-	in := Interval{from, to}.intersect(a.group.pad(fusion.MaxReach))
-	if !in.empty() {
+func (a *around) note(lane fusion.Lane, from, to int64) memory.Interval {
+	in := memory.WithinReach(a.group.Interval, from, to)
+	if !in.Empty() {
 		a.group.reads = append(a.group.reads, read{lane, in})
 	}
 	return in
@@ -180,11 +166,8 @@ func (a *around) Pieces(lane fusion.Lane, from, to int64) []*fusion.Piece {
 
 func (a *around) Calendar(from, to int64) []calendar.Occurrence {
 	in := a.note(calendarLane, from, to)
-	if in.empty() {
+	if in.Empty() {
 		return nil
 	}
 	return a.calendar.Between(in.From, in.To)
 }
-
-// makesScenes reports whether the lane's pieces form groups, rather than being only context.
-func makesScenes(lane fusion.Lane, s *settings.Household) bool { return fusion.Reach(lane, s) >= 0 }

@@ -1,44 +1,47 @@
-package memory
+package live
 
 import (
 	"slices"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/episode"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
 // day is the scenes that touch one local day, and what was made of them.
 type day struct {
-	entries []*entry // Sorted.
+	scenes  []*memory.OutlinedScene // Sorted.
 	plan    []planned
 	summary *event.Day
 }
 
+// planned is one part of a day's plan, with its episodes once they are built.
 type planned struct {
 	group    episode.Group
 	episodes []*model.Episode
 }
 
 // dayInterval covers a local day in every time zone.
-func dayInterval(n int) Interval {
+func dayInterval(n int) memory.Interval {
 	start := int64(n) * int64(24*time.Hour)
-	return Interval{start - int64(14*time.Hour), start + int64(42*time.Hour)}
+	return memory.Interval{From: start - int64(14*time.Hour), To: start + int64(42*time.Hour)}
 }
 
-func (d *day) appendOutputs(outputs []Output) []Output {
+func (d *day) appendOutputs(outputs []memory.Output) []memory.Output {
 	if d.summary != nil {
 		outputs = append(outputs, d.summary)
 	}
 	for _, p := range d.plan {
-		outputs = appendOutputs(outputs, p.episodes)
+		outputs = memory.AppendOutputs(outputs, p.episodes)
 	}
 	return outputs
 }
 
 // replan brings the days up to date with the changes to scenes.
-func (s *step) replan(changes []Change) []Change {
+func (s *step) replan(changes []memory.Change) []memory.Change {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -46,23 +49,23 @@ func (s *step) replan(changes []Change) []Change {
 	changed := make(map[string]bool, len(changes))
 	for _, c := range changes {
 		changed[c.ID] = true
-		before, after := s.scenes[c.ID], (*entry)(nil)
+		before, after := s.scenes[c.ID], (*memory.OutlinedScene)(nil)
 		if scene, ok := c.After.(*model.Scene); ok {
-			if after = s.borrowEntry(scene); after == nil {
-				after = entryOf(scene, s.setting)
+			if after = s.borrowOutline(scene); after == nil {
+				after = memory.OutlineScene(scene, s.setting)
 			}
 		}
 		reshapes := before == nil || after == nil ||
-			before.outline != after.outline || before.first != after.first || before.last != after.last
+			before.Outline != after.Outline || before.FirstDay != after.FirstDay || before.LastDay != after.LastDay
 		s.file(before, false, func(n int) { reshaped[n] = reshaped[n] || reshapes })
 		s.file(after, true, func(n int) { reshaped[n] = reshaped[n] || reshapes })
 	}
 
-	before, after := make([]Output, 0, 32), make([]Output, 0, 32)
+	before, after := make([]memory.Output, 0, 32), make([]memory.Output, 0, 32)
 	for n, reshapes := range reshaped {
-		s.touched = s.touched.union(dayInterval(n))
+		s.touched = s.touched.Union(dayInterval(n))
 		d := s.days[n]
-		if before = d.appendOutputs(before); len(d.entries) == 0 {
+		if before = d.appendOutputs(before); len(d.scenes) == 0 {
 			delete(s.days, n)
 			continue
 		}
@@ -75,35 +78,35 @@ func (s *step) replan(changes []Change) []Change {
 				continue
 			}
 			if p.episodes = s.borrowEpisodes(n, p); p.episodes == nil {
-				p.episodes = buildEpisodes(p.group, s.scenes, s.setting)
+				p.episodes = memory.BuildEpisodes(p.group, s.scenes, s.setting)
 			}
 		}
 		after = d.appendOutputs(after)
 	}
-	return Diff(before, after)
+	return memory.Diff(before, after)
 }
 
-// file puts a scene under its days or takes it out, and names each of them to touch.
-func (w *weave) file(e *entry, present bool, touch func(day int)) {
+// file adds a scene to its days or removes it, and calls touch for each of those days.
+func (f *dataflow) file(e *memory.OutlinedScene, present bool, touch func(day int)) {
 	if e == nil {
 		return
 	}
 	if present {
-		w.scenes[e.scene.ID] = e
+		f.scenes[e.Scene.ID] = e
 	} else {
-		delete(w.scenes, e.scene.ID)
+		delete(f.scenes, e.Scene.ID)
 	}
-	for n := e.first; n <= e.last; n++ {
-		d := w.days[n]
+	for n := e.FirstDay; n <= e.LastDay; n++ {
+		d := f.days[n]
 		if d == nil {
 			d = new(day)
-			w.days[n] = d
+			f.days[n] = d
 		}
-		i, found := slices.BinarySearchFunc(d.entries, e, func(a, b *entry) int { return compareScenes(a.scene, b.scene) })
+		i, found := slices.BinarySearchFunc(d.scenes, e, func(a, b *memory.OutlinedScene) int { return memory.CompareScenes(a.Scene, b.Scene) })
 		if present {
-			d.entries = slices.Insert(d.entries, i, e)
+			d.scenes = slices.Insert(d.scenes, i, e)
 		} else if found {
-			d.entries = slices.Delete(d.entries, i, i+1)
+			d.scenes = slices.Delete(d.scenes, i, i+1)
 		}
 		touch(n)
 	}
@@ -111,11 +114,11 @@ func (w *weave) file(e *entry, present bool, touch func(day int)) {
 
 // reshape plans the day again, and keeps the episodes of the groups that stay the same.
 func (s *step) reshape(n int, d *day) {
-	if base := s.baseDay(n); base != nil && slices.Equal(base.entries, d.entries) {
+	if base := s.baseDay(n); base != nil && slices.Equal(base.scenes, d.scenes) {
 		d.plan, d.summary = append(d.plan[:0], base.plan...), base.summary
 		return
 	}
-	groups, summary := planDay(n, d.entries, s.setting)
+	groups, summary := memory.PlanDay(n, d.scenes, s.setting)
 	plan := make([]planned, len(groups))
 	for i := range groups {
 		plan[i] = planned{groups[i], d.episodesOf(&groups[i])}
@@ -133,20 +136,20 @@ func (d *day) episodesOf(g *episode.Group) []*model.Episode {
 	return nil
 }
 
-// output finds one of the weave's items, or returns nil.
-func (w *weave) output(key Key, near Output) Output {
-	if key.Class == Scene {
-		if e := w.scenes[key.ID]; e != nil {
-			return e.scene
+// output finds one of the dataflow's outputs, or returns nil.
+func (f *dataflow) output(key memory.Key, near memory.Output) memory.Output {
+	if key.Class == memory.Scene {
+		if e := f.scenes[key.ID]; e != nil {
+			return e.Scene
 		}
 		return nil
 	}
 	// An episode or a summary is filed under a day close to its start.
-	at := int(floorDiv(HeadOf(near).Start.UnixNano(), 24*time.Hour))
+	at := int(portable.FloorDiv(memory.HeadOf(near).Start.UnixNano(), 24*time.Hour))
 	for n := at - 2; n <= at+1; n++ {
-		if d := w.days[n]; d != nil {
+		if d := f.days[n]; d != nil {
 			for _, output := range d.appendOutputs(nil) {
-				if keyOf(output) == key {
+				if memory.KeyOf(output) == key {
 					return output
 				}
 			}

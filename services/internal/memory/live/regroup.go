@@ -1,22 +1,23 @@
-package memory
+package live
 
 import (
 	"cmp"
 	"slices"
 	"sort"
 
+	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-func (s *step) noteChanged(lane fusion.Lane, in Interval) {
-	if !in.empty() {
+func (s *step) noteChanged(lane fusion.Lane, in memory.Interval) {
+	if !in.Empty() {
 		s.changed, s.lacking = append(s.changed, read{lane, in}), s.lacking || s.lost.reads.crosses(read{lane, in})
-		s.touched = s.touched.union(in.pad(fusion.MaxReach))
+		s.touched = s.touched.Union(in.Pad(fusion.MaxReach))
 	}
 }
 
-func (s *step) dissolve(g *group) {
+func (s *step) markStale(g *group) {
 	if g != nil && !g.stale {
 		g.stale = true
 		s.stale = append(s.stale, g)
@@ -24,40 +25,40 @@ func (s *step) dissolve(g *group) {
 }
 
 // regroup makes again every group that gained or lost a piece, or looked at one that changed.
-func (s *step) regroup() []Change {
+func (s *step) regroup() []memory.Change {
 	if len(s.changed) == 0 {
 		return nil
 	}
 	changed := mergeReads(s.changed)
 	lanes := lanesOf(changed)
 	for _, g := range s.groups {
-		if g.lanesRead&lanes != 0 && g.overlaps(s.touched) && slices.ContainsFunc(g.reads, changed.overlaps) {
-			s.dissolve(g)
+		if g.lanesRead&lanes != 0 && g.Overlaps(s.touched) && slices.ContainsFunc(g.reads, changed.overlaps) {
+			s.markStale(g)
 		}
 	}
-	before, after := make([]Output, 0, 16), make([]Output, 0, 16)
+	before, after := make([]memory.Output, 0, 16), make([]memory.Output, 0, 16)
 	remake := func(seeds []*node) {
 		for _, n := range seeds {
 			if !n.gone && (n.group == nil || n.group.stale) {
 				g := s.addGroup(n)
-				after, s.lacking = appendOutputs(after, g.scenes), s.lacking || slices.ContainsFunc(g.reads, s.lost.pieces.crosses)
+				after, s.lacking = memory.AppendOutputs(after, g.scenes), s.lacking || slices.ContainsFunc(g.reads, s.lost.pieces.crosses)
 			}
 		}
 	}
 	for _, g := range s.stale {
 		s.dropGroup(g)
-		s.touched = s.touched.union(g.Interval)
-		before = appendOutputs(before, g.scenes)
+		s.touched = s.touched.Union(g.Interval)
+		before = memory.AppendOutputs(before, g.scenes)
 		remake(g.nodes)
 	}
 	remake(s.seeds)
-	return Diff(before, after)
+	return memory.Diff(before, after)
 }
 
 func (s *step) addGroup(seed *node) *group {
 	g := gather(seed)
 	g.slot, s.groups = len(s.groups), append(s.groups, g)
-	s.touched = s.touched.union(g.Interval)
+	s.touched = s.touched.Union(g.Interval)
 	if !s.borrowScenes(g) {
 		g.makeScenes(s.index, s.calendar, s.setting)
 		s.keepUnchanged(g.scenes)
@@ -66,22 +67,22 @@ func (s *step) addGroup(seed *node) *group {
 	return g
 }
 
-// keepUnchanged puts back the old value of a scene that came out as it was, which later stages can
-// then tell at a glance.
-func (w *weave) keepUnchanged(scenes []*model.Scene) {
+// keepUnchanged puts back the old value of a scene that came out as it was, so that later stages can tell
+// by comparing pointers.
+func (f *dataflow) keepUnchanged(scenes []*model.Scene) {
 	for i, scene := range scenes {
-		if old := w.scenes[scene.ID]; old != nil && sameScene(old.scene, scene) {
-			scenes[i] = old.scene
+		if old := f.scenes[scene.ID]; old != nil && memory.Same(old.Scene, scene) {
+			scenes[i] = old.Scene
 		}
 	}
 }
 
-func (w *weave) dropGroup(g *group) {
-	last := len(w.groups) - 1
-	w.groups[g.slot] = w.groups[last]
-	w.groups[g.slot].slot = g.slot
-	w.groups[last] = nil
-	w.groups = w.groups[:last]
+func (f *dataflow) dropGroup(g *group) {
+	last := len(f.groups) - 1
+	f.groups[g.slot] = f.groups[last]
+	f.groups[g.slot].slot = g.slot
+	f.groups[last] = nil
+	f.groups = f.groups[:last]
 }
 
 // laneSet has a bit for each lane, and for the calendar.

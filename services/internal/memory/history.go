@@ -1,0 +1,47 @@
+package memory
+
+import (
+	"slices"
+
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// History is the sparse part of a household's past: enough to derive its graphs, or to resume a
+// live.Engine, without reading every event.
+type History struct {
+	// Span covers every event's interval, if there are any.
+	Span Interval
+	// Viewers is the people who have private evidence.
+	Viewers []string
+	// Evidence is at least every event that has an item or one of HistoryTypes.
+	Evidence []*model.Evidence
+	// Scenes is, by viewer, at least every scene of graph.SceneKinds.
+	Scenes map[string][]*model.Scene
+}
+
+// HistoryTypes lists the types of global evidence, whose effect is not bounded in time.
+func HistoryTypes() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(GlobalTypes, graph.Types))))
+}
+
+// Graphs derives the graph of each view, by viewer, without deriving scenes again.
+func (h *History) Graphs() map[string]*graph.Graph {
+	viewers := append([]string{""}, h.Viewers...)
+	for _, e := range h.Evidence {
+		if e.Private && !slices.Contains(viewers, e.Person) {
+			viewers = append(viewers, e.Person)
+		}
+	}
+	current := Current(h.Evidence)
+	graphs := map[string]*graph.Graph{}
+	for _, viewer := range viewers {
+		scenes, own := h.Scenes[viewer]
+		if !own {
+			scenes = h.Scenes[""]
+		}
+		visible := model.Visible(current, viewer)
+		graphs[viewer] = deriveGraph(visible, scenes, SettingOf(visible))
+	}
+	return graphs
+}

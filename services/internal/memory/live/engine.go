@@ -1,0 +1,333 @@
+package live
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+const (
+	// maxWindows is how many ranges of time are held at once. Three let a backfill and a late upload run
+	// beside live evidence; the least recently used is dropped.
+	maxWindows = 3
+	// loadSlack is loaded on either side of the time that a step changes: enough for its local days and a
+	// night's stay.
+	loadSlack = 3 * 24 * time.Hour
+)
+
+// Engine keeps one household's memory equal to Derive of all its evidence, at a cost that depends
+// on what changed. It holds only some windows of the evidence, and asks for others as needed.
+// It is not safe for concurrent use.
+type Engine struct {
+	// span covers all the evidence so far.
+	span      memory.Interval
+	revisions model.Revisions
+	views     []*view   // Sorted by viewer, so the household's own is first.
+	windows   []*window // The most recently used first.
+}
+
+// New resumes a household. A nil history starts a new one.
+func New(h *memory.History) *Engine {
+	if h == nil {
+		h = &memory.History{Span: memory.Never}
+	}
+	en := &Engine{span: h.Span, revisions: model.Revisions{}}
+	edit := en.editOf(h.Evidence)
+	maps.Copy(en.revisions, edit.revisions)
+	blank := newGlobals()
+	shared := blank.with(model.Visible(edit.add, ""), nil, nil)
+	var base *view
+	for _, viewer := range slices.Compact(slices.Sorted(slices.Values(append([]string{""}, h.Viewers...)))) {
+		visible := model.Visible(edit.add, viewer)
+		v := newView(viewer, blank.with(visible, nil, shared))
+		v.updateClaims(visible, nil)
+		v.updateSightings(memory.Diff(nil, memory.AppendOutputs(nil, h.Scenes[viewer])), true)
+		v.merge(base)
+		en.views = append(en.views, v)
+		base = en.views[0]
+	}
+	if h.Span.Empty() {
+		en.Load(memory.Always, nil)
+	}
+	return en
+}
+
+// edit is what a batch does to the evidence that feeds memory.
+type edit struct {
+	add, remove []*model.Evidence // add is sorted.
+	revisions   model.Revisions
+}
+
+func (en *Engine) editOf(batch []*model.Evidence) edit {
+	ed := edit{add: make([]*model.Evidence, 0, len(batch))}
+	for _, e := range batch {
+		if e.Item == "" {
+			ed.add = append(ed.add, e)
+			continue
+		}
+		if ed.revisions == nil {
+			ed.revisions = model.Revisions{}
+		}
+		if en.revisions.Wins(e) {
+			ed.revisions.Add(e)
+		}
+	}
+	for key, e := range ed.revisions {
+		ed.add = append(ed.add, e)
+		if old := en.revisions[key]; old != nil && !old.Deleted {
+			ed.remove = append(ed.remove, old)
+		}
+	}
+	ed.add = slices.DeleteFunc(ed.add, func(e *model.Evidence) bool { return e.Deleted })
+	slices.SortFunc(ed.add, model.Compare)
+	return ed
+}
+
+// Load gives the engine the evidence that Apply asked for: every event so far whose interval
+// overlaps the range.
+func (en *Engine) Load(in memory.Interval, evidence []*model.Evidence) {
+	if in.From <= en.span.From {
+		in.From = math.MinInt64
+	}
+	if in.To >= en.span.To {
+		in.To = math.MaxInt64
+	}
+	evidence = model.Filter(evidence, func(e *model.Evidence) bool {
+		current := e.Item == "" || en.revisions[e.ItemKey()].Ref == e.Ref
+		return current && !e.Deleted && !calendar.IsEntry(e)
+	})
+	slices.SortFunc(evidence, model.Compare)
+
+	w := &window{held: in, raw: in, dataflows: map[string]*dataflow{}, latest: math.MinInt64, reached: math.MaxInt64, unused: true}
+	if len(evidence) > 0 {
+		w.latest = evidence[len(evidence)-1].At
+	}
+	tracked := onTracks(evidence)
+	for _, v := range en.views {
+		entries := model.Filter(v.entries, func(e *model.Evidence) bool { return extentOf(e, v.setting).Overlaps(in) })
+		fresh := newDataflow(v.setting)
+		fresh.apply(append(onTracks(entries), model.Visible(tracked, v.viewer)...), nil, v.calendar, w.dataflows[""])
+		w.dataflows[v.viewer] = fresh
+	}
+	w.findSound()
+	en.windows = slices.Insert(en.windows[:min(len(en.windows), maxWindows-1)], 0, w)
+}
+
+// Apply adds a batch of events that the household has not sent before, and returns the changes.
+// If it needs evidence that it does not hold, it changes nothing and returns the range to Load.
+func (en *Engine) Apply(batch []*model.Evidence) (changes []memory.Change, need *memory.Interval) {
+	ed := en.editOf(batch)
+	views, whole := en.viewEdits(batch, ed)
+	add, remove := onTracks(ed.add), onTracks(ed.remove)
+	dirty := memory.Always
+	if !whole {
+		dirty = en.reachOf(add).Union(en.reachOf(remove))
+	}
+	i := slices.IndexFunc(en.windows, func(w *window) bool {
+		return w.unused || w.sound.Contains(dirty) && (!whole || w.whole())
+	})
+	if i < 0 && !dirty.Empty() {
+		dirty = dirty.Pad(loadSlack)
+		return nil, &dirty
+	}
+
+	var w *window
+	if !dirty.Empty() {
+		w = en.windows[i]
+		en.windows = slices.Delete(en.windows, i, i+1)
+		touched, ok := w.applyEdits(views, add, remove)
+		if !ok || whole && !w.whole() {
+			// The edit reached beyond what the window holds. The window is half edited, so it stays
+			// dropped, and the caller loads a wider one.
+			if touched = touched.Union(dirty).Pad(loadSlack); w.unused {
+				touched = touched.Union(w.held.Pad(w.held.Length()))
+			}
+			return nil, &touched
+		}
+		w.unused, w.reached = false, math.MaxInt64
+		if n := len(ed.add); n > 0 {
+			w.latest, w.reached = max(w.latest, ed.add[n-1].At), ed.add[0].At
+		}
+		en.windows = slices.DeleteFunc(en.windows, func(other *window) bool { return other.held.Overlaps(dirty) })
+		en.windows = slices.Insert(en.windows, 0, w)
+	}
+	return en.commit(batch, ed, views, w), nil
+}
+
+// viewEdit is one view's part in a step.
+type viewEdit struct {
+	viewer      string
+	add, remove []*model.Evidence
+	// next is the view's global evidence after the edit, and changes is what the edit did to its scenes,
+	// episodes and days.
+	next    *globals
+	changes []memory.Change
+}
+
+// viewEdits splits an edit by view, sorted by viewer. It reports whether some view has to be derived from
+// the whole history, because it is new or its setting changed.
+func (en *Engine) viewEdits(batch []*model.Evidence, ed edit) (views []viewEdit, whole bool) {
+	views = make([]viewEdit, 0, len(en.views))
+	add := func(viewer string, from *globals) {
+		var base *globals
+		if viewer != "" {
+			base = views[0].next
+		}
+		ve := viewEdit{viewer: viewer, add: model.Visible(ed.add, viewer), remove: model.Visible(ed.remove, viewer)}
+		ve.next = from.with(ve.add, ve.remove, base)
+		views = append(views, ve)
+		whole = whole || ve.next.setting != from.setting
+	}
+	for _, v := range en.views {
+		add(v.viewer, v.globals)
+	}
+	for _, e := range batch {
+		if e.Private && !slices.ContainsFunc(views, func(ve viewEdit) bool { return ve.viewer == e.Person }) {
+			add(e.Person, en.views[0].globals)
+			slices.SortFunc(views, func(a, b viewEdit) int { return cmp.Compare(a.viewer, b.viewer) })
+			whole = true
+		}
+	}
+	return views, whole
+}
+
+// applyEdits edits every view of the window. It reports false if the edits needed something that the window
+// does not hold, which leaves the window unusable.
+func (w *window) applyEdits(views []viewEdit, add, remove []onTrack) (touched memory.Interval, ok bool) {
+	touched, ok = memory.Never, true
+	var base *dataflow
+	for i := range views {
+		ve := &views[i]
+		if old := w.dataflows[ve.viewer]; old != nil && old.setting == ve.next.setting {
+			relied, changes := old.apply(model.Visible(add, ve.viewer), model.Visible(remove, ve.viewer), ve.next.calendar, base)
+			ve.changes = changes
+			touched = touched.Union(relied.touched)
+			ok = ok && w.sound.Contains(relied.touched) && w.raw.Contains(relied.scanned) && !relied.lacking
+		} else {
+			w.rederive(ve, base)
+		}
+		base = w.dataflows[""]
+	}
+	return touched, ok
+}
+
+// rederive derives a view from all of the window's evidence.
+func (w *window) rederive(ve *viewEdit, base *dataflow) {
+	var before []memory.Output
+	var evidence []*model.Evidence
+	if old := w.dataflows[ve.viewer]; old != nil {
+		before = old.outputs()
+		evidence, _ = edited(old.evidence(), ve.add, ve.remove, func(*model.Evidence) bool { return true })
+	} else {
+		// The base has had the edit, and a new viewer has no earlier private evidence.
+		evidence = append(base.evidence(), model.Filter(ve.add, func(e *model.Evidence) bool { return e.Private })...)
+	}
+	slices.SortFunc(evidence, model.Compare)
+	// In a window that is not whole the step is abandoned, and the base may lack some tracks.
+	if !w.whole() {
+		base = nil
+	}
+	fresh := newDataflow(ve.next.setting)
+	fresh.apply(onTracks(evidence), nil, ve.next.calendar, base)
+	w.dataflows[ve.viewer] = fresh
+	ve.changes = memory.Diff(before, fresh.outputs())
+}
+
+// commit makes the edit part of the history, and adds the graph's changes to those of the dataflows.
+func (en *Engine) commit(batch []*model.Evidence, ed edit, views []viewEdit, w *window) []memory.Change {
+	maps.Copy(en.revisions, ed.revisions)
+	for _, e := range batch {
+		en.span = en.span.Union(memory.Interval{From: e.At, To: e.End().UnixNano()})
+	}
+	household := en.views[0]
+	for i, ve := range views {
+		if i == len(en.views) || en.views[i].viewer != ve.viewer {
+			v := newView(ve.viewer, nil)
+			v.claims = slices.Clone(household.claims)
+			en.views = slices.Insert(en.views, i, v)
+		}
+	}
+
+	var all, shared []memory.Change
+	var base *view
+	for i, ve := range views {
+		v, changes := en.views[i], ve.changes
+		stale := v.updateClaims(ve.add, ve.remove) || v.globals == nil || v.setting != ve.next.setting
+		v.globals = ve.next
+		if v.updateSightings(changes, stale) {
+			changes = append(changes, v.merge(base)...)
+		}
+		if base == nil {
+			base, shared, all = household, changes, changes
+			continue
+		}
+		memory.MarkOwn(v.viewer, changes, shared, func(key memory.Key, near memory.Output) memory.Output {
+			if key.Class == memory.Entity || key.Class == memory.Fact {
+				return household.graph[key]
+			}
+			return w.dataflows[""].output(key, near)
+		})
+		all = append(all, changes...)
+	}
+	return all
+}
+
+// reachOf is the time in which events change what fusion sees.
+func (en *Engine) reachOf(events []onTrack) memory.Interval {
+	reach := memory.Never
+	for _, e := range events {
+		for _, v := range en.views {
+			if reach = reach.Union(extentOf(e.Evidence, v.setting)); calendar.IsEntry(e.Evidence) {
+				from, to := calendar.Bounds(e.Evidence, v.setting.Zone)
+				reach = reach.Union(memory.Interval{From: from, To: to})
+			}
+		}
+	}
+	return reach
+}
+
+// Trim evicts the evidence that is more than keep older than the newest. An event that arrives later than
+// that will need a Load.
+func (en *Engine) Trim(keep time.Duration) {
+	for _, w := range en.windows {
+		w.trim(keep)
+	}
+}
+
+// Size estimates what is held in memory, in units of about one event's weight.
+func (en *Engine) Size() int {
+	n := len(en.revisions) + len(en.views[0].claims)
+	for _, w := range en.windows {
+		n += w.size()
+	}
+	return n
+}
+
+// Gazetteers names places in each view, by viewer.
+func (en *Engine) Gazetteers() map[string]*graph.Gazetteer {
+	all := make(map[string]*graph.Gazetteer, len(en.views))
+	for _, v := range en.views {
+		all[v.viewer] = v.gazetteer
+	}
+	return all
+}
+
+// Outputs lists every scene, episode and day, by viewer. It reports false if it no longer holds them all.
+func (en *Engine) Outputs() (map[string][]memory.Output, bool) {
+	i := slices.IndexFunc(en.windows, func(w *window) bool { return w.sound == memory.Always })
+	if i < 0 {
+		return nil, false
+	}
+	outputs := map[string][]memory.Output{}
+	for viewer, flow := range en.windows[i].dataflows {
+		outputs[viewer] = flow.outputs()
+	}
+	return outputs, true
+}
