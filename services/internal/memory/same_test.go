@@ -41,12 +41,14 @@ func TestDiffNoticesEveryField(t *testing.T) {
 			for _, other := range others {
 				if value := reflect.ValueOf(other); value.CanConvert(leaf.Type()) {
 					leaf.Set(value.Convert(leaf.Type()))
-					if tried = true; !differ() {
+					tried = true
+					if !differ() {
 						t.Errorf("setting %s to %v goes unnoticed", path, other)
 					}
 				}
 			}
-			if leaf.SetZero(); !tried || differ() {
+			leaf.SetZero()
+			if !tried || differ() {
 				t.Errorf("%s was not tried, or differs from itself", path)
 			}
 		})

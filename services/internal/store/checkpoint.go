@@ -36,8 +36,10 @@ func (s *Store) SaveCheckpoints(ctx context.Context, service string, checkpoints
 		seqs             []uint64
 	)
 	for partition, c := range checkpoints {
-		services, partitions = append(services, service), append(partitions, uint16(partition))
-		seqs, hashes = append(seqs, c.Seq), append(hashes, hex.EncodeToString(c.Hash[:]))
+		services = append(services, service)
+		partitions = append(partitions, uint16(partition))
+		seqs = append(seqs, c.Seq)
+		hashes = append(hashes, hex.EncodeToString(c.Hash[:]))
 	}
 	return s.insert(ctx, "checkpoints", services, partitions, seqs, hashes)
 }

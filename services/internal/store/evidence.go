@@ -57,7 +57,8 @@ func measurement(data event.Payload) (*float64, string) {
 	var unit string
 	switch d := data.(type) {
 	case *event.HealthSample:
-		if value, unit = d.Value, d.Unit; unit == "" {
+		value, unit = d.Value, d.Unit
+		if unit == "" {
 			unit = event.Metrics[d.Metric]
 		}
 	case *event.VehicleSignal:

@@ -110,7 +110,8 @@ func newRowBinary(columns []any) *rowBinary {
 }
 
 func addCells[V any](r *rowBinary, values []V, add func([]byte, V) []byte) {
-	r.rows, r.cells = len(values), append(r.cells, func(buf []byte, row int) []byte { return add(buf, values[row]) })
+	r.rows = len(values)
+	r.cells = append(r.cells, func(buf []byte, row int) []byte { return add(buf, values[row]) })
 }
 
 func (r *rowBinary) Read(p []byte) (int, error) {
@@ -150,7 +151,8 @@ func appendBool(buf []byte, yes bool) []byte {
 }
 
 func appendNullable(buf []byte, n *float64) []byte {
-	if buf = appendBool(buf, n == nil); n == nil {
+	buf = appendBool(buf, n == nil)
+	if n == nil {
 		return buf
 	}
 	return binary.LittleEndian.AppendUint64(buf, math.Float64bits(*n))

@@ -41,7 +41,8 @@ func TestStreamedRowsEqualTheDriversBatch(t *testing.T) {
 	logtest.Check(t, s.conn.Exec(ctx, "CREATE TABLE weft_store.large (n UInt64, CONSTRAINT zero CHECK n = 0) ENGINE = MergeTree ORDER BY n"))
 	var count uint64
 	err = s.insert(ctx, "large", append(make([]uint64, rows), 1))
-	if logtest.Check(t, s.one(ctx, "SELECT count() FROM weft_store.large", &count)); err == nil || count > 0 {
+	logtest.Check(t, s.one(ctx, "SELECT count() FROM weft_store.large", &count))
+	if err == nil || count > 0 {
 		t.Errorf("an insert with a bad last row gave %v and left %d rows", err, count)
 	}
 }

@@ -34,10 +34,12 @@ func (s *Store) Devices(ctx context.Context, household string, f EvidenceFilter)
 		offset         int32
 	)
 	err := s.each(ctx, query, []any{&d.Source, &d.People, &d.Events, &last, &offset, &received}, func() error {
-		if d.Received = time.Unix(0, received).UTC(); last != 0 {
+		d.Received = time.Unix(0, received).UTC()
+		if last != 0 {
 			d.Last = time.Unix(0, last).In(time.FixedZone("", int(offset)))
 		}
-		devices, d = append(devices, d), Device{}
+		devices = append(devices, d)
+		d = Device{}
 		return nil
 	})
 	return devices, err
@@ -107,7 +109,8 @@ func (s *Store) Arrivals(ctx context.Context, household string, f EvidenceFilter
 	previous := int64(-1)
 	err := s.each(ctx, query, []any{&run, &d.Source, &position, &received, &d.Events, &first, &last}, func() error {
 		if run != previous {
-			all, previous = append(all, Arrival{}), run
+			all = append(all, Arrival{})
+			previous = run
 		}
 		a := &all[len(all)-1]
 		if event.Position(position) > a.Position {
@@ -152,7 +155,8 @@ func (s *Store) Sketch(ctx context.Context, household string, f EvidenceFilter, 
 		if source != current.Source {
 			current = Sketch{Source: source}
 		}
-		if current.Points = append(current.Points, point); len(current.Points) > len(best.Points) {
+		current.Points = append(current.Points, point)
+		if len(current.Points) > len(best.Points) {
 			best = current
 		}
 		return nil

@@ -71,7 +71,8 @@ func readEntry(e *model.Evidence, homeZone *time.Location) *entry {
 		if allDay {
 			first = portable.FloorDiv(first, dayS) * dayS
 		}
-		if en.rule = readRule(data.RRule, first, allDay, zone); en.rule != nil {
+		en.rule = readRule(data.RRule, first, allDay, zone)
+		if en.rule != nil {
 			// The last start is on the wall clock, which is within a day of UTC.
 			en.to = max(en.to, en.rule.last+en.lengthS+dayS)
 		}

@@ -106,10 +106,13 @@ type tallies []*tally
 func (ts tallies) add(p *Piece, weight float64, pt part) tallies {
 	i := slices.IndexFunc(ts, func(t *tally) bool { return t.key == p.track && t.first.Source == p.source() })
 	if i < 0 {
-		i, ts = len(ts), append(ts, &tally{first: p.first, key: p.track, weight: weight})
+		i = len(ts)
+		ts = append(ts, &tally{first: p.first, key: p.track, weight: weight})
 	}
 	t := ts[i]
-	t.parts, t.total, t.length = append(t.parts, pt), t.total+pt.amount, t.length+pt.to-pt.from
+	t.parts = append(t.parts, pt)
+	t.total = t.total + pt.amount
+	t.length = t.length + pt.to - pt.from
 	return ts
 }
 

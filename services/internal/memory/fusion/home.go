@@ -191,10 +191,14 @@ func spells(beats []*Piece, s *settings.Household) []*spell {
 		}
 		if current == nil {
 			current = &spell{spot: at, kind: roomKind(at.room)}
-			all, open = append(all, current), append(open, current)
+			all = append(all, current)
+			open = append(open, current)
 		}
-		current.activity, current.crossing = cmp.Or(current.activity, at.activity), cmp.Or(current.crossing, p.beat.crossing)
-		current.beats, current.end, current.since = append(current.beats, p), max(current.end, p.End), 0
+		current.activity = cmp.Or(current.activity, at.activity)
+		current.crossing = cmp.Or(current.crossing, p.beat.crossing)
+		current.beats = append(current.beats, p)
+		current.end = max(current.end, p.End)
+		current.since = 0
 	}
 
 	for _, sp := range all {

@@ -45,7 +45,8 @@ func (sp *spell) chief() string {
 		if b := p.beat; b.room == sp.room {
 			hint = cmp.Or(hint, b.hint)
 			if i := slices.IndexFunc(uses, func(u use) bool { return u.activity == b.activity }); i >= 0 {
-				if weights[i] += b.weight; best < 0 || weights[i] > weights[best] {
+				weights[i] += b.weight
+				if best < 0 || weights[i] > weights[best] {
 					best = i
 				}
 			}
@@ -135,7 +136,8 @@ func (d *draft) sayActivity(sp *spell) {
 	if d.end-d.start >= minute {
 		said.WriteString(" for " + d.duration())
 	}
-	if things = things[:min(len(things), maxListed+1)]; len(things) > 0 {
+	things = things[:min(len(things), maxListed+1)]
+	if len(things) > 0 {
 		for i := range things {
 			things[i] = name(things[i])
 		}

@@ -152,7 +152,8 @@ func readName(s string) term {
 			if found.use == nil {
 				found.use = t.use
 			}
-			found.role, found.alwaysOn = max(found.role, t.role), found.alwaysOn || t.alwaysOn
+			found.role = max(found.role, t.role)
+			found.alwaysOn = found.alwaysOn || t.alwaysOn
 			i += n - 1
 			break
 		}
@@ -166,7 +167,8 @@ func nameWords(words []string, s string) []string {
 	for i, r := range s {
 		han := r > unicode.MaxASCII && text.IsHan(r)
 		if start >= 0 && (han || !unicode.IsLetter(r)) {
-			words, start = append(words, s[start:i]), -1
+			words = append(words, s[start:i])
+			start = -1
 		}
 		if han {
 			words = append(words, s[i:i+len(string(r))])

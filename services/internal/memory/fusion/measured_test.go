@@ -99,11 +99,13 @@ func TestLabelledSets(t *testing.T) {
 		for _, folder := range folders {
 			f1 := bCubed(imported(t, filepath.Join(folder, "events.jsonl.gz")), labelled(t, filepath.Join(folder, "groups.jsonl.gz")))
 			t.Logf("%s: %.3f", filepath.Base(folder), f1)
-			if mean += f1 / float64(len(folders)); f1 < want.least {
+			mean += f1 / float64(len(folders))
+			if f1 < want.least {
 				t.Errorf("%s scores under %v", filepath.Base(folder), want.least)
 			}
 		}
-		if t.Logf("%s: %.3f", want.sets, mean); mean < want.mean {
+		t.Logf("%s: %.3f", want.sets, mean)
+		if mean < want.mean {
 			t.Errorf("the mean of %s is under %v", want.sets, want.mean)
 		}
 	}

@@ -119,7 +119,8 @@ func hashTerms(s string) []uint32 {
 		}
 		term := hash(word.Term)
 		if i, found := slices.BinarySearch(terms, term); !found {
-			if terms = slices.Insert(terms, i, term); len(terms) == maxTerms {
+			terms = slices.Insert(terms, i, term)
+			if len(terms) == maxTerms {
 				break
 			}
 		}

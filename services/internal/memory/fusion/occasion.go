@@ -86,7 +86,8 @@ func (d *draft) sayMoment(things []*Piece) string {
 		case *event.PhotoTaken:
 			rank, said = 2, data.Caption
 			if d.Place.Name == "" && !d.Place.Located() {
-				if d.Place.Name = name(data.Place); data.Lat != nil && data.Lon != nil {
+				d.Place.Name = name(data.Place)
+				if data.Lat != nil && data.Lon != nil {
 					d.Place.Lat, d.Place.Lon = *data.Lat, *data.Lon
 				}
 			}
@@ -110,7 +111,8 @@ func (d *draft) sayMoment(things []*Piece) string {
 	if with != nil {
 		said += "; with " + list(with)
 	}
-	if headline = text.Clip(headline, headlineRunes); headline == "" {
+	headline = text.Clip(headline, headlineRunes)
+	if headline == "" {
 		return said
 	}
 	return "“" + headline + "” (" + said + ")"

@@ -246,7 +246,8 @@ func (p path) clock() {
 		for from+1 < i && p[i].at-p[from+1].at >= baseline {
 			from++
 		}
-		if p[i].mps = p[i].reportedMPS; p[i].at-p[from].at >= baseline || p[i].mps == 0 {
+		p[i].mps = p[i].reportedMPS
+		if p[i].at-p[from].at >= baseline || p[i].mps == 0 {
 			p[i].mps = speed(p[from], p[i])
 		}
 		p[i].mps = min(p[i].mps, topSpeedMPS)

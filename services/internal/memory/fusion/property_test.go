@@ -116,7 +116,8 @@ func checkPieces(t *testing.T, view *memory.View) {
 				seen = slices.DeleteFunc(slices.Clone(events), func(e *model.Evidence) bool { return e.At < lo || e.At >= hi })
 			}
 			for _, p := range fusion.Pieces(track, seen, from, from+int64(block), view.Setting) {
-				if all = append(all, p); p.Start < lo || p.End > hi || p.End < p.Start {
+				all = append(all, p)
+				if p.Start < lo || p.End > hi || p.End < p.Start {
 					t.Fatalf("a piece of %s at %v lies outside its block", track, e.Time)
 				}
 			}

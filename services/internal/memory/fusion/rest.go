@@ -66,7 +66,8 @@ func restsOf(pieces []*Piece, same func(a, b *Piece) bool, gap int64) []*rest {
 			return same(r.pieces[0], p) && (p.Start-r.end <= gap || liesBetween(r.pieces[len(r.pieces)-1], p))
 		})
 		if i < 0 {
-			i, rests = len(rests), append(rests, &rest{start: p.Start, end: p.End})
+			i = len(rests)
+			rests = append(rests, &rest{start: p.Start, end: p.End})
 		}
 		rests[i].pieces, rests[i].end = append(rests[i].pieces, p), max(rests[i].end, p.End)
 	}

@@ -56,7 +56,8 @@ func (d *draft) linkLeftBehind(around Around, ours func(person string) bool) (na
 		// What happens once they are back, or long after they left, is not about this trip.
 		e := p.last
 		if e.At > d.end && (!present(e) || d.Place.Name == homeName && d.end-d.start > door) {
-			if e = p.first; e.At > d.end {
+			e = p.first
+			if e.At > d.end {
 				continue
 			}
 		}

@@ -114,8 +114,11 @@ func stayScenes(group []*Piece, around Around, s *settings.Household) []*model.S
 				continue
 			}
 			with := all[i]
-			with.pieces, with.rivals = slices.Concat(with.pieces, so.pieces), slices.Concat(with.rivals, so.rivals)
-			with.start, with.end, with.over = min(with.start, so.start), max(with.end, so.end), with.over && so.over
+			with.pieces = slices.Concat(with.pieces, so.pieces)
+			with.rivals = slices.Concat(with.rivals, so.rivals)
+			with.start = min(with.start, so.start)
+			with.end = max(with.end, so.end)
+			with.over = with.over && so.over
 		}
 	}
 
@@ -148,7 +151,8 @@ func byOwner(pieces []*Piece) [][]*Piece {
 	for _, p := range pieces {
 		i := slices.IndexFunc(owners, func(own []*Piece) bool { return sameOwner(own[0], p) })
 		if i < 0 {
-			i, owners = len(owners), append(owners, nil)
+			i = len(owners)
+			owners = append(owners, nil)
 		}
 		owners[i] = append(owners[i], p)
 	}

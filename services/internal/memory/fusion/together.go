@@ -60,7 +60,8 @@ func together(a, b path, s *settings.Household) bool {
 	for i := range int64(samples) {
 		at := from + (to-from)/(samples-1)*i
 		if !a.passes(b.at(at), f.TogetherM, skew) && !b.passes(a.at(at), f.TogetherM, skew) {
-			if misses++; misses > 1 {
+			misses++
+			if misses > 1 {
 				return false
 			}
 		}

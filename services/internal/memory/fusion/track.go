@@ -192,7 +192,8 @@ func readSingle(w window, s *settings.Household) []*Piece {
 		if paceOf(d.Mode) == paceNone {
 			return nil
 		}
-		p.Lane, p.move = laneMove, &movement{pace: paceOf(d.Mode), mode: d.Mode, distanceM: positive(d.DistanceM)}
+		p.Lane = laneMove
+		p.move = &movement{pace: paceOf(d.Mode), mode: d.Mode, distanceM: positive(d.DistanceM)}
 	case *event.HealthSession:
 		if d.Kind == "sleep" || d.Kind == "nap" {
 			p.Lane = laneRest

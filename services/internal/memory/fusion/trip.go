@@ -29,7 +29,8 @@ func summarise(group []*Piece, s *settings.Household) *trip {
 	modeWeight := 0.0
 	for _, p := range group {
 		m := p.move
-		t.car, t.fast = t.car || p.fromCar(), t.fast || m.pace == paceFast
+		t.car = t.car || p.fromCar()
+		t.fast = t.fast || m.pace == paceFast
 		t.stated = t.stated || p.track == "" || m.sure && (p.count > 1 || len(group) > 1)
 		if m.session != nil && (t.session == nil || weight(p.first, s) > weight(t.session, s)) {
 			t.session = p.first

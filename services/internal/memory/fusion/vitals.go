@@ -33,7 +33,8 @@ func IsVital(e *model.Evidence) bool {
 
 func (v *pulse) add(d *event.HealthSample) {
 	value, _ := d.Value.(float64)
-	if value = positive(&value); d.Metric == "steps" {
+	value = positive(&value)
+	if d.Metric == "steps" {
 		v.steps += value
 	} else if value > 0 {
 		v.rates, v.rateSum, v.rateTop = v.rates+1, v.rateSum+value, max(v.rateTop, value)
@@ -86,7 +87,8 @@ func (d *draft) addVitals(around Around, withSteps bool) {
 	}
 
 	if all.rates > 0 {
-		d.Figures.MeanHeartRate, d.Figures.MaxHeartRate = round(all.rateSum/float64(all.rates), 10), round(all.rateTop, 10)
+		d.Figures.MeanHeartRate = round(all.rateSum/float64(all.rates), 10)
+		d.Figures.MaxHeartRate = round(all.rateTop, 10)
 	}
 	d.Figures.Steps = math.Round(steps.settle(0))
 	for i, t := range steps {

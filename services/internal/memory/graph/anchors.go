@@ -108,7 +108,8 @@ func (m *merger) settle(days []presence) []tenure {
 			}
 			needed = max(needed, min(m.schema.MoveDays, len(tenures[n-1])+1))
 		}
-		if rivals[p.site] = rivals[p.site].with(p); len(rivals[p.site]) >= needed {
+		rivals[p.site] = rivals[p.site].with(p)
+		if len(rivals[p.site]) >= needed {
 			tenures = append(tenures, rivals[p.site])
 			clear(rivals)
 		}

@@ -106,7 +106,8 @@ func readChineseClause(clause string) []statement {
 	relation, end := "", 0
 	for n, size := 0, 0; n < maxRelativeRunes && size < len(rest); n++ {
 		_, width := utf8.DecodeRuneInString(rest[size:])
-		if size += width; relationOf(rest[:size]) != "" {
+		size += width
+		if relationOf(rest[:size]) != "" {
 			relation, end = relationOf(rest[:size]), size
 		}
 	}

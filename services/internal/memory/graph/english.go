@@ -123,7 +123,8 @@ func readClause(t tokens) (said []statement, presupposed int) {
 		return slices.DeleteFunc(readPredicate(t[1:]), func(s statement) bool { return s.property != "lives_in" && s.property != propPet }), 0
 	}
 
-	if t = t.from(1); kinAdjuncts[t.word(0)] {
+	t = t.from(1)
+	if kinAdjuncts[t.word(0)] {
 		t = t[1:]
 	}
 	relation := relationOf(t.word(0))

@@ -25,7 +25,8 @@ func (m *merger) addFeedback(claims []Claim) {
 			if f.Action == event.Confirm {
 				a.value, a.object, a.ended = meant.value, meant.object, false
 			}
-			t.assertions, keys = append(t.assertions, &a), append(keys, meant.key)
+			t.assertions = append(t.assertions, &a)
+			keys = append(keys, meant.key)
 		}
 
 		switch {

@@ -54,7 +54,8 @@ func TestOneValueHoldsAtATimeUnlessTied(t *testing.T) {
 		var line timeline
 		for _, from := range r.Perm(12)[:8] {
 			a := &assertion{key: fmt.Sprint(r.IntN(3)), rank: Rank(1 + r.IntN(2)), from: day(from), ended: r.IntN(8) == 0}
-			if a.time = day(r.IntN(12)); r.IntN(3) == 0 {
+			a.time = day(r.IntN(12))
+			if r.IntN(3) == 0 {
 				a.to = day(from + r.IntN(5))
 			}
 			line.assertions = append(line.assertions, a)

@@ -5,7 +5,8 @@ package graph
 // asks of a stay's length.
 func OnlyGrew(before, after Sighting, later []Sighting, booked *Bookings) bool {
 	grown := before
-	if grown.length = after.length; grown != after || after.length < before.length {
+	grown.length = after.length
+	if grown != after || after.length < before.length {
 		return false
 	}
 	for i := range later {

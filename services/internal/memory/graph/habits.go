@@ -134,7 +134,8 @@ func (m *merger) slots(all []occurrence) [][]occurrence {
 			}
 			return inside
 		})
-		slots, clocks = append(slots, slot), slices.Delete(clocks, begin, end)
+		slots = append(slots, slot)
+		clocks = slices.Delete(clocks, begin, end)
 	}
 	return slots
 }

@@ -140,14 +140,16 @@ func (d *directory) applyVerdicts(claims []Claim) map[string]bool {
 		if value, ok := s.value.(string); ok && keyOf(value) != "" {
 			a, b := d.phones.key(s.subject), d.phones.key(value)
 			pair := [2]string{min(a, b), max(a, b)}
-			pairs, same[pair] = append(pairs, pair), s.property == propSameAs
+			pairs = append(pairs, pair)
+			same[pair] = s.property == propSameAs
 		}
 	}
 
 	split := map[string]bool{}
 	for _, pair := range pairs {
 		if a, b := d.node(pair[0]), d.node(pair[1]); !same[pair] {
-			a.apart, b.apart = append(a.apart, b), append(b.apart, a)
+			a.apart = append(a.apart, b)
+			b.apart = append(b.apart, a)
 			split[pair[0]], split[pair[1]] = true, true
 		}
 	}

@@ -63,7 +63,8 @@ func New(claims []Claim, sightings []Sighting, s *settings.Household) *Graph {
 	entities := slices.SortedFunc(maps.Values(m.entities), func(a, b *event.Entity) int { return cmp.Compare(a.ID, b.ID) })
 	for _, e := range entities {
 		e.Aliases = slices.DeleteFunc(e.Aliases, func(alias string) bool { return alias == e.Name })
-		if slices.Sort(e.Aliases); len(e.Aliases) == 0 {
+		slices.Sort(e.Aliases)
+		if len(e.Aliases) == 0 {
 			e.Aliases = nil
 		}
 	}
@@ -84,7 +85,8 @@ func newMerger(claims []Claim, sightings []Sighting, s *settings.Household) *mer
 	}
 	for _, c := range claims {
 		// To correct an old import is no sign that its habits have lapsed.
-		if m.members[c.person] = true; c.feedback == nil {
+		m.members[c.person] = true
+		if c.feedback == nil {
 			m.latest = c.time
 		}
 		if c.card != nil && isHandle(c.card.Person) {
@@ -129,7 +131,8 @@ func (m *merger) mention(name, kind string) *event.Entity {
 }
 
 func addAlias(e *event.Entity, alias string) {
-	if alias = text.Clip(alias, maxNameRunes); alias != "" && len(e.Aliases) < maxAliases && !slices.Contains(e.Aliases, alias) {
+	alias = text.Clip(alias, maxNameRunes)
+	if alias != "" && len(e.Aliases) < maxAliases && !slices.Contains(e.Aliases, alias) {
 		e.Aliases = append(e.Aliases, alias)
 	}
 }

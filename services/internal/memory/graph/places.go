@@ -98,7 +98,8 @@ func (m *merger) addZones(claims []Claim, a *atlas) {
 
 func (a *atlas) add(e *event.Entity) *site {
 	s := &site{Entity: e}
-	a.sites, a.byID[e.ID] = append(a.sites, s), s
+	a.sites = append(a.sites, s)
+	a.byID[e.ID] = s
 	return s
 }
 
@@ -169,7 +170,8 @@ func NewBookings(claims []Claim, s *settings.Household) *Bookings {
 			continue
 		}
 		if data := c.entry.Data.(*event.CalendarEntry); data.Place != "" || data.RecurrenceID != "" {
-			entries, cites[c.ref] = append(entries, c.entry), c.cite
+			entries = append(entries, c.entry)
+			cites[c.ref] = c.cite
 		}
 	}
 	return &Bookings{calendar.New(entries, s.Zone), cites}
@@ -227,7 +229,8 @@ func isVenue(name string) bool {
 func commonest(names []naming) string {
 	best, counts := "", map[string]int{}
 	for _, n := range names {
-		if counts[n.name]++; counts[n.name] > counts[best] {
+		counts[n.name]++
+		if counts[n.name] > counts[best] {
 			best = n.name
 		}
 	}

@@ -57,7 +57,8 @@ func (m *merger) addCard(c Claim) {
 
 	relation := relations[keyOf(c.card.Name)]
 	if stated := keyOf(c.card.Relation); stated != "" {
-		if relation = relations[stated]; relation == "" {
+		relation = relations[stated]
+		if relation == "" {
 			relation = strings.ReplaceAll(stated, "-", "_")
 		}
 	}
@@ -104,7 +105,8 @@ func (m *merger) addStatement(by cite, s *statement, replaces []string) {
 	}
 	if to, _, ok := calendar.ParseTime(s.to, m.setting.Zone); ok {
 		// What is stated only after it ended still ends the run that it repeats.
-		if a.to = to; to.Before(a.from) {
+		a.to = to
+		if to.Before(a.from) {
 			a.from = to
 		}
 	}

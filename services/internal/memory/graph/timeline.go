@@ -52,7 +52,8 @@ func (r *run) extend(a *assertion) {
 	if bounded && a.to.After(r.to) || !bounded && newer {
 		r.to, r.toWritten = a.to, a.time
 	}
-	r.support, r.rank = append(r.support, a), max(r.rank, a.rank)
+	r.support = append(r.support, a)
+	r.rank = max(r.rank, a.rank)
 }
 
 // sweep is the state of a walk along one timeline.
@@ -118,7 +119,8 @@ func (s *sweep) assert(a *assertion) {
 		if previous := s.latest[a.key]; previous != nil {
 			r.ordinal = previous.ordinal + 1
 		}
-		s.runs, s.latest[a.key] = append(s.runs, r), r
+		s.runs = append(s.runs, r)
+		s.latest[a.key] = r
 	}
 
 	switch {

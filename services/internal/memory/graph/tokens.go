@@ -70,7 +70,8 @@ func inWord(r rune) bool {
 // tokenize fills t from the start of s, up to the end of the sentence.
 func tokenize(t tokens, s string) tokens {
 	for len(t) < cap(t) {
-		if s = strings.TrimLeft(s, " \t"); s == "" {
+		s = strings.TrimLeft(s, " \t")
+		if s == "" {
 			break
 		}
 		r, size := utf8.DecodeRuneInString(s)
@@ -80,14 +81,17 @@ func tokenize(t tokens, s string) tokens {
 				if base := negated[t[len(t)-1].word]; base != "" {
 					t[len(t)-1].word = base
 				}
-				t, s = append(t, token{s[:end], full}), s[end:]
+				t = append(t, token{s[:end], full})
+				s = s[end:]
 				continue
 			}
 		}
 
 		end := wordLength(s)
 		if end == 0 {
-			if t, s = append(t, token{text: s[:size]}), s[size:]; r != ',' {
+			t = append(t, token{text: s[:size]})
+			s = s[size:]
+			if r != ',' {
 				break
 			}
 			continue
@@ -95,7 +99,8 @@ func tokenize(t tokens, s string) tokens {
 		if strings.HasPrefix(s[end:], ".") && slices.Contains(titles, s[:end]) {
 			end++
 		}
-		t, s = append(t, token{s[:end], strings.ToLower(s[:end])}), s[end:]
+		t = append(t, token{s[:end], strings.ToLower(s[:end])})
+		s = s[end:]
 	}
 	return t
 }
@@ -227,13 +232,15 @@ func (t tokens) nouns() []string {
 		}
 		found = append(found, t.join(n))
 		comma := t.isComma(n)
-		if t = t[n:]; comma {
+		t = t[n:]
+		if comma {
 			t = t[1:]
 		}
 
 		if t.is(0, "and") {
 			// After "and", more than two words are probably a new clause.
-			if n = t[1:].phrase(); n > 0 && n <= 2 && (!comma || len(found) > 1) {
+			n = t[1:].phrase()
+			if n > 0 && n <= 2 && (!comma || len(found) > 1) {
 				if first := found[0]; len(found) == 1 && n == 2 && !strings.HasSuffix(first, "s") && !strings.Contains(first, " ") && !strings.HasSuffix(first, "ing") {
 					return []string{first + " " + t.join(n+1)} // They share a noun: "red and white wine".
 				}

@@ -79,7 +79,8 @@ func BenchmarkHeld(b *testing.B) {
 				s.apply(decoded(b, events))
 				s.engine.Trim(keep)
 			}
-			held, size = append(held, s.engine), size+s.engine.Size()
+			held = append(held, s.engine)
+			size = size + s.engine.Size()
 		}
 		b.ReportMetric((heap()-before)/households/1000, "kB/household")
 		b.ReportMetric(float64(size)/households, "size/household")

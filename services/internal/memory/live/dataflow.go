@@ -185,7 +185,8 @@ func (s *step) summariseBlocks() {
 		if !borrowed {
 			pieces = memory.BlockPieces(t.name, t.events, b.n, s.setting)
 		}
-		if t.blocks[b.n] = s.replaceNodes(t.blocks[b.n], pieces, twins); len(pieces) == 0 {
+		t.blocks[b.n] = s.replaceNodes(t.blocks[b.n], pieces, twins)
+		if len(pieces) == 0 {
 			delete(t.blocks, b.n)
 		}
 	}
@@ -231,7 +232,8 @@ func (s *step) addNode(p *fusion.Piece, twin *node) *node {
 	s.noteChanged(n.Lane, n.interval())
 	if memory.MakesScenes(n.Lane, s.setting) {
 		from, to := fusion.JoinRange(p, s.setting)
-		s.seeds, s.lacking = append(s.seeds, n), s.lacking || s.lost.pieces.crosses(read{n.Lane, memory.Interval{From: from, To: to}})
+		s.seeds = append(s.seeds, n)
+		s.lacking = s.lacking || s.lost.pieces.crosses(read{n.Lane, memory.Interval{From: from, To: to}})
 	}
 	for _, other := range n.joins {
 		s.markStale(other.group)

@@ -51,7 +51,8 @@ func (s *step) replan(changes []memory.Change) []memory.Change {
 		changed[c.ID] = true
 		before, after := s.scenes[c.ID], (*memory.OutlinedScene)(nil)
 		if scene, ok := c.After.(*model.Scene); ok {
-			if after = s.borrowOutline(scene); after == nil {
+			after = s.borrowOutline(scene)
+			if after == nil {
 				after = memory.OutlineScene(scene, s.setting)
 			}
 		}
@@ -65,7 +66,8 @@ func (s *step) replan(changes []memory.Change) []memory.Change {
 	for n, reshapes := range reshaped {
 		s.touched = s.touched.Union(dayInterval(n))
 		d := s.days[n]
-		if before = d.appendOutputs(before); len(d.scenes) == 0 {
+		before = d.appendOutputs(before)
+		if len(d.scenes) == 0 {
 			delete(s.days, n)
 			continue
 		}
@@ -77,7 +79,8 @@ func (s *step) replan(changes []memory.Change) []memory.Change {
 			if p.episodes != nil && !slices.ContainsFunc(p.group.Scenes, func(id string) bool { return changed[id] }) {
 				continue
 			}
-			if p.episodes = s.borrowEpisodes(n, p); p.episodes == nil {
+			p.episodes = s.borrowEpisodes(n, p)
+			if p.episodes == nil {
 				p.episodes = memory.BuildEpisodes(p.group, s.scenes, s.setting)
 			}
 		}
@@ -115,7 +118,8 @@ func (f *dataflow) file(e *memory.OutlinedScene, present bool, touch func(day in
 // reshape plans the day again, and keeps the episodes of the groups that stay the same.
 func (s *step) reshape(n int, d *day) {
 	if base := s.baseDay(n); base != nil && slices.Equal(base.scenes, d.scenes) {
-		d.plan, d.summary = append(d.plan[:0], base.plan...), base.summary
+		d.plan = append(d.plan[:0], base.plan...)
+		d.summary = base.summary
 		return
 	}
 	groups, summary := memory.PlanDay(n, d.scenes, s.setting)

@@ -146,7 +146,8 @@ func (en *Engine) Apply(batch []*model.Evidence) (changes []memory.Change, need 
 		if !ok || whole && !w.whole() {
 			// The edit reached beyond what the window holds. The window is half edited, so it stays
 			// dropped, and the caller loads a wider one.
-			if touched = touched.Union(dirty).Pad(loadSlack); w.unused {
+			touched = touched.Union(dirty).Pad(loadSlack)
+			if w.unused {
 				touched = touched.Union(w.held.Pad(w.held.Length()))
 			}
 			return nil, &touched
@@ -284,7 +285,8 @@ func (en *Engine) reachOf(events []onTrack) memory.Interval {
 	reach := memory.Never
 	for _, e := range events {
 		for _, v := range en.views {
-			if reach = reach.Union(extentOf(e.Evidence, v.setting)); calendar.IsEntry(e.Evidence) {
+			reach = reach.Union(extentOf(e.Evidence, v.setting))
+			if calendar.IsEntry(e.Evidence) {
 				from, to := calendar.Bounds(e.Evidence, v.setting.Zone)
 				reach = reach.Union(memory.Interval{From: from, To: to})
 			}

@@ -40,7 +40,8 @@ func (s *shell) apply(events []event.Event) {
 	}
 	changes, need := s.engine.Apply(batch)
 	for tries := 0; need != nil; tries++ {
-		if s.loads++; tries > 20 {
+		s.loads++
+		if tries > 20 {
 			s.t.Fatalf("Apply keeps asking for %v", *need)
 		}
 		s.engine.Load(*need, slices.DeleteFunc(slices.Clone(s.archive), func(e *model.Evidence) bool {
@@ -57,7 +58,8 @@ func (s *shell) apply(events []event.Event) {
 		if had := s.stored[c.Viewer][c.Key]; (had == nil) != (c.Before == nil) {
 			s.t.Fatalf("%v changed from %s, but the store has %s", c.Key, householdtest.JSON(c.Before), householdtest.JSON(had))
 		}
-		if s.stored[c.Viewer][c.Key] = c.After; c.After == nil {
+		s.stored[c.Viewer][c.Key] = c.After
+		if c.After == nil {
 			delete(s.stored[c.Viewer], c.Key)
 		}
 	}

@@ -102,11 +102,13 @@ func (f *dataflow) dropPieces(floor int64) (dropped bool) {
 	for name, track := range f.tracks {
 		blocks := len(track.blocks)
 		for n, nodes := range track.blocks {
-			if track.blocks[n] = sweep(nodes); len(track.blocks[n]) == 0 {
+			track.blocks[n] = sweep(nodes)
+			if len(track.blocks[n]) == 0 {
 				delete(track.blocks, n)
 			}
 		}
-		if track.blocks = shrunk(track.blocks, blocks); len(track.blocks)+len(track.events) == 0 {
+		track.blocks = shrunk(track.blocks, blocks)
+		if len(track.blocks)+len(track.events) == 0 {
 			delete(f.tracks, name)
 		}
 	}

@@ -36,7 +36,8 @@ func (s *globals) with(add, remove []*model.Evidence, base *globals) *globals {
 	next := &globals{governing, entries, s.setting, s.calendar}
 	if regoverned {
 		if setting := memory.SettingOf(governing); !sameSetting(setting, s.setting) {
-			if next.setting = setting; base != nil && sameSetting(setting, base.setting) {
+			next.setting = setting
+			if base != nil && sameSetting(setting, base.setting) {
 				next.setting = base.setting
 			}
 		}

@@ -46,7 +46,8 @@ func (x pieceIndex) add(p *fusion.Piece, twin *node, s *settings.Household) *nod
 		joins := make([]*node, 0, 32) // On the stack, so that only the copy is allocated.
 		x.each(p.Lane, memory.Interval{From: from, To: to}, func(other *node) {
 			if n.joinsWith(other, s) {
-				joins, other.joins = append(joins, other), append(other.joins, n)
+				joins = append(joins, other)
+				other.joins = append(other.joins, n)
 			}
 		})
 		n.joins = append(n.joins, joins...)
@@ -73,7 +74,8 @@ func (x pieceIndex) remove(n *node) {
 	}
 	for hour := hourOf(n.Start); hour <= hourOf(n.End); hour++ {
 		key := keyAt(n.Lane, hour)
-		if x[key] = slices.DeleteFunc(x[key], same); len(x[key]) == 0 {
+		x[key] = slices.DeleteFunc(x[key], same)
+		if len(x[key]) == 0 {
 			delete(x, key)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 
 func (s *step) noteChanged(lane fusion.Lane, in memory.Interval) {
 	if !in.Empty() {
-		s.changed, s.lacking = append(s.changed, read{lane, in}), s.lacking || s.lost.reads.crosses(read{lane, in})
+		s.changed = append(s.changed, read{lane, in})
+		s.lacking = s.lacking || s.lost.reads.crosses(read{lane, in})
 		s.touched = s.touched.Union(in.Pad(fusion.MaxReach))
 	}
 }
@@ -41,7 +42,8 @@ func (s *step) regroup() []memory.Change {
 		for _, n := range seeds {
 			if !n.gone && (n.group == nil || n.group.stale) {
 				g := s.addGroup(n)
-				after, s.lacking = memory.AppendOutputs(after, g.scenes), s.lacking || slices.ContainsFunc(g.reads, s.lost.pieces.crosses)
+				after = memory.AppendOutputs(after, g.scenes)
+				s.lacking = s.lacking || slices.ContainsFunc(g.reads, s.lost.pieces.crosses)
 			}
 		}
 	}
@@ -57,7 +59,8 @@ func (s *step) regroup() []memory.Change {
 
 func (s *step) addGroup(seed *node) *group {
 	g := gather(seed)
-	g.slot, s.groups = len(s.groups), append(s.groups, g)
+	g.slot = len(s.groups)
+	s.groups = append(s.groups, g)
 	s.touched = s.touched.Union(g.Interval)
 	if !s.borrowScenes(g) {
 		g.makeScenes(s.index, s.calendar, s.setting)

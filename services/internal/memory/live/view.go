@@ -70,7 +70,8 @@ func (v *view) updateSightings(changes []memory.Change, stale bool) bool {
 			v.sightings[i] = after
 			continue
 		}
-		if stale = true; had && found {
+		stale = true
+		if had && found {
 			v.sightings = slices.Delete(v.sightings, i, i+1)
 		}
 		if has {
@@ -103,7 +104,8 @@ func (v *view) merge(base *view) []memory.Change {
 
 	changes := memory.Diff(v.unlike(outputs))
 	for _, c := range changes {
-		if v.graph[c.Key] = c.After; c.After == nil {
+		v.graph[c.Key] = c.After
+		if c.After == nil {
 			delete(v.graph, c.Key)
 		}
 	}
@@ -134,7 +136,8 @@ func (v *view) unlike(outputs []memory.Output) (before, after []memory.Output) {
 		if old == nil {
 			after = append(after, output)
 		} else if !memory.Same(old, output) {
-			before, after = append(before, old), append(after, output)
+			before = append(before, old)
+			after = append(after, output)
 		}
 	}
 	if kept < len(v.graph) {

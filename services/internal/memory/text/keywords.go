@@ -33,7 +33,8 @@ func Keywords(texts []string, n int) []string {
 			c := byTerm[w.Term]
 			if c == nil {
 				c = &candidate{Word: w, text: i, lastText: -1, score: float64(min(len(w.Surface), 9)) / 20}
-				byTerm[w.Term], candidates = c, append(candidates, c)
+				byTerm[w.Term] = c
+				candidates = append(candidates, c)
 				if i == 0 {
 					c.score += 0.5
 				}

@@ -101,7 +101,8 @@ func Clip(s string, limit int) string {
 			space = len(out) > 0
 		case r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
 		case space:
-			out, space = append(out, ' ', r), false
+			out = append(out, ' ', r)
+			space = false
 		default:
 			out = append(out, r)
 		}
@@ -146,7 +147,8 @@ func Sentences(s string) []string {
 }
 
 func appendTrimmed(out []string, s string) []string {
-	if s = strings.TrimSpace(s); s != "" {
+	s = strings.TrimSpace(s)
+	if s != "" {
 		return append(out, s)
 	}
 	return out

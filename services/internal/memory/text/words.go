@@ -54,7 +54,8 @@ func Words(s string) iter.Seq[Word] {
 			case IsHan(r):
 				end, more = yieldPairs(s, at, yield)
 			case isWordRune(r):
-				if end = wordEnd(s, at); end-at <= maxWordBytes {
+				end = wordEnd(s, at)
+				if end-at <= maxWordBytes {
 					more = yield(spacedWord(s[at:end], at, env))
 				}
 			}

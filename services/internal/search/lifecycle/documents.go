@@ -42,7 +42,9 @@ func (m *Memory) Sections(history bool) []Section {
 		name := [2]string{written.Document, written.Heading}
 		i, known := places[name]
 		if !known {
-			i, places[name], versions = len(versions), len(versions), append(versions, nil)
+			i = len(versions)
+			places[name] = len(versions)
+			versions = append(versions, nil)
 		}
 		versions[i] = append(versions[i], Section{e.Ref, m.Setting.Local(e.Time), len(versions[i]) + 1, *written})
 	}
@@ -78,7 +80,8 @@ func (m *Memory) documentSections(s situation, budget int) []rank.Section {
 		if cost := rank.Tokens(line.String()); cost <= room && section.Display != "collapsed" {
 			room -= cost
 		} else {
-			line.About, line.Text = line.About+", collapsed", text.Clip(line.Text, len([]rune(section.Heading))+collapsedRunes)
+			line.About = line.About + ", collapsed"
+			line.Text = text.Clip(line.Text, len([]rune(section.Heading))+collapsedRunes)
 		}
 		pinned.Lines = append(pinned.Lines, line)
 	}

@@ -43,7 +43,8 @@ func (s *Skill) draft(batch int) *Draft {
 	d.Steps, d.Constraints = slices.Clone(d.Steps), slices.Clone(d.Constraints)
 	d.learnSteps(runs)
 	d.learnFailures(runs)
-	if d.ID = VersionOf(&d.SkillWritten); len(d.Reasons) == 0 || s.Version(d.ID) != nil {
+	d.ID = VersionOf(&d.SkillWritten)
+	if len(d.Reasons) == 0 || s.Version(d.ID) != nil {
 		return nil // A draft that was tried and rolled back is not proposed again.
 	}
 	slices.SortFunc(d.Evidence, model.CompareRefs)
@@ -77,7 +78,8 @@ func (ls *lessons) note(said string, after []event.Step, run event.Ref) {
 	l := ls.byGist[key]
 	if l == nil {
 		l = &lesson{said: text.Clip(said, maxLearntRunes), after: after}
-		ls.list, ls.byGist[key] = append(ls.list, l), l
+		ls.list = append(ls.list, l)
+		ls.byGist[key] = l
 	}
 	if !slices.Contains(l.runs, run) {
 		l.runs = append(l.runs, run)
@@ -114,7 +116,8 @@ func (d *Draft) learnSteps(runs []*model.Evidence) {
 		for _, earlier := range l.after {
 			at = max(at, d.stepLike(earlier.Action)+1)
 		}
-		d.Steps, d.Evidence = slices.Insert(d.Steps, at, l.said), append(d.Evidence, l.runs...)
+		d.Steps = slices.Insert(d.Steps, at, l.said)
+		d.Evidence = append(d.Evidence, l.runs...)
 		d.Reasons = append(d.Reasons, fmt.Sprintf("%d of %d good runs and %d of %d others did: %s", len(l.runs), goodRuns, inPoor, poorRuns, l.said))
 	}
 }
@@ -142,7 +145,8 @@ func (d *Draft) learnFailures(runs []*model.Evidence) {
 	for _, l := range failures.list {
 		constraint := "Guard against this failure. " + l.said
 		if len(l.runs) >= minRepeats && !slices.ContainsFunc(d.Constraints, func(c string) bool { return gist(c) == gist(constraint) }) {
-			d.Constraints, d.Evidence = append(d.Constraints, constraint), append(d.Evidence, l.runs...)
+			d.Constraints = append(d.Constraints, constraint)
+			d.Evidence = append(d.Evidence, l.runs...)
 			d.Reasons = append(d.Reasons, fmt.Sprintf("%d of %d runs failed with: %s", len(l.runs), len(runs), l.said))
 		}
 	}

@@ -43,7 +43,8 @@ func (m *Memory) Dream(at time.Time) Report {
 	}
 	after := m.consolidate(at)
 	r := Report{Before: m.counts(before), After: m.counts(after), Archived: map[Reason]int{}, Examples: []Status{}, Profile: m.profile(since, at)}
-	if _, r.EveryDays = m.schedule(); since.Unix() != 0 {
+	_, r.EveryDays = m.schedule()
+	if since.Unix() != 0 {
 		r.Since = since
 	}
 	for _, reason := range Reasons {
@@ -51,7 +52,8 @@ func (m *Memory) Dream(at time.Time) Report {
 	}
 	for _, s := range slices.Backward(m.standings(at, after)) {
 		if s.Archived != "" && !before.hidden[s.Key] {
-			if r.Archived[s.Archived]++; r.Archived[s.Archived] <= maxExamples {
+			r.Archived[s.Archived]++
+			if r.Archived[s.Archived] <= maxExamples {
 				r.Examples = append(r.Examples, s)
 			}
 		}

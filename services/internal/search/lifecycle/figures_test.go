@@ -105,7 +105,8 @@ func TestDreamingOnASimulatedHousehold(t *testing.T) {
 	var order []string
 	for _, e := range v.Evidence {
 		if said := text.Body(e); said != "" {
-			if saying[said] = append(saying[said], e.String()); len(saying[said]) == 1 {
+			saying[said] = append(saying[said], e.String())
+			if len(saying[said]) == 1 {
 				order = append(order, said)
 			}
 		}
@@ -130,7 +131,8 @@ func TestTheMarkdownEditionKeepsRecall(t *testing.T) {
 		m := lifecycle.New(v)
 		folder, _ := pages.Read(pages.Render(m, "home", ""))
 		whole, kept := recallAt10(m, questions), recallAt10(folder, questions)
-		if t.Logf("recall@10 %.4f, and %.4f from Markdown, over %d questions", whole, kept, len(questions)); kept < 0.95*whole {
+		t.Logf("recall@10 %.4f, and %.4f from Markdown, over %d questions", whole, kept, len(questions))
+		if kept < 0.95*whole {
 			t.Error("want at least 95% of what the service finds by words alone")
 		}
 	})

@@ -94,7 +94,8 @@ func (m *Memory) addEvidence(evidence []*model.Evidence, active activity) map[st
 			if old != nil && !e.Supersedes(old) {
 				continue
 			}
-			if m.winners[item] = e; old != nil && m.evidence[old.Ref] != nil {
+			m.winners[item] = e
+			if old != nil && m.evidence[old.Ref] != nil {
 				delete(m.evidence, old.Ref)
 				delete(m.noticed, old.Ref)
 				count(old, -1)
@@ -109,12 +110,14 @@ func (m *Memory) addEvidence(evidence []*model.Evidence, active activity) map[st
 		m.evidence[e.Ref] = e
 		count(e, 1)
 		if name := conversationOf(e); name != "" {
-			m.talks[name], talks[name] = append(m.talks[name], e), true
+			m.talks[name] = append(m.talks[name], e)
+			talks[name] = true
 			if c, ok := notice(e); ok {
 				m.noticed[e.Ref] = c
 			}
 		} else if tends {
-			m.tending[e.Type], types[e.Type] = append(m.tending[e.Type], e), true
+			m.tending[e.Type] = append(m.tending[e.Type], e)
+			types[e.Type] = true
 		}
 	}
 	m.tidy(m.tending, types)
@@ -126,7 +129,8 @@ func (m *Memory) tidy(lists map[string][]*model.Evidence, changed map[string]boo
 	for name := range changed {
 		list := slices.DeleteFunc(lists[name], func(e *model.Evidence) bool { return m.evidence[e.Ref] == nil })
 		slices.SortFunc(list, model.Compare)
-		if lists[name] = list; len(list) == 0 {
+		lists[name] = list
+		if len(list) == 0 {
 			delete(lists, name)
 		}
 	}
@@ -178,7 +182,8 @@ func (a activity) count(t time.Time, n int) {
 func (m *Memory) addActivity(change activity, horizon time.Time) (disturbed bool) {
 	for at, n := range change {
 		was := m.activity[at] > 0
-		if m.activity[at] += n; m.activity[at] == 0 {
+		m.activity[at] += n
+		if m.activity[at] == 0 {
 			delete(m.activity, at)
 		}
 		disturbed = disturbed || was != (m.activity[at] > 0) && at <= horizon.UnixNano()

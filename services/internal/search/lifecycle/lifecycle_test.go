@@ -36,7 +36,8 @@ func (d *diary) add(data event.Payload) event.Ref {
 	d.Helper()
 	d.now = d.now.Add(time.Second)
 	e := event.New("phone/mei", fmt.Sprint(len(d.evidence)), d.now, data)
-	if e.Person = "mei"; e.Validate() != nil {
+	e.Person = "mei"
+	if e.Validate() != nil {
 		d.Fatal(e.Validate())
 	}
 	d.evidence = append(d.evidence, model.NewEvidence(e, 0, time.Time{}))
@@ -161,7 +162,8 @@ func TestDecay(t *testing.T) {
 	}
 
 	before := standing(plain).Momentum
-	if d.now = d.now.Add(200 * day); standing(plain).Momentum != before {
+	d.now = d.now.Add(200 * day)
+	if standing(plain).Momentum != before {
 		t.Error("a holiday cost momentum")
 	}
 	d.live(200)
@@ -199,7 +201,8 @@ func TestDream(t *testing.T) {
 	}
 
 	d.add(&event.Dream{EveryDays: new(7)})
-	if m = d.memory(); m.Counts() != report.After || report.After.Active+report.After.Archived != report.Before.Active {
+	m = d.memory()
+	if m.Counts() != report.After || report.After.Active+report.After.Archived != report.Before.Active {
 		t.Errorf("counts %+v after\n%s", m.Counts(), report.Describe())
 	}
 	for _, s := range m.Statuses(d.now) {
@@ -211,10 +214,12 @@ func TestDream(t *testing.T) {
 	d.ask("where did Mei live before?", "Mei lives in Shanghai")
 
 	d.add(&event.HealthSession{Kind: "run", End: d.now.Add(30 * time.Minute)})
-	if d.live(6); d.memory().Counts().Archived != report.After.Archived {
+	d.live(6)
+	if d.memory().Counts().Archived != report.After.Archived {
 		t.Error("it dreamt before its time")
 	}
-	if d.live(2); d.memory().Counts().Archived <= report.After.Archived {
+	d.live(2)
+	if d.memory().Counts().Archived <= report.After.Archived {
 		t.Error("it did not dream on schedule")
 	}
 }

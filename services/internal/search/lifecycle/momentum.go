@@ -45,7 +45,8 @@ func (m *Memory) clockAt(at time.Time) *clock {
 	note := func(e *model.Evidence, anchors []event.Anchor, keeps bool) {
 		for _, a := range anchors {
 			t := touch{a, e, keeps}
-			c.byRef[a.Ref], c.byTrack[a.Track] = append(c.byRef[a.Ref], t), append(c.byTrack[a.Track], t)
+			c.byRef[a.Ref] = append(c.byRef[a.Ref], t)
+			c.byTrack[a.Track] = append(c.byTrack[a.Track], t)
 		}
 	}
 	for _, e := range m.tending[event.TypeMemoryUsed] {

@@ -34,7 +34,8 @@ func (m *Memory) Recall(q rank.Query, a Asking) rank.Result {
 	}
 
 	archive := m.archive()
-	if q.Retracted = archive.retracted; !a.Archived && len(archive.hidden) > 0 {
+	q.Retracted = archive.retracted
+	if !a.Archived && len(archive.hidden) > 0 {
 		active := q
 		active.Archived = archive.hidden
 		if result := m.Index.Recall(active); result.Found {

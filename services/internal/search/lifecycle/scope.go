@@ -45,7 +45,8 @@ func ScopeOf(said string) (scope, when string) {
 		return event.ThisTask, ""
 	}
 	if m := condition.FindStringSubmatch(said); m != nil {
-		if when = strings.Join(m[1:], ""); len(text.Terms(when)) > 0 {
+		when = strings.Join(m[1:], "")
+		if len(text.Terms(when)) > 0 {
 			return event.Scenario, when
 		}
 	}

@@ -78,7 +78,8 @@ func (m *Memory) findSkills() []*Skill {
 	for _, e := range m.tending[event.TypeSkillWritten] {
 		written := e.Data.(*event.SkillWritten)
 		s := cmp.Or(skills[written.Skill], &Skill{Name: written.Skill})
-		if skills[s.Name] = s; s.Version(VersionOf(written)) == nil {
+		skills[s.Name] = s
+		if s.Version(VersionOf(written)) == nil {
 			s.Versions = append(s.Versions, &Version{ID: VersionOf(written), Parent: written.Parent, Event: e.Ref, Time: e.Time, Procedure: written.Procedure})
 		}
 	}
@@ -119,7 +120,8 @@ func (v *Version) tally() {
 	var sum float64
 	for _, e := range v.runs {
 		t := e.Data.(*event.Trajectory)
-		if v.Runs, sum = v.Runs+1, sum+scoreOf(t); t.Error != "" {
+		v.Runs, sum = v.Runs+1, sum+scoreOf(t)
+		if t.Error != "" {
 			v.Failures++
 		}
 	}

@@ -72,7 +72,8 @@ func compare(before, after page, moved map[string]bool) (edits []Edit) {
 
 	var added []line
 	for _, s := range after.body {
-		if s = strings.TrimSpace(s); s == "" || written[s] {
+		s = strings.TrimSpace(s)
+		if s == "" || written[s] {
 			continue
 		}
 		l, ok := parseLine(s)
@@ -132,14 +133,17 @@ func rewritten(was line, now string) Edit {
 	case string(rank.Fact):
 		edit.Feedback.Text, edit.Feedback.Value = "", event.ValueOf(now)
 	case string(rank.Day):
-		edit.Memory, edit.Feedback.Scope, edit.Feedback.Text = "", event.LongTerm, fmt.Sprintf("On %s: %s", was.id(), now)
+		edit.Memory = ""
+		edit.Feedback.Scope = event.LongTerm
+		edit.Feedback.Text = fmt.Sprintf("On %s: %s", was.id(), now)
 	case feedbackClass:
 		old := into(was, &event.Feedback{})
 		if old.Target != "" {
 			return Edit{Line: now, Refused: "edit the memory itself, or delete this line to undo it"}
 		}
 		// A turn cannot be undone, so its correction is corrected in turn.
-		if edit.Feedback.When = old.When; was.Kind == event.TypeDialogueTurn {
+		edit.Feedback.When = old.When
+		if was.Kind == event.TypeDialogueTurn {
 			edit.Memory = rank.EventKey(was.ref())
 		} else {
 			edit.Memory, edit.Undo, edit.Feedback.Scope = "", new(was.ref()), old.Scope
@@ -163,7 +167,8 @@ func deleted(was line) Edit {
 	case string(rank.Day), string(rank.Episode):
 		return Edit{Line: was.text, Refused: "it is made of scenes, so delete those"}
 	case feedbackClass:
-		if edit.Memory = rank.EventKey(was.ref()); was.Kind != event.TypeDialogueTurn {
+		edit.Memory = rank.EventKey(was.ref())
+		if was.Kind != event.TypeDialogueTurn {
 			return Edit{Line: was.text, Undo: new(was.ref())}
 		}
 	case sectionClass:

@@ -27,13 +27,15 @@ func (ed *edition) eventLine(e *model.Evidence) line {
 		timing.Title, timing.Description, timing.Place, timing.Attendees = "", "", "", nil
 		kept, about = &timing, about+" for "+d.Start
 	case *event.VisionDetection:
-		if kept, about = (&event.VisionDetection{Present: d.Present}), "seen"; d.Present != nil && !*d.Present {
+		kept, about = (&event.VisionDetection{Present: d.Present}), "seen"
+		if d.Present != nil && !*d.Present {
 			about = "no longer seen"
 		}
 	case *event.VehicleRoute:
 		kept, about = &event.VehicleRoute{ETA: d.ETA}, "route"
 	}
-	if l.label = ed.Setting.Local(e.Time).Format(clockLayout) + " " + about; kept != nil {
+	l.label = ed.Setting.Local(e.Time).Format(clockLayout) + " " + about
+	if kept != nil {
 		l.Data = encode(kept)
 	}
 	return l

@@ -104,7 +104,8 @@ func parseLine(s string) (l line, ok bool) {
 		// An editor may put the cursor after a comment that it hides.
 		before := s[:at]
 		comment, after, _ := strings.Cut(s[at+len("<!--"):], "-->")
-		if s = strings.TrimSuffix(before, " ") + after; json.Unmarshal([]byte(comment), &l.mark) != nil {
+		s = strings.TrimSuffix(before, " ") + after
+		if json.Unmarshal([]byte(comment), &l.mark) != nil {
 			return l, false
 		}
 	}

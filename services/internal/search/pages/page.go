@@ -39,7 +39,8 @@ type page struct {
 
 func (p *page) add(heading, written string) {
 	if heading != p.heading {
-		p.body, p.heading = append(p.body, "", "## "+escape(heading), ""), heading
+		p.body = append(p.body, "", "## "+escape(heading), "")
+		p.heading = heading
 	}
 	p.body = append(p.body, written)
 }

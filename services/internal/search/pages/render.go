@@ -237,7 +237,8 @@ func (ed *edition) addKnowledge() {
 			continue
 		}
 		l := line{ed.date(c.Time), c.Summary, mark{Key: feedbackClass + " " + c.String(), Start: c.Time, People: people(c.Person)}}
-		if l.Data = encode(c.Feedback); c.Noticed {
+		l.Data = encode(c.Feedback)
+		if c.Noticed {
 			l.Kind = event.TypeDialogueTurn
 		}
 		if c.When != "" {

@@ -58,7 +58,8 @@ func Now(at time.Time, scenes []*model.Scene, recent []*model.Evidence, cal *cal
 	}
 	for _, e := range recent {
 		if !e.Time.After(at) {
-			v.recent, people[e.Person] = append(v.recent, e), true
+			v.recent = append(v.recent, e)
+			people[e.Person] = true
 		}
 	}
 	for _, o := range v.upcoming {

@@ -29,7 +29,8 @@ func (v *view) estimate(p *event.Presence, trip *model.Scene) {
 	reach := func(from time.Time, metres float64, basis string) {
 		left := metres / trip.Figures.DistanceM * trip.Figures.DurationS
 		if left >= 0 && left < longestEstimate.Seconds() && trip.Figures.DurationS > 0 {
-			progress.ETA, progress.Basis = from.Add(time.Duration(left*float64(time.Second))), basis+" at the trip's mean speed"
+			progress.ETA = from.Add(time.Duration(left * float64(time.Second)))
+			progress.Basis = basis + " at the trip's mean speed"
 		}
 	}
 	head := func(to event.Place) {

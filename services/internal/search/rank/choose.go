@@ -65,7 +65,8 @@ func (s *search) choose() {
 		}
 	}
 
-	t.Units, t.Terms = s.Len(), append([]string{}, s.terms...)
+	t.Units = s.Len()
+	t.Terms = append([]string{}, s.terms...)
 	t.Coverage, t.Similarity = rounded(s.coverage), rounded(s.similarity)
 	r.Found = len(ranking) > 0 && (r.Found || t.Coverage >= s.MinCoverage && t.Coverage > 0 ||
 		t.Dense && t.Similarity >= s.MinSimilarity || s.inPeriod(ranking[0]))

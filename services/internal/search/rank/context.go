@@ -56,7 +56,8 @@ const (
 func Tokens(s string) int {
 	thirds := 0
 	for _, r := range s {
-		if thirds++; r >= utf8.RuneSelf {
+		thirds++
+		if r >= utf8.RuneSelf {
 			thirds += 2
 		}
 	}

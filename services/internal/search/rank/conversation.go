@@ -140,7 +140,8 @@ func (s *search) speakers(signal signal) {
 	}
 	for _, i := range s.matched {
 		if speaker := s.entries[i].speaker; speaker != "" && places[speaker] < len(s.terms) {
-			if signal[i] = 0.7; places[speaker] == first {
+			signal[i] = 0.7
+			if places[speaker] == first {
 				signal[i] = 1
 			}
 		}

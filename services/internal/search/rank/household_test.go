@@ -60,7 +60,8 @@ func TestApplyMatchesNew(t *testing.T) {
 	for revision, text := range []string{"dentist on Monday", "dentist on Friday", ""} {
 		for _, item := range []string{"kept", "deleted"} {
 			e := ago(38, item+text, note(text))
-			if e.Item, e.Revision, e.Deleted = item, int64(revision), text == ""; item == "deleted" || text != "" {
+			e.Item, e.Revision, e.Deleted = item, int64(revision), text == ""
+			if item == "deleted" || text != "" {
 				evidence = append(evidence, e)
 			}
 		}

@@ -209,12 +209,14 @@ func (x *Index) addEvidence(evidence []*model.Evidence) {
 			if old != nil && !e.Supersedes(old) {
 				continue
 			}
-			if x.winners[item] = e; old != nil && x.remove(EventKey(old.Ref)) {
+			x.winners[item] = e
+			if old != nil && x.remove(EventKey(old.Ref)) {
 				touch(old)
 			}
 		}
 		if inference, ok := e.Data.(*event.Inference); ok && inference.Caption != "" && len(inference.Saw) == 1 {
-			if e = x.addCaption(e, inference.Saw[0]); e == nil {
+			e = x.addCaption(e, inference.Saw[0])
+			if e == nil {
 				continue
 			}
 		}
@@ -303,7 +305,8 @@ func (x *Index) tally(e *entry, sign int32) {
 	}
 	x.events += int(sign)
 	x.eventTerms += int(sign * e.length)
-	if x.dayLengths[e.day] += sign * e.length; x.dayLengths[e.day] == 0 {
+	x.dayLengths[e.day] += sign * e.length
+	if x.dayLengths[e.day] == 0 {
 		delete(x.dayLengths, e.day)
 	}
 }

@@ -86,7 +86,8 @@ func (s *search) associate() map[slot][]slot {
 		similarity := make([]float64, len(pool))
 		for b := range pool {
 			if b != a && vectors[b] != nil {
-				others, similarity[b] = append(others, b), float64(Dot(vectors[a], vectors[b]))
+				others = append(others, b)
+				similarity[b] = float64(Dot(vectors[a], vectors[b]))
 			}
 		}
 		slices.SortStableFunc(others, func(i, j int) int { return cmp.Compare(similarity[j], similarity[i]) })

@@ -30,7 +30,8 @@ func (s *search) matchMeaning() {
 	own, nearby := s.newSignal(), s.newSignal()
 	for _, m := range matches {
 		i := s.slots[m.Key]
-		if own[i] = m.Similarity - floor; s.allowed[i] {
+		own[i] = m.Similarity - floor
+		if s.allowed[i] {
 			s.similarity = max(s.similarity, m.Similarity)
 		}
 	}

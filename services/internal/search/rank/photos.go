@@ -70,10 +70,14 @@ func (s *search) photos(signal signal) {
 				if len(m.terms) > used {
 					alternatives = nil
 				}
-				label, alternatives, used = m.entity.Name, append(alternatives, namesOf(m.entity)...), len(m.terms)
+				label = m.entity.Name
+				alternatives = append(alternatives, namesOf(m.entity)...)
+				used = len(m.terms)
 			}
 		}
-		found.Criteria, wanted, asked = append(found.Criteria, label), append(wanted, alternatives), asked[used:]
+		found.Criteria = append(found.Criteria, label)
+		wanted = append(wanted, alternatives)
+		asked = asked[used:]
 	}
 
 	var matches []slot
@@ -84,12 +88,14 @@ func (s *search) photos(signal signal) {
 		}
 		inTime := slices.ContainsFunc(periods, func(p period) bool { return closeness(e.from, e.to, p) == 1 })
 		if (len(periods) == 0 || inTime) && s.meets(slot(i), wanted) {
-			matches, signal[i] = append(matches, slot(i)), 1
+			matches = append(matches, slot(i))
+			signal[i] = 1
 			found.Count += imageCount(e)
 		}
 	}
 	for _, i := range s.alive(matches) {
-		if found.Items = append(found.Items, s.photosOf(i)...); len(found.Items) >= maxPhotos {
+		found.Items = append(found.Items, s.photosOf(i)...)
+		if len(found.Items) >= maxPhotos {
 			found.Items = found.Items[:maxPhotos]
 			break
 		}

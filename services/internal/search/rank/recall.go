@@ -175,7 +175,8 @@ func (x *Index) newSearch(q Query) *search {
 	s.K, s.Budget = cmp.Or(q.K, DefaultK), cmp.Or(q.Budget, s.BudgetTokens)
 	s.At = x.setting.Local(q.At)
 	s.now = x.wall(q.At)
-	s.asksWhen, s.asksAssistant = whenCue.MatchString(s.folded), assistantCue.MatchString(s.folded)
+	s.asksWhen = whenCue.MatchString(s.folded)
+	s.asksAssistant = assistantCue.MatchString(s.folded)
 	s.asksPast = pastCue.MatchString(s.folded)
 
 	rest := s.folded
@@ -190,7 +191,8 @@ func (x *Index) newSearch(q Query) *search {
 	shelves := len(s.Archived)+len(s.Retracted) > 0
 	for i := range x.entries {
 		if e := &x.entries[i]; e.live {
-			if s.allowed[i] = s.passes(e); !s.allowed[i] {
+			s.allowed[i] = s.passes(e)
+			if !s.allowed[i] {
 				s.result.Trace.Filtered++
 			} else if shelves && s.shelved(e) {
 				s.allowed[i] = false
@@ -321,7 +323,8 @@ func (s *search) bestOf(values signal, n int, keep func(slot) bool) []slot {
 	}
 	for i, value := range values {
 		if value > 0 && value >= floor && keep(slot(i)) {
-			if top = append(top, slot(i)); len(top) == 2*n {
+			top = append(top, slot(i))
+			if len(top) == 2*n {
 				cut()
 			}
 		}

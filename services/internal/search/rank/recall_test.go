@@ -250,7 +250,8 @@ func TestRouterTrustsADecisiveGranularity(t *testing.T) {
 	s := &search{tuning: strategy.Default().Recall, own: make(signal, routed)}
 	var all []slot
 	for i := range s.own {
-		s.own[i], all = 0.5, append(all, slot(i))
+		s.own[i] = 0.5
+		all = append(all, slot(i))
 	}
 	flat := s.decisiveness(all)
 	s.own[0] = 2

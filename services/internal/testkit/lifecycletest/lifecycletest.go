@@ -31,7 +31,8 @@ func Events(r *rand.Rand, about []event.Event) (events []event.Event) {
 		if r.IntN(8) == 0 {
 			e.Visibility = event.Private
 		}
-		if events = append(events, e); r.IntN(6) == 0 {
+		events = append(events, e)
+		if r.IntN(6) == 0 {
 			e.ID, e.Revision, e.Deleted, e.Data = e.ID+"-undone", 1, true, nil
 			events = append(events, e)
 		}
@@ -50,7 +51,8 @@ func Events(r *rand.Rand, about []event.Event) (events []event.Event) {
 		fact := event.Feedback{Target: "fact", Entity: pick(r, "mei", "jun"), Property: pick(r, "employer", "likes", "habit"), Was: pick(r, "Northwind", "Contoso")}
 		for _, action := range []string{event.Correct, event.Confirm, event.Retract, event.Pin} {
 			f := fact
-			if f.Action, f.Anchors = action, anchors(); action == event.Correct {
+			f.Action, f.Anchors = action, anchors()
+			if action == event.Correct {
 				f.Value = "Fabrikam"
 			}
 			add(&f)

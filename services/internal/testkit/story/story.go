@@ -95,7 +95,8 @@ func (tl *teller) tell(words []string, data string) {
 	var rest []string
 	for _, word := range words[3:] {
 		key, value, isOption := strings.Cut(word, "=")
-		if tl.options[key] = value; !isOption {
+		tl.options[key] = value
+		if !isOption {
 			rest = append(rest, word)
 		}
 	}
@@ -141,7 +142,8 @@ func (tl *teller) fix(at time.Time, via string) {
 	for stop := range strings.SplitSeq(via, ";") {
 		var x, y float64
 		tl.scan(stop, "%f,%f", &x, &y)
-		if course = append(course, complex(x, y)); len(course) > 1 {
+		course = append(course, complex(x, y))
+		if len(course) > 1 {
 			length += size(course[len(course)-1] - course[len(course)-2])
 		}
 	}
