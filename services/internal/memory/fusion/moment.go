@@ -104,7 +104,7 @@ func readEntry(p *Piece, s *settings.Household) []*Piece {
 	pieces := bundle(nil, laneMoment, []*Piece{p}, s)
 	reach := pieces[0]
 	reach.End = end
-	const week, monday = 7 * day, 4*day + 4*hour
+	const week, monday = 7 * day, 4*day + dayStart
 	if days := &reach.dated(s).period; portable.FloorDiv(days.first-monday, week) != portable.FloorDiv(days.last-monday, week) {
 		days.last = days.first + day - 1
 	}

@@ -137,7 +137,7 @@ func sayThings(things []*Piece) string {
 			}
 		}
 		if n > 0 {
-			counts = append(counts, sayCount(n, noun.one, noun.many))
+			counts = append(counts, model.SayCount(n, noun.one, noun.many))
 		}
 	}
 	return strings.Join(counts, ", ")

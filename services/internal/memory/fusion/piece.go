@@ -16,6 +16,8 @@ const (
 	minute = int64(time.Minute)
 	hour   = int64(time.Hour)
 	day    = 24 * hour
+	// dayStart is how long after midnight a day begins.
+	dayStart = settings.DayStartHour * hour
 )
 
 func minutes(n float64) int64  { return int64(n * float64(minute)) }
@@ -125,7 +127,7 @@ func (p *Piece) dated(s *settings.Household) *Piece {
 	case laneRest, laneCharge:
 		turn = thursday + 13*hour
 	case laneHome, laneMoment, laneGate:
-		length, turn = day, 4*hour
+		length, turn = day, dayStart
 	}
 
 	_, offset := p.first.Time.Zone()

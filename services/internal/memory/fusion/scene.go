@@ -165,6 +165,8 @@ func list(names []string) string {
 	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }
 
+// capital is text.Capital for a to z only. Widening it would change summaries, and so needs a new
+// memory.RulesVersion.
 func capital(s string) string {
 	if s == "" || s[0] < 'a' || s[0] > 'z' {
 		return s
@@ -193,11 +195,4 @@ func sayDistance(metres float64) string {
 		return strconv.Itoa(int(round(metres, 0.1))) + " m"
 	}
 	return strconv.FormatFloat(metres/1000, 'f', 1, 64) + " km"
-}
-
-func sayCount(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return strconv.Itoa(n) + " " + many
 }

@@ -63,8 +63,8 @@ func (d *draft) describeTalk() {
 		}
 	}
 	// An assistant's log names roles rather than people.
-	assisted := slices.Contains(speakers, "assistant") || slices.Contains(speakers, "user")
-	speakers = slices.DeleteFunc(speakers, func(speaker string) bool { return speaker == "assistant" })
+	assisted := slices.Contains(speakers, text.AssistantRole) || slices.Contains(speakers, "user")
+	speakers = slices.DeleteFunc(speakers, func(speaker string) bool { return speaker == text.AssistantRole })
 	for i, speaker := range speakers {
 		if speaker == "user" && len(d.People) == 1 {
 			speaker = d.People[0]
@@ -81,7 +81,7 @@ func (d *draft) describeTalk() {
 	}
 
 	d.Why = "turns of one conversation, with no long silence"
-	d.Summary += " (" + sayCount(len(d.Texts), "turn", "turns") + ")"
+	d.Summary += " (" + model.SayCount(len(d.Texts), "turn", "turns") + ")"
 	if opening := text.Clip(text.Body(d.first), openingRunes); opening != "" {
 		d.Summary += ": “" + opening + "”"
 	}

@@ -3,6 +3,8 @@ package graph
 import (
 	"slices"
 	"strings"
+
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // verb is a way to continue "I ..." or "my sister ...".
@@ -49,19 +51,19 @@ var (
 		"love: loves", "like: likes", "enjoy: enjoys", "adore: adores", "hate: hates", "dislike: dislikes",
 		"speak: speaks", "play: plays", "own: owns", "drive: drives")
 
-	adverbs = set("really also just still now currently recently actually absolutely totally finally truly definitely both severely very")
+	adverbs = text.WordSet("really also just still now currently recently actually absolutely totally finally truly definitely both severely very")
 
 	// hedges, earlier in a sentence, make the rest supposed or someone else's words.
-	hedges = set(`if unless whether wish suppose supposing imagine imagined pretend pretending assume assuming hypothetically
+	hedges = text.WordSet(`if unless whether wish suppose supposing imagine imagined pretend pretending assume assuming hypothetically
 		say says said saying told tell tells asked wrote writes claims claimed thinks thought dreamt dreamed dream maybe perhaps
 		lie lied untrue false translate example roleplay character`)
 	// retractions, later in a sentence, take it back.
-	retractions = set("kidding joking jk if unless")
+	retractions = text.WordSet("kidding joking jk if unless")
 	// openers may come just before a clause's subject.
-	openers = set("and but so because since well yeah yes oh actually anyway btw fyi also plus now personally honestly")
+	openers = text.WordSet("and but so because since well yeah yes oh actually anyway btw fyi also plus now personally honestly")
 
-	pets        = set("dog cat puppy kitten pup rabbit hamster parrot turtle snake horse 狗 狗狗 小狗 猫 猫咪 小猫")
-	kinAdjuncts = set("little big older younger elder eldest oldest youngest best good close new baby twin dear lovely")
+	pets        = text.WordSet("dog cat puppy kitten pup rabbit hamster parrot turtle snake horse 狗 狗狗 小狗 猫 猫咪 小猫")
+	kinAdjuncts = text.WordSet("little big older younger elder eldest oldest youngest best good close new baby twin dear lovely")
 )
 
 // readEnglish finds the statements that begin with "I", "we" or "my".

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// dayStartS is when a habit's day begins: going to bed at 00:30 belongs to the evening before.
-const dayStartS = 4 * hourS
+// dayStartS is when a habit's day begins.
+const dayStartS = settings.DayStartHour * hourS
 
 // gerunds says how a kind of workout or sleep reads as a habit.
 var gerunds = table("going to sleep: sleep", "napping: nap", "walking: walk", "running: run", "hiking: hike", "cycling: ride",

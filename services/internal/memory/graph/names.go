@@ -14,10 +14,6 @@ const (
 
 	maxNameRunes = 80  // A longer name is cut.
 	maxKeyBytes  = 200 // A longer name is keyed by its hash.
-
-	// A number with fewer digits is an extension or a short code, which identifies nobody.
-	minPhoneDigits = 7
-	maxPhoneDigits = 17
 )
 
 // keyOf is the form in which names are compared, and from which ids are made: folded, with
@@ -46,8 +42,9 @@ func isHandle(s string) bool {
 // roleKey is the key of someone known only as a relative, such as mei/mother.
 func roleKey(owner, relation string) string { return owner + "/" + relation }
 
-// phoneDigits returns a phone number's digits without leading zeros, after a plus sign if it has a
-// country code. It returns "" for anything else.
+// phoneDigits returns a phone number's digits without leading zeros, after a plus sign if it has a country
+// code. It returns "" for anything else. It accepts fewer spellings than package mention does, because what
+// it accepts merges entities.
 func phoneDigits(s string) string {
 	s = strings.TrimPrefix(strings.TrimSpace(s), "tel:")
 	var digits []byte
@@ -60,27 +57,25 @@ func phoneDigits(s string) string {
 		}
 	}
 
-	number := strings.TrimLeft(string(digits), "0")
+	phone, ok := text.ReadPhone(string(digits), false)
 	switch {
-	case len(number) < minPhoneDigits || len(number) > maxPhoneDigits:
+	case !ok:
 		return ""
 	case strings.Contains(s, "+") || strings.HasPrefix(s, "00"):
-		return "+" + number
+		return "+" + phone.Digits
 	}
-	return number
+	return phone.Digits
 }
 
 // phoneBook finds the international form of a national number, where only one fits.
 type phoneBook map[string]string
 
 func (b phoneBook) learn(phone string) {
-	const maxCountryDigits = 3
-
 	number := phoneDigits(phone)
 	if !strings.HasPrefix(number, "+") {
 		return
 	}
-	for country := 0; country <= maxCountryDigits; country++ {
+	for country := 0; country <= text.MaxCountryDigits; country++ {
 		national := number[1+country:]
 		if other, seen := b[national]; seen && other != number {
 			b[national] = ""
@@ -102,13 +97,6 @@ func (b phoneBook) key(name string) string {
 	return number
 }
 
-func capitalize(s string) string {
-	for i, r := range s {
-		return string(unicode.ToUpper(r)) + s[i+len(string(r)):]
-	}
-	return s
-}
-
 // table maps each word after a colon to the word before it.
 func table(lines ...string) map[string]string {
 	t := map[string]string{}
@@ -119,12 +107,4 @@ func table(lines ...string) map[string]string {
 		}
 	}
 	return t
-}
-
-func set(words string) map[string]bool {
-	s := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		s[word] = true
-	}
-	return s
 }

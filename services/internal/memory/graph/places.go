@@ -213,7 +213,7 @@ func bookedNames(s *site, booked *Bookings) []naming {
 
 func meansHome(name string) bool { return keyOf(name) == propHome || name == "家" }
 
-var remote = set("online zoom teams webex skype meet phone virtual remote tbd tba http https 线上 在线 电话 视频 会议")
+var remote = text.WordSet("online zoom teams webex skype meet phone virtual remote tbd tba http https 线上 在线 电话 视频 会议")
 
 // isVenue reports whether an entry's place is somewhere to go.
 func isVenue(name string) bool {

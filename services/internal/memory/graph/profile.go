@@ -29,7 +29,7 @@ type Role struct {
 }
 
 // onlyOne are the relations of which hardly anybody has two.
-var onlyOne = set("mother father wife husband spouse")
+var onlyOne = text.WordSet("mother father wife husband spouse")
 
 // Entity returns the entity with an id, or nil.
 func (g *Graph) Entity(id string) *event.Entity { return g.entities[id] }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/services/internal/memory/strategy"
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // The kinds of entity.
@@ -68,16 +69,16 @@ var relations = table(
 
 var (
 	// oneAtATime are the relations in which a new person replaces the old.
-	oneAtATime = set("wife husband spouse partner girlfriend boyfriend boss")
+	oneAtATime = text.WordSet("wife husband spouse partner girlfriend boyfriend boss")
 
-	manyValued = set(`alias phone phones email emails same_as distinct_from other likes dislikes loves
+	manyValued = text.WordSet(`alias phone phones email emails same_as distinct_from other likes dislikes loves
 		hobby hobbies interest interests allergy allergies allergic_to medication medications language
 		languages speaks skill skills plays owns pet pets member_of children friends gave_up`)
 
 	objectKinds = table("place: lives_in hometown home work", "thing: employer school owns pet")
 
 	// personal are the properties that only a person has.
-	personal = set("birth_date birthday birth_year employer occupation lives_in hometown school phone email allergy")
+	personal = text.WordSet("birth_date birthday birth_year employer occupation lives_in hometown school phone email allergy")
 )
 
 // schema says how each property behaves: as the strategy declares it, or else by its name.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 const (
@@ -20,18 +21,18 @@ const (
 )
 
 var (
-	machines = set("assistant system ai bot chatbot agent model tool function gpt chatgpt claude gemini siri alexa 助手 助理 系统")
-	selves   = set("user me human self 用户 我")
+	selves = text.WordSet("user me human self 用户 我")
 
 	// lifelong properties do not change, so a remark does not supersede what was stated of them.
-	lifelong = set("birth_date birthday birth_year hometown")
+	lifelong = text.WordSet("birth_date birthday birth_year hometown")
 )
 
-// ByMachine reports whether the author of an event's text is an assistant rather than a person.
-func ByMachine(e *model.Evidence, author string) bool {
+// ByAssistant reports whether the author of an event's text is an assistant rather than a person: by a name
+// that assistants have, or by the name of the assistant's own device, as "kitchen" is on assistant/kitchen.
+func ByAssistant(e *model.Evidence, author string) bool {
 	key := keyOf(author)
 	deviceName, assisted := strings.CutPrefix(e.Source, "assistant/")
-	return machines[key] || assisted && key == deviceName && key != e.Person
+	return text.IsAssistant(key) || assisted && key == deviceName && key != e.Person
 }
 
 // Author returns who "I" is in an event's text, given its speaker or sender. It is empty for an
@@ -39,7 +40,7 @@ func ByMachine(e *model.Evidence, author string) bool {
 func Author(e *model.Evidence, named string) string {
 	key := keyOf(named)
 	switch {
-	case ByMachine(e, named):
+	case ByAssistant(e, named):
 		return ""
 	case e.Person != "" && (key == "" || selves[key]):
 		return e.Person

@@ -76,7 +76,7 @@ func (m *merger) addCard(c Claim) {
 // that, and stays the same when its country code is learnt.
 func addressKey(value string) string {
 	if number := phoneDigits(value); number != "" {
-		return "=" + number[len(number)-minPhoneDigits:]
+		return "=" + number[len(number)-text.MinPhoneDigits:]
 	}
 	return "=" + keyOf(value)
 }

@@ -27,7 +27,7 @@ var answers = map[bool]string{true: "yes", false: "no"}
 func (m *merger) summarize(f *event.Fact) string {
 	subject, value := m.nameOf(f.Entity), valueText(f.Value)
 	if m.entities[f.Entity].Kind != device {
-		subject = capitalize(subject)
+		subject = text.Capital(subject)
 	}
 	if f.Property == propName && keyOf(subject) == keyOf(value) {
 		kind := m.entities[f.Entity].Kind
@@ -69,7 +69,7 @@ func (m *merger) nameOf(id string) string {
 	case e.Kind == household && e.Name == id:
 		return "the household"
 	case e.Kind == person && e.Name == id:
-		return capitalize(id)
+		return text.Capital(id)
 	case e.Name == "":
 		return "the place " + near(e)
 	}

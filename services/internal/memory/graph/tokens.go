@@ -7,6 +7,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 const (
@@ -29,30 +31,30 @@ type tokens []token
 
 var (
 	// functionWords cannot be part of a value: they point at something else, or begin a clause.
-	functionWords = set(`i me my mine we us our you your yours he him his she her they them their it its this that these those
+	functionWords = text.WordSet(`i me my mine we us our you your yours he him his she her they them their it its this that these those
 		the a an some any all every each both such other another more most much many no not none one ones own same
 		what how who which when where why there here to of in on at for with about from by as into like than
 		is are am was were be been being have has had having do does did doing will would can could 's
 		something anything everything nothing someone anyone everyone em ya u`)
 	// vague nouns say nothing without their context.
-	vague = set(`thing things stuff part parts way idea ideas one moment moments bit people seeing hearing getting making
+	vague = text.WordSet(`thing things stuff part parts way idea ideas one moment moments bit people seeing hearing getting making
 		taking using knowing feeling finding looking giving going trying talking sharing chatting thinking watching working
 		help helping know hear see think`)
 	// closers may follow a value without changing it.
-	closers = set(`and but because since so too now anymore though although last recently yesterday today again
+	closers = text.WordSet(`and but because since so too now anymore though although last recently yesterday today again
 		very better best lol btw`)
 
-	trades = set(`accountant actor architect artist baker banker barista carpenter cashier chef consultant cook counselor dancer
+	trades = text.WordSet(`accountant actor architect artist baker banker barista carpenter cashier chef consultant cook counselor dancer
 		dentist designer developer doctor driver economist editor electrician engineer farmer firefighter journalist lawyer
 		librarian manager mechanic musician nurse paramedic pharmacist photographer physician pilot plumber professor
 		programmer psychologist researcher scientist student surgeon teacher therapist translator vet waiter waitress writer`)
-	diets    = set("vegan vegetarian pescatarian")
-	pastimes = set(`piano guitar violin cello drums flute clarinet saxophone trumpet bass ukulele chess tennis football soccer
+	diets    = text.WordSet("vegan vegetarian pescatarian")
+	pastimes = text.WordSet(`piano guitar violin cello drums flute clarinet saxophone trumpet bass ukulele chess tennis football soccer
 		basketball baseball volleyball badminton golf hockey rugby cricket squash`)
 	// oneOfAKind are the relations in which "my ..." is likely to mean the same person each time.
-	oneOfAKind = set("mother father daughter son wife husband spouse girlfriend boyfriend sister brother grandmother grandfather")
+	oneOfAKind = text.WordSet("mother father daughter son wife husband spouse girlfriend boyfriend sister brother grandmother grandfather")
 	// notNames are capitalised, but name no person or place.
-	notNames = set(`i monday tuesday wednesday thursday friday saturday sunday january february march july september october
+	notNames = text.WordSet(`i monday tuesday wednesday thursday friday saturday sunday january february march july september october
 		november december christmas`)
 
 	titles = []string{"Dr", "Mr", "Mrs", "Ms", "St"}

@@ -9,6 +9,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/episode"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/portable"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // day is the scenes that touch one local day, and what was made of them.
@@ -27,7 +28,7 @@ type planned struct {
 // dayInterval covers a local day in every time zone.
 func dayInterval(n int) memory.Interval {
 	start := int64(n) * int64(24*time.Hour)
-	return memory.Interval{From: start - int64(14*time.Hour), To: start + int64(42*time.Hour)}
+	return memory.Interval{From: start - int64(settings.MaxOffsetS*time.Second), To: start + int64(settings.DayReachS*time.Second)}
 }
 
 func (d *day) appendOutputs(outputs []memory.Output) []memory.Output {

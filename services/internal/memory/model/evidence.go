@@ -103,11 +103,6 @@ func (e *Evidence) End() time.Time {
 // VisibleTo reports whether the event feeds a person's view. The empty viewer is the household.
 func (e *Evidence) VisibleTo(viewer string) bool { return !e.Private || e.Person == viewer }
 
-// Supersedes reports whether e is a later revision than other, which has the same source and item.
-func (e *Evidence) Supersedes(other *Evidence) bool {
-	return cmp.Or(cmp.Compare(e.Revision, other.Revision), cmp.Compare(e.ID, other.ID)) > 0
-}
-
 // FirstAt is the index of the first of some sorted events that is at or after t.
 func FirstAt(events []*Evidence, t int64) int {
 	return sort.Search(len(events), func(i int) bool { return events[i].At >= t })

@@ -1,5 +1,7 @@
 package model
 
+import "cmp"
+
 // ItemKey names an item: a thing that is edited at its source.
 type ItemKey struct{ Source, Item string }
 
@@ -16,7 +18,7 @@ type Revisions map[ItemKey]*Evidence
 // Wins reports whether e is a later revision than any that is held of its item.
 func (r Revisions) Wins(e *Evidence) bool {
 	held := r[e.ItemKey()]
-	return held == nil || e.Supersedes(held)
+	return held == nil || cmp.Or(cmp.Compare(e.Revision, held.Revision), cmp.Compare(e.ID, held.ID)) > 0
 }
 
 // Add keeps e, which must have an item, if it wins. It returns the revision that e replaced, or nil.

@@ -19,3 +19,11 @@ func SayDuration(d time.Duration) string {
 	}
 	return strconv.Itoa(minutes/60) + " h " + strconv.Itoa(minutes%60) + " min"
 }
+
+// SayCount writes a number of things for a summary: "1 turn", "3 turns".
+func SayCount(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return strconv.Itoa(n) + " " + many
+}

@@ -2,7 +2,8 @@ package text
 
 import "strings"
 
-func setOf(words string) map[string]bool {
+// WordSet makes a set of the words of a list, which white space separates.
+func WordSet(words string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {
 		set[word] = true
@@ -11,7 +12,7 @@ func setOf(words string) map[string]bool {
 }
 
 // stopWords are function words. "May" is missing because it is also a month and a name.
-var stopWords = setOf(`
+var stopWords = WordSet(`
 	a an the this that these those some any each every either neither all both few more most other such own same
 	i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his himself
 	she her hers herself it its itself they them their theirs themselves

@@ -154,7 +154,7 @@ func appendTrimmed(out []string, s string) []string {
 	return out
 }
 
-var abbreviations = setOf("mr mrs ms dr prof st vs e.g i.e a.m p.m")
+var abbreviations = WordSet("mr mrs ms dr prof st vs e.g i.e a.m p.m")
 
 func endsSentence(before string, mark rune, after string) bool {
 	next, _ := utf8.DecodeRuneInString(after)
@@ -166,4 +166,13 @@ func endsSentence(before string, mark rune, after string) bool {
 	}
 	last := before[strings.LastIndexByte(before, ' ')+1:]
 	return mark != '.' || len(last) > 4 || !abbreviations[strings.ToLower(last)]
+}
+
+// Capital puts the first letter of s in upper case.
+func Capital(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
+	if size == 0 || first != utf8.RuneError && unicode.ToUpper(first) == first {
+		return s
+	}
+	return string(unicode.ToUpper(first)) + s[size:]
 }

@@ -24,16 +24,14 @@ var Types = []string{
 	event.TypeSkillWritten, event.TypeSkillReleased, event.TypeTrajectory,
 }
 
-type editedItem struct{ source, item string }
-
 // Memory is one viewer's memory, searchable and tended. Its methods may run concurrently, except Apply.
 type Memory struct {
 	*rank.Index
 	Setting *settings.Household
 
 	// evidence is the events of Types and rank.Types that feed the view.
-	evidence map[event.Ref]*model.Evidence
-	winners  map[editedItem]*model.Evidence
+	evidence  map[event.Ref]*model.Evidence
+	revisions model.Revisions
 	// tending lists events by type, and talks lists turns by conversation, in time order.
 	tending, talks map[string][]*model.Evidence
 	noticed        map[event.Ref]Correction
@@ -52,7 +50,7 @@ type Memory struct {
 func New(v *memory.View) *Memory {
 	m := &Memory{
 		Index: rank.New(&memory.View{Setting: v.Setting}), Setting: v.Setting,
-		evidence: map[event.Ref]*model.Evidence{}, winners: map[editedItem]*model.Evidence{},
+		evidence: map[event.Ref]*model.Evidence{}, revisions: model.Revisions{},
 		tending: map[string][]*model.Evidence{}, talks: map[string][]*model.Evidence{},
 		noticed: map[event.Ref]Correction{}, outputs: map[memory.Key]memory.Output{}, activity: activity{},
 	}
@@ -89,12 +87,11 @@ func (m *Memory) addEvidence(evidence []*model.Evidence, active activity) map[st
 		}
 	}
 	for _, e := range evidence {
-		if item := (editedItem{e.Source, e.Item}); e.Item != "" {
-			old := m.winners[item]
-			if old != nil && !e.Supersedes(old) {
+		if e.Item != "" {
+			old, won := m.revisions.Add(e)
+			if !won {
 				continue
 			}
-			m.winners[item] = e
 			if old != nil && m.evidence[old.Ref] != nil {
 				delete(m.evidence, old.Ref)
 				delete(m.noticed, old.Ref)

@@ -86,7 +86,7 @@ func notice(e *model.Evidence) (Correction, bool) {
 }
 
 func byAssistant(turn *model.Evidence) bool {
-	return graph.ByMachine(turn, turn.Data.(*event.DialogueTurn).Speaker)
+	return graph.ByAssistant(turn, turn.Data.(*event.DialogueTurn).Speaker)
 }
 
 // assisted reports whether a conversation is with an assistant, who may not have answered yet.

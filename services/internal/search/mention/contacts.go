@@ -6,15 +6,12 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
-const (
-	// A number with fewer digits is an extension or a short code, which identifies nobody.
-	minDigits, maxDigits = 7, 17
-	maxCountryDigits     = 3
-	// maxRunBytes is room for the longest number, with every digit set apart.
-	maxRunBytes = 128
-)
+// maxRunBytes is room for the longest number, with every digit set apart.
+const maxRunBytes = 128
 
 var (
 	// numberPattern is groups of digits with what people, and their phones, put between them.
@@ -27,52 +24,38 @@ var (
 	hanPattern       = regexp.MustCompile(`\p{Han}+`)
 )
 
-// number is a phone number's digits, without a trunk or an exit code.
-type number struct {
-	digits string
-	// international says that the digits begin with a country code.
-	international bool
-	// trunk says that it was written with a leading zero.
-	trunk bool
-}
-
 // numberOf reads a text that is nothing but a phone number.
-func numberOf(written string) (number, bool) {
+func numberOf(written string) (text.Phone, bool) {
 	written = extensionPattern.ReplaceAllString(strings.TrimPrefix(plainNumbers(written), "tel:"), "")
 	found := numberPattern.FindString(written)
 	if len(wordsOf(strings.Replace(written, found, "", 1))) > 0 {
-		return number{}, false
+		return text.Phone{}, false
 	}
-	return readNumber(strings.Join(digitsPattern.FindAllString(found, -1), ""), strings.HasPrefix(found, "+"))
+	return text.ReadPhone(strings.Join(digitsPattern.FindAllString(found, -1), ""), strings.HasPrefix(found, "+"))
 }
 
 // plainNumbers narrows wide digits and spaces, and drops the trunk code of "+44 (0)20".
 func plainNumbers(s string) string { return strings.ReplaceAll(norm.NFKC.String(s), "(0)", " ") }
 
-func readNumber(digits string, plus bool) (number, bool) {
-	n := number{strings.TrimLeft(digits, "0"), plus || strings.HasPrefix(digits, "00"), strings.HasPrefix(digits, "0")}
-	return n, len(n.digits) >= minDigits && len(n.digits) <= maxDigits
-}
-
-// compare is sure of numbers that differ at most by a country code that one of them leaves out.
-func (n number) compare(other number) Level {
-	short, long := n, other
-	if len(short.digits) > len(long.digits) {
+// compareNumbers is sure of numbers that differ at most by a country code that one of them leaves out.
+func compareNumbers(a, b text.Phone) Level {
+	short, long := a, b
+	if len(short.Digits) > len(long.Digits) {
 		short, long = long, short
 	}
-	prefix, ends := strings.CutSuffix(long.digits, short.digits)
+	prefix, ends := strings.CutSuffix(long.Digits, short.Digits)
 	switch {
 	case !ends:
 		return None
 	case prefix == "":
 		return Sure
-	case short.international && long.international:
+	case short.International && long.International:
 		return None
-	case short.trunk && !short.international && prefix == "1":
+	case short.Trunk && !short.International && prefix == "1":
 		return None // North American numbers take no leading zero.
-	case short.international:
+	case short.International:
 		return Doubtful // An exit code, or a carrier's prefix.
-	case len(strings.TrimRight(prefix, "0")) <= maxCountryDigits && len(short.digits) > minDigits:
+	case len(strings.TrimRight(prefix, "0")) <= text.MaxCountryDigits && len(short.Digits) > text.MinPhoneDigits:
 		return Sure
 	}
 	return Doubtful // Without its area code, it could be anyone's.
@@ -115,7 +98,7 @@ func (s *Subject) numberAtStart(run string) Match {
 	run = run[:min(len(run), maxRunBytes)]
 	for _, group := range digitsPattern.FindAllStringIndex(run, -1) {
 		digits += run[group[0]:group[1]]
-		found, ok := readNumber(digits, run[0] == '+')
+		found, ok := text.ReadPhone(digits, run[0] == '+')
 		if !ok {
 			continue
 		}
@@ -128,17 +111,17 @@ func (s *Subject) numberAtStart(run string) Match {
 	return best
 }
 
-func (s *Subject) ownsNumber(found number) Match {
+func (s *Subject) ownsNumber(found text.Phone) Match {
 	var best Match
 	for _, n := range s.numbers {
-		switch n.compare(found) {
+		switch compareNumbers(n, found) {
 		case Sure:
-			return s.unlessShared(n.digits, sure("has their number"))
+			return s.unlessShared(n.Digits, sure("has their number"))
 		case Doubtful:
 			best = doubtful("has a number that ends like theirs")
 		}
 	}
-	if slices.ContainsFunc(s.threads, func(n number) bool { return n.compare(found) == Sure }) {
+	if slices.ContainsFunc(s.threads, func(n text.Phone) bool { return compareNumbers(n, found) == Sure }) {
 		return doubtful("has a number that no card has, but that a conversation with them is named after")
 	}
 	return best
@@ -181,8 +164,8 @@ func (s *Subject) noteShared(written string) {
 	}
 	other, isNumber := numberOf(written)
 	for _, n := range s.numbers {
-		if isNumber && n.compare(other) == Sure {
-			s.shared[n.digits] = true
+		if isNumber && compareNumbers(n, other) == Sure {
+			s.shared[n.Digits] = true
 		}
 	}
 }

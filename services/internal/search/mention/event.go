@@ -9,6 +9,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 const (
@@ -28,9 +29,9 @@ const (
 )
 
 var (
-	partyFields     = wordSet("from to with attendees speaker people person conversation")
-	locationFields  = wordSet("place destination")
-	technicalFields = wordSet(`start end eta tz rrule exdates recurrence_id valid_from valid_to status direction mode metric unit
+	partyFields     = text.WordSet("from to with attendees speaker people person conversation")
+	locationFields  = text.WordSet("place destination")
+	technicalFields = text.WordSet(`start end eta tz rrule exdates recurrence_id valid_from valid_to status direction mode metric unit
 		path kind app sha256 action scope target property display anchors saw evidence model version parent strategy rules`)
 )
 

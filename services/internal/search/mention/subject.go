@@ -8,6 +8,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // The kinds of entity that are matched in ways of their own.
@@ -30,9 +31,9 @@ type Subject struct {
 	members, devices map[string]bool
 	evidence         map[event.Ref]bool
 	names            []*name
-	numbers          []number
+	numbers          []text.Phone
 	// threads are the numbers after which conversations with them are named.
-	threads []number
+	threads []text.Phone
 	// shared has those of its numbers and email addresses that are on someone else's card too.
 	shared map[string]bool
 	emails map[string]bool

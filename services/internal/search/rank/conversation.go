@@ -49,19 +49,10 @@ type manner struct {
 	namesTime   bool
 }
 
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for _, word := range strings.Fields(words) {
-		set[word] = true
-	}
-	return set
-}
-
 var (
-	assistantRoles = wordSet("assistant ai bot system tool 助手 助理")
-	firstPerson    = wordSet("i i'm i've i'd i'll my me we we're we've our us")
-	secondPerson   = wordSet("you you're you've you'd you'll your")
-	timeWords      = wordSet(`yesterday today tonight tomorrow ago last next recently since week weekend month year
+	firstPerson  = text.WordSet("i i'm i've i'd i'll my me we we're we've our us")
+	secondPerson = text.WordSet("you you're you've you'd you'll your")
+	timeWords    = text.WordSet(`yesterday today tonight tomorrow ago last next recently since week weekend month year
 		weeks months years monday tuesday wednesday thursday friday saturday sunday
 		昨天 今天 明天 前天 昨晚 上周 下周 周末 去年 明年 个月`)
 )
@@ -73,7 +64,7 @@ func mannerOf(e *model.Evidence) manner {
 	}
 	said := text.Fold(turn.Text)
 	m := manner{speaker: text.Fold(turn.Speaker), asks: strings.Contains(said, "?")}
-	m.byAssistant = assistantRoles[m.speaker]
+	m.byAssistant = text.IsAssistant(m.speaker)
 	self := strings.Count(said, "我") - strings.Count(said, "你")
 	for w := range text.Words(said) {
 		switch {

@@ -60,8 +60,6 @@ type postings struct {
 	units int
 }
 
-type editedItem struct{ source, item string }
-
 // Index is one viewer's memory, arranged for search. Recall may run concurrently with itself,
 // but not with Apply.
 type Index struct {
@@ -72,7 +70,7 @@ type Index struct {
 
 	events, eventTerms int
 	dayLengths         map[int32]int32
-	winners            map[editedItem]*model.Evidence
+	revisions          model.Revisions
 	// captions holds a model's latest caption of each photo, by the photo's key.
 	captions map[string]*model.Evidence
 	// captioned gives a photo's key for that of its caption.
@@ -93,7 +91,7 @@ type Index struct {
 func New(v *memory.View) *Index {
 	x := &Index{
 		setting: v.Setting, entries: make([]entry, 1), slots: map[string]slot{}, terms: map[string]*postings{},
-		dayLengths: map[int32]int32{}, winners: map[editedItem]*model.Evidence{},
+		dayLengths: map[int32]int32{}, revisions: model.Revisions{},
 		captions: map[string]*model.Evidence{}, captioned: map[string]string{},
 		tracks: map[string][]slot{}, threads: map[string][]slot{},
 		citers: map[event.Ref][]slot{}, timelines: map[string][]slot{}, entities: map[string]*event.Entity{},
@@ -191,7 +189,7 @@ func (x *Index) compact() {
 	fresh := New(&memory.View{Setting: x.setting, Entities: slices.Collect(maps.Values(x.entities))})
 	fresh.captions, fresh.captioned = x.captions, x.captioned
 	fresh.Apply(c)
-	fresh.winners = x.winners
+	fresh.revisions = x.revisions
 	*x = *fresh
 }
 
@@ -204,12 +202,11 @@ func (x *Index) addEvidence(evidence []*model.Evidence) {
 		return track, thread
 	}
 	for _, e := range evidence {
-		if item := (editedItem{e.Source, e.Item}); e.Item != "" {
-			old := x.winners[item]
-			if old != nil && !e.Supersedes(old) {
+		if e.Item != "" {
+			old, won := x.revisions.Add(e)
+			if !won {
 				continue
 			}
-			x.winners[item] = e
 			if old != nil && x.remove(EventKey(old.Ref)) {
 				touch(old)
 			}
@@ -262,8 +259,8 @@ func (x *Index) inOrder(events []slot) []slot {
 
 func (x *Index) wall(t time.Time) int64 { return wallClock(x.setting.Local(t)).Unix() }
 
-// dayOf starts a day at four in the morning, so that a late evening stays whole.
-func dayOf(wall int64) int32 { return int32((wall - 4*3600) / daySeconds) }
+// dayOf numbers the day of a wall-clock time.
+func dayOf(wall int64) int32 { return int32(settings.DayNumber(wall, settings.DayStartHour)) }
 
 func (x *Index) add(e entry) slot {
 	s := slot(len(x.entries))

@@ -7,9 +7,10 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-const daySeconds = 24 * 3600
+const daySeconds = settings.DaySeconds
 
 // closeness is 1 for a unit within a period. It falls slowly afterwards, when people tell of
 // what happened, and faster before, when they plan it.

@@ -5,11 +5,13 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
 	hourS = 60 * 60
-	dayS  = 24 * hourS
+	dayS  = settings.DaySeconds
 
 	// A night is spent where someone is at this hour.
 	nightS = 3 * hourS
