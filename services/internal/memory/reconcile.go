@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Reconcile lists the changes that turn stored outputs, by viewer, into the state. Items are
+// Reconcile lists the changes that turn stored outputs, by viewer, into the state. They are
 // compared as JSON, which is all that the store has of them.
 func Reconcile(stored map[string][]Output, state *State) []Change {
 	derived := map[string][]Output{}

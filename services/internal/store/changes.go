@@ -13,10 +13,12 @@ import (
 type ChangeFilter struct {
 	Viewer  string
 	Classes []memory.Class
-	// Person narrows it to their items. One that they left is given as removed.
+	// Person narrows it to the outputs that they are in. One that they are no longer in is given as
+	// removed.
 	Person string
 	After  event.Position
-	// Limit is exceeded rather than split the changes of one position. Zero means none.
+	// Limit is the most rows to return, except that the changes of one position are never split. Zero means
+	// no limit.
 	Limit int
 }
 
@@ -50,7 +52,7 @@ func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (
 		return nil
 	})
 	more = f.Limit > 0 && len(rows) >= f.Limit
-	// Someone who left an item and joined it again has not lost it.
+	// Someone who left an output and joined it again has not lost it.
 	kept := rows[:0]
 	for i, row := range rows {
 		if newest[row.Key] == i {
@@ -60,7 +62,7 @@ func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (
 	return kept, more, err
 }
 
-// LastStep is the position of the last evidence that changed the household's items. A reconcile,
+// LastStep is the position of the last evidence that changed the household's outputs. A reconcile,
 // which adds none, takes the last index of its record.
 func (s *Store) LastStep(ctx context.Context, household string) (event.Position, error) {
 	w := inHousehold(household)
@@ -68,7 +70,7 @@ func (s *Store) LastStep(ctx context.Context, household string) (event.Position,
 	return s.lastVersion(ctx, w)
 }
 
-// WrittenBetween returns the items and tombstones of every view whose version is after one
+// WrittenBetween returns the outputs and tombstones of every view whose version is after one
 // position and up to another.
 func (s *Store) WrittenBetween(ctx context.Context, household string, after, until event.Position) (rows []Row, err error) {
 	w := inHousehold(household)

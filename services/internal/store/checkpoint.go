@@ -47,7 +47,7 @@ func (s *Store) SaveCheckpoints(ctx context.Context, service string, checkpoints
 // Table is a table that a service fills.
 type Table string
 
-// The tables.
+// The tables. That of outputs is named "items" in the released schema.
 const (
 	EvidenceTable  Table = "evidence"
 	ForgottenTable Table = "forgotten"

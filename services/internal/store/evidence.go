@@ -206,6 +206,7 @@ func (s *Store) Evidence(ctx context.Context, household string, f EvidenceFilter
 func (s *Store) Members(ctx context.Context, household, viewer string, in memory.Interval) (memory.Members, error) {
 	w := EvidenceFilter{Viewer: viewer}.where(household)
 	w.and("time >= %s AND time <= %s AND track != '' AND NOT deleted", instant(in.From), instant(in.To))
+	// This is the rule of model.Revisions. Private revisions take part, whoever the viewer is.
 	w.and(`item = '' OR (source, id) IN (SELECT source, argMax(id, (revision, id)) FROM weft_store.evidence
 		WHERE %s AND item != '' GROUP BY source, item)`, inHousehold(household))
 	var events []memory.Tracked
@@ -245,8 +246,8 @@ type Latest struct {
 	Position  event.Position
 }
 
-// LatestPositions lists, sorted, the households in which an item, an edited thing or evidence of
-// the given types has changed after a position.
+// LatestPositions lists, sorted, the households in which an output, an item or evidence of the given types
+// has changed after a position.
 func (s *Store) LatestPositions(ctx context.Context, after event.Position, types []string) (all []Latest, err error) {
 	var household string
 	var position uint64

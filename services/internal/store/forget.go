@@ -48,7 +48,7 @@ func (s *Store) delete(ctx context.Context, table Table, w where) error {
 }
 
 // Purge returns once no file holds a household's forgotten events, or any earlier form of its
-// items. With names, the tombstones of entities go too, since an entity's id may be its name.
+// outputs. With names, the tombstones of entities go too, since an entity's id may be its name.
 func (s *Store) Purge(ctx context.Context, household string, names bool) error {
 	if err := s.deleteForgotten(ctx, household); err != nil {
 		return err
@@ -59,7 +59,7 @@ func (s *Store) Purge(ctx context.Context, household string, names bool) error {
 	if err := s.delete(ctx, OutputsTable, superseded); err != nil {
 		return err
 	}
-	// Only now, or the rows that a tombstone hides would show for a moment.
+	// Tombstones go last, or the rows that they hide would show for a moment.
 	if names {
 		tombstones := inHousehold(household)
 		tombstones.and("removed AND class IN %s", classNames([]memory.Class{memory.Entity, leftPrefix + memory.Entity}))

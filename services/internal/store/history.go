@@ -10,7 +10,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// History reads what the live path needs to resume a household at a position. It is nil if the
+// History reads what a live.Engine needs to resume a household at a position. It is nil if the
 // household had no evidence by then.
 //
 // The scenes are the stored ones, which after a crash may be ahead of the position: see LastVersion.
@@ -43,7 +43,7 @@ func (s *Store) GraphScenes(ctx context.Context, household string) (map[string][
 	})
 }
 
-// LastVersion is the position up to which the household's items have been written.
+// LastVersion is the position up to which the household's outputs have been written.
 func (s *Store) LastVersion(ctx context.Context, household string) (event.Position, error) {
 	return s.lastVersion(ctx, inHousehold(household))
 }

@@ -16,17 +16,17 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/graph"
 )
 
-// Besides items, the table holds three sorts of mark, which have no content.
+// Besides outputs, the table holds three sorts of mark, which have no content.
 const (
 	// viewMark says that a person has a view of their own, and since when.
 	viewMark memory.Class = "view"
 	// faultMark says that a fault stopped the household's memory, which therefore lacks later evidence.
 	faultMark memory.Class = "fault"
-	// leftPrefix, before a class, says that a person left an item. The id is ITEM/PERSON.
+	// leftPrefix, before a class, says that a person left an output. The id is OUTPUT/PERSON.
 	leftPrefix = "left-"
 )
 
-// Row is the latest form of an item, or its tombstone.
+// Row is the latest form of an output, or its tombstone.
 type Row struct {
 	Household, Viewer string
 	memory.Key
@@ -68,7 +68,7 @@ func (s *Store) Faulted(ctx context.Context) (households []string, err error) {
 	return households, err
 }
 
-// extent is an item's interval, open at an end that it does not have.
+// extent is an output's interval, open at an end that it does not have.
 func extent(h memory.Head) memory.Interval {
 	if h.End.IsZero() {
 		return memory.Interval{From: Nanos(h.Start), To: math.MaxInt64}
@@ -76,10 +76,10 @@ func extent(h memory.Head) memory.Interval {
 	return memory.Interval{From: Nanos(h.Start), To: Nanos(h.End)}
 }
 
-// InsertOutputs writes rows as one atomic block. For each item, the highest version wins.
+// InsertOutputs writes rows as one atomic block. For each output, the highest version wins.
 func (s *Store) InsertOutputs(ctx context.Context, rows []Row) error {
 	heads, bodies := make([]memory.Head, len(rows)), make([][]byte, len(rows))
-	first := make(map[memory.Output]int, len(rows)) // Views share most of their items.
+	first := make(map[memory.Output]int, len(rows)) // Views share most of their outputs.
 	for i, row := range rows {
 		var content any = row.ReplacedBy
 		if j, shared := first[row.Output]; shared {
@@ -116,7 +116,7 @@ func classNames(list []memory.Class) string {
 	return texts(column(list, func(c *memory.Class) string { return string(*c) }))
 }
 
-// OutputFilter selects current items. Its zero value selects all of the household's own view.
+// OutputFilter selects current outputs. Its zero value selects all of the household's own view.
 type OutputFilter struct {
 	// Viewer is a view that exists (see View), or Everyone.
 	Viewer  string
@@ -127,7 +127,7 @@ type OutputFilter struct {
 	Overlap *memory.Interval
 	// Entity and Property select facts; an entity matches as subject or as object.
 	Entity, Property string
-	// Near narrows stored items to at least those whose place or origin lies within one of these places.
+	// Near narrows stored outputs to at least those whose place or origin lies within one of these places.
 	Near  []*event.Entity
 	After *Cursor
 	Limit int
@@ -178,7 +178,7 @@ func latitudes(places []*event.Entity) (south, north float64) {
 	return south, north
 }
 
-// Select does to items in memory what ScanItems does to stored ones.
+// Select does to outputs in memory what ScanOutputs does to stored ones.
 func (f OutputFilter) Select(outputs []memory.Output) []Row {
 	var rows []Row
 	for _, output := range outputs {
@@ -213,7 +213,7 @@ func (c Cursor) compare(other Cursor) int {
 	return cmp.Or(cmp.Compare(c.At, other.At), cmp.Compare(c.ID, other.ID))
 }
 
-// ScanOutputs calls visit for each selected item, in time order.
+// ScanOutputs calls visit for each selected output, in time order.
 func (s *Store) ScanOutputs(ctx context.Context, household string, f OutputFilter, visit func(Row) error) error {
 	rest := f.where(household).String() + " ORDER BY start, id"
 	if f.Limit > 0 {
@@ -222,7 +222,7 @@ func (s *Store) ScanOutputs(ctx context.Context, household string, f OutputFilte
 	return s.scanRows(ctx, rest, visit)
 }
 
-// Outputs returns the selected items, in time order.
+// Outputs returns the selected outputs, in time order.
 func (s *Store) Outputs(ctx context.Context, household string, f OutputFilter) (rows []Row, err error) {
 	err = s.ScanOutputs(ctx, household, f, collect(&rows))
 	return rows, err

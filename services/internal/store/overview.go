@@ -16,7 +16,7 @@ type Device struct {
 	Source string   `json:"source"`
 	People []string `json:"people"`
 	Events uint64   `json:"events"`
-	// Last is the time of its latest observation. Events that only tend memory, such as feedback, do not count.
+	// Last is the time of its latest observation. Lifecycle events, such as feedback, do not count.
 	Last time.Time `json:"last,omitzero"`
 	// Received is when it last sent any event.
 	Received time.Time `json:"received"`

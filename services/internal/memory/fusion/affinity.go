@@ -27,7 +27,8 @@ const (
 	farthestApart = day
 	// perStep is the price of the logarithm of how many things lie between the two.
 	perStep = 0.2
-	// perLikeness weighs the cosine of their words, as if each had padding more words that differ.
+	// perLikeness weighs the cosine similarity of their words. Each is counted as having padding more words
+	// that the other lacks, so that very short texts do not look alike.
 	perLikeness = 9
 	padding     = 6
 	// One of them names who the other was with, or falls within the other's appointment.
@@ -168,7 +169,9 @@ func cluster(found, threads [][]*Piece, s *settings.Household) [][]*Piece {
 		if a == b {
 			break
 		}
-		threads[a], sizes[a], sizes[b] = append(threads[a], threads[b]...), sizes[a]+sizes[b], 0
+		threads[a] = append(threads[a], threads[b]...)
+		sizes[a] += sizes[b]
+		sizes[b] = 0
 		for k := range n {
 			sum[a][k] += sum[b][k]
 			sum[k][a] = sum[a][k]

@@ -81,13 +81,13 @@ func readRoom(w window, s *settings.Household) []*Piece {
 	uses := w.bedUses(&known)
 	var inBed []*Piece
 	beats = slices.DeleteFunc(beats, func(p *Piece) bool {
-		settled := uses.settled(p)
-		if settled {
+		lasting := uses.lasting(p)
+		if lasting {
 			inBed = append(inBed, p)
 		}
-		return settled
+		return lasting
 	})
-	return bundle(bundle(nil, laneHome, beats, s), laneRest, inBed, s)
+	return bundle(bundle(nil, laneHome, beats, s), laneSleep, inBed, s)
 }
 
 // hasBed reports whether a home's track is a bedroom's.
@@ -108,8 +108,8 @@ func (w window) bedUses(known *sensors) bedUses {
 	return uses
 }
 
-// settled reports whether a beat is part of a long time in bed, not of sitting on it for a while.
-func (uses bedUses) settled(p *Piece) bool {
+// lasting reports whether a beat is part of a long time in bed, not of sitting on it for a while.
+func (uses bedUses) lasting(p *Piece) bool {
 	index := func(at int64) int { return sort.Search(len(uses), func(i int) bool { return uses[i].At >= at }) }
 	near := uses[index(p.Start-bedMargin):index(p.End+bedMargin)]
 	if len(near) == 0 || p.beat.activity != resting && p.beat.role != rolePresence {

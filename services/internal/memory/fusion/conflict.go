@@ -116,10 +116,10 @@ func (ts tallies) add(p *Piece, weight float64, pt part) tallies {
 	return ts
 }
 
-// settle gives each interval to the best device that counted it, so that nothing is counted twice.
-// What lies within slack of such an interval may be the same, by another clock. It leaves the best
-// device first.
-func (ts tallies) settle(slack int64) float64 {
+// total adds up the counts, taking each interval from the best device that counted it, so that nothing is
+// counted twice. Another device's count within slack of that interval is left out too, since clocks differ.
+// It leaves the best device first.
+func (ts tallies) total(slack int64) float64 {
 	// A device that pauses this briefly has counted nothing, rather than missed something.
 	const pause = 10 * minute
 

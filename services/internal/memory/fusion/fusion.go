@@ -1,8 +1,3 @@
-// Package fusion turns evidence into scenes: one activity each, from every device that saw it.
-//
-// It works in three steps, each of bounded reach, so that a late event disturbs only its
-// surroundings. Pieces summarises a block of one device's track. Joins connects the pieces of a
-// lane that may be one activity. Scenes turns a connected group into scenes.
 package fusion
 
 import (
@@ -22,14 +17,15 @@ const (
 	laneGate               // Entering and leaving named places.
 	laneCharge             // A car's battery.
 	laneHome               // What sensors and beacons notice at home.
-	laneRest               // Sleep, and time in bed.
+	laneSleep              // Sleep, and time in bed.
 	laneTalk               // Conversations with an assistant.
 	laneMoment             // Messages, calls, notes, photos and notifications.
 	laneVitals             // Context: heart rate and steps.
 	laneSight              // Context: what cameras saw.
 
-	// Context: trips and stays again, spread by person over personalLanes lanes from this one.
-	// A stay watches only its own, so that one person's drive does not disturb everyone's stays.
+	// Context: a copy of each trip's and stay's pieces, in one of personalLanes lanes from this one, chosen
+	// by a hash of the person. A stay looks only at its person's lane, so that one person's drive does not
+	// make everyone's stays be derived again.
 	laneWhereabouts
 
 	personalLanes = 13
@@ -52,11 +48,14 @@ type Around interface {
 	Calendar(from, to int64) []calendar.Occurrence
 }
 
-// rules is how one lane is fused. A lane without rules is only context.
+// rules is how one lane is fused. A lane without rules is only context: it makes no scenes, and other
+// lanes' scenes look at it.
 type rules struct {
+	// reach is the widest gap, in nanoseconds, across which two pieces may join.
 	reach func(s *settings.Household) int64
-	// joins is given the earlier piece first.
-	joins  func(a, b *Piece, s *settings.Household) bool
+	// joins reports whether two pieces within reach are one activity. It is given the earlier first.
+	joins func(a, b *Piece, s *settings.Household) bool
+	// scenes turns a sorted group into scenes.
 	scenes func(group []*Piece, around Around, s *settings.Household) []*model.Scene
 }
 
@@ -64,7 +63,7 @@ var lanes = [Lanes]rules{
 	laneMove:   {tripReach, joinsTrip, tripScenes},
 	laneStay:   {farthest, joinsStay, stayScenes},
 	laneHome:   {homeReach, always, homeScenes},
-	laneRest:   {restReach, joinsRest, restScenes},
+	laneSleep:  {sleepReach, joinsSleep, sleepScenes},
 	laneTalk:   {talkReach, sameTrack, talkScenes},
 	laneMoment: {momentReach, joinsMoment, momentScenes},
 	laneGate:   {gateReach, joinsGate, gateScenes},
@@ -73,8 +72,8 @@ var lanes = [Lanes]rules{
 
 func farthest(*settings.Household) int64 { return int64(usualReach) }
 
-// Reach is the widest gap across which a lane's pieces join, silences apart. It is negative for a lane that
-// is only context.
+// Reach is the widest gap across which a lane's pieces usually join; JoinRange has the exceptions. It is
+// negative for a lane that is only context.
 func Reach(l Lane, s *settings.Household) time.Duration {
 	if lanes[l].reach == nil {
 		return -1
@@ -82,15 +81,15 @@ func Reach(l Lane, s *settings.Household) time.Duration {
 	return min(time.Duration(lanes[l].reach(s)), usualReach)
 }
 
-// JoinRange is the time that a piece must overlap to join p. If either of two pieces that join
-// is in the other's range, both are.
+// JoinRange is the time that a piece must overlap to join p. It reaches further across a device's silence
+// during a stay, or a night in bed. It must be symmetric: if two pieces join, each is in the other's range.
 func JoinRange(p *Piece, s *settings.Household) (from, to int64) {
 	before := Reach(p.Lane, s)
 	after := before
-	if p.Lane == laneStay && p.stay.silentBefore || p.Lane == laneRest && p.getsUp() {
+	if p.Lane == laneStay && p.stay.silentBefore || p.Lane == laneSleep && p.getsUp() {
 		before = MaxReach
 	}
-	if p.Lane == laneStay && p.stay.silentAfter || p.Lane == laneRest && p.liesDown() {
+	if p.Lane == laneStay && p.stay.silentAfter || p.Lane == laneSleep && p.liesDown() {
 		after = MaxReach
 	}
 	return p.Start - int64(before), p.End + int64(after)
@@ -98,7 +97,7 @@ func JoinRange(p *Piece, s *settings.Household) (from, to int64) {
 
 // FarthestJoin is the most that JoinRange reaches beyond any piece of a lane.
 func FarthestJoin(l Lane, s *settings.Household) time.Duration {
-	if l == laneStay || l == laneRest {
+	if l == laneStay || l == laneSleep {
 		return MaxReach
 	}
 	return max(Reach(l, s), 0)

@@ -34,8 +34,9 @@ func homeReach(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.H
 
 func always(_, _ *Piece, _ *settings.Household) bool { return true }
 
-// follow finds the spot that explains each beat: the course through the home that leaves the least
-// weight unexplained, where moving has a price that falls with the silence before it (Viterbi).
+// follow finds the spot that explains each beat. It is a Viterbi search for the course through the home
+// that leaves the least weight unexplained, where each move has a price that falls with the silence before
+// it.
 func follow(beats []*Piece, s *settings.Household) []spot {
 	var spots []spot
 	for _, p := range beats {
@@ -92,13 +93,13 @@ func follow(beats []*Piece, s *settings.Household) []spot {
 	return course
 }
 
-// addCompany gives back their own spot to beats that one person's course cannot explain: things
-// handled again and again in another room show someone else.
+// addCompany finds a second person. Where things are handled again and again in a room that the course is
+// not in, those beats get their own spot back.
 func addCompany(course []spot, beats []*Piece) {
 	const leastUses, leastTime, pause = 4, 5 * minute, 5 * minute
 
 	var runs [][]int
-	settle := func(run []int) {
+	restore := func(run []int) {
 		if len(run) >= leastUses && beats[run[len(run)-1]].End-beats[run[0]].Start >= leastTime {
 			for _, i := range run {
 				course[i] = beats[i].beat.spot
@@ -114,14 +115,14 @@ func addCompany(course []spot, beats []*Piece) {
 		case j < 0:
 			runs = append(runs, []int{i})
 		case p.Start-beats[runs[j][len(runs[j])-1]].End > pause:
-			settle(runs[j])
+			restore(runs[j])
 			runs[j] = []int{i}
 		default:
 			runs[j] = append(runs[j], i)
 		}
 	}
 	for _, run := range runs {
-		settle(run)
+		restore(run)
 	}
 }
 

@@ -96,8 +96,9 @@ func leadsTo(e *model.Evidence, entry *event.CalendarEntry, s *settings.Househol
 	return e.At
 }
 
-// readEntry gives a calendar entry a piece that reaches to its appointment, so that what led to it
-// can meet what came of it. It never reaches into another week, or entries could chain for ever.
+// readEntry gives a calendar entry a piece that lasts from when it was written until its appointment, so
+// that what led to the entry can join what happened at the appointment. The piece never joins into another
+// week, or entries could chain for ever.
 func readEntry(p *Piece, s *settings.Household) []*Piece {
 	end := p.End
 	p.End = p.Start

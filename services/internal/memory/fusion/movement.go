@@ -32,7 +32,8 @@ type movement struct {
 	sure bool
 	// route is the latest navigation target.
 	route *model.Evidence
-	// waking is the fix that broke a silence just before it. It is the trip's unless it ends a stay.
+	// waking is the fix that broke a silence just before this piece. It belongs to the trip, unless it ends
+	// a stay.
 	waking *Piece
 }
 
@@ -45,7 +46,8 @@ type stillness struct {
 	silentBefore, silentAfter bool
 	// opens says that the stillness begins in this piece.
 	opens bool
-	// edge marks the end of a trip beside a silence. It is a stay only with the silence's other side.
+	// edge marks the end of a trip that borders on a silence. It counts as a stay only if it joins a piece
+	// on the other side of that silence.
 	edge bool
 }
 

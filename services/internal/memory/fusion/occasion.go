@@ -11,7 +11,8 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
-// aroundCall is how much else may surround a call in a scene that is still of the kind call.
+// aroundCall is how far other things may stretch beyond a call before the scene is a moment rather than a
+// call.
 const aroundCall = 30 * minute
 
 func momentScenes(group []*Piece, _ Around, s *settings.Household) []*model.Scene {
@@ -71,7 +72,7 @@ func (d *draft) sayCall(things []*Piece, i int) string {
 	return d.sentence(did)
 }
 
-// sayMoment leads with the member that has most to say for itself.
+// sayMoment writes a moment's summary, which leads with its most informative member.
 func (d *draft) sayMoment(things []*Piece) string {
 	const headlineRunes = 100
 

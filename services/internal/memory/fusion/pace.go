@@ -14,7 +14,7 @@ const (
 )
 
 const (
-	// wakeM is how far a phone that was resting may travel before it reports again.
+	// wakeM is how far a phone that was lying still may travel before it reports again.
 	wakeM = 600
 	// shortestWalk is the least walk that is told apart from the ride before or after it.
 	shortestWalk = 3 * minute
@@ -66,8 +66,8 @@ func (p path) paces(s *settings.Household) []pace {
 	return paces
 }
 
-// dozed reports whether a device rested for most of the leg that ends at p[i], and went a short way
-// at some time in it that nothing shows.
+// dozed reports whether a device lay still for most of the leg that ends at p[i], and moved a short way at
+// some unknown time within it.
 func (p path) dozed(i int) bool {
 	const nap = 90 * second
 
@@ -118,8 +118,9 @@ func (p path) markStill(paces []pace, radiusM float64, stay int64) {
 	}
 }
 
-// absorb gives each slight run of one pace to another pace that is beside it. Slight is told the
-// points that the run lies between, and whether that other pace is on both sides.
+// absorb changes runs of the pace from to the pace into, where they border on it and slight says that they
+// are too small to count. Slight is given the points that the run lies between, and whether into is on both
+// sides of it.
 func absorb(paces []pace, from, into pace, slight func(from, to int, enclosed bool) bool) {
 	for lo, hi := 1, 1; lo < len(paces); lo = hi {
 		for hi < len(paces) && paces[hi] == paces[lo] {

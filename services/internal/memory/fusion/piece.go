@@ -29,8 +29,8 @@ type Piece struct {
 	Lane       Lane
 	Start, End int64
 
-	// It holds count events of its track, from first to last. An event that is read alone has no
-	// track. A piece that holds nothing still has the event that it was made from.
+	// The piece holds count events of its track, from first to last. The track is empty for an event that
+	// is read alone. If count is zero, first is still the event that the piece was made from.
 	track       string
 	first, last *model.Evidence
 	count       int
@@ -104,12 +104,13 @@ func extent(pieces []*Piece) (start, end int64) {
 }
 
 // period is the days or weeks that a piece touches, in local time. Pieces of different periods never join,
-// which bounds a group even when a phone lies still for months or a sensor never rests.
+// which bounds a group even when a phone lies still for months or a sensor never goes idle.
 type period struct{ first, last int64 }
 
 func (p period) meets(q period) bool { return p.first <= q.last && q.first <= p.last }
 
-// dated sets the piece's period. Each lane's periods turn when its scenes are least likely.
+// dated sets the piece's period. Each lane's periods begin at a time when its scenes are least likely to be
+// under way.
 func (p *Piece) dated(s *settings.Household) *Piece {
 	const thursday, monday = 0, 4 * day // 1970 began on a Thursday.
 
@@ -124,7 +125,7 @@ func (p *Piece) dated(s *settings.Household) *Piece {
 		if p.count > floodTurns {
 			length = hour
 		}
-	case laneRest, laneCharge:
+	case laneSleep, laneCharge:
 		turn = thursday + 13*hour
 	case laneHome, laneMoment, laneGate:
 		length, turn = day, dayStart

@@ -8,8 +8,8 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// explain sets a trip among what led to it: the places that it left and entered, the front door,
-// the appointment that it serves, and what stayed at home. It returns the end of its summary.
+// explain links a trip to what surrounds it: the places that it left and entered, the front door, the
+// appointment that it serves, and what stayed at home. It returns the end of its summary.
 func (d *draft) explain(t *trip, arrived bool, around Around) (said string) {
 	s := d.setting
 	d.Origin.Name = cmp.Or(d.Origin.Name, d.crossed(leaving, d.start, around))

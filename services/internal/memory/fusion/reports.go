@@ -112,7 +112,7 @@ func (w window) bouts(points path, paces []pace, s *settings.Household) []bout {
 
 	var traced, reported []bout
 	for i, pace := range paces {
-		// Under the time of a stay, a parked car's first fixes are not yet known to be still.
+		// Until it has been parked for as long as a stay, a car's fixes are not yet marked as still.
 		if pace > paceStill && points[i].mps > 1 {
 			traced = extend(traced, bout{points[i-1].at, points[i].at, paceFast})
 		}

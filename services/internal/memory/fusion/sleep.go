@@ -16,11 +16,11 @@ const (
 	longestInBed = 14 * hour
 )
 
-func restReach(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.SleepGapMinutes) }
+func sleepReach(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.SleepGapMinutes) }
 
-// A bed does not know who is in it, so it joins anyone's sleep, and restScenes parts the sleepers.
-func joinsRest(a, b *Piece, s *settings.Household) bool {
-	near := b.Start-a.End <= restReach(s)
+// A bed does not know who is in it, so it joins anyone's sleep, and sleepScenes parts the sleepers.
+func joinsSleep(a, b *Piece, s *settings.Household) bool {
+	near := b.Start-a.End <= sleepReach(s)
 	switch {
 	case a.parts != nil && b.parts != nil:
 		return a.track == b.track && (near || liesBetween(a, b))
@@ -52,29 +52,30 @@ func liesBetween(a, b *Piece) bool {
 	return a.liesDown() && b.getsUp() && b.Start-a.End <= longestInBed
 }
 
-// rest is one sleeper's or one bed's unbroken pieces.
-type rest struct {
+// sleepRun is one sleeper's or one bed's pieces, with no long gap between them.
+type sleepRun struct {
 	pieces     []*Piece
 	start, end int64
 }
 
-// restsOf sorts pieces into rests, starting a new one after a gap.
-func restsOf(pieces []*Piece, same func(a, b *Piece) bool, gap int64) []*rest {
-	var rests []*rest
+// sleepRuns sorts pieces into runs, starting a new one after a gap.
+func sleepRuns(pieces []*Piece, same func(a, b *Piece) bool, gap int64) []*sleepRun {
+	var runs []*sleepRun
 	for _, p := range pieces {
-		i := slices.IndexFunc(rests, func(r *rest) bool {
+		i := slices.IndexFunc(runs, func(r *sleepRun) bool {
 			return same(r.pieces[0], p) && (p.Start-r.end <= gap || liesBetween(r.pieces[len(r.pieces)-1], p))
 		})
 		if i < 0 {
-			i = len(rests)
-			rests = append(rests, &rest{start: p.Start, end: p.End})
+			i = len(runs)
+			runs = append(runs, &sleepRun{start: p.Start, end: p.End})
 		}
-		rests[i].pieces, rests[i].end = append(rests[i].pieces, p), max(rests[i].end, p.End)
+		runs[i].pieces = append(runs[i].pieces, p)
+		runs[i].end = max(runs[i].end, p.End)
 	}
-	return rests
+	return runs
 }
 
-func restScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
+func sleepScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
 	var worn, bed []*Piece
 	for _, p := range unbundle(group) {
 		if p.beat == nil {
@@ -84,10 +85,10 @@ func restScenes(group []*Piece, around Around, s *settings.Household) []*model.S
 		}
 	}
 
-	sleeps := restsOf(worn, sameOwner, restReach(s))
-	var beds []*rest
-	for _, b := range restsOf(bed, func(a, b *Piece) bool { return a.track == b.track }, restReach(s)) {
-		var sleeper *rest
+	sleeps := sleepRuns(worn, sameOwner, sleepReach(s))
+	var beds []*sleepRun
+	for _, b := range sleepRuns(bed, func(a, b *Piece) bool { return a.track == b.track }, sleepReach(s)) {
+		var sleeper *sleepRun
 		most := int64(-1)
 		for _, r := range sleeps {
 			if shared := min(r.end, b.end) - max(r.start, b.start); shared > most {
@@ -111,7 +112,7 @@ func restScenes(group []*Piece, around Around, s *settings.Household) []*model.S
 	return scenes
 }
 
-func sleepScene(r *rest, around Around, s *settings.Household) *model.Scene {
+func sleepScene(r *sleepRun, around Around, s *settings.Household) *model.Scene {
 	d := newDraft("sleep", r.pieces, s)
 	var staged, whole []part
 	did := "slept"
@@ -147,7 +148,7 @@ func sleepScene(r *rest, around Around, s *settings.Household) *model.Scene {
 	return d.finish(0)
 }
 
-func bedScene(r *rest, s *settings.Household) *model.Scene {
+func bedScene(r *sleepRun, s *settings.Household) *model.Scene {
 	d := newDraft("sleep", r.pieces, s)
 	last := r.pieces[len(r.pieces)-1].beat
 	d.Room, d.Place = last.room, homePlace(s)
@@ -162,7 +163,7 @@ func bedScene(r *rest, s *settings.Household) *model.Scene {
 			d.Summary = "Got up at " + d.clock(d.end)
 		}
 	}
-	return d.finish(restReach(s))
+	return d.finish(sleepReach(s))
 }
 
 func homePlace(s *settings.Household) event.Place {

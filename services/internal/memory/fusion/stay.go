@@ -57,7 +57,7 @@ func joinsStay(a, b *Piece, s *settings.Household) bool {
 			apart(x.centre, y.centre) <= s.Strategy.Fusion.TogetherM
 	}
 	bridged := x.silentAfter && y.silentBefore && a.track == b.track && a.End < b.Start
-	// An edge that holds a fix may join only across its silence, because a trip holds it otherwise.
+	// An edge that holds a fix may join only across its silence. Otherwise the fix belongs to the trip.
 	during := (a.track == "") != (b.track == "") && b.Start <= a.End+skew(s) && (!x.edge || a.count == 0) && (!y.edge || b.count == 0)
 	if !bridged && !during && (x.edge || y.edge || b.Start-a.End > longestDrift) {
 		return false

@@ -196,13 +196,13 @@ func readSingle(w window, s *settings.Household) []*Piece {
 		p.move = &movement{pace: paceOf(d.Mode), mode: d.Mode, distanceM: positive(d.DistanceM)}
 	case *event.HealthSession:
 		if d.Kind == "sleep" || d.Kind == "nap" {
-			p.Lane = laneRest
+			p.Lane = laneSleep
 		} else {
 			p.Lane, p.move = laneMove, &movement{pace: paceAny, session: d, distanceM: positive(d.DistanceM)}
 		}
 	case *event.HealthSample:
 		if d.Metric == "sleep_stage" {
-			p.Lane = laneRest
+			p.Lane = laneSleep
 		} else if p.length() <= longestSample {
 			p.Lane, p.pulses = laneVitals, []pulse{{from: p.Start, to: p.End}}
 			p.pulses[0].add(d)

@@ -169,7 +169,7 @@ func tripScene(group []*Piece, around Around, s *settings.Household) *model.Scen
 	if i := slices.IndexFunc(group, func(p *Piece) bool { return p.track != "" }); i >= 0 {
 		d.key = group[i].first
 	}
-	distanceM := t.distances.settle(skew(s))
+	distanceM := t.distances.total(skew(s))
 	d.Kind, d.Activity = t.kind(distanceM/seconds(max(end-start, second)), s)
 	d.Figures.DistanceM, d.Figures.MaxSpeedMPS = round(distanceM, 1), round(t.topMPS, 10)
 	if t.session != nil {
@@ -236,8 +236,8 @@ func (d *draft) compareDistances(distances tallies, length int64) {
 	}
 }
 
-// compareStays sets the trip against its people's stays. Those beside it name its ends, and those
-// during it dispute it. It reports whether a stay came before, and whether one has followed.
+// compareStays compares the trip with its people's stays. Those just before and after it name its ends, and
+// those during it are conflicts. It reports whether a stay came before, and whether one has followed.
 func (d *draft) compareStays(group []*Piece, around Around) (departed, arrived bool) {
 	beside := tripReach(d.setting)
 	var absent []string

@@ -90,7 +90,7 @@ func (d *draft) addVitals(around Around, withSteps bool) {
 		d.Figures.MeanHeartRate = round(all.rateSum/float64(all.rates), 10)
 		d.Figures.MaxHeartRate = round(all.rateTop, 10)
 	}
-	d.Figures.Steps = math.Round(steps.settle(0))
+	d.Figures.Steps = math.Round(steps.total(0))
 	for i, t := range steps {
 		d.addSource(t.first.Source)
 		best := steps[0]

@@ -191,12 +191,12 @@ func chineseBirth(date string) []statement {
 
 // splitChineseList splits at 、 and 和, unless 和 is more likely part of a word (呼和浩特) or means "with".
 func splitChineseList(value string) []string {
-	items := strings.Split(strings.TrimSpace(value), "、")
-	last := len(items) - 1
-	if a, b, ok := strings.Cut(items[last], "和"); ok && utf8.RuneCountInString(a) > 1 && utf8.RuneCountInString(b) > 1 {
-		items = append(items[:last], a, b)
+	parts := strings.Split(strings.TrimSpace(value), "、")
+	last := len(parts) - 1
+	if a, b, ok := strings.Cut(parts[last], "和"); ok && utf8.RuneCountInString(a) > 1 && utf8.RuneCountInString(b) > 1 {
+		parts = append(parts[:last], a, b)
 	}
-	return items
+	return parts
 }
 
 // isChineseNoun refuses what points at something else, asks, or runs on into a clause.

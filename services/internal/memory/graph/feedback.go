@@ -7,8 +7,8 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// addFeedback comes last, because feedback speaks of values that any other rule may have asserted.
-// It ranks as a report: no inference displaces it, but what the person says later does.
+// addFeedback must run last, because feedback speaks of values that any other rule may have asserted. It
+// has RankReported: no inference displaces it, but what the person says later does.
 func (m *merger) addFeedback(claims []Claim) {
 	for _, c := range claims {
 		f := c.feedback
@@ -43,7 +43,7 @@ func (m *merger) addFeedback(claims []Claim) {
 }
 
 // meantBy returns an assertion of each value that feedback speaks of. The wording of an inferred
-// value drifts as evidence grows, so it is also known by the evidence that it rests on.
+// value drifts as evidence grows, so it is also known by the evidence that it depends on.
 func (t *timeline) meantBy(c Claim) (meant []*assertion) {
 	if t == nil || c.feedback.Was == nil {
 		return nil

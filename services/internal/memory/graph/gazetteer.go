@@ -101,7 +101,7 @@ func (g *Gazetteer) nearest(p event.Place) *event.Entity {
 
 // cellOf finds the cell of a point that is moved by shiftM along each axis.
 func cellOf(lat, lon, shiftM float64) cell {
-	const radiusM = 6371000 // Just under that of model.DistanceM, so that no chord exceeds its arc.
+	const radiusM = 6371000 // Just under that of geo.DistanceM, so that no chord exceeds its arc.
 
 	sinLat, cosLat := portable.Sin(lat*math.Pi/180), portable.Cos(lat*math.Pi/180)
 	sinLon, cosLon := portable.Sin(lon*math.Pi/180), portable.Cos(lon*math.Pi/180)

@@ -1,8 +1,8 @@
 package graph
 
-// OnlyGrew reports whether a stay has grown in a way that Merge could not tell, which is how most
-// sightings change. Later is the sightings after it, sorted. It must ask every question that Merge
-// asks of a stay's length.
+// OnlyGrew reports whether a stay has only grown longer, by too little to change the result of Merge. Most
+// changes to sightings are of that sort, and need no merge. Later is the sightings after it, sorted. Every
+// rule of Merge that reads a stay's length must be checked here too.
 func OnlyGrew(before, after Sighting, later []Sighting, booked *Bookings) bool {
 	grown := before
 	grown.length = after.length
@@ -17,11 +17,11 @@ func OnlyGrew(before, after Sighting, later []Sighting, booked *Bookings) bool {
 		}
 	}
 	was, is := booked.keptBy(&before), booked.keptBy(&after)
-	return was.ref == is.ref && was.time.Equal(is.time) && before.anchorDays() == after.anchorDays()
+	return was.ref == is.ref && was.time.Equal(is.time) && before.tenureDays() == after.tenureDays()
 }
 
-// anchorDays counts the nights and the working days that a stay covers.
-func (s *Sighting) anchorDays() (n int) {
+// tenureDays counts the nights and the working days that a stay covers.
+func (s *Sighting) tenureDays() (n int) {
 	s.eachDay(func(day, from, to int64) {
 		if spendsNight(from, to) {
 			n++

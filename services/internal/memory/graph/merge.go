@@ -55,7 +55,7 @@ func New(claims []Claim, sightings []Sighting, s *settings.Household) *Graph {
 	places := m.findPlaces(claims, sightings)
 	m.addStatements(claims)
 	m.addCalendar(claims)
-	m.addAnchors(places)
+	m.addHomeAndWork(places)
 	m.addHabits(sightings, places)
 	m.addFeedback(claims)
 
@@ -84,8 +84,8 @@ func newMerger(claims []Claim, sightings []Sighting, s *settings.Household) *mer
 		entities: map[string]*event.Entity{}, timelines: map[topic]*timeline{},
 	}
 	for _, c := range claims {
-		// To correct an old import is no sign that its habits have lapsed.
 		m.members[c.person] = true
+		// Feedback does not move latest: correcting an old import is no sign that its habits have lapsed.
 		if c.feedback == nil {
 			m.latest = c.time
 		}
@@ -110,7 +110,8 @@ func newMerger(claims []Claim, sightings []Sighting, s *settings.Household) *mer
 	return m
 }
 
-// entity returns the entity with an id, making it if need be. A thing is what nothing more is known of.
+// entity returns the entity with an id, making it if need be. Its kind is thing until something more is
+// known.
 func (m *merger) entity(id, kind, name string) *event.Entity {
 	e := m.entities[id]
 	if e == nil {

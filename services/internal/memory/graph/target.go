@@ -9,7 +9,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// Targets lists the facts that feedback speaks of, by its fields or in its text. It is generous:
+// Targets lists the facts that feedback speaks of, by its fields or in its text. It errs towards more:
 // a property is found in any spelling, and a value that no fact has stands for all of them.
 func (g *Graph) Targets(e *model.Evidence, f *event.Feedback) []*event.Fact {
 	var targets []*event.Fact
@@ -79,7 +79,7 @@ func sameValue(a, b any) bool {
 
 // Basis lists, sorted, the events behind the value that feedback on a fact repeats or, for a
 // retraction or a pin of the whole property, behind any value. A correction that gives only the
-// right value rests on nothing.
+// right value depends on nothing.
 func (g *Graph) Basis(f *event.Feedback) []event.Ref {
 	property, _ := g.schema.lookup(strings.TrimSpace(f.Property))
 	t := g.timelines[topic{g.directory.idOf(strings.TrimSpace(f.Entity)), property}]

@@ -32,8 +32,8 @@ type presence struct {
 // tenure is the days over which a site was someone's home, or work.
 type tenure []presence
 
-// addAnchors finds where each person lives and works, and names those places if nothing else has.
-func (m *merger) addAnchors(sites []*site) {
+// addHomeAndWork finds where each person lives and works, and names those places if nothing else has.
+func (m *merger) addHomeAndWork(sites []*site) {
 	homes := m.tenures(sites, func(_ *site, _, from, to int64) bool { return spendsNight(from, to) })
 	current := map[*site]bool{}
 	for _, tenures := range homes {
@@ -88,16 +88,17 @@ func (m *merger) tenures(sites []*site, counts func(s *site, day, from, to int64
 			continue
 		}
 		slices.SortStableFunc(all, func(a, b presence) int { return cmp.Compare(a.day, b.day) })
-		if tenures := m.settle(all); len(tenures) > 0 {
+		if tenures := m.chooseTenures(all); len(tenures) > 0 {
 			found[who] = tenures
 		}
 	}
 	return found
 }
 
-// settle picks the sites that someone kept to. A rival must outlast the incumbent, up to MoveDays,
-// with no day at the incumbent between, so a holiday moves nobody.
-func (m *merger) settle(days []presence) []tenure {
+// chooseTenures divides someone's days into the sites that they kept to. A new site takes over once it has
+// more days than the current one had, or MoveDays, with no day at the current one between. So a holiday
+// moves nobody.
+func (m *merger) chooseTenures(days []presence) []tenure {
 	var tenures []tenure
 	rivals := map[*site]tenure{}
 	for _, p := range days {

@@ -72,7 +72,7 @@ func Body(e *model.Evidence) string {
 	return ""
 }
 
-func list(items []string) string { return strings.Join(items, ", ") }
+func list(names []string) string { return strings.Join(names, ", ") }
 
 func lines(fields ...string) string {
 	kept := fields[:0]

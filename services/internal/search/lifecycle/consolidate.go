@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -32,23 +31,25 @@ const (
 // Reasons is all of them.
 var Reasons = []Reason{Settled, Fragment, Duplicate, Stale}
 
-// verdict is what a dream made of one memory. into is the key of the one that stands for it.
+// verdict is what a dream made of one memory. into is the key of the one that replaces it.
 type verdict struct {
 	reason Reason
 	into   string
 }
 
-// archive is what a dream at one time sets aside, and what feedback has retracted.
-type archive struct {
+// consolidation is what a dream at one time sets aside, and what feedback has retracted.
+type consolidation struct {
 	verdicts map[memory.Key]verdict
-	// These hold the keys of units.
+	// hidden and retracted hold the keys of units of recall: those that are archived, and the events that
+	// are retracted.
 	hidden, retracted map[string]bool
 }
 
-// horizon is the time of the last dream, or the Unix epoch if there has been none. A schedule moves
-// on with the evidence, not the clock, so that it needs no further events and a replay agrees.
-func (m *Memory) horizon() time.Time {
-	dreams := m.tending[event.TypeDream]
+// lastDream is the time of the last dream, or the Unix epoch if there has been none. A scheduled dream
+// falls due by the time of the newest evidence, not by the clock, so that it needs no event of its own and
+// a replay agrees.
+func (m *Memory) lastDream() time.Time {
+	dreams := m.byType[event.TypeDream]
 	if len(dreams) == 0 {
 		return time.Unix(0, 0).UTC()
 	}
@@ -63,7 +64,7 @@ func (m *Memory) horizon() time.Time {
 }
 
 func (m *Memory) schedule() (since time.Time, everyDays int) {
-	for _, e := range slices.Backward(m.tending[event.TypeDream]) {
+	for _, e := range slices.Backward(m.byType[event.TypeDream]) {
 		if days := e.Data.(*event.Dream).EveryDays; days != nil {
 			return e.Time, *days
 		}
@@ -71,30 +72,30 @@ func (m *Memory) schedule() (since time.Time, everyDays int) {
 	return time.Time{}, 0
 }
 
-// dreamt reports whether an item can bear on what is archived at a horizon.
-func dreamt(output memory.Output, horizon time.Time) bool {
+// bearsOnDream reports whether an output can change what a dream at a time archives.
+func bearsOnDream(output memory.Output, dreamAt time.Time) bool {
 	if entity, ok := output.(*event.Entity); ok {
 		return entity.RadiusM > 0 // Names of places are part of what scenes say.
 	}
-	return ripe(output, horizon)
+	return oldEnough(output, dreamAt)
 }
 
-// ripe reports whether a dream at a time may archive an item.
-func ripe(output memory.Output, at time.Time) bool {
+// oldEnough reports whether a dream at a time may archive an output.
+func oldEnough(output memory.Output, at time.Time) bool {
 	head := memory.HeadOf(output)
 	return head.Class != memory.Day && !head.End.IsZero() && !head.End.After(at.Add(-freshFor))
 }
 
 func unitKey(key memory.Key) string { return rank.OutputKeys(key)[0] }
 
-// consolidate dreams at a time.
-func (m *Memory) consolidate(at time.Time) *archive {
-	a := &archive{verdicts: map[memory.Key]verdict{}, hidden: map[string]bool{}, retracted: m.retracted()}
+// consolidate works out what a dream at a time archives, and why.
+func (m *Memory) consolidate(at time.Time) *consolidation {
+	a := &consolidation{verdicts: map[memory.Key]verdict{}, hidden: map[string]bool{}, retracted: m.retracted()}
 	if at.Unix() == 0 {
 		return a
 	}
 
-	outputs := slices.DeleteFunc(m.Outputs(), func(output memory.Output) bool { return !ripe(output, at) })
+	outputs := slices.DeleteFunc(m.Outputs(), func(output memory.Output) bool { return !oldEnough(output, at) })
 	c, rules := m.clockAt(at), m.Setting.Strategy.Life
 	wholes, said := m.wholes(outputs), map[string]string{}
 	for _, output := range slices.Backward(outputs) {
@@ -127,7 +128,8 @@ func (m *Memory) consolidate(at time.Time) *archive {
 	return a
 }
 
-// wholes gives the episode of each scene that is brief, or all that the episode has.
+// wholes finds the scenes that are fragments: brief, or the only one of their episode. It gives the key of
+// that episode, by the scene's id.
 func (m *Memory) wholes(outputs []memory.Output) map[string]string {
 	wholes := map[string]string{}
 	for _, output := range slices.Backward(outputs) {
@@ -149,7 +151,7 @@ func (m *Memory) wholes(outputs []memory.Output) map[string]string {
 // retracted when they are derived.
 func (m *Memory) retracted() map[string]bool {
 	keys := map[string]bool{}
-	for _, e := range m.tending[event.TypeFeedback] {
+	for _, e := range m.byType[event.TypeFeedback] {
 		if f := e.Data.(*event.Feedback); f.Action == event.Retract && f.Changes(string(rank.Event)) {
 			for _, a := range f.Anchors {
 				keys[rank.EventKey(a.Ref)] = true
@@ -157,48 +159,4 @@ func (m *Memory) retracted() map[string]bool {
 		}
 	}
 	return keys
-}
-
-// Retracted reports whether feedback has taken an event out of recall.
-func (m *Memory) Retracted(ref event.Ref) bool { return m.archive().retracted[rank.EventKey(ref)] }
-
-// Archived reports whether a dream has set a derived memory aside.
-func (m *Memory) Archived(key memory.Key) bool { return m.archive().verdicts[key].reason != "" }
-
-// Counts is how many scenes, episodes, days and facts there are in each state.
-type Counts struct {
-	Active   int `json:"active"`
-	Archived int `json:"archived"`
-}
-
-// Counts counts the derived memories.
-func (m *Memory) Counts() Counts { return m.counts(m.archive()) }
-
-func (m *Memory) counts(a *archive) Counts {
-	return Counts{len(m.outputs) - m.EntityCount() - len(a.verdicts), len(a.verdicts)}
-}
-
-// Status is a derived memory, and how it stands.
-type Status struct {
-	rank.Unit
-	// Momentum is from 1, for what is fresh, down to 0.
-	Momentum float64 `json:"momentum"`
-	// Archived is absent while it is active. Into is the key of the memory that stands for it.
-	Archived Reason `json:"archived,omitempty"`
-	Into     string `json:"into,omitempty"`
-}
-
-// Statuses lists every derived memory in time order, with its momentum at a time.
-func (m *Memory) Statuses(at time.Time) []Status { return m.standings(at, m.archive()) }
-
-func (m *Memory) standings(at time.Time, a *archive) (all []Status) {
-	c := m.clockAt(at)
-	for _, output := range m.Outputs() {
-		if units := rank.OutputUnits(output, m.Gazetteer()); len(units) > 0 {
-			momentum, _ := c.momentum(output)
-			v := a.verdicts[memory.HeadOf(output).Key]
-			all = append(all, Status{units[0], math.Round(momentum*1000) / 1000, v.reason, v.into})
-		}
-	}
-	return all
 }

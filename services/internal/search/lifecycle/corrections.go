@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// maxStanding is how many long-term instructions are in a context that they have no word in common with.
-	maxStanding = 5
+	// maxGeneral is how many long-term instructions a context has that share no word with the question.
+	maxGeneral = 5
 	// maxLineRunes bounds one line of guidance.
 	maxLineRunes = 1000
 )
 
-// Correction is feedback that stands.
+// Correction is feedback that is in force.
 type Correction struct {
 	event.Ref
 	Time   time.Time `json:"time"`
@@ -53,12 +53,12 @@ func summarize(f *event.Feedback) string {
 	return strings.TrimSpace(said + " " + f.Text)
 }
 
-// Corrections lists the feedback that stands, oldest first. What was for one task is not among it.
+// Corrections lists the feedback that is in force, oldest first. What was for one task is not among it.
 func (m *Memory) Corrections() []Correction { return m.corrections() }
 
 func (m *Memory) findCorrections() []Correction {
-	all, retracted := []Correction{}, m.archive().retracted
-	for _, e := range m.tending[event.TypeFeedback] {
+	all, retracted := []Correction{}, m.consolidated().retracted
+	for _, e := range m.byType[event.TypeFeedback] {
 		all = append(all, correctionOf(e, *e.Data.(*event.Feedback)))
 	}
 	talks := map[string]bool{}
@@ -134,7 +134,7 @@ func (m *Memory) relevance(c *Correction, s situation) float64 {
 	return asked + found/2
 }
 
-// concerns reports whether a correction is that unit, or is about it.
+// concerns reports whether a correction was said in a unit, or is about it.
 func (m *Memory) concerns(c *Correction, unit string) bool {
 	if unit == rank.EventKey(c.Ref) || slices.ContainsFunc(c.Anchors, func(a event.Anchor) bool { return unit == rank.EventKey(a.Ref) }) {
 		return true
@@ -150,13 +150,13 @@ func (m *Memory) concerns(c *Correction, unit string) bool {
 
 // correctionSections gives the corrections that apply, which nothing can crowd out, and then the
 // latest instructions that apply to no subject in particular.
-func (m *Memory) correctionSections(s situation) (applying, standing rank.Section) {
+func (m *Memory) correctionSections(s situation) (applying, general rank.Section) {
 	type rated struct {
 		*Correction
 		relevance float64
 	}
 	var all []rated
-	corrections, settled := m.Corrections(), map[[2]string]bool{}
+	corrections, offered := m.Corrections(), map[[2]string]bool{}
 	for i := range slices.Backward(corrections) {
 		c := &corrections[i]
 		if c.Summary == "" || c.Action == event.Pin && c.Text == "" {
@@ -165,25 +165,25 @@ func (m *Memory) correctionSections(s situation) (applying, standing rank.Sectio
 		if c.Changes("fact") {
 			// A value that was corrected twice must not be offered as right.
 			right := [2]string{c.Entity + " " + c.Property, fmt.Sprint(cmp.Or(c.Value, c.Was))}
-			if settled[right] || c.Action != event.Retract && !m.stands(c) {
+			if offered[right] || c.Action != event.Retract && !m.stands(c) {
 				continue
 			}
-			settled[right] = true
+			offered[right] = true
 		}
 		all = append(all, rated{c, m.relevance(c, s)})
 	}
 	slices.SortStableFunc(all, func(a, b rated) int { return cmp.Compare(b.relevance, a.relevance) })
 
 	applying = rank.Section{Title: "Corrections, which outrank everything below", Essential: true}
-	standing.Title = "Standing instructions"
+	general.Title = "Standing instructions"
 	for _, c := range all {
 		if c.relevance > 0 {
 			applying.Lines = append(applying.Lines, m.lineOf(c.Correction))
-		} else if c.Scope == event.LongTerm && c.Target == "" && len(standing.Lines) < maxStanding {
-			standing.Lines = append(standing.Lines, m.lineOf(c.Correction))
+		} else if c.Scope == event.LongTerm && c.Target == "" && len(general.Lines) < maxGeneral {
+			general.Lines = append(general.Lines, m.lineOf(c.Correction))
 		}
 	}
-	return applying, standing
+	return applying, general
 }
 
 // stands reports whether the value that feedback gave a fact has not been superseded since.

@@ -37,7 +37,7 @@ func (s Section) Line() rank.Line {
 func (m *Memory) Sections(history bool) []Section {
 	var versions [][]Section
 	places := map[[2]string]int{}
-	for _, e := range m.tending[event.TypeSectionWritten] {
+	for _, e := range m.byType[event.TypeSectionWritten] {
 		written := e.Data.(*event.SectionWritten)
 		name := [2]string{written.Document, written.Heading}
 		i, known := places[name]

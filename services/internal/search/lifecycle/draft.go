@@ -25,12 +25,12 @@ const (
 type Draft struct {
 	ID string `json:"version"`
 	event.SkillWritten
-	// Reasons says what each change rests on.
+	// Reasons says what each change depends on.
 	Reasons []string `json:"reasons"`
 }
 
-// draft studies the published version's runs, a whole batch at a time, so that a draft holds still
-// while it is being reviewed.
+// draft learns from the published version's runs. It counts only whole batches of them, so that a draft
+// does not change while it is being reviewed.
 func (s *Skill) draft(batch int) *Draft {
 	v := s.Version(s.Published)
 	if v == nil || len(v.runs) < batch {

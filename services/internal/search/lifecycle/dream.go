@@ -37,7 +37,7 @@ type Profile struct {
 
 // Dream reports what a dream at a time would do. Only logging an event.Dream makes it so.
 func (m *Memory) Dream(at time.Time) Report {
-	since, before := m.horizon(), m.archive()
+	since, before := m.lastDream(), m.consolidated()
 	if at.Before(since) {
 		at = since
 	}
@@ -50,7 +50,7 @@ func (m *Memory) Dream(at time.Time) Report {
 	for _, reason := range Reasons {
 		r.Archived[reason] = 0
 	}
-	for _, s := range slices.Backward(m.standings(at, after)) {
+	for _, s := range slices.Backward(m.statuses(at, after)) {
 		if s.Archived != "" && !before.hidden[s.Key] {
 			r.Archived[s.Archived]++
 			if r.Archived[s.Archived] <= maxExamples {

@@ -1,7 +1,7 @@
 // Package lifecycle is what use and time do to memory: corrections, decay, dreams, working memory,
 // pinned documents and skills.
 //
-// All of it is a function of one viewer's evidence and derived items. Nothing here is stored, so
+// All of it is a function of one viewer's evidence and outputs. Nothing here is stored, so
 // there is nothing to repair when evidence comes late, is undone or is forgotten.
 package lifecycle
 
@@ -18,13 +18,14 @@ import (
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
-// Types are the event types that tend memory.
+// Types are the types of lifecycle events.
 var Types = []string{
 	event.TypeFeedback, event.TypeMemoryUsed, event.TypeDream, event.TypeSectionWritten,
 	event.TypeSkillWritten, event.TypeSkillReleased, event.TypeTrajectory,
 }
 
-// Memory is one viewer's memory, searchable and tended. Its methods may run concurrently, except Apply.
+// Memory is one viewer's memory, with its index and its lifecycle. Its methods may run concurrently,
+// except Apply.
 type Memory struct {
 	*rank.Index
 	Setting *settings.Household
@@ -32,26 +33,27 @@ type Memory struct {
 	// evidence is the events of Types and rank.Types that feed the view.
 	evidence  map[event.Ref]*model.Evidence
 	revisions model.Revisions
-	// tending lists events by type, and talks lists turns by conversation, in time order.
-	tending, talks map[string][]*model.Evidence
-	noticed        map[event.Ref]Correction
-	outputs        map[memory.Key]memory.Output
-	// activity says which days were active. newest is its latest grain, which paces scheduled dreams.
+	// byType lists lifecycle events, and talks lists turns by conversation. Both are in time order.
+	byType, talks map[string][]*model.Evidence
+	noticed       map[event.Ref]Correction
+	outputs       map[memory.Key]memory.Output
+	// activity says which days were active. newest is the start of its latest quarter of an hour, which
+	// stands in for now when a scheduled dream falls due.
 	activity activity
 	newest   int64
 
 	// These are worked out on first use.
-	corrections func() []Correction
-	skills      func() []*Skill
-	archive     func() *archive
+	corrections  func() []Correction
+	skills       func() []*Skill
+	consolidated func() *consolidation
 }
 
-// New tends a view.
+// New indexes a view, and applies its lifecycle events.
 func New(v *memory.View) *Memory {
 	m := &Memory{
 		Index: rank.New(&memory.View{Setting: v.Setting}), Setting: v.Setting,
 		evidence: map[event.Ref]*model.Evidence{}, revisions: model.Revisions{},
-		tending: map[string][]*model.Evidence{}, talks: map[string][]*model.Evidence{},
+		byType: map[string][]*model.Evidence{}, talks: map[string][]*model.Evidence{},
 		noticed: map[event.Ref]Correction{}, outputs: map[memory.Key]memory.Output{}, activity: activity{},
 	}
 	m.Apply(rank.Changes{Evidence: v.Evidence, Outputs: v.Outputs()})
@@ -61,7 +63,7 @@ func New(v *memory.View) *Memory {
 // Apply brings the memory up to date. The result does not depend on how changes were batched.
 func (m *Memory) Apply(c rank.Changes) {
 	m.Index.Apply(c)
-	before, active := m.horizon(), activity{}
+	before, active := m.lastDream(), activity{}
 	changed := m.addEvidence(c.Evidence, active)
 	disturbed := m.addOutputs(c, before, active)
 	disturbed = m.addActivity(active, before) || disturbed
@@ -70,10 +72,11 @@ func (m *Memory) Apply(c rank.Changes) {
 	if m.skills == nil || changed[event.TypeSkillWritten] || changed[event.TypeSkillReleased] || changed[event.TypeTrajectory] {
 		m.skills = sync.OnceValue(m.findSkills)
 	}
-	// Live evidence comes after the last dream, and must not cost a pass over all memory.
-	horizon := m.horizon()
-	if m.archive == nil || disturbed || !horizon.Equal(before) || changed[event.TypeFeedback] || changed[event.TypeMemoryUsed] {
-		m.archive = sync.OnceValue(func() *archive { return m.consolidate(horizon) })
+	// Consolidating is a pass over all memory, so it is redone only if its result could change. Live
+	// evidence comes after the last dream, and so does not cause one.
+	dreamAt := m.lastDream()
+	if m.consolidated == nil || disturbed || !dreamAt.Equal(before) || changed[event.TypeFeedback] || changed[event.TypeMemoryUsed] {
+		m.consolidated = sync.OnceValue(func() *consolidation { return m.consolidate(dreamAt) })
 	}
 }
 
@@ -99,8 +102,9 @@ func (m *Memory) addEvidence(evidence []*model.Evidence, active activity) map[st
 				types[old.Type], talks[conversationOf(old)] = true, true
 			}
 		}
-		tends := slices.Contains(Types, e.Type)
-		if e.Deleted || e.Data == nil || m.evidence[e.Ref] != nil || !tends && !slices.Contains(rank.Types, e.Type) {
+		inLifecycle := slices.Contains(Types, e.Type)
+		wanted := inLifecycle || slices.Contains(rank.Types, e.Type)
+		if !wanted || e.Deleted || e.Data == nil || m.evidence[e.Ref] != nil {
 			continue
 		}
 
@@ -112,16 +116,17 @@ func (m *Memory) addEvidence(evidence []*model.Evidence, active activity) map[st
 			if c, ok := notice(e); ok {
 				m.noticed[e.Ref] = c
 			}
-		} else if tends {
-			m.tending[e.Type] = append(m.tending[e.Type], e)
+		} else if inLifecycle {
+			m.byType[e.Type] = append(m.byType[e.Type], e)
 			types[e.Type] = true
 		}
 	}
-	m.tidy(m.tending, types)
+	m.tidy(m.byType, types)
 	m.tidy(m.talks, talks)
 	return types
 }
 
+// tidy sorts the lists that changed, and drops the events that a later revision has replaced.
 func (m *Memory) tidy(lists map[string][]*model.Evidence, changed map[string]bool) {
 	for name := range changed {
 		list := slices.DeleteFunc(lists[name], func(e *model.Evidence) bool { return m.evidence[e.Ref] == nil })
@@ -140,10 +145,10 @@ func conversationOf(e *model.Evidence) string {
 	return ""
 }
 
-// addOutputs reports whether something changed that a dream at the horizon could have seen.
-func (m *Memory) addOutputs(c rank.Changes, horizon time.Time, active activity) (disturbed bool) {
+// addOutputs reports whether something changed that the dream at dreamAt could have seen.
+func (m *Memory) addOutputs(c rank.Changes, dreamAt time.Time, active activity) (disturbed bool) {
 	note := func(output memory.Output, n int) {
-		disturbed = disturbed || dreamt(output, horizon)
+		disturbed = disturbed || bearsOnDream(output, dreamAt)
 		// An appointment may lie in the future.
 		if scene, ok := output.(*model.Scene); ok && scene.Kind != "appointment" {
 			active.count(scene.Start, n)
@@ -175,15 +180,15 @@ func (a activity) count(t time.Time, n int) {
 	a[t.Truncate(grain).UnixNano()] += n
 }
 
-// addActivity reports whether some time up to the horizon became active, or ceased to be.
-func (m *Memory) addActivity(change activity, horizon time.Time) (disturbed bool) {
+// addActivity reports whether some time up to dreamAt became active, or ceased to be.
+func (m *Memory) addActivity(change activity, dreamAt time.Time) (disturbed bool) {
 	for at, n := range change {
 		was := m.activity[at] > 0
 		m.activity[at] += n
 		if m.activity[at] == 0 {
 			delete(m.activity, at)
 		}
-		disturbed = disturbed || was != (m.activity[at] > 0) && at <= horizon.UnixNano()
+		disturbed = disturbed || was != (m.activity[at] > 0) && at <= dreamAt.UnixNano()
 		m.newest = max(m.newest, at)
 	}
 	if m.activity[m.newest] == 0 {
@@ -195,18 +200,18 @@ func (m *Memory) addActivity(change activity, horizon time.Time) (disturbed bool
 	return disturbed
 }
 
-// Event returns one of the view's searchable or tending events, or nil.
+// Event returns one of the view's searchable or lifecycle events, or nil.
 func (m *Memory) Event(ref event.Ref) *model.Evidence { return m.evidence[ref] }
 
-// Output returns a derived item, or nil.
+// Output returns the output with a key, or nil.
 func (m *Memory) Output(key memory.Key) memory.Output { return m.outputs[key] }
 
-// Events lists the searchable and tending events, in time order.
+// Events lists the searchable and lifecycle events, in time order.
 func (m *Memory) Events() []*model.Evidence {
 	return slices.SortedFunc(maps.Values(m.evidence), model.Compare)
 }
 
-// Outputs lists the derived items, in time order.
+// Outputs lists the outputs, in time order.
 func (m *Memory) Outputs() []memory.Output {
 	heads := make([]memory.Head, 0, len(m.outputs))
 	for _, output := range m.outputs {

@@ -152,7 +152,7 @@ func TestDecay(t *testing.T) {
 	plain, used, pinned := swim(), swim(), swim()
 	d.add(&event.FactStated{Entity: "ethan", Property: "allergy", Value: "peanuts"})
 	d.add(&event.Feedback{Action: event.Pin, Target: "scene", Anchors: pinned})
-	standing := func(anchors []event.Anchor) lifecycle.Status {
+	statusOf := func(anchors []event.Anchor) lifecycle.Status {
 		m := d.memory()
 		all := m.Statuses(d.now)
 		return all[slices.IndexFunc(all, func(s lifecycle.Status) bool {
@@ -161,26 +161,26 @@ func TestDecay(t *testing.T) {
 		})]
 	}
 
-	before := standing(plain).Momentum
+	before := statusOf(plain).Momentum
 	d.now = d.now.Add(200 * day)
-	if standing(plain).Momentum != before {
+	if statusOf(plain).Momentum != before {
 		t.Error("a holiday cost momentum")
 	}
 	d.live(200)
 	d.add(&event.Dream{})
-	if s := standing(used); s.Archived == "" || s.Momentum > 0.01 {
+	if s := statusOf(used); s.Archived == "" || s.Momentum > 0.01 {
 		t.Errorf("after 200 active days: %+v", s)
 	}
 	d.add(&event.MemoryUsed{Anchors: used})
-	if s := standing(used); s.Archived != "" || s.Momentum != 0.3 {
+	if s := statusOf(used); s.Archived != "" || s.Momentum != 0.3 {
 		t.Errorf("after a use: %+v", s)
 	}
-	if s := standing(pinned); s.Archived != "" || s.Momentum != 1 {
+	if s := statusOf(pinned); s.Archived != "" || s.Momentum != 1 {
 		t.Errorf("pinned: %+v", s)
 	}
 
-	old := "[" + standing(plain).Key
-	d.context(rank.Query{Text: "Mei swam", K: 20}, lifecycle.Asking{}, "!"+old, "["+standing(used).Key)
+	old := "[" + statusOf(plain).Key
+	d.context(rank.Query{Text: "Mei swam", K: 20}, lifecycle.Asking{}, "!"+old, "["+statusOf(used).Key)
 	d.context(rank.Query{Text: "Mei swam", K: 20}, lifecycle.Asking{Archived: true}, old)
 	d.context(rank.Query{Text: "Mei swam on 4 March 2025", K: 20}, lifecycle.Asking{}, old)
 	d.ask("what is Ethan allergic to?", "Ethan is allergic to peanuts")
@@ -216,7 +216,7 @@ func TestDream(t *testing.T) {
 	d.add(&event.HealthSession{Kind: "run", End: d.now.Add(30 * time.Minute)})
 	d.live(6)
 	if d.memory().Counts().Archived != report.After.Archived {
-		t.Error("it dreamt before its time")
+		t.Error("it bearsOnDream before its time")
 	}
 	d.live(2)
 	if d.memory().Counts().Archived <= report.After.Archived {

@@ -16,7 +16,7 @@ import (
 type touch struct {
 	event.Anchor
 	by    *model.Evidence
-	keeps bool // For ever.
+	keeps bool // It stops the memory from ever fading.
 }
 
 // clock measures momentum at one time. It counts only the days on which something happened, so a
@@ -49,10 +49,10 @@ func (m *Memory) clockAt(at time.Time) *clock {
 			c.byTrack[a.Track] = append(c.byTrack[a.Track], t)
 		}
 	}
-	for _, e := range m.tending[event.TypeMemoryUsed] {
+	for _, e := range m.byType[event.TypeMemoryUsed] {
 		note(e, e.Data.(*event.MemoryUsed).Anchors, false)
 	}
-	for _, e := range m.tending[event.TypeFeedback] {
+	for _, e := range m.byType[event.TypeFeedback] {
 		switch f := e.Data.(*event.Feedback); {
 		case f.Scope == event.ThisTask || f.Action == event.Retract:
 		case f.Target != "fact":
@@ -67,7 +67,7 @@ func (m *Memory) clockAt(at time.Time) *clock {
 	return c
 }
 
-// touchesOf lists, in the order they were made, the touches of an item's evidence: one for each event.
+// touchesOf lists, in the order they were made, the touches of an output's evidence: one for each event.
 func (c *clock) touchesOf(output memory.Output) (touches []touch) {
 	var refs []event.Ref
 	if fact, ok := output.(*event.Fact); ok {

@@ -15,7 +15,7 @@ type Asking struct {
 }
 
 // Recall answers a question with a context that opens with corrections and other guidance. If
-// active memory has nothing good, it searches the archive.
+// active memory has nothing good, it searches archived memory too.
 func (m *Memory) Recall(q rank.Query, a Asking) rank.Result {
 	budget := q.Budget
 	if budget == 0 {
@@ -26,18 +26,18 @@ func (m *Memory) Recall(q rank.Query, a Asking) rank.Result {
 			found = nil // Nothing else needs their words.
 		}
 		s := situationOf(q.Text, found)
-		applying, standing := m.correctionSections(s)
+		applying, general := m.correctionSections(s)
 		return slices.Concat(
-			[]rank.Section{applying, standing}, m.workingSections(a.Conversation, q.At),
+			[]rank.Section{applying, general}, m.workingSections(a.Conversation, q.At),
 			m.skillSections(s, a.Conversation, q.At), m.documentSections(s, budget),
 		)
 	}
 
-	archive := m.archive()
-	q.Retracted = archive.retracted
-	if !a.Archived && len(archive.hidden) > 0 {
+	consolidated := m.consolidated()
+	q.Retracted = consolidated.retracted
+	if !a.Archived && len(consolidated.hidden) > 0 {
 		active := q
-		active.Archived = archive.hidden
+		active.Archived = consolidated.hidden
 		if result := m.Index.Recall(active); result.Found {
 			return result
 		}

@@ -75,7 +75,7 @@ func (m *Memory) Skill(name string) *Skill {
 
 func (m *Memory) findSkills() []*Skill {
 	skills := map[string]*Skill{}
-	for _, e := range m.tending[event.TypeSkillWritten] {
+	for _, e := range m.byType[event.TypeSkillWritten] {
 		written := e.Data.(*event.SkillWritten)
 		s := cmp.Or(skills[written.Skill], &Skill{Name: written.Skill})
 		skills[s.Name] = s
@@ -86,7 +86,7 @@ func (m *Memory) findSkills() []*Skill {
 
 	// Releasing a version again goes back to it, so that a second rollback goes further back.
 	released := map[string][]string{}
-	for _, e := range m.tending[event.TypeSkillReleased] {
+	for _, e := range m.byType[event.TypeSkillReleased] {
 		r := e.Data.(*event.SkillReleased)
 		if s := skills[r.Skill]; s != nil && (r.Version == "" || s.Version(r.Version) != nil) {
 			stack := append(released[r.Skill], r.Version)
@@ -100,7 +100,7 @@ func (m *Memory) findSkills() []*Skill {
 		}
 	}
 
-	for _, e := range m.tending[event.TypeTrajectory] {
+	for _, e := range m.byType[event.TypeTrajectory] {
 		if t := e.Data.(*event.Trajectory); skills[t.Skill] != nil {
 			if v := skills[t.Skill].Version(t.Version); v != nil {
 				v.runs = append(v.runs, e)
@@ -207,7 +207,7 @@ func (m *Memory) skillSections(s situation, conversation string, at time.Time) [
 }
 
 func (m *Memory) usedSince(skill, conversation string, since time.Time) bool {
-	for _, events := range [][]*model.Evidence{m.tending[event.TypeMemoryUsed], m.tending[event.TypeTrajectory]} {
+	for _, events := range [][]*model.Evidence{m.byType[event.TypeMemoryUsed], m.byType[event.TypeTrajectory]} {
 		for i := len(events) - 1; i >= 0 && !events[i].Time.Before(since); i-- {
 			var used [2]string
 			switch d := events[i].Data.(type) {

@@ -192,8 +192,8 @@ func (s *Subject) addOthers() {
 	}
 }
 
-// addOther notes another entity's name. Only someone who is listed casts doubt on a name of the
-// subject's: a mere sender or speaker is often the same person again.
+// addOther notes another entity's name. Sharing a name makes a match doubtful only if the other is a member
+// or has a card: someone known only as a sender or speaker is often the subject again.
 func (s *Subject) addOther(other *name, listed bool) {
 	if len(other.words) == 0 {
 		return

@@ -10,7 +10,7 @@ import (
 // InText says whether a text has the subject's name, number or email address.
 func (s *Subject) InText(text string) Match { return s.inText(text, false) }
 
-// inText is told whether the text is itself a name, all of whose capitals then count.
+// inText is InText. If the text is itself a name, every capital in it counts as a sign of one.
 func (s *Subject) inText(text string, isName bool) Match {
 	best := s.byNumber(text).Or(s.byEmail(text))
 	words := wordsOf(text)

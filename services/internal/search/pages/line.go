@@ -93,7 +93,7 @@ func (l line) String() string {
 	return "- **" + escape(l.label) + "**: " + escape(l.text) + " <!--" + string(encode(l.mark)) + "-->"
 }
 
-// parseLine reads an item of a list. Its label and its comment may be missing.
+// parseLine reads an entry of a list. Its label and its comment may be missing.
 func parseLine(s string) (l line, ok bool) {
 	s = strings.TrimSpace(s)
 	if len(s) < 2 || s[1] != ' ' || !strings.ContainsRune("-*+", rune(s[0])) {

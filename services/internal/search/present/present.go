@@ -23,8 +23,8 @@ const (
 	// SceneReach and EvidenceReach are how far back Now needs scenes and evidence.
 	SceneReach    = 36 * time.Hour
 	EvidenceReach = 3 * time.Hour
-	// Horizon is how far ahead the next appointment is looked for.
-	Horizon = 7 * 24 * time.Hour
+	// lookahead is how far ahead the next appointment is looked for.
+	lookahead = 7 * 24 * time.Hour
 
 	// fresh is how recent a scene's last evidence must be for it to outrank a broader scene.
 	fresh = 15 * time.Minute
@@ -46,7 +46,7 @@ type view struct {
 // sorted evidence within EvidenceReach. Name gives a place's known name, or "".
 func Now(at time.Time, scenes []*model.Scene, recent []*model.Evidence, cal *calendar.Calendar,
 	name func(event.Place) string, s *settings.Household) event.Now {
-	v := &view{at: at, name: name, setting: s, upcoming: cal.Between(at.Add(-time.Hour).UnixNano(), at.Add(Horizon).UnixNano())}
+	v := &view{at: at, name: name, setting: s, upcoming: cal.Between(at.Add(-time.Hour).UnixNano(), at.Add(lookahead).UnixNano())}
 	people := map[string]bool{}
 	for _, scene := range scenes {
 		if !scene.Start.After(at) {
@@ -154,7 +154,7 @@ func (v *view) locate(p *event.Presence, current *model.Scene) {
 		}
 	}
 
-	// The last point of a scene that goes on past now is not where they are now.
+	// When now is in the past, a scene may go on beyond it, and its last point is not where they were then.
 	if current != nil && current.Place != (event.Place{}) && (!isTrip(current) || !current.End.After(v.at)) {
 		offer(current.Place, current.End, current.First)
 	} else {

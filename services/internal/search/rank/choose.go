@@ -13,7 +13,7 @@ const (
 	// maxAlike is how many units with one text are taken, each from another day. A camera sees
 	// the same thing daily.
 	maxAlike = 3
-	// tracedFiltered is how many of the filter's best victims the trace names.
+	// tracedFiltered is how many of the best units that the filter ruled out are named in the trace.
 	tracedFiltered = 5
 )
 
@@ -72,7 +72,7 @@ func (s *search) choose() {
 		t.Dense && t.Similarity >= s.MinSimilarity || s.inPeriod(ranking[0]))
 }
 
-// inPeriod reports whether a question that is little more than a time found something from then.
+// inPeriod reports whether the question names little more than a time, and the unit is from that time.
 func (s *search) inPeriod(i slot) bool {
 	e := &s.entries[i]
 	return len(s.terms) <= 2 && slices.ContainsFunc(s.periods, func(p period) bool { return closeness(e.from, e.to, p) == 1 })

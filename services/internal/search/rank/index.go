@@ -77,7 +77,7 @@ type Index struct {
 	captioned map[string]string
 	// tracks and threads list events in time order.
 	tracks, threads map[string][]slot
-	// citers lists the scenes that link to an event, and the facts that rest on it.
+	// citers lists the scenes that link to an event, and the facts that depend on it.
 	citers    map[event.Ref][]slot
 	timelines map[string][]slot // Facts, by entity.
 
@@ -119,7 +119,7 @@ func (x *Index) EntityCount() int { return len(x.entities) }
 // Gazetteer names the view's places.
 func (x *Index) Gazetteer() *graph.Gazetteer { return x.places }
 
-// FactsCiting lists the facts that rest on an event.
+// FactsCiting lists the facts that depend on an event.
 func (x *Index) FactsCiting(ref event.Ref) []*event.Fact { return x.factsAmong(x.citers[ref]) }
 
 // FactsOf lists an entity's facts, the newest first.
@@ -168,13 +168,14 @@ func (x *Index) Apply(c Changes) {
 		x.addOutput(output)
 	}
 
-	// A growing scene leaves a dead entry at each step.
+	// Each change to an output leaves a dead entry, and a growing scene changes often.
 	const slack = 1000
 	if len(x.entries) > 2*x.Len()+slack {
 		x.compact()
 	}
 }
 
+// compact rebuilds the index without its dead entries.
 func (x *Index) compact() {
 	var c Changes
 	for _, e := range x.entries {
@@ -357,7 +358,7 @@ func (x *Index) addOutput(output memory.Output) {
 	}
 }
 
-// cited lists the events that an item points to without holding them.
+// cited lists the events that an output points to without holding them.
 func cited(output memory.Output) []event.Ref {
 	switch v := output.(type) {
 	case *event.Fact:
@@ -372,7 +373,7 @@ func cited(output memory.Output) []event.Ref {
 	return nil
 }
 
-// members lists the indexed events that a scene or episode holds, or that a fact rests on.
+// members lists the indexed events that a scene or episode holds, or that a fact depends on.
 func (x *Index) members(s slot) []slot {
 	output := x.entries[s].output
 	if fact, ok := output.(*event.Fact); ok {

@@ -12,8 +12,8 @@ func (s *search) dense() bool {
 	return s.Vectors != nil && s.Vector != nil && s.Meaning+s.MeaningNearby > 0
 }
 
-// matchMeaning scales similarities between the best and the last that came back, because their
-// range differs from one model to the next.
+// matchMeaning scales similarities to the range between the best and the worst that the vector search
+// returned, because raw ranges differ from one model to the next.
 func (s *search) matchMeaning() {
 	if !s.dense() {
 		return

@@ -16,7 +16,7 @@ import (
 // Query is one question.
 type Query struct {
 	Text string
-	// At is the asker's now. It anchors relative dates and affects rank, but filters nothing.
+	// At is the asker's now. Relative dates count from it, and it affects rank, but filters nothing.
 	At time.Time
 	// K is the most events to return; zero means DefaultK.
 	K int
@@ -74,8 +74,7 @@ type Match struct {
 
 // Result is the answer to a query.
 type Result struct {
-	// Evidence is the best events, best first. A scene or fact made only of telemetry is stood
-	// for by its first event.
+	// Evidence is the best events, best first. A scene or fact made only of telemetry is // represented by its first event.
 	Evidence []event.Ref `json:"-"`
 	// Memories are the best scenes, episodes, days and facts, best first.
 	Memories []Unit `json:"memories"`
@@ -257,7 +256,8 @@ var spareSignals = sync.Pool{New: func() any { return new(signal) }}
 // newSignal is valid until release.
 func (s *search) newSignal() signal {
 	spare := spareSignals.Get().(*signal)
-	*spare, s.signals = append((*spare)[:0], make(signal, len(s.entries))...), append(s.signals, spare)
+	*spare = append((*spare)[:0], make(signal, len(s.entries))...)
+	s.signals = append(s.signals, spare)
 	return *spare
 }
 

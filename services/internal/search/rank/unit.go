@@ -30,10 +30,10 @@ var Granularities = []Granularity{Event, Scene, Episode, Keywords, Day, Fact}
 
 // Unit is one thing that recall can find.
 type Unit struct {
-	// Key is the granularity, a space, and the event's identity or the item's id.
+	// Key is the granularity, a space, and the event's identity or the output's id.
 	Key         string      `json:"key"`
 	Granularity Granularity `json:"granularity"`
-	// Kind is an event's type, or an item's kind.
+	// Kind is an event's type, or an output's kind.
 	Kind  string    `json:"kind,omitempty"`
 	Start time.Time `json:"start"`
 	// End is zero for a fact that still holds.
@@ -46,7 +46,7 @@ type Unit struct {
 // EventKey is the key of an event's unit.
 func EventKey(ref event.Ref) string { return keyOf(Event, ref.String()) }
 
-// OutputKeys are the keys of the units that a derived item may have.
+// OutputKeys are the keys of the units that an output may have.
 func OutputKeys(key memory.Key) []string {
 	if key.Class == memory.Episode {
 		return []string{keyOf(Episode, key.ID), keyOf(Keywords, key.ID)}
@@ -88,7 +88,7 @@ func EventUnit(e *model.Evidence) (Unit, bool) {
 	return u, true
 }
 
-// OutputUnits returns a derived item's units, with places named.
+// OutputUnits returns an output's units, with places named.
 func OutputUnits(output memory.Output, places *graph.Gazetteer) []Unit {
 	head, reader := memory.HeadOf(output), memory.Reader{Gazetteer: places}
 	unit := func(g Granularity, said string) Unit {

@@ -22,7 +22,8 @@ func termsOf(s string) []string {
 	return terms
 }
 
-// lexical is the BM25 scores of a question at four reaches.
+// lexical is a question's BM25 scores for four extents of text: a unit alone, with its neighbouring turns,
+// its sitting, and its day.
 type lexical struct{ words, turns, session, day signal }
 
 func rarity(having, all int) float32 {
@@ -64,7 +65,7 @@ func (s *search) occurrences(term string, visit func(i slot, e *entry, count int
 }
 
 // matchWords scores every unit by itself, with its neighbours, by its sitting and by its day.
-// Each reach is scored as one text, so that it gains by having more of the question's words
+// Each extent is scored as one text, so that it gains by having more of the question's words
 // rather than the same word again.
 func (s *search) matchWords() {
 	l := lexical{s.newSignal(), s.newSignal(), s.newSignal(), s.newSignal()}
@@ -133,9 +134,9 @@ func (s *search) matchWords() {
 	s.addStage("day", s.Day, s.normalise(l.day))
 }
 
-// wordShare is how much a term counts as a word that the question asks for, and as one that a
-// unit has. Half of Chinese pairs are only the seam between two words, and more of those that
-// memory lacks; most single characters are only part of one.
+// wordShare weighs a term as a word of the question (asked) and as a word of a unit (had). A Chinese term
+// counts for less than a whole word. About half of all pairs of characters straddle two words, and more of
+// the pairs that memory lacks do; most single characters are only part of a word.
 func (s *search) wordShare(term string) (asked, had float32) {
 	switch first, size := utf8.DecodeRuneInString(term); {
 	case !text.IsHan(first):

@@ -1,4 +1,4 @@
-// Package lifecycletest makes random events of every type that tends memory, for property tests.
+// Package lifecycletest makes random lifecycle events of every type, for property tests.
 package lifecycletest
 
 import (
@@ -26,7 +26,7 @@ func Events(r *rand.Rand, about []event.Event) (events []event.Event) {
 		}
 	}
 	add := func(data event.Payload) {
-		e := event.New("assistant/tender", fmt.Sprint("tend-", len(events)), pick(r, about...).Time, data)
+		e := event.New("assistant/upkeep", fmt.Sprint("upkeep-", len(events)), pick(r, about...).Time, data)
 		e.Person, e.Item = pick(r, "mei", "jun"), e.ID
 		if r.IntN(8) == 0 {
 			e.Visibility = event.Private
