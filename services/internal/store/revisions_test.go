@@ -94,8 +94,8 @@ func TestSQLPicksTheSameRevisionsAsGo(t *testing.T) {
 		}
 
 		var got []string
-		const query = "SELECT groupArray(concat(source, ' ', id)) FROM weft.events WHERE household = ?"
+		const query = "SELECT groupArray(concat(source, ' ', id)) FROM weft.evidence WHERE household = ?"
 		logtest.Check(t, s.Conn().QueryRow(ctx, query, household).Scan(&got))
-		check("the view weft.events", "", got)
+		check("the view weft.evidence", "", got)
 	}
 }

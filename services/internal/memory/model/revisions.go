@@ -12,7 +12,7 @@ func (e *Evidence) ItemKey() ItemKey { return ItemKey{e.Source, e.Item} }
 // greatest id, so that the order of arrival does not matter. A deletion wins like any other revision,
 // and is kept so that an older one cannot bring the item back.
 //
-// The store's SQL and the events view apply the same rule, and a test in package store holds them to it.
+// The store's SQL and the view weft.evidence apply the same rule; a test in package store compares them.
 type Revisions map[ItemKey]*Evidence
 
 // Wins reports whether e is a later revision than any that is held of its item.

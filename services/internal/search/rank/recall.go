@@ -74,7 +74,8 @@ type Match struct {
 
 // Result is the answer to a query.
 type Result struct {
-	// Evidence is the best events, best first. A scene or fact made only of telemetry is // represented by its first event.
+	// Evidence is the best events, best first. A scene or fact made only of telemetry is represented by its
+	// first event.
 	Evidence []event.Ref `json:"-"`
 	// Memories are the best scenes, episodes, days and facts, best first.
 	Memories []Unit `json:"memories"`

@@ -30,10 +30,10 @@ var Granularities = []Granularity{Event, Scene, Episode, Keywords, Day, Fact}
 
 // Unit is one thing that recall can find.
 type Unit struct {
-	// Key is the granularity, a space, and the event's identity or the output's id.
+	// Key is the granularity, a space, and the event's identity or the derived memory's id.
 	Key         string      `json:"key"`
 	Granularity Granularity `json:"granularity"`
-	// Kind is an event's type, or an output's kind.
+	// Kind is an event's type, or a derived memory's kind.
 	Kind  string    `json:"kind,omitempty"`
 	Start time.Time `json:"start"`
 	// End is zero for a fact that still holds.
