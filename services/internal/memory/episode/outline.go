@@ -125,7 +125,7 @@ func Days(sc *model.Scene, s *settings.Household) (first, last int) {
 	_, offset := s.Local(sc.Start).Zone()
 	offset = max(-maxOffsetS, min(offset, maxOffsetS))
 	dayOf := func(t time.Time, startHour int) int {
-		return int(math.Floor(float64(t.Unix()+int64(offset-startHour*3600)) / daySeconds))
+		return settings.DayNumber(t.Unix()+int64(offset), startHour)
 	}
 	startHour := s.Strategy.Episodes.DayStartHour
 	first, last = dayOf(sc.Start, startHour), dayOf(sc.End, startHour)
