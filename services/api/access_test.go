@@ -77,7 +77,8 @@ func TestAccess(t *testing.T) {
 			&event.CalendarEntry{Title: text, Start: now.Add(time.Hour).Format(time.RFC3339)},
 		} {
 			e := event.New("phone/mei", fmt.Sprint(text, i), now.Add(time.Duration(n)*time.Second), p)
-			if e.Person = "mei"; text == secret {
+			e.Person = "mei"
+			if text == secret {
 				e.Visibility = event.Private
 			}
 			events = append(events, e)
@@ -155,7 +156,8 @@ func TestAccess(t *testing.T) {
 		for who, token := range tokens {
 			response, err := http.Get(strings.Replace(s.SQL, "://", "://"+who+":"+token+"@", 1) + "/?query=SELECT+1")
 			logtest.Check(t, err)
-			if logtest.Check(t, response.Body.Close()); (response.StatusCode == http.StatusOK) != (who == "ann") {
+			logtest.Check(t, response.Body.Close())
+			if (response.StatusCode == http.StatusOK) != (who == "ann") {
 				t.Errorf("%s: %s", who, response.Status)
 			}
 		}

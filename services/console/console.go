@@ -29,8 +29,8 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 const (
-	linkLife    = 15 * time.Minute
-	sessionLife = 12 * time.Hour
+	linkLifetime    = 15 * time.Minute
+	sessionLifetime = 12 * time.Hour
 	// maxSignInBytes bounds the body of a sign-in.
 	maxSignInBytes = 4 << 10
 )
@@ -57,7 +57,7 @@ type console struct {
 // A session travels in the Authorization header, and not in a cookie: no other site can make a
 // browser send it, and cookies would be shared with every other port on localhost.
 func New(routes http.Handler, tokens *access.Tokens) http.Handler {
-	c := &console{routes: routes, tokens: tokens, links: newPasses(linkLife), sessions: newPasses(sessionLife)}
+	c := &console{routes: routes, tokens: tokens, links: newPasses(linkLifetime), sessions: newPasses(sessionLifetime)}
 	files, _ := fs.Sub(static, "static") // The name is valid.
 	mux := http.NewServeMux()
 	mux.Handle(Path, http.StripPrefix(Path, http.FileServerFS(files)))

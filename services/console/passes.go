@@ -12,7 +12,7 @@ const maxPasses = 32
 
 // passes are short-lived secrets that stand for tokens. They are only in memory, so a restart ends them.
 type passes struct {
-	life time.Duration
+	lifetime time.Duration
 
 	mu sync.Mutex
 	// byHash is keyed by hash, so that the time of a look-up says nothing about a secret.
@@ -24,8 +24,8 @@ type pass struct {
 	expires time.Time
 }
 
-func newPasses(life time.Duration) *passes {
-	return &passes{life: life, byHash: map[[sha256.Size]byte]pass{}}
+func newPasses(lifetime time.Duration) *passes {
+	return &passes{lifetime: lifetime, byHash: map[[sha256.Size]byte]pass{}}
 }
 
 func (p *passes) issue(token string) (secret string, expires time.Time) {
@@ -37,7 +37,8 @@ func (p *passes) issue(token string) (secret string, expires time.Time) {
 		if !now.Before(other.expires) {
 			delete(p.byHash, hash)
 		} else if other.token == token {
-			if held++; held == 1 || other.expires.Before(p.byHash[oldest].expires) {
+			held++
+			if held == 1 || other.expires.Before(p.byHash[oldest].expires) {
 				oldest = hash
 			}
 		}
@@ -46,7 +47,7 @@ func (p *passes) issue(token string) (secret string, expires time.Time) {
 		delete(p.byHash, oldest)
 	}
 
-	secret, expires = rand.Text(), now.Add(p.life)
+	secret, expires = rand.Text(), now.Add(p.lifetime)
 	p.byHash[sha256.Sum256([]byte(secret))] = pass{token, expires}
 	return secret, expires
 }

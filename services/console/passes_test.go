@@ -8,9 +8,9 @@ import (
 
 func TestPassesExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := newPasses(linkLife)
+		p := newPasses(linkLifetime)
 		secret, _ := p.issue("mine")
-		time.Sleep(linkLife - time.Second)
+		time.Sleep(linkLifetime - time.Second)
 		if p.token(secret) != "mine" {
 			t.Error("a pass ended early")
 		}
@@ -23,7 +23,7 @@ func TestPassesExpire(t *testing.T) {
 
 func TestOneTokenCannotCrowdOutAnother(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := newPasses(sessionLife)
+		p := newPasses(sessionLifetime)
 		owner, _ := p.issue("owner")
 		var secrets []string
 		for range maxPasses + 1 {

@@ -81,13 +81,15 @@ func BenchmarkRecall(b *testing.B) {
 		b.Run(map[bool]string{false: "still", true: "live"}[live], func(b *testing.B) {
 			var took []time.Duration
 			for b.Loop() {
-				if published++; live {
+				published++
+				if live {
 					h.sync(note(fmt.Sprint("live-", published), p.words(15), published))
 				}
 				question := body{"query": fmt.Sprintf(forms[len(took)%len(forms)], p.words(2+random.IntN(7)))}
 				began := time.Now()
 				reply, _ := h.recall(question)
-				if took = append(took, time.Since(began)); reply.Mode != query.Hybrid {
+				took = append(took, time.Since(began))
+				if reply.Mode != query.Hybrid {
 					b.Fatalf("mode %s: %s", reply.Mode, reply.Note)
 				}
 			}

@@ -169,7 +169,8 @@ func (s *Service) load(ctx context.Context) embed.Model {
 			return model
 		}
 		s.Logger.Warn("no embedding model, so recall goes by words alone", "error", err)
-		if tried(); !pause(ctx, reloadEvery) {
+		tried()
+		if !pause(ctx, reloadEvery) {
 			return nil
 		}
 	}

@@ -213,7 +213,8 @@ func TestRevisionsThePastAndBadQuestions(t *testing.T) {
 	h.sync()
 	before := model.texts.Load()
 	h.Run("replay")
-	if h.sync(); model.texts.Load() != before {
+	h.sync()
+	if model.texts.Load() != before {
 		t.Errorf("%d texts were embedded again", model.texts.Load()-before)
 	}
 	h.wantFirst(body{"query": "lemons"}, "other", query.Hybrid)

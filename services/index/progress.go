@@ -24,8 +24,8 @@ type household struct {
 
 	mu   sync.Mutex
 	done event.Position // Zero until it has been indexed once.
-	// suspect means that the store's changes since done may not tell the whole story.
-	suspect bool
+	// invalid means that the store's changes since done may not tell the whole story.
+	invalid bool
 	// interrupt stops the update that holds the turn.
 	interrupt context.CancelFunc
 }
@@ -147,7 +147,7 @@ func (s *Service) updateAll(ctx context.Context) error {
 		return err
 	}
 
-	if !s.spare.rest(ctx, time.Since(began)) {
+	if !s.spare.throttle(ctx, time.Since(began)) {
 		return ctx.Err()
 	}
 
@@ -160,11 +160,11 @@ func (s *Service) updateAll(ctx context.Context) error {
 		began := time.Now()
 		embedding, err := s.update(ctx, model, s.household(l.Household))
 		if err != nil {
-			// One household's trouble holds back its partition's checkpoint, not the others' vectors.
+			// One household's failure holds back its partition's checkpoint, not the others' vectors.
 			failure = fmt.Errorf("household %s: %w", l.Household, err)
 			reached[partition] = 0
 		}
-		if !s.spare.rest(ctx, time.Since(began)-embedding) {
+		if !s.spare.throttle(ctx, time.Since(began)-embedding) {
 			return ctx.Err()
 		}
 	}
@@ -276,6 +276,6 @@ func (s *Service) Rebuilt(ctx context.Context, name string) error {
 func (h *household) invalidate() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.suspect = true
+	h.invalid = true
 	h.interrupt()
 }

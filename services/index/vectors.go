@@ -125,7 +125,8 @@ func itemsOf(evidence []*model.Evidence) []string {
 func (s *Service) update(ctx context.Context, m embed.Model, h *household) (embedding time.Duration, err error) {
 	for {
 		took, err := s.updateOnce(ctx, m, h)
-		if embedding += took; !errors.Is(err, errInterrupted) {
+		embedding += took
+		if !errors.Is(err, errInterrupted) {
 			return embedding, err
 		}
 	}
@@ -143,7 +144,8 @@ func (s *Service) updateOnce(parent context.Context, m embed.Model, h *household
 	defer cancel()
 	h.mu.Lock()
 	since := h.done
-	if h.interrupt = cancel; h.suspect {
+	h.interrupt = cancel
+	if h.invalid {
 		since = 0
 	}
 	h.mu.Unlock()
@@ -158,7 +160,7 @@ func (s *Service) updateOnce(parent context.Context, m embed.Model, h *household
 		return embedding, errInterrupted
 	}
 	if err == nil {
-		h.done, h.suspect = max(since, until), false
+		h.done, h.invalid = max(since, until), false
 	}
 	return embedding, err
 }

@@ -164,7 +164,8 @@ func (a *asking) search(ctx context.Context, queries []string) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if a.Searches = append(a.Searches, query); a.Context == "" {
+		a.Searches = append(a.Searches, query)
+		if a.Context == "" {
 			a.Context = reply.Context
 		}
 		found = append(found, linesOf(reply.Context))

@@ -178,7 +178,8 @@ func quotes(whole, part string) bool {
 	terms := text.Terms(whole)
 	substance := false
 	for word := range text.Words(part) {
-		if substance = substance || !word.Stop; !word.Stop && !text.IsHan([]rune(word.Surface)[0]) && !slices.Contains(terms, word.Term) {
+		substance = substance || !word.Stop
+		if !word.Stop && !text.IsHan([]rune(word.Surface)[0]) && !slices.Contains(terms, word.Term) {
 			return false
 		}
 	}

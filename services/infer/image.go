@@ -49,7 +49,8 @@ func readImage(folders []string, uri string) (image llm.Image, hash string, err 
 		return image, "", err
 	}
 
-	if image.MediaType = http.DetectContentType(image.Data); !slices.Contains(imageTypes, image.MediaType) {
+	image.MediaType = http.DetectContentType(image.Data)
+	if !slices.Contains(imageTypes, image.MediaType) {
 		return image, "", errNotAnImage
 	}
 	sum := sha256.Sum256(image.Data)

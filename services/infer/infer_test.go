@@ -74,7 +74,8 @@ func turns(conversation string, texts ...string) (events []event.Event) {
 	for i, text := range texts {
 		turn := &event.DialogueTurn{Conversation: conversation, Speaker: "mei", Text: text}
 		e := event.New("phone/mei", fmt.Sprint(conversation, i), morning.Add(time.Duration(i)*time.Minute), turn)
-		if e.Person = "mei"; conversation == "private" {
+		e.Person = "mei"
+		if conversation == "private" {
 			e.Visibility = event.Private
 		}
 		events = append(events, e)

@@ -25,7 +25,8 @@ func TestVerdicts(t *testing.T) {
 				seen.Confidence = nil
 			}
 			e := event.New("phone/"+object, fmt.Sprint(i), morning.AddDate(0, 0, day).Add(time.Duration(i)*40*time.Second), seen)
-			if e.Person = "mei"; object == "secret" {
+			e.Person = "mei"
+			if object == "secret" {
 				e.Visibility = event.Private
 			}
 			events = append(events, e)
@@ -35,7 +36,8 @@ func TestVerdicts(t *testing.T) {
 	scenes := func() []event.Scene {
 		s.Digest("home")
 		all, err := client.Collect(s.Household("home").Scenes(t.Context(), client.Query{}))
-		if logtest.Check(t, err); len(all) != 5 {
+		logtest.Check(t, err)
+		if len(all) != 5 {
 			t.Fatalf("the scenes are %+v", all)
 		}
 		return all
@@ -81,7 +83,8 @@ func TestVerdicts(t *testing.T) {
 	logtest.Check(t, s.Household("home").Do(t.Context(), http.MethodPost, "feedback", nil, feedback, nil))
 	forget(t, s, event.Ref{Source: "phone/kettle", ID: "1"})
 	awaitInferences(t, s, 2)
-	if after = scenes(); after[1].Activity != before[1].Activity || after[2].Summary != feedback["text"] || after[2].Activity != before[2].Activity {
+	after = scenes()
+	if after[1].Activity != before[1].Activity || after[2].Summary != feedback["text"] || after[2].Activity != before[2].Activity {
 		t.Errorf("the scenes are %+v", after)
 	}
 }

@@ -43,7 +43,8 @@ func (m Model) Scope(ctx context.Context, said string) (scope, when string, err 
 	if err := m.Client.Do(ctx, scopeTask, text.Clip(said, maxFeedbackRunes), &answer); err != nil {
 		return "", "", err
 	}
-	switch when = text.Clip(answer.When, maxConditionRunes); {
+	when = text.Clip(answer.When, maxConditionRunes)
+	switch {
 	case answer.Scope == event.ThisTask || answer.Scope == event.LongTerm:
 		return answer.Scope, "", nil
 	case answer.Scope == event.Scenario && len(text.Terms(when)) > 0:

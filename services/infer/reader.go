@@ -91,7 +91,8 @@ func (r *Reader) pass(ctx context.Context) (more bool, err error) {
 		}
 		if current := r.rounds[h.Household]; h.Position > current.after {
 			unfinished, turnErr := r.turn(ctx, h.Household, current, h.Position)
-			if more = more || unfinished; turnErr != nil {
+			more = more || unfinished
+			if turnErr != nil {
 				err = cmp.Or(err, fmt.Errorf("household %s: %w", h.Household, turnErr))
 			}
 		}

@@ -36,7 +36,7 @@ type Worker struct {
 }
 
 type progress struct {
-	settled event.Position // Nothing is left to do up to here.
+	doneUpTo event.Position // Nothing is left to do up to here.
 	// finished holds what the log cannot: jobs that were unfit, or whose inference was forgotten.
 	finished map[string]bool
 	failed   map[string]time.Time // When each unfinished job last failed.
@@ -57,11 +57,12 @@ func (w *Worker) pass(ctx context.Context) (more bool, err error) {
 			p = &progress{finished: map[string]bool{}, failed: map[string]time.Time{}, deferred: deferrals[string]{}}
 			w.households[h.Household] = p
 		}
-		if h.Position == p.settled {
+		if h.Position == p.doneUpTo {
 			continue
 		}
 		unfinished, turnErr := w.turn(ctx, h, p)
-		if more = more || unfinished; turnErr != nil {
+		more = more || unfinished
+		if turnErr != nil {
 			err = cmp.Or(err, fmt.Errorf("household %s: %w", h.Household, turnErr))
 		}
 	}
@@ -80,7 +81,7 @@ func (w *Worker) turn(ctx context.Context, h store.Latest, p *progress) (unfinis
 	jobs = slices.DeleteFunc(jobs, func(j job) bool { return p.finished[j.key] })
 	if len(jobs) == 0 {
 		if !waiting {
-			p.settled = h.Position
+			p.doneUpTo = h.Position
 		}
 		return false, nil
 	}

@@ -128,7 +128,8 @@ func fromBinaryMode(header http.Header, body []byte) ([][]byte, error) {
 		}
 		attributes[name] = value
 	}
-	if body = trim(body); len(body) > 0 {
+	body = trim(body)
+	if len(body) > 0 {
 		if !json.Valid(body) {
 			return nil, fmt.Errorf("%w: in binary mode the body is the event's data, and must be JSON", problem.ErrMalformed)
 		}

@@ -147,7 +147,8 @@ func (s *seen) find(c *candidate) (content, bool, error) {
 }
 
 func (s *seen) get(id eventlog.Identity) (c content, found bool, err error) {
-	if c, found = s.unsaved[id]; found || s.savedAt == 0 {
+	c, found = s.unsaved[id]
+	if found || s.savedAt == 0 {
 		return c, found, nil
 	}
 	if s.stored == nil {
@@ -165,8 +166,8 @@ func (s *seen) get(id eventlog.Identity) (c content, found bool, err error) {
 	return content(binary.BigEndian.Uint64(value)), true, nil
 }
 
-// rest lets go of the files that lookups have pinned.
-func (s *seen) rest() {
+// unpin lets go of the files that lookups have pinned.
+func (s *seen) unpin() {
 	if s.stored != nil {
 		_ = s.stored.Close() // Its error is that of the last lookup, which was reported.
 		s.stored = nil

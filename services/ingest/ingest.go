@@ -24,8 +24,8 @@ import (
 const (
 	// DefaultQueueBytes is how much may wait for the disk, in each partition.
 	DefaultQueueBytes = 32 << 20
-	// crowd is more requests than wait at once while ingest keeps up.
-	crowd = 128
+	// backlogAt is more requests than wait at once while ingest keeps up.
+	backlogAt = 128
 )
 
 // ErrUnavailable fails a whole request. Sending it again is always safe.
@@ -169,7 +169,7 @@ func (s *Service) Stats() Stats {
 }
 
 // Backlogged reports whether many requests are waiting.
-func (s *Service) Backlogged() bool { return s.unread.Load()+s.queued.Load() > crowd }
+func (s *Service) Backlogged() bool { return s.unread.Load()+s.queued.Load() > backlogAt }
 
 // Publish stores the good events, and returns once they are on disk. A bad one is reported in
 // the result, and costs its neighbours nothing. The caller must not modify the events afterwards.

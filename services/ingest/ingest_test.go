@@ -78,7 +78,8 @@ func TestIdentityIsForEver(t *testing.T) {
 
 	reordered := append([]byte(`{"id": "a", `), bytes.Replace(note("a", 0, "x"), []byte(`"id":"a",`), nil, 1)[1:]...)
 	for _, lose := range []bool{false, true} {
-		if stop(); lose {
+		stop()
+		if lose {
 			check(t, os.RemoveAll(dir))
 		}
 		s, stop = start(t, rig.Log, ingest.Config{Dir: dir})

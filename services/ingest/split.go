@@ -22,7 +22,8 @@ func trim(body []byte) []byte {
 // splitJSON returns the elements of an array, or anything else as one event. It finds only where
 // the elements end, and leaves their insides to the parser, so that a bad one costs only itself.
 func splitJSON(body []byte) ([][]byte, error) {
-	if body = trim(body); len(body) == 0 {
+	body = trim(body)
+	if len(body) == 0 {
 		return nil, fmt.Errorf("%w: the body is empty", problem.ErrMalformed)
 	}
 	if body[0] != '[' {
@@ -42,7 +43,8 @@ func splitJSON(body []byte) ([][]byte, error) {
 			if element := bytes.Trim(body[start:i], jsonSpace); len(element) > 0 || c == ',' || len(events) > 0 {
 				events = append(events, element)
 			}
-			if start = i + 1; len(events) > event.MaxBatchEvents {
+			start = i + 1
+			if len(events) > event.MaxBatchEvents {
 				return nil, errTooManyEvents
 			}
 			if c == ']' && start < len(body) {
@@ -60,7 +62,8 @@ func splitJSON(body []byte) ([][]byte, error) {
 func splitLines(body []byte) ([][]byte, error) {
 	var events [][]byte
 	for line := range bytes.Lines(body) {
-		if line = trim(line); len(line) > 0 {
+		line = trim(line)
+		if len(line) > 0 {
 			events = append(events, line)
 		}
 		if len(events) > event.MaxBatchEvents {

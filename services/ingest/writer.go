@@ -32,7 +32,7 @@ var (
 const commitGap = 4 * time.Millisecond
 
 // writer commits one partition's requests in groups: whatever arrived during one commit goes in
-// the next, so a lone event never waits for company and a crowd shares one fsync.
+// the next, so a lone event is committed at once and many share one fsync.
 type writer struct {
 	*Service
 	partition int
@@ -83,7 +83,8 @@ func (w *writer) catchUp(ctx context.Context) error {
 }
 
 func (w *writer) push(r *request) {
-	if w.queued.Add(1); !w.queue.push(r) {
+	w.queued.Add(1)
+	if !w.queue.push(r) {
 		w.queued.Add(-1)
 		r.answer(Result{}, fmt.Errorf("%w: Weft is stopping", ErrUnavailable))
 	}
@@ -94,7 +95,8 @@ func (w *writer) run(ctx context.Context) {
 	for group := w.queue.take(); len(group) > 0; group = w.queue.take() {
 		began := time.Now()
 		err := w.commit(ctx, group)
-		if commitSeconds.Observe(time.Since(began).Seconds()); err != nil {
+		commitSeconds.Observe(time.Since(began).Seconds())
+		if err != nil {
 			unavailable.Add(float64(len(group)))
 		}
 		if err != nil && !failing {
@@ -141,7 +143,8 @@ func (w *writer) commit(ctx context.Context, group []*request) error {
 			}
 		}
 		err := w.append(ctx, group)
-		if w.unsure = err != nil; err == nil {
+		w.unsure = err != nil
+		if err == nil {
 			return nil
 		}
 		if !errors.Is(err, eventlog.ErrConflict) {
@@ -159,7 +162,7 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 	}
 	entries, added := make([]eventlog.Entry, 0, size), make([]eventlog.Identity, 0, size)
 	defer func() {
-		w.seen.rest()
+		w.seen.unpin()
 		if err != nil {
 			w.seen.remove(added)
 		}
@@ -189,7 +192,8 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 			added = append(added, c.identity)
 			entries = append(entries, eventlog.Entry{Household: r.household, Day: c.day, JSON: c.json})
 		}
-		if ends[n] = len(entries); r.result.Repeats+len(r.result.Rejected) > 0 {
+		ends[n] = len(entries)
+		if r.result.Repeats+len(r.result.Rejected) > 0 {
 			// The log caches its entries, and a few must not pin the whole request's body.
 			for i := start; i < len(entries); i++ {
 				entries[i].JSON = bytes.Clone(entries[i].JSON)
@@ -207,7 +211,8 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 		w.counts.commits.Add(1)
 	}
 	for n, r := range group {
-		if r.result.Position = before; ends[n] > 0 {
+		r.result.Position = before
+		if ends[n] > 0 {
 			r.result.Position = entries[ends[n]-1].Position
 		}
 	}

@@ -84,9 +84,9 @@ func TestMCP(t *testing.T) {
 	}
 	s.Publish("home", events...)
 
-	t.Run("tending", func(t *testing.T) {
-		s.Publish("tended", events...)
-		owner := open(t, s.URL+"/v1/households/tended/mcp?person=mei", s.Token)
+	t.Run("lifecycle", func(t *testing.T) {
+		s.Publish("cycled", events...)
+		owner := open(t, s.URL+"/v1/households/cycled/mcp?person=mei", s.Token)
 		owner.says("feedback", arguments{"text": "Don't send that email today"}, "Not stored")
 		owner.says("feedback", arguments{"entity": "ethan", "property": "shoe_size", "value": "38"}, "Recorded as assistant/weft")
 		owner.says("feedback", arguments{"action": "retract", "memory": "scene-none"}, "error: ", "there is no")
@@ -158,7 +158,8 @@ func TestMCP(t *testing.T) {
 		borrowed.Header.Set("Mcp-Session-Id", held.ID())
 		reply, err := bearer(mei).RoundTrip(borrowed)
 		logtest.Check(t, err)
-		if logtest.Check(t, reply.Body.Close()); reply.StatusCode != http.StatusNotFound {
+		logtest.Check(t, reply.Body.Close())
+		if reply.StatusCode != http.StatusNotFound {
 			t.Errorf("another token's session gave %s", reply.Status)
 		}
 

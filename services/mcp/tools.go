@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	pageItems      = 100 // of a timeline or an entity's facts; a reply says how to get the next page
+	pageSize       = 100 // of a timeline or an entity's facts; a reply says how to get the next page
 	maxEntities    = 10_000
 	maxSuggestions = 10
 )
@@ -99,11 +99,11 @@ type page[T any] struct {
 	Next  string
 }
 
-// render writes a line for each item, and says if there are none, or more.
+// render writes a line for each entry, and says if there are none, or more.
 func (p page[T]) render(none string, line func(T) rank.Line) string {
 	var out strings.Builder
-	for _, item := range p.Items {
-		out.WriteString(line(item).String())
+	for _, entry := range p.Items {
+		out.WriteString(line(entry).String())
 	}
 	if p.Next != "" {
 		fmt.Fprintf(&out, "There is more: call again with cursor %q.\n", p.Next)
@@ -116,14 +116,14 @@ func (a *assistant) timeline(ctx context.Context, in timelineInput) (string, err
 	if !slices.Contains([]string{"scenes", "episodes", "days"}, level) {
 		return "", fmt.Errorf("level: %q is not scenes, episodes or days", level)
 	}
-	type item struct {
+	type entry struct {
 		event.Stretch
 		Date string // of a day, which has no id
 	}
-	var reply page[item]
-	query := url.Values{"from": {in.From}, "to": {in.To}, "person": {in.Person}, "cursor": {in.Cursor}, "limit": {strconv.Itoa(pageItems)}}
+	var reply page[entry]
+	query := url.Values{"from": {in.From}, "to": {in.To}, "person": {in.Person}, "cursor": {in.Cursor}, "limit": {strconv.Itoa(pageSize)}}
 	err := a.get(ctx, level, query, &reply)
-	return reply.render("Nothing is known of this period.", func(i item) rank.Line {
+	return reply.render("Nothing is known of this period.", func(i entry) rank.Line {
 		until := " to " + stamp(i.End)
 		if i.Open {
 			until = " and still going on"
@@ -145,7 +145,7 @@ func (a *assistant) entity(ctx context.Context, in entityInput) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	query := url.Values{"entity": {found.ID}, "property": {in.Property}, "cursor": {in.Cursor}, "limit": {strconv.Itoa(pageItems)}}
+	query := url.Values{"entity": {found.ID}, "property": {in.Property}, "cursor": {in.Cursor}, "limit": {strconv.Itoa(pageSize)}}
 	if !in.History {
 		query.Set("at", time.Now().UTC().Format(time.RFC3339Nano))
 	}
@@ -220,7 +220,8 @@ func (a *assistant) remember(ctx context.Context, in rememberInput) (string, err
 	}
 
 	e := event.New(a.source, uuid.NewString(), time.Now().UTC(), payload)
-	if e.Person = a.Person; in.Private {
+	e.Person = a.Person
+	if in.Private {
 		if a.Person == "" {
 			return "", errors.New("nothing was kept: this assistant acts for no one person, so it cannot keep anything private")
 		}

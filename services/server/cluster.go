@@ -162,7 +162,8 @@ func (s *Server) runAlone(service string, work func(context.Context) error) {
 			}
 			err = work(turn)
 			lost := turn.Err() != nil
-			if turn.Release(); !lost {
+			turn.Release()
+			if !lost {
 				return err
 			}
 		}

@@ -58,7 +58,8 @@ func TestTLS(t *testing.T) {
 	for url, want := range map[string]int{s.URL: http.StatusOK, strings.Replace(s.URL, "https", "http", 1): http.StatusBadRequest} {
 		response, err := client.Get(url + "/readyz")
 		logtest.Check(t, err)
-		if logtest.Check(t, response.Body.Close()); response.StatusCode != want {
+		logtest.Check(t, response.Body.Close())
+		if response.StatusCode != want {
 			t.Errorf("%s: %s", url, response.Status)
 		}
 	}

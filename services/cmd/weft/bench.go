@@ -73,7 +73,8 @@ func (b *benches) read(cmd *cobra.Command, dir string) (bench.Suite, error) {
 	if slices.ContainsFunc(b.opened, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
 		return s, fmt.Errorf("%s is named twice", dir)
 	}
-	if b.opened = append(b.opened, info); len(s.Refused) > 0 {
+	b.opened = append(b.opened, info)
+	if len(s.Refused) > 0 {
 		first := slices.Min(slices.Collect(maps.Keys(s.Refused)))
 		note(cmd, "%s: left out %s that ingest would refuse, such as %q: %s", dir, counted(len(s.Refused), "event"), first, plain(s.Refused[first]))
 	}
@@ -110,7 +111,8 @@ func embeddingProgress(cmd *cobra.Command, name string) func(done, total int) {
 		if done <= previous || last.IsZero() {
 			last = time.Now() // Another index has begun.
 		}
-		if previous = done; time.Since(last) > every {
+		previous = done
+		if time.Since(last) > every {
 			last = time.Now()
 			note(cmd, "Embedding %s: %d of %d. Later runs reuse these.", plain(name), done, total)
 		}

@@ -63,7 +63,8 @@ good context. It needs no server. With --json it prints every miss, and then the
 				if miss.Stage != stage || *only != "" && *only != string(stage) {
 					continue
 				}
-				if shown++; t.json {
+				shown++
+				if t.json {
 					err = printJSON(cmd, miss)
 				} else if shown <= *limit {
 					printMiss(cmd, miss)

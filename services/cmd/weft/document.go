@@ -12,7 +12,7 @@ import (
 )
 
 func docCommand(t *target) *cobra.Command {
-	c := newTending(t, &cobra.Command{
+	c := newViewerCommand(t, &cobra.Command{
 		Use: "doc", Short: "List or write pinned documents, which are in every context", Args: cobra.NoArgs,
 		Example: "  weft doc write house Bins \"Recycling goes out on Mondays.\"\n  weft doc --history",
 	}, "as_of")
@@ -26,17 +26,17 @@ func docCommand(t *target) *cobra.Command {
 	}
 
 	var body api.SectionRequest
-	write := newTending(t, &cobra.Command{
+	write := newViewerCommand(t, &cobra.Command{
 		Use: "write DOCUMENT HEADING TEXT", Short: "Write a new version of a section",
 		Example: `  weft doc write house Bins "Recycling goes out on Mondays."`, Args: cobra.MinimumNArgs(3),
 	})
 	write.Flags().StringVar(&body.Display, "display", "", "expanded or collapsed (default: as the question and the budget allow)")
 	write.addPrivate(&body.Writing)
-	remove := newTending(t, &cobra.Command{
+	remove := newViewerCommand(t, &cobra.Command{
 		Use: "remove DOCUMENT HEADING", Short: "Remove a section, and keep its history",
 		Example: `  weft doc remove house Bins`, Args: cobra.ExactArgs(2),
 	})
-	for _, sub := range []*tending{write, remove} {
+	for _, sub := range []*viewerCommand{write, remove} {
 		sub.RunE = func(_ *cobra.Command, args []string) error {
 			body.Document, body.Heading, body.Text = args[0], args[1], strings.Join(args[2:], " ")
 			return sub.write("documents", body)

@@ -32,7 +32,7 @@ what has run out of momentum. Nothing is destroyed, evidence is never archived, 
 			body.EveryDays = every
 		}
 		var reply api.Dreamt
-		c := tending{Command: cmd, t: t}
+		c := viewerCommand{Command: cmd, t: t}
 		if ok, err := c.call(http.MethodPost, "dream", url.Values{"dry_run": {strconv.FormatBool(*dryRun)}}, body, &reply); !ok {
 			return err
 		}
@@ -62,7 +62,7 @@ func memoriesCommand(t *target) *cobra.Command {
 }
 
 func workingCommand(t *target) *cobra.Command {
-	c := newTending(t, &cobra.Command{
+	c := newViewerCommand(t, &cobra.Command{
 		Use: "working CONVERSATION", Short: "Show an open conversation's latest turns and open loops",
 		Example: `  weft working kitchen`, Args: cobra.ExactArgs(1),
 	}, "at", "as_of")

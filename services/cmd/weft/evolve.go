@@ -62,7 +62,8 @@ decision there, and asks before adopting.`,
 		if cfg.Holdout, err = suites.open(cmd, *holdout); err != nil {
 			return err
 		}
-		if cfg.History, cfg.InForce = g.history, g.history.InForce(); g.Household == nil {
+		cfg.History, cfg.InForce = g.history, g.history.InForce()
+		if g.Household == nil {
 			cfg.InForce = cfg.Search[0].Own()
 		}
 		if cfg.Start, err = start.strategy(cmd, cfg.InForce, g.history); err != nil {

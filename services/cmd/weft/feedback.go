@@ -14,25 +14,25 @@ import (
 	"github.com/weftlog/weft/services/internal/search/lifecycle"
 )
 
-// tending is a command that calls a route as a viewer.
-type tending struct {
+// viewerCommand is a command that calls a route as a viewer.
+type viewerCommand struct {
 	*cobra.Command
 	t     *target
 	query func() url.Values
 }
 
-func newTending(t *target, cmd *cobra.Command, parameters ...string) *tending {
-	c := &tending{cmd, t, addParameters(cmd, append(parameters, "viewer")...)}
+func newViewerCommand(t *target, cmd *cobra.Command, parameters ...string) *viewerCommand {
+	c := &viewerCommand{cmd, t, addParameters(cmd, append(parameters, "viewer")...)}
 	cmd.Flag("viewer").Usage = "the `person` who speaks or asks, whose private memory is included"
 	return c
 }
 
-func (c *tending) addPrivate(w *client.Writing) {
+func (c *viewerCommand) addPrivate(w *client.Writing) {
 	c.Flags().BoolVar(&w.Private, "private", false, "keep it to the viewer")
 }
 
 // call decodes the reply. With --json it prints it instead, and reports false.
-func (c *tending) call(method, route string, query url.Values, body, reply any) (bool, error) {
+func (c *viewerCommand) call(method, route string, query url.Values, body, reply any) (bool, error) {
 	h, err := c.t.existingHousehold(c.Context())
 	if err != nil {
 		return false, err
@@ -49,7 +49,7 @@ func (c *tending) call(method, route string, query url.Values, body, reply any) 
 }
 
 // write posts a request, and says what became of it.
-func (c *tending) write(route string, body any) error {
+func (c *viewerCommand) write(route string, body any) error {
 	var w client.Written
 	ok, err := c.call(http.MethodPost, route, c.query(), body, &w)
 	if ok {
@@ -58,8 +58,8 @@ func (c *tending) write(route string, body any) error {
 	return err
 }
 
-// printAll prints a route's whole list, in which an item may take several rows.
-func printAll[T any](c *tending, route string, query url.Values, heading []string, add func(*table, T)) error {
+// printAll prints a route's whole list, in which an element may take several rows.
+func printAll[T any](c *viewerCommand, route string, query url.Values, heading []string, add func(*table, T)) error {
 	var reply struct{ Items []T }
 	if ok, err := c.call(http.MethodGet, route, query, nil, &reply); !ok {
 		return err
@@ -68,14 +68,14 @@ func printAll[T any](c *tending, route string, query url.Values, heading []strin
 		note(c.Command, "There are none.")
 	}
 	rows := newTable(c.OutOrStdout(), heading...)
-	for _, item := range reply.Items {
-		add(rows, item)
+	for _, element := range reply.Items {
+		add(rows, element)
 	}
 	return rows.flush()
 }
 
 func feedbackCommand(t *target) *cobra.Command {
-	c := newTending(t, &cobra.Command{
+	c := newViewerCommand(t, &cobra.Command{
 		Use:   "feedback",
 		Short: "List corrections, or correct, confirm, retract or pin a memory",
 		Long: `With no subcommand, list the feedback that stands, including what was noticed in dialogue.
@@ -103,7 +103,7 @@ A MEMORY is the id of a fact, scene or episode, or a citation from recall such a
 }
 
 func actionCommand(t *target, action, use, short, example string) *cobra.Command {
-	c := newTending(t, &cobra.Command{Use: use, Short: short, Example: "  weft feedback " + action + " " + example})
+	c := newViewerCommand(t, &cobra.Command{Use: use, Short: short, Example: "  weft feedback " + action + " " + example})
 	var f client.Feedback
 	var value, was string
 	flags := c.Flags()
@@ -139,7 +139,7 @@ func actionCommand(t *target, action, use, short, example string) *cobra.Command
 }
 
 func usedCommand(t *target) *cobra.Command {
-	c := newTending(t, &cobra.Command{
+	c := newViewerCommand(t, &cobra.Command{
 		Use: "used MEMORY...", Short: "Report that memories were of use, which restores their momentum",
 		Example: `  weft used scene-91c0… "event phone/mei 17"`, Args: cobra.MinimumNArgs(1),
 	})
@@ -151,7 +151,7 @@ func usedCommand(t *target) *cobra.Command {
 }
 
 func undoCommand(t *target) *cobra.Command {
-	c := newTending(t, &cobra.Command{
+	c := newViewerCommand(t, &cobra.Command{
 		Use: "undo SOURCE ID", Short: "Take back feedback, a dream, a section or a skill's version",
 		Example: "  weft undo assistant/weft 7MZK…", Args: cobra.ExactArgs(2),
 	})

@@ -103,7 +103,8 @@ func (c *consent) ask(cmd *cobra.Command, question string) error {
 	}
 	_, _ = fmt.Fprint(cmd.ErrOrStderr(), question, " Type yes to go on: ")
 	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // No answer is no.
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "yes" && answer != "y" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "yes" && answer != "y" {
 		return errors.New("nothing was changed; in a script, give --yes")
 	}
 	return nil

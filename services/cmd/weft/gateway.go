@@ -73,7 +73,8 @@ func embeddedGateway(cmd *cobra.Command, file string, t *target, log *slog.Logge
 // loadGateway does not ask the server for its only household, because it may be away.
 func loadGateway(file string, t *target) (gateway.Config, error) {
 	cfg, err := gateway.Load(file)
-	if cfg.Household = cmp.Or(t.name, cfg.Household); err == nil && cfg.Household == "" {
+	cfg.Household = cmp.Or(t.name, cfg.Household)
+	if err == nil && cfg.Household == "" {
 		err = fmt.Errorf("%s: household: is required, here or as --household", file)
 	}
 	return cfg, err

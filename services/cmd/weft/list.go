@@ -15,7 +15,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// pageSize is how many items a command asks for at once.
+// pageSize is how many elements a command asks for at once.
 const pageSize = 1000
 
 // parameters describes the query parameters that lists take as flags.
@@ -98,16 +98,17 @@ func (l list[T]) print(cmd *cobra.Command, t *target, h *client.Household, query
 			return err
 		}
 		for _, raw := range page.Items {
-			var item T
+			var element T
 			if t.json {
 				say(cmd, "%s", raw)
-			} else if err := json.Unmarshal(raw, &item); err != nil {
+			} else if err := json.Unmarshal(raw, &element); err != nil {
 				return err
 			} else {
-				rows.add(l.row(item)...)
+				rows.add(l.row(element)...)
 			}
 		}
-		if printed += len(page.Items); printed == 0 && !t.json {
+		printed += len(page.Items)
+		if printed == 0 && !t.json {
 			note(cmd, "Nothing matches.")
 		}
 		if page.Next == "" || printed == limit {

@@ -47,7 +47,8 @@ func (t *table) add(cells ...any) {
 	for i, cell := range cells {
 		texts[i] = plain(fmt.Sprint(cell))
 	}
-	if t.rows++; t.rows == 1 {
+	t.rows++
+	if t.rows == 1 {
 		_, _ = io.WriteString(t.writer, t.heading) // It only buffers; flush reports.
 	}
 	_, _ = io.WriteString(t.writer, strings.Join(texts, "\t")+"\n")

@@ -101,19 +101,19 @@ func lacking(gaps []eventlog.Gap) []eventlog.Gap {
 	return slices.DeleteFunc(slices.Clone(gaps), func(g eventlog.Gap) bool { return !g.LacksEvents() })
 }
 
-// indented puts items under a heading, a line each. With no items it is empty.
-func indented[T any](heading string, items []T) string {
-	if len(items) == 0 {
+// indented puts lines under a heading. With no lines it is empty.
+func indented[T any](heading string, lines []T) string {
+	if len(lines) == 0 {
 		return ""
 	}
 	var text strings.Builder
 	text.WriteString(heading + "\n")
-	for _, item := range items {
-		text.WriteString("  " + fmt.Sprint(item) + "\n")
+	for _, line := range lines {
+		text.WriteString("  " + fmt.Sprint(line) + "\n")
 	}
 	return text.String()
 }
 
-func sayList[T any](cmd *cobra.Command, heading string, items []T) {
-	_, _ = io.WriteString(cmd.OutOrStdout(), indented(heading, items))
+func sayList[T any](cmd *cobra.Command, heading string, lines []T) {
+	_, _ = io.WriteString(cmd.OutOrStdout(), indented(heading, lines))
 }

@@ -36,7 +36,8 @@ state, give the same value to --as-of on scenes, episodes or facts.`,
 		if err != nil {
 			return err
 		}
-		if request.Household = t.name; request.To != "" {
+		request.Household = t.name
+		if request.To != "" {
 			h, err := t.household(cmd.Context())
 			if err != nil {
 				return err

@@ -38,7 +38,8 @@ Each of ` + strings.Join(partsOfDerive, ", ") + ` means derive, in which they co
 				services[i] = derive.Name
 			}
 		}
-		if cfg.Services = services; !cfg.Shared() {
+		cfg.Services = services
+		if !cfg.Shared() {
 			return errors.Join(cfg.Validate(), errors.New("nats.servers: weft serve needs them, in --config or as --nats-servers; weft up embeds its own"))
 		}
 		return runServer(cmd, cfg, func(s *server.Server) error {

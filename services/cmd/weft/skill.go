@@ -13,7 +13,7 @@ import (
 )
 
 func skillCommand(t *target) *cobra.Command {
-	c := newTending(t, &cobra.Command{
+	c := newViewerCommand(t, &cobra.Command{
 		Use: "skill [NAME]", Short: "Show skills with their versions and drafts, or write, publish and roll back", Args: cobra.MaximumNArgs(1),
 		Example: `  weft skill write book-table --trigger "book a table" --step "Check the calendar" --step "Call the restaurant"
   weft skill publish book-table
@@ -38,7 +38,7 @@ func skillCommand(t *target) *cobra.Command {
 	}
 
 	var version api.SkillRequest
-	write := newTending(t, &cobra.Command{
+	write := newViewerCommand(t, &cobra.Command{
 		Use: "write NAME", Short: "Write a new version, without publishing it",
 		Example: `  weft skill write book-table --trigger "book a table" --step "Call the restaurant"`, Args: cobra.ExactArgs(1),
 	})
@@ -53,7 +53,7 @@ func skillCommand(t *target) *cobra.Command {
 	}
 
 	var release api.ReleaseRequest
-	publish := newTending(t, &cobra.Command{
+	publish := newViewerCommand(t, &cobra.Command{
 		Use: "publish NAME [VERSION|draft]", Short: "Publish a version: by default, the last one written",
 		Example: `  weft skill publish book-table`, Args: cobra.RangeArgs(1, 2),
 	})
@@ -65,7 +65,7 @@ func skillCommand(t *target) *cobra.Command {
 		return publish.write("skills/"+url.PathEscape(args[0])+"/publish", release)
 	}
 
-	rollback := newTending(t, &cobra.Command{
+	rollback := newViewerCommand(t, &cobra.Command{
 		Use: "rollback NAME", Short: "Go back to the version published before, or withdraw the first",
 		Example: `  weft skill rollback book-table`, Args: cobra.ExactArgs(1),
 	})

@@ -56,7 +56,8 @@ func (t *target) governed(cmd *cobra.Command, asOf string) (g governed, err erro
 
 // candidate reads the strategy that a command's argument and --set give.
 func (g governed) candidate(cmd *cobra.Command, c *choice, args []string) (json.RawMessage, error) {
-	if c.source = strings.Join(args, ""); c.source == "" && len(c.sets) == 0 {
+	c.source = strings.Join(args, "")
+	if c.source == "" && len(c.sets) == 0 {
 		return nil, errors.New("name a strategy's file, or change fields with --set PATH=VALUE")
 	}
 	return c.document(cmd, g.history.InForce(), g.history)

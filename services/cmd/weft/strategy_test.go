@@ -26,7 +26,7 @@ func TestAStrategyIsTriedGatedAndRolledBack(t *testing.T) {
 	early, late := events[:len(events)/2], events[len(events)/2:]
 	s.Publish("h", early...)
 
-	// A position says when an item last changed, and a known time when its evidence arrived.
+	// A position says when an output last changed, and a known time when its evidence arrived.
 	arrival := regexp.MustCompile(`,?"(position|known)":"[^"]*"`)
 	memoryOf := func(household string, args ...string) (lists [3]string) {
 		s.Digest(household)
@@ -59,7 +59,7 @@ func TestAStrategyIsTriedGatedAndRolledBack(t *testing.T) {
 	during := memoryOf("h")
 	for i, d := range []bench.Difference{trial.Scenes, trial.Episodes, trial.Facts} {
 		if got := strings.Count(during[i], "\n"); got != d.Before+d.Added-d.Removed || during[i] == before[i] {
-			t.Errorf("there are %d items, but the trial foretold %d", got, d.Before+d.Added-d.Removed)
+			t.Errorf("there are %d outputs, but the trial foretold %d", got, d.Before+d.Added-d.Removed)
 		}
 	}
 	s.Run("strategy", "rollback")
@@ -87,7 +87,8 @@ func TestAStrategyIsTriedGatedAndRolledBack(t *testing.T) {
 		}
 		logtest.Check(t, <-applied)
 		s.Run("strategy", "rollback")
-		if s.Publish("untouched", events...); memoryOf("h") != memoryOf("untouched") {
+		s.Publish("untouched", events...)
+		if memoryOf("h") != memoryOf("untouched") {
 			t.Error("memory differs from that of a household that never changed its strategy")
 		}
 	})

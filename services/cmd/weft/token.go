@@ -39,7 +39,9 @@ func createTokenCommand(t *target) *cobra.Command {
 	flags.IntVar(&token.EventsPerSecond, "events-per-second", 0, "its limit, in place of the role's default")
 	flags.IntVar(&token.RequestsPerSecond, "requests-per-second", 0, "its limit on HTTP and SQL, in place of the role's default")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if token.Name, token.Household = args[0], t.name; token.Role == access.Gateway || token.Role == access.Assistant {
+		token.Name = args[0]
+		token.Household = t.name
+		if token.Role == access.Gateway || token.Role == access.Assistant {
 			h, err := t.household(cmd.Context())
 			if err != nil {
 				return err

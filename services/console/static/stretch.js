@@ -33,19 +33,19 @@ export const openStretch = (stretch, asOf) => openItem(isEpisode(stretch) ? 'epi
 
 export function openItem(route, id, asOf) {
   const load = async query => {
-    const {items: [item]} = await read(route, {id, as_of: asOf, ...query});
-    if (!item) throw new Error('This is no longer in memory: it has been merged into another, or forgotten.');
-    return item;
+    const {items: [stretch]} = await read(route, {id, as_of: asOf, ...query});
+    if (!stretch) throw new Error('This is no longer in memory: it has been merged into another, or forgotten.');
+    return stretch;
   };
-  const forgetIt = () => forget(route === 'scenes' ? 'this scene' : 'this episode', load({members: true}).then(item => ({events: item.members})));
+  const forgetIt = () => forget(route === 'scenes' ? 'this scene' : 'this episode', load({members: true}).then(stretch => ({events: stretch.members})));
 
-  openPanel(load, item => h('article', {'data-hue': hueOf(item.kind)},
-    h('p.kicker', h('i.dot'), capital(item.activity ?? item.kind), isEpisode(item) && ' episode', item.open && badge('under way', 'good'), asOf && badge('as known then', 'warn')),
-    h('h1', {dir: 'auto'}, item.title ?? item.summary),
-    h('p.muted', `${dateOf(item.start)}, ${clockOf(item.start)} to ${clockOf(item.end)} · ${duration(Date.parse(item.end) - Date.parse(item.start))}`),
-    isEpisode(item) ? episodeDetails(item, asOf) : sceneDetails(item, asOf),
+  openPanel(load, stretch => h('article', {'data-hue': hueOf(stretch.kind)},
+    h('p.kicker', h('i.dot'), capital(stretch.activity ?? stretch.kind), isEpisode(stretch) && ' episode', stretch.open && badge('under way', 'good'), asOf && badge('as known then', 'warn')),
+    h('h1', {dir: 'auto'}, stretch.title ?? stretch.summary),
+    h('p.muted', `${dateOf(stretch.start)}, ${clockOf(stretch.start)} to ${clockOf(stretch.end)} · ${duration(Date.parse(stretch.end) - Date.parse(stretch.start))}`),
+    isEpisode(stretch) ? episodeDetails(stretch, asOf) : sceneDetails(stretch, asOf),
     !asOf && h('div.actions',
-      !isEpisode(item) && button('Correct…', () => correctScene(item)),
+      !isEpisode(stretch) && button('Correct…', () => correctScene(stretch)),
       isOwner() && button('Forget…', forgetIt, {class: 'danger'}))));
 }
 

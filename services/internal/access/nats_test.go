@@ -188,7 +188,8 @@ func TestRevokingEndsWhatIsOpen(t *testing.T) {
 
 		check(t, s.tokens.Revoke(t.Context(), "mei"))
 		<-closed
-		if <-request.Done(); !errors.Is(context.Cause(request), access.ErrRevoked) {
+		<-request.Done()
+		if !errors.Is(context.Cause(request), access.ErrRevoked) {
 			t.Error(context.Cause(request))
 		}
 		check(t, other.Flush())
@@ -199,7 +200,7 @@ func TestRevokingEndsWhatIsOpen(t *testing.T) {
 			t.Error("its events in flight would be stored")
 		}
 		if files := logtest.FilesHolding(t, s.dir, []byte(secret)); files != nil {
-			t.Errorf("the secret rests in %v", files)
+			t.Errorf("the secret is stored in %v", files)
 		}
 	})
 }

@@ -1,8 +1,9 @@
 // Package evolution improves a strategy under governance: it observes where labels are missed,
 // searches for a better strategy, and verifies the result on labels that the search never saw.
 //
-// Its parts are measure (scores and statistics), govern (gates and history) and search, which are
+// Its parts are measure (scores and statistics), govern (gates and history) and tune (the search), which are
 // pure; bench, which runs a strategy on a copy of the past; and suite, which reads and writes labels.
+// Governor applies them to a running household.
 package evolution
 
 import (
@@ -73,7 +74,9 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Labels, r.MissesBefore = count, bench.Totals(misses); count == 0 || len(before) == 0 {
+	r.Labels = count
+	r.MissesBefore = bench.Totals(misses)
+	if count == 0 || len(before) == 0 {
 		return nil, errors.New("there are too few labels to search on some and verify on others")
 	}
 

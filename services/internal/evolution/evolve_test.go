@@ -72,7 +72,7 @@ func TestAPlantedFaultIsDiagnosedAsItsStage(t *testing.T) {
 			p.events[0] = event.New("phone/mei", "key", noon, &event.LocationFix{Lat: 31, Lon: 121})
 		}, bench.NotFused, "no scene"},
 		"other words": {func(p *plan) { p.events[0] = note("key", "Beneath the flowerpot", 0) }, bench.NotRetrieved, "not among"},
-		"crowded out": {func(p *plan) {
+		"outranked": {func(p *plan) {
 			for i := range 12 {
 				p.events = append(p.events, note(fmt.Sprint("decoy", i), fmt.Sprint("Spare key for the shed: where is the spare shed key, number ", i), 200+48*i))
 			}
@@ -168,7 +168,7 @@ func TestEvolveMendsAPoorStrategyOnAnotherHousehold(t *testing.T) {
 	logtest.Check(t, err)
 	page := r.Markdown()
 	if !r.Proven || r.Search.Best.Recall.BudgetTokens <= poor.Recall.BudgetTokens || r.MissesAfter[bench.NotPacked] >= r.MissesBefore[bench.NotPacked] {
-		t.Errorf("it was not mended:\n%s", page)
+		t.Errorf("it was not fixed:\n%s", page)
 	}
 	for _, want := range []string{"**Adopt " + r.ID, "| recall.budget_tokens | 100 |", "| paired | passed |", "| dropped in packing |"} {
 		if !strings.Contains(page, want) {

@@ -57,7 +57,7 @@ type Loss struct {
 	// Candidate is the unit that carried the event, and Rival the last event returned in its place.
 	Candidate *rank.Candidate `json:"candidate,omitempty"`
 	Rival     *rank.Candidate `json:"rival,omitempty"`
-	// Leads are the moves that might mend it. A path may be only the beginning of some fields'.
+	// Leads are the moves that might fix it. A path may be a prefix of several fields' paths.
 	Leads []govern.Move `json:"leads,omitempty"`
 }
 
@@ -76,7 +76,8 @@ func (b *Bench) Diagnose(ctx context.Context, s strategy.Strategy, p Part, exami
 	}
 	d := diagnosis{b, byName(b.Evidence), map[*view]map[string]*model.Evidence{}}
 	add := func(score measure.Score, about string, losses []Loss, trace *rank.Trace) {
-		if labels++; len(losses) > 0 {
+		labels++
+		if len(losses) > 0 {
 			misses = append(misses, Miss{b.Name, score.Kind, score.Category, about, slices.MinFunc(losses, byStage).Stage, losses, trace})
 		}
 	}

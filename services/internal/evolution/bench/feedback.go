@@ -21,7 +21,7 @@ const MaxFeedback = 1000
 func (b *Bench) Feedback(s strategy.Strategy) []measure.Question {
 	type topic struct{ viewer, query, entity, property string }
 	var questions []measure.Question
-	places, settled := map[topic]int{}, map[topic]bool{}
+	places, decided := map[topic]int{}, map[topic]bool{}
 	for _, e := range slices.Backward(memory.Current(b.Evidence)) {
 		f, ok := e.Data.(*event.Feedback)
 		if !ok || f.Target == "" || len(questions) == MaxFeedback {
@@ -32,8 +32,8 @@ func (b *Bench) Feedback(s strategy.Strategy) []measure.Question {
 		if e.Private {
 			fact.viewer = e.Person
 		}
-		outdated := settled[fact]
-		settled[fact] = outdated || f.Changes(string(memory.Fact))
+		outdated := decided[fact]
+		decided[fact] = outdated || f.Changes(string(memory.Fact))
 		q := questionOf(e, f)
 		if outdated || f.Action == event.Retract || q.Query == "" {
 			continue
@@ -59,7 +59,8 @@ func questionOf(e *model.Evidence, f *event.Feedback) measure.Question {
 	if q.Query == "" {
 		q.Query = strings.NewReplacer("_", " ", "-", " ").Replace(fmt.Sprintf("What is %s's %s?", f.Entity, f.Property))
 	}
-	if q.Answer = measure.Text(fmt.Sprint(f.Was)); f.Action == event.Correct {
+	q.Answer = measure.Text(fmt.Sprint(f.Was))
+	if f.Action == event.Correct {
 		q.Answer = measure.Text(fmt.Sprint(f.Value))
 	}
 	return q

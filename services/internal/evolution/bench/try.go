@@ -27,7 +27,7 @@ type Trial struct {
 	Results []event.PairedResult `json:"results,omitempty"`
 }
 
-// Difference counts the items of one class, and shows the latest that differ.
+// Difference counts the outputs of one class, and shows the latest that differ.
 type Difference struct {
 	Before   int            `json:"before"`
 	Added    int            `json:"added"`
@@ -44,7 +44,7 @@ type OutputChange struct {
 	ReplacedBy []string `json:"replaced_by,omitempty"`
 }
 
-// Glimpse is an item in brief.
+// Glimpse is an output in brief.
 type Glimpse struct {
 	Kind    string    `json:"kind"`
 	Start   time.Time `json:"start"`

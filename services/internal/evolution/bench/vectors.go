@@ -30,7 +30,8 @@ func InProcess(model embed.Model, progress func(done, total int)) Searcher {
 			if err := s.add(ctx, model, batch); err != nil {
 				return nil, fmt.Errorf("embed memory: %w", err)
 			}
-			if done += len(batch); progress != nil {
+			done += len(batch)
+			if progress != nil {
 				progress(done, len(units))
 			}
 		}

@@ -121,7 +121,7 @@ func eachLine(dir, name string, visit func([]byte) error) (found bool, err error
 // Write makes a suite in a folder that is new or empty. Questions without an answer get a file of
 // their own, so that every row of the questions' file has gold evidence to find.
 func Write[E any](dir string, events []E, questions []measure.Question) error {
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 { // Any other trouble comes up again below.
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 { // Any other error comes up again below.
 		return fmt.Errorf("%s is not empty", dir)
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {

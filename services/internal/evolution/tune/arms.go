@@ -43,7 +43,8 @@ func (s *search) aim() {
 		if property, ok := strings.CutPrefix(lead.Path, schemaPath+"."); ok {
 			s.suspects, lead.Path = append(s.suspects, property), schemaPath
 		}
-		if counts[lead]++; counts[lead] == 1 {
+		counts[lead]++
+		if counts[lead] == 1 {
 			leads = append(leads, lead)
 		}
 	}

@@ -41,7 +41,7 @@ func (s *search) refit() error {
 }
 
 // fitted returns the strategy with the weights that best explain the contests. Only their ratios
-// rank, so they keep their sum, and thereby their standing against the weights left alone.
+// rank, so they keep their sum, and thereby their share against the weights left alone.
 func fitted(s strategy.Strategy, contests measure.Contests) strategy.Strategy {
 	var columns []int
 	for i := range contests.Fields {

@@ -56,7 +56,7 @@ func step(f strategy.Field, from float64, direction int, rng *rand.Rand) float64
 	return min(max(to, low), high)
 }
 
-// mutateSchema changes one property, mostly one that a miss rests on: it turns over whether values
+// mutateSchema changes one property, mostly one that a miss depends on: it turns over whether values
 // coexist, joins another property to its timeline, drops its declaration, or crosses over to that
 // of an earlier strategy.
 func (s *search) mutateSchema() map[string]strategy.Property {

@@ -24,7 +24,7 @@ const (
 
 	// leastGain is what a step must add to the score, and fullGain what earns its arm a whole reward.
 	leastGain, fullGain = 0.0005, 0.005
-	// climbing is the share of the budget for finding changes. The rest is for shedding the idle ones.
+	// climbing is the share of the budget for finding changes. The rest is for pruning the idle ones.
 	climbing = 0.85
 	// stalls is how many times every arm may be pulled in vain before the search ends by itself.
 	stalls = 8
@@ -104,14 +104,14 @@ type search struct {
 	tried                map[string]bool
 
 	seen Observation
-	// suspects has a property for each miss that rests on one of its facts.
+	// suspects has a property for each miss that depends on one of its facts.
 	suspects []string
 }
 
 // Run searches until the budget is spent, or nothing more helps.
 func Run(cfg Config) (*Result, error) {
 	s := &search{Config: cfg, arms: newArms(cfg.Record), tried: map[string]bool{govern.ID(cfg.Start): true}}
-	for _, phase := range []func() error{s.begin, s.refit, s.climb, s.shed} {
+	for _, phase := range []func() error{s.begin, s.refit, s.climb, s.prune} {
 		if err := phase(); err != nil {
 			return nil, err
 		}
@@ -189,7 +189,9 @@ func (s *search) convinces(c scored) bool {
 
 func (s *search) take(to scored, reason string) {
 	step := Step{s.result.Trials, reason, govern.Changes(s.current.Strategy, to.Strategy), to.mean}
-	if s.current, s.result.Steps = to, append(s.result.Steps, step); s.Took != nil {
+	s.current = to
+	s.result.Steps = append(s.result.Steps, step)
+	if s.Took != nil {
 		s.Took(step)
 	}
 	if to.mean > s.best.mean {
@@ -227,10 +229,12 @@ func (s *search) climb() (err error) {
 		if s.current.mean < s.best.mean-Drift || stuck && steps == len(s.result.Steps) {
 			s.restore()
 		}
-		if sinceStep++; len(s.result.Steps) > steps {
+		sinceStep++
+		if len(s.result.Steps) > steps {
 			sinceStep = 0
 		}
-		if sinceBest++; s.best.mean > best {
+		sinceBest++
+		if s.best.mean > best {
 			sinceBest = 0
 		}
 	}
@@ -268,8 +272,8 @@ func (s *search) sacrifices(c scored) bool {
 	return len(room) > 0 && slices.Min(slices.Collect(maps.Values(room))) < 0
 }
 
-// shed undoes each change that the rest have made needless: it could only be fitted to noise.
-func (s *search) shed() error {
+// prune undoes each change that the rest have made needless: it could only be fitted to noise.
+func (s *search) prune() error {
 	for _, change := range strategy.Diff(s.Start, s.current.Strategy) {
 		candidate := s.current.Strategy
 		if s.Spent(s.result.Trials) >= 1 || candidate.Set(change.Path, change.From) != nil {

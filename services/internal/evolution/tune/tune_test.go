@@ -115,7 +115,8 @@ func TestDriftRestoresTheBest(t *testing.T) {
 	slightly, much := strategy.Default(), strategy.Default()
 	slightly.Recall.Words += 0.1
 	much.Recall.Words = 3
-	if cfg.Earlier = []strategy.Strategy{slightly}; len(run(t, cfg).Steps) > 0 {
+	cfg.Earlier = []strategy.Strategy{slightly}
+	if len(run(t, cfg).Steps) > 0 {
 		t.Error("a small fall counted as drift")
 	}
 	cfg.Earlier = append(cfg.Earlier, much)

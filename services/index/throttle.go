@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// restFactor keeps the background from busying the store for more than a tenth of the time.
-	restFactor = 9
-	maxRest    = time.Minute
+	// pauseFactor keeps the background from busying the store for more than a tenth of the time.
+	pauseFactor = 9
+	maxPause    = time.Minute
 	// busyShare is the use of the cores past which the other services have none to spare.
 	busyShare = 0.4
 	// Their use is sampled for sampleFor, once in sampleEvery.
@@ -22,11 +22,11 @@ const (
 // low priority, but the store's work and the Go runtime's scheduling do not.
 type spareTime struct{ sampled time.Time }
 
-// rest pauses after work that busied the store, and for as long as the process is busy without
-// it, up to maxRest. It reports false if ctx ended.
-func (s *spareTime) rest(ctx context.Context, worked time.Duration) bool {
-	deadline := time.Now().Add(maxRest)
-	if !pause(ctx, min(restFactor*worked, maxRest)) {
+// throttle pauses after work that busied the store, and for as long as the process is busy without
+// it, up to maxPause. It reports false if ctx ended.
+func (s *spareTime) throttle(ctx context.Context, worked time.Duration) bool {
+	deadline := time.Now().Add(maxPause)
+	if !pause(ctx, min(pauseFactor*worked, maxPause)) {
 		return false
 	}
 	for time.Since(s.sampled) > sampleEvery && time.Now().Before(deadline) {

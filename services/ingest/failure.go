@@ -14,8 +14,8 @@ import (
 	"github.com/weftlog/weft/services/internal/problem"
 )
 
-// troubles classifies the failures of the log and of what it runs on. The first match counts.
-var troubles = []struct {
+// failures classifies the failures of the log and of what it runs on. The first match counts.
+var failures = []struct {
 	class  *problem.Trouble
 	causes []error
 }{
@@ -48,14 +48,14 @@ var troubles = []struct {
 	},
 }
 
-// Classify gives a failure of the log its class of trouble, unless it has one.
+// Classify gives a failure of the log its class, unless it has one.
 func Classify(err error) error {
 	if _, classified := errors.AsType[*problem.Trouble](err); classified {
 		return err
 	}
-	for _, trouble := range troubles {
-		if slices.ContainsFunc(trouble.causes, func(cause error) bool { return errors.Is(err, cause) }) {
-			return trouble.class.Wrap(err)
+	for _, failure := range failures {
+		if slices.ContainsFunc(failure.causes, func(cause error) bool { return errors.Is(err, cause) }) {
+			return failure.class.Wrap(err)
 		}
 	}
 	return err
