@@ -60,12 +60,12 @@ type Service struct {
 	tried chan struct{}
 	// rebuilding means that the stores may be partly filled.
 	rebuilding atomic.Bool
-	// alone means that no other model has vectors left. Only Run uses it.
-	alone bool
-	spare spareTime
+	// alone means that the vectors of earlier models have been dropped. Only Run uses it.
+	alone    bool
+	throttle throttle
 
 	mu sync.Mutex
-	// term is the context of Own, if that has been called.
+	// term is the context that Own was given: this process embeds memory until it ends.
 	term context.Context
 	// model is nil while there is none, and modelErr then says why, unless none was wanted.
 	model    embed.Model
@@ -266,7 +266,8 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 			return status, err
 		}
 		done := s.indexedUpTo(partition).Seq()
-		status.Records, status.Lag = status.Records+done, status.Lag+head-min(head, done)
+		status.Records += done
+		status.Lag += head - min(head, done)
 	}
 	return status, nil
 }

@@ -24,7 +24,7 @@ type household struct {
 
 	mu   sync.Mutex
 	done event.Position // Zero until it has been indexed once.
-	// invalid means that the store's changes since done may not tell the whole story.
+	// invalid means that the store's changes since done may be incomplete, so all is compared again.
 	invalid bool
 	// interrupt stops the update that holds the turn.
 	interrupt context.CancelFunc
@@ -135,7 +135,8 @@ func (s *Service) updateAll(ctx context.Context) error {
 			return err
 		}
 		if done := s.indexedUpTo(partition); position > done {
-			reached[partition], since = position, min(since, done)
+			reached[partition] = position
+			since = min(since, done)
 		}
 	}
 	if len(reached) == 0 {
@@ -147,7 +148,7 @@ func (s *Service) updateAll(ctx context.Context) error {
 		return err
 	}
 
-	if !s.spare.throttle(ctx, time.Since(began)) {
+	if !s.throttle.wait(ctx, time.Since(began)) {
 		return ctx.Err()
 	}
 
@@ -164,7 +165,7 @@ func (s *Service) updateAll(ctx context.Context) error {
 			failure = fmt.Errorf("household %s: %w", l.Household, err)
 			reached[partition] = 0
 		}
-		if !s.spare.throttle(ctx, time.Since(began)-embedding) {
+		if !s.throttle.wait(ctx, time.Since(began)-embedding) {
 			return ctx.Err()
 		}
 	}

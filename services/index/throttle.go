@@ -18,13 +18,13 @@ const (
 	sampleFor, sampleEvery = 100 * time.Millisecond, time.Second
 )
 
-// spareTime keeps embedding to the time that the other services leave. The model's thread has a
+// throttle keeps embedding to the time that the other services leave. The model's thread has a
 // low priority, but the store's work and the Go runtime's scheduling do not.
-type spareTime struct{ sampled time.Time }
+type throttle struct{ sampled time.Time }
 
-// throttle pauses after work that busied the store, and for as long as the process is busy without
+// wait pauses after work that busied the store, and for as long as the process is busy without
 // it, up to maxPause. It reports false if ctx ended.
-func (s *spareTime) throttle(ctx context.Context, worked time.Duration) bool {
+func (s *throttle) wait(ctx context.Context, worked time.Duration) bool {
 	deadline := time.Now().Add(maxPause)
 	if !pause(ctx, min(pauseFactor*worked, maxPause)) {
 		return false

@@ -226,7 +226,7 @@ func (a *asking) filter(ctx context.Context) []string {
 			kept = append(kept, l)
 		}
 	}
-	// A verdict against everything is as likely a weak model's; the answer can still cite nothing.
+	// A weak model often rejects every line, so that verdict is ignored. The answer can still cite none.
 	if slices.ContainsFunc(kept, func(l line) bool { return !l.reserved() }) {
 		a.lines = kept
 	}

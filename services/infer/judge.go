@@ -79,7 +79,8 @@ func (j judge) members(ctx context.Context, household string, scene *model.Scene
 	slices.SortFunc(b, model.Compare)
 	b = slices.CompactFunc(b, func(x, y *model.Evidence) bool { return x.Ref == y.Ref })
 
-	// An item could be edited under its verdict, and the Reader would take a text that one cites as read.
+	// Scenes with items or texts are not judged. An item can be edited after the verdict, and the
+	// Reader would skip a text that a verdict cites, as already read.
 	excluded := func(e *model.Evidence) bool { return e.Item != "" || slices.Contains(readTypes, e.Type) }
 	if len(b) == 0 || len(b) != scene.Figures.Events || slices.ContainsFunc(b, excluded) {
 		return nil, errUnfit

@@ -145,7 +145,7 @@ func (r *Reader) unread(ctx context.Context, household string, current *round, u
 		seen[ref] = true
 	}
 	for _, e := range events {
-		// What yielded nothing to another model, which may have been set up wrongly, gets another chance.
+		// Text from which another model inferred nothing is read again, since that model may have been misconfigured.
 		if inference, ok := e.Data.(*event.Inference); ok && (inference.Model == r.Model.Model() || inference.Summary != "" || len(inference.Facts) > 0) {
 			for _, ref := range inference.Saw {
 				seen[ref] = true

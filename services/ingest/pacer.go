@@ -73,10 +73,12 @@ func (p *pacer) book(household string, events int, now time.Time) (turn time.Tim
 func (p *pacer) await(household string, turn time.Time) bool {
 	const poll = 50 * time.Millisecond
 	deadline := time.Now().Add(maxHold)
-	for time.Sleep(time.Until(turn)); p.behind != nil && p.behind(household); time.Sleep(poll) {
+	time.Sleep(time.Until(turn))
+	for p.behind != nil && p.behind(household) {
 		if time.Now().After(deadline) {
 			return false
 		}
+		time.Sleep(poll)
 	}
 	return !turn.IsZero()
 }

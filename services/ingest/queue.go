@@ -60,7 +60,8 @@ func (q *queue) take() []*request {
 	}
 	n, bytes, events := 0, 0, 0
 	for _, r := range q.waiting {
-		bytes, events = bytes+r.bytes, events+len(r.events)
+		bytes += r.bytes
+		events += len(r.events)
 		if n > 0 && (bytes > groupBytes || events > eventlog.MaxEntries) {
 			break
 		}

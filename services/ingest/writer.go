@@ -27,8 +27,8 @@ var (
 	})
 )
 
-// commitGap is the least time between a commit that households shared and the next. A busy
-// partition would otherwise spend its processor on a record and an fsync for every event or two.
+// commitGap is the least time from a commit of several households' events to the next commit. A
+// busy partition would otherwise spend a record and an fsync on every event or two.
 const commitGap = 4 * time.Millisecond
 
 // writer commits one partition's requests in groups: whatever arrived during one commit goes in
@@ -171,7 +171,10 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 	ends := make([]int, len(group))
 	for n, r := range group {
 		start := len(entries)
-		r.result.Accepted, r.result.Repeats, r.result.Conflicts = len(r.events), 0, nil
+		// After a conflict in the log this runs again, so the counts start afresh.
+		r.result.Accepted = len(r.events)
+		r.result.Repeats = 0
+		r.result.Conflicts = nil
 		if err := w.markCovered(r); err != nil {
 			return fmt.Errorf("read the index of identities: %w", err)
 		}

@@ -51,7 +51,7 @@ type Server struct {
 	model    *llm.Client
 	index    *index.Service
 	reader   *query.Reader // Nil when index is.
-	// accepting is ingest again, for the pipeline, which starts before it.
+	// accepting points to ingest once that has started. The pipeline, which starts first, reads it.
 	accepting atomic.Pointer[ingest.Service]
 
 	// closers run in reverse, so each part stops before what it was built on.

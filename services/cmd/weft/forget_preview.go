@@ -117,7 +117,7 @@ func (out previewPrinter) counts(household string, p steward.Preview) {
 		out.line("Sources: %s", tally(p.Sources))
 	}
 	if p.Covered > 0 {
-		out.line("Covered: %d, as other revisions of the selected events, or because they rest on them", p.Covered)
+		out.line("Covered: %d, as other revisions of the selected events, or because they depend on them", p.Covered)
 	}
 	if p.Private > 0 {
 		out.line("Private: %d, shown only with their person as --viewer", p.Private)

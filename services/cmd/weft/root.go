@@ -58,7 +58,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		askCommand(t),
 		sqlCommand(t),
 	)
-	group("Tend",
+	group("Curate",
 		feedbackCommand(t),
 		usedCommand(t),
 		undoCommand(t),

@@ -61,7 +61,7 @@ function describePreview(preview) {
   const shown = preview.texts.total ? preview.texts.items : preview.sample.map(event => ({event}));
   return [
     h('p', h('strong', count(preview.events, 'event')), ' would be erased from the log and from every store, with all that was derived from them. This cannot be undone.'),
-    preview.covered > 0 && h('p', `That includes ${number(preview.covered)} that revise or rest on a selected event.`),
+    preview.covered > 0 && h('p', `That includes ${number(preview.covered)} that revise or depend on a selected event.`),
     preview.private > 0 && h('p', `It includes ${count(preview.private, 'private event')}, shown only in their person’s view.`),
     preview.first && h('p.muted', `${moment(preview.first)} to ${moment(preview.last)}. From ${tally(preview.sources)}. Types: ${tally(preview.types)}.`),
     shown.length > 0 && h('ul.sample', some(shown, match => line(match))),

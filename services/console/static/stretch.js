@@ -29,9 +29,9 @@ export function stretchLine(stretch, asOf, ...more) {
     h('span', h('bdi', stretch.summary), stretch.open && badge('under way', 'good'), stretch.conflicts && badge('conflict', 'warn'), more));
 }
 
-export const openStretch = (stretch, asOf) => openItem(isEpisode(stretch) ? 'episodes' : 'scenes', stretch.id, asOf);
+export const openStretch = (stretch, asOf) => openById(isEpisode(stretch) ? 'episodes' : 'scenes', stretch.id, asOf);
 
-export function openItem(route, id, asOf) {
+export function openById(route, id, asOf) {
   const load = async query => {
     const {items: [stretch]} = await read(route, {id, as_of: asOf, ...query});
     if (!stretch) throw new Error('This is no longer in memory: it has been merged into another, or forgotten.');

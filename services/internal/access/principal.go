@@ -58,12 +58,12 @@ func newPrincipal(t Token) *Principal {
 	return p
 }
 
-// limiter allows a burst of two seconds' worth, and at least the least.
-func limiter(perSecond, least int) *rate.Limiter {
+// limiter allows a burst of two seconds' worth, or minBurst if that is more.
+func limiter(perSecond, minBurst int) *rate.Limiter {
 	if perSecond == 0 {
 		return rate.NewLimiter(rate.Inf, 0)
 	}
-	return rate.NewLimiter(rate.Limit(perSecond), max(2*perSecond, least))
+	return rate.NewLimiter(rate.Limit(perSecond), max(2*perSecond, minBurst))
 }
 
 // May checks an action on a household or, given "", on none in particular.
@@ -132,7 +132,7 @@ type Sender struct {
 	Viewer string
 }
 
-// Sender holds what the token publishes to its rules. Check May(Publish) first.
+// Sender gives ingest the token's limits on what it may publish. Check May(Publish) first.
 func (p *Principal) Sender() Sender {
 	from := Sender{Name: p.Name}
 	if p.EventsPerSecond > 0 {

@@ -5,7 +5,7 @@ import {badge, disclosure, empty, fill, form, h, heading, pairs, section, table}
 import {eventLine} from '../evidence.js';
 import {openFact} from '../fact.js';
 import {count, moment, number, words} from '../format.js';
-import {hueOf, openItem} from '../stretch.js';
+import {hueOf, openById} from '../stretch.js';
 
 const shownCandidates = 15;
 
@@ -62,7 +62,7 @@ function describe({evidence, memories, found, photos, context, trace, mode, note
 function memoryLine(unit) {
   const id = unit.key.slice(unit.key.indexOf(' ') + 1);
   const opens = {
-    scene: () => openItem('scenes', id), episode: () => openItem('episodes', id), fact: () => openFact(id),
+    scene: () => openById('scenes', id), episode: () => openById('episodes', id), fact: () => openFact(id),
   };
   const open = opens[unit.granularity] ?? (() => { location.hash = `#/day?date=${unit.start.slice(0, 10)}`; });
   return h('button.line', {type: 'button', 'data-hue': hueOf(unit.kind), onclick: open}, h('i.dot'),
