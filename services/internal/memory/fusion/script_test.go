@@ -116,7 +116,10 @@ func checkAnyOrder(t *testing.T, evidence []*model.Evidence, want []*model.Scene
 		for done := 0; done < len(shuffled); {
 			batch := shuffled[done:min(done+1+random.IntN(1+len(shuffled)/10), len(shuffled))]
 			changes, need := engine.Apply(batch)
-			for need != nil {
+			for tries := 0; need != nil; tries++ {
+				if tries > 20 {
+					t.Fatalf("order %d: Apply keeps asking for %v", seed, *need)
+				}
 				engine.Load(*need, slices.DeleteFunc(slices.Clone(shuffled[:done]), func(e *model.Evidence) bool {
 					return e.At > need.To || e.End().UnixNano() < need.From
 				}))

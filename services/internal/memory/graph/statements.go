@@ -104,8 +104,8 @@ func (m *merger) addStatement(by cite, s *statement, replaces []string) {
 		a.from = from
 	}
 	if to, _, ok := calendar.ParseTime(s.to, m.setting.Zone); ok {
-		// What is stated only after it ended still ends the run that it repeats.
 		a.to = to
+		// What is stated only after it ended still ends the run that it repeats.
 		if to.Before(a.from) {
 			a.from = to
 		}

@@ -106,7 +106,9 @@ func (f *dataflow) file(e *memory.OutlinedScene, present bool, touch func(day in
 			d = new(day)
 			f.days[n] = d
 		}
-		i, found := slices.BinarySearchFunc(d.scenes, e, func(a, b *memory.OutlinedScene) int { return memory.CompareScenes(a.Scene, b.Scene) })
+		i, found := slices.BinarySearchFunc(d.scenes, e, func(a, b *memory.OutlinedScene) int {
+			return memory.CompareScenes(a.Scene, b.Scene)
+		})
 		if present {
 			d.scenes = slices.Insert(d.scenes, i, e)
 		} else if found {

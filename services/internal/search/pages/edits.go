@@ -141,9 +141,9 @@ func rewritten(was line, now string) Edit {
 		if old.Target != "" {
 			return Edit{Line: now, Refused: "edit the memory itself, or delete this line to undo it"}
 		}
+		edit.Feedback.When = old.When
 		// A correction that was noticed in a turn has no event of its own to undo, so it gets a further
 		// correction.
-		edit.Feedback.When = old.When
 		if was.Kind == event.TypeDialogueTurn {
 			edit.Memory = rank.EventKey(was.ref())
 		} else {
