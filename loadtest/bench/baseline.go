@@ -178,9 +178,12 @@ type block struct {
 }
 
 func (b *block) add(household string, e gjson.Result) {
-	b.households, b.events = append(b.households, household), append(b.events, e.Raw)
-	b.sources, b.ids = append(b.sources, e.Get("source").Str), append(b.ids, e.Get("id").Str)
-	b.types, b.times = append(b.types, e.Get("type").Str), append(b.times, e.Get("time").Time())
+	b.households = append(b.households, household)
+	b.events = append(b.events, e.Raw)
+	b.sources = append(b.sources, e.Get("source").Str)
+	b.ids = append(b.ids, e.Get("id").Str)
+	b.types = append(b.types, e.Get("type").Str)
+	b.times = append(b.times, e.Get("time").Time())
 }
 
 func (b *block) insert(ctx context.Context, conn driver.Conn) error {

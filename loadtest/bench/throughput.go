@@ -92,7 +92,8 @@ func (b *bench) moreHouseholds(ctx context.Context) error {
 				return err
 			}
 			now, _, err := s.memory()
-			costs, resident = append(costs, c.microsPerEvent()), append(resident, now)
+			costs = append(costs, c.microsPerEvent())
+			resident = append(resident, now)
 			// Stopping writes out what the stores hold in memory.
 			return errors.Join(err, s.checkStored(ctx, c.events), s.Stop(), s.noteDisk(publishes))
 		})

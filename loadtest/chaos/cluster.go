@@ -55,7 +55,8 @@ func (c *cluster) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.clickHouse, c.closers = engine, append(c.closers, engine.Kill)
+	c.clickHouse = engine
+	c.closers = append(c.closers, engine.Kill)
 	if c.dsn, err = url.Parse(dsn); err != nil {
 		return err
 	}
@@ -156,7 +157,8 @@ func (c *cluster) startWorker(name, service string) (err error) {
 			"--nats-servers", strings.Join(servers, ","), "--embedding-model", model,
 		},
 	}
-	c.workers, c.closers = append(c.workers, w), append(c.closers, w.Kill)
+	c.workers = append(c.workers, w)
+	c.closers = append(c.closers, w.Kill)
 	return w.Start()
 }
 

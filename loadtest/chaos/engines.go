@@ -52,7 +52,8 @@ func (c *cluster) startNATS(ctx context.Context) error {
 		if err := n.Start(); err != nil {
 			return err
 		}
-		c.nodes, c.closers = append(c.nodes, n), append(c.closers, n.Kill)
+		c.nodes = append(c.nodes, n)
+		c.closers = append(c.closers, n.Kill)
 	}
 	for _, n := range c.nodes {
 		if err := n.awaitHealth(ctx); err != nil {
@@ -152,7 +153,8 @@ func freeAddresses(n int) ([]string, error) {
 			return nil, err
 		}
 		if !seen[address] {
-			seen[address], addresses = true, append(addresses, address)
+			seen[address] = true
+			addresses = append(addresses, address)
 		}
 	}
 	return addresses, nil

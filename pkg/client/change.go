@@ -134,7 +134,9 @@ func parseChange(raw []byte) (c Change, err error) {
 	if err != nil {
 		return c, fmt.Errorf("decode %s: %w", e.Type, err)
 	}
-	c.Class, c.Action, c.Live = Class(class), Action(action), string(e.Extensions["live"]) == "true"
+	c.Class = Class(class)
+	c.Action = Action(action)
+	c.Live = string(e.Extensions["live"]) == "true"
 	return c, nil
 }
 

@@ -90,7 +90,9 @@ func (h *Household) publish(ctx context.Context, n int, encode func(int) ([]byte
 				result.Rejected = append(result.Rejected, Rejection{i, bad.Field, bad.Reason})
 				continue
 			}
-			b.events, b.indexes, size = append(b.events, raw), append(b.indexes, i), size+len(raw)
+			b.events = append(b.events, raw)
+			b.indexes = append(b.indexes, i)
+			size += len(raw)
 		}
 		if len(b.events) > 0 {
 			err = h.deliver(ctx, b, &result)

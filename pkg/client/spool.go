@@ -67,7 +67,8 @@ func (s *spool) load() error {
 			return err
 		}
 		s.segments = append(s.segments, &segment{number: number, bytes: info.Size(), sealed: true})
-		s.bytes, s.last = s.bytes+info.Size(), number
+		s.bytes += info.Size()
+		s.last = number
 	}
 	return nil
 }
@@ -122,7 +123,8 @@ func (s *spool) tail() (*segment, error) {
 			return nil, err
 		}
 	}
-	s.segments, s.last = append(s.segments, seg), seg.number
+	s.segments = append(s.segments, seg)
+	s.last = seg.number
 	return seg, nil
 }
 
@@ -170,7 +172,8 @@ func (s *spool) drop() error {
 		}
 	}
 	s.segments[0] = nil
-	s.segments, s.bytes = s.segments[1:], s.bytes-seg.bytes
+	s.segments = s.segments[1:]
+	s.bytes -= seg.bytes
 	return nil
 }
 

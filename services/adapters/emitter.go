@@ -175,7 +175,9 @@ func (e *Emitter) Observe(o Observation) {
 		e.Skip("a copy of an earlier record")
 		return
 	}
-	ev.ID, ev.Person, ev.Visibility = id, o.Person, e.options.Visibility
+	ev.ID = id
+	ev.Person = o.Person
+	ev.Visibility = e.options.Visibility
 	if o.Item != "" {
 		// The person is part of the item, so that two people's copies do not replace each other.
 		ev.Item, ev.Revision = digest([]byte(o.Person+"\x00"+o.Item)), max(o.Revision, 0)

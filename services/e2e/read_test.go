@@ -84,7 +84,8 @@ print(len(c.query("SELECT * FROM scenes WHERE household = {h:String}", {"h": "ho
 					if err := h.Do(t.Context(), http.MethodGet, route, query, nil, &page); err != nil {
 						t.Fatal(err)
 					}
-					got, more = got+len(page.Items), page.Next != ""
+					got += len(page.Items)
+					more = page.Next != ""
 					query.Set("cursor", page.Next)
 				}
 				if got != want {
@@ -156,7 +157,9 @@ print(len(c.query("SELECT * FROM scenes WHERE household = {h:String}", {"h": "ho
 	t.Run("only the latest revision feeds memory", func(t *testing.T) {
 		revision := func(n int64, value string, deleted bool) event.Event {
 			e := event.New("phone/a", fmt.Sprint(n), time.Date(2025, 1, int(9-n), 0, 0, 0, 0, time.UTC), &event.FactStated{Entity: "ana", Property: "city", Value: value})
-			e.Item, e.Revision, e.Deleted = "card", n, deleted
+			e.Item = "card"
+			e.Revision = n
+			e.Deleted = deleted
 			return e
 		}
 		for _, c := range []struct {

@@ -47,7 +47,9 @@ func (w *world) route(mode string, t time.Time, from, to *place, via ...point) *
 	advance := func(next point) {
 		metres := here.distance(next)
 		t = t.Add(time.Duration(metres / w.between(pace.lowMPS, pace.highMPS) * float64(time.Second)))
-		j.knots, j.distanceM, here = append(j.knots, knot{t, next}), j.distanceM+metres, next
+		j.knots = append(j.knots, knot{t, next})
+		j.distanceM += metres
+		here = next
 		if w.chance(pace.stopChance) {
 			t = t.Add(w.seconds(10, 45))
 			j.knots = append(j.knots, knot{t, next})

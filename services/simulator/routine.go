@@ -20,7 +20,8 @@ func (w *world) plan(d day) {
 		if d.weekend() {
 			lieIn = w.minutes(40, 80)
 		}
-		p.itinerary, p.asleep = nil, p.sleep
+		p.itinerary = nil
+		p.asleep = p.sleep
 		p.wake, p.sleep = d.at(p.rises+lieIn+w.minutes(-10, 10)), d.at(p.rests+w.minutes(-10, 12))
 		if d.number == 0 {
 			p.asleep = d.at(2 * time.Minute)
@@ -43,7 +44,8 @@ func (w *world) run(p *person) {
 	bearing, reach := w.between(0, 2*math.Pi), w.between(900, 1400)
 	corner := func(turn float64) point { return point{reach * math.Sin(bearing+turn), reach * math.Cos(bearing+turn)} }
 	j := w.route("run", p.wake.Add(w.minutes(12, 18)), w.home, w.home, corner(0), corner(1))
-	j.logged, p.itinerary = true, append(p.itinerary, j)
+	j.logged = true
+	p.itinerary = append(p.itinerary, j)
 }
 
 func (w *world) workday(d day) {

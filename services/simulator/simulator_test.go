@@ -39,7 +39,9 @@ func TestUploadsAreValidOrderedAndImperfect(t *testing.T) {
 			if e.Visibility == event.Private {
 				private++
 			}
-			seen[e.Ref()], last, types[e.Type] = raw, u.At, true
+			seen[e.Ref()] = raw
+			last = u.At
+			types[e.Type] = true
 			all++
 		}
 	}

@@ -28,7 +28,9 @@ func slot(title string, d day, start, length time.Duration) *event.CalendarEntry
 // writeCalendar enters the series, which start on the first day.
 func (w *world) writeCalendar(d day, t time.Time) {
 	training := slot("Basketball training", d, trainingStart, trainingEnd-trainingStart)
-	training.Place, training.Attendees, training.RRule = w.gym.name, []string{"Ethan"}, "FREQ=WEEKLY"
+	training.Place = w.gym.name
+	training.Attendees = []string{"Ethan"}
+	training.RRule = "FREQ=WEEKLY"
 	w.writeEntry(w.mei.phone, t, "basketball", 1, training)
 
 	for d.weekend() {
@@ -48,7 +50,10 @@ func (w *world) schedule(d day) {
 			w.writeEntry(phone, t, a.item, 2, slot(a.title, a.day, 15*time.Hour, time.Hour))
 		case w.chance(0.15):
 			e := phone.observe(t, &event.CalendarEntry{})
-			e.Item, e.Revision, e.Deleted, e.Data = a.item, 2, true, nil
+			e.Item = a.item
+			e.Revision = 2
+			e.Deleted = true
+			e.Data = nil
 			phone.upload(t, e)
 		}
 	}

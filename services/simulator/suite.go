@@ -90,7 +90,8 @@ func Suite(c Config) ([]event.Event, []measure.Question) {
 	sent := map[event.Ref]bool{}
 	for u := range Uploads(c) {
 		if ref := u.Event.Ref(); !sent[ref] {
-			sent[ref], q.events = true, append(q.events, u.Event)
+			sent[ref] = true
+			q.events = append(q.events, u.Event)
 		}
 	}
 

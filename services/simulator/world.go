@@ -82,12 +82,14 @@ func newWorld(c Config, first day) *world {
 
 	w.mei, w.jun = w.newPerson("mei", "Mei", "bedroom"), w.newPerson("jun", "Jun", "bedroom")
 	w.ethan = w.newPerson("ethan", "Ethan", "kids room")
-	w.ethan.rests, w.ethan.pulse = 21*time.Hour+w.minutes(25, 40), w.between(72, 82)
+	w.ethan.rests = 21*time.Hour + w.minutes(25, 40)
+	w.ethan.pulse = w.between(72, 82)
 	w.mei.phone, w.jun.phone = w.newDevice("phone/mei", "mei", 1), w.newDevice("phone/jun", "jun", 1)
 	w.car = &car{device: w.newDevice("car/family-ev", "", 12), odometerKm: w.between(8000, 60000), charge: w.between(50, 70)}
 	w.hub, w.camera = w.newDevice("home/hub", "", 0.5), w.newDevice("home/hall-camera", "", 20)
 	w.speaker = w.newDevice("assistant/kitchen", "", 0.5)
-	w.commute, w.dinner = pick(w.dice, []string{"ride", "transit"}), 18*time.Hour+w.minutes(35, 65)
+	w.commute = pick(w.dice, []string{"ride", "transit"})
+	w.dinner = 18*time.Hour + w.minutes(35, 65)
 
 	w.introduce(first)
 	return w

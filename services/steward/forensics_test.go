@@ -61,7 +61,8 @@ func unpackPart(t *testing.T, file []byte) (plain []byte) {
 			out, err = unzstd.DecodeAll(block[header:packed], nil)
 		}
 		check(t, err)
-		plain, file = append(plain, out...), block[packed:]
+		plain = append(plain, out...)
+		file = block[packed:]
 	}
 	return plain
 }

@@ -145,7 +145,8 @@ func (m *matcher) entities(viewer string) []event.Entity {
 
 func (m *matcher) search(log *eventlog.Log, household string) *search {
 	s := newSearch(log, household, m.match)
-	s.expiring, s.background = m.expiry != nil, &m.background
+	s.expiring = m.expiry != nil
+	s.background = &m.background
 	return s
 }
 

@@ -98,7 +98,9 @@ func (s *Steward) Preview(ctx context.Context, household string, selector Select
 		return Preview{}, err
 	}
 	d := newDescriber(search.selection(), options)
-	d.Entities, d.Gaps, d.Position = m.entities(options.Viewer), s.Log.Gaps(household), search.position
+	d.Entities = m.entities(options.Viewer)
+	d.Gaps = s.Log.Gaps(household)
+	d.Position = search.position
 	if selector.All {
 		d.Tokens, err = s.Tokens.OfHousehold(ctx, household)
 		if err != nil {

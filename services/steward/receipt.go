@@ -44,7 +44,10 @@ func (s *Steward) receipt(household string, intent *eventlog.Forget, found selec
 	if intent == nil {
 		return r
 	}
-	r.Position, r.Events, r.Covered, r.Keys = intent.ID, len(found.Positions), found.covered, intent.Keys()
+	r.Position = intent.ID
+	r.Events = len(found.Positions)
+	r.Covered = found.covered
+	r.Keys = intent.Keys()
 
 	keys := Outcome{"keys", Erased, "Overwritten in the key stream."}
 	if s.Replicated {
@@ -52,7 +55,8 @@ func (s *Steward) receipt(household string, intent *eventlog.Forget, found selec
 	}
 	memory := Outcome{"memory", Erased, "Scenes, episodes, days, entities and facts were derived again, and their earlier forms removed."}
 	if s.Shared {
-		memory.State, memory.Note = Unreadable, memory.Note+" The ids of removed entities, which may be names, are erased about an hour later."
+		memory.State = Unreadable
+		memory.Note = memory.Note + " The ids of removed entities, which may be names, are erased about an hour later."
 	}
 	r.Stores = append(r.Stores,
 		Outcome{"log", Unreadable, "The sealed bytes remain, under keys that no longer exist."},

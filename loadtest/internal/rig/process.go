@@ -39,7 +39,9 @@ func (p *Process) Start() error {
 	}
 	defer func() { _ = log.Close() }()
 	cmd := exec.Command(p.Path, p.Args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), p.Env...), log, log
+	cmd.Env = append(os.Environ(), p.Env...)
+	cmd.Stdout = log
+	cmd.Stderr = log
 	cmd.SysProcAttr = diesWithParent
 	// Its input stays open, since one of the programs ends with it.
 	if _, err := cmd.StdinPipe(); err != nil {

@@ -133,7 +133,8 @@ func Publishes(households []Household, from, to, size int) []Publish {
 // Size counts the events and bytes of publishes.
 func Size(publishes []Publish) (events, size int) {
 	for _, p := range publishes {
-		events, size = events+p.Events, size+len(p.Body)
+		events += p.Events
+		size += len(p.Body)
 	}
 	return events, size
 }

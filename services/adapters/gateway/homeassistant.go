@@ -221,7 +221,8 @@ func (h *hubSession) follow(ctx context.Context) (err error) {
 				_, err = h.learn(ctx)
 			}
 			if err == nil && time.Since(saved) > gapOverlap {
-				err, saved = h.saveState(h.state), time.Now()
+				err = h.saveState(h.state)
+				saved = time.Now()
 			}
 		case <-ctx.Done():
 			err = context.Cause(ctx)

@@ -40,13 +40,15 @@ func (g *Gateway) listen(cfg Config, sources []*source) error {
 	}
 	scheme := "http"
 	if secure != nil {
-		scheme, listener = "https", tls.NewListener(listener, secure)
+		scheme = "https"
+		listener = tls.NewListener(listener, secure)
 	}
 	for _, s := range sources {
 		s.log.Info("listening", "url", fmt.Sprintf("%s://%s/%s", scheme, listener.Addr(), s.Kind))
 	}
 
-	g.listener, g.server = listener, &http.Server{
+	g.listener = listener
+	g.server = &http.Server{
 		Handler: drain.Handler(apps(sources)), ReadHeaderTimeout: replyTimeout, ReadTimeout: uploadTimeout, IdleTimeout: time.Minute,
 		ErrorLog: slog.NewLogLogger(g.log.Handler(), slog.LevelDebug),
 	}

@@ -77,7 +77,9 @@ func TestMQTTSourcesThroughRestarts(t *testing.T) {
 	sources := []Source{{Kind: "teslamate"}, {Kind: "zigbee2mqtt"}, {Kind: "frigate"},
 		{Kind: "owntracks", Topic: "owntracks/mei/pixel", Person: "mei"}, {Kind: "frigate", Name: "locked-out"}}
 	for i := range sources {
-		sources[i].URL, sources[i].Username, sources[i].Password = b.url, "weft", "secret"
+		sources[i].URL = b.url
+		sources[i].Username = "weft"
+		sources[i].Password = "secret"
 	}
 	sources[4].Password = "wrong"
 	r := newRig(t, sources...)

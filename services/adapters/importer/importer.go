@@ -209,7 +209,9 @@ func (r *run) input(in input) {
 	reader := r.cfg.Stdin
 	switch {
 	case in.open != nil:
-		s.name, s.random, s.size = in.path, in.open, in.size
+		s.name = in.path
+		s.random = in.open
+		s.size = in.size
 		reader = io.NewSectionReader(in.open, 0, in.size)
 	case in.path != Stdin:
 		file, err := os.Open(in.path)
@@ -218,7 +220,8 @@ func (r *run) input(in input) {
 			return
 		}
 		defer func() { _ = file.Close() }() // It was only read.
-		s.name, reader = filepath.ToSlash(in.path), file
+		s.name = filepath.ToSlash(in.path)
+		reader = file
 		if absolute, err := filepath.Abs(in.path); err == nil && in.size > 0 {
 			s.path = filepath.ToSlash(absolute)
 		}

@@ -109,7 +109,8 @@ func (f *File) Total() (n int) {
 // Totals adds up the files.
 func (r *Report) Totals() (events, damaged int) {
 	for _, f := range r.Files {
-		events, damaged = events+f.Total(), damaged+f.Damaged
+		events += f.Total()
+		damaged += f.Damaged
 	}
 	return events, damaged
 }

@@ -35,7 +35,9 @@ func TestRealSamples(t *testing.T) {
 		var count, times, values float64
 		for _, e := range imported[file].events {
 			if name, value := valueOf(t, e); name == series {
-				count, times, values = count+1, times+float64(e.Time.UnixMicro())/1e6, values+value
+				count++
+				times = times + float64(e.Time.UnixMicro())/1e6
+				values += value
 			}
 		}
 		for i, check := range []struct {

@@ -49,7 +49,8 @@ func (r *run) send() {
 		r.cfg.Progress(r.progress)
 	}
 
-	r.inFlight, b.done = b, make(chan struct{})
+	r.inFlight = b
+	b.done = make(chan struct{})
 	go func() {
 		defer close(b.done)
 		b.rejected, b.err = r.cfg.Publish(r.ctx, b.events)
@@ -110,7 +111,8 @@ func (s *fileSink) queue(line int, eventType string, raw []byte) {
 		r.batch = &batch{}
 	}
 	b := r.batch
-	b.events, b.origins = append(b.events, raw), append(b.origins, origin{s.file, line, eventType})
+	b.events = append(b.events, raw)
+	b.origins = append(b.origins, origin{s.file, line, eventType})
 	b.size += len(raw)
 	if len(b.events) >= batchEvents || b.size >= batchBytes {
 		r.send()
@@ -148,7 +150,8 @@ func (s *fileSink) zone() *time.Location {
 				zone = time.UTC
 			}
 		}
-		r.zone, r.zoneNote = zone, fmt.Sprintf("times with no zone were read in %s (%s)", zone, origin)
+		r.zone = zone
+		r.zoneNote = fmt.Sprintf("times with no zone were read in %s (%s)", zone, origin)
 	}
 	if !s.zoned {
 		s.zoned = true

@@ -37,7 +37,8 @@ func importPaths(t testing.TB, cfg Config, paths ...string) (o outcome) {
 			if err != nil {
 				return nil, err
 			}
-			o.lines, o.events = append(o.lines, string(raw)), append(o.events, e)
+			o.lines = append(o.lines, string(raw))
+			o.events = append(o.events, e)
 		}
 		return nil, nil
 	}

@@ -84,7 +84,8 @@ func splitDate(text string) (d date, ok bool) {
 		}
 		d.dotted = strings.Contains(text, numbers[0]+".")
 	case len(numbers) == 2 && month != 0:
-		d.parts, d.order = [3]int{atoi(numbers[0]), month, atoi(numbers[1])}, DMY
+		d.parts = [3]int{atoi(numbers[0]), month, atoi(numbers[1])}
+		d.order = DMY
 		if len(numbers[0]) == 4 {
 			d.order = YMD
 		}

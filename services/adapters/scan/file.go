@@ -182,7 +182,8 @@ func (r *repair) Transform(dst, src []byte, atEOF bool) (written, read int, err 
 		}
 		if plain > read {
 			written += copy(dst[written:], src[read:plain])
-			read, r.afterCR = plain, false
+			read = plain
+			r.afterCR = false
 			continue
 		}
 
@@ -194,7 +195,8 @@ func (r *repair) Transform(dst, src []byte, atEOF bool) (written, read int, err 
 		}
 		c, size := utf8.DecodeRune(src[read:])
 		if c == utf8.RuneError && size == 1 {
-			c, r.guessed = charmap.Windows1252.DecodeByte(src[read]), true
+			c = charmap.Windows1252.DecodeByte(src[read])
+			r.guessed = true
 		}
 		read += size
 

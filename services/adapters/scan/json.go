@@ -160,7 +160,8 @@ func (w *jsonWalker) peek() (byte, error) {
 		case err != nil:
 			return 0, err
 		case c == '\n':
-			w.line, skipLine = w.line+1, false
+			w.line++
+			skipLine = false
 		case c == '/', c == '`':
 			skipLine = true // A comment, or the fence around text that was copied from a page.
 		case !skipLine && c > ' ' && c != ',' && c != ':':

@@ -284,7 +284,9 @@ func (t *Table) split(text string) []string {
 		}
 		t.cells.Reset(strings.NewReader(strings.TrimRight(text, " ")))
 		r := csv.NewReader(t.cells)
-		r.Comma, r.LazyQuotes, r.TrimLeadingSpace = t.separator, true, t.separator != '\t'
+		r.Comma = t.separator
+		r.LazyQuotes = true
+		r.TrimLeadingSpace = t.separator != '\t'
 		cells, _ = r.Read() // With lazy quotes, only an empty line fails.
 	}
 	for i, cell := range cells {

@@ -124,8 +124,12 @@ func (x *xmlWalker) handlePiece(readErr *error) error {
 			break
 		}
 		text = x.piece[len(x.piece)-len(rest):]
-		e.Line, e.Parent, e.Clipped = x.line, x.open, x.clipped
-		x.open, x.depth, x.started = e, x.depth+1, true
+		e.Line = x.line
+		e.Parent = x.open
+		e.Clipped = x.clipped
+		x.open = e
+		x.depth++
+		x.started = true
 		const overhead = 200
 		x.hold(len(x.piece) + overhead)
 		if empty {
@@ -175,7 +179,8 @@ func (x *xmlWalker) closeTag(name string) {
 
 func (x *xmlWalker) pop(whole bool) {
 	e := x.open
-	x.open, x.depth = e.Parent, x.depth-1
+	x.open = e.Parent
+	x.depth--
 	if !whole || x.visit(e) || x.depth <= 1 {
 		x.held -= e.size
 		return

@@ -76,7 +76,8 @@ func groupByScope(entries []Entry) (scopes []scope, groups [][]Entry) {
 			continue
 		}
 		slots[s] = len(scopes)
-		scopes, groups = append(scopes, s), append(groups, run)
+		scopes = append(scopes, s)
+		groups = append(groups, run)
 	}
 	return scopes, groups
 }

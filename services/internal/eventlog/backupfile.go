@@ -38,7 +38,9 @@ func OpenBackup(file io.ReadSeeker, masterKeyFile string) (*Backup, error) {
 	var locked error
 	b.BackupInfo, err = b.read(func(partition int, tag byte, f *frame, data []byte) error {
 		if partition == len(b.keys) {
-			b.keys, b.epochs, bundles = append(b.keys, map[keyID]*key{}), append(b.epochs, nil), 0
+			b.keys = append(b.keys, map[keyID]*key{})
+			b.epochs = append(b.epochs, nil)
+			bundles = 0
 		}
 		if f != nil {
 			b.note(f)

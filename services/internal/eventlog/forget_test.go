@@ -22,7 +22,8 @@ func intend(t *testing.T, log *eventlog.Log, household string, ledger int, match
 		s := eventlog.Selection{At: head(t, log, log.PartitionOf(household)), Ledger: make([]eventlog.Identity, ledger)}
 		left = slices.DeleteFunc(logtest.Entries(t, log, household), func(e eventlog.Entry) bool {
 			if match(e) {
-				s.Positions, s.Days = append(s.Positions, e.Position), append(s.Days, e.Day)
+				s.Positions = append(s.Positions, e.Position)
+				s.Days = append(s.Days, e.Day)
 			}
 			return match(e)
 		})

@@ -83,7 +83,8 @@ func (r *keyring) all() []*key {
 func (r *keyring) readCopy(path string) (keys map[keyID]*key, sound bool) {
 	data, err := os.ReadFile(path)
 	masters, _ := r.master.load() // Without them, no bundle opens.
-	keys, sound = map[keyID]*key{}, err == nil
+	keys = map[keyID]*key{}
+	sound = err == nil
 	for c := (cursor{rest: data}); c.more(); {
 		b, err := r.unwrap(message{data: c.bytes()}, masters)
 		if err != nil {

@@ -57,7 +57,8 @@ func (f *Forget) encode() []byte {
 	b = binary.AppendUvarint(b, uint64(len(f.Positions)))
 	var last event.Position
 	for _, p := range f.Positions {
-		b, last = binary.AppendUvarint(b, uint64(p-last)), p
+		b = binary.AppendUvarint(b, uint64(p-last))
+		last = p
 	}
 	for _, c := range f.carried {
 		b = binary.AppendUvarint(binary.AppendUvarint(binary.AppendUvarint(b, c.seq), c.from), c.to)
@@ -97,7 +98,8 @@ func (p *partition) writeForget(ctx context.Context, after Checkpoint, forget *F
 		if last := i == len(parts)-1; last && forget.Committed {
 			f.kind = KindCommit
 		} else if last {
-			f.kind, forget.ID = KindIntent, event.NewPosition(f.epoch, f.seq, 0)
+			f.kind = KindIntent
+			forget.ID = event.NewPosition(f.epoch, f.seq, 0)
 		}
 		plain := append(binary.AppendUvarint(nil, uint64(i)), part...)
 		f.body = p.root.secret.seal(plain, binding(p.number, p.root.id, f.seq))
@@ -202,7 +204,8 @@ func (p *partition) refreshForgets(ctx context.Context) (*forgets, error) {
 		if err != nil {
 			return err
 		}
-		next.ids[forget.ID], next.latest[forget.Household] = true, forget.ID
+		next.ids[forget.ID] = true
+		next.latest[forget.Household] = forget.ID
 		if !forget.Committed {
 			next.pending = forget
 			return nil

@@ -101,7 +101,8 @@ func (l *Log) newPartition(ctx context.Context, js jetstream.JetStream, n int) (
 		return nil, err
 	}
 	p := blankPartition(uint16(n), records, keys, l.master)
-	p.ledger, p.files = l.ledger, filestore.Store{Dir: l.cfg.Dir}
+	p.ledger = l.ledger
+	p.files = filestore.Store{Dir: l.cfg.Dir}
 	p.appends, err = js.Conn().Subscribe(appendsSubject(n), func(m *nats.Msg) {
 		if seq, n := binary.Uvarint(m.Data); n > 0 {
 			p.hear(seq)

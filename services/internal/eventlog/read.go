@@ -217,7 +217,8 @@ func (p *partition) link(at Checkpoint, m message) (*frame, error) {
 
 // openFrame unseals a record, and says under which state of forgetting.
 func (p *partition) openFrame(ctx context.Context, f *frame, only string) (rec *Record, known *forgets, err error) {
-	rec, known = f.record(), p.forgets.Load()
+	rec = f.record()
+	known = p.forgets.Load()
 	switch f.kind {
 	case KindIntent, KindCommit:
 		if known.seq < f.seq {

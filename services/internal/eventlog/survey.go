@@ -143,7 +143,9 @@ type survey struct {
 
 func (s *survey) run(ctx context.Context) (gaps []Gap, err error) {
 	s.recorded = s.p.gaps.Load()
-	s.lostKeys, s.intents, s.commits = map[keyID]bool{}, map[uint64]bool{}, map[uint64]bool{}
+	s.lostKeys = map[keyID]bool{}
+	s.intents = map[uint64]bool{}
+	s.commits = map[uint64]bool{}
 	s.head, err = s.p.records.head(ctx)
 	if err != nil {
 		return nil, err

@@ -89,7 +89,9 @@ func randomPoints(random *rand.Rand, n, dimensions int) []vector.Point {
 func cosine(a, b []float32) float64 {
 	var ab, aa, bb float64
 	for i := range a {
-		ab, aa, bb = ab+float64(a[i]*b[i]), aa+float64(a[i]*a[i]), bb+float64(b[i]*b[i])
+		ab += float64(a[i] * b[i])
+		aa += float64(a[i] * a[i])
+		bb += float64(b[i] * b[i])
 	}
 	return ab / math.Sqrt(aa*bb)
 }
@@ -191,7 +193,9 @@ func randomWrites(s subject) {
 		for _, p := range randomPoints(random, units, dimensions) {
 			switch random.IntN(4) {
 			case 0, 1:
-				written, versions[p.ID], vectors[p.ID] = append(written, p), p.Version, p.Vector
+				written = append(written, p)
+				versions[p.ID] = p.Version
+				vectors[p.ID] = p.Vector
 			case 2:
 				deleted = append(deleted, p.ID)
 				delete(versions, p.ID)

@@ -15,6 +15,8 @@ func TestDotAtEveryLength(t *testing.T) {
 			t.Fatalf("length %d: got %v and %v, want %v", len(a), fast, plain, want)
 		}
 		x, y := float32(random.IntN(19)-9), float32(random.IntN(19)-9)
-		a, b, want = append(a, x), append(b, y), want+x*y
+		a = append(a, x)
+		b = append(b, y)
+		want = want + x*y
 	}
 }

@@ -112,7 +112,9 @@ func (c *ClickHouse) catchUp(ctx context.Context, space Space, f *follower) (err
 		return err
 	}
 	if purged != f.purged || written < f.written {
-		f.mirror, f.written, f.purged = mirror{}, 0, purged
+		f.mirror = mirror{}
+		f.written = 0
+		f.purged = purged
 	}
 
 	// Rows come in the order of their writes within an id, so the last one applied wins.
@@ -149,7 +151,8 @@ func (c *ClickHouse) loadPage(ctx context.Context, space Space, f *follower, las
 		if err := rows.Scan(&p.ID, &last.written, &p.Version, &p.Viewer, &p.Kind, &encoded); err != nil {
 			return false, err
 		}
-		last.id, p.Vector = p.ID, decode(encoded)
+		last.id = p.ID
+		p.Vector = decode(encoded)
 		if len(p.Vector) == 0 {
 			f.mirror.remove(p.ID)
 		} else {

@@ -24,7 +24,8 @@ func (m *mirror) put(p Point) {
 	if m.places == nil {
 		m.places = map[string]int{}
 	}
-	m.places[p.ID], m.points = len(m.points), append(m.points, p)
+	m.places[p.ID] = len(m.points)
+	m.points = append(m.points, p)
 }
 
 func (m *mirror) remove(id string) {

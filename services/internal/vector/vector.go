@@ -117,7 +117,8 @@ func prepare(space Space, points []Point) ([]Point, error) {
 		if place, seen := places[p.ID]; seen {
 			prepared[place] = p
 		} else {
-			places[p.ID], prepared = len(prepared), append(prepared, p)
+			places[p.ID] = len(prepared)
+			prepared = append(prepared, p)
 		}
 	}
 	return prepared, nil

@@ -120,7 +120,8 @@ func (l *log) begin(row scan.Row, sinceMidnight time.Duration) time.Time {
 	}
 	wall = wall.Add(l.shift)
 	if l.last.Sub(wall) > day/2 {
-		wall, l.shift = wall.Add(day), l.shift+day
+		wall = wall.Add(day)
+		l.shift += day
 	}
 	l.last = wall
 
@@ -128,12 +129,17 @@ func (l *log) begin(row scan.Row, sinceMidnight time.Duration) time.Time {
 	if !t.Equal(l.fixAt) {
 		l.flush()
 		l.out.At(row.Line)
-		l.fix, l.fixAt, l.fixLine, l.located = event.LocationFix{}, t, row.Line, false
+		l.fix = event.LocationFix{}
+		l.fixAt = t
+		l.fixLine = row.Line
+		l.located = false
 	}
 	// The app spells it LONGTITUDE.
 	lat, lon := l.out.Optional("latitude", row.Get("latitude")), l.out.Optional("longitude", row.Get("longtitude", "longitude"))
 	if lat != nil && lon != nil {
-		l.fix.Lat, l.fix.Lon, l.located = *lat, *lon, true
+		l.fix.Lat = *lat
+		l.fix.Lon = *lon
+		l.located = true
 	}
 	return t
 }

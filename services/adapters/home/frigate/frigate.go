@@ -33,7 +33,8 @@ func (Mapping) Map(m adapters.Message, out *adapters.Emitter) {
 	case kind == "new":
 		timeField = "start_time"
 	case kind == "end":
-		timeField, seen.Present = "end_time", new(false)
+		timeField = "end_time"
+		seen.Present = new(false)
 	case kind != "update":
 		out.Fail("type: want new, update or end, not %q", kind)
 	case seen == detection(before):

@@ -123,7 +123,9 @@ func (h *Home) emit(out *adapters.Emitter, id string, before, after gjson.Result
 	}
 	// History has digits that a live state does not, and both must give the same event.
 	s.Changed, s.Updated = s.Changed.Round(time.Microsecond), s.Updated.Round(time.Microsecond)
-	s.Entity, s.Room, s.Person = id, h.entities[id].room, h.entities[id].person
+	s.Entity = id
+	s.Room = h.entities[id].room
+	s.Person = h.entities[id].person
 	differs := func(name string) bool { return s.attribute(name) != old.attribute(name) }
 	moved := differs("latitude") || differs("longitude")
 

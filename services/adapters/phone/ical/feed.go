@@ -59,7 +59,8 @@ func (f *Feed) Changes(read adapters.Batch, text []byte, now time.Time) (changes
 			entry.Revision = max(e.Revision, last.Revision+1)
 			e.ID, e.Revision = fmt.Sprintf("%s-r%d", e.ID, entry.Revision), entry.Revision
 		}
-		f.Entries[item], changes = entry, append(changes, e)
+		f.Entries[item] = entry
+		changes = append(changes, e)
 	}
 
 	unread := ""
@@ -72,8 +73,10 @@ func (f *Feed) Changes(read adapters.Batch, text []byte, now time.Time) (changes
 		if still || last.Content == 0 || last.Ends < now.UnixNano() || unread != "" && strings.Contains(unread, last.UID) {
 			continue
 		}
-		last.Content, last.Revision = 0, last.Revision+1
-		f.Entries[item], changes = last, append(changes, event.Event{
+		last.Content = 0
+		last.Revision++
+		f.Entries[item] = last
+		changes = append(changes, event.Event{
 			ID: fmt.Sprintf("%s-r%d", item, last.Revision), Source: last.Source, Type: event.TypeCalendarEntry, Time: now,
 			Person: last.Person, Visibility: last.Visibility, Item: item, Revision: last.Revision, Deleted: true,
 		})

@@ -179,7 +179,8 @@ func (c *calendar) entry(v *component) {
 	for _, p := range v.properties["EXDATE"] {
 		for text := range strings.FieldsFuncSeq(p.value, func(r rune) bool { return r == ',' }) {
 			m := c.moment("EXDATE", p, text, zone)
-			data.ExDates, excluded[m.key()] = append(data.ExDates, m.String()), true
+			data.ExDates = append(data.ExDates, m.String())
+			excluded[m.key()] = true
 		}
 	}
 	slices.Sort(data.ExDates)
@@ -195,7 +196,9 @@ func (c *calendar) entry(v *component) {
 	item := uid
 	if v.text("RECURRENCE-ID") != "" {
 		instance := c.single(v, "RECURRENCE-ID", zone)
-		data.RecurrenceID, data.RRule, item = instance.String(), "", uid+" "+instance.key()
+		data.RecurrenceID = instance.String()
+		data.RRule = ""
+		item = uid + " " + instance.key()
 		c.replaced[item] = true
 	}
 	c.emit(v, item, data)
@@ -210,7 +213,10 @@ func (c *calendar) entry(v *component) {
 				continue
 			}
 			extra := data
-			extra.Start, extra.RecurrenceID, extra.RRule, extra.ExDates = m.String(), m.String(), "", nil
+			extra.Start = m.String()
+			extra.RecurrenceID = m.String()
+			extra.RRule = ""
+			extra.ExDates = nil
 			switch {
 			case isPeriod && strings.Contains(to, "P"):
 				extra.End = c.after(m, to).String()

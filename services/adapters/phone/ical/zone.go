@@ -84,7 +84,8 @@ func byRules(defined *component, year int) *time.Location {
 		if !ok {
 			return nil
 		}
-		days, offsets = append(days, day), append(offsets, offset)
+		days = append(days, day)
+		offsets = append(offsets, offset)
 	}
 
 	// The sign of an Etc zone is the reverse of its offset's.

@@ -190,7 +190,8 @@ func (m metadata) coordinate(name string) *float64 {
 		if err != nil {
 			return nil
 		}
-		degrees, unit = degrees+v/unit, unit*60
+		degrees = degrees + v/unit
+		unit = unit * 60
 	}
 	if strings.ContainsAny(text+m.first(name+"Ref"), "SW") {
 		degrees = -math.Abs(degrees)

@@ -64,7 +64,8 @@ func split(text string, damaged scan.Damage) []entry {
 			allowed = []*regexp.Regexp{style}
 			e := newEntry(number, m)
 			e.author, line = splitAuthor(line[len(m[0]):])
-			entries, lines = append(entries, e), []string{line}
+			entries = append(entries, e)
+			lines = []string{line}
 		case nearMiss.MatchString(line) && !anyMatch(line):
 			finish()
 			damaged(number, errors.New("a message whose time cannot be read: "+scan.Quote(line)))

@@ -147,7 +147,8 @@ func content(text string) (written string, attachments []string) {
 		text, attachments = text[len(m[0]):], []string{m[1] + m[2]}
 	}
 	for _, m := range attachedIOS.FindAllStringSubmatch(text, -1) {
-		text, attachments = strings.Replace(text, m[0], "", 1), append(attachments, strings.TrimSpace(m[1]))
+		text = strings.Replace(text, m[0], "", 1)
+		attachments = append(attachments, strings.TrimSpace(m[1]))
 	}
 	return visible(edited.ReplaceAllString(text, "")), attachments
 }

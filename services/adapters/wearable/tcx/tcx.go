@@ -77,7 +77,8 @@ func (r *reader) activity(e *scan.Element) {
 	r.last = time.Time{}
 	for _, lap := range e.All("Lap") {
 		total := func(name string) float64 { return *cmp.Or(r.number(lap, name), new(0.0)) }
-		distance, energy = distance+total("DistanceMeters"), energy+total("Calories")
+		distance += total("DistanceMeters")
+		energy += total("Calories")
 		length := time.Duration(min(total("TotalTimeSeconds"), 1e7)*1000) * time.Millisecond
 		if finish := out.Time("StartTime", lap.Attr("StartTime")).Add(length); finish.After(end) {
 			end = finish

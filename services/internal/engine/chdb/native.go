@@ -44,7 +44,8 @@ func reframe(blocks []byte, revision uint64) ([]byte, error) {
 	out, copied := make([]byte, 0, len(blocks)+256), 0
 	catchUp := func() {
 		read := len(blocks) - source.Len() - buffered.Buffered()
-		out, copied = append(out, blocks[copied:read]...), read
+		out = append(out, blocks[copied:read]...)
+		copied = read
 	}
 	for copied < len(blocks) {
 		out = append(out, blockInfo...)

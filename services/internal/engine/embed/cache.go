@@ -74,7 +74,8 @@ func (c *cache) load() error {
 		for i := range vector {
 			vector[i] = math.Float32frombits(binary.LittleEndian.Uint32(rest[head+4*i:]))
 		}
-		c.vectors[cacheKey(rest[:head-4])], rest = vector, rest[end+4:]
+		c.vectors[cacheKey(rest[:head-4])] = vector
+		rest = rest[end+4:]
 	}
 	if len(rest) > 0 {
 		return c.file.Truncate(int64(len(data) - len(rest)))
@@ -110,7 +111,8 @@ func (c *cache) Embed(ctx context.Context, texts []string) ([][]float32, error) 
 		var known bool
 		vectors[i], known = c.get(keyOf(text, false))
 		if !known {
-			missing, places = append(missing, text), append(places, i)
+			missing = append(missing, text)
+			places = append(places, i)
 		}
 	}
 	if len(missing) == 0 {

@@ -50,7 +50,8 @@ func (e *endpoint) Embed(ctx context.Context, texts []string) ([][]float32, erro
 		// The API refuses a whole batch for one empty text.
 		text = strings.TrimSpace(clip(text))
 		if text != "" {
-			input, places = append(input, text), append(places, i)
+			input = append(input, text)
+			places = append(places, i)
 		}
 	}
 	if len(input) == 0 {

@@ -45,7 +45,8 @@ func New(t testing.TB, partitions int) *Rig {
 // Embedded is New for a log that has the broker to itself, as in weft up, and so records its losses.
 func Embedded(t testing.TB, partitions int) *Rig {
 	r := Empty(t)
-	r.Config.Partitions, r.Config.Dir = partitions, r.brokerDir()
+	r.Config.Partitions = partitions
+	r.Config.Dir = r.brokerDir()
 	r.Log = r.Open()
 	return r
 }

@@ -122,7 +122,10 @@ func (s *Server) start(binary string, env ...string) {
 	for deadline := time.After(startWithin); ; {
 		if raw, err := os.ReadFile(ready); err == nil {
 			c := gjson.ParseBytes(raw)
-			s.URL, s.NATS, s.SQL, s.Token = c.Get("http").Str, c.Get("nats").Str, c.Get("sql").Str, c.Get("token").Str
+			s.URL = c.Get("http").Str
+			s.NATS = c.Get("nats").Str
+			s.SQL = c.Get("sql").Str
+			s.Token = c.Get("token").Str
 			s.Client = client.New(s.URL, s.Token)
 			return
 		}

@@ -45,7 +45,8 @@ func readIndex(dir string) totals {
 		if n <= 0 {
 			return totals{}
 		}
-		fields[i], rest = value, rest[n:]
+		fields[i] = value
+		rest = rest[n:]
 	}
 	return totals{messages: fields[0], last: fields[4]}
 }
