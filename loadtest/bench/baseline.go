@@ -20,7 +20,7 @@ import (
 	"github.com/weftlog/weft/loadtest/internal/workload"
 )
 
-// A baseline inserts so many rows at once, or what it has after so long.
+// A baseline inserts once it has insertRows rows, or after insertEvery.
 const insertRows, insertEvery = 50_000, time.Second
 
 func (b *bench) baselineA(ctx context.Context) error {

@@ -90,7 +90,7 @@ func (b *bench) openLoop(ctx context.Context, name string, rate int, length time
 		if err := s.load(ctx, workload.Publishes(households, 0, warmUpEvents, warmUpEvents)); err != nil {
 			return err
 		}
-		time.Sleep(2 * coalesce) // The stopwatch would take the warm-up's hold on a scene for a delay.
+		time.Sleep(2 * coalesce) // Otherwise updates that the warm-up caused to be coalesced would count as delays.
 		load, err := newSender(s.NATS, s.Token, workload.Publishes(households, warmUpEvents, events, 1))
 		if err != nil {
 			return err
@@ -115,7 +115,7 @@ func (b *bench) openLoop(ctx context.Context, name string, rate int, length time
 				go func() { besideErr <- beside(running, s); close(stop) }()
 			}
 			sent, err = load.openLoop(ctx, when, stop)
-			return errors.Join(err, <-besideErr, s.Settle(ctx))
+			return errors.Join(err, <-besideErr, s.AwaitCaughtUp(ctx))
 		})
 		if err != nil {
 			return err

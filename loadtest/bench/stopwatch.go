@@ -32,7 +32,7 @@ type announcement struct {
 type arrival struct {
 	cause cause
 	at    time.Time
-	// heldUntil is until when an update of the scene would have been coalesced.
+	// heldUntil is the end of the time in which Weft coalesces the scene's next update.
 	heldUntil time.Time
 }
 

@@ -127,7 +127,7 @@ func (s *subject) load(ctx context.Context, publishes []workload.Publish) error 
 	if _, err := sendAll(ctx, s.NATS, s.Token, publishes, inFlight(publishes[0].Events)); err != nil {
 		return err
 	}
-	return s.Settle(ctx)
+	return s.AwaitCaughtUp(ctx)
 }
 
 // endToEnd times a load.

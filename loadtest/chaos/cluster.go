@@ -20,7 +20,7 @@ import (
 
 const partitions = 4
 
-// layout is the processes of weft serve. One says fusion, which must mean derive.
+// layout is the processes of weft serve. One is named fusion, to test that alias of derive.
 var layout = []string{"ingest", "ingest", "archive", "archive", "derive", "fusion", "index", "index", "steward", "api"}
 
 // cluster is every process of a deployment, on loopback.
@@ -70,7 +70,7 @@ func (c *cluster) start(ctx context.Context) error {
 		}
 	}
 	c.api = client.New(c.of("api")[0].http, c.secrets["WEFT_TOKEN"])
-	return c.awaitWhole(ctx)
+	return c.awaitHealthy(ctx)
 }
 
 func (c *cluster) close() {
@@ -183,9 +183,9 @@ func (w *worker) leases() int {
 	return n
 }
 
-// awaitWhole returns once every process is ready, and the workers share their leases evenly. It
+// awaitHealthy returns once every process is ready, and the workers share their leases evenly. It
 // fails if a process has ended that no fault ended.
-func (c *cluster) awaitWhole(ctx context.Context) error {
+func (c *cluster) awaitHealthy(ctx context.Context) error {
 	for _, w := range c.workers {
 		if err := w.Await(ctx, func() error { _, err := get(w.http + "/readyz"); return err }); err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)

@@ -84,9 +84,9 @@ func (l *link) pump(to io.Writer, from io.Reader) {
 	}
 }
 
-// cut holds every byte until mend. A mend with reset drops what was held and breaks the
-// connections. One without delivers it late, as a healed partition does.
-func (l *link) cut() (mend func(reset bool)) {
+// cut holds every byte until undo is called. With reset, that drops what was held and breaks the
+// connections. Without, it delivers the bytes late, as a healed partition does.
+func (l *link) cut() (undo func(reset bool)) {
 	l.passing.Lock()
 	return func(reset bool) {
 		if reset {

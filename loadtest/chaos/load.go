@@ -80,7 +80,7 @@ func retry(ctx context.Context, try func(context.Context) error) error {
 func digests(ctx context.Context, api *client.Client, households []workload.Household) (map[string]string, error) {
 	all := map[string]string{}
 	err := retry(ctx, func(ctx context.Context) error {
-		if err := (&rig.Weft{Client: api}).Settle(ctx); err != nil {
+		if err := (&rig.Weft{Client: api}).AwaitCaughtUp(ctx); err != nil {
 			return err
 		}
 		for _, h := range households {

@@ -28,7 +28,7 @@ import (
 const (
 	// recoverWithin bounds a fault and the recovery from it.
 	recoverWithin = 3 * time.Minute
-	// The load begins so long before a fault, at most, and goes on so long after it.
+	// The load begins at most this long before a fault, and goes on this long after it.
 	margin = time.Second
 )
 
@@ -59,7 +59,7 @@ func main() {
 	}
 }
 
-func (o *options) plan(dice *rand.Rand) (plan []fault, err error) {
+func (o *options) plan(rng *rand.Rand) (plan []fault, err error) {
 	named := func(list string) (chosen []fault) {
 		for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
 			if i := slices.IndexFunc(faults, func(f fault) bool { return f.name == name }); i >= 0 {
@@ -73,7 +73,7 @@ func (o *options) plan(dice *rand.Rand) (plan []fault, err error) {
 	plan = named(o.only)
 	if o.only == "" {
 		plan = slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return o.short && !f.short })
-		dice.Shuffle(len(plan), func(i, j int) { plan[i], plan[j] = plan[j], plan[i] })
+		rng.Shuffle(len(plan), func(i, j int) { plan[i], plan[j] = plan[j], plan[i] })
 	}
 	for _, skipped := range named(o.skip) {
 		plan = slices.DeleteFunc(plan, func(f fault) bool { return f.name == skipped.name })
@@ -87,8 +87,8 @@ func (o *options) plan(dice *rand.Rand) (plan []fault, err error) {
 func (o *options) run() (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	dice := rand.New(rand.NewPCG(o.seed, 0))
-	plan, err := o.plan(dice)
+	rng := rand.New(rand.NewPCG(o.seed, 0))
+	plan, err := o.plan(rng)
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (o *options) run() (err error) {
 	for round, f := range plan {
 		log.Print(f.name)
 		began := time.Now()
-		if err := (&striker{c, dice}).round(ctx, f, g, households, round, clean[round]); err != nil {
+		if err := (&injector{c, rng}).round(ctx, f, g, households, round, clean[round]); err != nil {
 			return fmt.Errorf("%s: %w", f.name, err)
 		}
 		log.Printf("  the digests agree after %s and %d retries", time.Since(began).Round(time.Second), g.retries.Swap(0))
@@ -174,19 +174,19 @@ func (o *options) cleanRun(ctx context.Context, dir string, households []workloa
 	return append(all, forgotten), err
 }
 
-// round strikes once, under the next stretch of the load.
-func (s *striker) round(ctx context.Context, f fault, g *gateway, households []workload.Household, n int, want map[string]string) error {
+// round injects one fault, under the next stretch of the load.
+func (s *injector) round(ctx context.Context, f fault, g *gateway, households []workload.Household, n int, want map[string]string) error {
 	ctx, cancel := context.WithTimeout(ctx, recoverWithin)
 	defer cancel()
 	published := make(chan error, 1)
 	go func() {
 		published <- g.publish(ctx, workload.Publishes(households, n*s.events, (n+1)*s.events, batchEvents), f.lasts+2*margin)
 	}()
-	time.Sleep(margin/2 + time.Duration(s.dice.Int64N(int64(margin/2))))
+	time.Sleep(margin/2 + time.Duration(s.rand.Int64N(int64(margin/2))))
 	if err := f.strike(s, ctx); err != nil {
 		return err
 	}
-	if err := errors.Join(s.awaitWhole(ctx), <-published); err != nil {
+	if err := errors.Join(s.awaitHealthy(ctx), <-published); err != nil {
 		return err
 	}
 	got, err := digests(ctx, s.api, households)

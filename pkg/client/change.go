@@ -42,7 +42,7 @@ type Change struct {
 	// Live is false for backfill and for what was caught up on: record it, but do not react.
 	Live bool `json:"live"`
 
-	// The one of its class is set, unless it was removed.
+	// Of these three, the one that matches Class is set. None is set for a removal.
 	Scene      *event.Scene   `json:"scene,omitempty"`
 	Episode    *event.Episode `json:"episode,omitempty"`
 	Fact       *event.Fact    `json:"fact,omitempty"`

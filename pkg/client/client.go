@@ -87,8 +87,8 @@ func (c *Client) Households(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	names := make([]string, len(reply.Items))
-	for i, item := range reply.Items {
-		names[i] = item.Household
+	for i, entry := range reply.Items {
+		names[i] = entry.Household
 	}
 	return names, nil
 }

@@ -198,7 +198,7 @@ func (p *Publisher) run(ctx context.Context) {
 	}
 	for ctx.Err() == nil {
 		if seg := p.next(ctx); seg != nil {
-			_ = retry(ctx, 0, report, func() error { return p.settle(ctx, p.send(ctx, seg)) })
+			_ = retry(ctx, 0, report, func() error { return p.finishAttempt(ctx, p.send(ctx, seg)) })
 		}
 	}
 }
@@ -231,8 +231,8 @@ func (p *Publisher) send(ctx context.Context, seg *segment) error {
 	return nil
 }
 
-// settle records the outcome of an attempt at the oldest segment.
-func (p *Publisher) settle(ctx context.Context, err error) error {
+// finishAttempt records the outcome of an attempt at the oldest segment.
+func (p *Publisher) finishAttempt(ctx context.Context, err error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err == nil {

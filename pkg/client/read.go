@@ -12,19 +12,19 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// pageItems is how many items a list asks for at a time.
-const pageItems = 1000
+// pageSize is how many elements a list asks for at a time.
+const pageSize = 1000
 
 // Query narrows a read. The zero value asks for everything that the household shares, as it is now.
 type Query struct {
-	From, To time.Time // Items that overlap this half-open range.
-	Person   string    // Items about this person.
+	From, To time.Time // Only what overlaps this half-open range.
+	Person   string    // Only what is about this person.
 	Viewer   string    // Add what this person's private evidence gives.
 	AsOf     string    // A position, or a time of arrival in RFC 3339.
 	Type     string    // For evidence.
 	Kind     string    // For scenes and episodes.
 	Members  bool      // For scenes and episodes: include the events that each holds.
-	Limit    int       // The most items in all. Zero means no limit.
+	Limit    int       // The most elements in all. Zero means no limit.
 }
 
 // Values gives the query's parameters, for use with Do.
@@ -55,13 +55,13 @@ type page[T any] struct {
 	Position event.Position `json:"position"`
 }
 
-// List yields every item of a list route, fetching pages as it goes. An error is its last value.
-// With json.RawMessage for T, it gives the items as the server wrote them.
+// List yields every element of a list route, fetching pages as it goes. An error is its last value.
+// With json.RawMessage for T, it gives the elements as the server wrote them.
 func List[T any](ctx context.Context, h *Household, route string, q Query) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		query := q.Values()
 		for count := 0; q.Limit <= 0 || count < q.Limit; {
-			size := pageItems
+			size := pageSize
 			if q.Limit > 0 {
 				size = min(size, q.Limit-count)
 			}
@@ -71,9 +71,9 @@ func List[T any](ctx context.Context, h *Household, route string, q Query) iter.
 				yield(*new(T), err)
 				return
 			}
-			for _, item := range reply.Items {
+			for _, element := range reply.Items {
 				count++
-				if !yield(item, nil) {
+				if !yield(element, nil) {
 					return
 				}
 			}
@@ -86,12 +86,12 @@ func List[T any](ctx context.Context, h *Household, route string, q Query) iter.
 }
 
 // Collect reads a whole list.
-func Collect[T any](items iter.Seq2[T, error]) (all []T, err error) {
-	for item, err := range items {
+func Collect[T any](elements iter.Seq2[T, error]) (all []T, err error) {
+	for element, err := range elements {
 		if err != nil {
 			return all, err
 		}
-		all = append(all, item)
+		all = append(all, element)
 	}
 	return all, nil
 }
@@ -187,7 +187,7 @@ func (h *Household) Sync(ctx context.Context) error {
 type Question struct {
 	Query string `json:"query"`
 	K     int    `json:"k,omitempty"` // How many events. Zero means the server's default.
-	// At is the asker's "now", which anchors dates such as "last week". Zero means the server's.
+	// At is the asker's "now", from which dates such as "last week" are counted. Zero means the server's.
 	At time.Time `json:"at,omitzero"`
 	// Viewer is who asks: their private evidence is searched too, and "my" means theirs.
 	Viewer string `json:"-"`

@@ -182,14 +182,16 @@ func (w *watcher) receive(ctx context.Context, msg *nats.Msg) {
 		return
 	}
 	if w.cfg.Viewer != "" {
-		// The topics say what private evidence adds to a view, but not what it takes away. So
-		// they only prompt a request, and lend it what only they know.
+		// The topics say what private evidence adds to a view, but not what it takes away. So a message only
+		// prompts a request for the changes. It is kept as a hint, because that reply does not say whether a
+		// change is live or opens a scene.
 		w.hints[seenKey{c.Class, c.ID}] = c
 		w.closing = w.closing || c.Action == Closed
 		signal(w.prompt)
 		return
 	}
-	// Catching up has covered every position up to resume, except for closing, which has none of its own.
+	// Catching up has covered every position up to resume, but a scene can close later without getting a
+	// new position.
 	if _, known := w.seen[seenKey{c.Class, c.ID}]; known || c.Position > w.resume || c.Action == Closed {
 		w.deliver(ctx, c)
 	}
@@ -224,11 +226,11 @@ func (w *watcher) emit(ctx context.Context, c Change) {
 
 // catchUp handles all that has changed since resume. It returns early only if ctx ends.
 func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
-	// What is waiting goes first, so that it is not taken for backfill.
+	// Buffered messages go first. Otherwise the reply would deliver their changes, as not live.
 	for range len(w.messages) {
 		w.receive(ctx, <-w.messages)
 	}
-	settled, after := w.resume, w.resume
+	handled, after := w.resume, w.resume
 	for _, s := range w.seen {
 		// It may have closed during the gap.
 		if (afterGap || w.closing) && s.open {
@@ -253,7 +255,7 @@ func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 		w.fail(err)
 	}
 	maps.DeleteFunc(w.hints, func(_ seenKey, c Change) bool { return c.Position <= w.resume })
-	maps.DeleteFunc(w.seen, func(_ seenKey, s seen) bool { return s.position < settled && !s.open })
+	maps.DeleteFunc(w.seen, func(_ seenKey, s seen) bool { return s.position < handled && !s.open })
 }
 
 func (w *watcher) fetch(ctx context.Context, after event.Position) (err error) {
@@ -311,15 +313,15 @@ func (w *watcher) relist(ctx context.Context) error {
 	return nil
 }
 
-func deliverAll[T any](ctx context.Context, w *watcher, class Class, items iter.Seq2[T, error], change func(T) Change) error {
+func deliverAll[T any](ctx context.Context, w *watcher, class Class, elements iter.Seq2[T, error], change func(T) Change) error {
 	if !slices.Contains(w.cfg.Classes, class) {
 		return nil
 	}
-	for item, err := range items {
+	for element, err := range elements {
 		if err != nil {
 			return err
 		}
-		w.deliver(ctx, change(item))
+		w.deliver(ctx, change(element))
 	}
 	return nil
 }

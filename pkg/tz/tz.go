@@ -36,11 +36,11 @@ func Load(name string) (*time.Location, error) {
 	if zone, ok := loaded.Load(name); ok {
 		return zone.(*time.Location), nil
 	}
-	archive, err := files()
+	zipFile, err := files()
 	if err != nil {
 		return nil, err
 	}
-	data, err := fs.ReadFile(archive, name)
+	data, err := fs.ReadFile(zipFile, name)
 	if err != nil {
 		return nil, fmt.Errorf("unknown time zone %q", name)
 	}

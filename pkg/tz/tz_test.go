@@ -6,11 +6,11 @@ import (
 )
 
 func TestEveryZoneLoads(t *testing.T) {
-	archive, err := files()
-	if err != nil || len(archive.File) < 500 {
+	zipFile, err := files()
+	if err != nil || len(zipFile.File) < 500 {
 		t.Fatalf("the database is incomplete: %v", err)
 	}
-	for _, file := range archive.File {
+	for _, file := range zipFile.File {
 		if zone, err := Load(file.Name); err != nil || zone.String() != file.Name {
 			t.Errorf("%s gave %v, %v", file.Name, zone, err)
 		}

@@ -114,10 +114,10 @@ func TestARefusalReachesAClientThatIsStillSending(t *testing.T) {
 
 func zipOf(name string, content []byte) []byte {
 	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	file, _ := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+	zipFile := zip.NewWriter(&packed)
+	file, _ := zipFile.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
 	_, _ = file.Write(content)
-	_ = archive.Close()
+	_ = zipFile.Close()
 	return packed.Bytes()
 }
 

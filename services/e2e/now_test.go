@@ -11,7 +11,7 @@ func TestNowFollowsADrive(t *testing.T) {
 	s := start(t)
 	home, before := s.Household("home"), time.Now().Add(-time.Minute).Truncate(time.Second)
 	events := drive("mei", time.Now(), 60)
-	// One at a time, so that most arrive while the household rests, which a read must end.
+	// One at a time, so that most arrive while deriving is debounced. A read must cut that wait short.
 	for i, e := range events {
 		s.Publish("home", e)
 		if i < 50 {

@@ -99,7 +99,7 @@ func TestAsOfEqualsAHouseholdThatGotOnlyThoseEvents(t *testing.T) {
 		wanted := content(t, part, route, q)
 		q.AsOf = position
 		if got := content(t, whole, route, q); len(got) == 0 || !slices.Equal(got, wanted) {
-			t.Errorf("%s: %d items as of the position differ from the %d of the household that stopped there", route, len(got), len(wanted))
+			t.Errorf("%s: %d elements as of the position differ from the %d of the household that stopped there", route, len(got), len(wanted))
 		}
 	}
 	if s.Digest("whole") != present || present == want {
@@ -108,24 +108,24 @@ func TestAsOfEqualsAHouseholdThatGotOnlyThoseEvents(t *testing.T) {
 }
 
 // content lists a route without what depends on arrival.
-func content(t *testing.T, h *client.Household, route string, q client.Query) (items []string) {
-	for _, item := range must(client.Collect(client.List[map[string]any](t.Context(), h, route, q))) {
-		delete(item, "position")
-		delete(item, "known")
-		items = append(items, fmt.Sprint(item))
+func content(t *testing.T, h *client.Household, route string, q client.Query) (elements []string) {
+	for _, element := range must(client.Collect(client.List[map[string]any](t.Context(), h, route, q))) {
+		delete(element, "position")
+		delete(element, "known")
+		elements = append(elements, fmt.Sprint(element))
 	}
-	return items
+	return elements
 }
 
-// explain logs the stored items that differ from those derived from scratch.
+// explain logs the stored outputs that differ from those derived from scratch.
 func explain(t *testing.T, h *client.Household) {
 	for _, viewer := range []string{"", "mei", "jun"} {
 		for _, route := range []string{"scenes", "episodes", "days", "entities", "facts"} {
 			stored := content(t, h, route, client.Query{Viewer: viewer})
 			scratch := content(t, h, route, client.Query{Viewer: viewer, AsOf: event.Latest.String()})
-			for _, item := range slices.Concat(stored, scratch) {
-				if isStored := slices.Contains(stored, item); isStored != slices.Contains(scratch, item) {
-					t.Logf("%s, view %q, stored %t: %s", h.Name(), viewer, isStored, item)
+			for _, element := range slices.Concat(stored, scratch) {
+				if isStored := slices.Contains(stored, element); isStored != slices.Contains(scratch, element) {
+					t.Logf("%s, view %q, stored %t: %s", h.Name(), viewer, isStored, element)
 				}
 			}
 		}

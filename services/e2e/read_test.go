@@ -76,13 +76,16 @@ print(len(c.query("SELECT * FROM scenes WHERE household = {h:String}", {"h": "ho
 			want := len(content(t, h, route, client.Query{}))
 			for _, asOf := range []string{"", event.Latest.String()} {
 				query, got := url.Values{"limit": {"17"}, "as_of": {asOf}}, 0
-				for more := true; more; {
+				for more := true; more && got <= want; {
 					var page struct {
 						Items []json.RawMessage
 						Next  string
 					}
 					if err := h.Do(t.Context(), http.MethodGet, route, query, nil, &page); err != nil {
 						t.Fatal(err)
+					}
+					if len(page.Items) == 0 {
+						break
 					}
 					got += len(page.Items)
 					more = page.Next != ""

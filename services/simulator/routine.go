@@ -22,7 +22,7 @@ func (w *world) plan(d day) {
 		}
 		p.itinerary = nil
 		p.asleep = p.sleep
-		p.wake, p.sleep = d.at(p.rises+lieIn+w.minutes(-10, 10)), d.at(p.rests+w.minutes(-10, 12))
+		p.wake, p.sleep = d.at(p.wakeTime+lieIn+w.minutes(-10, 10)), d.at(p.bedtime+w.minutes(-10, 12))
 		if d.number == 0 {
 			p.asleep = d.at(2 * time.Minute)
 		}
@@ -53,10 +53,10 @@ func (w *world) workday(d day) {
 	w.travel("walk", d.at(16*time.Hour+w.minutes(0, 20)), w.home, w.ethan)
 
 	cycles := w.commute == "ride"
-	w.travel(w.commute, d.at(w.jun.rises+w.minutes(110, 130)), w.studio, w.jun).logged = cycles
+	w.travel(w.commute, d.at(w.jun.wakeTime+w.minutes(110, 130)), w.studio, w.jun).logged = cycles
 	w.travel(w.commute, d.at(17*time.Hour+w.minutes(40, 65)), w.home, w.jun).logged = cycles
 
-	w.travel("drive", d.at(w.mei.rises+w.minutes(95, 115)), w.office, w.mei)
+	w.travel("drive", d.at(w.mei.wakeTime+w.minutes(95, 115)), w.office, w.mei)
 	leaves := d.at(17*time.Hour + w.minutes(5, 35))
 	if d.training() {
 		leaves = d.at(16*time.Hour + w.minutes(15, 30))
@@ -70,7 +70,7 @@ func (w *world) workday(d day) {
 func (w *world) shop(t time.Time, people ...*person) time.Time {
 	done := w.travel("drive", t, w.market, people...).end().Add(w.minutes(15, 30))
 	w.mei.phone.send(done.Add(-2*time.Minute), &event.AppActivity{App: "Wallet", Title: "Payment made",
-		Text: "Paid " + w.market.name + " for " + pick(w.dice, groceries)})
+		Text: "Paid " + w.market.name + " for " + pick(w.random, groceries)})
 	return done
 }
 
@@ -79,9 +79,9 @@ func (w *world) outing(d day) {
 	arrival := w.travel("drive", d.at(10*time.Hour+w.minutes(0, 40)), w.park, all...).end()
 	lat, lon := w.degrees(w.park.point)
 	for range 1 + w.IntN(3) {
-		photo := pick(w.dice, photos)
+		photo := pick(w.random, photos)
 		photo.Lat, photo.Lon = &lat, &lon
-		pick(w.dice, all[:2]).phone.send(arrival.Add(w.minutes(10, 110)), &photo)
+		pick(w.random, all[:2]).phone.send(arrival.Add(w.minutes(10, 110)), &photo)
 	}
 	leaves := arrival.Add(w.minutes(120, 200))
 	if w.chance(0.5) {

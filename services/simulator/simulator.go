@@ -104,15 +104,15 @@ func (d day) weekend() bool {
 
 func (d day) training() bool { return d.number%7 == 0 }
 
-// dice is the one source of chance.
-type dice struct{ *rand.Rand }
+// random is the one source of chance.
+type random struct{ *rand.Rand }
 
-func (d dice) chance(p float64) bool                   { return d.Float64() < p }
-func (d dice) between(low, high float64) float64       { return low + d.Float64()*(high-low) }
-func (d dice) minutes(low, high float64) time.Duration { return d.seconds(low*60, high*60) }
+func (d random) chance(p float64) bool                   { return d.Float64() < p }
+func (d random) between(low, high float64) float64       { return low + d.Float64()*(high-low) }
+func (d random) minutes(low, high float64) time.Duration { return d.seconds(low*60, high*60) }
 
-func (d dice) seconds(low, high float64) time.Duration {
+func (d random) seconds(low, high float64) time.Duration {
 	return time.Duration(d.between(low, high)*1000) * time.Millisecond
 }
 
-func pick[T any](d dice, from []T) T { return from[d.IntN(len(from))] }
+func pick[T any](d random, from []T) T { return from[d.IntN(len(from))] }

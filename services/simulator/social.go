@@ -58,7 +58,7 @@ func (w *world) schedule(d day) {
 		}
 	}
 	w.plans = nil
-	if a := (appointment{fmt.Sprint("meeting-", d.number), pick(w.dice, meetings), d.next().next()}); !a.day.weekend() {
+	if a := (appointment{fmt.Sprint("meeting-", d.number), pick(w.random, meetings), d.next().next()}); !a.day.weekend() {
 		w.writeEntry(phone, d.at(11*time.Hour+w.minutes(0, 240)), a.item, 1, slot(a.title, a.day, 14*time.Hour, time.Hour))
 		w.plans = append(w.plans, a)
 	}
@@ -73,8 +73,8 @@ func (w *world) chat(d day) {
 		w.text(d.at(start+w.minutes(0, 60)), threads[(first+i)%len(threads)])
 	}
 
-	caller, start := pick(w.dice, parents), d.at(13*time.Hour+w.minutes(0, 100))
-	call := event.CallLogged{With: pick(w.dice, contacts[3:]).Name, Direction: pick(w.dice, []string{"incoming", "outgoing", "incoming", "missed"})}
+	caller, start := pick(w.random, parents), d.at(13*time.Hour+w.minutes(0, 100))
+	call := event.CallLogged{With: pick(w.random, contacts[3:]).Name, Direction: pick(w.random, []string{"incoming", "outgoing", "incoming", "missed"})}
 	end := start
 	if call.Direction != "missed" {
 		end = start.Add(w.minutes(2, 20))
@@ -82,8 +82,8 @@ func (w *world) chat(d day) {
 	}
 	caller.phone.sendAfter(start, end, &call)
 
-	notice := pick(w.dice, notifications)
-	pick(w.dice, parents).phone.send(d.at(9*time.Hour+w.minutes(0, 600)), &notice)
+	notice := pick(w.random, notifications)
+	pick(w.random, parents).phone.send(d.at(9*time.Hour+w.minutes(0, 600)), &notice)
 	if d.number == 0 || w.chance(0.15) {
 		t := d.at(13*time.Hour + w.minutes(0, 60))
 		e := w.mei.phone.observe(t, &event.NoteWritten{Text: secrets[d.number%len(secrets)]})
@@ -93,7 +93,7 @@ func (w *world) chat(d day) {
 	if d.number%30 == 0 {
 		w.speaker.send(w.mei.wake.Add(50*time.Minute), &event.FactStated{Entity: "ethan", Property: "height_cm", Value: 141 + float64(d.number/30)/2})
 	}
-	w.converse(w.mei.wake.Add(w.minutes(40, 45)), w.mei, pick(w.dice, dialogues))
+	w.converse(w.mei.wake.Add(w.minutes(40, 45)), w.mei, pick(w.random, dialogues))
 }
 
 // text plays a thread on Mei's phone. Its lines alternate, the other person first.

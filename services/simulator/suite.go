@@ -75,7 +75,7 @@ var changeables = []struct {
 
 // quiz gathers a suite.
 type quiz struct {
-	dice
+	random
 	Config
 	end       time.Time
 	events    []event.Event
@@ -85,7 +85,7 @@ type quiz struct {
 // Suite plays the household, and asks Mei's questions about it, of each of MobileMem's seven
 // kinds. Their answers are known from the script. It adds a few events for them to ask about.
 func Suite(c Config) ([]event.Event, []measure.Question) {
-	q := &quiz{dice: dice{rand.New(rand.NewPCG(c.Seed, 1))}, Config: c}
+	q := &quiz{random: random{rand.New(rand.NewPCG(c.Seed, 1))}, Config: c}
 	q.end = c.firstDay().at(0).AddDate(0, 0, max(c.Days, 1))
 	sent := map[event.Ref]bool{}
 	for u := range Uploads(c) {

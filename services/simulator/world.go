@@ -31,7 +31,7 @@ type place struct {
 
 // world is the household, and all that lasts from one day to the next.
 type world struct {
-	dice
+	random
 	city    city
 	waiting []*Upload
 
@@ -49,11 +49,11 @@ type world struct {
 }
 
 type person struct {
-	handle, name string
-	phone, watch *device // A child has no phone.
-	bedroom      string
-	rises, rests time.Duration // The usual times.
-	pulse        float64       // At rest.
+	handle, name      string
+	phone, watch      *device // A child has no phone.
+	bedroom           string
+	wakeTime, bedtime time.Duration // The usual times.
+	pulse             float64       // The resting heart rate.
 
 	asleep      time.Time // Since last night.
 	wake, sleep time.Time // Today.
@@ -61,7 +61,7 @@ type person struct {
 }
 
 func newWorld(c Config, first day) *world {
-	w := &world{dice: dice{rand.New(rand.NewPCG(c.Seed, 0))}, city: c.city()}
+	w := &world{random: random{rand.New(rand.NewPCG(c.Seed, 0))}, city: c.city()}
 	w.city.lat += w.between(-0.03, 0.03)
 	w.city.lon += w.between(-0.03, 0.03)
 
@@ -70,7 +70,7 @@ func newWorld(c Config, first day) *world {
 	site := func(nearM, farM float64, names ...string) *place {
 		bearing, distance := (float64(sectors[0])+w.between(0.2, 0.8))*math.Pi/3, w.between(nearM, farM)
 		sectors = sectors[1:]
-		return &place{pick(w.dice, names), point{distance * math.Sin(bearing), distance * math.Cos(bearing)}}
+		return &place{pick(w.random, names), point{distance * math.Sin(bearing), distance * math.Cos(bearing)}}
 	}
 	w.home = &place{name: "Home"}
 	w.office = site(6000, 11000, "Northgate Office", "Harbour Tower", "Science Park")
@@ -82,13 +82,13 @@ func newWorld(c Config, first day) *world {
 
 	w.mei, w.jun = w.newPerson("mei", "Mei", "bedroom"), w.newPerson("jun", "Jun", "bedroom")
 	w.ethan = w.newPerson("ethan", "Ethan", "kids room")
-	w.ethan.rests = 21*time.Hour + w.minutes(25, 40)
+	w.ethan.bedtime = 21*time.Hour + w.minutes(25, 40)
 	w.ethan.pulse = w.between(72, 82)
 	w.mei.phone, w.jun.phone = w.newDevice("phone/mei", "mei", 1), w.newDevice("phone/jun", "jun", 1)
 	w.car = &car{device: w.newDevice("car/family-ev", "", 12), odometerKm: w.between(8000, 60000), charge: w.between(50, 70)}
 	w.hub, w.camera = w.newDevice("home/hub", "", 0.5), w.newDevice("home/hall-camera", "", 20)
 	w.speaker = w.newDevice("assistant/kitchen", "", 0.5)
-	w.commute = pick(w.dice, []string{"ride", "transit"})
+	w.commute = pick(w.random, []string{"ride", "transit"})
 	w.dinner = 18*time.Hour + w.minutes(35, 65)
 
 	w.introduce(first)
@@ -98,7 +98,7 @@ func newWorld(c Config, first day) *world {
 func (w *world) newPerson(handle, name, bedroom string) *person {
 	return &person{
 		handle: handle, name: name, bedroom: bedroom, watch: w.newDevice("wearable/"+handle+"-watch", handle, 6),
-		rises: 6*time.Hour + w.minutes(10, 50), rests: 22*time.Hour + w.minutes(35, 65), pulse: w.between(54, 68),
+		wakeTime: 6*time.Hour + w.minutes(10, 50), bedtime: 22*time.Hour + w.minutes(35, 65), pulse: w.between(54, 68),
 	}
 }
 

@@ -17,12 +17,14 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// background is what it takes, beyond an event itself, to decide whether it goes. Each part is read
-// on first use, so a plain forget works while ClickHouse is down or deriving has stopped.
+// background is the context that a selector may need to judge an event: the household's calendar and
+// graph. Each part is read on first use, so a plain forget works while ClickHouse is down or deriving
+// has stopped.
 type background struct {
 	evidence func() ([]*model.Evidence, error)
 	schedule func() (*schedule, error)
-	// graphs is by viewer. former also has what edits and deletions took back, and is nil if that is nothing.
+	// graphs is by viewer. former is built from all revisions, including replaced and deleted ones, and is
+	// nil if there are no such revisions.
 	graphs, former func() (map[string]*graph.Graph, error)
 }
 

@@ -33,7 +33,7 @@ type Effects struct {
 	Items []Effect `json:"items"`
 }
 
-// Effect is the fate of a scene or a fact that rests on an event that would go, or that would still
+// Effect is the fate of a scene or a fact that depends on an event that would go, or that would still
 // name what is to be forgotten.
 type Effect struct {
 	ID string `json:"id"`
@@ -59,13 +59,13 @@ func effectsOf(evidence, kept []*model.Evidence, m *matcher, options PreviewOpti
 	}
 	before, after := memory.DeriveView(evidence, viewer, nil), memory.DeriveView(kept, viewer, nil)
 	// A scene that loses its first event gets another id, but to its reader it has only changed.
-	heirs := map[string]string{}
+	successors := map[string]string{}
 	for _, c := range memory.Diff(before.Outputs(), after.Outputs()) {
 		if len(c.ReplacedBy) > 0 {
-			heirs[c.ID] = c.ReplacedBy[0]
+			successors[c.ID] = c.ReplacedBy[0]
 		}
 	}
-	scenes = compare(scenesOf(before), scenesOf(after), heirs, m)
+	scenes = compare(scenesOf(before), scenesOf(after), successors, m)
 	facts = compare(factsOf(before), factsOf(after), nil, m)
 	scenes.keep(options.Limit)
 	facts.keep(options.Limit)
@@ -97,11 +97,11 @@ func factsOf(v *memory.View) map[string]wording {
 	return facts
 }
 
-func compare(before, after map[string]wording, heirs map[string]string, m *matcher) *Effects {
+func compare(before, after map[string]wording, successors map[string]string, m *matcher) *Effects {
 	effects := &Effects{Items: []Effect{}}
 	accounted := map[string]bool{}
 	for id, was := range before {
-		successor := cmp.Or(heirs[id], id)
+		successor := cmp.Or(successors[id], id)
 		accounted[successor] = true
 		now, kept := after[successor]
 		effect := Effect{ID: id, Start: was.start, Summary: was.summary}
@@ -128,7 +128,7 @@ func compare(before, after map[string]wording, heirs map[string]string, m *match
 	return effects
 }
 
-// keep counts the items, and then keeps only the earliest of each fate.
+// keep counts the effects, and then keeps only the earliest of each fate.
 func (e *Effects) keep(limit int) {
 	slices.SortFunc(e.Items, func(a, b Effect) int {
 		return cmp.Or(cmp.Compare(slices.Index(fates, a.Fate), slices.Index(fates, b.Fate)), a.Start.Compare(b.Start), cmp.Compare(a.ID, b.ID))

@@ -45,7 +45,8 @@ func (x *expiry) cutoff(rule event.RetentionRule) time.Time {
 	return x.now.Truncate(day).Add(-time.Duration(rule.Days) * day)
 }
 
-// statusOf lets only a rule that names their very type expire the events that govern the rest.
+// statusOf applies the rule for a type. Some events, such as zones and cards, affect how later ones
+// are read, so a wildcard spares them: only a rule that names their exact type expires them.
 func (x *expiry) statusOf(typ string, at time.Time) expiryStatus {
 	rule := x.ruleFor(typ)
 	switch {

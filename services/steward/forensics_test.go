@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/weftlog/weft/services/internal/engine/broker"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
 // These search a data folder as someone who had taken it would, without Weft's own readers.
@@ -27,20 +27,10 @@ import (
 var unzstd, _ = zstd.NewReader(nil)
 
 // filesHolding lists the files that hold the text in any case, as they are or decompressed.
-func filesHolding(t *testing.T, dir, text string) (found []string) {
-	check(t, filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
-		if err == nil && d.Type().IsRegular() {
-			var data []byte
-			if data, err = os.ReadFile(path); bytes.Contains(bytes.ToLower(append(unpackPart(t, data), data...)), []byte(text)) {
-				found = append(found, path)
-			}
-		}
-		if os.IsNotExist(err) {
-			return nil
-		}
-		return err
-	}))
-	return found
+func filesHolding(t *testing.T, dir, text string) []string {
+	return testkit.FilesWhere(t, dir, func(data []byte) bool {
+		return bytes.Contains(bytes.ToLower(append(unpackPart(t, data), data...)), []byte(text))
+	})
 }
 
 // unpackPart decompresses a file of ClickHouse's: blocks of a checksum, a method, two sizes and the data.

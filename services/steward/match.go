@@ -99,7 +99,7 @@ func (m *matcher) checkOnePerson(viewer string) error {
 	if m.entity == nil {
 		return nil
 	}
-	// Giving the id is how to say that they are indeed one.
+	// A caller who gives the id confirms that the merged cards are one person.
 	id, names := m.entity.Conflated("")
 	if names != nil && id != m.Entity {
 		return fmt.Errorf("%w: entity: the cards %q and %q count as one person, because they share a number or an email address; "+
@@ -150,7 +150,7 @@ func (m *matcher) search(log *eventlog.Log, household string) *search {
 	return s
 }
 
-// match is as sure as the least sure of the conditions.
+// match tests every condition. The match is doubtful if any of them is.
 func (m *matcher) match(e *event.Event, at event.Position) (mention.Match, error) {
 	if m.Until != 0 && at > m.Until || !m.meetsPlainConditions(e) {
 		return mention.Match{}, nil

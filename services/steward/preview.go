@@ -39,7 +39,7 @@ type PreviewOptions struct {
 // Preview says what a selector would remove.
 type Preview struct {
 	// Events counts all that would go, of which Covered were not selected, but are other revisions
-	// of a selected item, or rest on a selected event.
+	// of a selected item, or depend on a selected event.
 	Events  int `json:"events"`
 	Covered int `json:"covered"`
 	// Private counts those of them that are private to someone other than the viewer. Nothing else describes them.

@@ -33,8 +33,9 @@ func (m *matcher) overlaps(e *event.Event) bool {
 	return m.From.Sub(e.Time) <= model.MaxInterval && evidenceOf(e).End().After(m.From)
 }
 
-// takesPlaceInRange doubts an entry that would take other days with it. Its own
-// time is only when it was written, which an import makes the same for a whole calendar.
+// takesPlaceInRange matches a calendar entry by when it takes place. The event's own time is only when
+// it was written, which an import makes the same for a whole calendar. An entry that also covers days
+// outside the range is doubtful.
 func (m *matcher) takesPlaceInRange(e *event.Event) (mention.Match, error) {
 	schedule, err := m.schedule()
 	if err != nil {

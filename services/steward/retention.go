@@ -27,7 +27,7 @@ func checkRule(rule event.RetentionRule) string {
 	return ""
 }
 
-// Rules returns a household's retention rules, as far as they have been archived. The set that
+// Rules returns a household's retention rules, as far as the archive has them. The set that
 // arrived last is in force: a clock that ran fast must not keep a rule deleting after it was lifted.
 func (s *Steward) Rules(ctx context.Context, household string) ([]event.RetentionRule, error) {
 	chosen, err := s.Store.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Types: []string{event.TypeRetentionChosen}})
@@ -65,7 +65,7 @@ func (s *Steward) expireOne(ctx context.Context, household string) error {
 	if err != nil || !due {
 		return err
 	}
-	// What is lost may be the very rules that lifted these.
+	// The lost events may include later rules, which keep more.
 	if slices.ContainsFunc(s.Log.Gaps(household), eventlog.Gap.Open) {
 		s.Logger.Warn("retention is paused until weft repair has been run, because the log has a gap", "household", household)
 		return nil
@@ -74,7 +74,8 @@ func (s *Steward) expireOne(ctx context.Context, household string) error {
 	return err
 }
 
-// anyExpired asks the archive, which spares reading the log when only what is spared is old.
+// anyExpired asks the archive, so that the log need not be read when the only old events are ones that
+// the rules keep.
 func (s *Steward) anyExpired(ctx context.Context, household string, rules []event.RetentionRule) (bool, error) {
 	oldest, err := s.Store.Oldest(ctx, household)
 	if err != nil {

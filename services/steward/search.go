@@ -20,9 +20,10 @@ type search struct {
 	// expiring spares an item while any of its revisions is unmatched, and lets it be revised
 	// later. Otherwise, forgetting one revision covers all, for ever.
 	expiring bool
-	// known is a ledger to apply, with all that it covers. It names its own items.
+	// known is an existing ledger to apply again. It already lists the items that it forgets, so a matched
+	// revision does not add its item.
 	known []eventlog.Identity
-	// background, if set, tells what feedback without anchors rests on.
+	// background, if set, finds the evidence that feedback without anchors depends on.
 	background *background
 
 	at eventlog.Checkpoint

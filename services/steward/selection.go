@@ -11,7 +11,8 @@ import (
 // selection is what goes: the matched events, and then those that they cover.
 type selection struct {
 	eventlog.Selection
-	// whys has the reason for each of Positions, of which the last so many were covered.
+	// whys has the reason for each of Positions, and covered counts those at the end of it, which were not
+	// matched but depend on one that was.
 	whys    []string
 	covered int
 	// doubtful gives the reason of each doubtful match that stays.
@@ -39,7 +40,7 @@ func (c *selection) take(f found, why string, withItem bool) {
 
 func (c *selection) isBanned(id eventlog.Identity) bool { return c.banned[id] }
 
-// selection closes what was matched over all that depends on it.
+// selection returns the matched events, and all that depends on them through any chain.
 func (s *search) selection() selection {
 	c := selection{Selection: eventlog.Selection{At: s.at}, banned: make(map[eventlog.Identity]bool, len(s.matched))}
 	for _, id := range s.known {
@@ -92,7 +93,8 @@ func (s *search) cover(c *selection, others []found) {
 		}
 		done = len(c.Ledger)
 
-		// An earlier set of rules would come back into force, and delete what nobody meant it to.
+		// If the latest retention rules go, the earlier ones go too. Otherwise they would come back into
+		// force, and delete what nobody meant them to.
 		rulesGo := s.lastRules != 0 && slices.Contains(c.Positions, s.lastRules)
 		for _, f := range others {
 			switch {

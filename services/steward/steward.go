@@ -15,6 +15,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/failpoint"
+	"github.com/weftlog/weft/services/internal/pause"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -62,7 +63,7 @@ type Eraser struct {
 type Steward struct {
 	Config
 	partitions []progress
-	// deriving bounds the memory that previews take.
+	// deriving lets one preview derive at a time, which bounds their memory.
 	deriving sync.Mutex
 }
 
@@ -70,7 +71,7 @@ type progress struct {
 	sync.Mutex
 	// done is the last forget known to be complete. Zero means that the store must be asked.
 	done event.Position
-	// erased has the complete ones after it, by household.
+	// erased has each household's last forget after done that is complete.
 	erased map[string]event.Position
 }
 
@@ -196,10 +197,7 @@ func (s *Steward) repeat(ctx context.Context, every time.Duration, what string, 
 			s.Logger.Warn("cannot "+what+" yet", "error", err)
 		}
 		failing = err != nil
-		select {
-		case <-ctx.Done():
-		case <-time.After(every):
-		}
+		pause.For(ctx, every)
 	}
 }
 

@@ -12,6 +12,9 @@ import (
 	"github.com/weftlog/weft/pkg/client"
 )
 
+// catchUpWithin bounds a wait for the services. It is far longer than the largest measure takes.
+const catchUpWithin = time.Hour
+
 // Weft is a process of bin/weft that serves HTTP.
 type Weft struct {
 	*Process
@@ -66,6 +69,8 @@ func (w *Weft) Status(ctx context.Context) (s Status, err error) {
 
 // AwaitStatus polls until the status is as wanted.
 func (w *Weft) AwaitStatus(ctx context.Context, wanted func(Status) bool) error {
+	ctx, cancel := context.WithTimeout(ctx, catchUpWithin)
+	defer cancel()
 	for {
 		if s, err := w.Status(ctx); err != nil || wanted(s) {
 			return err
@@ -74,10 +79,12 @@ func (w *Weft) AwaitStatus(ctx context.Context, wanted func(Status) bool) error 
 	}
 }
 
-// Settle returns once all that was acknowledged is archived, derived and can be queried.
-func (w *Weft) Settle(ctx context.Context) error {
+// AwaitCaughtUp returns once all that was acknowledged is in the archive, is derived, and can be queried.
+func (w *Weft) AwaitCaughtUp(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, catchUpWithin)
+	defer cancel()
 	for {
-		// A read that waits has the services write as soon as they have caught up, and not at their next tick.
+		// A read passes the read barrier, which makes the services flush now and not at their next tick.
 		if _, err := w.Households(ctx); err != nil {
 			return err
 		}

@@ -32,8 +32,8 @@ const (
 // firstDay is long enough ago for a year's events to lie in the past.
 var firstDay = time.Date(2024, time.May, 10, 0, 0, 0, 0, time.UTC)
 
-// standing are the types that set a household up, which it sends whatever the hour it begins at.
-var standing = []string{"contact.card", "location.zone", "calendar.entry", "fact.stated"}
+// setupTypes describe a household. It sends them even if it skips the hours in which they occur.
+var setupTypes = []string{"contact.card", "location.zone", "calendar.entry", "fact.stated"}
 
 // Household is events, as JSON, in the order of their sending. No two have the same identity.
 type Household struct {
@@ -49,9 +49,9 @@ type Publish struct {
 }
 
 type encoded struct {
-	json     []byte
-	sent     time.Time
-	standing bool
+	json    []byte
+	sent    time.Time
+	isSetup bool
 }
 
 // Households makes n households with so many events each. Their first events are spread over the
@@ -74,7 +74,7 @@ func Households(seed uint64, n, events int) ([]Household, error) {
 	for i := range households {
 		h, skipped := Household{Name: fmt.Sprintf("h%d-%d", seed, i)}, i*EventsPerDay/n
 		for j, e := range simulations[i%len(simulations)] {
-			if (j >= skipped || e.standing) && len(h.Events) < events {
+			if (j >= skipped || e.isSetup) && len(h.Events) < events {
 				h.Events = append(h.Events, e.json)
 			}
 		}
@@ -86,7 +86,7 @@ func Households(seed uint64, n, events int) ([]Household, error) {
 // simulate plays a household until it has sent so many events. The simulator's own repeats and
 // delays are taken out, so that the share of late events is known.
 func simulate(seed uint64, events int) ([]encoded, error) {
-	dice := rand.New(rand.NewPCG(seed, 0))
+	rng := rand.New(rand.NewPCG(seed, 0))
 	seen := map[event.Ref]bool{}
 	var all []encoded
 	for upload := range simulator.Uploads(simulator.Config{Seed: seed, Start: firstDay, Days: math.MaxInt32}) {
@@ -100,11 +100,11 @@ func simulate(seed uint64, events int) ([]encoded, error) {
 			return nil, err
 		}
 		sent := e.Time
-		if dice.Float64() < LateShare {
-			sent = sent.Add(time.Duration(float64(minDelay) * math.Pow(float64(maxDelay/minDelay), dice.Float64())))
+		if rng.Float64() < LateShare {
+			sent = sent.Add(time.Duration(float64(minDelay) * math.Pow(float64(maxDelay/minDelay), rng.Float64())))
 		}
 		// A further day's worth lets in what the devices had still to upload.
-		all = append(all, encoded{raw, sent, slices.Contains(standing, e.Type)})
+		all = append(all, encoded{raw, sent, slices.Contains(setupTypes, e.Type)})
 		if len(all) == events+EventsPerDay {
 			break
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/weftlog/weft/services/adapters"
 	"github.com/weftlog/weft/services/adapters/phone/ical"
 	"github.com/weftlog/weft/services/adapters/scan"
+	"github.com/weftlog/weft/services/internal/pause"
 )
 
 const defaultCalendarInterval = 15 * time.Minute
@@ -22,7 +23,7 @@ const defaultCalendarInterval = 15 * time.Minute
 func pollCalendar(ctx context.Context, s *source) error {
 	var feed ical.Feed
 	s.loadState(&feed)
-	for tag := ""; ctx.Err() == nil; sleep(ctx, cmp.Or(s.Interval, defaultCalendarInterval)) {
+	for tag := ""; ctx.Err() == nil; pause.For(ctx, cmp.Or(s.Interval, defaultCalendarInterval)) {
 		text, newTag, err := s.fetchCalendar(ctx, tag)
 		if err != nil {
 			return err

@@ -24,9 +24,9 @@ const (
 	// One request for history covers this long, for this many entities.
 	historySpan     = 3 * time.Hour
 	historyEntities = 100
-	// choreInterval paces what is not urgent. It is longer than the 5 s that the recorder may take
+	// maintenanceInterval paces what is not urgent. It is longer than the 5 s that the recorder may take
 	// to commit, so that history is complete up to the subscription when it is first asked for.
-	choreInterval = 7 * time.Second
+	maintenanceInterval = 7 * time.Second
 )
 
 // errCommand marks a command that Home Assistant refused, on a connection that still works.
@@ -200,8 +200,8 @@ func (h *hubSession) follow(ctx context.Context) (err error) {
 	}
 	err = h.saveState(h.state)
 	defer func() { err = errors.Join(err, h.saveState(h.state)) }()
-	chores := time.NewTicker(choreInterval)
-	defer chores.Stop()
+	maintenance := time.NewTicker(maintenanceInterval)
+	defer maintenance.Stop()
 
 	for err == nil {
 		if err := h.drain(ctx); err != nil {
@@ -210,12 +210,13 @@ func (h *hubSession) follow(ctx context.Context) (err error) {
 		select {
 		case frame := <-h.frames:
 			h.waiting = append(h.waiting, frame)
-			// Only an event shows how far the stream has got, and none may vouch for an unfilled gap.
+			// An event's time shows how far the stream has got. Until may move there only once the gap before this
+			// connection is filled, or a restart would skip that gap.
 			fired := frame.Get("event.time_fired").Time()
 			if err = h.drain(ctx); err == nil && !h.state.Until.Before(connected) && fired.After(h.state.Until) {
 				h.state.Until = fired
 			}
-		case <-chores.C:
+		case <-maintenance.C:
 			err = h.fillGap(ctx, connected)
 			if err == nil && h.stale {
 				_, err = h.learn(ctx)

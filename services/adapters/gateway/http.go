@@ -86,7 +86,7 @@ func (all apps) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	refuse(w, http.StatusUnauthorized, "send the source's token as a bearer token, or as the password")
 }
 
-// serve says yes only once the events are on disk, since the app then deletes its own copy.
+// serve acknowledges only once the events are on disk, since the app then deletes its own copy.
 func (s *source) serve(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)

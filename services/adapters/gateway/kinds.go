@@ -69,7 +69,7 @@ func (s Source) kind() (kind, bool) {
 }
 
 // ownTracksOverMQTT needs a topic, so that one person is not given the whole family's positions.
-// A retained message carries its own time, and so is the event that it was when first sent.
+// A retained message carries its own time, so it gives the same event as when it was first sent.
 func ownTracksOverMQTT() kind {
 	k := overMQTT(subscription{filter: "#", dated: true}, func(s Source) adapters.Mapping {
 		return stateless(func(m adapters.Message, out *adapters.Emitter) error {

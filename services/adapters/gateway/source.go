@@ -22,6 +22,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/adapters"
 	"github.com/weftlog/weft/services/internal/disk"
+	"github.com/weftlog/weft/services/internal/pause"
 )
 
 const (
@@ -92,14 +93,7 @@ func (s *source) stayConnected(ctx context.Context) {
 		}
 		delay := delays.NextBackOff()
 		s.log.Warn("not connected", "error", err, "retry_in", delay.Round(time.Millisecond))
-		sleep(ctx, delay)
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
+		pause.For(ctx, delay)
 	}
 }
 
@@ -165,7 +159,7 @@ func (s *source) loadState(state any) {
 	}
 }
 
-// saveState must follow the spooling of what the state accounts for.
+// saveState may be called only once the events that the state counts as read are in the spool.
 func (s *source) saveState(state any) error {
 	raw, err := json.Marshal(state)
 	if err != nil {

@@ -54,7 +54,7 @@ func connectVISS(ctx context.Context, s *source) error {
 		case !refusal.Exists():
 			err = s.receive(ctx, adapters.Message{Payload: frame})
 		case message.Get("action").Str == "subscription":
-			// It may be over, as when the token expires, and a new connection renews them all.
+			// The subscription may have ended, as when the token expires. A new connection renews them all.
 			err = fmt.Errorf("a subscription failed: %s", refusal.Get("reason"))
 		default:
 			left--

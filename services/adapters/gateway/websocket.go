@@ -6,6 +6,8 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
+
+	"github.com/weftlog/weft/services/internal/pause"
 )
 
 // socket is a WebSocket that notices when its peer has gone silent.
@@ -27,7 +29,7 @@ func (s *source) dial(ctx context.Context, url string, subprotocols ...string) (
 func keepAlive(ctx context.Context, conn *websocket.Conn) {
 	defer func() { _ = conn.CloseNow() }() // The reader reports it.
 	for alive := true; alive; {
-		sleep(ctx, replyTimeout)
+		pause.For(ctx, replyTimeout)
 		pinging, cancel := context.WithTimeout(ctx, time.Minute)
 		alive = ctx.Err() == nil && conn.Ping(pinging) == nil
 		cancel()

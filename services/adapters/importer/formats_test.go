@@ -208,7 +208,7 @@ func FuzzTimeline(f *testing.F)      { fuzzFormat(f, "google-timeline") }
 func FuzzTorque(f *testing.F)        { fuzzFormat(f, "torque") }
 func FuzzWhatsApp(f *testing.F)      { fuzzFormat(f, "whatsapp") }
 
-// FuzzImport covers detection, archives and Weft's own events. Whatever is published is valid.
+// FuzzImport covers detection, unpacking and Weft's own events. Whatever is published is valid.
 func FuzzImport(f *testing.F) {
 	events := read(f, fixtureDir+"/events.jsonl")
 	for _, seed := range [][]byte{events, gzipped(events), zipped(f, "a.jsonl", events), tarred(f, "a.jsonl", events)} {

@@ -1,4 +1,4 @@
-// Package importer turns files, folders and archives into events: it finds each file's format,
+// Package importer turns files, folders, zips and tarballs into events: it finds each file's format,
 // validates what the adapter emits, publishes in batches, and reports what happened.
 package importer
 
@@ -57,7 +57,7 @@ type Progress struct {
 }
 
 // Run imports the paths. A file that fails does not stop the others, and is named in the report.
-// The error is for what does: bad options, a missing path, or a destination that fails.
+// The error is for what stops them all: bad options, a missing path, or a destination that fails.
 func Run(ctx context.Context, cfg Config, paths ...string) (*Report, error) {
 	r := &run{cfg: cfg, report: &Report{}}
 	if err := r.configure(); err != nil {
@@ -90,7 +90,7 @@ func (r *run) all(ctx context.Context, inputs []input) (*Report, error) {
 		r.input(in)
 	}
 	r.send()
-	r.settle()
+	r.awaitInFlight()
 	return r.report, context.Cause(r.ctx)
 }
 
@@ -238,7 +238,7 @@ func (r *run) input(in input) {
 	r.progress.Done = max(r.progress.Done, before+in.size)
 }
 
-// read imports one stream: a file of some format, or an archive of more.
+// read imports one stream: a file of some format, or a packed file that holds more.
 func (r *run) read(s source, stream io.Reader) {
 	f, err := scan.Open(s.name, stream, r.encoding)
 	if err != nil {
@@ -251,7 +251,7 @@ func (r *run) read(s source, stream io.Reader) {
 		if err := unpack(s, f); err != nil {
 			r.fail(r.report.add(s.name), err)
 		} else if len(r.report.Files) == files {
-			r.ignore(s, "the archive is empty")
+			r.ignore(s, "it holds no files")
 		}
 		return
 	}

@@ -30,12 +30,12 @@ func gzipped(content []byte) []byte {
 func zipped(t testing.TB, name string, content []byte) []byte {
 	t.Helper()
 	var b bytes.Buffer
-	archive := zip.NewWriter(&b)
-	w, err := archive.Create(name)
+	zipFile := zip.NewWriter(&b)
+	w, err := zipFile.Create(name)
 	if err == nil {
 		_, err = w.Write(content)
 	}
-	if err := errors.Join(err, archive.Close()); err != nil {
+	if err := errors.Join(err, zipFile.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return b.Bytes()
@@ -44,12 +44,12 @@ func zipped(t testing.TB, name string, content []byte) []byte {
 func tarred(t testing.TB, name string, content []byte) []byte {
 	t.Helper()
 	var b bytes.Buffer
-	archive := tar.NewWriter(&b)
-	err := archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(content))})
+	tarball := tar.NewWriter(&b)
+	err := tarball.WriteHeader(&tar.Header{Name: name, Size: int64(len(content))})
 	if err == nil {
-		_, err = archive.Write(content)
+		_, err = tarball.Write(content)
 	}
-	if err := errors.Join(err, archive.Close()); err != nil {
+	if err := errors.Join(err, tarball.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return b.Bytes()
@@ -64,7 +64,7 @@ func states(n int) []byte {
 	return b
 }
 
-func TestArchivesAndStandardInput(t *testing.T) {
+func TestPackedFilesAndStandardInput(t *testing.T) {
 	plain := read(t, fixtureDir+"/ride.gpx")
 	want := importStdin(t, Config{}, plain)
 	want.expect(t, 5)
@@ -87,7 +87,7 @@ func TestExpansionIsBounded(t *testing.T) {
 	importStdin(t, Config{}, gzipped(gzipped(blank))).expect(t, 0, "expands to more than")
 
 	nested := states(1)
-	for range maxArchiveDepth + 1 {
+	for range maxPackDepth + 1 {
 		nested = zipped(t, "again.zip", nested)
 	}
 	importStdin(t, Config{}, nested).expect(t, 0, "nested deeper")

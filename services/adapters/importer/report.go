@@ -35,7 +35,7 @@ type File struct {
 	Damaged int      `json:"damaged"`
 	Damage  []Damage `json:"damage,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
-	// Ignored says why a file in a folder or archive was not read.
+	// Ignored says why a file in a folder, zip or tarball was not read.
 	Ignored string `json:"ignored,omitempty"`
 	// Err says why the file, or the rest of it, could not be read.
 	Err error `json:"-"`
@@ -157,7 +157,7 @@ func (r *Report) Err(strict bool) error {
 	return nil
 }
 
-// String describes the files for people. Many untroubled files of one kind share an entry.
+// String describes the files for people. If many files of one format have nothing wrong, they share one entry.
 func (r *Report) String() string {
 	kindOf := func(f *File) string {
 		if f.Err != nil || f.Damaged > 0 {

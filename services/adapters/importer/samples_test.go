@@ -14,7 +14,8 @@ import (
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
-// TestRealSamples holds files from real devices to figures that other readers took from them.
+// TestRealSamples imports files from real devices, and compares with figures that other programs
+// computed from them.
 func TestRealSamples(t *testing.T) {
 	root := peer.Shared(t, "samples")
 	imported := map[string]outcome{}

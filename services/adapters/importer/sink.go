@@ -41,7 +41,7 @@ type origin struct {
 func (r *run) send() {
 	b := r.batch
 	r.batch = nil
-	r.settle()
+	r.awaitInFlight()
 	if b == nil || r.ctx.Err() != nil {
 		return
 	}
@@ -57,8 +57,8 @@ func (r *run) send() {
 	}()
 }
 
-// settle waits for the batch in flight. Only then do its events count as imported.
-func (r *run) settle() {
+// awaitInFlight waits for the batch in flight. Only then do its events count as imported.
+func (r *run) awaitInFlight() {
 	b := r.inFlight
 	r.inFlight = nil
 	if b == nil {
@@ -143,7 +143,7 @@ func (s *fileSink) zone() *time.Location {
 		if r.cfg.Zone != nil {
 			// An earlier file of this import may have stated the zone.
 			r.send()
-			r.settle()
+			r.awaitInFlight()
 			var err error
 			if zone, origin, err = r.cfg.Zone(r.ctx); err != nil {
 				r.stop(err) // Nothing more is sent, so no time is published in the wrong zone.

@@ -17,7 +17,7 @@ import (
 type Clock struct {
 	// Zone is asked for only when a time has no offset. Nil means UTC.
 	Zone func() *time.Location
-	// Order settles numeric dates. Empty means that it is not known.
+	// Order says how to read numeric dates. Empty means that it is not known.
 	Order Order
 
 	last time.Time

@@ -46,7 +46,7 @@ func AtLine(line int, err error) error {
 
 // File is one input, which can be read once: as text, or as bytes.
 type File struct {
-	// Name is the path, with slashes, through any archives.
+	// Name is the path, with slashes, through any zips or tarballs.
 	Name string
 	// Path is absolute, with slashes. It is empty unless the input is a file on disk by itself.
 	Path string
@@ -68,7 +68,7 @@ func Open(name string, r io.Reader, given encoding.Encoding) (*File, error) {
 		if len(magic) == 0 {
 			return nil, err
 		}
-		// What came before the fault is still worth reading, as in an archive that was cut short.
+		// What came before the fault is still worth reading, as in a tarball that was cut short.
 		f.raw = io.MultiReader(bytes.NewReader(f.Magic), failing{err})
 	}
 

@@ -86,7 +86,7 @@ func TestClockChanges(t *testing.T) {
 	}
 }
 
-func TestSettle(t *testing.T) {
+func TestDateOrderIsDecidedFromSamples(t *testing.T) {
 	for dates, want := range map[string]Order{
 		"01/02/24 13/02/24":          DMY,
 		"01/02/24 01/13/24":          MDY,

@@ -93,7 +93,7 @@ func (p *partition) next(kind Kind, after Checkpoint) *frame {
 	return &frame{kind: kind, partition: p.number, epoch: p.epoch, seq: after.Seq + 1, received: now, previous: after.Hash}
 }
 
-// write stores a record. If stored is not nil, it runs before the followers wake.
+// write stores a record. If stored is not nil, it runs before the followers are notified.
 func (p *partition) write(ctx context.Context, f *frame, stored func()) error {
 	data := f.encode()
 	if len(data) > MaxRecordBytes {
@@ -105,9 +105,9 @@ func (p *partition) write(ctx context.Context, f *frame, stored func()) error {
 	if stored != nil {
 		stored()
 	}
-	p.reach(f)
+	p.advanceTo(f)
 
-	// This only hurries the followers in other processes, which also poll.
+	// This notice may be lost: followers in other processes also poll.
 	_ = p.records.js.Conn().Publish(p.appends.Subject, binary.AppendUvarint(nil, f.seq))
 	return nil
 }

@@ -107,7 +107,7 @@ func (p *partition) backup(ctx context.Context, write func(tag byte, data []byte
 	})
 }
 
-// cut fixes a head, and the keys and forgets as they stood at it.
+// cut takes a consistent snapshot: a head, with the keys and forgets as they were at that record.
 func (p *partition) cut(ctx context.Context) (*partition, uint64, error) {
 	for {
 		head, err := p.records.head(ctx)

@@ -150,7 +150,7 @@ func (b *Backup) Reach(g Gap) uint64 {
 		}
 	}
 	if epochAtFirst < g.detail.FirstEpoch {
-		return 0 // Its records of those sequences are from before a restore or a loss, and so are others.
+		return 0 // Its records of those sequences are from before a restore or a loss, and so are not the lost ones.
 	}
 	for _, own := range b.Gaps {
 		if own.Partition == g.Partition && own.Last >= g.First && own.LacksEvents() {

@@ -152,7 +152,7 @@ type carrier struct {
 	bytes   int
 }
 
-// survivors is what is left of one section.
+// survivors is the events of one section that are not forgotten.
 type survivors struct {
 	origin  frame
 	old     *key

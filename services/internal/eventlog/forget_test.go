@@ -99,7 +99,7 @@ func TestForgettingErasesTheWrappedKey(t *testing.T) {
 	finish(t, rig.Log)
 
 	if files := logtest.FilesHolding(t, rig.Dir, wrapped[20:]); files != nil {
-		t.Errorf("the key rests in %v", files)
+		t.Errorf("the key is stored in %v", files)
 	}
 	rig.Restart(func() {})
 	log := rig.Open()
@@ -146,7 +146,7 @@ func TestRotateMasterKey(t *testing.T) {
 	}
 	for _, gone := range append(before, bytes.TrimSpace(old)) {
 		if files := logtest.FilesHolding(t, rig.Dir, gone[20:]); files != nil {
-			t.Errorf("an old key rests in %v", files)
+			t.Errorf("an old key is stored in %v", files)
 		}
 	}
 }

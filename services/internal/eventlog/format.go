@@ -129,7 +129,7 @@ func (c *cursor) number() uint64 {
 	return v
 }
 
-// count reads the length of a list or string. Every item takes a byte or more, so a damaged
+// count reads the length of a list or string. Every element takes a byte or more, so a damaged
 // length cannot cause a large allocation.
 func (c *cursor) count() int {
 	n := c.number()

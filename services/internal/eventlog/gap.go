@@ -149,7 +149,7 @@ func (g Gap) state() string {
 	return fmt.Sprintf("events restored: %d; others of %s may be lost", g.Restored, recordRange(max(g.First, g.RestoredTo+1), g.Last))
 }
 
-// AllGaps lists every recorded loss, those that were made good too.
+// AllGaps lists every recorded loss, including those whose events were restored.
 func (l *Log) AllGaps() []Gap {
 	var all []Gap
 	for _, p := range l.partitions {

@@ -37,11 +37,12 @@ func (h Hasher) Item(source, item string) Identity {
 	return Identity(sum[:])
 }
 
-// Lineage is the identities, other than its own, whose forgetting covers an event.
+// Lineage is the other identities that an event depends on. Forgetting any of them covers the event:
+// it is forgotten too.
 type Lineage struct {
 	// Item is nil unless the event is a revision.
 	Item *Identity
-	// Cites is the evidence that it rests on.
+	// Cites is the evidence that it depends on.
 	Cites []Identity
 }
 
@@ -75,8 +76,8 @@ func (l Lineage) All() []Identity {
 	return append(slices.Clip(l.Cites), *l.Item)
 }
 
-// Dependents finds the events that forgetting others covers, through any chain. An event is known
-// by a number of the caller's.
+// Dependents finds the events that forgetting others covers, through any chain. The caller gives each
+// event a number, by which it is reported.
 type Dependents struct {
 	events map[int]dependent
 	on     map[Identity][]int

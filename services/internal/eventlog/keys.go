@@ -60,7 +60,7 @@ type keyring struct {
 	stream    *stream
 	partition uint16
 	master    *master
-	// copyPath is the key copy's, if one is kept.
+	// copyPath is the file of the key copy (see keycopy.go), or empty if none is kept.
 	copyPath string
 
 	// writing orders this process's reads and writes of the stream, and guards seen.
@@ -327,6 +327,7 @@ func (p *partition) moveLiveKeys(ctx context.Context) (stale []uint64, err error
 		}
 	}
 	failpoint.Reach(failpoint.LiveKeysMoved)
-	// The other copies go first, because only a stale bundle makes a sweep come back after a crash.
+	// The key copy and the copies of damaged files are cleaned before the stale bundles are erased. After
+	// a crash, only a stale bundle shows that the sweep must be repeated.
 	return stale, errors.Join(r.rewriteCopyLocked(known), p.discard(r.stream))
 }

@@ -171,7 +171,7 @@ func (s *forgets) retires(id keyID) bool {
 	return s.committed[id] != nil || s.pending != nil && slices.Contains(s.pending.retired, id)
 }
 
-// refreshForgets reads the intents and commits that are new, wherever readers stand.
+// refreshForgets reads the intents and commits that are new, however far the readers have come.
 func (p *partition) refreshForgets(ctx context.Context) (*forgets, error) {
 	p.refreshing.Lock()
 	defer p.refreshing.Unlock()

@@ -224,7 +224,7 @@ func (l *Log) syncLedgerOf(ctx context.Context, p *partition) (rewritten int, er
 		if err != nil {
 			return 0, err
 		}
-		if known.pending == nil || known.pending.ID != id { // That one's file may not have been due yet.
+		if known.pending == nil || known.pending.ID != id { // The pending forget may not have written its file yet.
 			rewritten++
 		}
 	}
@@ -327,7 +327,8 @@ func (d *ledgerFolder) checkComplete(b *Backup) error {
 			return incomplete("the file %s of the ledger in %s is damaged", file, d.dir)
 		}
 	}
-	// A file that the backup can stand in for may be missing, if the ledger's count takes it in.
+	// A forget that the backup already has needs no file, provided that the mark's count includes it. If
+	// the count is too low for that, the ledger is older than the backup.
 	known := len(files)
 	for _, intent := range b.committed {
 		if !slices.Contains(files, intent) {

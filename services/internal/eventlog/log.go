@@ -108,7 +108,7 @@ type Config struct {
 	HeadFile string
 	// LedgerDir keeps a copy of the ledger outside NATS, for a restore to apply. Empty keeps none.
 	LedgerDir string
-	// Dir is the embedded broker's folder, and Damage what it found there. With a Dir, no other
+	// Dir is the embedded broker's folder, and Damage what the broker found there. With a Dir, no other
 	// process has the log, so Open records any loss as a gap and goes on. It keeps the key copy there.
 	Dir    string
 	Damage []filestore.Damage

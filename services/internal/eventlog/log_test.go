@@ -39,7 +39,7 @@ func add(t testing.TB, log *eventlog.Log, entries ...eventlog.Entry) *eventlog.R
 	return rec
 }
 
-func TestEventsComeBackInOrderAndRestSealed(t *testing.T) {
+func TestEventsComeBackInOrderAndAreStoredSealed(t *testing.T) {
 	rig := logtest.New(t, 1)
 	long := strings.Repeat("a-plain-marker ", 100)
 	rec := add(t, rig.Log, entry("the-chens", 2, "a-plain-marker"), entry("b", 2, long), entry("the-chens", -1, "3"), entry("the-chens", 2, "4"))
@@ -54,7 +54,7 @@ func TestEventsComeBackInOrderAndRestSealed(t *testing.T) {
 	}
 	for _, plain := range []string{"a-plain-marker", "the-chens"} {
 		if files := logtest.FilesHolding(t, rig.Dir, []byte(plain)); files != nil {
-			t.Errorf("%q rests in %v", plain, files)
+			t.Errorf("%q is stored in %v", plain, files)
 		}
 	}
 }

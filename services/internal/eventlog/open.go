@@ -68,8 +68,8 @@ func (l *Log) open(ctx context.Context, js jetstream.JetStream) (err error) {
 	return err
 }
 
-// openElsewhere reports whether any process is listening for appends. None answers, but NATS says
-// at once if none is there.
+// openElsewhere reports whether any process is listening for appends. A listener does not answer, but
+// NATS says at once if there is none.
 func openElsewhere(js jetstream.JetStream) bool {
 	_, err := js.Conn().Request(appendsSubject(0), nil, time.Second)
 	return !errors.Is(err, nats.ErrNoResponders)
@@ -132,7 +132,8 @@ func (l *Log) findGenesis(ctx context.Context, js jetstream.JetStream, keptHeads
 		}
 	}
 	partitions := l.cfg.Partitions
-	// The traces must be older than the search, or they may be those of a process that is starting too.
+	// Only heads and a mark that were read before the search for streams count. Newer ones may be those of
+	// another process that is creating the log just now.
 	if used == 0 && (keptHeads > 0 || l.ledger.mark.Log != "") {
 		err := l.cfg.CheckUnused()
 		if err != nil {

@@ -35,9 +35,10 @@ type partition struct {
 	// files are the embedded broker's. Their Dir is empty if the servers are external.
 	files filestore.Store
 	gaps  atomic.Pointer[gapSet]
-	// suspect and rootReplaced are what opening found, for the survey that follows.
+	// suspect means that opening found keys missing from their stream or its copy, and rootReplaced that
+	// it made a new root key. The survey that follows uses both.
 	suspect, rootReplaced bool
-	// onMissingKey, if set, hears of a section whose key is gone, which is then passed over.
+	// onMissingKey, if set, is called for a section whose key is gone, which is then passed over.
 	onMissingKey func(id keyID, seq uint64)
 
 	// writing makes this process's writers take turns. Conditional appends do that across processes.
@@ -52,9 +53,9 @@ type partition struct {
 	mu     sync.Mutex
 	latest Checkpoint // The last record that this process has checked or written.
 	// arrived is the latest arrival time, which never goes back, whatever the clock does.
-	arrived time.Time
-	heard   uint64        // The highest sequence known to exist.
-	grown   chan struct{} // Closed, and replaced, when heard grows.
+	arrived   time.Time
+	knownHead uint64        // The highest sequence known to exist.
+	grown     chan struct{} // Closed, and replaced, when knownHead grows.
 }
 
 func recordStream(partition int) string { return fmt.Sprintf("WEFT_LOG_%d", partition) }
@@ -105,7 +106,7 @@ func (l *Log) newPartition(ctx context.Context, js jetstream.JetStream, n int) (
 	p.files = filestore.Store{Dir: l.cfg.Dir}
 	p.appends, err = js.Conn().Subscribe(appendsSubject(n), func(m *nats.Msg) {
 		if seq, n := binary.Uvarint(m.Data); n > 0 {
-			p.hear(seq)
+			p.notifyFollowers(seq)
 		}
 	})
 	return p, err
@@ -170,34 +171,34 @@ func (p *partition) last(ctx context.Context) (*frame, error) {
 	}
 	f, err := p.frameAt(ctx, max(head, 1))
 	if err == nil {
-		p.reach(f)
+		p.advanceTo(f)
 	}
 	return f, err
 }
 
-// reach notes a record that was written or checked.
-func (p *partition) reach(f *frame) {
+// advanceTo notes a record that was written or checked.
+func (p *partition) advanceTo(f *frame) {
 	p.mu.Lock()
 	if f.seq > p.latest.Seq {
 		p.latest, p.arrived = f.checkpoint(), f.received
 	}
 	p.mu.Unlock()
-	p.hear(f.seq)
+	p.notifyFollowers(f.seq)
 }
 
-// hear wakes the followers if seq is news.
-func (p *partition) hear(seq uint64) {
+// notifyFollowers tells the followers that the record seq exists, unless they know of it.
+func (p *partition) notifyFollowers(seq uint64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if seq > p.heard {
-		p.heard = seq
+	if seq > p.knownHead {
+		p.knownHead = seq
 		close(p.grown)
 		p.grown = make(chan struct{})
 	}
 }
 
-func (p *partition) watch() (heard uint64, grown <-chan struct{}) {
+func (p *partition) watch() (knownHead uint64, grown <-chan struct{}) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.heard, p.grown
+	return p.knownHead, p.grown
 }

@@ -25,7 +25,7 @@ func (l *Log) ReadHousehold(ctx context.Context, household string, after Checkpo
 	return r.toHead(ctx)
 }
 
-// Follow calls fn for every record after the checkpoint, in order and but for those lost, until ctx
+// Follow calls fn for every record after the checkpoint, in order and skipping lost ones, until ctx
 // ends, fn fails or the log proves unreadable. It waits out an outage of NATS.
 func (l *Log) Follow(ctx context.Context, partition int, after Checkpoint, fn func(*Record) error) error {
 	var refused error
@@ -48,11 +48,11 @@ func (l *Log) Follow(ctx context.Context, partition int, after Checkpoint, fn fu
 		}
 		away = err != nil
 
-		heard, grown := p.watch()
+		knownHead, grown := p.watch()
 		if away {
 			grown = nil
-		} else if heard > r.at.Seq {
-			err = r.to(ctx, heard)
+		} else if knownHead > r.at.Seq {
+			err = r.to(ctx, knownHead)
 			continue
 		}
 		select {
@@ -81,7 +81,8 @@ type reader struct {
 	checked bool // Whether at is known to be from this log.
 }
 
-// opened is a record as it reads under one state of forgetting.
+// opened is an unsealed record. A later forget changes what it holds, so it is valid only for one
+// state of the forgets.
 type opened struct {
 	record   *Record
 	previous [32]byte
@@ -171,7 +172,7 @@ func (r *reader) open(ctx context.Context, f *frame) error {
 	if r.share && rec.Forget == nil {
 		r.p.remember(f, rec, under)
 	}
-	r.p.reach(f)
+	r.p.advanceTo(f)
 	return r.deliver(rec)
 }
 
@@ -215,7 +216,7 @@ func (p *partition) link(at Checkpoint, m message) (*frame, error) {
 	return f, err
 }
 
-// openFrame unseals a record, and says under which state of forgetting.
+// openFrame unseals a record, and returns the state of the forgets that it applied.
 func (p *partition) openFrame(ctx context.Context, f *frame, only string) (rec *Record, known *forgets, err error) {
 	rec = f.record()
 	known = p.forgets.Load()

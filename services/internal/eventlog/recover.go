@@ -248,7 +248,7 @@ func (p *partition) forgotSince(household string, g Gap) bool {
 	return p.forgets.Load().latest[household].Epoch() > g.Epoch
 }
 
-// record notes in the log how far each gap is now made good.
+// record notes in the log how far each gap's events are now restored.
 func (r *recovery) record(ctx context.Context, from Source) error {
 	for n, p := range r.log.partitions {
 		changed := false

@@ -26,7 +26,7 @@ func TestARepairRestoresEachEventOnce(t *testing.T) {
 	h.add(note("b", 0, "undamaged"))
 	h.restart(func() { logtest.Spoil(t, h.block("WEFT_LOG_0"), first, second) })
 
-	// The copy that the log has stands, although the backup's came first.
+	// The copy that the log has is kept, although the backup's came first.
 	h.add(eventlog.Entry{Household: "a", JSON: logtest.Note("sent again", 0, "other content")})
 	for _, want := range []int{1, 0} {
 		if got := h.recover(backup, true).Restored["a"]; got != want {
@@ -211,7 +211,7 @@ func TestNoCopyOfAKeyOutlivesIt(t *testing.T) {
 			destroy(h)
 			for _, gone := range [][]byte{wrapped, copied[20:]} {
 				if files := logtest.FilesHolding(t, h.Dir, gone); files != nil {
-					t.Errorf("the key rests in %v", files)
+					t.Errorf("the key is stored in %v", files)
 				}
 			}
 			// The copy alone still has every live key, and no other.

@@ -63,7 +63,7 @@ func (b *Backup) copyTo(ctx context.Context, js jetstream.JetStream, replicas in
 		if tag == tagLost {
 			return p.records.append(ctx, lostTopic, written[n], nil)
 		}
-		p.reach(f)
+		p.advanceTo(f)
 		return p.records.append(ctx, f.kind.topic(), f.seq, data)
 	})
 	for n, p := range partitions {

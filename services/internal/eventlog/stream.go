@@ -10,6 +10,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/weftlog/weft/services/internal/pause"
 )
 
 const (
@@ -109,7 +111,7 @@ func (s *stream) state(ctx context.Context) (jetstream.StreamState, error) {
 }
 
 // stillLeads tells a leader's answer from those that may be behind: a follower's during an
-// election, and that of a leader which has woken from a pause and is yet to learn of its successor.
+// election, and that of a leader which has resumed after a pause and is yet to learn of its successor.
 func stillLeads(cluster jetstream.ClusterInfo) bool {
 	const beforeAnyElection = 3500 * time.Millisecond // NATS waits at least 4 s.
 	heard := 0
@@ -123,15 +125,14 @@ func stillLeads(cluster jetstream.ClusterInfo) bool {
 
 func (s *stream) replicated() bool { return s.handle.CachedInfo().Config.Replicas > 1 }
 
-// confirm repeats a check that has found something gone for good, which a server that is behind
-// would also cause. Readers stop on such a verdict, so it must hold for as long as an election.
+// confirm repeats a check that failed with a Permanent error, for as long as an election takes.
+// Readers stop on such an error, and a replica that is merely behind can cause one too.
 func (s *stream) confirm(ctx context.Context, check func() error) error {
 	err := check()
 	for end := time.Now().Add(s.patience); Permanent(err) && s.replicated() && time.Now().Before(end); err = check() {
-		select {
-		case <-ctx.Done():
+		pause.For(ctx, 10*replicaLag)
+		if ctx.Err() != nil {
 			return ctx.Err()
-		case <-time.After(10 * replicaLag):
 		}
 	}
 	return err

@@ -159,7 +159,7 @@ func (s *survey) run(ctx context.Context) (gaps []Gap, err error) {
 	return s.gaps(ctx)
 }
 
-// lose notes the records of a span that no gap has yet.
+// lose marks the records from first to last as lost, except for those that are in a gap already.
 func (s *survey) lose(first, last uint64) {
 	before := len(s.lost)
 	for first = s.recorded.next(first - 1); first <= last; first = s.recorded.next(first) {
@@ -190,7 +190,7 @@ func (s *survey) checkChain(ctx context.Context) error {
 		}
 		s.lose(at.Seq+1, f.seq-1)
 		if f.seq == at.Seq+1 && f.previous != at.Hash {
-			// Nothing vouches for the record before.
+			// The link is broken, so the record before cannot be trusted.
 			s.lose(max(at.Seq, 1), max(at.Seq, 1))
 		}
 		at = f.checkpoint()
@@ -201,7 +201,7 @@ func (s *survey) checkChain(ctx context.Context) error {
 	return err
 }
 
-// checkForgets loses an intent or commit whose seal is broken, or that lacks one of its parts.
+// checkForgets marks as lost an intent or commit whose seal is broken, or that lacks one of its parts.
 func (s *survey) checkForgets(ctx context.Context) error {
 	err := s.p.records.scan(ctx, forgetTopic, 0, s.head, func(m message) error {
 		if s.p.gaps.Load().lost(m.seq) {
@@ -293,7 +293,8 @@ func (s *survey) lostRecords(ctx context.Context) ([]Gap, error) {
 	case unreached != nil && s.kept.Seq > s.head:
 		gaps = append(gaps, cutOff(s.head+1, s.head, s.kept))
 	case unreached != nil && !s.log.cfg.Repair:
-		// No damage does this, so it is for the owner to decide.
+		// The log has a different record where the kept head was. Damage cannot cause that, so the owner must
+		// decide, by running a repair.
 		return nil, unreached
 	case unreached != nil:
 		gaps = append(gaps, Gap{Cause: CauseReplaced, First: s.kept.Seq, Last: s.kept.Seq, detail: gapDetail{Head: s.kept}})

@@ -20,7 +20,8 @@ type Report struct {
 	Bytes   int64 `json:"bytes"`
 	// Heads has each partition's last record. Keep them, and give them to a later Verify.
 	Heads []Checkpoint `json:"heads"`
-	// Problems names each damaged or missing record, but for losses that were made good or accepted. A sound log has none.
+	// Problems names each damaged or missing record, except for losses that were restored or accepted. A
+	// sound log has none.
 	Problems []string `json:"problems"`
 	// Gaps are all the losses that the log has recorded.
 	Gaps []Gap `json:"gaps,omitempty"`

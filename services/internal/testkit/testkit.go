@@ -7,7 +7,10 @@ package testkit
 
 import (
 	"errors"
+	"io/fs"
 	"net"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 )
@@ -70,4 +73,23 @@ func FreeAddress(t testing.TB) string {
 	Check(t, err)
 	Check(t, listener.Close())
 	return listener.Addr().String()
+}
+
+// FilesWhere lists the files under dir whose contents match. A running store may remove files meanwhile.
+func FilesWhere(t testing.TB, dir string, match func(data []byte) bool) (found []string) {
+	t.Helper()
+	Check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			var data []byte
+			data, err = os.ReadFile(path)
+			if match(data) {
+				found = append(found, path)
+			}
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	}))
+	return found
 }

@@ -12,11 +12,14 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/weftlog/weft/services/internal/pause"
 )
 
 const pollInterval = 100 * time.Millisecond
 
-// Replaced parts go within seconds, for forgetting's sake, so their successors must be synced first.
+// A forget waits for replaced parts to leave the disk, so they are deleted within seconds. The parts
+// that replace them must therefore be synced at once.
 const createTable = `CREATE TABLE IF NOT EXISTS vectors (
 	model     LowCardinality(String) COMMENT 'The embedding model. One row with none records the latest purge.',
 	household LowCardinality(String),
@@ -196,7 +199,8 @@ func (c *ClickHouse) Vacuum(ctx context.Context, household string) (erased bool,
 		return false, fmt.Errorf("vacuum vectors: %w", err)
 	}
 
-	// Tombstones go second. A part that lost them first would bring back what they hide in another.
+	// Tombstones are deleted after the rows that they hide. Parts are rewritten one by one, so otherwise
+	// those rows would show again for a moment.
 	own := fmt.Sprintf("model != '' AND written <= %d AND %s", now, hashIs("household", household))
 	replaced := own + " AND (model, id, written) NOT IN (SELECT model, id, max(written) FROM vectors WHERE " +
 		hashIs("household", household) + fmt.Sprintf(" AND written <= %d GROUP BY model, id)", now)
@@ -249,10 +253,9 @@ func poll(ctx context.Context, done func() (bool, error)) error {
 		if ok, err := done(); ok || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		pause.For(ctx, pollInterval)
+		if ctx.Err() != nil {
 			return ctx.Err()
-		case <-time.After(pollInterval):
 		}
 	}
 }

@@ -3,16 +3,13 @@ package vector_test
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
-	"io/fs"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
 	"github.com/weftlog/weft/services/internal/vector"
 )
@@ -70,21 +67,10 @@ func TestVacuumErasesTheBytes(t *testing.T) {
 	}
 }
 
-func onDisk(t *testing.T, dir string, v []float32) (found bool) {
+func onDisk(t *testing.T, dir string, v []float32) bool {
 	needle, err := binary.Append(nil, binary.LittleEndian, v)
 	check(t, err)
-	check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			var content []byte
-			content, err = os.ReadFile(path)
-			found = found || bytes.Contains(content, needle)
-		}
-		if errors.Is(err, fs.ErrNotExist) { // Other tests' tables are changing.
-			return nil
-		}
-		return err
-	}))
-	return found
+	return testkit.FilesWhere(t, dir, func(data []byte) bool { return bytes.Contains(data, needle) }) != nil
 }
 
 func BenchmarkSearch100k(b *testing.B) {

@@ -30,8 +30,8 @@ type follower struct {
 	purged  int64 // the latest purge when it was loaded
 }
 
-// touch brings a space's mirror, if it has one, up to date after a write, so that the next
-// question does not have to. If that fails the mirror stays stale, and the question tries again.
+// touch brings a space's mirror, if it has one, up to date after a write, so that the next read does
+// not have to. If that fails the mirror stays stale, and that read tries again.
 func (c *ClickHouse) touch(ctx context.Context, space Space) {
 	c.mu.Lock()
 	f := c.mirrors[space]

@@ -109,7 +109,7 @@ func (q *Qdrant) Upsert(ctx context.Context, space Space, points []Point) error 
 			})
 		}
 		if err := completed(q.client.Upsert(ctx, request)); err != nil {
-			q.doubt(space.Model) // Someone may have dropped the collection; a retry will make it again.
+			q.invalidate(space.Model) // Someone may have dropped the collection; a retry will make it again.
 			return qdrantError("write vectors", err)
 		}
 	}

@@ -78,7 +78,7 @@ func (q *Qdrant) create(ctx context.Context, model string, dimensions int) error
 	return nil
 }
 
-func (q *Qdrant) doubt(model string) {
+func (q *Qdrant) invalidate(model string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	delete(q.ready, model)
@@ -86,7 +86,7 @@ func (q *Qdrant) doubt(model string) {
 
 // DropModel implements Store.
 func (q *Qdrant) DropModel(ctx context.Context, model string) error {
-	defer q.doubt(model)
+	defer q.invalidate(model)
 	// The client's own wrapper makes an error of a collection that is already gone.
 	_, err := q.client.GetCollectionsClient().Delete(ctx, &qdrant.DeleteCollection{CollectionName: q.collection(model)})
 	return unlessMissing("drop a collection", err)
@@ -119,7 +119,7 @@ func (q *Qdrant) vacuum(ctx context.Context, name string) error {
 		return err
 	}
 
-	// The optimizer starts a moment after the change, so a single green proves nothing.
+	// The optimizer starts a moment after the change, so one status of green (idle) proves nothing.
 	const greensNeeded = 3
 	greens := 0
 	err := poll(ctx, func() (bool, error) {

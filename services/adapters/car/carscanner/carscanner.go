@@ -18,7 +18,7 @@ import (
 const (
 	day = 24 * time.Hour
 	// Every row repeats the position, so one that has not changed is a fix only this often.
-	standingFix = 30 * time.Second
+	unchangedFixEvery = 30 * time.Second
 )
 
 var (
@@ -159,7 +159,7 @@ func (l *log) reading(t time.Time, c car.Column, value string) {
 
 func (l *log) flush() {
 	moved := l.fix.Lat != l.sent.Lat || l.fix.Lon != l.sent.Lon
-	if l.located && (moved || l.fixAt.Sub(l.sentAt) >= standingFix) {
+	if l.located && (moved || l.fixAt.Sub(l.sentAt) >= unchangedFixEvery) {
 		l.out.At(l.fixLine)
 		l.out.Fix(l.source, l.fixAt, l.fix)
 		l.sent, l.sentAt = l.fix, l.fixAt

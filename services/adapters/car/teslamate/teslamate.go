@@ -35,7 +35,7 @@ var flags = map[string]string{
 }
 
 // Mapping reads the topics CAR/NAME, below teslamate/cars. They carry no time, so a retained
-// value, which may be weeks old, only tells it what to compare the next one with.
+// value, which may be weeks old, gives no event. It is only kept, to tell whether the next value is a change.
 type Mapping struct {
 	latest adapters.Latest
 }

@@ -50,9 +50,9 @@ func (p property) parameter(name string) string {
 	return ""
 }
 
-// mendFolds removes each fold that splits a UTF-8 character, which must be done before decoding.
-func mendFolds(raw []byte) []byte {
-	mended := make([]byte, 0, len(raw))
+// fixFolds removes each fold that splits a UTF-8 character, which must be done before decoding.
+func fixFolds(raw []byte) []byte {
+	fixed := make([]byte, 0, len(raw))
 	for i := 0; i < len(raw); i++ {
 		if i > 0 && raw[i-1] >= utf8.RuneSelf {
 			for _, fold := range []string{"\r\n ", "\r\n\t", "\n ", "\n\t"} {
@@ -62,9 +62,9 @@ func mendFolds(raw []byte) []byte {
 				}
 			}
 		}
-		mended = append(mended, raw[i])
+		fixed = append(fixed, raw[i])
 	}
-	return mended
+	return fixed
 }
 
 // parse returns a component that holds the text's calendars.
@@ -124,8 +124,8 @@ func (p *parser) line(number int, text string) {
 	case len(text) > maxLineBytes:
 		p.damaged(number, fmt.Errorf("%s is longer than the limit of %d KB", scan.Quote(name), maxLineBytes>>10))
 	default:
-		mended := zonedTime.ReplaceAllString(text[max(strings.IndexAny(text, ";:"), 0):], `;TZID="$1":$2`)
-		parsed, err := ics.ParseProperty(ics.ContentLine(name + mended))
+		fixed := zonedTime.ReplaceAllString(text[max(strings.IndexAny(text, ";:"), 0):], `;TZID="$1":$2`)
+		parsed, err := ics.ParseProperty(ics.ContentLine(name + fixed))
 		if err != nil || parsed == nil || parsed.IANAToken != name {
 			p.damaged(number, fmt.Errorf("%s is not a valid property", scan.Quote(text)))
 			for _, timing := range []string{"DT", "DURATION", "RRULE", "EXDATE", "RECURRENCE-ID"} {

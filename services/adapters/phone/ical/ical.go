@@ -41,7 +41,7 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 	if err != nil {
 		return err
 	}
-	root, err := parse(f.Decode(mendFolds(raw)), out.Damaged)
+	root, err := parse(f.Decode(fixFolds(raw)), out.Damaged)
 	for _, c := range root.children {
 		readCalendar(out, c)
 	}

@@ -41,8 +41,8 @@ func (m metadata) element(e *scan.Element) bool {
 		for _, name := range properties {
 			m.add("xmp:"+name, field(name))
 			if list := e.Child(name); list != nil && len(list.Children) > 0 {
-				for _, item := range list.Children[0].All("li") {
-					m.add("xmp:"+name, item.Text())
+				for _, li := range list.Children[0].All("li") {
+					m.add("xmp:"+name, li.Text())
 				}
 			}
 		}

@@ -120,7 +120,7 @@ const mark = "\u200e"
 
 var englishNotice = regexp.MustCompile(`^[^:\n]*\b(changed|added|removed|created|joined using|disappearing messages|is a contact|left$)`)
 
-// isNotice recognises the notices that iOS puts in someone's mouth: the one about encryption,
+// isNotice recognises the notices that iOS writes as if someone had sent them: the one about encryption,
 // which comes first, those that a group itself speaks, and the usual English ones.
 func isNotice(text string, first, fromGroup bool) bool {
 	const shortestAboutEncryption = 80

@@ -51,7 +51,7 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 	return nil
 }
 
-// soundChecksum checks the way of older devices, whose checksum covers the header too. Over data
+// soundChecksum checks a file as older devices write it, with a checksum that covers the header too. Over data
 // followed by its own checksum, the result is zero.
 func soundChecksum(file []byte) bool {
 	sum := crc16.New()

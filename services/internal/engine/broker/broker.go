@@ -41,7 +41,7 @@ const (
 type Config struct {
 	// Dir holds the streams.
 	Dir string
-	// Acknowledged is filestore.Store's.
+	// Acknowledged gives the sequence that each stream is known to have reached; see filestore.Store.
 	Acknowledged map[string]uint64
 	// Listen is HOST:PORT, where port 0 picks a free one. Empty admits only this process.
 	Listen string
@@ -123,7 +123,7 @@ func (b *Broker) salvage() error {
 	return err
 }
 
-// salvageOpen contains damage that the running server has come upon.
+// salvageOpen isolates damage that the running server has found, before it cuts the file off there.
 func (b *Broker) salvageOpen(path string) {
 	damage, err := b.files().SalvageOpen(path)
 	b.report(damage)
@@ -219,7 +219,7 @@ func (b *Broker) restartAfterFailure(ctx context.Context) {
 			}
 			b.shutDown()
 			select {
-			case <-b.failed: // The old server's last words.
+			case <-b.failed: // A failure that the old server reported as it stopped.
 			default:
 			}
 			err := b.start()

@@ -11,7 +11,7 @@ type reporter struct {
 	logger *slog.Logger
 	fatal  chan error
 	failed chan<- struct{}
-	// corrupt hears of a block file that the server is about to read again and cut off.
+	// corrupt is called with a block file that the server is about to read again and cut off.
 	corrupt func(path string)
 }
 

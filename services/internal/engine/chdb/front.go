@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	// A flush is one atomic insert, so a limit that it could reach would refuse it, and stop every household, for ever.
+	// This is no limit in practice. A flush is one atomic insert, so one that was refused for its size
+	// would be refused at every retry, and would stop every household.
 	maxServiceRequestBytes = 1 << 40
 	writeTimeout           = 5 * time.Minute // for a reply, which is held in memory until it is sent
 )

@@ -2,7 +2,7 @@
 // interface, so that services and analysts use the same clients as they would with a server.
 //
 // The front knows two kinds of caller. Services, which hold the password of this run, may do
-// anything to the tables. Analysts may only read; guard.go holds that line.
+// anything to the tables. Analysts may only read; guard.go enforces that.
 package chdb
 
 import (

@@ -70,16 +70,16 @@ func (e *endpoint) Embed(ctx context.Context, texts []string) ([][]float32, erro
 		return nil, fmt.Errorf("embeddings endpoint: %w: %d vectors came back for %d texts", ErrRefused, len(reply.Data), len(input))
 	}
 	seen := make([]bool, len(input))
-	for _, item := range reply.Data {
-		if item.Index < 0 || item.Index >= len(input) || seen[item.Index] {
-			return nil, fmt.Errorf("embeddings endpoint: index %d is out of range or repeated", item.Index)
+	for _, result := range reply.Data {
+		if result.Index < 0 || result.Index >= len(input) || seen[result.Index] {
+			return nil, fmt.Errorf("embeddings endpoint: index %d is out of range or repeated", result.Index)
 		}
-		if len(item.Embedding) == 0 || len(item.Embedding) != len(reply.Data[0].Embedding) {
+		if len(result.Embedding) == 0 || len(result.Embedding) != len(reply.Data[0].Embedding) {
 			return nil, fmt.Errorf("embeddings endpoint: %w: vector %d has %d dimensions, and the first has %d",
-				ErrRefused, item.Index, len(item.Embedding), len(reply.Data[0].Embedding))
+				ErrRefused, result.Index, len(result.Embedding), len(reply.Data[0].Embedding))
 		}
-		seen[item.Index] = true
-		vectors[places[item.Index]] = normalise(item.Embedding)
+		seen[result.Index] = true
+		vectors[places[result.Index]] = normalise(result.Embedding)
 	}
 	return vectors, nil
 }

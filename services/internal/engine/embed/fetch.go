@@ -162,7 +162,7 @@ func download(ctx context.Context, url, target, checksum string) error {
 	return os.Rename(partial, target)
 }
 
-// watchdog is a timer that every write sets back.
+// watchdog is a timer that every write resets.
 type watchdog struct{ *time.Timer }
 
 func (w watchdog) Write(p []byte) (int, error) {

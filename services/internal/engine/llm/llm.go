@@ -95,7 +95,8 @@ func (i Image) parts() []map[string]any {
 	return []map[string]any{{"type": "image_url", "image_url": map[string]string{"url": inline}}}
 }
 
-// do is given a probe: an input of the same form, which any working server takes.
+// do runs a task. The probe is an input of the same form that any working server takes, which tells a
+// bad input from a failing server.
 func (c *Client) do(ctx context.Context, task Task, input, probe, answer any) error {
 	reply, err := c.negotiate(ctx, task, input)
 	if mayBeTheInput(err) {

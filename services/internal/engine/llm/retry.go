@@ -26,7 +26,8 @@ func isRefusal(err error) bool {
 	return status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity
 }
 
-// mayBeTheInput adds what a filter in front of a model answers, and a server that an input breaks.
+// mayBeTheInput reports whether the input could have caused an error: a refusal, a block by a content
+// filter in front of the model, or a server error.
 func mayBeTheInput(err error) bool {
 	status, _ := errors.AsType[statusError](err)
 	return isRefusal(err) || status == http.StatusForbidden || status == http.StatusInternalServerError

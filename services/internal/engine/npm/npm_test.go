@@ -34,14 +34,14 @@ func newRegistry(t *testing.T) *registry {
 	t.Helper()
 	var tarball bytes.Buffer
 	zipped := gzip.NewWriter(&tarball)
-	archive := tar.NewWriter(zipped)
+	tarWriter := tar.NewWriter(zipped)
 	for name, text := range map[string]string{"package.json": `{"name":"@maker/lib","version":"1.2.3"}`, "bin/lib.so": content} {
-		err := archive.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(text))})
-		if _, err2 := archive.Write([]byte(text)); err != nil || err2 != nil {
+		err := tarWriter.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(text))})
+		if _, err2 := tarWriter.Write([]byte(text)); err != nil || err2 != nil {
 			t.Fatal(err, err2)
 		}
 	}
-	if err := errors.Join(archive.Close(), zipped.Close()); err != nil {
+	if err := errors.Join(tarWriter.Close(), zipped.Close()); err != nil {
 		t.Fatal(err)
 	}
 

@@ -42,9 +42,9 @@ func extract(tarball, name, target string) error {
 		return fmt.Errorf("read the package: %w", err)
 	}
 
-	archive := tar.NewReader(unzipped)
+	tarReader := tar.NewReader(unzipped)
 	for {
-		header, err := archive.Next()
+		header, err := tarReader.Next()
 		if errors.Is(err, io.EOF) {
 			return fmt.Errorf("the package has no file %s", name)
 		}
@@ -61,6 +61,6 @@ func extract(tarball, name, target string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, archive)
+	_, err = io.Copy(out, tarReader)
 	return errors.Join(err, out.Sync(), out.Close())
 }

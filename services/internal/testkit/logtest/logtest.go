@@ -4,9 +4,7 @@ package logtest
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -131,20 +129,7 @@ func Note(id string, hours int, text string) []byte {
 // FilesHolding lists the files under dir that contain the bytes.
 func FilesHolding(t testing.TB, dir string, needle []byte) []string {
 	t.Helper()
-	var found []string
-	testkit.Check(t, filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
-		if err == nil && d.Type().IsRegular() {
-			var data []byte
-			if data, err = os.ReadFile(path); bytes.Contains(data, needle) {
-				found = append(found, path)
-			}
-		}
-		if os.IsNotExist(err) { // The stores are running, and remove files.
-			return nil
-		}
-		return err
-	}))
-	return found
+	return testkit.FilesWhere(t, dir, func(data []byte) bool { return bytes.Contains(data, needle) })
 }
 
 // Check is testkit.Check.

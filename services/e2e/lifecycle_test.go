@@ -13,7 +13,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-func TestTending(t *testing.T) {
+func TestLifecycleCommands(t *testing.T) {
 	s := start(t)
 	s.Publish("home", simulate(0, 3)...)
 	s.Digest("home")

@@ -13,13 +13,13 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// Writing is what every request that tends memory may say about the event that records it.
+// Writing has the options of every request that is recorded as a lifecycle event, such as feedback or a use.
 type Writing struct {
 	// ID makes the request safe to repeat. By default it is random.
 	ID string `json:"id,omitempty"`
 	// Time is when it was said. By default it is now.
 	Time time.Time `json:"time,omitzero"`
-	// Private keeps it to the viewer. It is private in any case if what it speaks of is.
+	// Private keeps it to the viewer. It is private anyway if the memory that it is about is private.
 	Private bool `json:"private,omitempty"`
 }
 

@@ -16,15 +16,15 @@ import (
 	"github.com/weftlog/weft/services/internal/disk"
 )
 
-// The limits on archives. Nothing is extracted to a path that an archive names.
+// The limits on packed files: zips, tarballs and gzips. Nothing is extracted to a path that one names.
 const (
 	// An input may expand to expansionFloor plus expansionRatio times its own size, over all its
 	// layers. The most repetitive real exports, XML and JSON, reach about a third of that ratio.
 	expansionFloor = 64 << 20
 	expansionRatio = 250
 
-	maxArchiveDepth = 4 // A .tar.gz counts as two.
-	maxEntries      = 1_000_000
+	maxPackDepth = 4 // A .tar.gz counts as two.
+	maxEntries   = 1_000_000
 )
 
 var errExpansion = fmt.Errorf("expands to more than %d times its size, which is the limit; if you trust it, unpack it and import the folder",
@@ -36,7 +36,7 @@ type source struct {
 	path  string // As in scan.File.
 	named bool
 	depth int
-	// Random is set for a file on disk, which a zip reader can use as it is.
+	// random is set for a file on disk, which a zip reader can use as it is.
 	random io.ReaderAt
 	size   int64
 
@@ -59,7 +59,7 @@ func (b *budget) check() error {
 	return nil
 }
 
-// unpacker returns nil if the file is not an archive.
+// unpacker returns nil if the file is not a packed one.
 func (r *run) unpacker(f *scan.File) func(source, *scan.File) error {
 	const tarMagicAt = 257
 	var unpack func(source, *scan.File) error
@@ -75,8 +75,8 @@ func (r *run) unpacker(f *scan.File) func(source, *scan.File) error {
 	}
 
 	return func(s source, f *scan.File) error {
-		if s.depth >= maxArchiveDepth {
-			return fmt.Errorf("archives are nested deeper than the limit of %d", maxArchiveDepth)
+		if s.depth >= maxPackDepth {
+			return fmt.Errorf("zip, tar or gzip files are nested deeper than the limit of %d", maxPackDepth)
 		}
 		return unpack(s, f)
 	}
@@ -107,7 +107,7 @@ func (r *run) gunzip(s source, f *scan.File) error {
 	return nil
 }
 
-// entry reads one file of an archive.
+// entry reads one file of a zip or tarball.
 func (r *run) entry(s source, name string, stream io.Reader) error {
 	name = strings.ToValidUTF8(strings.ReplaceAll(name, `\`, "/"), "?")
 	s.budget.entries++
@@ -118,9 +118,9 @@ func (r *run) entry(s source, name string, stream io.Reader) error {
 }
 
 func (r *run) untar(s source, f *scan.File) error {
-	archive := tar.NewReader(f.Raw())
+	tarball := tar.NewReader(f.Raw())
 	for {
-		header, err := archive.Next()
+		header, err := tarball.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
@@ -128,7 +128,7 @@ func (r *run) untar(s source, f *scan.File) error {
 			return fmt.Errorf("read tar: %w", err)
 		}
 		if header.Typeflag == tar.TypeReg {
-			if err := r.entry(s, header.Name, archive); err != nil {
+			if err := r.entry(s, header.Name, tarball); err != nil {
 				return err
 			}
 		}
@@ -153,7 +153,7 @@ func (r *run) unzip(s source, f *scan.File) error {
 	}
 
 	random := &tracked{ReaderAt: s.random}
-	archive, err := zip.NewReader(random, s.size)
+	zipFile, err := zip.NewReader(random, s.size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return fmt.Errorf("damaged or incomplete zip: %w", err)
 	}
@@ -161,7 +161,7 @@ func (r *run) unzip(s source, f *scan.File) error {
 		random.progress = &r.progress
 	}
 
-	for _, file := range archive.File {
+	for _, file := range zipFile.File {
 		if !file.Mode().IsRegular() {
 			continue
 		}
