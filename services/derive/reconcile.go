@@ -91,6 +91,10 @@ func (p *partition) reconcile(ctx context.Context, name string, position event.P
 	if err != nil {
 		return err
 	}
+	update.Changes, err = p.withoutRevivedEntities(ctx, update)
+	if err != nil {
+		return err
+	}
 	rows, err := p.redoneRows(ctx, name, position)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/topics"
 )
 
 // A worker that crashed or lost its lease may have written and announced more than its checkpoint
@@ -25,6 +26,20 @@ func (p *partition) isRedo(s *step) bool { return s.position.Seq() <= p.redoThro
 // scenes. If those were ahead of it, its graph is wrong, while the stored one is already right.
 func withoutGraph(changes []memory.Change) []memory.Change {
 	return slices.DeleteFunc(changes, func(c memory.Change) bool { return c.Class == memory.Entity || c.Class == memory.Fact })
+}
+
+// withoutRevivedEntities returns a reconcile's changes, less the entities that it would bring back.
+// If the stored rows are ahead of it, an entity that they lack was removed by a later step. The
+// steward may have purged that tombstone, and the redo of that step writes no graph to replace it.
+func (p *partition) withoutRevivedEntities(ctx context.Context, u topics.Update) ([]memory.Change, error) {
+	if u.Position.Seq() > p.redoThrough || p.Failure(u.Household) != nil {
+		return u.Changes, nil
+	}
+	stored, err := p.Store.LastVersion(ctx, u.Household)
+	if err != nil || stored <= u.Position {
+		return u.Changes, err
+	}
+	return slices.DeleteFunc(u.Changes, func(c memory.Change) bool { return c.Class == memory.Entity && c.Before == nil }), nil
 }
 
 // hasRedoneStored reports whether a step is the first after those whose rows were stored already.

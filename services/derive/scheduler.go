@@ -60,16 +60,18 @@ func (p *partition) hasRoom() bool {
 	return p.queuedEvents < maxQueued && p.buffer.hasRoom()
 }
 
-// householdLocked finds a household, or adds it. One that has a past gets its engine by loading.
+// householdLocked finds a household, or adds it. One that may have a past gets its engine by loading.
+// During a redo any may: a predecessor can have stored rows for one that is new since the checkpoint.
 func (p *partition) householdLocked(name string) *household {
 	if h := p.households[name]; h != nil {
 		return h
 	}
 	h := &household{name: name}
-	if !p.known[name] {
+	redoing := p.lastQueued.Seq < p.redoThrough
+	if !p.known[name] && !redoing {
 		h.engine = live.New(nil)
-		p.known[name] = true
 	}
+	p.known[name] = true
 	p.households[name] = h
 	return h
 }

@@ -1,0 +1,68 @@
+package pipeline_test
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/derive"
+	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/testkit/simtest"
+)
+
+// The steward purges the tombstones of entities as soon as a forget can be read, which is before its
+// checkpoint is saved. After a crash in between, the redo must not bring such an entity back.
+func TestARedoDoesNotReviveAnEntityWhoseTombstoneWasPurged(t *testing.T) {
+	for name, checkpoint := range map[string]uint64{"new household": 1, "household with a past": 2} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := newSimulation(t, 0, map[string]int{})
+				s.setup = single
+				s.failureRate = 0
+				h := s.households[0]
+				at := simtest.Now.Add(-time.Hour)
+				visit := func(id string) event.Event {
+					e := event.New("phone/mei", id, at, &event.LocationVisit{End: at.Add(time.Hour), Lat: new(31.0), Lon: new(121.0)})
+					e.Person = "mei"
+					at = at.Add(-24 * time.Hour)
+					return e
+				}
+				zone := event.New("phone/mei", "zone", at, &event.LocationZone{Place: "Clinic", Lat: 32, Lon: 122, RadiusM: 100})
+				zone.Item = "zone"
+				deleted := zone
+				deleted.ID, deleted.Revision, deleted.Deleted = "zone-deleted", 1, true
+
+				stop := s.start()
+				s.send(h, visit("first"))
+				s.send(h, zone, visit("forgotten"))
+				s.forgetRange(h, 2, 3)
+				s.send(h, deleted, visit("last"))
+				s.readBarrier(h)
+				stop()
+
+				s.rewindDerive(s.log.PartitionOf(h.name), checkpoint)
+				defer s.start()()
+				s.readBarrier(h)
+			})
+		})
+	}
+}
+
+func (s *simulation) send(h *household, events ...event.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.appendLocked(s.entriesOf(h, events))
+}
+
+// rewindDerive leaves the store as if no later checkpoint had been saved.
+func (s *simulation) rewindDerive(partition int, seq uint64) {
+	ctx := s.t.Context()
+	s.must(s.store.DropCheckpoints(ctx, derive.Name))
+	s.must(s.log.Read(ctx, partition, eventlog.Checkpoint{}, func(r *eventlog.Record) error {
+		if r.Seq != seq {
+			return nil
+		}
+		return s.store.SaveCheckpoints(ctx, derive.Name, map[int]eventlog.Checkpoint{partition: r.Checkpoint()})
+	}))
+}
