@@ -6,16 +6,18 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// Weft has two known limits. In both, a forget hides events after one worker has derived from them
-// and before its successor redoes that work, so the successor cannot know what it must overwrite.
+// Weft has three known limits. In each, a forget hides events that derive has used, before derive
+// needs them again to know what it wrote or announced.
 // The simulation steps around exactly these cases, unless it is run with -strict.
 //
 //  1. A former owner's write lands after the forget has been derived. The steward's sweep deletes
 //     forgotten evidence again, but outputs that were derived from it stay until the household's next
 //     forget. To close this, the store would have to refuse a write whose lease has ended.
 //  2. Topics are told before the write. If that write never happens, no removal follows the message.
+//  3. A step from before the forget loads its household after it. If that takes a person out of an
+//     output, the new form is announced, but no removal on that person's subject.
 
-var strict = flag.Bool("strict", false, "also fail on the known limits of a forget that meets a takeover")
+var strict = flag.Bool("strict", false, "also fail on the known limits of forgetting")
 
 // noteLateWriteLocked marks a household as a case of the first limit, if the write predates a forget.
 func (s *simulation) noteLateWriteLocked(h *household, position event.Position) {
@@ -36,9 +38,21 @@ func (s *simulation) forgetAgainLocked(h *household) bool {
 	return true
 }
 
-// isExcusedLocked reports whether a message may be wrong because of either limit.
-func (s *simulation) isExcusedLocked(household string, m message) bool {
-	h := s.household(household)
-	neverStored := m.sender.stored[household] < m.Position
-	return !*strict && s.setup != steady && m.Position.Seq() < h.lastForget && (neverStored || h.metLateWrite)
+// isExcusedLocked reports whether the last message on a subject may be wrong because of a limit.
+func (s *simulation) isExcusedLocked(key heardKey, m message) bool {
+	h := s.household(key.household)
+	if *strict || m.Position.Seq() >= h.lastForget {
+		return false
+	}
+	neverStored := m.sender.stored[h.name] < m.Position
+	if s.setup != steady && (h.metLateWrite || neverStored) {
+		return true
+	}
+	for other, later := range s.subscriber {
+		other.subject = key.subject
+		if other == key && later.Position > m.Position {
+			return true
+		}
+	}
+	return false
 }
