@@ -30,7 +30,10 @@ func (p *partition) loadAndApply(ctx context.Context, t turn) error {
 		case h.engine == nil:
 			err = p.load(ctx, h, past, func() error { return p.loadEngine(ctx, h, s, past) })
 		case h.missing != nil:
-			err = p.load(ctx, h, past, func() error { return p.loadMissing(ctx, h, past) })
+			err = p.awaitForgets(ctx, h.name)
+			if err == nil {
+				err = p.load(ctx, h, past, func() error { return p.loadMissing(ctx, h, past) })
+			}
 		default:
 			if done := p.apply(ctx, t); done {
 				return nil
@@ -86,6 +89,21 @@ func (p *partition) loadEngine(ctx context.Context, h *household, s *step, past 
 		h.storedAhead = stored
 	}
 	return nil
+}
+
+// awaitForgets returns once the archive has deleted what the household has forgotten. The log hides
+// those events at once, so the engine may never have seen them, and cannot take them from a load.
+func (p *partition) awaitForgets(ctx context.Context, household string) error {
+	var last event.Position
+	err := projector.Retry(ctx, p.Logger, "read a household's last forget", func() (err error) {
+		last, err = p.Log.LastForget(ctx, household)
+		return err
+	})
+	// A rebuild does not wait for the forgets that it covers, or it would wait for the whole archive.
+	if err != nil || last.Seq() <= p.lowWatermark {
+		return err
+	}
+	return p.Archive.Wait(ctx, p.number, last.Seq())
 }
 
 // loadMissing gives the engine the range of evidence that it asked for.
