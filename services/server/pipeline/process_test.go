@@ -184,7 +184,7 @@ func (s *simulation) chooseFateLocked(call simtest.Call) fate {
 		f.latency *= 400
 		s.seen[sawSlowCall]++
 	}
-	inOutage := call.Target == simtest.ToStore && time.Now().Before(s.outageEnds)
+	inOutage := call.Target == simtest.ToStore && (time.Now().Before(s.outageEnds) || call.Method == s.brokenMethod)
 	if inOutage || s.chance.Float64() < s.failureRate {
 		f.fails = true
 		f.applied = call.Writes && !inOutage && s.chance.IntN(2) == 0

@@ -1,6 +1,8 @@
 package pipeline_test
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -47,6 +49,35 @@ func TestARedoDoesNotReviveAnEntityWhoseTombstoneWasPurged(t *testing.T) {
 			})
 		})
 	}
+}
+
+// A replay may fail after it has dropped the checkpoints, and before it has emptied the table. The
+// services must then overwrite the rows that are left, and not take the table for empty.
+func TestAReplayThatFailsHalfwayLeavesNoStaleRows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSimulation(t, 0, map[string]int{})
+		s.setup = single
+		s.failureRate = 0
+		s.brokenMethod = "Reset"
+		h := s.households[0]
+		visit := event.New("phone/mei", "visit", simtest.Now.Add(-time.Hour), &event.LocationVisit{End: simtest.Now, Lat: new(31.0), Lon: new(121.0)})
+		visit.Item = "visit"
+		deleted := visit
+		deleted.ID, deleted.Revision, deleted.Deleted = "visit-deleted", 1, true
+
+		defer s.start()()
+		s.send(h, visit)
+		s.readBarrier(h)
+		s.backlogged.Store(true) // So that steps wait, and merge where they may.
+		s.send(h, deleted)
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		defer cancel()
+		if err := s.anyRunning().pipeline.Replay(ctx, "", nil); !errors.Is(err, errInjected) {
+			t.Errorf("the replay ended with %v", err)
+		}
+		time.Sleep(5 * time.Second)
+		s.readBarrier(h)
+	})
 }
 
 func (s *simulation) send(h *household, events ...event.Event) {

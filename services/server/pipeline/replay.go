@@ -80,7 +80,11 @@ func (p *Pipeline) reset(ctx context.Context, stores []string) error {
 		if err := p.noteHeads(ctx); err != nil {
 			return err
 		}
-		if err := p.cfg.Store.Reset(ctx, store.OutputsTable, derive.Name, derive.LowWatermark); err != nil {
+		if err := p.cfg.Store.Reset(ctx, store.OutputsTable, derive.Name); err != nil {
+			return err
+		}
+		// Only now: without a low watermark, derive takes the table for empty and redoes nothing.
+		if err := p.cfg.Store.DropCheckpoints(ctx, derive.LowWatermark); err != nil {
 			return err
 		}
 	}

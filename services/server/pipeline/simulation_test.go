@@ -126,15 +126,16 @@ type simulation struct {
 	backlogged atomic.Bool
 
 	// mu makes a call and the checks after it one step. Nothing sleeps while holding it.
-	mu          sync.Mutex
-	chance      *rand.Rand // For what happens to each call.
-	failureRate float64
-	outageEnds  time.Time
-	processes   []*process // The latest of each machine.
-	owners      map[slot]*process
-	subscriber  subscriber
-	seen        map[string]int
-	history     []string // Printed on failure.
+	mu           sync.Mutex
+	chance       *rand.Rand // For what happens to each call.
+	failureRate  float64
+	outageEnds   time.Time
+	brokenMethod string     // One that always fails.
+	processes    []*process // The latest of each machine.
+	owners       map[slot]*process
+	subscriber   subscriber
+	seen         map[string]int
+	history      []string // Printed on failure.
 }
 
 // household is what one household has sent, and has yet to.
