@@ -20,6 +20,7 @@ const earlierForms = "SELECT uniqExact(viewer, class, id, body) - uniqExact(view
 // The server is killed at each step of a forget in turn. After a restart, and with no further
 // request, that forget must be complete and exact, and must have left no bytes behind.
 func TestForgettingSurvivesACrashAtEveryStep(t *testing.T) {
+	t.Parallel() // Most of a forget is a wait for ClickHouse to remove old parts.
 	s := wefttest.Start(t, noVectors)
 	events, rng := simulate(1), rand.New(rand.NewPCG(1, 0))
 	s.Publish("home", events...)

@@ -66,6 +66,7 @@ func only(events ...event.Event) (selector steward.Selector) {
 }
 
 func TestForgettingTakesExactlyWhatWasMeant(t *testing.T) {
+	t.Parallel()
 	s := wefttest.Start(t, noVectors)
 
 	t.Run("a preview explains, and a doubtful match stays until it is included", func(t *testing.T) {

@@ -71,6 +71,7 @@ func split(rng *rand.Rand, events []event.Event, oneIn int) (chosen []event.Ref,
 }
 
 func TestForgettingEqualsNeverHavingSent(t *testing.T) {
+	t.Parallel()
 	s := wefttest.Start(t, noVectors)
 	var wg sync.WaitGroup
 	for seed, oneIn := range []int{2, 10, 200} {
@@ -126,6 +127,7 @@ func TestForgettingEqualsNeverHavingSent(t *testing.T) {
 }
 
 func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
+	t.Parallel()
 	const marker = "zqxjkvmarker"
 	s := wefttest.Start(t)
 	s.Publish("home", simulate(1)[:500]...)
