@@ -98,7 +98,7 @@ func (s *simulation) checkDigestLocked(h *household) {
 }
 
 // checkCheckpointsLocked runs the moment that a checkpoint is saved. None may cover a row that is not stored.
-func (s *simulation) checkCheckpointsLocked() {
+func (s *simulation) checkCheckpointsLocked(saver *process) {
 	archived, err := s.store.Checkpoints(s.t.Context(), archive.Name)
 	s.must(err)
 	derived, err := s.store.Checkpoints(s.t.Context(), derive.Name)
@@ -111,7 +111,9 @@ func (s *simulation) checkCheckpointsLocked() {
 		}
 		if seq := derived[partition].Seq; seq != h.checked.derive {
 			h.checked.derive = seq
-			s.checkDerivedLocked(h, seq)
+			if !s.mayOvertakeRedoLocked(saver, partition) {
+				s.checkDerivedLocked(h, seq)
+			}
 		}
 	}
 }

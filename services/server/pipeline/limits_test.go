@@ -4,10 +4,11 @@ import (
 	"flag"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/derive"
 )
 
-// Weft has three known limits. In each, a forget hides events that derive has used, before derive
-// needs them again to know what it wrote or announced.
+// Weft has four known limits. In the first three, a forget hides events that derive has used, before
+// derive needs them again to know what it wrote or announced.
 // The simulation steps around exactly these cases, unless it is run with -strict.
 //
 //  1. A former owner's write lands after the forget has been derived. The steward's sweep deletes
@@ -16,8 +17,10 @@ import (
 //  2. Topics are told before the write. If that write never happens, no removal follows the message.
 //  3. A step from before the forget loads its household after it. If that takes a person out of an
 //     output, the new form is announced, but no removal on that person's subject.
+//  4. A former owner's checkpoint lands while its successor is redoing the records that it covers.
+//     Until the redo gets that far the store may show a passing state, which a crash then would keep.
 
-var strict = flag.Bool("strict", false, "also fail on the known limits of forgetting")
+var strict = flag.Bool("strict", false, "also fail on the known limits")
 
 // noteLateWriteLocked marks a household as a case of the first limit, if the write predates a forget.
 func (s *simulation) noteLateWriteLocked(h *household, position event.Position) {
@@ -36,6 +39,11 @@ func (s *simulation) forgetAgainLocked(h *household) bool {
 	s.seen[sawFirstLimit]++
 	s.forgetLocked(h, []event.Position{h.forgotten})
 	return true
+}
+
+// mayOvertakeRedoLocked reports whether a checkpoint of derive is a case of the fourth limit.
+func (s *simulation) mayOvertakeRedoLocked(saver *process, partition int) bool {
+	return !*strict && s.setup == cluster && s.owners[slot{derive.Name, partition}] != saver
 }
 
 // isExcusedLocked reports whether the last message on a subject may be wrong because of a limit.

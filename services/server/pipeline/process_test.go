@@ -246,7 +246,7 @@ func (w watchedStore) then(landed func()) *simtest.Store {
 func (w watchedStore) SaveCheckpoints(ctx context.Context, service string, checkpoints map[int]eventlog.Checkpoint) error {
 	return w.then(func() {
 		w.process.wroteRows = false
-		w.process.sim.checkCheckpointsLocked()
+		w.process.sim.checkCheckpointsLocked(w.process)
 	}).SaveCheckpoints(ctx, service, checkpoints)
 }
 

@@ -80,6 +80,34 @@ func TestAReplayThatFailsHalfwayLeavesNoStaleRows(t *testing.T) {
 	})
 }
 
+// A household's rows may be ahead of its partition's checkpoint. Its replay must not write the state
+// at the checkpoint, whose entities and facts no redo would remove.
+func TestAHouseholdsReplayDoesNotGoBackToTheCheckpoint(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSimulation(t, 0, map[string]int{})
+		s.setup = single
+		s.failureRate = 0
+		h := s.households[0]
+		zone := event.New("phone/mei", "zone", simtest.Now, &event.LocationZone{Place: "Clinic", Lat: 32, Lon: 122, RadiusM: 100})
+		zone.Item = "zone"
+		deleted := zone
+		deleted.ID, deleted.Revision, deleted.Deleted = "zone-deleted", 1, true
+		visit := event.New("phone/mei", "visit", simtest.Now.Add(-time.Hour), &event.LocationVisit{End: simtest.Now, Lat: new(31.0), Lon: new(121.0)})
+
+		stop := s.start()
+		s.backlogged.Store(true) // So that the two records make one step, and the replay comes before the redo.
+		s.send(h, zone)
+		s.send(h, deleted, visit)
+		s.readBarrier(h)
+		stop()
+
+		s.rewindDerive(s.log.PartitionOf(h.name), 2)
+		defer s.start()()
+		s.replay(h.name, nil)
+		s.readBarrier(h)
+	})
+}
+
 func (s *simulation) send(h *household, events ...event.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

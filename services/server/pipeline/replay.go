@@ -120,6 +120,18 @@ func (p *Pipeline) rebuild(ctx context.Context, household string, stores []strin
 	if err != nil {
 		return err
 	}
+	// The household's rows may be ahead of the checkpoint, and must not be taken back to it.
+	stored, err := p.cfg.Store.LastVersion(ctx, household)
+	if err != nil {
+		return err
+	}
+	head, err := p.cfg.Log.Head(ctx, partition)
+	if err != nil {
+		return err
+	}
+	if stored.Seq() <= head { // Otherwise the version is itself the damage.
+		derived = max(derived, stored.Seq())
+	}
 	archived, err := p.archive.Written(ctx, partition)
 	if err != nil {
 		return err

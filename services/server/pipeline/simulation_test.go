@@ -124,6 +124,7 @@ type simulation struct {
 	maxEvents  int
 	households []*household
 	backlogged atomic.Bool
+	started    bool
 
 	// mu makes a call and the checks after it one step. Nothing sleeps while holding it.
 	mu           sync.Mutex
@@ -207,7 +208,14 @@ func (s *simulation) start() (stop func()) {
 	for machine, services := range roles {
 		machines.Go(func() { s.supervise(ctx, machine, services) })
 	}
-	s.insist("start", func(ctx context.Context, p *pipeline.Pipeline) error { return p.SyncAll(ctx) })
+	// The topics announce only what comes after the first start.
+	s.insist("start", func(ctx context.Context, p *pipeline.Pipeline) error {
+		if s.started {
+			return nil
+		}
+		return p.SyncAll(ctx)
+	})
+	s.started = true
 	return func() {
 		cancel()
 		machines.Wait()
