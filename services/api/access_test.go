@@ -15,7 +15,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/api"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
@@ -37,13 +37,13 @@ var mayCall = map[string]string{
 func callAs(t *testing.T, token, method, url, body string) (int, string) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	request.Header.Set("Authorization", "Bearer "+token)
 	response, err := http.DefaultClient.Do(request)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(response.Body)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	return response.StatusCode, string(reply)
 }
 
@@ -58,14 +58,14 @@ func TestAccess(t *testing.T) {
 		tokens[name] = strings.TrimSpace(s.Run(append([]string{"token", "create", name, "--requests-per-second", "100000", "--role"}, strings.Fields(flags)...)...))
 	}
 	nc, err := nats.Connect(s.NATS, nats.Token(tokens["wei"]))
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	defer nc.Close()
 	heard := make(chan *nats.Msg, 1000)
 	for _, subject := range []string{"weft.scenes.a.>", "weft.episodes.a.>", "weft.facts.a.>", "weft.private.a.wei.>"} {
 		_, err := nc.ChanSubscribe(subject, heard)
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 	}
-	logtest.Check(t, nc.Flush())
+	testkit.Check(t, nc.Flush())
 
 	now := time.Now()
 	var events []event.Event
@@ -128,8 +128,12 @@ func TestAccess(t *testing.T) {
 				t.Errorf("%s saw it: %v", who, saw)
 			}
 		}
-		for first := true; first || len(heard) > 0; first = false {
-			if m := <-heard; strings.Contains(strings.ToLower(string(m.Data)), secret) {
+		messages := []*nats.Msg{testkit.Receive(t, heard)}
+		for range len(heard) {
+			messages = append(messages, testkit.Receive(t, heard))
+		}
+		for _, m := range messages {
+			if strings.Contains(strings.ToLower(string(m.Data)), secret) {
 				t.Errorf("wei heard it on %s", m.Subject)
 			}
 		}
@@ -137,13 +141,13 @@ func TestAccess(t *testing.T) {
 
 	t.Run("a gateway is held to its sources on NATS too", func(t *testing.T) {
 		nc, err := nats.Connect(s.NATS, nats.Token(tokens["car"]), nats.CustomInboxPrefix("_INBOX.car"))
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		defer nc.Close()
 		js, err := jetstream.New(nc, jetstream.WithDefaultTimeout(time.Minute))
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		for source, allowed := range map[string]bool{"car/ev": true, "phone/mei": false} {
 			raw, err := json.Marshal(event.New(source, "x", now, &event.LocationFix{Lat: 1, Lon: 1}))
-			logtest.Check(t, err)
+			testkit.Check(t, err)
 			_, err = js.Publish(t.Context(), "weft.ingest.a.car", raw)
 			status, _ := callAs(t, tokens["car"], http.MethodPost, s.URL+"/v1/households/a/events", string(raw))
 			if (err == nil) != allowed || (status == http.StatusOK) != allowed {
@@ -155,8 +159,8 @@ func TestAccess(t *testing.T) {
 	t.Run("only analysts and owners have SQL", func(t *testing.T) {
 		for who, token := range tokens {
 			response, err := http.Get(strings.Replace(s.SQL, "://", "://"+who+":"+token+"@", 1) + "/?query=SELECT+1")
-			logtest.Check(t, err)
-			logtest.Check(t, response.Body.Close())
+			testkit.Check(t, err)
+			testkit.Check(t, response.Body.Close())
 			if (response.StatusCode == http.StatusOK) != (who == "ann") {
 				t.Errorf("%s: %s", who, response.Status)
 			}

@@ -18,7 +18,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/api"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/simulator"
@@ -34,19 +34,19 @@ type documents struct {
 func loadDocuments(t *testing.T) documents {
 	d := documents{folder: peer.Root(t, "schemas") + "/", compiler: jsonschema.NewCompiler()}
 	raw, err := os.ReadFile(d.folder + "asyncapi.yaml")
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	var async any
-	logtest.Check(t, yaml.Unmarshal(raw, &async))
-	logtest.Check(t, d.compiler.AddResource(d.folder+"asyncapi.yaml", async))
+	testkit.Check(t, yaml.Unmarshal(raw, &async))
+	testkit.Check(t, d.compiler.AddResource(d.folder+"asyncapi.yaml", async))
 	raw, err = json.Marshal(async)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	d.channels = gjson.GetBytes(raw, "channels")
 	return d
 }
 
 func (d documents) validate(t *testing.T, location, value string) error {
 	schema, err := d.compiler.Compile(d.folder + location)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	decoded, err := jsonschema.UnmarshalJSON(strings.NewReader(value))
 	if err != nil {
 		return err
@@ -78,14 +78,14 @@ func (d documents) channel(t *testing.T, subject, data string) string {
 func TestTheServerKeepsToItsDocuments(t *testing.T) {
 	s, d := wefttest.Start(t, "--embedding-model", "none"), loadDocuments(t)
 	nc, err := nats.Connect(s.NATS, nats.Token(s.Token))
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	defer nc.Close()
 	heard := make(chan *nats.Msg, 1<<16)
 	for _, topic := range []string{"scenes", "episodes", "facts", "private"} {
 		_, err := nc.ChanSubscribe("weft."+topic+".>", heard)
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 	}
-	logtest.Check(t, nc.Flush())
+	testkit.Check(t, nc.Flush())
 
 	day := simulator.Config{Days: 1}
 	s.Publish("home", wefttest.Simulate(day)...)
@@ -101,7 +101,7 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 	s.Publish("home", private...)
 	s.Digest("home")
 	note, err := json.Marshal(event.New("phone/mei", "note", time.Now(), &event.NoteWritten{Text: "Buy oat milk"}))
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 
 	t.Run("OpenAPI", func(t *testing.T) {
 		at := "at=" + day.QuestionTime().UTC().Format(time.RFC3339)
@@ -145,11 +145,11 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 			used[d.channel(t, subject, string(note))] = true
 			for _, data := range []string{string(note), "[{}]"} {
 				reply, err := nc.Request(subject, []byte(data), time.Minute)
-				logtest.Check(t, err)
+				testkit.Check(t, err)
 				if gjson.GetBytes(reply.Data, "error").Exists() != (data == "[{}]") {
 					t.Errorf("%s on %s got %s", data, subject, reply.Data)
 				}
-				logtest.Check(t, d.validate(t, "asyncapi.yaml#/components/messages/acknowledgement/payload", string(reply.Data)))
+				testkit.Check(t, d.validate(t, "asyncapi.yaml#/components/messages/acknowledgement/payload", string(reply.Data)))
 				used["inbox"] = true
 			}
 		}

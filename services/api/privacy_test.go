@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
@@ -115,7 +115,7 @@ func TestWhatIsWrittenAboutAPrivateMemoryIsPrivate(t *testing.T) {
 	// An assistant can also publish such events itself, even beside the memory that they speak of.
 	raw := func(events ...event.Event) []byte {
 		body, err := json.Marshal(events)
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		return body
 	}
 	call("mei", "POST", "events", string(raw(
@@ -126,13 +126,13 @@ func TestWhatIsWrittenAboutAPrivateMemoryIsPrivate(t *testing.T) {
 		of("assistant/mei", "open", "", &event.SectionWritten{Document: "house", Heading: "Bins", Text: "Tuesdays"}),
 	)))
 	nc, err := nats.Connect(s.NATS, nats.Token(tokens["mei"]), nats.CustomInboxPrefix("_INBOX.mei"))
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	defer nc.Close()
 	js, err := jetstream.New(nc)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	_, err = js.Publish(t.Context(), "weft.ingest.home.mei", raw(
 		of("assistant/mei", "by-nats", "", &event.MemoryUsed{Conversation: "zqsecret", Anchors: []event.Anchor{{Ref: events[3].Ref()}}})))
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 
 	shared := call("jun", "GET", "evidence?limit=1000", "").Raw
 	if strings.Contains(strings.ToLower(shared), "zqsecret") || !strings.Contains(shared, "Tuesdays") {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
@@ -47,7 +48,11 @@ func openBrowser(t *testing.T) *browser {
 			}
 		}
 	}()
-	t.Cleanup(func() { stop(); stopAllocator(); <-heard })
+	t.Cleanup(func() {
+		stop()
+		stopAllocator()
+		testkit.Receive(t, heard)
+	})
 	return &browser{t, ctx}
 }
 

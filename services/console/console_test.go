@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
@@ -29,16 +29,16 @@ func TestSigningIn(t *testing.T) {
 	send := func(method, path, bearer, body string, headers ...string) (int, string, http.Header) {
 		t.Helper()
 		request, err := http.NewRequestWithContext(t.Context(), method, s.URL+path, strings.NewReader(body))
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		request.Header.Set("Authorization", "Bearer "+bearer)
 		for i := 0; i < len(headers); i += 2 {
 			request.Header.Set(headers[i], headers[i+1])
 		}
 		response, err := http.DefaultClient.Do(request)
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		reply, err := io.ReadAll(response.Body)
-		logtest.Check(t, err)
-		logtest.Check(t, response.Body.Close())
+		testkit.Check(t, err)
+		testkit.Check(t, response.Body.Close())
 		return response.StatusCode, string(reply), response.Header
 	}
 	expect := func(want int, method, path, bearer, body string, headers ...string) string {

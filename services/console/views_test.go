@@ -15,7 +15,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 )
@@ -188,7 +188,7 @@ func TestTheExampleHousehold(t *testing.T) {
 		b.see(".empty", "No strategy has been proposed")
 		for _, proposal := range []string{`{"recall":{"budget_tokens":1500}}`, `{"recall":{"budget_tokens":-1}}`} {
 			body := map[string]any{"strategy": json.RawMessage(proposal), "motive": "shorter contexts", "waive": govern.Waivable}
-			logtest.Check(t, s.Household("home").Do(t.Context(), "POST", "strategy", nil, body, nil))
+			testkit.Check(t, s.Household("home").Do(t.Context(), "POST", "strategy", nil, body, nil))
 		}
 		b.see(".decision tr", "1500")
 		b.see(".decision tr", "failed")
@@ -215,7 +215,7 @@ func TestTheExampleHousehold(t *testing.T) {
 		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
 		})
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		b.do(chromedp.EmulateViewport(360, 740))
 		for view, part := range map[string]string{"Day": ".route", "Time travel": ".bar", "Entities": ".graph", "Ask": ".question", "Devices": "td", "Strategies": ".decision"} {
 			b.visit(view)
@@ -263,11 +263,11 @@ func TestAFirstUploadOfHostileText(t *testing.T) {
 		&event.LocationZone{Place: hostile, Lat: 1, Lon: 1, RadiusM: 100},
 	} {
 		raw, err := by("mei", event.New("phone/mei", fmt.Sprint(hostile, i), noon, data)).MarshalJSON()
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		lines = append(lines, string(raw))
 	}
 	file := filepath.Join(t.TempDir(), "<b id=bad>.jsonl")
-	logtest.Check(t, os.WriteFile(file, []byte(strings.Join(lines, "\n")+"\n{broken\n"), 0o600))
+	testkit.Check(t, os.WriteFile(file, []byte(strings.Join(lines, "\n")+"\n{broken\n"), 0o600))
 	b.see("[type=file]", "")
 	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{file}))
 	b.press("button", "Import")
@@ -283,7 +283,7 @@ func TestAFirstUploadOfHostileText(t *testing.T) {
 	b.see(".reports", "4 events")
 	b.see(".reports", "Line 5")
 	_, err := s.Household("home").Publish(t.Context(), event.Event{Source: "phone/mei", ID: "x", Type: "<b id=bad>", Time: noon})
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	staysText("tr", "<b id=bad>")
 
 	b.visit("Day")

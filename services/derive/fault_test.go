@@ -11,15 +11,15 @@ import (
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 func TestARowThatCannotBeWrittenStopsOnlyItsHousehold(t *testing.T) {
 	ctx := t.Context()
 	st, err := store.Open(ctx, chdbtest.DSN(t))
-	logtest.Check(t, err)
-	defer func() { logtest.Check(t, st.Close()) }()
+	testkit.Check(t, err)
+	defer func() { testkit.Check(t, st.Close()) }()
 	logger := slog.New(slog.DiscardHandler)
 	s := New(Config{Store: st, Flusher: projector.New(Name, projector.Config{Logger: logger}), Logger: logger})
 
@@ -32,14 +32,14 @@ func TestARowThatCannotBeWrittenStopsOnlyItsHousehold(t *testing.T) {
 		for _, rows := range steps {
 			s.buffer.add(rows)
 		}
-		logtest.Check(t, s.Flush(ctx))
+		testkit.Check(t, s.Flush(ctx))
 	}
 	expect := func(household string, outputs int, stopped bool) {
 		t.Helper()
 		rows, err := st.Outputs(ctx, household, store.OutputFilter{})
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		faulted, err := st.Faulted(ctx)
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		if len(rows) != outputs || slices.Contains(faulted, household) != stopped || (s.Failure(household) != nil) != stopped {
 			t.Errorf("%s has %d outputs and the failure %v; the marks are %v", household, len(rows), s.Failure(household), faulted)
 		}

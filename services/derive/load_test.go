@@ -10,7 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/store"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/simtest"
 	"github.com/weftlog/weft/services/internal/testkit/story"
 )
@@ -44,7 +44,7 @@ func TestALoadDoesNotBringBackWhatTheLogHasHidden(t *testing.T) {
 
 	s := simtest.NewStore()
 	for _, e := range append(slices.Clone(past), forgotten) {
-		logtest.Check(t, s.InsertEvidence(t.Context(), []store.EvidenceRow{{Household: "evicted", Evidence: e}}))
+		testkit.Check(t, s.InsertEvidence(t.Context(), []store.EvidenceRow{{Household: "evicted", Evidence: e}}))
 	}
 	onRig(t, s, func(r *rig) {
 		log := r.Log.(*simtest.Log)
@@ -53,8 +53,8 @@ func TestALoadDoesNotBringBackWhatTheLogHasHidden(t *testing.T) {
 		r.Archive = laggingArchive{store: s, forget: 4, forgotten: forgotten.Position}
 
 		// The second record held the forgotten event. The third makes the engine load that day.
-		logtest.Check(r.t, errors.Join(r.send("evicted", recent), r.send("evicted"), r.send("evicted", late)))
+		testkit.Check(r.t, errors.Join(r.send("evicted", recent), r.send("evicted"), r.send("evicted", late)))
 		r.expectApplied(3)
-		logtest.Check(r.t, r.Failure("evicted"))
+		testkit.Check(r.t, r.Failure("evicted"))
 	})
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/simtest"
 	"github.com/weftlog/weft/services/internal/testkit/story"
 	"github.com/weftlog/weft/services/internal/topics"
@@ -38,7 +38,7 @@ func onRig(t *testing.T, s Store, test func(*rig)) {
 			Logger: slog.New(slog.DiscardHandler), Heads: []uint64{0}, IngestBacklogged: func() bool { return false },
 		})
 		begun, err := service.Begin(t.Context(), 0, eventlog.Checkpoint{})
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		t.Cleanup(begun.Wait)
 		r.partition = begun.(*partition)
 		r.known["evicted"] = true
@@ -93,7 +93,7 @@ const aNote = `send phone/mei@mei 08:00 note.written {"text": "I love hiking."}`
 func TestAHouseholdThatLoadsHoldsUpOnlyTheCheckpoint(t *testing.T) {
 	onRig(t, simtest.NewStore(), func(r *rig) {
 		note := story.Tell(r.t, aNote)
-		logtest.Check(r.t, errors.Join(r.send("first", note...), r.send("evicted", note...), r.send("last", note...)))
+		testkit.Check(r.t, errors.Join(r.send("first", note...), r.send("evicted", note...), r.send("last", note...)))
 		r.expectApplied(1)
 		if !r.buffer.holds("last") {
 			r.t.Error("a household waited for its neighbour's load")
@@ -106,7 +106,7 @@ func TestAHouseholdThatLoadsHoldsUpOnlyTheCheckpoint(t *testing.T) {
 func TestAFullQueueBlocksTheReader(t *testing.T) {
 	onRig(t, simtest.NewStore(), func(r *rig) {
 		note := story.Tell(r.t, aNote)
-		logtest.Check(r.t, r.send("evicted", slices.Repeat(note, maxQueued)...))
+		testkit.Check(r.t, r.send("evicted", slices.Repeat(note, maxQueued)...))
 		if !r.Behind("evicted") || r.Behind("other") {
 			r.t.Error("the wrong household is behind")
 		}
@@ -122,11 +122,11 @@ func TestMoreOfADriveWaitsUntilSomethingEndsTheDebounce(t *testing.T) {
 	for name, end := range map[string]func(*rig){
 		"a second":      func(*rig) { time.Sleep(topics.Coalesce) },
 		"a reader":      func(r *rig) { r.SkipDelays() },
-		"another event": func(r *rig) { logtest.Check(r.t, r.send("home", story.Tell(r.t, "\nhome\n"+aNote)[1])) },
+		"another event": func(r *rig) { testkit.Check(r.t, r.send("home", story.Tell(r.t, "\nhome\n"+aNote)[1])) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			onRig(t, simtest.NewStore(), func(r *rig) {
-				logtest.Check(r.t, errors.Join(r.send("home", drive[2:last]...), r.send("home", drive[last])))
+				testkit.Check(r.t, errors.Join(r.send("home", drive[2:last]...), r.send("home", drive[last])))
 				r.expectApplied(1)
 				end(r)
 				r.expectApplied(r.seq)
@@ -146,7 +146,7 @@ func TestAPanicStopsOneHouseholdAndLeavesAMark(t *testing.T) {
 	onRig(t, s, func(r *rig) {
 		close(r.archived)
 		note := story.Tell(r.t, aNote)
-		logtest.Check(r.t, errors.Join(r.send("evicted", note...), r.send("other", note...), r.Flush(r.t.Context())))
+		testkit.Check(r.t, errors.Join(r.send("evicted", note...), r.send("other", note...), r.Flush(r.t.Context())))
 		r.expectApplied(2)
 		faulted, _ := s.Faulted(r.t.Context())
 		if r.Failure("evicted") == nil || r.Failure("other") != nil || !slices.Equal(faulted, []string{"evicted"}) {

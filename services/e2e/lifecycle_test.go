@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
 func TestLifecycleCommands(t *testing.T) {
@@ -32,7 +33,7 @@ func TestLifecycleCommands(t *testing.T) {
 	undo := func(written string) { s.Run("undo", gjson.Get(written, "source").Str, gjson.Get(written, "id").Str) }
 	scenes := func() []event.Scene {
 		s.Digest("home")
-		return must(client.Collect(h.Scenes(t.Context(), client.Query{Kind: "drive"})))
+		return testkit.Must(client.Collect(h.Scenes(t.Context(), client.Query{Kind: "drive"})))
 	}
 
 	t.Run("a scene is corrected, retracted and restored", func(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
 func TestNowFollowsADrive(t *testing.T) {
@@ -17,12 +18,12 @@ func TestNowFollowsADrive(t *testing.T) {
 		if i < 50 {
 			continue
 		}
-		now := must(home.Now(t.Context(), client.Query{}))
+		now := testkit.Must(home.Now(t.Context(), client.Query{}))
 		if len(now.People) != 1 || now.People[0].Scene == nil || now.People[0].Scene.Kind != "drive" || !now.People[0].Scene.End.Equal(e.Time) {
 			t.Fatalf("after fix %d: %+v", i, now)
 		}
 	}
-	if then := must(home.Now(t.Context(), client.Query{AsOf: before.Format(time.RFC3339)})); !then.At.Equal(before) || len(then.People) > 0 {
+	if then := testkit.Must(home.Now(t.Context(), client.Query{AsOf: before.Format(time.RFC3339)})); !then.At.Equal(before) || len(then.People) > 0 {
 		t.Errorf("before any event had arrived: %+v", then)
 	}
 }

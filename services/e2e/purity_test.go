@@ -17,13 +17,6 @@ import (
 	"github.com/weftlog/weft/services/simulator"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // start leaves out embedding, which would take most of the time and is no part of the digest.
 func start(t *testing.T, args ...string) *wefttest.Server {
 	return wefttest.Start(t, append(args, "--embedding-model", "none")...)
@@ -66,7 +59,7 @@ func TestOrderRepeatsBatchesAndRestartsLeaveTheDigest(t *testing.T) {
 	if got := s.Digest("mixed"); got != want {
 		t.Errorf("in another order the digest is %s, want %s", got, want)
 	}
-	if scratch := must(s.Household("mixed").Digest(t.Context(), event.Latest.String())); scratch.Digest != want {
+	if scratch := testkit.Must(s.Household("mixed").Digest(t.Context(), event.Latest.String())); scratch.Digest != want {
 		t.Errorf("from scratch the digest is %s, want %s", scratch.Digest, want)
 	}
 	s.Publish("other", events[:len(events)-40]...)
@@ -87,7 +80,7 @@ func TestAsOfEqualsAHouseholdThatGotOnlyThoseEvents(t *testing.T) {
 	whole, part := s.Household("whole"), s.Household("part")
 	arrival := s.Query("SELECT formatDateTime(max(received) + INTERVAL 1 MICROSECOND, '%FT%T.%fZ') FROM evidence WHERE household = 'whole' AND position <= '" + position + "'")
 	for _, asOf := range []string{position, arrival} {
-		if got := must(whole.Digest(t.Context(), asOf)); got.Digest != want || got.Position.String() != position {
+		if got := testkit.Must(whole.Digest(t.Context(), asOf)); got.Digest != want || got.Position.String() != position {
 			t.Errorf("as of %s: %v, want %s", asOf, got, want)
 		}
 		if out := s.Run("replay", "--household", "whole", "--to", asOf); !strings.Contains(out, want) {
@@ -109,7 +102,7 @@ func TestAsOfEqualsAHouseholdThatGotOnlyThoseEvents(t *testing.T) {
 
 // content lists a route without what depends on arrival.
 func content(t *testing.T, h *client.Household, route string, q client.Query) (elements []string) {
-	for _, element := range must(client.Collect(client.List[map[string]any](t.Context(), h, route, q))) {
+	for _, element := range testkit.Must(client.Collect(client.List[map[string]any](t.Context(), h, route, q))) {
 		delete(element, "position")
 		delete(element, "known")
 		elements = append(elements, fmt.Sprint(element))
@@ -168,7 +161,7 @@ func TestEveryAcknowledgedEventSurvivesSIGKILLExactlyOnce(t *testing.T) {
 
 		for i := range gateways {
 			copies := map[event.Ref]int{}
-			for _, e := range must(client.Collect(s.Household(name(i)).Evidence(t.Context(), client.Query{Viewer: "*"}))) {
+			for _, e := range testkit.Must(client.Collect(s.Household(name(i)).Evidence(t.Context(), client.Query{Viewer: "*"}))) {
 				copies[e.Ref()]++
 			}
 			for _, e := range acknowledged[i] {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
@@ -21,7 +22,7 @@ func TestReads(t *testing.T) {
 	s := start(t)
 	s.Publish("home", simulate(0, 2)...)
 	h := s.Household("home")
-	scenes := must(client.Collect(h.Scenes(t.Context(), client.Query{Members: true})))
+	scenes := testkit.Must(client.Collect(h.Scenes(t.Context(), client.Query{Members: true})))
 
 	t.Run("SQL shows what HTTP does", func(t *testing.T) {
 		var want, members []string
@@ -43,7 +44,7 @@ func TestReads(t *testing.T) {
 		same("SELECT id, toUnixTimestamp64Nano(start), utc_offset, place, summary, position FROM scenes", want)
 		same("SELECT concat(scene, ' ', source, ' ', id) FROM scene_members", members)
 		var titles []string
-		for _, episode := range must(client.Collect(h.Episodes(t.Context(), client.Query{}))) {
+		for _, episode := range testkit.Must(client.Collect(h.Episodes(t.Context(), client.Query{}))) {
 			titles = append(titles, episode.Title+"\t"+episode.Summary)
 		}
 		same("SELECT title, summary FROM episodes", titles)
@@ -105,7 +106,7 @@ print(len(c.query("SELECT * FROM scenes WHERE household = {h:String}", {"h": "ho
 			{To: drive.Start.Add(time.Nanosecond)}: true, {To: drive.Start}: false,
 		} {
 			for _, q.AsOf = range []string{"", event.Latest.String()} {
-				found := must(client.Collect(h.Scenes(t.Context(), q)))
+				found := testkit.Must(client.Collect(h.Scenes(t.Context(), q)))
 				if slices.ContainsFunc(found, func(s event.Scene) bool { return s.ID == drive.ID }) != want {
 					t.Errorf("%+v: found is not %t", q, want)
 				}
@@ -124,7 +125,7 @@ print(len(c.query("SELECT * FROM scenes WHERE household = {h:String}", {"h": "ho
 			"scenes?form=2025-01-01": `"form"`, "scenes?from=tuesday": "from:", "scenes?limit=0": "limit:", "scenes?cursor=x": "cursor:",
 			"facts?as_of=then": "as_of:", "evidence?person=Mei": "person:", "changes?after=12": "after:", "digest?as_of=p1": "as_of:",
 		} {
-			u := must(url.Parse(request))
+			u := testkit.Must(url.Parse(request))
 			if err := h.Do(t.Context(), http.MethodGet, u.Path, u.Query(), nil, nil); statusOf(err) != http.StatusBadRequest || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: %v", request, err)
 			}

@@ -24,7 +24,7 @@ type wording struct {
 }
 
 func (w *wording) catchUp(t *testing.T, h *client.Household) {
-	changes := must(h.Changes(t.Context(), w.after, client.Query{Viewer: w.viewer}))
+	changes := testkit.Must(h.Changes(t.Context(), w.after, client.Query{Viewer: w.viewer}))
 	for _, scene := range changes.Scenes {
 		w.says[scene.ID] = scene.Summary + scene.Place.Name + scene.Origin.Name
 	}

@@ -48,8 +48,8 @@ func TestDeletingClickHouseLosesNothing(t *testing.T) {
 	if _, err := h.Changes(t.Context(), early, client.Query{}); statusOf(err) != http.StatusGone {
 		t.Errorf("changes from before the rebuild: %v, want 410", err)
 	}
-	all := must(h.Changes(t.Context(), 0, client.Query{}))
-	if next := must(h.Changes(t.Context(), all.Position, client.Query{})); len(all.Scenes) == 0 || len(next.Scenes) > 0 {
+	all := testkit.Must(h.Changes(t.Context(), 0, client.Query{}))
+	if next := testkit.Must(h.Changes(t.Context(), all.Position, client.Query{})); len(all.Scenes) == 0 || len(next.Scenes) > 0 {
 		t.Errorf("starting over gave %d scenes and then %d", len(all.Scenes), len(next.Scenes))
 	}
 }
@@ -125,7 +125,7 @@ func TestVerifyFindsADamagedRecord(t *testing.T) {
 	var path string
 	err := filepath.WalkDir(filepath.Join(s.Dir, "log"), func(name string, _ fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(name, ".blk") {
-			if block := must(os.ReadFile(name)); len(block) > len(largest) {
+			if block := testkit.Must(os.ReadFile(name)); len(block) > len(largest) {
 				largest, path = block, name
 			}
 		}
@@ -158,7 +158,7 @@ func TestASecondServerAndABusyPortAreRefusedAndHarmless(t *testing.T) {
 	}
 
 	s.Stop()
-	busy := must(net.Listen("tcp", "127.0.0.1:0"))
+	busy := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
 	defer func() { _ = busy.Close() }()
 	for _, flag := range []string{"--http", "--nats", "--sql"} {
 		_, err := s.Try("up", "--random-ports", flag, busy.Addr().String())
@@ -167,7 +167,7 @@ func TestASecondServerAndABusyPortAreRefusedAndHarmless(t *testing.T) {
 		}
 	}
 	s.Restart()
-	if got := must(s.Household("home").Digest(t.Context(), event.Latest.String())); got.Digest != want {
+	if got := testkit.Must(s.Household("home").Digest(t.Context(), event.Latest.String())); got.Digest != want {
 		t.Errorf("the digest is %s, want %s", got.Digest, want)
 	}
 }

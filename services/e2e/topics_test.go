@@ -22,9 +22,9 @@ import (
 )
 
 func subscribe(t *testing.T, s *wefttest.Server, subject string) (*nats.Conn, *nats.Subscription) {
-	conn := must(nats.Connect(s.NATS, nats.Token(s.Token)))
+	conn := testkit.Must(nats.Connect(s.NATS, nats.Token(s.Token)))
 	t.Cleanup(conn.Close)
-	sub := must(conn.SubscribeSync(subject))
+	sub := testkit.Must(conn.SubscribeSync(subject))
 	if err := conn.Flush(); err != nil {
 		t.Fatal(err)
 	}
@@ -45,20 +45,20 @@ func drive(person string, until time.Time, fixes int) []event.Event {
 func TestAStockPublishBecomesALiveSceneOnTheTopic(t *testing.T) {
 	s := start(t)
 	conn, sub := subscribe(t, s, "weft.scenes.home.*.drive")
-	js := must(jetstream.New(conn))
+	js := testkit.Must(jetstream.New(conn))
 	events := drive("mei", time.Now(), 60)
-	must(js.Publish(t.Context(), "weft.ingest.home", must(json.Marshal(events[:30]))))
-	first := must(sub.NextMsg(testkit.Patience))
+	testkit.Must(js.Publish(t.Context(), "weft.ingest.home", testkit.Must(json.Marshal(events[:30]))))
+	first := testkit.Must(sub.NextMsg(testkit.Patience))
 	opened := gjson.ParseBytes(first.Data)
 	if first.Subject != "weft.scenes.home.mei.drive" || opened.Get("type").Str != "scene.opened" || !opened.Get("live").Bool() || !opened.Get("data.open").Bool() {
 		t.Fatalf("%s: %s", first.Subject, first.Data)
 	}
 
 	for _, e := range events[30:] {
-		must(js.Publish(t.Context(), "weft.ingest.home", must(json.Marshal(e))))
+		testkit.Must(js.Publish(t.Context(), "weft.ingest.home", testkit.Must(json.Marshal(e))))
 	}
 	testkit.Until(t, "the scene has every fix", func() bool {
-		update := gjson.ParseBytes(must(sub.NextMsg(testkit.Patience)).Data)
+		update := gjson.ParseBytes(testkit.Must(sub.NextMsg(testkit.Patience)).Data)
 		if update.Get("type").Str != "scene.updated" || update.Get("data.id").Str != opened.Get("data.id").Str {
 			t.Fatalf("a growing drive gave %s", update.Raw)
 		}
@@ -78,12 +78,12 @@ func TestClosingIsAnnouncedByTheClockEvenAfterARestart(t *testing.T) {
 	s.Restart()
 	_, sub := subscribe(t, s, "weft.episodes.home.>")
 	// On a machine too slow to restart in time, it has closed already, and reading says so.
-	if episodes := must(client.Collect(s.Household("home").Episodes(t.Context(), client.Query{}))); len(episodes) != 1 {
+	if episodes := testkit.Must(client.Collect(s.Household("home").Episodes(t.Context(), client.Query{}))); len(episodes) != 1 {
 		t.Fatalf("%d episodes", len(episodes))
 	} else if !episodes[0].Open && time.Since(last) >= 120*time.Minute {
 		return
 	}
-	if closed := gjson.ParseBytes(must(sub.NextMsg(testkit.Patience)).Data); closed.Get("type").Str != "episode.closed" || closed.Get("data.open").Bool() {
+	if closed := gjson.ParseBytes(testkit.Must(sub.NextMsg(testkit.Patience)).Data); closed.Get("type").Str != "episode.closed" || closed.Get("data.open").Bool() {
 		t.Errorf("got %s", closed.Raw)
 	}
 }
@@ -103,7 +103,7 @@ func (m mirror) take(id, position string, removed bool) {
 }
 
 func (m mirror) catchUp(t *testing.T, h *client.Household, after event.Position, q client.Query) event.Position {
-	changes := must(h.Changes(t.Context(), after, q))
+	changes := testkit.Must(h.Changes(t.Context(), after, q))
 	for _, scene := range changes.Scenes {
 		m.take(scene.ID, scene.Position.String(), false)
 	}
@@ -141,12 +141,12 @@ func TestASubscriberThatWasAwayMissesNothing(t *testing.T) {
 	h = s.Household("home")
 	_, sub := subscribe(t, s, "weft.scenes.home.ethan.*")
 	m.catchUp(t, h, position, q)
-	if !m.equals(must(client.Collect(h.Scenes(t.Context(), q)))) {
+	if !m.equals(testkit.Must(client.Collect(h.Scenes(t.Context(), q)))) {
 		t.Fatal("after catching up, the subscriber's scenes differ from the list")
 	}
 
 	publish(batches[100:])
-	want := must(client.Collect(h.Scenes(t.Context(), q)))
+	want := testkit.Must(client.Collect(h.Scenes(t.Context(), q)))
 	deadline := time.Now().Add(testkit.Patience)
 	for !m.equals(want) {
 		message, err := sub.NextMsg(time.Until(deadline))
@@ -168,16 +168,16 @@ func TestPrivateScenesGoOnlyToTheirPersonsTopic(t *testing.T) {
 	for i := range events {
 		events[i].Visibility = event.Private
 	}
-	must(conn.Request("weft.ingest.home", must(json.Marshal(events)), testkit.Patience))
+	testkit.Must(conn.Request("weft.ingest.home", testkit.Must(json.Marshal(events)), testkit.Patience))
 	testkit.Until(t, "the drive is announced", func() bool {
-		message := must(sub.NextMsg(testkit.Patience))
+		message := testkit.Must(sub.NextMsg(testkit.Patience))
 		if !strings.HasPrefix(message.Subject, "weft.private.home.mei.") {
 			t.Fatalf("%s: %s", message.Subject, message.Data)
 		}
 		return strings.HasSuffix(message.Subject, ".scenes.drive")
 	})
 	for viewer, want := range map[string]int{"": 0, "jun": 0, "mei": 1} {
-		if got := must(client.Collect(s.Household("home").Scenes(t.Context(), client.Query{Viewer: viewer}))); len(got) != want {
+		if got := testkit.Must(client.Collect(s.Household("home").Scenes(t.Context(), client.Query{Viewer: viewer}))); len(got) != want {
 			t.Errorf("viewer %q sees %d scenes, want %d", viewer, len(got), want)
 		}
 	}
@@ -191,16 +191,16 @@ func TestWatchPrintsAScene(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), testkit.Patience)
 	defer cancel()
 	watch := s.Command(ctx, "watch", "scenes", "--household", "home", "--url", s.URL, "--token", s.Token)
-	stdout, stderr := bufio.NewReader(must(watch.StdoutPipe())), bufio.NewReader(must(watch.StderrPipe()))
+	stdout, stderr := bufio.NewReader(testkit.Must(watch.StdoutPipe())), bufio.NewReader(testkit.Must(watch.StderrPipe()))
 	if err := watch.Start(); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = watch.Wait() }) // The end of its context kills it.
-	if line := must(stderr.ReadString('\n')); !strings.HasPrefix(line, "Watching") {
+	if line := testkit.Must(stderr.ReadString('\n')); !strings.HasPrefix(line, "Watching") {
 		t.Fatal(line)
 	}
 	s.Publish("home", drive("mei", time.Now(), 30)...)
-	if line := must(stdout.ReadString('\n')); !strings.Contains(line, "scene opened") || !strings.Contains(line, "Mei drove") {
+	if line := testkit.Must(stdout.ReadString('\n')); !strings.Contains(line, "scene opened") || !strings.Contains(line, "Mei drove") {
 		t.Error(line)
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/pause"
 	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
@@ -119,7 +120,7 @@ func (s *Service) Run(ctx context.Context) error {
 			s.Logger.Warn("cannot update the vectors; trying again", "error", err)
 			warned = time.Now()
 		}
-		if !pause(ctx, roundEvery) {
+		if !pause.For(ctx, roundEvery) {
 			return nil
 		}
 	}
@@ -170,19 +171,9 @@ func (s *Service) load(ctx context.Context) embed.Model {
 		}
 		s.Logger.Warn("no embedding model, so recall goes by words alone", "error", err)
 		tried()
-		if !pause(ctx, reloadEvery) {
+		if !pause.For(ctx, reloadEvery) {
 			return nil
 		}
-	}
-}
-
-// pause reports whether it ran its course before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 
@@ -227,7 +218,7 @@ var lag = promauto.NewGauge(prometheus.GaugeOpts{
 // reportLag runs beside the rounds, one of which can take hours.
 func (s *Service) reportLag(ctx context.Context) {
 	const every = 10 * time.Second
-	for pause(ctx, every) {
+	for pause.For(ctx, every) {
 		if status, err := s.Status(ctx); err == nil {
 			lag.Set(float64(status.Lag))
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/query"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/vectortest"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/internal/vector"
@@ -349,11 +350,7 @@ func TestChangingTheModel(t *testing.T) {
 	h.wantFirst(byMeaning, "dog", query.Hybrid)
 
 	model.down.Store(false)
-	for deadline := time.Now().Add(2 * time.Minute); h.points() != "scripted:dog scripted:tax"; time.Sleep(200 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("vectors: %s", h.points())
-		}
-	}
+	testkit.Until(t, "only the new model has vectors", func() bool { return h.points() == "scripted:dog scripted:tax" })
 	h.wantFirst(body{"query": "tax"}, "tax", query.Hybrid)
 	var status struct{ Index index.Status }
 	if err := json.Unmarshal([]byte(h.Run("status", "--json")), &status); err != nil || status.Index.Model != "scripted" || status.Index.Lag != 0 {

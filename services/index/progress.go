@@ -12,6 +12,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/pause"
 	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
@@ -242,7 +243,7 @@ func (s *Service) Sync(ctx context.Context, name string) error {
 	}
 	position, err := s.Pipeline.Position(ctx, name)
 	for err == nil && s.indexedUpTo(s.Log.PartitionOf(name)) < position {
-		if !pause(ctx, roundEvery/10) {
+		if !pause.For(ctx, roundEvery/10) {
 			return fmt.Errorf("wait for %s: %w", Name, ctx.Err())
 		}
 		err = s.readCheckpoints(ctx, model)

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/weftlog/weft/services/internal/pause"
 )
 
 const (
@@ -26,12 +28,12 @@ type throttle struct{ sampled time.Time }
 // it, up to maxPause. It reports false if ctx ended.
 func (s *throttle) wait(ctx context.Context, worked time.Duration) bool {
 	deadline := time.Now().Add(maxPause)
-	if !pause(ctx, min(pauseFactor*worked, maxPause)) {
+	if !pause.For(ctx, min(pauseFactor*worked, maxPause)) {
 		return false
 	}
 	for time.Since(s.sampled) > sampleEvery && time.Now().Before(deadline) {
 		began, used := time.Now(), processorTime()
-		if !pause(ctx, sampleFor) {
+		if !pause.For(ctx, sampleFor) {
 			return false
 		}
 		if (processorTime() - used).Seconds() < busyShare*time.Since(began).Seconds()*float64(runtime.GOMAXPROCS(0)) {

@@ -15,13 +15,13 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
 func awaitInferences(t *testing.T, s *wefttest.Server, n int) {
 	t.Helper()
-	eventually(t, fmt.Sprint(n, " inferences"), func() bool {
+	testkit.Until(t, fmt.Sprint(n, " inferences are there"), func() bool {
 		all, err := client.Collect(s.Household("home").Evidence(t.Context(), client.Query{Viewer: "mei", Type: event.TypeInference}))
 		return err == nil && len(all) == n
 	})
@@ -29,29 +29,29 @@ func awaitInferences(t *testing.T, s *wefttest.Server, n int) {
 
 func forget(t *testing.T, s *wefttest.Server, ref event.Ref) {
 	t.Helper()
-	logtest.Check(t, s.Household("home").Do(t.Context(), http.MethodPost, "forget", nil, map[string]any{"events": []event.Ref{ref}}, nil))
+	testkit.Check(t, s.Household("home").Do(t.Context(), http.MethodPost, "forget", nil, map[string]any{"events": []event.Ref{ref}}, nil))
 }
 
 func TestCaptions(t *testing.T) {
 	t.Parallel()
 	outside := t.TempDir()
 	folder := filepath.Join(outside, "my photos #1")
-	logtest.Check(t, os.Mkdir(folder, 0o700))
+	testkit.Check(t, os.Mkdir(folder, 0o700))
 
 	// Each image is a dated JPEG that ends with what the scripted model sees in it.
 	write := func(path, sight string) string {
 		const exif = "Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x87\x69\x00\x04\x00\x00\x00\x01\x00\x00\x00\x1a\x00\x00\x00\x00" +
 			"\x00\x01\x90\x03\x00\x02\x00\x00\x00\x14\x00\x00\x00\x2c\x00\x00\x00\x002025:03:01 09:00:00\x00"
-		logtest.Check(t, os.WriteFile(path, fmt.Appendf(nil, "\xff\xd8\xff\xe1\x00%c%s\xff\xda\x00\x02|%s", len(exif)+2, exif, sight), 0o600))
+		testkit.Check(t, os.WriteFile(path, fmt.Appendf(nil, "\xff\xd8\xff\xe1\x00%c%s\xff\xda\x00\x02|%s", len(exif)+2, exif, sight), 0o600))
 		return path
 	}
 	for name, sight := range map[string]string{"kite": "A red kite", "ring": "A gold ring", "boat": "A green boat", "noise": "noise", "poison": "poison"} {
 		write(filepath.Join(folder, name+".jpg"), sight)
 	}
 	write(filepath.Join(folder, "never.jpg"), "never")
-	logtest.Check(t, os.Truncate(write(filepath.Join(folder, "large.jpg"), "never"), 21<<20))
-	logtest.Check(t, os.Symlink(write(filepath.Join(outside, "out.jpg"), "never"), filepath.Join(folder, "link.jpg")))
-	logtest.Check(t, os.WriteFile(filepath.Join(folder, "text.jpg"), []byte("|never"), 0o600))
+	testkit.Check(t, os.Truncate(write(filepath.Join(folder, "large.jpg"), "never"), 21<<20))
+	testkit.Check(t, os.Symlink(write(filepath.Join(outside, "out.jpg"), "never"), filepath.Join(folder, "link.jpg")))
+	testkit.Check(t, os.WriteFile(filepath.Join(folder, "text.jpg"), []byte("|never"), 0o600))
 	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a uri was fetched") }))
 	defer web.Close()
 
@@ -81,7 +81,7 @@ func TestCaptions(t *testing.T) {
 	s.Publish("home", events...)
 
 	// An outage loses nothing, and an image that always fails holds nothing up.
-	eventually(t, "a first attempt", func() bool { return model.saw() != "" })
+	testkit.Until(t, "a first attempt is there", func() bool { return model.saw() != "" })
 	model.play(func(_, prompt string) string {
 		image, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(gjson.Get(prompt, "0.image_url.url").Str, "data:image/jpeg;base64,"))
 		switch sight := string(image[bytes.LastIndexByte(image, '|')+1:]); {
@@ -95,7 +95,7 @@ func TestCaptions(t *testing.T) {
 		return ""
 	})
 	awaitInferences(t, s, 4)
-	eventually(t, "every refusal", func() bool { return strings.Count(s.Log(), "a photo cannot be captioned") == 12 })
+	testkit.Until(t, "every refusal is there", func() bool { return strings.Count(s.Log(), "a photo cannot be captioned") == 12 })
 
 	recall := func(args ...string) gjson.Result {
 		return gjson.Parse(s.Run(append([]string{"recall", "--json"}, args...)...))

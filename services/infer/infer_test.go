@@ -19,7 +19,7 @@ import (
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/infer"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
@@ -64,7 +64,7 @@ func start(t *testing.T, settings string) (*wefttest.Server, *scripted) {
 	server := httptest.NewServer(model)
 	t.Cleanup(server.Close)
 	config := filepath.Join(t.TempDir(), "weft.yaml")
-	logtest.Check(t, os.WriteFile(config, fmt.Appendf(nil, "llm: {%s, every: 100ms}", settings), 0o600))
+	testkit.Check(t, os.WriteFile(config, fmt.Appendf(nil, "llm: {%s, every: 100ms}", settings), 0o600))
 	return wefttest.Start(t, "--config", config, "--llm-url", server.URL, "--llm-model", "scripted", "--embedding-model", "none"), model
 }
 
@@ -83,22 +83,13 @@ func turns(conversation string, texts ...string) (events []event.Event) {
 	return events
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
 func TestReader(t *testing.T) {
 	t.Parallel()
 	s, model := start(t, "read: true")
 	h := s.Household("home")
 	inferred := func(viewer string) (facts []string) {
 		all, err := client.Collect(h.Facts(t.Context(), client.Query{Viewer: viewer, Kind: "inferred"}))
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		for _, f := range all {
 			if f.ValidTo.IsZero() {
 				facts = append(facts, fmt.Sprint(f.Entity, " ", f.Property, " ", f.Value))
@@ -115,7 +106,7 @@ func TestReader(t *testing.T) {
 
 	// An outage holds nothing up, and loses nothing.
 	s.Digest("home")
-	eventually(t, "a first attempt", func() bool { return model.saw() != "" })
+	testkit.Until(t, "a first attempt is there", func() bool { return model.saw() != "" })
 	script := func(_, prompt string) string {
 		switch {
 		case strings.Contains(prompt, "oboe") && strings.Contains(prompt, "telescope"), strings.Contains(prompt, "draft"):
@@ -202,13 +193,13 @@ func TestFailingAndForgottenBatchesHoldNothingUp(t *testing.T) {
 		events = append(events, turns(fmt.Sprint("c", i, "-"), "Hello")...)
 	}
 	s.Publish("home", events...)
-	eventually(t, "25 inferences", stored("25"))
+	testkit.Until(t, "25 inferences are there", stored("25"))
 
-	logtest.Check(t, s.Household("home").Do(t.Context(), http.MethodPost, "forget", nil, map[string]string{"type": event.TypeInference}, nil))
+	testkit.Check(t, s.Household("home").Do(t.Context(), http.MethodPost, "forget", nil, map[string]string{"type": event.TypeInference}, nil))
 	s.Stop()
 	s.Restart()
 	s.Publish("home", turns("later", "Goodbye")...)
-	eventually(t, "one inference", stored("1"))
+	testkit.Until(t, "one inference is there", stored("1"))
 }
 
 // numberOf finds the number that a prompt gives to the first event with a word.
@@ -228,7 +219,7 @@ func TestAsk(t *testing.T) {
 		s.Publish("home", turns(conversation, text)...)
 	}
 	ask := func() (answer infer.Answer) {
-		logtest.Check(t, json.Unmarshal([]byte(s.Run("ask", "--json", "who can open the door?")), &answer))
+		testkit.Check(t, json.Unmarshal([]byte(s.Run("ask", "--json", "who can open the door?")), &answer))
 		return answer
 	}
 

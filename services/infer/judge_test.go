@@ -9,7 +9,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
 func TestVerdicts(t *testing.T) {
@@ -36,7 +36,7 @@ func TestVerdicts(t *testing.T) {
 	scenes := func() []event.Scene {
 		s.Digest("home")
 		all, err := client.Collect(s.Household("home").Scenes(t.Context(), client.Query{}))
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		if len(all) != 5 {
 			t.Fatalf("the scenes are %+v", all)
 		}
@@ -72,7 +72,7 @@ func TestVerdicts(t *testing.T) {
 	s.Stop()
 	model.play(script)
 	s.Restart()
-	eventually(t, "two more attempts at the failing scene", func() bool { return strings.Count(model.saw(), "The rules' guess") >= 2 })
+	testkit.Until(t, "two more attempts at the failing scene are there", func() bool { return strings.Count(model.saw(), "The rules' guess") >= 2 })
 	if saw := model.saw(); s.Digest("home") != digest || strings.Count(saw, "phone/") != strings.Count(saw, "phone/poison") {
 		t.Errorf("the digest has changed, or the model was shown %s", saw)
 	}
@@ -80,7 +80,7 @@ func TestVerdicts(t *testing.T) {
 	// A person outranks the model, and a verdict goes with any event that it saw.
 	model.play(outage)
 	feedback := map[string]string{"action": event.Correct, "memory": unrelated.ID, "text": "Mei filled a bottle"}
-	logtest.Check(t, s.Household("home").Do(t.Context(), http.MethodPost, "feedback", nil, feedback, nil))
+	testkit.Check(t, s.Household("home").Do(t.Context(), http.MethodPost, "feedback", nil, feedback, nil))
 	forget(t, s, event.Ref{Source: "phone/kettle", ID: "1"})
 	awaitInferences(t, s, 2)
 	after = scenes()

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
 func TestTheModelScopesFeedbackAndWordsDrafts(t *testing.T) {
@@ -30,7 +30,7 @@ func TestTheModelScopesFeedbackAndWordsDrafts(t *testing.T) {
 	version := gjson.Get(s.Run("skill", "publish", "--json", "table"), "version").Str
 	for range 8 {
 		run := s.Household("home").StartRun("assistant/agent", event.Trajectory{Skill: "table", Version: version, Error: "closed"})
-		logtest.Check(t, run.Finish(t.Context(), nil))
+		testkit.Check(t, run.Finish(t.Context(), nil))
 	}
 	answers(`{"steps":[],"constraints":["Look up the hours"]}`)
 	if _, err := s.Try("skill", "publish", "--reword", "table", "draft"); err == nil {

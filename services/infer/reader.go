@@ -112,7 +112,7 @@ func (r *Reader) turn(ctx context.Context, household string, current *round, unt
 		if errors.Is(err, llm.ErrUnfinished) {
 			r.noteDeferred("reading", household, err)
 			for _, ref := range b.refs() {
-				current.deferred.add(ref, r.pause())
+				current.deferred.add(ref, r.interval())
 			}
 		} else if err != nil {
 			return false, err

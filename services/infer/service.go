@@ -11,6 +11,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/engine/llm"
+	"github.com/weftlog/weft/services/internal/pause"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -48,15 +49,13 @@ func (s Service) repeat(ctx context.Context, work string, pass func(context.Cont
 		if more && err == nil {
 			continue
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, s.interval()) {
 			return nil
-		case <-time.After(s.pause()):
 		}
 	}
 }
 
-func (s Service) pause() time.Duration { return cmp.Or(max(s.Every, 0), defaultEvery) }
+func (s Service) interval() time.Duration { return cmp.Or(max(s.Every, 0), defaultEvery) }
 
 // stillKept fails if any of a batch has been forgotten. A turn can take minutes, and what was
 // forgotten meanwhile must not reach the model.

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
@@ -34,21 +34,21 @@ func TestOnlyAFinishedReadingMarksTextAsRead(t *testing.T) {
 	}))
 	defer server.Close()
 	config := filepath.Join(t.TempDir(), "weft.yaml")
-	logtest.Check(t, os.WriteFile(config, fmt.Appendf(nil, "llm: {url: %q, model: m, read: true, every: 100ms}", server.URL), 0o600))
+	testkit.Check(t, os.WriteFile(config, fmt.Appendf(nil, "llm: {url: %q, model: m, read: true, every: 100ms}", server.URL), 0o600))
 	s := wefttest.Start(t, "--config", config, "--embedding-model", "none")
 	inferences := func() string { return s.Query("SELECT count() FROM evidence WHERE type = 'memory.inference'") }
 
 	s.Publish("home", turns("a", "I play the oboe")[0], turns("b", "Filtered")[0], turns("c", "Hello")[0])
-	eventually(t, "a complaint", func() bool { return strings.Contains(s.Log(), "check its key, credit and model") })
+	testkit.Until(t, "a complaint is there", func() bool { return strings.Contains(s.Log(), "check its key, credit and model") })
 	s.Digest("home")
 	if got := inferences(); got != "0" {
 		t.Errorf("with no credit, %s batches were marked as read", got)
 	}
 
 	hasCredit.Store(true)
-	eventually(t, "two cut-off replies", func() bool { return strings.Count(s.Log(), "cut off by a limit") >= 2 })
-	eventually(t, "the other two batches", func() bool { return inferences() == "2" })
+	testkit.Until(t, "two cut-off replies are there", func() bool { return strings.Count(s.Log(), "cut off by a limit") >= 2 })
+	testkit.Until(t, "the other two batches are there", func() bool { return inferences() == "2" })
 
 	hasRoom.Store(true)
-	eventually(t, "the fact", func() bool { return s.Query("SELECT value FROM facts WHERE kind = 'inferred'") == "oboe" })
+	testkit.Until(t, "the fact is there", func() bool { return s.Query("SELECT value FROM facts WHERE kind = 'inferred'") == "oboe" })
 }

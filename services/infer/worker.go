@@ -103,7 +103,7 @@ func (w *Worker) work(ctx context.Context, household string, jobs []job, p *prog
 			continue
 		} else if errors.Is(err, llm.ErrUnfinished) {
 			w.noteDeferred(w.name, household, err)
-			p.deferred.add(j.key, w.pause())
+			p.deferred.add(j.key, w.interval())
 			p.failed[j.key] = time.Now()
 			continue
 		} else if errors.Is(err, llm.ErrNonsense) {

@@ -19,11 +19,12 @@ import (
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 var (
-	check = logtest.Check
+	check = testkit.Check
 	note  = logtest.Note
 )
 
@@ -135,13 +136,13 @@ func TestOverloadPushesBackAndWaitersShareACommit(t *testing.T) {
 	}
 	fit := 4000 / (len(note("00", 0, "x")) + eventlog.EntryOverhead)
 	for range requests - fit {
-		if err := <-errs; !errors.Is(err, problem.ErrOverloaded) {
+		if err := testkit.Receive(t, errs); !errors.Is(err, problem.ErrOverloaded) {
 			t.Errorf("got %v", err)
 		}
 	}
 	close(release)
 	for range fit {
-		check(t, <-errs)
+		check(t, testkit.Receive(t, errs))
 	}
 	if stats := s.Stats(); stats.Stored != int64(fit) || stats.Commits >= stats.Stored || stats.QueuedBytes != 0 {
 		t.Errorf("%+v", stats)

@@ -24,6 +24,7 @@ import (
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
@@ -214,7 +215,7 @@ func BenchmarkSinglePublishes(b *testing.B) {
 		_, err := js.PublishAsync(fmt.Sprint("weft.ingest.home-", n%1000), raw, jetstream.WithStallWait(time.Minute))
 		check(b, err)
 	}
-	<-js.PublishAsyncComplete()
+	testkit.Receive(b, js.PublishAsyncComplete())
 	stats := s.Stats()
 	if stats.Stored != int64(b.N) {
 		b.Errorf("%+v", stats)

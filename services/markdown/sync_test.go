@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/logtest"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/markdown"
@@ -44,14 +45,14 @@ func (f folder) run(args ...string) string {
 
 func (f folder) sync(args ...string) (report markdown.Report) {
 	f.Helper()
-	logtest.Check(f, json.Unmarshal([]byte(f.run(append([]string{"lite", "sync", "--json", f.dir}, args...)...)), &report))
+	testkit.Check(f, json.Unmarshal([]byte(f.run(append([]string{"lite", "sync", "--json", f.dir}, args...)...)), &report))
 	return report
 }
 
 func (f folder) read(name string) string {
 	f.Helper()
 	content, err := os.ReadFile(filepath.Join(f.dir, name))
-	logtest.Check(f, err)
+	testkit.Check(f, err)
 	return string(content)
 }
 
@@ -62,22 +63,22 @@ func (f folder) edit(name, pattern, with string) {
 	if after == before {
 		f.Fatalf("%s has no %s:\n%s", name, pattern, before)
 	}
-	logtest.Check(f, os.WriteFile(filepath.Join(f.dir, name), []byte(after), 0o600))
+	testkit.Check(f, os.WriteFile(filepath.Join(f.dir, name), []byte(after), 0o600))
 }
 
 // objects is the content of everything in the repository, reachable or not. It must be clean.
 func (f folder) objects() string {
 	repository, err := git.PlainOpen(f.dir)
-	logtest.Check(f, err)
+	testkit.Check(f, err)
 	tree, err := repository.Worktree()
-	logtest.Check(f, err)
+	testkit.Check(f, err)
 	if status, err := tree.Status(); err != nil || !status.IsClean() {
 		f.Errorf("the repository is not clean: %v %v", status, err)
 	}
 	objects, err := repository.Storer.IterEncodedObjects(plumbing.AnyObject)
-	logtest.Check(f, err)
+	testkit.Check(f, err)
 	var all strings.Builder
-	logtest.Check(f, objects.ForEach(func(o plumbing.EncodedObject) error {
+	testkit.Check(f, objects.ForEach(func(o plumbing.EncodedObject) error {
 		r, err := o.Reader()
 		if err == nil {
 			_, err = io.Copy(&all, r)
@@ -151,7 +152,7 @@ func TestEdition(t *testing.T) {
 		f.edit("daily/2025-03-01.md", `(?m)^- \*\*12:00 note\*\*: The spare.*`, "Some prose.")
 		f.edit("user/style.md", `\z`, "- Answer briefly\n- Skip it today\n")
 		f.edit("knowledge/pinned/house.md", "Mondays", "Fridays")
-		logtest.Check(t, os.Remove(filepath.Join(f.dir, "user/profile.md")))
+		testkit.Check(t, os.Remove(filepath.Join(f.dir, "user/profile.md")))
 		if report := f.sync(); report.Edits != 7 || len(report.Refused) != 2 || report.Commits < 4 {
 			t.Errorf("%+v", report)
 		}
@@ -189,10 +190,10 @@ func TestEdition(t *testing.T) {
 			}
 		}
 
-		logtest.Check(t, s.Household("forgetful").Do(t.Context(), "POST", "forget", nil, map[string]any{"events": []event.Ref{{Source: "phone/mei", ID: "marker"}}}, nil))
+		testkit.Check(t, s.Household("forgetful").Do(t.Context(), "POST", "forget", nil, map[string]any{"events": []event.Ref{{Source: "phone/mei", ID: "marker"}}}, nil))
 		s.Publish("forgetful", byMei("later", &event.NoteWritten{Text: "Buy milk"}))
 		output, err := s.Command(t.Context(), "lite", "sync", "--household", "forgetful", shared.dir).CombinedOutput()
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		has(t, string(output), "Clones, remotes and backups of it are out of reach")
 		has(t, strings.ToLower(shared.objects()), "!zqxmarker", "buy stamps")
 		if files := logtest.FilesHolding(t, shared.dir, []byte("qxmarker")); len(files) > 0 || shared.sync().Rewritten {

@@ -10,7 +10,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/e2e/sdk"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
@@ -45,7 +46,7 @@ func connect(t *testing.T, url, token, version string) (session, error) {
 func (s session) says(tool string, in arguments, texts ...string) {
 	s.t.Helper()
 	result, err := s.CallTool(s.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: in})
-	logtest.Check(s.t, err)
+	testkit.Check(s.t, err)
 	got := result.Content[0].(*sdk.TextContent).Text
 	if result.IsError {
 		got = "error: " + got
@@ -65,7 +66,7 @@ func TestMCP(t *testing.T) {
 	}
 	open := func(t *testing.T, url, token string) session {
 		session, err := connect(t, url, token, "")
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		return session
 	}
 	mei, jun := token("mei", "assistant --household home --person mei"), token("jun", "assistant --household home --person jun")
@@ -152,13 +153,13 @@ func TestMCP(t *testing.T) {
 		}
 
 		held, err := connect(t, url, jun, "2025-11-25")
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		borrowed, err := http.NewRequest(http.MethodDelete, url, nil)
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		borrowed.Header.Set("Mcp-Session-Id", held.ID())
 		reply, err := bearer(mei).RoundTrip(borrowed)
-		logtest.Check(t, err)
-		logtest.Check(t, reply.Body.Close())
+		testkit.Check(t, err)
+		testkit.Check(t, reply.Body.Close())
 		if reply.StatusCode != http.StatusNotFound {
 			t.Errorf("another token's session gave %s", reply.Status)
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/logtest"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
@@ -39,7 +40,7 @@ func (f folder) block(stream string) string { return logtest.Block(f.path("log")
 
 func (f folder) remove(paths ...string) {
 	for _, path := range paths {
-		logtest.Check(f.t, os.RemoveAll(path))
+		testkit.Check(f.t, os.RemoveAll(path))
 	}
 }
 
@@ -115,7 +116,7 @@ func TestLifeWithAGap(t *testing.T) {
 	f.says(f.refuses("repair"), "stop it")
 	f.says(f.Run("backup", late), gap)
 	exported, err := f.Command(t.Context(), "export", "--household", home).CombinedOutput()
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	f.says(string(exported), gap)
 	f.holds(neighbour, "theirs")
 	f.holds(home, "first", "last")
@@ -224,7 +225,7 @@ func TestARevokedTokenStaysRevoked(t *testing.T) {
 		f.Kill()
 		f.remove(filepath.Join(filepath.Dir(path), "index.db"))
 		if cutOff {
-			logtest.Check(t, os.Truncate(path, int64(revocation.From)))
+			testkit.Check(t, os.Truncate(path, int64(revocation.From)))
 		} else {
 			logtest.Spoil(t, path, revocation.Seq)
 		}
@@ -240,7 +241,7 @@ func TestAdviceWorksWhenItIsFollowed(t *testing.T) {
 	f := startFolder(t)
 	aside := func(name string) string {
 		to := filepath.Join(t.TempDir(), name)
-		logtest.Check(t, os.Rename(f.path(name), to))
+		testkit.Check(t, os.Rename(f.path(name), to))
 		return to
 	}
 	up := []string{"up", "--random-ports", "--embedding-model", "none"}
@@ -249,8 +250,8 @@ func TestAdviceWorksWhenItIsFollowed(t *testing.T) {
 	f.Run("backup", backup)
 	f.Run("forget", "--event", "phone/mei:secret", "--yes")
 	key, err := os.ReadFile(f.path("master.key"))
-	logtest.Check(t, err)
-	logtest.Check(t, os.WriteFile(oldKey, key, 0o600))
+	testkit.Check(t, err)
+	testkit.Check(t, os.WriteFile(oldKey, key, 0o600))
 	f.Run("rotate-key", "--yes")
 	f.Stop()
 
@@ -268,7 +269,7 @@ func TestAdviceWorksWhenItIsFollowed(t *testing.T) {
 	// The master key.
 	master := aside("master.key")
 	f.says(f.refuses(up...), "put back")
-	logtest.Check(t, os.Rename(master, f.path("master.key")))
+	testkit.Check(t, os.Rename(master, f.path("master.key")))
 
 	// The whole log, and then the ledger too.
 	f.says(f.refuses("restore", backup), "move it aside")
@@ -283,7 +284,7 @@ func TestAdviceWorksWhenItIsFollowed(t *testing.T) {
 	f.Run("restore", backup, "--without-ledger")
 
 	// Another log's ledger.
-	logtest.Check(t, os.WriteFile(f.path("ledger", "ledger.json"), []byte(`{"log":"00ff"}`), 0o600))
+	testkit.Check(t, os.WriteFile(f.path("ledger", "ledger.json"), []byte(`{"log":"00ff"}`), 0o600))
 	f.says(f.refuses(up...), "another log: move it aside")
 	aside("ledger")
 	f.Restart()
@@ -308,10 +309,6 @@ func TestRetentionPausesWhileItsLatestRulesMayBeLost(t *testing.T) {
 	f.Digest(home)
 	f.Stop()
 	f.Restart()
-	for deadline := time.Now().Add(time.Minute); !strings.Contains(f.Log(), "retention is paused"); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("retention did not pause")
-		}
-	}
+	testkit.Until(t, "retention pauses", func() bool { return strings.Contains(f.Log(), "retention is paused") })
 	f.holds(home, "strict", "old")
 }

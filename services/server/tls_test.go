@@ -12,7 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/server"
 )
@@ -22,10 +22,10 @@ func certificate(t *testing.T) (server.TLS, *http.Client) {
 	donor := httptest.NewTLSServer(nil)
 	t.Cleanup(donor.Close)
 	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	files := server.TLS{Cert: filepath.Join(t.TempDir(), "cert.pem"), Key: filepath.Join(t.TempDir(), "key.pem")}
-	logtest.Check(t, os.WriteFile(files.Cert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), 0o600))
-	logtest.Check(t, os.WriteFile(files.Key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	testkit.Check(t, os.WriteFile(files.Cert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), 0o600))
+	testkit.Check(t, os.WriteFile(files.Key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 	return files, donor.Client()
 }
 
@@ -57,14 +57,14 @@ func TestTLS(t *testing.T) {
 	s := wefttest.Start(t, "--tls-cert", files.Cert, "--tls-key", files.Key)
 	for url, want := range map[string]int{s.URL: http.StatusOK, strings.Replace(s.URL, "https", "http", 1): http.StatusBadRequest} {
 		response, err := client.Get(url + "/readyz")
-		logtest.Check(t, err)
-		logtest.Check(t, response.Body.Close())
+		testkit.Check(t, err)
+		testkit.Check(t, response.Body.Close())
 		if response.StatusCode != want {
 			t.Errorf("%s: %s", url, response.Status)
 		}
 	}
 	nc, err := nats.Connect(s.NATS, nats.Token(s.Token), nats.RootCAs(files.Cert))
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	defer nc.Close()
 	if !nc.TLSRequired() {
 		t.Error("NATS would take a client without TLS")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/terminal"
 )
 
@@ -126,12 +127,12 @@ func (r *Report) Summary() string {
 		}
 	}
 	events, damaged := r.Totals()
-	text := count(events, "event") + " from " + count(files, "file")
+	text := model.SayCount(events, "event") + " from " + model.SayCount(files, "file")
 	if damaged > 0 {
-		text += "; " + count(damaged, "damaged record")
+		text += "; " + model.SayCount(damaged, "damaged record")
 	}
 	if passed > 0 {
-		text += "; " + count(passed, "file") + " not read"
+		text += "; " + model.SayCount(passed, "file") + " not read"
 	}
 	return text
 }
@@ -149,7 +150,7 @@ func (r *Report) Err(strict bool) error {
 	case len(failed) > 1:
 		return fmt.Errorf("%d files were not imported in full", len(failed))
 	case len(failed) == 1:
-		cause := cmp.Or(failed[0].Err, errors.New(count(failed[0].Damaged, "damaged record")))
+		cause := cmp.Or(failed[0].Err, errors.New(model.SayCount(failed[0].Damaged, "damaged record")))
 		return fmt.Errorf("%s: %w", terminal.Line(failed[0].Path), cause)
 	case !slices.ContainsFunc(r.Files, func(f *File) bool { return f.Format != "" }):
 		return errors.New("found no file in a format that Weft knows")
@@ -215,7 +216,7 @@ func (f *File) describe(b *strings.Builder) {
 	case f.Format == "":
 		line("%s: not imported", f.Path)
 	default:
-		line("%s: %s, %s", f.Path, f.Format, count(f.Total(), "event"))
+		line("%s: %s, %s", f.Path, f.Format, model.SayCount(f.Total(), "event"))
 	}
 	for _, eventType := range slices.Sorted(maps.Keys(f.Events)) {
 		line("  %d %s", f.Events[eventType], eventType)
@@ -235,11 +236,4 @@ func (f *File) describe(b *strings.Builder) {
 	if f.Err != nil {
 		line("  error: %v", f.Err)
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

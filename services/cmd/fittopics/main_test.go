@@ -12,15 +12,9 @@ import (
 	"testing"
 
 	"github.com/weftlog/weft/services/internal/memory/episode"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // draw makes samples whose outcomes follow the weights. The first feature is constant.
 func draw(n int, weights []float64) []sample {
@@ -42,33 +36,33 @@ func within(tolerance float64, a, b []float64) bool {
 
 func TestRegressionRecoversKnownWeights(t *testing.T) {
 	want := []float64{-1.5, 2, 0, -3, 0.5, 1}
-	if got := must(regress(draw(50_000, want), len(want), defaultPenalty)); !within(0.15, got, want) {
+	if got := testkit.Must(regress(draw(50_000, want), len(want), defaultPenalty)); !within(0.15, got, want) {
 		t.Errorf("got %.2f, want %v", got, want)
 	}
 }
 
 func TestEachPenaltyDoesItsJob(t *testing.T) {
 	samples := draw(500, []float64{1, 3})
-	if got := must(regress(samples, 2, penalty{size: 1e6})); !within(0.001, got, []float64{0, 0}) {
+	if got := testkit.Must(regress(samples, 2, penalty{size: 1e6})); !within(0.001, got, []float64{0, 0}) {
 		t.Errorf("a great penalty on size left %v", got)
 	}
-	if got := must(regress(samples, 2, penalty{size: 1, difference: 1e6})); got[0] < 1 || math.Abs(got[0]-got[1]) > 0.001 {
+	if got := testkit.Must(regress(samples, 2, penalty{size: 1, difference: 1e6})); got[0] < 1 || math.Abs(got[0]-got[1]) > 0.001 {
 		t.Errorf("a great penalty on the difference left %v", got)
 	}
 
 	// Without a penalty the first weight would be infinite. The second is seen only through its partner.
-	got := must(regress([]sample{{[]float64{1, 0}, true}}, 2, penalty{size: 1, difference: 1}))
+	got := testkit.Must(regress([]sample{{[]float64{1, 0}, true}}, 2, penalty{size: 1, difference: 1}))
 	if want := []float64{logistic(-got[0]) / 1.5, got[0] / 2}; !within(1e-6, got, want) {
 		t.Errorf("got %v, but the gradient is zero at %v", got, want)
 	}
 }
 
 func TestRewriteChangesOnlyTheNumbers(t *testing.T) {
-	source := must(os.ReadFile(peer.Root(t, weightsFile)))
+	source := testkit.Must(os.ReadFile(peer.Root(t, weightsFile)))
 	weights := episode.TopicWeights()
 	weights[1] = 9.5
 
-	_, got, _ := strings.Cut(string(must(rewrite(source, "// New.", weights))), "// New.\n\n")
+	_, got, _ := strings.Cut(string(testkit.Must(rewrite(source, "// New.", weights))), "// New.\n\n")
 	want := string(source[bytes.Index(source, []byte("// measureWeights")):])
 	first := weightPair.FindStringSubmatch(want)
 	want = strings.Replace(want, first[0], "{"+first[1]+", 9.5}", 1)
@@ -106,7 +100,7 @@ func TestTheDocsGiveTheFiguresOnRealDialogues(t *testing.T) {
 	if err := run(dirs, defaultPenalty, io.Discard, &figures); err != nil {
 		t.Fatal(err)
 	}
-	if figures.Len() == 0 || !bytes.Contains(must(os.ReadFile("docs/episodes.md")), figures.Bytes()) {
+	if figures.Len() == 0 || !bytes.Contains(testkit.Must(os.ReadFile("docs/episodes.md")), figures.Bytes()) {
 		t.Errorf("docs/episodes.md should give these figures:\n%s", &figures)
 	}
 }

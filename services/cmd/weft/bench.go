@@ -19,6 +19,7 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/evolution/suite"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/server"
 )
@@ -76,7 +77,7 @@ func (b *benches) read(cmd *cobra.Command, dir string) (bench.Suite, error) {
 	b.opened = append(b.opened, info)
 	if len(s.Refused) > 0 {
 		first := slices.Min(slices.Collect(maps.Keys(s.Refused)))
-		note(cmd, "%s: left out %s that ingest would refuse, such as %q: %s", dir, counted(len(s.Refused), "event"), first, plain(s.Refused[first]))
+		note(cmd, "%s: left out %s that ingest would refuse, such as %q: %s", dir, model.SayCount(len(s.Refused), "event"), first, plain(s.Refused[first]))
 	}
 	return s, nil
 }

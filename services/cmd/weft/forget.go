@@ -12,6 +12,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/steward"
 )
 
@@ -110,13 +111,6 @@ func (c *consent) ask(cmd *cobra.Command, question string) error {
 	return nil
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func forget(cmd *cobra.Command, t *target, h *client.Household, selector steward.Selector) error {
 	var receipt steward.Receipt
 	if err := h.Do(cmd.Context(), http.MethodPost, "forget", nil, selector, &receipt); err != nil {
@@ -126,13 +120,13 @@ func forget(cmd *cobra.Command, t *target, h *client.Household, selector steward
 		return printJSON(cmd, receipt)
 	}
 	if receipt.Events > 0 {
-		say(cmd, "Forgot %s at %s, and destroyed %s.", counted(receipt.Events, "event"), receipt.Position, counted(receipt.Keys, "key"))
+		say(cmd, "Forgot %s at %s, and destroyed %s.", model.SayCount(receipt.Events, "event"), receipt.Position, model.SayCount(receipt.Keys, "key"))
 	}
 	if receipt.Doubtful > 0 {
-		say(cmd, "Kept %s that matched only doubtfully.", counted(receipt.Doubtful, "event"))
+		say(cmd, "Kept %s that matched only doubtfully.", model.SayCount(receipt.Doubtful, "event"))
 	}
 	if len(receipt.Tokens) > 0 {
-		say(cmd, "Revoked %s: %s.", counted(len(receipt.Tokens), "token"), strings.Join(receipt.Tokens, ", "))
+		say(cmd, "Revoked %s: %s.", model.SayCount(len(receipt.Tokens), "token"), strings.Join(receipt.Tokens, ", "))
 	}
 	for _, gap := range receipt.Gaps {
 		say(cmd, "%s", unsearched(gap))

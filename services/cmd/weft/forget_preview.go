@@ -110,9 +110,9 @@ func (out previewPrinter) counts(household string, p steward.Preview) {
 	case p.Events == 0:
 		out.line("No event of %s matches.", household)
 	case p.First.IsZero():
-		out.line("This removes %s of %s.", counted(p.Events, "event"), household)
+		out.line("This removes %s of %s.", model.SayCount(p.Events, "event"), household)
 	default:
-		out.line("This removes %s of %s, from %s to %s.", counted(p.Events, "event"), household, minute(p.First), minute(p.Last))
+		out.line("This removes %s of %s, from %s to %s.", model.SayCount(p.Events, "event"), household, minute(p.First), minute(p.Last))
 		out.line("Types:   %s", tally(p.Types))
 		out.line("Sources: %s", tally(p.Sources))
 	}
@@ -197,7 +197,7 @@ func (out previewPrinter) doubtful(list steward.Matches) {
 		return
 	}
 	out.line("")
-	out.line("Doubtful: %s, kept unless you give --include SOURCE:ID or --include-doubtful", counted(list.Total+list.Private, "event"))
+	out.line("Doubtful: %s, kept unless you give --include SOURCE:ID or --include-doubtful", model.SayCount(list.Total+list.Private, "event"))
 	if list.Private > 0 {
 		out.line("Private: %d of them, shown only with their person as --viewer", list.Private)
 	}

@@ -26,7 +26,7 @@ func importCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Import what devices and apps export",
-		Long: `Import files, folders and archives (zip, tar, gzip); - is standard input. Each file's format is
+		Long: `Import files and folders, also in zip, tar or gzip; - is standard input. Each file's format is
 found from its content. Importing a file again, or a later export that overlaps it, adds nothing
 twice. A damaged record is reported with its line, and the rest is kept.
 

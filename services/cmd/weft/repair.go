@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/server"
 )
 
@@ -74,21 +75,21 @@ func printRepaired(cmd *cobra.Command, repaired server.Repaired) {
 	for _, source := range sources {
 		recovery := repaired.Recoveries[source[0]]
 		for _, household := range slices.Sorted(maps.Keys(recovery.Restored)) {
-			say(cmd, "Restored %s of %s from %s.", counted(recovery.Restored[household], "event"), household, source[1])
+			say(cmd, "Restored %s of %s from %s.", model.SayCount(recovery.Restored[household], "event"), household, source[1])
 		}
 		for _, household := range slices.Sorted(maps.Keys(recovery.Forgotten)) {
-			say(cmd, "Left out %s of %s in %s, as forgotten.", counted(recovery.Forgotten[household], "event"), household, source[1])
+			say(cmd, "Left out %s of %s in %s, as forgotten.", model.SayCount(recovery.Forgotten[household], "event"), household, source[1])
 		}
 		for _, household := range slices.Sorted(maps.Keys(recovery.Superseded)) {
 			say(cmd, "Left out old retention rules of %s in %s, which would take the place of later ones.", household, source[1])
 		}
 		for _, household := range slices.Sorted(maps.Keys(recovery.HeldBack)) {
-			say(cmd, "Held back %s of %s in %s, which a forget may have been meant to take.", counted(recovery.HeldBack[household], "event"), household, source[1])
+			say(cmd, "Held back %s of %s in %s, which a forget may have been meant to take.", model.SayCount(recovery.HeldBack[household], "event"), household, source[1])
 			say(cmd, "  To restore them, run this again with --despite-forgets, and then repeat that forget.")
 		}
 	}
 	if repaired.Forgotten > 0 {
-		say(cmd, "Forgot %s again, by the ledger.", counted(repaired.Forgotten, "event"))
+		say(cmd, "Forgot %s again, by the ledger.", model.SayCount(repaired.Forgotten, "event"))
 	}
 	printReport(cmd, repaired.Report)
 	if len(lacking(repaired.Gaps)) > 0 {

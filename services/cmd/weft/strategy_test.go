@@ -13,7 +13,7 @@ import (
 
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/suite"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 	"github.com/weftlog/weft/services/simulator"
 )
@@ -40,7 +40,7 @@ func TestAStrategyIsTriedGatedAndRolledBack(t *testing.T) {
 	candidate := []string{"--set", "fusion.home_gap_minutes=1", "--set", "episodes.home_gap_s=60", "--set", "graph.unlisted=other"}
 
 	var trial bench.Trial
-	logtest.Check(t, json.Unmarshal([]byte(s.Run(append([]string{"strategy", "try", "--json", "--ask", "What happened in the kitchen?"}, candidate...)...)), &trial))
+	testkit.Check(t, json.Unmarshal([]byte(s.Run(append([]string{"strategy", "try", "--json", "--ask", "What happened in the kitchen?"}, candidate...)...)), &trial))
 	if memoryOf("h") != before || trial.Scenes.Added == 0 || trial.Episodes.Added == 0 || trial.Facts.Added == 0 || len(trial.Answers) != 1 {
 		t.Fatalf("the trial changed memory, or missed a change: %+v", trial)
 	}
@@ -85,7 +85,7 @@ func TestAStrategyIsTriedGatedAndRolledBack(t *testing.T) {
 		for i := 0; i < len(late); i += 200 {
 			s.Publish("h", late[i:min(i+200, len(late))]...)
 		}
-		logtest.Check(t, <-applied)
+		testkit.Check(t, testkit.Receive(t, applied))
 		s.Run("strategy", "rollback")
 		s.Publish("untouched", events...)
 		if memoryOf("h") != memoryOf("untouched") {
@@ -128,7 +128,7 @@ func TestFeedbackMakesASuiteAndGuardsTheGates(t *testing.T) {
 
 	s.Run("suite", "feedback", mine)
 	read, err := suite.Read(mine)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	if q := read.Questions; len(q) != 2 || int64(len(q[0].Gold[0])) != gjson.Get(workout, "figures.events").Int() || q[1].Answer != "143" {
 		t.Fatalf("the questions are %+v", q)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/measure"
 	"github.com/weftlog/weft/services/internal/evolution/suite"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/simulator"
 )
 
@@ -89,6 +90,6 @@ func writeSuite[E any](cmd *cobra.Command, dir string, events []E, questions []m
 	if err := suite.Write(dir, events, questions); err != nil {
 		return err
 	}
-	note(cmd, "Wrote %s and %s to %s.", counted(len(events), "event"), counted(len(questions), "question"), dir)
+	note(cmd, "Wrote %s and %s to %s.", model.SayCount(len(events), "event"), model.SayCount(len(questions), "question"), dir)
 	return nil
 }

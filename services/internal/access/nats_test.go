@@ -18,12 +18,13 @@ import (
 
 	"github.com/weftlog/weft/services/internal/access"
 	"github.com/weftlog/weft/services/internal/engine/broker"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/logtest"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
 
 var (
-	check = logtest.Check
+	check = testkit.Check
 	quiet = slog.New(slog.DiscardHandler)
 )
 
@@ -187,8 +188,8 @@ func TestRevokingEndsWhatIsOpen(t *testing.T) {
 		defer done()
 
 		check(t, s.tokens.Revoke(t.Context(), "mei"))
-		<-closed
-		<-request.Done()
+		testkit.Receive(t, closed)
+		testkit.Receive(t, request.Done())
 		if !errors.Is(context.Cause(request), access.ErrRevoked) {
 			t.Error(context.Cause(request))
 		}

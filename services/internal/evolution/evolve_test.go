@@ -23,7 +23,7 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/measure"
 	"github.com/weftlog/weft/services/internal/evolution/suite"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/simulator"
 )
 
@@ -31,9 +31,9 @@ import (
 func open(t *testing.T, events []event.Event, questions ...measure.Question) *bench.Bench {
 	t.Helper()
 	dir := t.TempDir()
-	logtest.Check(t, suite.Write(dir, events, questions))
+	testkit.Check(t, suite.Write(dir, events, questions))
 	s, err := suite.Read(dir)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	return bench.New(s, bench.InProcess(nil, nil))
 }
 
@@ -100,7 +100,7 @@ func TestAPlantedFaultIsDiagnosedAsItsStage(t *testing.T) {
 			}
 			c.plant(&p)
 			misses, labels, err := open(t, p.events, p.question).Diagnose(t.Context(), p.strategy, bench.All, p.examine)
-			logtest.Check(t, err)
+			testkit.Check(t, err)
 			if c.stage == "" && len(misses) == 0 && labels == 1 {
 				return
 			}
@@ -151,7 +151,7 @@ func TestTheSimulatorAsksSevenKindsWhoseEvidenceExists(t *testing.T) {
 	}
 
 	scores, err := b.Score(t.Context(), strategy.Default(), bench.All)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	if right := slices.DeleteFunc(scores, func(s measure.Score) bool { return !measure.Right(s.Value) }); len(right)+len(misses) != labels {
 		t.Errorf("of %d labels, eval has %d right and diagnose has %d missed", labels, len(right), len(misses))
 	}
@@ -165,7 +165,7 @@ func TestEvolveMendsAPoorStrategyOnAnotherHousehold(t *testing.T) {
 		Start: poor, InForce: poor, Budget: time.Hour, Trials: 40, Seed: 1,
 	}
 	r, err := evolution.Run(t.Context(), cfg)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	page := r.Markdown()
 	if !r.Proven || r.Search.Best.Recall.BudgetTokens <= poor.Recall.BudgetTokens || r.MissesAfter[bench.NotPacked] >= r.MissesBefore[bench.NotPacked] {
 		t.Errorf("it was not fixed:\n%s", page)
@@ -178,7 +178,7 @@ func TestEvolveMendsAPoorStrategyOnAnotherHousehold(t *testing.T) {
 
 	cfg.Holdout, cfg.Trials = nil, 1
 	r, err = evolution.Run(t.Context(), cfg)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	if all := len(cfg.Search[0].Questions); r.Labels+len(r.Pairs) != all || len(r.Pairs) < all/6 {
 		t.Errorf("of %d labels, %d were searched on and %d held out", all, r.Labels, len(r.Pairs))
 	}
@@ -198,7 +198,7 @@ func TestABadSuiteIsRefusedWithItsCause(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		for name, content := range files {
-			logtest.Check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+			testkit.Check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 		}
 		if _, err := suite.Read(dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

@@ -6,10 +6,12 @@ import (
 	"time"
 )
 
-// For waits for d, or until ctx ends.
-func For(ctx context.Context, d time.Duration) {
+// For waits for d, or until ctx ends. It reports whether all of d passed.
+func For(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
+		return false
 	case <-time.After(d):
+		return true
 	}
 }

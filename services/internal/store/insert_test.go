@@ -7,15 +7,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 func TestStreamedRowsEqualTheDriversBatch(t *testing.T) {
 	ctx := t.Context()
 	s, err := Open(ctx, chdbtest.DSN(t))
-	logtest.Check(t, err)
-	defer func() { logtest.Check(t, s.Close()) }()
+	testkit.Check(t, err)
+	defer func() { testkit.Check(t, s.Close()) }()
 	columns := []any{
 		[]string{"", "家\x00'\\"}, [][]byte{nil, []byte(strings.Repeat("long", 200_000))}, [][]string{nil, {"a", ""}}, []bool{false, true},
 		[]uint16{0, math.MaxUint16}, []uint32{0, math.MaxUint32}, []uint64{0, math.MaxUint64}, []int32{math.MinInt32, 1}, []int64{math.MinInt64, 1},
@@ -24,24 +24,24 @@ func TestStreamedRowsEqualTheDriversBatch(t *testing.T) {
 	}
 	var stored [2][]string
 	for i, table := range []string{"streamed", "batched"} {
-		logtest.Check(t, s.conn.Exec(ctx, "CREATE TABLE weft_store."+table+` (a LowCardinality(String), b String, c Array(String), d Bool,
+		testkit.Check(t, s.conn.Exec(ctx, "CREATE TABLE weft_store."+table+` (a LowCardinality(String), b String, c Array(String), d Bool,
 			e UInt16, f UInt32, g UInt64, h Int32, i Int64, j DateTime64(9, 'UTC'), k Nullable(Float64)) ENGINE = MergeTree ORDER BY a`))
 		insert := s.insert
 		if table == "batched" {
 			insert = s.insertBatch
 		}
-		logtest.Check(t, insert(ctx, table, columns...))
-		logtest.Check(t, s.one(ctx, "SELECT groupArray(toString(tuple(*))) FROM weft_store."+table, &stored[i]))
+		testkit.Check(t, insert(ctx, table, columns...))
+		testkit.Check(t, s.one(ctx, "SELECT groupArray(toString(tuple(*))) FROM weft_store."+table, &stored[i]))
 	}
 	if len(stored[0]) != 2 || !slices.Equal(stored[0], stored[1]) {
 		t.Errorf("streamed %.200q, and batched %.200q", stored[0], stored[1])
 	}
 
 	const rows = 1_200_000 // More than the engine's default block.
-	logtest.Check(t, s.conn.Exec(ctx, "CREATE TABLE weft_store.large (n UInt64, CONSTRAINT zero CHECK n = 0) ENGINE = MergeTree ORDER BY n"))
+	testkit.Check(t, s.conn.Exec(ctx, "CREATE TABLE weft_store.large (n UInt64, CONSTRAINT zero CHECK n = 0) ENGINE = MergeTree ORDER BY n"))
 	var count uint64
 	err = s.insert(ctx, "large", append(make([]uint64, rows), 1))
-	logtest.Check(t, s.one(ctx, "SELECT count() FROM weft_store.large", &count))
+	testkit.Check(t, s.one(ctx, "SELECT count() FROM weft_store.large", &count))
 	if err == nil || count > 0 {
 		t.Errorf("an insert with a bad last row gave %v and left %d rows", err, count)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 // editedNotes draws from few sources, items and revisions, so that most items end in a tie. The ids
@@ -35,7 +35,7 @@ func editedNotes(t *testing.T, r *rand.Rand, household string) (rows []store.Evi
 			e.Visibility = event.Private
 		}
 		raw, err := e.MarshalJSON()
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		rows = append(rows, store.EvidenceRow{Household: household, Evidence: model.NewEvidence(e, event.Position(i+1), at), JSON: raw})
 	}
 	return rows
@@ -45,15 +45,15 @@ func editedNotes(t *testing.T, r *rand.Rand, household string) (rows []store.Evi
 func TestSQLPicksTheSameRevisionsAsGo(t *testing.T) {
 	ctx := t.Context()
 	s, err := store.Open(ctx, chdbtest.DSN(t))
-	logtest.Check(t, err)
-	defer func() { logtest.Check(t, s.Close()) }()
+	testkit.Check(t, err)
+	defer func() { testkit.Check(t, s.Close()) }()
 
 	// The households share the names of their sources and items.
 	r := rand.New(rand.NewPCG(1, 0))
 	households := map[string][]*model.Evidence{}
 	for _, household := range []string{"one", "two"} {
 		rows := editedNotes(t, r, household)
-		logtest.Check(t, s.InsertEvidence(ctx, rows))
+		testkit.Check(t, s.InsertEvidence(ctx, rows))
 		for _, row := range rows {
 			households[household] = append(households[household], row.Evidence)
 		}
@@ -83,7 +83,7 @@ func TestSQLPicksTheSameRevisionsAsGo(t *testing.T) {
 
 		for _, viewer := range []string{"", "mei"} {
 			members, err := s.Members(ctx, household, viewer, memory.Always)
-			logtest.Check(t, err)
+			testkit.Check(t, err)
 			var got []string
 			for _, track := range members {
 				for _, e := range track {
@@ -95,7 +95,7 @@ func TestSQLPicksTheSameRevisionsAsGo(t *testing.T) {
 
 		var got []string
 		const query = "SELECT groupArray(concat(source, ' ', id)) FROM weft.evidence WHERE household = ?"
-		logtest.Check(t, s.Conn().QueryRow(ctx, query, household).Scan(&got))
+		testkit.Check(t, s.Conn().QueryRow(ctx, query, household).Scan(&got))
 		check("the view weft.evidence", "", got)
 	}
 }

@@ -31,6 +31,14 @@ func Check(t testing.TB, err error) {
 	}
 }
 
+// Must unwraps a result that a test relies on, where there is no test at hand to fail.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 // Eventually repeats attempt until it succeeds. After Patience, the test fails with the last error.
 func Eventually(t testing.TB, attempt func() error) {
 	t.Helper()

@@ -145,7 +145,7 @@ func (g *Group) summary(ep *model.Episode, scenes []*model.Scene, limit int) str
 		b.WriteString(sentence(g.quote(ep, sc)))
 	}
 	if left := len(scenes) - limit; left > 0 {
-		b.WriteString(" And " + count(left, "other scene") + ".")
+		b.WriteString(" And " + model.SayCount(left, "other scene") + ".")
 	}
 	return b.String()
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -23,7 +24,7 @@ const (
 // talked about, and bedtime. It names only places that a scene named: unlike an episode, a day has
 // no place of its own for a placeholder to stand for.
 func (p *planner) summariseDay(day int, runs []*run) *event.Day {
-	date := time.Unix(int64(day)*daySeconds, 0).UTC()
+	date := time.Unix(int64(day)*settings.DaySeconds, 0).UTC()
 	d := &event.Day{Date: date.Format(time.DateOnly), People: []string{}}
 	for _, outlines := range [][]Outline{p.own, p.carried} {
 		for i := range outlines {
@@ -36,7 +37,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 		first = p.carried
 	}
 	d.Start = first[0].local(date.UnixNano() + seconds(p.rules.DayStartHour*3600-first[0].offset))
-	d.End = d.Start.Add(daySeconds * time.Second)
+	d.End = d.Start.Add(settings.DaySeconds * time.Second)
 
 	told := append(make([]string, 0, 24), date.Format("Monday 2 January 2006"), p.tellWaking(), p.tellCarried(d.End.UnixNano()))
 	outings := 0
@@ -50,7 +51,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 		}
 	}
 	if outings > maxDayOutings {
-		told = append(told, count(outings-maxDayOutings, "more outing"))
+		told = append(told, model.SayCount(outings-maxDayOutings, "more outing"))
 	}
 	told = append(told, tellHome(runs), p.tellExercise(),
 		p.tellGists("appointment", "Appointments: "), p.tellGists("conversation", "Talked about: "),
@@ -59,10 +60,10 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	told = slices.DeleteFunc(told, func(s string) bool { return s == "" })
 	if len(told) == 1 && len(runs) > 0 {
 		first := runs[0].scenes[0]
-		told = append(told, "Little was seen: "+count(len(p.own), "scene")+" from "+first.clock(first.Start))
+		told = append(told, "Little was seen: "+model.SayCount(len(p.own), "scene")+" from "+first.clock(first.Start))
 	}
 	for i, s := range told {
-		told[i] = sentence(capital(s))
+		told[i] = sentence(text.Capital(s))
 	}
 	d.Summary = strings.Join(told, " ")
 	return d
@@ -80,7 +81,7 @@ func who(fallback string, scenes ...*Outline) string {
 // names lists handles as names, or gives fallback. It overwrites people.
 func names(fallback string, people []string) string {
 	for i, handle := range people {
-		people[i] = capital(handle)
+		people[i] = text.Capital(handle)
 	}
 	return cmp.Or(prose(people), fallback)
 }
@@ -261,5 +262,5 @@ func (p *planner) tellCalls() string {
 	if calls == 0 {
 		return ""
 	}
-	return count(calls, "call")
+	return model.SayCount(calls, "call")
 }

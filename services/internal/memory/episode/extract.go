@@ -99,7 +99,7 @@ func asTitle(sentence string) string {
 	if len(sentence) > 2*utf8.RuneCountInString(sentence) {
 		limit /= 2 // A Chinese character is twice as wide.
 	}
-	return capital(strings.TrimRight(text.Clip(sentence, limit), ".。"))
+	return text.Capital(strings.TrimRight(text.Clip(sentence, limit), ".。"))
 }
 
 // A scene's gist comes from its first gistTexts texts, so that it soon stops changing.

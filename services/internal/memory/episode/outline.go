@@ -109,28 +109,21 @@ func isJourney(kind string) bool {
 	return kind == "drive" || kind == "walk" || kind == "ride" || kind == "transit"
 }
 
-const (
-	daySeconds = 24 * 3600
-	// maxOffsetS bounds the offsets that decide a day. No real zone is beyond it.
-	maxOffsetS = 14 * 3600
-	// latestSleepHour is the hour before which falling asleep again continues the night before.
-	latestSleepHour = 8
-	// dayReachS is how long after its UTC midnight a day's last scene can start.
-	dayReachS = 42 * 3600
-)
+// latestSleepHour is the hour before which falling asleep again continues the night before.
+const latestSleepHour = 8
 
 // Days numbers the first and last local days, since 1970, that a scene touches. The scene is a
 // member of the first only. Every instant of day d lies within d*24h-14h .. d*24h+42h.
 func Days(sc *model.Scene, s *settings.Household) (first, last int) {
 	_, offset := s.Local(sc.Start).Zone()
-	offset = max(-maxOffsetS, min(offset, maxOffsetS))
+	offset = max(-settings.MaxOffsetS, min(offset, settings.MaxOffsetS))
 	dayOf := func(t time.Time, startHour int) int {
 		return settings.DayNumber(t.Unix()+int64(offset), startHour)
 	}
 	startHour := s.Strategy.Episodes.DayStartHour
 	first, last = dayOf(sc.Start, startHour), dayOf(sc.End, startHour)
 	if sc.Kind == "sleep" {
-		if night := dayOf(sc.Start, latestSleepHour); sc.Start.Unix() < int64(night)*daySeconds+dayReachS {
+		if night := dayOf(sc.Start, latestSleepHour); sc.Start.Unix() < int64(night)*settings.DaySeconds+settings.DayReachS {
 			first = night
 		}
 	}

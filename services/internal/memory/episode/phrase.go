@@ -3,9 +3,7 @@ package episode
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -19,14 +17,6 @@ func partOfDay(hour int) string {
 		return "afternoon"
 	}
 	return "evening"
-}
-
-func capital(s string) string {
-	first, size := utf8.DecodeRuneInString(s)
-	if size == 0 || first != utf8.RuneError && unicode.ToUpper(first) == first {
-		return s
-	}
-	return string(unicode.ToUpper(first)) + s[size:]
 }
 
 // sentence ends s with a full stop, unless it has an ending.
@@ -44,13 +34,6 @@ func prose(phrases []string) string {
 		return strings.Join(phrases, "")
 	}
 	return strings.Join(phrases[:len(phrases)-1], ", ") + " and " + phrases[len(phrases)-1]
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 // tally adds up weights by name, whatever its case, and remembers the order of first mention.

@@ -36,7 +36,7 @@ func (g *Group) title(ep *model.Episode, scenes []*model.Scene) string {
 	if main.Kind == "call" && len(scenes) > 1 {
 		what = "calls"
 	}
-	return capital(partOfDay(ep.Start.Hour()) + " " + text.Clip(what, maxNameRunes))
+	return text.Capital(partOfDay(ep.Start.Hour()) + " " + text.Clip(what, maxNameRunes))
 }
 
 func (g *Group) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
@@ -54,7 +54,7 @@ func (g *Group) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
 			what = "outing"
 		}
 	}
-	title := capital(partOfDay(ep.Start.Hour()) + " " + cmp.Or(what, "outing"))
+	title := text.Capital(partOfDay(ep.Start.Hour()) + " " + cmp.Or(what, "outing"))
 	if ep.End.Sub(ep.Start).Hours() >= wholeDayHours && ep.Start.Hour() < 12 {
 		title = "Day out"
 	}
@@ -79,7 +79,7 @@ func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 	when, hours := partOfDay(ep.Start.Hour()), ep.End.Sub(ep.Start).Hours()
 	switch {
 	case hours >= 36:
-		when = count(int(hours/24+0.5), "day")
+		when = model.SayCount(int(hours/24+0.5), "day")
 	case hours >= wholeDayHours && when == "morning":
 		when = "day"
 	case spansNight(ep.Start, ep.End) && when != "night":
@@ -87,9 +87,9 @@ func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 	case when == "afternoon" && hours >= minEveningHours && ep.End.Add(-time.Hour).Hour() >= 18:
 		when += " and evening"
 	}
-	title := capital(when) + " at home"
+	title := text.Capital(when) + " at home"
 	if ep.Place.Name != "" && !namedHome(ep.Place) {
-		title = capital(when) + " at " + model.PlaceMark
+		title = text.Capital(when) + " at " + model.PlaceMark
 	}
 	var spent tally
 	for _, sc := range scenes {

@@ -79,7 +79,7 @@ func describeTopic(ep *model.Episode, turns []*model.Evidence, said []string, ru
 		quotes = append(quotes, quote)
 	}
 	ep.Title = cmp.Or(headline(texts, keywords), "Conversation")
-	ep.Summary = cmp.Or(strings.Join(quotes, " "), count(len(turns), "turn")+" without words.")
+	ep.Summary = cmp.Or(strings.Join(quotes, " "), model.SayCount(len(turns), "turn")+" without words.")
 }
 
 func speakerOf(e *model.Evidence) string {

@@ -138,7 +138,7 @@ func sayThings(things []*Piece) string {
 			}
 		}
 		if n > 0 {
-			counts = append(counts, model.SayCount(n, noun.one, noun.many))
+			counts = append(counts, model.SayIrregular(n, noun.one, noun.many))
 		}
 	}
 	return strings.Join(counts, ", ")

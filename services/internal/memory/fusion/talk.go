@@ -81,7 +81,7 @@ func (d *draft) describeTalk() {
 	}
 
 	d.Why = "turns of one conversation, with no long silence"
-	d.Summary += " (" + model.SayCount(len(d.Texts), "turn", "turns") + ")"
+	d.Summary += " (" + model.SayCount(len(d.Texts), "turn") + ")"
 	if opening := text.Clip(text.Body(d.first), openingRunes); opening != "" {
 		d.Summary += ": “" + opening + "”"
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
+	"github.com/weftlog/weft/services/internal/testkit"
 )
 
 // TestScripts runs testdata/*; -rewrite regenerates the expected output. The commands are:
@@ -41,7 +42,7 @@ func TestScripts(t *testing.T) {
 			case "say":
 				return say(d.Input)
 			case "strategy":
-				h.setting.Strategy = must(strategy.Parse([]byte(d.Input)))
+				h.setting.Strategy = testkit.Must(strategy.Parse([]byte(d.Input)))
 			case "add":
 				for line := range strings.Lines(d.Input) {
 					h.add(line)
@@ -53,13 +54,6 @@ func TestScripts(t *testing.T) {
 			return h.print(d)
 		})
 	})
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 type history struct {
@@ -86,20 +80,20 @@ func newHistory() *history {
 
 func (h *history) add(line string) {
 	fields := strings.SplitN(strings.TrimSpace(line), " ", 4)
-	at := must(time.ParseInLocation("2006-01-02T15:04", (fields[0] + "T12:00")[:16], h.setting.Zone))
+	at := testkit.Must(time.ParseInLocation("2006-01-02T15:04", (fields[0] + "T12:00")[:16], h.setting.Zone))
 	who := strings.Trim(fields[1], "-")
 	h.lines++
 	id := "e" + strconv.Itoa(h.lines)
 
 	if fields[2] != "scene" {
 		e := event.Event{Source: "phone/" + cmp.Or(who, "shared"), ID: id, Type: fields[2], Time: at, Person: who, Data: []byte(fields[3])}
-		must(e.Payload())
+		testkit.Must(e.Payload())
 		h.claims = append(h.claims, Extract(model.NewEvidence(e, 0, at))...)
 		return
 	}
 
 	var s scriptedScene
-	must(0, json.Unmarshal([]byte(fields[3]), &s))
+	testkit.Must(0, json.Unmarshal([]byte(fields[3]), &s))
 	for i := range max(s.Times, 1) {
 		sc := &model.Scene{First: event.Ref{Source: "phone/" + who, ID: fmt.Sprintf("%s.%02d", id, i)}, Known: at}
 		sc.Kind, sc.Activity, sc.Place, sc.Sources = cmp.Or(s.Kind, "stay"), s.Activity, s.Place, s.Sources
@@ -136,7 +130,7 @@ func (h *history) check(t *testing.T) {
 			len(f.Evidence) > 0 && len(f.Evidence) <= h.setting.Strategy.Graph.MaxEvidence &&
 			(f.ValidTo.IsZero() && f.SupersededBy == "" || !f.ValidTo.Before(f.ValidFrom))
 		if !sound {
-			t.Errorf("unsound fact %s", must(json.Marshal(f)))
+			t.Errorf("unsound fact %s", testkit.Must(json.Marshal(f)))
 		}
 	}
 
@@ -156,7 +150,7 @@ func (h *history) check(t *testing.T) {
 		for _, f := range gotFacts {
 			f.Known = time.Time{}
 		}
-		if got, want := must(json.Marshal([]any{gotEntities, gotFacts})), must(json.Marshal([]any{entities, facts})); !slices.Equal(got, want) {
+		if got, want := testkit.Must(json.Marshal([]any{gotEntities, gotFacts})), testkit.Must(json.Marshal([]any{entities, facts})); !slices.Equal(got, want) {
 			t.Fatalf("seed %d: the order of input changed the result\n got %s\nwant %s", seed, got, want)
 		}
 	}

@@ -20,10 +20,13 @@ func SayDuration(d time.Duration) string {
 	return strconv.Itoa(minutes/60) + " h " + strconv.Itoa(minutes%60) + " min"
 }
 
-// SayCount writes a number of things for a summary: "1 turn", "3 turns".
-func SayCount(n int, one, many string) string {
+// SayIrregular writes a number of things for a summary: "1 entry", "3 entries".
+func SayIrregular(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}
 	return strconv.Itoa(n) + " " + many
 }
+
+// SayCount is SayIrregular for a noun whose plural adds an s.
+func SayCount(n int, noun string) string { return SayIrregular(n, noun, noun+"s") }

@@ -12,14 +12,9 @@ import (
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/weftlog/weft/services/internal/testkit"
+)
 
 func TestEveryFieldDeclaresItself(t *testing.T) {
 	for _, f := range Fields() {
@@ -33,23 +28,23 @@ func TestEveryFieldDeclaresItself(t *testing.T) {
 }
 
 func TestStoredStrategiesStillParse(t *testing.T) {
-	if got := must(Parse(must(json.Marshal(Default())))); !reflect.DeepEqual(got, Default()) {
+	if got := testkit.Must(Parse(testkit.Must(json.Marshal(Default())))); !reflect.DeepEqual(got, Default()) {
 		t.Errorf("the default changed on its way through JSON: %v", Diff(Default(), got))
 	}
 
-	paths := must(filepath.Glob("testdata/stored/*.json"))
+	paths := testkit.Must(filepath.Glob("testdata/stored/*.json"))
 	if len(paths) == 0 {
 		t.Fatal("no stored strategies found")
 	}
 	for _, path := range paths {
-		if _, err := Parse(must(os.ReadFile(path))); err != nil {
+		if _, err := Parse(testkit.Must(os.ReadFile(path))); err != nil {
 			t.Errorf("%s may be in a household's log, and no longer parses: %v", path, err)
 		}
 	}
 }
 
 func TestParseAndSchemaAgree(t *testing.T) {
-	schema := must(jsonschema.NewCompiler().Compile("../../../../schemas/strategy.schema.json"))
+	schema := testkit.Must(jsonschema.NewCompiler().Compile("../../../../schemas/strategy.schema.json"))
 
 	for doc, want := range map[string]string{
 		`{}`: "",
@@ -73,7 +68,7 @@ func TestParseAndSchemaAgree(t *testing.T) {
 		if got != want {
 			t.Errorf("Parse(%s)\n got %q\nwant %q", doc, got, want)
 		}
-		if err := schema.Validate(must(jsonschema.UnmarshalJSON(strings.NewReader(doc)))); (err == nil) != (want == "") {
+		if err := schema.Validate(testkit.Must(jsonschema.UnmarshalJSON(strings.NewReader(doc)))); (err == nil) != (want == "") {
 			t.Errorf("the schema disagrees with Parse about %s: %v", doc, err)
 		}
 	}
@@ -98,7 +93,7 @@ func TestSetKeepsToEveryRange(t *testing.T) {
 				t.Errorf("Set(%s, %v) gave %v", f.Path, outside, err)
 			}
 		}
-		if got := must(json.Marshal(must(s.Get(f.Path)))); !bytes.Equal(got, must(json.Marshal(*f.Max))) {
+		if got := testkit.Must(json.Marshal(testkit.Must(s.Get(f.Path)))); !bytes.Equal(got, testkit.Must(json.Marshal(*f.Max))) {
 			t.Errorf("%s is %s, want %v", f.Path, got, *f.Max)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/weftlog/weft/services/internal/search/lifecycle"
 	"github.com/weftlog/weft/services/internal/search/pages"
 	"github.com/weftlog/weft/services/internal/search/rank"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/simulator"
 )
@@ -29,13 +29,13 @@ var simulatedDays = flag.Int("days", 30, "how long the simulated household of th
 
 func readLines[T any](t *testing.T, path string) (all []T) {
 	file, err := os.Open(path)
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	defer func() { _ = file.Close() }()
 	unzipped, err := gzip.NewReader(bufio.NewReader(file))
-	logtest.Check(t, err)
+	testkit.Check(t, err)
 	for decoder := json.NewDecoder(unzipped); decoder.More(); {
 		all = append(all, *new(T))
-		logtest.Check(t, decoder.Decode(&all[len(all)-1]))
+		testkit.Check(t, decoder.Decode(&all[len(all)-1]))
 	}
 	return all
 }

@@ -19,11 +19,12 @@ func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 // events, at their times. Some are private, and some are undone.
 func Events(r *rand.Rand, about []event.Event) (events []event.Event) {
 	anchors := func() []event.Anchor {
-		for {
+		for range 100_000 {
 			if e := model.NewEvidence(pick(r, about...), 0, time.Time{}); fusion.Track(e) != "" && !e.Private {
 				return []event.Anchor{{Ref: e.Ref, Time: e.Time, Track: fusion.Track(e)}}
 			}
 		}
+		panic("lifecycletest: hardly any of the events is both shared and on a track")
 	}
 	add := func(data event.Payload) {
 		e := event.New("assistant/upkeep", fmt.Sprint("upkeep-", len(events)), pick(r, about...).Time, data)

@@ -131,6 +131,3 @@ func FilesHolding(t testing.TB, dir string, needle []byte) []string {
 	t.Helper()
 	return testkit.FilesWhere(t, dir, func(data []byte) bool { return bytes.Contains(data, needle) })
 }
-
-// Check is testkit.Check.
-var Check = testkit.Check

@@ -16,8 +16,8 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
-	"github.com/weftlog/weft/services/internal/testkit/logtest"
 	"github.com/weftlog/weft/services/internal/testkit/simtest"
 )
 
@@ -64,14 +64,14 @@ func TestTheSimulatedStoreAnswersAsClickHouseDoes(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	clickHouse, err := store.Open(ctx, chdbtest.DSN(t))
-	logtest.Check(t, err)
-	defer func() { logtest.Check(t, clickHouse.Close()) }()
+	testkit.Check(t, err)
+	defer func() { testkit.Check(t, clickHouse.Close()) }()
 
 	c := &contract{T: t, r: rand.New(rand.NewPCG(1, 1)), simulated: simtest.NewStore(), clickHouse: clickHouse}
 	var evidence []*model.Evidence
 	for i, e := range simtest.Household(t, c.r) {
 		raw, err := json.Marshal(e)
-		logtest.Check(t, err)
+		testkit.Check(t, err)
 		evidence = append(evidence, model.NewEvidence(e, event.Position(i+1), simtest.Now.UTC()))
 		c.evidence = append(c.evidence, store.EvidenceRow{Evidence: evidence[i], JSON: raw})
 	}
@@ -89,7 +89,7 @@ func TestTheSimulatedStoreAnswersAsClickHouseDoes(t *testing.T) {
 
 func (c *contract) write(do func(anyStore) error) {
 	c.Helper()
-	logtest.Check(c, errors.Join(do(c.simulated), do(c.clickHouse)))
+	testkit.Check(c, errors.Join(do(c.simulated), do(c.clickHouse)))
 }
 
 func (c *contract) version() event.Position { return event.Position(1 + c.r.IntN(versions)) }
@@ -184,9 +184,9 @@ func (c *contract) compareReads(ctx context.Context, household string) {
 		},
 	} {
 		got, err := read(c.simulated)
-		logtest.Check(c, err)
+		testkit.Check(c, err)
 		want, err := read(c.clickHouse)
-		logtest.Check(c, err)
+		testkit.Check(c, err)
 		if asJSON(got) != asJSON(want) {
 			c.Fatalf("%s differs\nsimulated:  %s\nClickHouse: %s", name, asJSON(got), asJSON(want))
 		}
