@@ -17,7 +17,7 @@ import (
 
 func TestARowThatCannotBeWrittenStopsOnlyItsHousehold(t *testing.T) {
 	ctx := t.Context()
-	st, err := store.Open(ctx, chdbtest.DSN(t))
+	st, err := store.Open(ctx, chdbtest.DSN(t), "")
 	testkit.Check(t, err)
 	defer func() { testkit.Check(t, st.Close()) }()
 	logger := slog.New(slog.DiscardHandler)

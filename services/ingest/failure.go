@@ -16,11 +16,11 @@ import (
 
 // failures classifies the failures of the log and of what it runs on. The first match counts.
 var failures = []struct {
-	class  *problem.Trouble
+	class  *problem.Failure
 	causes []error
 }{
 	{
-		&problem.Trouble{Status: http.StatusInsufficientStorage, Statement: "the disk is full; try again once the operator has freed some space"},
+		&problem.Failure{Status: http.StatusInsufficientStorage, Statement: "the disk is full; try again once the operator has freed some space"},
 		[]error{disk.ErrFull},
 	},
 	{
@@ -50,7 +50,7 @@ var failures = []struct {
 
 // Classify gives a failure of the log its class, unless it has one.
 func Classify(err error) error {
-	if _, classified := errors.AsType[*problem.Trouble](err); classified {
+	if _, classified := errors.AsType[*problem.Failure](err); classified {
 		return err
 	}
 	for _, failure := range failures {

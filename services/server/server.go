@@ -171,7 +171,7 @@ func (s *Server) startStore(ctx context.Context) (err error) {
 		dsn, s.Connection.SQL = engine.DSN(), engine.URL()
 	}
 	err = s.await(ctx, func(ctx context.Context) (err error) {
-		s.store, err = store.OpenCluster(ctx, dsn, s.cfg.ClickHouseCluster)
+		s.store, err = store.Open(ctx, dsn, s.cfg.ClickHouseCluster)
 		return err
 	})
 	if err != nil {

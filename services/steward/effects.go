@@ -81,7 +81,7 @@ type wording struct {
 }
 
 func scenesOf(v *memory.View) map[string]wording {
-	reader := memory.Reader{Gazetteer: graph.NewGazetteer(v.Entities)}
+	reader := memory.Renderer{Gazetteer: graph.NewGazetteer(v.Entities)}
 	scenes := map[string]wording{}
 	for _, scene := range v.Scenes {
 		scenes[scene.ID] = wording{reader.Scene(scene).Summary, scene.Start, scene.End, fmt.Sprint(scene.Figures.Events, len(scene.Links))}

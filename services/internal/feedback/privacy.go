@@ -167,7 +167,7 @@ func (v view) read(f store.OutputFilter, meant func(memory.Output) bool) ([]any,
 	var outputs []any
 	for _, row := range rows {
 		if meant(row.Output) {
-			outputs = append(outputs, memory.Reader{Gazetteer: gazetteer}.Render(row.Output, 0, nil))
+			outputs = append(outputs, memory.Renderer{Gazetteer: gazetteer}.Render(row.Output, 0, nil))
 		}
 	}
 	return outputs, err

@@ -138,12 +138,12 @@ func deriveEpisodes(scenes []*model.Scene, s *settings.Household) (episodes []*m
 		}
 	}
 	for _, n := range slices.Sorted(maps.Keys(byDay)) {
-		groups, summary := PlanDay(n, byDay[n], s)
+		parts, summary := PlanDay(n, byDay[n], s)
 		if summary != nil {
 			days = append(days, summary)
 		}
-		for _, g := range groups {
-			episodes = append(episodes, BuildEpisodes(g, byID, s)...)
+		for _, part := range parts {
+			episodes = append(episodes, BuildEpisodes(part, byID, s)...)
 		}
 	}
 	slices.SortFunc(episodes, func(a, b *model.Episode) int { return compareStretches(&a.Stretch, &b.Stretch) })

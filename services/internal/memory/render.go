@@ -11,15 +11,15 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// Reader is what turns a stored output into its public form: the names that places have by now,
+// Renderer is what turns a stored output into its public form: the names that places have by now,
 // and the time, which says what is still open.
-type Reader struct {
+type Renderer struct {
 	Gazetteer *graph.Gazetteer
 	Now       time.Time
 }
 
 // Render returns the output as one of pkg/event's types, by value. Members may be nil.
-func (r Reader) Render(output Output, position event.Position, members []event.Ref) any {
+func (r Renderer) Render(output Output, position event.Position, members []event.Ref) any {
 	switch v := output.(type) {
 	case *model.Scene:
 		scene := r.Scene(v)
@@ -46,21 +46,21 @@ func (r Reader) Render(output Output, position event.Position, members []event.R
 }
 
 // Scene returns a scene's public form.
-func (r Reader) Scene(stored *model.Scene) event.Scene {
+func (r Renderer) Scene(stored *model.Scene) event.Scene {
 	scene := stored.Scene
 	r.fill(&scene.Stretch, stored.Closes)
 	return scene
 }
 
 // Episode returns an episode's public form.
-func (r Reader) Episode(stored *model.Episode) event.Episode {
+func (r Renderer) Episode(stored *model.Episode) event.Episode {
 	episode := stored.Episode
 	r.fill(&episode.Stretch, stored.Closes)
 	episode.Title = withNames(episode.Title, &episode.Stretch)
 	return episode
 }
 
-func (r Reader) fill(s *event.Stretch, closes time.Time) {
+func (r Renderer) fill(s *event.Stretch, closes time.Time) {
 	s.Open = r.Now.Before(closes)
 	s.Place.Name = nameOf(s.Place, r.Gazetteer)
 	s.Origin.Name = nameOf(s.Origin, r.Gazetteer)

@@ -58,7 +58,7 @@ func OutlineScene(scene *model.Scene, s *settings.Household) *OutlinedScene {
 var scratchOutlines = sync.Pool{New: func() any { return new([]episode.Outline) }}
 
 // PlanDay decides which of the sorted scenes that touch day n belong together, and summarises the day.
-func PlanDay(n int, scenes []*OutlinedScene, s *settings.Household) ([]episode.Group, *event.Day) {
+func PlanDay(n int, scenes []*OutlinedScene, s *settings.Household) ([]episode.Part, *event.Day) {
 	scratch := scratchOutlines.Get().(*[]episode.Outline)
 	defer scratchOutlines.Put(scratch)
 	*scratch = slices.Grow(*scratch, len(scenes))
@@ -80,12 +80,12 @@ func PlanDay(n int, scenes []*OutlinedScene, s *settings.Household) ([]episode.G
 }
 
 // BuildEpisodes makes the episodes of one part of a day's plan.
-func BuildEpisodes(g episode.Group, byID map[string]*OutlinedScene, s *settings.Household) []*model.Episode {
-	scenes := make([]*model.Scene, len(g.Scenes))
-	for i, id := range g.Scenes {
+func BuildEpisodes(part episode.Part, byID map[string]*OutlinedScene, s *settings.Household) []*model.Episode {
+	scenes := make([]*model.Scene, len(part.Scenes))
+	for i, id := range part.Scenes {
 		scenes[i] = byID[id].Scene
 	}
-	return episode.Build(g, scenes, s)
+	return episode.Build(part, scenes, s)
 }
 
 // CompareScenes is the order of a view's scenes: by start, then id.

@@ -69,7 +69,7 @@ func (r *Reader) changesBarrier(ctx context.Context, household string, after eve
 	return synced.Position, err
 }
 
-func renderChanges(rows []store.Row, renderer memory.Reader) client.Changes {
+func renderChanges(rows []store.Row, renderer memory.Renderer) client.Changes {
 	c := client.Changes{Scenes: []event.Scene{}, Episodes: []event.Episode{}, Facts: []event.Fact{}, Removed: []client.Removal{}}
 	for _, row := range rows {
 		c.Position = row.Version

@@ -14,7 +14,7 @@ import (
 type Listing struct {
 	Rows []store.Row
 
-	renderer memory.Reader
+	renderer memory.Renderer
 	members  func(memory.Interval) (memory.Members, error)
 }
 
@@ -55,7 +55,7 @@ func (s Snapshot) listStored(ctx context.Context, f store.OutputFilter) (found L
 }
 
 // rendererOf reads the names of places, if any of the rows could need them.
-func (r *Reader) rendererOf(ctx context.Context, household, viewer string, rows []store.Row) (renderer memory.Reader, err error) {
+func (r *Reader) rendererOf(ctx context.Context, household, viewer string, rows []store.Row) (renderer memory.Renderer, err error) {
 	renderer.Now = time.Now()
 	if slices.ContainsFunc(rows, func(row store.Row) bool { return memory.HoldingOf(row.Output) != nil }) {
 		renderer.Gazetteer, err = r.Store.Gazetteer(ctx, household, viewer)

@@ -21,7 +21,7 @@ const keepPastFor = 30 * time.Second
 type pastView struct {
 	*memory.View
 	// renderer's time is when the last of the view's evidence arrived.
-	renderer memory.Reader
+	renderer memory.Renderer
 	members  func() memory.Members
 	index    func() *lifecycle.Memory
 }

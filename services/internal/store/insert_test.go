@@ -13,7 +13,7 @@ import (
 
 func TestStreamedRowsEqualTheDriversBatch(t *testing.T) {
 	ctx := t.Context()
-	s, err := Open(ctx, chdbtest.DSN(t))
+	s, err := Open(ctx, chdbtest.DSN(t), "")
 	testkit.Check(t, err)
 	defer func() { testkit.Check(t, s.Close()) }()
 	columns := []any{

@@ -44,7 +44,7 @@ func editedNotes(t *testing.T, r *rand.Rand, household string) (rows []store.Evi
 // "The highest revision wins" is written in Go once, as model.Revisions, and twice in SQL.
 func TestSQLPicksTheSameRevisionsAsGo(t *testing.T) {
 	ctx := t.Context()
-	s, err := store.Open(ctx, chdbtest.DSN(t))
+	s, err := store.Open(ctx, chdbtest.DSN(t), "")
 	testkit.Check(t, err)
 	defer func() { testkit.Check(t, s.Close()) }()
 

@@ -14,7 +14,7 @@ import (
 
 // The embedded engine cannot create roles, but it has a server's parser and Weft's tables.
 func TestRolesFitTheSchema(t *testing.T) {
-	s, err := store.Open(t.Context(), chdbtest.DSN(t))
+	s, err := store.Open(t.Context(), chdbtest.DSN(t), "")
 	testkit.Check(t, err)
 	defer func() { testkit.Check(t, s.Close()) }()
 	raw, err := os.ReadFile(peer.Root(t, "deploy", "clickhouse", "roles.sql"))

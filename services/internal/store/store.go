@@ -24,11 +24,9 @@ type Store struct {
 	conn driver.Conn
 }
 
-// Open connects to a server or to the embedded engine's front, and migrates the schema.
-func Open(ctx context.Context, dsn string) (*Store, error) { return OpenCluster(ctx, dsn, "") }
-
-// OpenCluster is Open with tables that are replicated across a cluster, if one is named.
-func OpenCluster(ctx context.Context, dsn, cluster string) (*Store, error) {
+// Open connects to a server or to the embedded engine's front, and migrates the schema. If a cluster
+// is named, the tables are replicated across it.
+func Open(ctx context.Context, dsn, cluster string) (*Store, error) {
 	options, err := clickhouse.ParseDSN(dsn)
 	if err != nil {
 		return nil, fmt.Errorf("read the ClickHouse DSN: %w", err)

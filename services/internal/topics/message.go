@@ -47,7 +47,7 @@ func (p *Publisher) send(w *watch, action string, now time.Time) {
 	w.sentAt = now
 	w.unsent = false
 	p.holds = append(p.holds, hold{w, now})
-	data := memory.Reader{Gazetteer: w.gazetteer, Now: now}.Render(w.output, w.position, nil)
+	data := memory.Renderer{Gazetteer: w.gazetteer, Now: now}.Render(w.output, w.position, nil)
 	p.sendTo(w.subjects(w.output), w.watchKey, action, w.position, w.live, data, now)
 }
 

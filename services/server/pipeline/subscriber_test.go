@@ -117,7 +117,7 @@ func (s *simulation) checkSubscriber() {
 func (s *simulation) render(row store.Row) []byte {
 	gazetteer, err := s.store.Gazetteer(s.t.Context(), row.Household, row.Viewer)
 	s.must(err)
-	return asJSON(memory.Reader{Gazetteer: gazetteer, Now: time.Now()}.Render(row.Output, row.Version, nil))
+	return asJSON(memory.Renderer{Gazetteer: gazetteer, Now: time.Now()}.Render(row.Output, row.Version, nil))
 }
 
 // comparable drops the members that say when an output was announced, and not what it is.

@@ -20,17 +20,17 @@ const (
 	maxNameRunes  = 60
 )
 
-// Build writes a group's episodes from its scenes, which are in the order of g.Scenes.
-func Build(g Group, scenes []*model.Scene, s *settings.Household) []*model.Episode {
+// Build writes a part's episodes from its scenes, which are in the order of part.Scenes.
+func Build(part Part, scenes []*model.Scene, s *settings.Household) []*model.Episode {
 	if len(scenes) == 0 {
 		return nil
 	}
-	if g.Kind == Topic && len(scenes[0].Texts) > 0 {
+	if part.Kind == Topic && len(scenes[0].Texts) > 0 {
 		return topics(scenes[0], s)
 	}
 
 	ep := &model.Episode{}
-	ep.ID, ep.Kind = model.NewID("episode", scenes[0].ID), g.Kind
+	ep.ID, ep.Kind = model.NewID("episode", scenes[0].ID), part.Kind
 	ep.Start, ep.End = scenes[0].Start, scenes[0].End
 	ep.People, ep.Sources, ep.Scenes = []string{}, []string{}, make([]string, len(scenes))
 	var atDoor []string
@@ -54,28 +54,28 @@ func Build(g Group, scenes []*model.Scene, s *settings.Household) []*model.Episo
 		ep.Refs = append(ep.Refs, sc.Refs...)
 	}
 	// Going out of the door at the same time does not put two people on one outing.
-	if g.Kind != Outing || len(ep.People) == 0 {
+	if part.Kind != Outing || len(ep.People) == 0 {
 		ep.People = insert(ep.People, atDoor...)
 	}
 	slices.Sort(ep.Scenes)
-	if !g.over {
-		ep.Closes = later(ep.Closes, ep.End.Add(time.Duration(g.gap(s))))
+	if !part.over {
+		ep.Closes = later(ep.Closes, ep.End.Add(time.Duration(part.gap(s))))
 	}
 
-	ep.Place, ep.Origin = g.places(scenes)
-	ep.Title = g.title(ep, scenes)
-	ep.Summary = g.summary(ep, scenes, s.Strategy.Episodes.SummaryItems)
-	ep.Keywords = g.keywords
-	if g.Kind == Moments {
+	ep.Place, ep.Origin = part.places(scenes)
+	ep.Title = part.title(ep, scenes)
+	ep.Summary = part.summary(ep, scenes, s.Strategy.Episodes.SummaryItems)
+	ep.Keywords = part.keywords
+	if part.Kind == Moments {
 		ep.Keywords = momentKeywords(scenes, s.Strategy.Episodes.Keywords)
 	}
 	return []*model.Episode{ep}
 }
 
-// gap is the silence that ends the group's episode.
-func (g *Group) gap(s *settings.Household) int64 {
+// gap is the silence that ends the part's episode.
+func (part *Part) gap(s *settings.Household) int64 {
 	rules := &s.Strategy.Episodes
-	switch g.Kind {
+	switch part.Kind {
 	case Outing:
 		return seconds(rules.OutingGapS)
 	case Home:
@@ -105,13 +105,13 @@ func insert(set []string, values ...string) []string {
 
 // places returns where an episode happened. An outing's place is where it stopped longest or,
 // with no stop, the furthest that it got.
-func (g *Group) places(scenes []*model.Scene) (place, origin event.Place) {
+func (part *Part) places(scenes []*model.Scene) (place, origin event.Place) {
 	var best float64
 	for _, sc := range scenes {
-		if g.Kind == Outing && !known(origin) {
+		if part.Kind == Outing && !known(origin) {
 			origin = sc.Origin
 		}
-		if !known(sc.Place) || g.Kind == Outing && g.homes.contain(sc.Place) {
+		if !known(sc.Place) || part.Kind == Outing && part.homes.contain(sc.Place) {
 			continue
 		}
 		weight := 2 + sc.End.Sub(sc.Start).Seconds()
@@ -129,7 +129,7 @@ func (g *Group) places(scenes []*model.Scene) (place, origin event.Place) {
 }
 
 // summary quotes the summaries of the scenes that matter most, in time order.
-func (g *Group) summary(ep *model.Episode, scenes []*model.Scene, limit int) string {
+func (part *Part) summary(ep *model.Episode, scenes []*model.Scene, limit int) string {
 	const usualBytes = 96 // Of one scene's part.
 
 	var b strings.Builder
@@ -142,7 +142,7 @@ func (g *Group) summary(ep *model.Episode, scenes []*model.Scene, limit int) str
 			b.WriteString(clock)
 			b.WriteByte(' ')
 		}
-		b.WriteString(sentence(g.quote(ep, sc)))
+		b.WriteString(sentence(part.quote(ep, sc)))
 	}
 	if left := len(scenes) - limit; left > 0 {
 		b.WriteString(" And " + model.SayCount(left, "other scene") + ".")
@@ -152,7 +152,7 @@ func (g *Group) summary(ep *model.Episode, scenes []*model.Scene, limit int) str
 
 // quote returns a scene's summary for use in the episode's. The summary's placeholders (model.PlaceMark
 // and model.OriginMark) stand for the scene's places, so each becomes a name or one of the episode's.
-func (g *Group) quote(ep *model.Episode, sc *model.Scene) string {
+func (part *Part) quote(ep *model.Episode, sc *model.Scene) string {
 	name := func(p event.Place) string {
 		switch {
 		case p.Name != "":
@@ -161,7 +161,7 @@ func (g *Group) quote(ep *model.Episode, sc *model.Scene) string {
 			return model.PlaceMark
 		case near(p, ep.Origin, samePlaceM):
 			return model.OriginMark
-		case g.homes.contain(p):
+		case part.homes.contain(p):
 			return "home"
 		}
 		return "another place"

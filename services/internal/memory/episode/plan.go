@@ -10,8 +10,8 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// Group is the scenes of one episode or, for a conversation, of several.
-type Group struct {
+// Part is one part of a day's plan: the scenes of one episode or, for a conversation, of several.
+type Part struct {
 	// Scenes is ids, in time order.
 	Scenes []string
 	Kind   string
@@ -24,14 +24,14 @@ type Group struct {
 	over bool
 }
 
-// Equal reports whether two groups would give the same episodes of the same scenes.
-func (g *Group) Equal(other *Group) bool {
-	return slices.Equal(g.Scenes, other.Scenes) && g.Kind == other.Kind && g.gist == other.gist && g.over == other.over &&
-		slices.Equal(g.keywords, other.keywords) &&
-		g.homes.radiusM == other.homes.radiusM && slices.Equal(g.homes.places, other.homes.places)
+// Equal reports whether two parts would give the same episodes of the same scenes.
+func (part *Part) Equal(other *Part) bool {
+	return slices.Equal(part.Scenes, other.Scenes) && part.Kind == other.Kind && part.gist == other.gist && part.over == other.over &&
+		slices.Equal(part.keywords, other.keywords) &&
+		part.homes.radiusM == other.homes.radiusM && slices.Equal(part.homes.places, other.homes.places)
 }
 
-// run is a group in the making.
+// run is a part in the making.
 type run struct {
 	kind       string
 	people     []string // The empty handle stands for whoever the home's sensors saw.
@@ -76,26 +76,26 @@ func (r *run) absorb(other *run) {
 // Plan groups the scenes that start on a day (own), and summarises the day. Earlier scenes that
 // reach into it (carried) are context. Both are sorted by start and id. It may modify own,
 // and keeps neither.
-func Plan(day int, own, carried []Outline, s *settings.Household) ([]Group, *event.Day) {
+func Plan(day int, own, carried []Outline, s *settings.Household) ([]Part, *event.Day) {
 	if len(own)+len(carried) == 0 {
 		return nil, nil
 	}
 	p := planner{homes: findHomes(own, carried, s), rules: &s.Strategy.Episodes, own: own, carried: carried}
 	runs := p.plan()
 
-	groups := make([]Group, len(runs))
+	parts := make([]Part, len(runs))
 	for i, r := range runs {
-		g := Group{Kind: r.kind, homes: p.homes, over: r.over, gist: gistOf(r.scenes)}
-		g.Scenes = make([]string, len(r.scenes))
+		part := Part{Kind: r.kind, homes: p.homes, over: r.over, gist: gistOf(r.scenes)}
+		part.Scenes = make([]string, len(r.scenes))
 		for j, o := range r.scenes {
-			g.Scenes[j] = o.ID
+			part.Scenes[j] = o.ID
 		}
 		if r.kind != Topic && r.kind != Moments {
-			g.keywords = p.keywords(r)
+			part.keywords = p.keywords(r)
 		}
-		groups[i] = g
+		parts[i] = part
 	}
-	return groups, p.summariseDay(day, runs)
+	return parts, p.summariseDay(day, runs)
 }
 
 func (p *planner) plan() []*run {

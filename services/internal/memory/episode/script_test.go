@@ -135,12 +135,12 @@ func derive(scenes []*model.Scene, s *settings.Household) (episodes []*model.Epi
 			}
 		}
 		groups, summary := episode.Plan(day, own, carried, s)
-		for _, g := range groups {
+		for _, part := range groups {
 			var members []*model.Scene
-			for _, id := range g.Scenes {
+			for _, id := range part.Scenes {
 				members = append(members, byID[id])
 			}
-			episodes = append(episodes, episode.Build(g, members, s)...)
+			episodes = append(episodes, episode.Build(part, members, s)...)
 		}
 		if summary != nil {
 			days = append(days, summary)

@@ -9,12 +9,12 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
-func (g *Group) title(ep *model.Episode, scenes []*model.Scene) string {
-	switch g.Kind {
+func (part *Part) title(ep *model.Episode, scenes []*model.Scene) string {
+	switch part.Kind {
 	case Outing:
-		return g.outingTitle(ep, scenes)
+		return part.outingTitle(ep, scenes)
 	case Home:
-		return g.homeTitle(ep, scenes)
+		return part.homeTitle(ep, scenes)
 	case Night:
 		if !slices.ContainsFunc(scenes, func(sc *model.Scene) bool { return sc.Kind == "sleep" }) {
 			return "Up in the night"
@@ -23,14 +23,14 @@ func (g *Group) title(ep *model.Episode, scenes []*model.Scene) string {
 			return "Daytime sleep"
 		}
 		title := ep.Start.Add(-latestSleepHour*time.Hour).Weekday().String() + " night"
-		if known(ep.Place) && !g.homes.contain(ep.Place) {
+		if known(ep.Place) && !part.homes.contain(ep.Place) {
 			title += " at " + model.PlaceMark
 		}
 		return title
 	}
 	main := highlights(scenes, 1)[0]
-	if g.gist != "" && (main.Kind == "moment" || main.Kind == "appointment" || main.Kind == "call") {
-		return g.gist
+	if part.gist != "" && (main.Kind == "moment" || main.Kind == "appointment" || main.Kind == "call") {
+		return part.gist
 	}
 	what := cmp.Or(main.Activity, main.Kind)
 	if main.Kind == "call" && len(scenes) > 1 {
@@ -39,13 +39,13 @@ func (g *Group) title(ep *model.Episode, scenes []*model.Scene) string {
 	return text.Capital(partOfDay(ep.Start.Hour()) + " " + text.Clip(what, maxNameRunes))
 }
 
-func (g *Group) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
+func (part *Part) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
 	// An outing with one way of travelling and no stop is named for that.
 	what, purpose := "", ""
 	for _, sc := range scenes {
 		switch {
-		case sc.Kind == "appointment" && g.gist != "":
-			what, purpose = "outing", g.gist
+		case sc.Kind == "appointment" && part.gist != "":
+			what, purpose = "outing", part.gist
 		case sc.Kind == "workout" && (what == "" || what == "walk" || what == "ride"):
 			what = text.Clip(cmp.Or(sc.Activity, sc.Kind), maxNameRunes)
 		case isJourney(sc.Kind) && sc.Kind != "transit" && (what == "" || what == sc.Kind):
@@ -75,7 +75,7 @@ const wholeDayHours = 7
 // minEveningHours is the length from which an afternoon at home can take in the evening too.
 const minEveningHours = 4
 
-func (g *Group) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
+func (part *Part) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 	when, hours := partOfDay(ep.Start.Hour()), ep.End.Sub(ep.Start).Hours()
 	switch {
 	case hours >= 36:

@@ -48,7 +48,7 @@ func describe(out *strings.Builder, stored *model.Scene, figures bool) {
 			place.Name = "(" + story.Metres(*place) + ")"
 		}
 	}
-	scene := memory.Reader{Gazetteer: graph.NewGazetteer(nil)}.Scene(&named)
+	scene := memory.Renderer{Gazetteer: graph.NewGazetteer(nil)}.Scene(&named)
 	fmt.Fprintf(out, "%s-%s %s: %s [%d from %s]\n", scene.Start.Format("15:04"), scene.End.Format("15:04"),
 		scene.Kind, scene.Summary, scene.Figures.Events, strings.Join(scene.Sources, " "))
 	if figures {

@@ -77,11 +77,11 @@ func (s *step) baseDay(n int) *day {
 	return s.base.days[n]
 }
 
-// borrowEpisodes returns the base's episodes for the same group of the same scenes, or nil.
+// borrowEpisodes returns the base's episodes for the same part of the same scenes, or nil.
 func (s *step) borrowEpisodes(n int, p *planned) []*model.Episode {
 	d := s.baseDay(n)
-	if d == nil || slices.ContainsFunc(p.group.Scenes, func(id string) bool { return s.scenes[id] != s.base.scenes[id] }) {
+	if d == nil || slices.ContainsFunc(p.part.Scenes, func(id string) bool { return s.scenes[id] != s.base.scenes[id] }) {
 		return nil
 	}
-	return d.episodesOf(&p.group)
+	return d.episodesOf(&p.part)
 }

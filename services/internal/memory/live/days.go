@@ -21,7 +21,7 @@ type day struct {
 
 // planned is one part of a day's plan, with its episodes once they are built.
 type planned struct {
-	group    episode.Group
+	part     episode.Part
 	episodes []*model.Episode
 }
 
@@ -77,12 +77,12 @@ func (s *step) replan(changes []memory.Change) []memory.Change {
 		}
 		for i := range d.plan {
 			p := &d.plan[i]
-			if p.episodes != nil && !slices.ContainsFunc(p.group.Scenes, func(id string) bool { return changed[id] }) {
+			if p.episodes != nil && !slices.ContainsFunc(p.part.Scenes, func(id string) bool { return changed[id] }) {
 				continue
 			}
 			p.episodes = s.borrowEpisodes(n, p)
 			if p.episodes == nil {
-				p.episodes = memory.BuildEpisodes(p.group, s.scenes, s.setting)
+				p.episodes = memory.BuildEpisodes(p.part, s.scenes, s.setting)
 			}
 		}
 		after = d.appendOutputs(after)
@@ -118,25 +118,25 @@ func (f *dataflow) file(e *memory.OutlinedScene, present bool, touch func(day in
 	}
 }
 
-// reshape plans the day again, and keeps the episodes of the groups that stay the same.
+// reshape plans the day again, and keeps the episodes of the parts that stay the same.
 func (s *step) reshape(n int, d *day) {
 	if base := s.baseDay(n); base != nil && slices.Equal(base.scenes, d.scenes) {
 		d.plan = append(d.plan[:0], base.plan...)
 		d.summary = base.summary
 		return
 	}
-	groups, summary := memory.PlanDay(n, d.scenes, s.setting)
-	plan := make([]planned, len(groups))
-	for i := range groups {
-		plan[i] = planned{groups[i], d.episodesOf(&groups[i])}
+	parts, summary := memory.PlanDay(n, d.scenes, s.setting)
+	plan := make([]planned, len(parts))
+	for i := range parts {
+		plan[i] = planned{parts[i], d.episodesOf(&parts[i])}
 	}
 	d.plan, d.summary = plan, summary
 }
 
-// episodesOf returns the episodes of the day's equal group, or nil.
-func (d *day) episodesOf(g *episode.Group) []*model.Episode {
+// episodesOf returns the episodes of the day's equal part, or nil.
+func (d *day) episodesOf(part *episode.Part) []*model.Episode {
 	for i := range d.plan {
-		if d.plan[i].group.Equal(g) {
+		if d.plan[i].part.Equal(part) {
 			return d.plan[i].episodes
 		}
 	}

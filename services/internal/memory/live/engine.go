@@ -100,7 +100,9 @@ func (en *Engine) Load(in memory.Interval, evidence []*model.Evidence) {
 		in.To = math.MaxInt64
 	}
 	evidence = model.Filter(evidence, func(e *model.Evidence) bool {
-		current := e.Item == "" || en.revisions[e.ItemKey()].Ref == e.Ref
+		// The engine may never have seen an item that is being forgotten.
+		winner := en.revisions[e.ItemKey()]
+		current := e.Item == "" || winner != nil && winner.Ref == e.Ref
 		return current && !e.Deleted && !calendar.IsEntry(e)
 	})
 	slices.SortFunc(evidence, model.Compare)

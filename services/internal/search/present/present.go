@@ -199,7 +199,7 @@ var noNames = graph.NewGazetteer(nil)
 func (v *view) render(stored *model.Scene) *event.Scene {
 	named := *stored
 	named.Place, named.Origin = v.named(stored.Place), v.named(stored.Origin)
-	scene := memory.Reader{Gazetteer: noNames, Now: v.at}.Scene(&named)
+	scene := memory.Renderer{Gazetteer: noNames, Now: v.at}.Scene(&named)
 	return &scene
 }
 

@@ -90,7 +90,7 @@ func EventUnit(e *model.Evidence) (Unit, bool) {
 
 // OutputUnits returns an output's units, with places named.
 func OutputUnits(output memory.Output, places *graph.Gazetteer) []Unit {
-	head, reader := memory.HeadOf(output), memory.Reader{Gazetteer: places}
+	head, reader := memory.HeadOf(output), memory.Renderer{Gazetteer: places}
 	unit := func(g Granularity, said string) Unit {
 		return Unit{keyOf(g, head.ID), g, head.Kind, head.Start, head.End, head.People, said}
 	}

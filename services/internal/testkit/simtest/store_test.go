@@ -63,7 +63,7 @@ type contract struct {
 func TestTheSimulatedStoreAnswersAsClickHouseDoes(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
-	clickHouse, err := store.Open(ctx, chdbtest.DSN(t))
+	clickHouse, err := store.Open(ctx, chdbtest.DSN(t), "")
 	testkit.Check(t, err)
 	defer func() { testkit.Check(t, clickHouse.Close()) }()
 

@@ -10,17 +10,17 @@ import (
 	"time"
 )
 
-// Trouble is a class of failure inside Weft, in words that any caller may read.
-type Trouble struct {
+// Failure is a class of failure inside Weft, in words that any caller may read.
+type Failure struct {
 	Status int
 	// Statement says which part failed, and whether a retry can help.
 	Statement string
 }
 
-func (t *Trouble) Error() string { return t.Statement }
+func (t *Failure) Error() string { return t.Statement }
 
 // Wrap puts an error in this class, and leaves its text as it is. Nil stays nil.
-func (t *Trouble) Wrap(err error) error {
+func (t *Failure) Wrap(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -29,21 +29,21 @@ func (t *Trouble) Wrap(err error) error {
 
 type classified struct {
 	error
-	class *Trouble
+	class *Failure
 }
 
 func (c *classified) Unwrap() []error { return []error{c.class, c.error} }
 
-// Unavailable makes a class of trouble that is answered with 503.
-func Unavailable(statement string) *Trouble {
-	return &Trouble{http.StatusServiceUnavailable, statement}
+// Unavailable makes a class of failure that is answered with 503.
+func Unavailable(statement string) *Failure {
+	return &Failure{http.StatusServiceUnavailable, statement}
 }
 
 var errUnclassified = Unavailable("the request failed inside Weft; trying again may help")
 
 // Concealed is all that a caller learns of a failure inside Weft.
 type Concealed struct {
-	*Trouble
+	*Failure
 	// Reference finds the full error in the server's log.
 	Reference string
 }
@@ -63,7 +63,7 @@ func Conceal(logger *slog.Logger, err error, attributes ...any) *Concealed {
 	if concealed, ok := errors.AsType[*Concealed](err); ok {
 		return concealed
 	}
-	class, ok := errors.AsType[*Trouble](err)
+	class, ok := errors.AsType[*Failure](err)
 	if !ok {
 		class = errUnclassified
 	}
