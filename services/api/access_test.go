@@ -110,14 +110,18 @@ func TestAccess(t *testing.T) {
 	})
 
 	t.Run("a private event reaches only its person", func(t *testing.T) {
+		var paths []string
+		for _, route := range api.Routes {
+			if route.Method == http.MethodGet {
+				paths = append(paths, s.Paths(route.Path, "a", "mei", position)...)
+			}
+		}
 		for _, who := range []string{"mei", "wei", "hub"} {
 			saw := false
-			for _, route := range api.Routes {
+			for _, path := range paths {
 				for _, query := range []string{"", "person=mei", "viewer=mei", "viewer=*", "viewer=&viewer=mei", "person=mei&members=true", "person=mei&as_of=" + position.String()} {
-					if route.Method == http.MethodGet {
-						_, reply := callAs(t, tokens[who], route.Method, s.URL+strings.Replace(route.Path, "{household}", "a", 1)+"?"+query, "")
-						saw = saw || strings.Contains(strings.ToLower(reply), secret)
-					}
+					_, reply := callAs(t, tokens[who], http.MethodGet, s.URL+path+"?"+query, "")
+					saw = saw || strings.Contains(strings.ToLower(reply), secret)
 				}
 			}
 			for _, more := range []string{"", `,"person":"mei"`, `,"viewer":"mei"`, `,"viewer":"*"`, `,"person":"mei","as_of":"` + position.String() + `"`} {

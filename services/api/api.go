@@ -1,8 +1,7 @@
 // Package api serves Weft's HTTP routes. It is transport only: a handler reads its parameters,
 // calls the package that does the work, and returns the reply's value.
 //
-// To add a route, add a line to Routes in routes.go and write its handler. Then describe it in
-// services/cmd/schemagen, and run go generate ./...
+// Routes, in routes.go, lists them all. docs/development.md says how to add one.
 package api
 
 import (

@@ -22,8 +22,7 @@ import (
 	"github.com/weftlog/weft/services/steward"
 )
 
-// Config is what the routes work with. Services are held by the small interfaces below; their
-// packages are imported only for the types of requests and replies.
+// Config is what the routes work with. Running services are held by the small interfaces below.
 type Config struct {
 	Reader   *query.Reader
 	Feedback *feedback.Writer

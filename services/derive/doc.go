@@ -24,12 +24,14 @@
 //	idle       It has no steps. Only now may it be trimmed by others, or evicted.
 //	debounced  It has a step, which waits up to a second for more events of a drive.
 //	ready      It has a step, and waits for its turn. Turns go round robin, one step each.
-//	running    Its first step is being applied, on the partition's one scheduler goroutine.
-//	loading    Its first step has a goroutine of its own, because it must read ClickHouse or is large.
+//	running    Its first step is being applied.
 //
-//	idle ──► debounced ──► ready ──► running ──► loading
-//	  └────────────────────► ▲          │           │
-//	                         └──────────┴───────────┴──► idle, if that was its last step
+//	idle ──► debounced ──► ready ──► running
+//	  └────────────────────► ▲          │
+//	                         └──────────┴──► idle, if that was its last step
+//
+// A step runs on the partition's one scheduler goroutine. It moves to a goroutine of its own if it must
+// read ClickHouse, or if it is large and no other large step of the partition has one.
 //
 // # Where to read
 //

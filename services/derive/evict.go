@@ -71,8 +71,8 @@ func (p *partition) evict(budget int) (size int) {
 	return size
 }
 
-// keepAt falls evenly from maxKeep, at a third of the budget, to minKeep at all of it. Households
-// trim only now and then, so lowering it until the size fell would overshoot.
+// keepAt falls evenly from maxKeep, at a third of the budget, to minKeep at all of it. It is computed
+// from the size, and not adjusted by feedback, because trims lag and feedback would overshoot.
 func keepAt(size, budget int) time.Duration {
 	room := min(max(1.5*(1-float64(size)/float64(budget)), 0), 1)
 	return minKeep + time.Duration(room*float64(maxKeep-minKeep))

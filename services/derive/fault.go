@@ -33,7 +33,7 @@ func (p *partition) stopHousehold(h *household, seq uint64, fault any) {
 	faults.Inc()
 	p.buffer.add([]store.Row{store.FaultRow(h.name, p.endOf(seq), true)})
 	h.dropEngine()
-	h.unsent = nil
+	h.awaitingRename = nil
 }
 
 // enqueueFaulted queues a reconcile for each household that an earlier worker stopped.

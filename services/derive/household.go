@@ -17,7 +17,7 @@ const (
 	idle state = iota
 	debounced
 	ready
-	running // Or loading: the scheduler need not know which goroutine has the step.
+	running
 )
 
 // household is one household in memory.
@@ -36,11 +36,11 @@ type household struct {
 	engine *live.Engine // Nil until its history has been loaded.
 	// missing is the evidence that the engine asked for, and must get before it can take the step.
 	missing *memory.Interval
-	// unsent is the step's outcome, while it waits for the scenes that it may have reworded.
-	unsent *outcome
-	// storedAhead is the version of the stored rows, if the engine was loaded from rows that a
+	// awaitingRename is the step's outcome, while it waits for the scenes that it may have reworded.
+	awaitingRename *outcome
+	// predecessorVersion is the version of the stored rows, if the engine was loaded from rows that a
 	// predecessor wrote for steps which are yet to be redone. Otherwise it is zero.
-	storedAhead event.Position
+	predecessorVersion event.Position
 	// size is the events in memory, of which untrimmed came since the last trim.
 	size, untrimmed int
 	debounce        debounce

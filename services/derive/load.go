@@ -25,8 +25,8 @@ func (p *partition) loadAndApply(ctx context.Context, t turn) error {
 	for p.Failure(h.name) == nil {
 		var err error
 		switch {
-		case h.unsent != nil:
-			return p.load(ctx, h, past, func() error { return p.emitUnsent(ctx, h) })
+		case h.awaitingRename != nil:
+			return p.load(ctx, h, past, func() error { return p.finishRename(ctx, h) })
 		case h.engine == nil:
 			err = p.load(ctx, h, past, func() error { return p.loadEngine(ctx, h, s, past) })
 		case h.missing != nil:
@@ -84,9 +84,9 @@ func (p *partition) loadEngine(ctx context.Context, h *household, s *step, past 
 		return err
 	}
 	h.engine = live.New(history)
-	h.storedAhead = 0
+	h.predecessorVersion = 0
 	if stored >= s.position {
-		h.storedAhead = stored
+		h.predecessorVersion = stored
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func (p *partition) awaitForgets(ctx context.Context, household string) error {
 		last, err = p.Log.LastForget(ctx, household)
 		return err
 	})
-	// A rebuild does not wait for the forgets that it covers, or it would wait for the whole archive.
+	// Forgets up to the low watermark are not awaited, or a rebuild would wait for the whole archive.
 	if err != nil || last.Seq() <= p.lowWatermark {
 		return err
 	}

@@ -73,10 +73,10 @@ func (p *partition) mustReconcile(ctx context.Context, f *eventlog.Forget) bool 
 		return false
 	}
 	if f.ID.Seq() > p.lowWatermark {
-		return len(f.Positions) > 0 // Otherwise it only extends the ledger.
+		return len(f.Positions) > 0 // Otherwise it hides no stored event.
 	}
-	// A rebuild leaves the work to the last forget that it covers, or it would derive the whole
-	// household again for each day of its retention.
+	// In a rebuild, only the household's last forget reconciles. Retention forgets every day, and
+	// each of those would derive the whole household again.
 	last, err := p.Log.LastForget(ctx, f.Household)
 	return err != nil || last == f.ID || last.Seq() > p.lowWatermark
 }

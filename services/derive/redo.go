@@ -18,6 +18,10 @@ import (
 // The successor therefore redoes every record that was in the log when it began, one step for each.
 // That passes through every state that the predecessor can have written, under the same version, and
 // then overwrites it with a higher one. A late row of the predecessor's is a repeat or older, and loses.
+//
+// One thing cannot be redone. An engine builds its graph from the stored scenes, which may be ahead of
+// the step. So up to household.predecessorVersion a step leaves entities and facts as they are stored,
+// and after it the engine is loaded again.
 
 // isRedo reports whether a step ends in a record that a predecessor may have read.
 func (p *partition) isRedo(s *step) bool { return s.position.Seq() <= p.redoThrough }
@@ -29,8 +33,11 @@ func withoutGraph(changes []memory.Change) []memory.Change {
 }
 
 // withoutRevivedEntities returns a reconcile's changes, less the entities that it would bring back.
-// If the stored rows are ahead of it, an entity that they lack was removed by a later step. The
-// steward may have purged that tombstone, and the redo of that step writes no graph to replace it.
+//
+// Say that the predecessor reconciled at record 10, removed an entity at record 20, and crashed with
+// its checkpoint at 5, after the steward had purged the entity's tombstone. Redoing record 10 finds
+// the entity missing from the store. If it wrote the entity again, nothing would remove it, since the
+// redo of record 20 writes no graph (see withoutGraph).
 func (p *partition) withoutRevivedEntities(ctx context.Context, u topics.Update) ([]memory.Change, error) {
 	if u.Position.Seq() > p.redoThrough || p.Failure(u.Household) != nil {
 		return u.Changes, nil
@@ -42,15 +49,15 @@ func (p *partition) withoutRevivedEntities(ctx context.Context, u topics.Update)
 	return slices.DeleteFunc(u.Changes, func(c memory.Change) bool { return c.Class == memory.Entity && c.Before == nil }), nil
 }
 
-// hasRedoneStored reports whether a step is the first after those whose rows were stored already.
+// isPastStoredRows reports whether a step is the first after those whose rows were stored already.
 // The engine must then be loaded again, to get a graph that is right.
-func (h *household) hasRedoneStored(s *step) bool {
-	return h.storedAhead != 0 && s.position > h.storedAhead
+func (h *household) isPastStoredRows(s *step) bool {
+	return h.predecessorVersion != 0 && s.position > h.predecessorVersion
 }
 
 // redoneRows returns, at a new version, the rows that both this worker and a predecessor may have
-// written. If a forget came between the two, their forms differ and have one version, so neither a
-// purge nor a subscriber could tell which is out of date.
+// written. One may have written a row before a forget and the other after, at the same version. Writing
+// it again at a higher version makes ours win, in the store and for subscribers.
 func (p *partition) redoneRows(ctx context.Context, household string, version event.Position) ([]store.Row, error) {
 	from := max(p.resumedAfter, p.lowWatermark)
 	if from >= p.redoThrough {

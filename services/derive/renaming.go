@@ -21,18 +21,20 @@ func (p *partition) emitRenamed(ctx context.Context, o *outcome, outputs map[str
 // outputsToRename returns, by viewer, the outputs that an outcome may have reworded. It reports
 // false if some of them are only in the store.
 func (p *partition) outputsToRename(h *household, o *outcome) (outputs map[string][]memory.Output, inMemory bool) {
-	// No subscriber has a form from before the low watermark, and a predecessor stored its steps whole.
-	nothingToTell := h.storedAhead != 0 || o.update.Position.Seq() < p.lowWatermark
-	if nothingToTell || len(o.renaming.Places()) == 0 {
+	// A predecessor that stored this step stored its rewordings with it.
+	alreadyStored := h.predecessorVersion != 0
+	// No subscriber can resume from before the low watermark. One may from the record at it.
+	unseen := o.update.Position.Seq() < p.lowWatermark
+	if alreadyStored || unseen || len(o.renaming.Places()) == 0 {
 		return nil, true
 	}
 	return h.engine.Outputs()
 }
 
-// emitUnsent reads the latest form of the scenes and episodes near the renamed places, and emits
+// finishRename reads the latest form of the scenes and episodes near the renamed places, and emits
 // the outcome that was waiting for them.
-func (p *partition) emitUnsent(ctx context.Context, h *household) error {
-	o := h.unsent
+func (p *partition) finishRename(ctx context.Context, h *household) error {
+	o := h.awaitingRename
 	// The buffer is read first, so that a row which is flushed meanwhile is not missed.
 	buffered := p.buffer.rowsOf(h.name)
 	stored, err := p.Store.Outputs(ctx, h.name, store.OutputFilter{
@@ -52,6 +54,6 @@ func (p *partition) emitUnsent(ctx context.Context, h *household) error {
 		}
 	}
 	p.emitRenamed(ctx, o, outputs)
-	h.unsent = nil
+	h.awaitingRename = nil
 	return nil
 }

@@ -200,7 +200,7 @@ func (p *partition) nextTurn() (turn, bool) {
 // run takes a turn here if that is quick, and otherwise in a goroutine, so that it holds up no other
 // household. A step that the end of ctx cuts short is never finished, and holds the checkpoint back.
 func (p *partition) run(ctx context.Context, t turn) {
-	// Only one large step at a time gets a goroutine, which bounds the partition to two cores.
+	// Only one large step at a time leaves the scheduler, so that a backfill cannot take every core.
 	large := len(t.step.evidence) >= largeStep && p.largeStepRunning.CompareAndSwap(false, true)
 	inMemory := !t.step.reconcile && t.household.engine != nil
 	if inMemory && !large {

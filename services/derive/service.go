@@ -21,6 +21,7 @@ const (
 	Name = "derive"
 	// LowWatermark names the checkpoint that says where the log stood when the outputs were last built
 	// from nothing. Up to that record the store has no tombstones, and the topics announce nothing.
+	// The value is its name in released stores.
 	LowWatermark = "horizon"
 
 	// DefaultMaxEvents is about 3 GB, and lets 1,000 active households take events six hours late.
@@ -97,7 +98,7 @@ type Service struct {
 	loadSlots chan struct{} // A semaphore of maxLoads.
 
 	failures sync.Map // Of household to error.
-	behind   sync.Map // A set of households.
+	behind   sync.Map // The households that have behindAt or more events queued.
 }
 
 // New makes the service that cfg.Flusher will run.

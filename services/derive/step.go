@@ -27,7 +27,8 @@ type outcome struct {
 }
 
 // apply gives a step's evidence to the household's engine, and emits what changed. It never reads
-// the store. If it needs to, it notes in the household what to load, and reports false.
+// the store. If it needs to, it reports false, and leaves the household in one of the three conditions
+// that loadAndApply tells apart: without an engine, missing evidence, or awaiting a rename.
 func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 	h, s := t.household, t.step
 	if p.Failure(h.name) != nil {
@@ -40,7 +41,7 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 		}
 	}()
 
-	if h.hasRedoneStored(s) {
+	if h.isPastStoredRows(s) {
 		h.dropEngine()
 		return false
 	}
@@ -50,7 +51,7 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 	if missing != nil {
 		return false
 	}
-	if h.storedAhead != 0 {
+	if h.predecessorVersion != 0 {
 		changes = withoutGraph(changes)
 	}
 
@@ -66,7 +67,7 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 	if inMemory {
 		p.emitRenamed(ctx, &o, outputs)
 	} else {
-		h.unsent = new(o) // A copy, so that the common case leaves o on the stack.
+		h.awaitingRename = new(o) // A copy, so that the common case leaves o on the stack.
 	}
 
 	h.size += len(s.evidence)
@@ -84,7 +85,7 @@ func (s *step) isLive(now time.Time) bool {
 }
 
 // newViewMarks returns a row for each person who has just got a view of their own. Every view has
-// a gazetteer.
+// a gazetteer, so a new key in after is a new view.
 func newViewMarks(household string, version event.Position, before, after topics.Gazetteers) []store.Row {
 	var marks []store.Row
 	for viewer := range after {

@@ -61,9 +61,9 @@ type Service struct {
 	tried chan struct{}
 	// rebuilding means that the stores may be partly filled.
 	rebuilding atomic.Bool
-	// alone means that the vectors of earlier models have been dropped. Only Run uses it.
-	alone    bool
-	throttle throttle
+	// oldModelsDropped means that the vectors of earlier models have been dropped. Only Run uses it.
+	oldModelsDropped bool
+	throttle         throttle
 
 	mu sync.Mutex
 	// term is the context that Own was given: this process embeds memory until it ends.
@@ -136,7 +136,7 @@ func (s *Service) Own(ctx context.Context) error {
 }
 
 // asWriter runs work for as long as this process embeds memory, and reports whether it does.
-func (s *Service) asWriter(ctx context.Context, work func(context.Context) error) (writes bool, err error) {
+func (s *Service) asWriter(ctx context.Context, work func(context.Context) error) (isWriter bool, err error) {
 	if s.Writes {
 		return true, work(ctx)
 	}

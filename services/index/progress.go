@@ -119,7 +119,7 @@ func (s *Service) resume(ctx context.Context, model embed.Model) error {
 
 // round moves the checkpoints on, or learns how far another process has moved them.
 func (s *Service) round(ctx context.Context) error {
-	if writes, err := s.asWriter(ctx, s.updateAll); writes {
+	if isWriter, err := s.asWriter(ctx, s.updateAll); isWriter {
 		return err
 	}
 	return s.readCheckpoints(ctx, s.currentModel())
@@ -197,9 +197,9 @@ func (s *Service) saveCheckpoints(ctx context.Context, model embed.Model, reache
 	return nil
 }
 
-// dropOtherModels follows a round that left no household out.
+// dropOtherModels may be called only after a round that updated every household.
 func (s *Service) dropOtherModels(ctx context.Context, model embed.Model) error {
-	if s.alone {
+	if s.oldModelsDropped {
 		return nil
 	}
 	stored, err := s.Vectors.Models(ctx)
@@ -214,7 +214,7 @@ func (s *Service) dropOtherModels(ctx context.Context, model embed.Model) error 
 			}
 		}
 	}
-	s.alone = true
+	s.oldModelsDropped = true
 	return nil
 }
 
@@ -232,13 +232,13 @@ func (s *Service) Sync(ctx context.Context, name string) error {
 	if model == nil {
 		return nil
 	}
-	writes, err := s.asWriter(ctx, func(ctx context.Context) error {
+	isWriter, err := s.asWriter(ctx, func(ctx context.Context) error {
 		if _, err := s.update(ctx, model, s.household(name)); err != nil {
 			return errBehind.Wrap(fmt.Errorf("update the vectors: %w", err))
 		}
 		return nil
 	})
-	if writes {
+	if isWriter {
 		return err
 	}
 	position, err := s.Pipeline.Position(ctx, name)

@@ -156,7 +156,7 @@ func (s *Server) runAlone(service string, work func(context.Context) error) {
 	group := s.share(service, 1)
 	s.run(func(ctx context.Context) error {
 		for {
-			turn, err := group.Claim(ctx, 0)
+			turn, err := group.Acquire(ctx, 0)
 			if err != nil {
 				return err
 			}

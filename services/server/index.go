@@ -58,12 +58,12 @@ func (s *Server) startIndex(ctx context.Context) (err error) {
 func (s *Server) vectorEraser() steward.Eraser {
 	e := steward.Eraser{Store: "vectors"}
 	if s.cfg.Qdrant.URL != "" {
-		e.Lingers = "Deleted and vacuumed. Points hold no text, but Qdrant's write-ahead log and snapshots may still have their vectors."
+		e.Caveat = "Deleted and vacuumed. Points hold no text, but Qdrant's write-ahead log and snapshots may still have their vectors."
 	}
 	e.Erase = func(ctx context.Context, household string) error {
 		s.reader.Invalidate(household)
 		erased, err := s.index.Forget(ctx, household)
-		if err == nil && !erased && e.Lingers == "" {
+		if err == nil && !erased && e.Caveat == "" {
 			err = errors.New("deleted vectors are still on disk")
 		}
 		return err

@@ -12,7 +12,7 @@ import (
 
 func (s *Server) startPipeline(ctx context.Context) error {
 	s.pipeline = pipeline.New(pipeline.Config{
-		Log: s.log, Store: s.store, Clients: s.conns.Clients, Claim: s.claim(), Logger: s.cfg.Logger,
+		Log: s.log, Store: s.store, Clients: s.conns.Clients, Acquire: s.acquirer(), Logger: s.cfg.Logger,
 		Services: s.cfg.Services, MaxEvents: s.cfg.MaxEvents,
 		IngestBacklogged: func() bool {
 			in := s.accepting.Load()
@@ -29,8 +29,8 @@ func (s *Server) startPipeline(ctx context.Context) error {
 	return nil
 }
 
-// claim joins the workers of the projectors that run here. It is nil if there can be no others.
-func (s *Server) claim() projector.Claim {
+// acquirer joins the workers of the projectors that run here. It is nil if there can be no others.
+func (s *Server) acquirer() projector.Acquire {
 	if !s.cfg.Shared() {
 		return nil
 	}
@@ -41,7 +41,7 @@ func (s *Server) claim() projector.Claim {
 		}
 	}
 	return func(ctx context.Context, service string, partition int) (projector.Lease, error) {
-		claimed, err := groups[service].Claim(ctx, partition)
+		claimed, err := groups[service].Acquire(ctx, partition)
 		if err != nil {
 			return nil, err
 		}

@@ -30,7 +30,7 @@ func (s *Server) startSteward(context.Context) error {
 
 // cover needs only the log, so ingest can use it before the steward has started.
 func (s *Server) cover(ctx context.Context, household string, dropped []eventlog.Identity) error {
-	if _, err := steward.Cover(ctx, s.log, household, dropped); err != nil {
+	if _, err := steward.ForgetIdentities(ctx, s.log, household, dropped); err != nil {
 		return err
 	}
 	// This copies them to the ledger's folder, which a restore reads.

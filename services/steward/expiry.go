@@ -83,7 +83,7 @@ func (x *expiry) spares(e *model.Evidence, s *schedule) bool {
 	}
 	timing, ok := s.timingOf(e)
 	if !ok {
-		return graph.Governs(e.Data)
+		return graph.IsGlobal(e.Data)
 	}
 	// Without its exceptions, a series would bring back the instances that were cancelled.
 	key, inSeries := timing.Series()

@@ -2,6 +2,7 @@ package steward_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/internal/testkit"
@@ -193,10 +195,10 @@ func readEverything(t *testing.T, s *wefttest.Server, past event.Position) strin
 	s.Digest("home")
 	var all strings.Builder
 	for _, route := range api.Routes {
-		name, ok := strings.CutPrefix(route.Path, "/v1/households/{household}/")
-		if !ok || route.Method != http.MethodGet || strings.Contains(name, "{") {
+		if !strings.Contains(route.Path, "{household}") || route.Method != http.MethodGet {
 			continue
 		}
+		paths := s.Paths(route.Path, "home", "mei", past)
 		for _, asOf := range []string{"", past.String()} {
 			query := url.Values{}
 			for key, value := range map[string]string{
@@ -206,9 +208,15 @@ func readEverything(t *testing.T, s *wefttest.Server, past event.Position) strin
 					query.Set(key, value)
 				}
 			}
-			var reply json.RawMessage
-			check(t, s.Household("home").Do(t.Context(), route.Method, name, query, nil, &reply))
-			all.Write(reply)
+			for _, path := range paths {
+				var reply json.RawMessage
+				err := s.Do(t.Context(), route.Method, path, query, nil, &reply)
+				// A scene may exist only now, or only in the past.
+				if refusal, ok := errors.AsType[*client.Problem](err); !ok || refusal.Status != http.StatusNotFound || len(paths) == 1 {
+					check(t, err)
+				}
+				all.Write(reply)
+			}
 		}
 	}
 	for _, asOf := range []string{"", past.String()} {

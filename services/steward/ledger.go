@@ -8,9 +8,9 @@ import (
 	"github.com/weftlog/weft/services/internal/search/mention"
 )
 
-// Cover adds identities to a household's ledger, and hides the events that have them or depend on
+// ForgetIdentities adds identities to a household's ledger, and hides the events that have them or depend on
 // them. It returns the number of those. A running steward then erases them.
-func Cover(ctx context.Context, log *eventlog.Log, household string, ledger []eventlog.Identity) (events int, err error) {
+func ForgetIdentities(ctx context.Context, log *eventlog.Log, household string, ledger []eventlog.Identity) (events int, err error) {
 	named := make(map[eventlog.Identity]bool, len(ledger))
 	for _, id := range ledger {
 		named[id] = true
@@ -40,7 +40,7 @@ func Reapply(ctx context.Context, log *eventlog.Log) (events int, err error) {
 		ledgers[forget.Household] = append(ledgers[forget.Household], forget.Ledger...)
 	}
 	for household, ledger := range ledgers {
-		found, err := Cover(ctx, log, household, ledger)
+		found, err := ForgetIdentities(ctx, log, household, ledger)
 		if err != nil {
 			return events, err
 		}

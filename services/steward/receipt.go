@@ -62,8 +62,8 @@ func (s *Steward) receipt(household string, intent *eventlog.Forget, found selec
 		Outcome{"log", Unreadable, "The sealed bytes remain, under keys that no longer exist."},
 		keys, Outcome{Store: "evidence", State: Erased}, memory)
 	for _, e := range s.Erasers {
-		outcome := Outcome{e.Store, Erased, e.Lingers}
-		if e.Lingers != "" {
+		outcome := Outcome{e.Store, Erased, e.Caveat}
+		if e.Caveat != "" {
 			outcome.State = Unreadable
 		}
 		r.Stores = append(r.Stores, outcome)

@@ -55,8 +55,8 @@ type Tokens interface {
 type Eraser struct {
 	Store string
 	Erase func(ctx context.Context, household string) error
-	// Lingers, if set, says why the store cannot vouch that the bytes are gone.
-	Lingers string
+	// Caveat, if set, says why the store cannot vouch that the bytes are gone.
+	Caveat string
 }
 
 // Steward is safe for concurrent use, and several processes may run one each.

@@ -79,7 +79,7 @@ func liteRecallCommand(t *target) *cobra.Command {
 	}
 	k := cmd.Flags().IntP("k", "k", rank.DefaultK, "how many events to find")
 	budget := cmd.Flags().Int("budget", 0, "the most `tokens` in the context (default: 2000)")
-	at := cmd.Flags().Time("at", time.Time{}, []string{time.RFC3339Nano, time.DateOnly}, "the `time` of asking, which anchors words such as yesterday (default: now)")
+	at := cmd.Flags().Time("at", time.Time{}, []string{time.RFC3339Nano, time.DateOnly}, "the `time` of asking, from which words such as yesterday count (default: now)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		const maxK = 1000
 		if *k < 1 || *k > maxK || *budget < 0 {

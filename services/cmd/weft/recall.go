@@ -33,7 +33,7 @@ func recallCommand(t *target) *cobra.Command {
 	archived := flags.Bool("archived", false, "search archived memory too")
 	explain := flags.Bool("explain", false, "also print how the question was read, and each candidate's path")
 	params := addParameters(cmd, "at", "from", "to", "person", "viewer", "as_of")
-	cmd.Flag("at").Usage = "the `time` of asking, which anchors words such as yesterday (default: now)"
+	cmd.Flag("at").Usage = "the `time` of asking, from which words such as yesterday count (default: now)"
 	cmd.Flag("viewer").Usage = "the `person` who asks, whose private evidence is searched too"
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

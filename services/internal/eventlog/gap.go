@@ -45,7 +45,7 @@ type Gap struct {
 	// Exact means that no other household is affected.
 	Exact bool `json:"exact"`
 	// Restored counts the events that were appended again from elsewhere, and RestoredTo is the
-	// record up to which none is lacking.
+	// last record up to which all are restored.
 	Restored   int    `json:"restored"`
 	RestoredTo uint64 `json:"restored_to"`
 	// Accepted means that weft repair has been run since, so that the loss no longer fails a verify.

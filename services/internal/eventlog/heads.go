@@ -49,7 +49,7 @@ func encodeHeads(heads []Checkpoint) string {
 	return text.String() + sum.String() + "\n"
 }
 
-// readHeads returns none if there is no file, or if it is damaged.
+// readHeads returns none if there is no file.
 func readHeads(path string) ([]Checkpoint, error) {
 	text, err := os.ReadFile(path)
 	if path == "" || errors.Is(err, fs.ErrNotExist) {

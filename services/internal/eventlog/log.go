@@ -86,7 +86,8 @@ type Record struct {
 	Forget *Forget
 }
 
-// Checkpoint names a record. The zero value is before the first.
+// Checkpoint names a record. The zero value is before the first. The steward and the index also keep
+// their progress in one, and give its fields meanings of their own.
 type Checkpoint struct {
 	Seq  uint64
 	Hash [32]byte

@@ -5,7 +5,8 @@ import (
 	"fmt"
 )
 
-// Survivors is the log's own carried records, as a source. They are all that is left of a day's
+// Survivors reads the carried records: events that a forget kept, and sealed again under new keys.
+// They are all that is left of a day's
 // events once a forget has destroyed their key, and readers find them only through its commit.
 func (l *Log) Survivors() Source { return carriedSource{l} }
 

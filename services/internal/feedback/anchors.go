@@ -8,9 +8,10 @@ import (
 )
 
 // Prepare readies the events that an Author has made. It does what Protect does, and anchors feedback
-// that names a fact by entity and property, so that it is forgotten with that fact's only
-// evidence. A fact that has more gets no anchors: losing one would undo a retraction, and bring the
-// fact back. A forget takes such feedback with the last of the evidence.
+// that names a fact by entity and property, so that the two are forgotten together.
+//
+// It anchors only if exactly one event supports the fact. With several, forgetting the anchor would delete
+// a retraction and revive the fact. The steward forgets such feedback with the last of those events.
 func (r Reviewer) Prepare(ctx context.Context, request Request) error {
 	v := r.begin(ctx, request)
 	if err := v.protect(); err != nil {

@@ -25,7 +25,7 @@ const (
 var idPattern = regexp.MustCompile(`\b(fact|scene|episode)-[0-9a-f]{20}\b`)
 
 // Protect makes private each of a viewer's events that speaks of a private memory: one that the
-// household's own view lacks, or has otherwise. It is the only place where that is decided.
+// household's own view lacks, or words differently. It is the only place where that is decided.
 func (r Reviewer) Protect(ctx context.Context, household, viewer string, events []*event.Event) error {
 	return r.begin(ctx, Request{Household: household, Viewer: viewer, Events: events}).protect()
 }
@@ -58,7 +58,7 @@ func (v *review) privateTo(e *model.Evidence) (string, error) {
 		return "", err
 	}
 	if slices.Contains(viewers, v.Viewer) {
-		private, err := view{v, v.Viewer}.isPrivate(e)
+		private, err := viewCheck{v, v.Viewer}.isPrivate(e)
 		if err != nil || private {
 			return v.Viewer, err
 		}
@@ -67,7 +67,7 @@ func (v *review) privateTo(e *model.Evidence) (string, error) {
 		return "", nil
 	}
 	for _, viewer := range viewers {
-		alone, err := view{v, viewer}.hasAlone(e)
+		alone, err := viewCheck{v, viewer}.onlyInThisView(e)
 		if err != nil || alone {
 			return viewer, err
 		}
@@ -75,26 +75,26 @@ func (v *review) privateTo(e *model.Evidence) (string, error) {
 	return "", nil
 }
 
-// view is a review within one person's memory or, with no viewer, the household's.
-type view struct {
+// viewCheck is a review within one person's memory or, with no viewer, the household's.
+type viewCheck struct {
 	*review
 	viewer string
 }
 
-// hasAlone reports whether an event names something that this view has, and the household's does not.
-func (v view) hasAlone(e *model.Evidence) (bool, error) {
+// onlyInThisView reports whether an event names something that this view has, and the household's does not.
+func (v viewCheck) onlyInThisView(e *model.Evidence) (bool, error) {
 	if f, ok := e.Data.(*event.Feedback); ok {
-		return v.hasFactAlone(e, f)
+		return v.factOnlyInThisView(e, f)
 	}
 	has, err := v.hasSectionOrSkill(e)
 	if err != nil || !has {
 		return false, err
 	}
-	shared, err := view{v.review, ""}.hasSectionOrSkill(e)
+	shared, err := viewCheck{v.review, ""}.hasSectionOrSkill(e)
 	return !shared, err
 }
 
-func (v view) isPrivate(e *model.Evidence) (bool, error) {
+func (v viewCheck) isPrivate(e *model.Evidence) (bool, error) {
 	for _, check := range []func(*model.Evidence) (bool, error){v.citesPrivate, v.namesPrivate, v.concernsPrivate} {
 		private, err := check(e)
 		if err != nil || private {
@@ -104,10 +104,10 @@ func (v view) isPrivate(e *model.Evidence) (bool, error) {
 	return false, nil
 }
 
-func (v view) own(e *model.Evidence) bool { return e.Private && e.Person == v.viewer }
+func (v viewCheck) own(e *model.Evidence) bool { return e.Private && e.Person == v.viewer }
 
 // cited returns the viewer's events among those that one cites.
-func (v view) cited(e *model.Evidence) ([]*model.Evidence, error) {
+func (v viewCheck) cited(e *model.Evidence) ([]*model.Evidence, error) {
 	citing, ok := e.Data.(interface{ Cites() []event.Ref })
 	if !ok || len(citing.Cites()) == 0 {
 		return nil, nil
@@ -117,13 +117,13 @@ func (v view) cited(e *model.Evidence) ([]*model.Evidence, error) {
 	return slices.DeleteFunc(found, func(other *model.Evidence) bool { return !slices.Contains(refs, other.Ref) }), err
 }
 
-func (v view) citesPrivate(e *model.Evidence) (bool, error) {
+func (v viewCheck) citesPrivate(e *model.Evidence) (bool, error) {
 	cited, err := v.cited(e)
 	return slices.ContainsFunc(cited, v.own), err
 }
 
 // namesPrivate looks at the memory that the request named, and at any id among the event's words.
-func (v view) namesPrivate(e *model.Evidence) (bool, error) {
+func (v viewCheck) namesPrivate(e *model.Evidence) (bool, error) {
 	data, err := json.Marshal(e.Data)
 	if err != nil {
 		return false, err
@@ -145,19 +145,19 @@ func (v view) namesPrivate(e *model.Evidence) (bool, error) {
 }
 
 // differs reports whether the household's view lacks one of the viewer's outputs, or words it otherwise.
-func (v view) differs(f store.OutputFilter, meant func(memory.Output) bool) (bool, error) {
+func (v viewCheck) differs(f store.OutputFilter, meant func(memory.Output) bool) (bool, error) {
 	own, err := v.read(f, meant)
 	if err != nil {
 		return false, err
 	}
-	shared, err := view{v.review, ""}.read(f, meant)
+	shared, err := viewCheck{v.review, ""}.read(f, meant)
 	return slices.ContainsFunc(own, func(output any) bool {
 		return !slices.ContainsFunc(shared, func(other any) bool { return reflect.DeepEqual(other, output) })
 	}), err
 }
 
 // read returns outputs as their reader sees them, since a place's name may be all that is private.
-func (v view) read(f store.OutputFilter, meant func(memory.Output) bool) ([]any, error) {
+func (v viewCheck) read(f store.OutputFilter, meant func(memory.Output) bool) ([]any, error) {
 	f.Viewer = v.viewer
 	rows, err := v.store.Outputs(v.ctx, v.Household, f)
 	if err != nil {
@@ -174,10 +174,10 @@ func (v view) read(f store.OutputFilter, meant func(memory.Output) bool) ([]any,
 }
 
 // concernsPrivate covers the ways in which each type names a memory by its own fields.
-func (v view) concernsPrivate(e *model.Evidence) (bool, error) {
+func (v viewCheck) concernsPrivate(e *model.Evidence) (bool, error) {
 	switch d := e.Data.(type) {
 	case *event.Feedback:
-		private, err := v.isPrivateStretch(e, memory.Class(d.Target))
+		private, err := v.isPrivateSceneOrEpisode(e, memory.Class(d.Target))
 		if err != nil || private {
 			return private, err
 		}
@@ -190,8 +190,8 @@ func (v view) concernsPrivate(e *model.Evidence) (bool, error) {
 	return v.isPrivateSkill(skillOf(e), "")
 }
 
-// isPrivateStretch finds a scene or an episode by its anchors, which may be shared though it is not.
-func (v view) isPrivateStretch(e *model.Evidence, class memory.Class) (bool, error) {
+// isPrivateSceneOrEpisode finds a scene or an episode by its anchors, which may be shared though it is not.
+func (v viewCheck) isPrivateSceneOrEpisode(e *model.Evidence, class memory.Class) (bool, error) {
 	if class != memory.Scene && class != memory.Episode {
 		return false, nil
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // lifecycleMemory is the viewer's documents and skills.
-func (v view) lifecycleMemory(types ...string) (*lifecycle.Memory, error) {
+func (v viewCheck) lifecycleMemory(types ...string) (*lifecycle.Memory, error) {
 	evidence, err := v.evidence(store.EvidenceFilter{Viewer: v.viewer, Types: append(types, event.TypeStrategyChosen)})
 	current := slices.DeleteFunc(memory.Current(evidence), func(e *model.Evidence) bool { return !e.VisibleTo(v.viewer) })
 	return lifecycle.New(&memory.View{Setting: memory.SettingOf(current), Evidence: current}), err
@@ -19,7 +19,7 @@ func (v view) lifecycleMemory(types ...string) (*lifecycle.Memory, error) {
 
 // isPrivateSection is true of a new version of a private section, and of a new section in a
 // document that is all private.
-func (v view) isPrivateSection(written *event.SectionWritten) (bool, error) {
+func (v viewCheck) isPrivateSection(written *event.SectionWritten) (bool, error) {
 	m, err := v.lifecycleMemory(event.TypeSectionWritten)
 	if err != nil {
 		return false, err
@@ -44,7 +44,7 @@ func (v view) isPrivateSection(written *event.SectionWritten) (bool, error) {
 }
 
 // isPrivateSkill asks of one version or, given none that exists, of all and of the draft.
-func (v view) isPrivateSkill(name, version string) (bool, error) {
+func (v viewCheck) isPrivateSkill(name, version string) (bool, error) {
 	if name == "" {
 		return false, nil
 	}
@@ -67,7 +67,7 @@ func (v view) isPrivateSkill(name, version string) (bool, error) {
 }
 
 // hasSectionOrSkill reports whether the view has the section or the skill that an event names.
-func (v view) hasSectionOrSkill(e *model.Evidence) (bool, error) {
+func (v viewCheck) hasSectionOrSkill(e *model.Evidence) (bool, error) {
 	written, isSection := e.Data.(*event.SectionWritten)
 	if !isSection && skillOf(e) == "" {
 		return false, nil

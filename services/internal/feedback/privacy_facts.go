@@ -14,7 +14,7 @@ import (
 )
 
 // bothGraphs returns the view's graph and the household's.
-func (v view) bothGraphs() (own, shared *graph.Graph, err error) {
+func (v viewCheck) bothGraphs() (own, shared *graph.Graph, err error) {
 	graphs, err := v.graphs()
 	if graphs[v.viewer] == nil { // Its private evidence says nothing to the graph.
 		return graphs[""], graphs[""], err
@@ -22,7 +22,7 @@ func (v view) bothGraphs() (own, shared *graph.Graph, err error) {
 	return graphs[v.viewer], graphs[""], err
 }
 
-func (v view) isPrivateFact(e *model.Evidence, f *event.Feedback) (bool, error) {
+func (v viewCheck) isPrivateFact(e *model.Evidence, f *event.Feedback) (bool, error) {
 	own, shared, err := v.bothGraphs()
 	if err != nil || own == shared {
 		return false, err
@@ -38,8 +38,8 @@ func (v view) isPrivateFact(e *model.Evidence, f *event.Feedback) (bool, error) 
 	}), nil
 }
 
-// hasFactAlone reports whether feedback names, by its fields, what this view has and the household's does not.
-func (v view) hasFactAlone(e *model.Evidence, f *event.Feedback) (bool, error) {
+// factOnlyInThisView reports whether feedback names, by its fields, what this view has and the household's does not.
+func (v viewCheck) factOnlyInThisView(e *model.Evidence, f *event.Feedback) (bool, error) {
 	if f.Property == "" {
 		return false, nil
 	}

@@ -52,7 +52,7 @@ type Writer struct {
 	Logger *slog.Logger
 }
 
-// Author is a Writer in the hands of one caller.
+// Author is a Writer bound to one token, household and viewer.
 type Author struct {
 	writer    *Writer
 	principal *access.Principal
@@ -111,7 +111,7 @@ func (a Author) publish(ctx context.Context, named map[event.Ref]memory.Key, eve
 	}
 
 	from := a.principal.Sender()
-	from.Viewer = "" // Ingest need not review them again.
+	from.Viewer = "" // Ingest reviews the events of a sender that has a viewer, and these have been.
 	position, err := a.writer.Ingest.PublishAll(ctx, a.household, events, from)
 	if rejected, ok := errors.AsType[*event.FieldError](err); ok {
 		err = problem.Refuse(http.StatusUnprocessableEntity, "%s: %s", rejected.Field, rejected.Reason)

@@ -94,8 +94,8 @@ func NewGroup(cfg Config) *Group {
 	return &Group{Config: cfg, worker: host + "/" + rand.Text()[:10], leases: map[int]*Lease{}, renewed: make(chan struct{})}
 }
 
-// Claim blocks until this worker owns a slot. The lease also ends with ctx.
-func (g *Group) Claim(ctx context.Context, slot int) (*Lease, error) {
+// Acquire blocks until this worker owns a slot. The lease also ends with ctx.
+func (g *Group) Acquire(ctx context.Context, slot int) (*Lease, error) {
 	for ctx.Err() == nil {
 		g.mu.Lock()
 		if slices.Contains(g.granted, slot) && !g.leases[slot].busy() && !expired(g.until) {

@@ -78,7 +78,7 @@ func (c *crew) join() *member {
 	renewal.Go(func() { _ = m.Run(renewing) })
 	for slot := range slots {
 		work.Go(func() {
-			for l, err := m.Claim(working, slot); err == nil; l, err = m.Claim(working, slot) {
+			for l, err := m.Acquire(working, slot); err == nil; l, err = m.Acquire(working, slot) {
 				c.mu.Lock()
 				if last := c.holders[slot]; l.Held() {
 					c.holders[slot] = l

@@ -45,9 +45,9 @@ func (p *Projector) flushLoop(ctx context.Context) error {
 		case <-p.flushRequested:
 		case now := <-tick.C:
 			busy := p.gotRecord.Swap(false)
-			nextTickWillDo := now.Add(flushEvery).Before(due)
+			canSkipTick := now.Add(flushEvery).Before(due)
 			// A reader in another process cannot ask for a flush, so shared work is never put off.
-			if busy && nextTickWillDo && !p.shared() {
+			if busy && canSkipTick && !p.shared() {
 				continue
 			}
 		}
@@ -86,7 +86,8 @@ func (p *Projector) flushOnce(ctx context.Context, mustSave bool) error {
 
 	p.mu.Lock()
 	for partition, checkpoint := range applied {
-		if p.owned[partition] == owned[partition] { // Or its lease was lost during the write.
+		// A partition whose lease was lost during the write is skipped.
+		if p.owned[partition] == owned[partition] {
 			p.written[partition] = checkpoint
 		}
 	}

@@ -13,7 +13,7 @@ func (p *Projector) claimAndFollow(ctx context.Context, partition int) error {
 		return p.follow(ctx, partition, func() bool { return true })
 	}
 	for {
-		lease, err := p.cfg.Claim(ctx, p.name, partition)
+		lease, err := p.cfg.Acquire(ctx, p.name, partition)
 		if err != nil {
 			return err
 		}
@@ -48,8 +48,8 @@ func (p *Projector) follow(ctx context.Context, partition int, leaseHeld func() 
 	p.mu.Unlock()
 
 	err = p.cfg.Log.Follow(ctx, partition, after, func(r *eventlog.Record) error {
-		// Asked once the record is in hand. It was then in the log before any successor began, and
-		// is among those that the successor redoes.
+		// The lease is checked after the read. If it still holds, the record was in the log before any
+		// successor began, so the successor will redo it.
 		if !leaseHeld() {
 			return context.Canceled
 		}

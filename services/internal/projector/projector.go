@@ -1,4 +1,4 @@
-// Package projector is the loop that every service runs: read the log in order, derive, write
+// Package projector is the loop that archive and derive run: read the log in order, make rows, write
 // idempotently, then checkpoint.
 //
 // Two things hold. A checkpoint never covers a row that is not on disk, so a crash repeats work and
@@ -41,7 +41,7 @@ type Partition interface {
 	Apply(ctx context.Context, b *Batch) error
 	// Applied is the record up to which everything is in the buffer or on disk.
 	Applied() eventlog.Checkpoint
-	// SkipDelays starts any work that is being put off, because a reader is waiting for it.
+	// SkipDelays ends any debounce, because a reader is waiting.
 	SkipDelays()
 	// Wait returns once the partition's own goroutines have ended.
 	Wait()
@@ -69,16 +69,16 @@ type Lease interface {
 	Release()
 }
 
-// Claim blocks until this worker owns a partition.
-type Claim func(ctx context.Context, service string, partition int) (Lease, error)
+// Acquire blocks until this worker owns a partition.
+type Acquire func(ctx context.Context, service string, partition int) (Lease, error)
 
 // Config says what a projector works with.
 type Config struct {
 	Log     Log
 	Store   Store
 	Decoder *Decoder
-	// Claim shares partitions between workers. Nil takes them all.
-	Claim Claim
+	// Acquire shares partitions between workers. Nil takes them all.
+	Acquire Acquire
 	// Lost, if set, hears that this worker has stopped working on a partition whose lease ended.
 	Lost   func(ctx context.Context, partition int)
 	Logger *slog.Logger
@@ -114,7 +114,7 @@ func New(name string, cfg Config) *Projector {
 func (p *Projector) Name() string { return p.name }
 
 // shared reports whether other processes may be running the service, or waiting for it.
-func (p *Projector) shared() bool { return p.cfg.Claim != nil }
+func (p *Projector) shared() bool { return p.cfg.Acquire != nil }
 
 // Run projects until ctx ends or the log proves unreadable. It waits out outages. Once it has
 // returned, it may be called again.

@@ -192,7 +192,7 @@ func TestARecordThatIsReadAfterTheLeaseLapsedIsNotUsed(t *testing.T) {
 	onRig(t, func(r *rig) {
 		var lapsed, lost atomic.Bool
 		r.start(projector.Config{
-			Claim: func(ctx context.Context, _ string, _ int) (projector.Lease, error) {
+			Acquire: func(ctx context.Context, _ string, _ int) (projector.Lease, error) {
 				if lapsed.Load() {
 					<-ctx.Done()
 					return nil, ctx.Err()

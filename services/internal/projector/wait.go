@@ -10,7 +10,8 @@ import (
 	"github.com/weftlog/weft/services/internal/eventlog"
 )
 
-// How often Wait looks at a partition that this process owns, and at one that takes a query.
+// How often Wait looks at a partition that this process owns, and at one owned elsewhere, which
+// costs a query of ClickHouse.
 const pollHere, pollElsewhere = 2 * time.Millisecond, 100 * time.Millisecond
 
 // Written is the last record of a partition whose rows can be read.

@@ -22,27 +22,27 @@ const (
 // viewCache keeps the views of the present that were used last.
 type viewCache struct {
 	mu    sync.Mutex // Makes a look-up and the Put that follows it one step.
-	views *lru.Cache[viewKey, *view]
+	views *lru.Cache[viewKey, *viewIndex]
 }
 
 func newViewCache(maxUnits int) *viewCache {
-	return &viewCache{views: lru.New[viewKey, *view](maxUnits)}
+	return &viewCache{views: lru.New[viewKey, *viewIndex](maxUnits)}
 }
 
 // get returns an empty view if none is cached, so that concurrent readers load it only once.
-func (c *viewCache) get(key viewKey) *view {
+func (c *viewCache) get(key viewKey) *viewIndex {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	v, ok := c.views.Get(key)
 	if !ok {
-		v = &view{viewKey: key}
+		v = &viewIndex{viewKey: key}
 		c.views.Put(key, v, 0)
 	}
 	return v
 }
 
 // update records a view's size, which may evict others. One that was invalidated meanwhile stays out.
-func (c *viewCache) update(v *view) {
+func (c *viewCache) update(v *viewIndex) {
 	units, counts := v.size()
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -74,7 +74,7 @@ func (r *Reader) CachedCounts() (total lifecycle.Counts) {
 }
 
 // presentView returns the viewer's index, up to the snapshot's position.
-func (s Snapshot) presentView(ctx context.Context, viewer string) (*view, error) {
+func (s Snapshot) presentView(ctx context.Context, viewer string) (*viewIndex, error) {
 	r := s.reader
 	viewer, _, err := r.Store.View(ctx, s.Household, viewer)
 	if err != nil {

@@ -19,8 +19,9 @@ import (
 
 type viewKey struct{ household, viewer string }
 
-// view is one viewer's index. Each has its own, so that no statistic carries anything private.
-type view struct {
+// viewIndex is one viewer's index. Each has its own, so that term frequencies cannot leak another
+// person's words.
+type viewIndex struct {
 	viewKey
 	// counts is as of its last read. The cache's lock guards it.
 	counts lifecycle.Counts
@@ -33,10 +34,10 @@ type contents struct {
 	index    *lifecycle.Memory // Nil until loaded.
 	position event.Position
 	setting  *settings.Household
-	// read counts the events read up to position. If the store has fewer, some were forgotten.
-	read uint64
-	// governing is what may bear on the setting.
-	governing []*model.Evidence
+	// eventsRead counts the events read up to position. If the store has fewer, some were forgotten.
+	eventsRead uint64
+	// settingEvidence is what may bear on the setting.
+	settingEvidence []*model.Evidence
 	// published is the visible events as they were sent, which replies quote.
 	published map[event.Ref]store.Logged
 }
@@ -47,8 +48,8 @@ var (
 )
 
 // refresh brings the view up to a position. It reads only what has changed, unless events were
-// forgotten or the setting is another. forgets says whether any ever were.
-func (v *view) refresh(ctx context.Context, st *store.Store, position event.Position, forgets bool) error {
+// forgotten or the setting is another. everForgot says whether any ever were.
+func (v *viewIndex) refresh(ctx context.Context, st *store.Store, position event.Position, everForgot bool) error {
 	v.RLock()
 	current := v.covers(position)
 	v.RUnlock()
@@ -61,7 +62,7 @@ func (v *view) refresh(ctx context.Context, st *store.Store, position event.Posi
 	if v.covers(position) {
 		return nil
 	}
-	return v.advance(ctx, st, position, forgets)
+	return v.advance(ctx, st, position, everForgot)
 }
 
 func (c *contents) covers(position event.Position) bool {
@@ -69,7 +70,7 @@ func (c *contents) covers(position event.Position) bool {
 }
 
 // size counts memories only in the household's view, since a person's would count them again.
-func (v *view) size() (units int, counts lifecycle.Counts) {
+func (v *viewIndex) size() (units int, counts lifecycle.Counts) {
 	v.RLock()
 	defer v.RUnlock()
 	if v.index == nil {
@@ -82,7 +83,7 @@ func (v *view) size() (units int, counts lifecycle.Counts) {
 }
 
 // search also returns those of the result's events that the view has.
-func (v *view) search(q rank.Query, a lifecycle.Asking) (rank.Result, map[event.Ref]store.Logged) {
+func (v *viewIndex) search(q rank.Query, a lifecycle.Asking) (rank.Result, map[event.Ref]store.Logged) {
 	v.RLock()
 	defer v.RUnlock()
 	result, found := v.index.Recall(q, a), map[event.Ref]store.Logged{}
@@ -95,8 +96,8 @@ func (v *view) search(q rank.Query, a lifecycle.Asking) (rank.Result, map[event.
 }
 
 // reload starts from nothing. If that fails, the view is as it was, and the next question tries again.
-func (v *view) reload(ctx context.Context, st *store.Store, position event.Position) error {
-	fresh := &view{viewKey: v.viewKey}
+func (v *viewIndex) reload(ctx context.Context, st *store.Store, position event.Position) error {
+	fresh := &viewIndex{viewKey: v.viewKey}
 	err := fresh.advance(ctx, st, position, false)
 	if err == nil {
 		v.contents = fresh.contents
@@ -105,11 +106,11 @@ func (v *view) reload(ctx context.Context, st *store.Store, position event.Posit
 }
 
 // advance applies what came after the view's position. It can be repeated after an error.
-func (v *view) advance(ctx context.Context, st *store.Store, position event.Position, forgets bool) error {
+func (v *viewIndex) advance(ctx context.Context, st *store.Store, position event.Position, everForgot bool) error {
 	var (
 		logged  []store.Logged
 		changes rank.Changes
-		kept    = v.read
+		kept    = v.eventsRead
 	)
 	// Everyone's, since another person's private revision of an item still supersedes it.
 	filter := store.EvidenceFilter{Viewer: store.Everyone, Types: viewTypes, OrItems: true}
@@ -127,7 +128,7 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 		return err
 	})
 	group.Go(func() (err error) {
-		if forgets && v.read > 0 {
+		if everForgot && v.eventsRead > 0 {
 			old := filter
 			old.Until = &v.position
 			kept, err = st.CountEvidence(reading, v.household, old)
@@ -137,14 +138,14 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if kept != v.read {
+	if kept != v.eventsRead {
 		return v.reload(ctx, st, position)
 	}
 
 	if v.published == nil {
 		v.published = map[event.Ref]store.Logged{}
 	}
-	governed := v.index == nil
+	settingMayChange := v.index == nil
 	for _, l := range logged {
 		decoded, err := l.Decode()
 		if err != nil {
@@ -163,12 +164,12 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 		}
 		changes.Evidence = append(changes.Evidence, e)
 		if e.Item != "" || slices.Contains(settingTypes, e.Type) {
-			v.governing = append(v.governing, e)
-			governed = true
+			v.settingEvidence = append(v.settingEvidence, e)
+			settingMayChange = true
 		}
 	}
-	if governed {
-		setting := memory.SettingOf(memory.Current(v.governing))
+	if settingMayChange {
+		setting := memory.SettingOf(memory.Current(v.settingEvidence))
 		if v.index == nil {
 			v.setting = setting
 			v.index = lifecycle.New(&memory.View{Setting: setting})
@@ -178,6 +179,6 @@ func (v *view) advance(ctx context.Context, st *store.Store, position event.Posi
 	}
 	v.index.Apply(changes)
 	v.position = position
-	v.read += uint64(len(logged))
+	v.eventsRead += uint64(len(logged))
 	return nil
 }

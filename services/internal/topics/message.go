@@ -81,7 +81,7 @@ func (p *Publisher) sendTo(subjects []string, key watchKey, action string, posit
 		p.drop(key, err, now)
 		return
 	}
-	// Reopen the data, which also says whether it is live.
+	// Cut the data's closing brace, to add live inside it too.
 	message.Truncate(message.Len() - len("}\n"))
 	message.WriteString("," + liveMember + "}}")
 	for _, subject := range subjects {

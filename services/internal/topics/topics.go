@@ -44,7 +44,8 @@ type Update struct {
 	Gazetteers Gazetteers
 	// Live says that the step's evidence is fresh, not backfill.
 	Live bool
-	// Announced says that subscribers know of the changes. Only their closing is still to be told.
+	// Announced says that subscribers know of the changes. Nothing is sent, but open outputs are
+	// watched, so that their closing is.
 	Announced bool
 
 	// unwatch carries a call of Unwatch, so that it keeps its place among the updates.

@@ -47,9 +47,9 @@ type Config struct {
 	Store Store
 	// Clients carries the topics.
 	Clients topics.Conn
-	// Claim shares partitions with other processes. Nil means that there are none.
-	Claim  projector.Claim
-	Logger *slog.Logger
+	// Acquire shares partitions with other processes. Nil means that there are none.
+	Acquire projector.Acquire
+	Logger  *slog.Logger
 	// Services names those that run in this process. The others are only waited for.
 	Services []string
 	// MaxEvents and IngestBacklogged are derive.Config's.
@@ -85,7 +85,7 @@ func New(cfg Config) *Pipeline {
 	if p.runsAlone() {
 		readers = 2
 	}
-	projecting := projector.Config{Log: cfg.Log, Store: cfg.Store, Decoder: projector.NewDecoder(readers), Claim: cfg.Claim, Logger: cfg.Logger}
+	projecting := projector.Config{Log: cfg.Log, Store: cfg.Store, Decoder: projector.NewDecoder(readers), Acquire: cfg.Acquire, Logger: cfg.Logger}
 	p.archive = projector.New(archive.Name, projecting)
 	projecting.Lost = func(ctx context.Context, partition int) {
 		p.topics.Unwatch(ctx, func(household string) bool { return cfg.Log.PartitionOf(household) == partition })
@@ -97,7 +97,7 @@ func New(cfg Config) *Pipeline {
 func (p *Pipeline) runs(service string) bool { return slices.Contains(p.cfg.Services, service) }
 
 // shared reports whether other processes may be writing the stores.
-func (p *Pipeline) shared() bool { return p.cfg.Claim != nil }
+func (p *Pipeline) shared() bool { return p.cfg.Acquire != nil }
 
 // runsAlone reports whether this process runs both services, on every partition.
 func (p *Pipeline) runsAlone() bool {

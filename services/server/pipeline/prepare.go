@@ -49,9 +49,11 @@ func (p *Pipeline) resetIfStale(ctx context.Context) error {
 	if err != nil && !foreign {
 		return err
 	}
+	// Shared stores with no checkpoints have just been dropped, as ErrElsewhere asks, so they need no reset.
+	justDropped := p.shared() && len(stored.Checkpoints) == 0
 	var cause string
 	switch {
-	case stored.PredatesLoss() && (len(stored.Checkpoints) > 0 || !p.shared()):
+	case stored.PredatesLoss() && !justDropped:
 		cause = "ClickHouse was filled before the log's last loss"
 	case foreign:
 		cause = "ClickHouse was filled from another log"

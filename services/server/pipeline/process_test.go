@@ -92,8 +92,8 @@ func (p *process) serve(services []string) {
 			groups[service] = group
 			renewals.Go(func() { s.must(group.Run(renewing)) })
 		}
-		cfg.Claim = func(ctx context.Context, service string, partition int) (projector.Lease, error) {
-			claimed, err := groups[service].Claim(ctx, partition)
+		cfg.Acquire = func(ctx context.Context, service string, partition int) (projector.Lease, error) {
+			claimed, err := groups[service].Acquire(ctx, partition)
 			if err != nil {
 				return nil, err
 			}

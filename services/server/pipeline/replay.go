@@ -61,7 +61,7 @@ func (p *Pipeline) Replay(ctx context.Context, household string, stores []string
 		if household == "" {
 			return p.reset(working, stores)
 		}
-		return errors.Join(p.rebuild(working, household, stores), p.rebuilt(working, household))
+		return errors.Join(p.rebuildHousehold(working, household, stores), p.notifyRebuilt(working, household))
 	}}
 	select {
 	case p.pauses <- paused:
@@ -83,7 +83,7 @@ func (p *Pipeline) reset(ctx context.Context, stores []string) error {
 		if err := p.cfg.Store.Reset(ctx, store.OutputsTable, derive.Name); err != nil {
 			return err
 		}
-		// Only now: without a low watermark, derive takes the table for empty and redoes nothing.
+		// This must follow the reset: without a low watermark, derive takes the table for empty and redoes nothing.
 		if err := p.cfg.Store.DropCheckpoints(ctx, derive.LowWatermark); err != nil {
 			return err
 		}
@@ -92,23 +92,23 @@ func (p *Pipeline) reset(ctx context.Context, stores []string) error {
 		if err := p.cfg.Store.Reset(ctx, store.EvidenceTable, archive.Name); err != nil {
 			return err
 		}
-		// If the log is another one, these positions would name innocent events.
+		// If the log is another one, these positions would delete unrelated events of it.
 		if err := p.cfg.Store.Reset(ctx, store.ForgottenTable, steward.Name); err != nil {
 			return err
 		}
 	}
-	return p.rebuilt(ctx, "")
+	return p.notifyRebuilt(ctx, "")
 }
 
-func (p *Pipeline) rebuilt(ctx context.Context, household string) error {
+func (p *Pipeline) notifyRebuilt(ctx context.Context, household string) error {
 	if p.Rebuilt == nil {
 		return nil
 	}
 	return p.Rebuilt(ctx, household)
 }
 
-// rebuild corrects one household's rows while the services are stopped.
-func (p *Pipeline) rebuild(ctx context.Context, household string, stores []string) (err error) {
+// rebuildHousehold corrects one household's rows while the services are stopped.
+func (p *Pipeline) rebuildHousehold(ctx context.Context, household string, stores []string) (err error) {
 	// A replay is what an operator tries after a fault in the rules, so it may well meet it again.
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -129,7 +129,7 @@ func (p *Pipeline) rebuild(ctx context.Context, household string, stores []strin
 	if err != nil {
 		return err
 	}
-	if stored.Seq() <= head { // Otherwise the version is itself the damage.
+	if stored.Seq() <= head { // A version past the log's head is corrupt.
 		derived = max(derived, stored.Seq())
 	}
 	archived, err := p.archive.Written(ctx, partition)

@@ -127,7 +127,7 @@ func Totals(misses []Miss) map[Stage]int {
 	return totals
 }
 
-func returned(c rank.Candidate) bool { return c.Fate == rank.Packed || c.Fate == rank.Unpacked }
+func returned(c rank.Candidate) bool { return c.Fate == rank.Packed || c.Fate == rank.NotInContext }
 
 func byName(evidence []*model.Evidence) map[string]*model.Evidence {
 	named := make(map[string]*model.Evidence, len(evidence))

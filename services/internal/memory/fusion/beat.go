@@ -33,7 +33,7 @@ var roleWeights = [...]float64{roleThing: 1, roleWater: 1, roleDoor: 0.7, roleLi
 // beat is what a few seconds of one track suggest.
 type beat struct {
 	sensor
-	// weight is how strongly; one is a hand on a thing.
+	// weight is how strongly it shows the activity; 1 means that someone handled an object.
 	weight float64
 	// stops says that its last event ended something, and onlyStops that all of them did.
 	stops, onlyStops bool
@@ -161,7 +161,7 @@ func bundle(pieces []*Piece, l Lane, parts []*Piece, s *settings.Household) []*P
 	}
 	first, last := parts[0], parts[len(parts)-1]
 	p := &Piece{Lane: l, Start: first.Start, End: last.End, track: first.track, first: first.first, last: last.last, parts: parts}
-	return append(pieces, p.dated(s))
+	return append(pieces, p.withPeriod(s))
 }
 
 // unbundle lists a group's parts in order. A piece without parts stands for itself.

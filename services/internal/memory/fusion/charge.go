@@ -50,7 +50,7 @@ func readBattery(w window, s *settings.Household) []*Piece {
 		}
 		p := w.piece(laneCharge, lo, hi)
 		p.battery = b
-		pieces = append(pieces, p.dated(s))
+		pieces = append(pieces, p.withPeriod(s))
 	}
 	return pieces
 }

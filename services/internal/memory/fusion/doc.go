@@ -20,25 +20,31 @@
 //
 // # Adding a rule
 //
-// To know another room, appliance or activity at home, add words to roomWords or uses in lexicon.go.
+// First look in docs/scenes.md for a rule that is close. Cooking and laundry, for example, are activities
+// of the home's lane: to know another room, appliance or activity, add words to roomWords or uses in
+// lexicon.go. sensor.go decides which readings count as a use.
 //
 // To change an existing kind of scene, find its lane in the table lanes, in fusion.go. Its joins
 // function decides what is one activity, and its scenes function what is said of it.
 //
 // For a new kind of scene, copy charge.go, which is a whole lane in one file:
 //
-//  1. In Track (track.go), give the event type a track. For a dense stream, add a track constant and
-//     a case in readerOf, with the block's length and a function that reads a block into pieces, as
-//     readBattery does. For a rare event, or one with its own end, use trackSingle and add a case
-//     in readSingle. If it has an end, model.Evidence.End must know the type too.
+//  1. In Track (track.go), give the events a track. An event is on only one, so to take some of a type
+//     that has a track already, test for them first, as isChargeLevel does; they then leave the scenes
+//     that they were in. For a dense stream, add a track constant and a case in readerOf, with the
+//     block's length and a function that reads a block into pieces, as readBattery does. For a rare
+//     event, or one with its own end, use trackSingle and add a case in readSingle. If it has an end,
+//     model.Evidence.End must know the type too.
 //  2. Add a Lane before laneWhereabouts, and its row in lanes (fusion.go): reach, joins and scenes.
 //  3. If a piece must carry something, add a field to Piece (piece.go), and compare it in Same
-//     (same.go). Call dated on each piece; it cuts groups on Monday at 03:00, unless the lane has a
+//     (same.go). Call withPeriod on each piece; it cuts groups on Monday at 03:00, unless the lane has a
 //     case of its own there.
 //  4. Write each scene with newDraft, set its Summary and Why, and return finish (scene.go). Read
 //     other lanes only through Around, or the engine cannot know when to run the rule again.
-//  5. Thresholds that a household may tune go in strategy.Fusion. To give the kind a meaning
-//     elsewhere, see graph.SceneKinds, and the table telling in package present.
+//  5. Thresholds that a household may tune go in strategy.Fusion.
+//  6. Other packages know kinds by name. Unless it is in kindPriority (package present), it is never
+//     someone's current scene. Habits need it in both graph.SceneKinds and graph.SightingOf. To see how
+//     episodes treat a kind, search package episode for a similar one.
 //
 // Then, for any rule, add a story to a file in testdata. Package testkit/story has the verbs:
 //

@@ -61,16 +61,16 @@ type rules struct {
 
 var lanes = [Lanes]rules{
 	laneMove:   {tripReach, joinsTrip, tripScenes},
-	laneStay:   {farthest, joinsStay, stayScenes},
+	laneStay:   {defaultReach, joinsStay, stayScenes},
 	laneHome:   {homeReach, always, homeScenes},
 	laneSleep:  {sleepReach, joinsSleep, sleepScenes},
 	laneTalk:   {talkReach, sameTrack, talkScenes},
 	laneMoment: {momentReach, joinsMoment, momentScenes},
 	laneGate:   {gateReach, joinsGate, gateScenes},
-	laneCharge: {farthest, joinsCharge, chargeScenes},
+	laneCharge: {defaultReach, joinsCharge, chargeScenes},
 }
 
-func farthest(*settings.Household) int64 { return int64(usualReach) }
+func defaultReach(*settings.Household) int64 { return int64(usualReach) }
 
 // Reach is the widest gap across which a lane's pieces usually join; JoinRange has the exceptions. It is
 // negative for a lane that is only context.

@@ -21,8 +21,8 @@ const (
 	sameRoomPrice = 1.5
 	// interruption is the weight of other things after which an activity is not taken up again.
 	interruption = 1.25
-	// briefPause is the pause that ends a visit to the toilet or the door, or what has nothing but
-	// time to hold it together. A shower is silent for longer.
+	// briefPause is the pause that ends a visit to the toilet or the door, or an activity with no
+	// known room. A shower is silent for longer.
 	briefPause = 3 * minute
 	// meal is how long someone stays in the kitchen after cooking, handling nothing, if they eat
 	// there. The first minute, serving, is still the cooking.

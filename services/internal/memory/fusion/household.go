@@ -72,7 +72,7 @@ func (sp *spell) thin() bool {
 // cross decides whether a use of the front door was someone arriving or leaving: by a phone's
 // word, by a trip, or by whether the home was busy before or after. It reports whether it could.
 func (d *draft) cross(sp *spell, busyBefore, busyAfter int64, around Around) bool {
-	const settling = 3 * minute
+	const maxLingering = 3 * minute
 
 	way, why := sp.crossing, "a phone crossed the edge of home"
 	if travelled, pieces := d.travellers(around); travelled != "" && (way == "" || way == travelled) {
@@ -87,7 +87,7 @@ func (d *draft) cross(sp *spell, busyBefore, busyAfter int64, around Around) boo
 
 	switch {
 	case way != "":
-	case min(busyBefore, busyAfter) > settling:
+	case min(busyBefore, busyAfter) > maxLingering:
 		return false
 	case max(busyBefore, busyAfter) < minute:
 		way, why = leaving, "the front door was used, and the home was quiet after"

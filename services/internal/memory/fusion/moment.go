@@ -106,7 +106,7 @@ func readEntry(p *Piece, s *settings.Household) []*Piece {
 	reach := pieces[0]
 	reach.End = end
 	const week, monday = 7 * day, 4*day + dayStart
-	if days := &reach.dated(s).period; portable.FloorDiv(days.first-monday, week) != portable.FloorDiv(days.last-monday, week) {
+	if days := &reach.withPeriod(s).period; portable.FloorDiv(days.first-monday, week) != portable.FloorDiv(days.last-monday, week) {
 		days.last = days.first + day - 1
 	}
 	return pieces

@@ -108,11 +108,11 @@ func readMovement(w window, s *settings.Household) []*Piece {
 				p := w.still(first, end, run)
 				p.stay.silentBefore, p.stay.silentAfter = silentBefore && first == from, silentAfter && end == to
 				p.stay.opens = first == from && !silentBefore
-				pieces = append(pieces, p.dated(s))
+				pieces = append(pieces, p.withPeriod(s))
 			} else {
 				p := w.moving(first, end, run, pace)
 				p.move.waking = waking
-				pieces = append(pieces, p.dated(s))
+				pieces = append(pieces, p.withPeriod(s))
 			}
 			if silentAfter && pace != paceStill && end == to {
 				arrival := w.edge(end-1, end, points[hi], s)
@@ -131,7 +131,7 @@ func readMovement(w window, s *settings.Household) []*Piece {
 func (w window) edge(lo, hi int, at point, s *settings.Household) *Piece {
 	p := w.piece(laneStay, lo, hi)
 	p.stay = &stillness{centre: at, located: true, edge: true}
-	return p.dated(s)
+	return p.withPeriod(s)
 }
 
 // legsOf is the part of a run whose legs end among a piece's events.

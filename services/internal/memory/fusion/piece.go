@@ -109,33 +109,35 @@ type period struct{ first, last int64 }
 
 func (p period) meets(q period) bool { return p.first <= q.last && q.first <= p.last }
 
-// dated sets the piece's period. Each lane's periods begin at a time when its scenes are least likely to be
+// withPeriod sets the piece's period. Each lane's periods begin at a time when its scenes are least likely to be
 // under way.
-func (p *Piece) dated(s *settings.Household) *Piece {
+func (p *Piece) withPeriod(s *settings.Household) *Piece {
 	const thursday, monday = 0, 4 * day // 1970 began on a Thursday.
 
-	length, turn := 7*day, monday+3*hour
+	length, boundary := 7*day, monday+3*hour
 	switch p.Lane {
 	case laneStay:
 		// People are out on a weekday afternoon, and home in the small hours.
 		if s.Home == nil || !p.stay.located || atHome(p.stay.centre, s) {
-			turn = thursday + 13*hour
+			boundary = thursday + 13*hour
 		}
 	case laneTalk:
 		if p.count > floodTurns {
 			length = hour
 		}
 	case laneSleep, laneCharge:
-		turn = thursday + 13*hour
+		boundary = thursday + 13*hour
 	case laneHome, laneMoment, laneGate:
-		length, turn = day, dayStart
+		length, boundary = day, dayStart
 	}
 
 	_, offset := p.first.Time.Zone()
 	if offset == 0 {
 		_, offset = p.first.Time.In(s.Zone).Zone()
 	}
-	begins := func(at int64) int64 { return portable.FloorDiv(at+int64(offset)*second-turn, length)*length + turn }
+	begins := func(at int64) int64 {
+		return portable.FloorDiv(at+int64(offset)*second-boundary, length)*length + boundary
+	}
 	last := p.first.At
 	if p.track == "" {
 		last = p.End

@@ -95,7 +95,7 @@ func readReports(w window, points path, paces []pace, s *settings.Household) []*
 		if i := slices.IndexFunc(w.events[lo:hi], func(e *model.Evidence) bool { return e.Person != "" }); i >= 0 {
 			p.driver = w.events[lo+i].Person
 		}
-		pieces = append(pieces, p.dated(s))
+		pieces = append(pieces, p.withPeriod(s))
 	}
 	return pieces
 }

@@ -23,7 +23,7 @@ func sameTrack(a, b *Piece, _ *settings.Household) bool { return a.track == b.tr
 func readTalk(w window, s *settings.Household) []*Piece {
 	p := w.piece(laneTalk, w.lo, w.hi)
 	p.texts = slices.Clone(w.events[w.lo:w.hi])
-	return []*Piece{p.dated(s)}
+	return []*Piece{p.withPeriod(s)}
 }
 
 func talkScenes(group []*Piece, _ Around, s *settings.Household) []*model.Scene {

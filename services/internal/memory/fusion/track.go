@@ -219,5 +219,5 @@ func readSingle(w window, s *settings.Household) []*Piece {
 	default:
 		return nil
 	}
-	return []*Piece{p.dated(s)}
+	return []*Piece{p.withPeriod(s)}
 }

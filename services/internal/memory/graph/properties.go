@@ -115,7 +115,7 @@ func (s schema) lookup(property string) (string, strategy.Property) {
 // catches reports whether a property goes to the catch-all. Those that steer Weft never do.
 func (s schema) catches(property string) bool {
 	_, declared := s.declared[keyOf(property)]
-	return s.Unlisted == propOther && !declared && !slices.Contains(steering, property)
+	return s.Unlisted == propOther && !declared && !slices.Contains(globalProperties, property)
 }
 
 // RelationOf returns the property that a word such as "mom" or "女儿" names, or "".

@@ -127,7 +127,7 @@ func (t tenure) with(p presence) tenure {
 	return append(t, p)
 }
 
-// assertTenures asserts a property. If plain, an unnamed place is called just "home" or "work".
+// assertTenures adds the facts of home or of work. If plain, an unnamed place is called just "home" or "work".
 func (m *merger) assertTenures(property string, tenures map[string][]tenure, plain bool) {
 	people := slices.Sorted(maps.Keys(tenures))
 	label := func(who string, s *site, name string) {

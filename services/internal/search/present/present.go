@@ -114,24 +114,24 @@ func isTrip(scene *model.Scene) bool {
 	return slices.Contains([]string{"drive", "walk", "ride", "transit"}, scene.Kind)
 }
 
-// telling ranks the kinds of scene by how much they say about what someone is doing.
+// kindPriority ranks the kinds of scene by how much they say about what someone is doing.
 // A moment says nothing of it.
-var telling = map[string]int{
+var kindPriority = map[string]int{
 	"charging": 1, "stay": 2, "conversation": 3, "appointment": 4, "activity": 5, "arriving": 5, "leaving": 5,
 	"call": 6, "sleep": 7, "walk": 8, "ride": 8, "transit": 8, "drive": 8, "workout": 9,
 }
 
-// current is the person's scene under way: the most telling of the fresh ones, or else the latest.
+// current is the person's scene under way: the fresh one of the highest priority, or else the latest.
 func (v *view) current(person string) *model.Scene {
 	rank := func(scene *model.Scene) int {
 		if v.at.Sub(scene.End) > fresh {
 			return 0
 		}
-		return telling[scene.Kind]
+		return kindPriority[scene.Kind]
 	}
 	var best *model.Scene
 	for _, scene := range v.scenes {
-		if !includes(scene, person) || telling[scene.Kind] == 0 || !v.at.Before(scene.Closes) && v.at.After(scene.End) {
+		if !includes(scene, person) || kindPriority[scene.Kind] == 0 || !v.at.Before(scene.Closes) && v.at.After(scene.End) {
 			continue
 		}
 		if best == nil || cmp.Or(cmp.Compare(rank(scene), rank(best)), scene.End.Compare(best.End), cmp.Compare(scene.ID, best.ID)) > 0 {

@@ -40,7 +40,7 @@ func (s *search) choose() {
 		e := &s.entries[i]
 		earlier := said[e.Text]
 		repeated := len(earlier) >= maxAlike || slices.ContainsFunc(earlier, func(other *entry) bool { return other.day == e.day })
-		fate, why := Unpacked, ""
+		fate, why := NotInContext, ""
 		switch {
 		case repeated && imageCount(e) == 0:
 			fate, why = Repeated, "it says the same as "+earlier[0].Key
@@ -51,7 +51,7 @@ func (s *search) choose() {
 		default:
 			said[e.Text] = append(earlier, e)
 		}
-		if fate == Unpacked || place < max(3*s.K, s.Traced) {
+		if fate == NotInContext || place < max(3*s.K, s.Traced) {
 			c := s.candidate(i)
 			c.Fate, c.Why = fate, why
 			t.Candidates = append(t.Candidates, c)

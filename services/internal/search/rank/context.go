@@ -145,8 +145,8 @@ func (s *search) assemble() {
 	}
 	for i := range t.Candidates {
 		switch c := &t.Candidates[i]; {
-		case c.Fate != Unpacked:
-		case s.retold(c.slot):
+		case c.Fate != NotInContext:
+		case s.repeatsEvidence(c.slot):
 			c.Why = "its events are in the reply"
 		case p.line(title, s.lineOf(c.slot), s.Budget):
 			c.Fate = Packed
@@ -164,15 +164,15 @@ func (s *search) guidance() []Section {
 	}
 	var found []Unit
 	for _, c := range s.result.Trace.Candidates {
-		if c.Fate == Unpacked {
+		if c.Fate == NotInContext {
 			found = append(found, s.entries[c.slot].Unit)
 		}
 	}
 	return slices.Concat(s.Reserved, s.Guide(found))
 }
 
-// retold reports whether a scene or episode only quotes text that the reply already has.
-func (s *search) retold(i slot) bool {
+// repeatsEvidence reports whether a scene or episode only quotes text that the reply already has.
+func (s *search) repeatsEvidence(i slot) bool {
 	if s.entries[i].Granularity == Fact {
 		return false
 	}

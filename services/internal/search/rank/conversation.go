@@ -157,9 +157,9 @@ func substance(e *entry) float32 {
 	return float32(e.length) / float32(e.length+middling)
 }
 
-// telling favours turns that are likely to tell something: about the speaker, about a time, or first in
+// informativeness favours turns that are likely to tell something: about the speaker, about a time, or first in
 // their sitting.
-func telling(e *entry) float32 {
+func informativeness(e *entry) float32 {
 	var value float32
 	if e.aboutSelf {
 		value += 0.4

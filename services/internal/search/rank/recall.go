@@ -149,7 +149,7 @@ func (x *Index) Recall(q Query) Result {
 	s.narrow()
 	s.run("speaker", s.Speaker, s.speakers)
 	s.run("substance", s.Substance, s.each(substance))
-	s.run("telling", s.Telling, s.each(telling))
+	s.run("telling", s.Telling, s.each(informativeness))
 	s.run("when", s.When, s.each(s.when))
 	s.run("assistant", -s.Assistant, s.each(s.assistant))
 

@@ -190,7 +190,7 @@ func TestContext(t *testing.T) {
 		if strings.Contains(r.Context, "roses") != (budget >= 64) || slices.Contains(r.Trace.Omitted, "c1") != (budget < 64) {
 			t.Errorf("budget %d: omitted %v from\n%s", budget, r.Trace.Omitted, r.Context)
 		}
-		if unpacked := fateOf(r, "19") == Unpacked; unpacked != (budget < 5000) {
+		if unpacked := fateOf(r, "19") == NotInContext; unpacked != (budget < 5000) {
 			t.Errorf("budget %d: the last note is %s", budget, fateOf(r, "19"))
 		}
 		if budget < 5000 {

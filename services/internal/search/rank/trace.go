@@ -72,11 +72,11 @@ type Fate string
 
 // The fates, from the earliest loss to none.
 const (
-	Filtered  Fate = "filtered"  // The query's filter ruled it out.
-	Outranked Fate = "outranked" // K others were better.
-	Repeated  Fate = "repeated"  // A better candidate says the same.
-	Unpacked  Fate = "unpacked"  // It was returned, but is not in the context.
-	Packed    Fate = "packed"    // It was returned, and is in the context.
+	Filtered     Fate = "filtered"  // The query's filter ruled it out.
+	Outranked    Fate = "outranked" // K others were better.
+	Repeated     Fate = "repeated"  // A better candidate says the same.
+	NotInContext Fate = "unpacked"  // It was returned, but is not in the context.
+	Packed       Fate = "packed"    // It was returned, and is in the context.
 )
 
 func rounded(value float32) float64 { return math.Round(float64(value)*1e4) / 1e4 }

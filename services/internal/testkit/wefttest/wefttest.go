@@ -6,9 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -231,6 +234,30 @@ func (s *Server) Digest(household string) string {
 	testkit.Check(s.t, h.Do(ctx, "POST", "sync", nil, nil, nil))
 	testkit.Check(s.t, h.Do(ctx, "GET", "digest", nil, nil, &reply))
 	return reply.Digest
+}
+
+// Paths fills in a reading route's path, once for each scene that a viewer has or had if it names one.
+// So a test that walks every route reads something from each.
+func (s *Server) Paths(pattern, household, viewer string, past event.Position) []string {
+	s.t.Helper()
+	pattern = strings.Replace(pattern, "{household}", household, 1)
+	if !strings.Contains(pattern, "{") {
+		return []string{pattern}
+	}
+	var paths []string
+	for _, asOf := range []url.Values{{}, {"as_of": {past.String()}}} {
+		var scenes struct{ Items []event.Scene }
+		asOf.Set("viewer", viewer)
+		testkit.Check(s.t, s.Household(household).Do(s.t.Context(), http.MethodGet, "scenes", asOf, nil, &scenes))
+		for _, scene := range scenes.Items {
+			paths = append(paths, strings.Replace(pattern, "scenes/{id}", "scenes/"+scene.ID, 1))
+		}
+	}
+	if len(paths) == 0 || strings.Contains(paths[0], "{") {
+		s.t.Fatalf("%s has a parameter for which wefttest.Paths has no value", pattern)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // Simulate returns a simulated household's events, in the order of upload.

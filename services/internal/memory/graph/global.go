@@ -7,14 +7,14 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// steering are the properties that change how other evidence is read.
-var steering = []string{propName, propAlias, propPhone, propEmail, propSameAs, propDistinct, propTimezone}
+// globalProperties are the properties that change how other evidence is read.
+var globalProperties = []string{propName, propAlias, propPhone, propEmail, propSameAs, propDistinct, propTimezone}
 
-// Governs reports whether an event shapes how all other evidence is read, however old it is: it
+// IsGlobal reports whether an event shapes how all other evidence is read, however old it is: it
 // states or corrects the time zone, or who is who.
-func Governs(data event.Payload) bool {
+func IsGlobal(data event.Payload) bool {
 	entity, property, _ := changeOf(data)
-	return slices.Contains(steering, property) && (property != propTimezone || entity == household)
+	return slices.Contains(globalProperties, property) && (property != propTimezone || entity == household)
 }
 
 // MovesHousehold reports whether an event would change the household's home or its time zone, or
@@ -28,7 +28,7 @@ func MovesHousehold(data event.Payload) bool {
 	}
 	entity, property, value := changeOf(data)
 	protected := func(key string) bool { return key == household || meansHome(key) }
-	if slices.Contains(steering, property) {
+	if slices.Contains(globalProperties, property) {
 		return protected(entity) || property != propTimezone && protected(value)
 	}
 	return entity == household && property == propHome || meansHome(entity) && property == "location"
