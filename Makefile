@@ -26,6 +26,7 @@ race: export CGO_ENABLED := 1
 race:
 	$(GO) build -race -buildvcs=false -o bin/weft-race ./services/cmd/weft
 	$(GO) test -race -short ./pkg/client ./services/ingest ./services/internal/access ./services/internal/eventlog ./services/adapters/importer
+	$(GO) test -race ./services/server/pipeline -seeds 10
 	WEFT_TEST_BINARY=$(CURDIR)/bin/weft-race CGO_ENABLED=0 $(GO) test -run 'SIGKILL|Subscriber|StockPublish|Deleting' ./services/e2e
 
 lint: $(LINTER)
