@@ -90,6 +90,16 @@ func (en *Engine) editOf(batch []*model.Evidence) edit {
 	return ed
 }
 
+// isCurrent reports whether an event has no item, or is its item's winning revision. An item that the
+// engine has never seen is being forgotten: the log hides it before the archive deletes it.
+func (en *Engine) isCurrent(e *model.Evidence) bool {
+	if e.Item == "" {
+		return true
+	}
+	winner := en.revisions[e.ItemKey()]
+	return winner != nil && winner.Ref == e.Ref
+}
+
 // Load gives the engine the evidence that Apply asked for: every event so far whose interval
 // overlaps the range.
 func (en *Engine) Load(in memory.Interval, evidence []*model.Evidence) {
@@ -100,10 +110,7 @@ func (en *Engine) Load(in memory.Interval, evidence []*model.Evidence) {
 		in.To = math.MaxInt64
 	}
 	evidence = model.Filter(evidence, func(e *model.Evidence) bool {
-		// The engine may never have seen an item that is being forgotten.
-		winner := en.revisions[e.ItemKey()]
-		current := e.Item == "" || winner != nil && winner.Ref == e.Ref
-		return current && !e.Deleted && !calendar.IsEntry(e)
+		return en.isCurrent(e) && !e.Deleted && !calendar.IsEntry(e)
 	})
 	slices.SortFunc(evidence, model.Compare)
 

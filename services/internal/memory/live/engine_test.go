@@ -229,6 +229,21 @@ func TestALongIntervalAfterATrim(t *testing.T) {
 	}
 }
 
+func TestALoadLeavesOutAnItemThatTheEngineNeverSaw(t *testing.T) {
+	at := time.Date(2026, 7, 10, 8, 0, 0, 0, time.UTC)
+	sent := event.New("phone/mei", "visit", at, &event.LocationVisit{End: at.Add(time.Hour), Lat: new(31.0), Lon: new(121.0)})
+	visit := model.NewEvidence(sent, 0, time.Time{})
+	for item, want := range map[string]bool{"": true, "list": false} {
+		visit.Item = item
+		engine := live.New(nil)
+		engine.Load(memory.Always, []*model.Evidence{visit})
+		outputs, _ := engine.Outputs()
+		if got := len(outputs[""]) > 0; got != want {
+			t.Errorf("with the item %q there are %d outputs", item, len(outputs[""]))
+		}
+	}
+}
+
 func digestOf(t testing.TB, events []event.Event, state *memory.State) string {
 	var d memory.Digest
 	for _, e := range events {
