@@ -38,14 +38,26 @@ func (p Place) Located() bool { return p.Lat != 0 || p.Lon != 0 }
 type Scene struct {
 	Stretch
 	// Activity refines the kind: cooking for a scene at home, run for a workout.
-	Activity   string     `json:"activity,omitempty"`
-	Room       string     `json:"room,omitempty"`
-	Confidence float64    `json:"confidence"`
-	Figures    Figures    `json:"figures"`
-	Links      []Link     `json:"links,omitempty"`
-	Conflicts  []Conflict `json:"conflicts,omitempty"`
+	Activity   string  `json:"activity,omitempty"`
+	Room       string  `json:"room,omitempty"`
+	Confidence float64 `json:"confidence"`
+	// ModeConfidence is how sure a trip's kind is, from 0 to 1. Under SureMode the kind is only the best guess.
+	ModeConfidence float64 `json:"mode_confidence,omitempty"`
+	// Inferred says that nothing saw the trip. It happened at some time between Start and End.
+	Inferred  bool       `json:"inferred,omitempty"`
+	Figures   Figures    `json:"figures"`
+	Links     []Link     `json:"links,omitempty"`
+	Conflicts []Conflict `json:"conflicts,omitempty"`
 	// Why says what made these events one scene.
 	Why string `json:"why,omitempty"`
+}
+
+// SureMode is the least ModeConfidence at which a summary says how someone travelled.
+const SureMode = 0.8
+
+// IsTrip reports whether the scene is a walk, ride, drive or transit.
+func (s *Scene) IsTrip() bool {
+	return s.Kind == "walk" || s.Kind == "ride" || s.Kind == "drive" || s.Kind == "transit"
 }
 
 // Figures are a scene's measurements. What was not measured is absent.

@@ -57,6 +57,7 @@ func sameHolding(a, b *model.Holding) bool {
 func sameScene(a, b *model.Scene) bool {
 	return a.Figures == b.Figures && sameStretch(&a.Stretch, &b.Stretch) && sameHolding(&a.Holding, &b.Holding) &&
 		a.Activity == b.Activity && a.Room == b.Room && a.Confidence == b.Confidence && a.Why == b.Why &&
+		a.ModeConfidence == b.ModeConfidence && a.Inferred == b.Inferred &&
 		slices.Equal(a.Links, b.Links) && slices.EqualFunc(a.Conflicts, b.Conflicts, sameConflict) &&
 		sameTime(a.Closes, b.Closes) && a.First == b.First && sameTime(a.Known, b.Known) &&
 		slices.EqualFunc(a.Texts, b.Texts, func(x, y *model.Evidence) bool { return x.Ref == y.Ref })
