@@ -9,6 +9,9 @@ type Stretch struct {
 	Kind  string    `json:"kind"` // Clients must tolerate new kinds.
 	Start time.Time `json:"start"`
 	End   time.Time `json:"end"`
+	// ZoneUnknown says that Start and End are in UTC because nothing gave the local time. Otherwise each has
+	// its local offset, even if that is zero.
+	ZoneUnknown bool `json:"zone_unknown,omitempty"`
 	// Open says that more evidence is expected. A closed stretch can reopen.
 	Open    bool     `json:"open"`
 	People  []string `json:"people"`

@@ -47,7 +47,7 @@ func sameTime(a, b time.Time) bool {
 func sameStretch(a, b *event.Stretch) bool {
 	return a.ID == b.ID && sameTime(a.End, b.End) && sameTime(a.Start, b.Start) && a.Kind == b.Kind && a.Summary == b.Summary &&
 		a.Place == b.Place && a.Origin == b.Origin && slices.Equal(a.People, b.People) && slices.Equal(a.Sources, b.Sources) &&
-		a.Open == b.Open && a.Position == b.Position && slices.Equal(a.Members, b.Members)
+		a.ZoneUnknown == b.ZoneUnknown && a.Open == b.Open && a.Position == b.Position && slices.Equal(a.Members, b.Members)
 }
 
 func sameHolding(a, b *model.Holding) bool {

@@ -1,7 +1,9 @@
 package memory
 
 import (
+	"cmp"
 	"strings"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/pkg/tz"
@@ -35,6 +37,7 @@ func Governs(e *model.Evidence) bool {
 // part wins, and governs all history.
 func SettingOf(evidence []*model.Evidence) *settings.Household {
 	s := settings.Default()
+	var stated *time.Location
 	for _, e := range evidence {
 		if !Governs(e) {
 			continue
@@ -47,13 +50,18 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 		case *event.FactStated:
 			name, _ := d.Value.(string)
 			if zone, err := tz.Load(name); err == nil {
-				s.Zone = zone
+				stated = zone
 			}
 		case *event.LocationZone:
 			s.Home = d
 		case *event.Feedback, *event.Inference:
 			s.Corrections = append(s.Corrections, e)
 		}
+	}
+	if stated != nil {
+		s.Zone = stated
+	} else if s.Home != nil {
+		s.Zone = cmp.Or(settings.ZoneAt(event.Place{Lat: s.Home.Lat, Lon: s.Home.Lon}), s.Zone)
 	}
 	return s
 }

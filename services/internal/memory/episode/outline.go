@@ -115,8 +115,7 @@ const latestSleepHour = 8
 // Days numbers the first and last local days, since 1970, that a scene touches. The scene is a
 // member of the first only. Every instant of day d lies within d*24h-14h .. d*24h+42h.
 func Days(sc *model.Scene, s *settings.Household) (first, last int) {
-	_, offset := s.Local(sc.Start).Zone()
-	offset = max(-settings.MaxOffsetS, min(offset, settings.MaxOffsetS))
+	offset := max(-settings.MaxOffsetS, min(model.Offset(sc.Start), settings.MaxOffsetS))
 	dayOf := func(t time.Time, startHour int) int {
 		return settings.DayNumber(t.Unix()+int64(offset), startHour)
 	}

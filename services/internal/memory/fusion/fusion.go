@@ -120,5 +120,5 @@ func Scenes(group []*Piece, around Around, s *settings.Household) []*model.Scene
 	if len(group) == 0 || lanes[group[0].Lane].scenes == nil {
 		return nil
 	}
-	return lanes[group[0].Lane].scenes(group, around, s)
+	return lanes[group[0].Lane].scenes(group, around, withLocalTime(group, around, s))
 }

@@ -70,9 +70,9 @@ func (p *Piece) fromCar() bool  { return fromCar(p.first) }
 
 func fromCar(e *model.Evidence) bool { return strings.HasPrefix(e.Source, "car/") }
 
-func (p *Piece) whereabouts() Lane {
-	return laneWhereabouts + Lane(hash(cmp.Or(p.person(), p.source()))%personalLanes)
-}
+func (p *Piece) whereabouts() Lane { return whereaboutsOf(cmp.Or(p.person(), p.source())) }
+
+func whereaboutsOf(owner string) Lane { return laneWhereabouts + Lane(hash(owner)%personalLanes) }
 
 // hash is FNV-1a.
 func hash(s string) uint32 {
@@ -131,10 +131,7 @@ func (p *Piece) withPeriod(s *settings.Household) *Piece {
 		length, boundary = day, dayStart
 	}
 
-	_, offset := p.first.Time.Zone()
-	if offset == 0 {
-		_, offset = p.first.Time.In(s.Zone).Zone()
-	}
+	offset := p.localOffset(s)
 	begins := func(at int64) int64 {
 		return portable.FloorDiv(at+int64(offset)*second-boundary, length)*length + boundary
 	}

@@ -105,25 +105,12 @@ func (d *draft) finish(wait int64) *model.Scene {
 	key := cmp.Or(d.key, d.first)
 	d.ID = model.NewID("scene", key.Source, key.ID)
 	d.First, d.Known = d.first.Ref, d.first.Received()
-	d.Start, d.End = localTime(d.start, d.first, d.setting), localTime(d.end, d.last, d.setting)
+	d.setTimes()
 	d.Closes = d.End.Add(time.Duration(wait))
 	d.Figures.DurationS = round(seconds(d.end-d.start), 1e3)
 	d.Confidence = round(min(d.Confidence, 0.99), 100)
 	return d.Scene
 }
-
-// localTime is a time on the clock of the device that sent an event.
-func localTime(at int64, near *model.Evidence, s *settings.Household) time.Time {
-	return s.Local(near.Time.Add(time.Duration(at - near.At)).In(zoneOf(near.Time)))
-}
-
-// zoneOf is a time's bare offset. Its own zone may be this machine's, with that zone's rules.
-func zoneOf(t time.Time) *time.Location {
-	_, offset := t.Zone()
-	return time.FixedZone("", offset)
-}
-
-func (d *draft) clock(at int64) string { return localTime(at, d.first, d.setting).Format("15:04") }
 
 func insert(sorted []string, s string) []string {
 	i, found := slices.BinarySearch(sorted, s)
