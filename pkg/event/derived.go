@@ -29,9 +29,22 @@ type Stretch struct {
 
 // Place is a point on the map, a name, or both.
 type Place struct {
+	// Name is what somebody called it. It is never the town.
 	Name string  `json:"name,omitempty"`
 	Lat  float64 `json:"lat,omitempty"`
 	Lon  float64 `json:"lon,omitempty"`
+	Locality
+}
+
+// Locality is the town that a point is in or nearest to. It is empty further than 200 km from any.
+type Locality struct {
+	Town string `json:"town,omitempty"`
+	// Region is the town's state or province, in the countries for which those are known.
+	Region string `json:"region,omitempty"`
+	// Country is the town's country, in English.
+	Country string `json:"country,omitempty"`
+	// TownDistanceM is how far the town's centre is, to the nearest kilometre. It is absent within the town.
+	TownDistanceM float64 `json:"town_distance_m,omitempty"`
 }
 
 // Located reports whether the place has coordinates.
@@ -153,4 +166,10 @@ type Entity struct {
 	Lon      float64  `json:"lon,omitempty"`
 	RadiusM  float64  `json:"radius_m,omitempty"`
 	Position Position `json:"position,omitzero"`
+	Locality
+}
+
+// Place is where a place entity is, with its name.
+func (e *Entity) Place() Place {
+	return Place{Name: e.Name, Lat: e.Lat, Lon: e.Lon, Locality: e.Locality}
 }

@@ -95,9 +95,9 @@ func TestSubscribersHearOfEveryRenaming(t *testing.T) {
 		{"it is renamed", "weft.scenes.>", "Surgery", true, publish(zone("z2", "Surgery", 31.2001, 2))},
 		{"it gains a private name", "weft.private.home.mei.>", "Therapy", true, publish(secret)},
 		{"that is forgotten", "", "", false, forget("secret")},
-		{"its zone moves away", "weft.scenes.>", "(31.2", false, publish(zone("z3", "Surgery", 40, 3))},
+		{"its zone moves away", "weft.scenes.>", "in Shanghai", false, publish(zone("z3", "Surgery", 40, 3))},
 		{"it moves back", "weft.scenes.>", "Surgery", false, publish(zone("z4", "Surgery", 31.2, 4))},
-		{"it is forgotten", "weft.scenes.>", "(31.2", false, forget("z4")},
+		{"it is forgotten", "weft.scenes.>", "in Shanghai", false, forget("z4")},
 	} {
 		for _, kept := range copies {
 			kept.catchUp(t, s.Household("home"))

@@ -9,6 +9,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
 // Renderer is what turns a stored output into its public form: the names that places have by now,
@@ -69,23 +70,23 @@ func (r Renderer) fill(s *event.Stretch, closes time.Time) {
 
 func nameOf(p event.Place, g *graph.Gazetteer) string { return cmp.Or(g.Name(p), p.Name) }
 
+// withNames puts a stretch's places into its text. A place with no name changes the words around it:
+// "at" becomes "in Lyon", and "from" and "to" may become "within Lyon". The SQL views must agree.
 func withNames(text string, s *event.Stretch) string {
-	if strings.Contains(text, model.PlaceMark) {
-		text = strings.ReplaceAll(text, model.PlaceMark, placeLabel(s.Place))
+	const place, origin = model.PlaceMark, model.OriginMark
+	if !strings.ContainsAny(text, place+origin) {
+		return text
 	}
-	if strings.Contains(text, model.OriginMark) {
-		text = strings.ReplaceAll(text, model.OriginMark, placeLabel(s.Origin))
+	say := func(phrase string, words func() string) {
+		if strings.Contains(text, phrase) {
+			text = strings.ReplaceAll(text, phrase, words())
+		}
 	}
+	say(" from "+origin+" to "+place, func() string { return " " + towns.Between(s.Origin, s.Place) })
+	say(" from "+place+" to "+origin, func() string { return " " + towns.Between(s.Place, s.Origin) })
+	say(" at "+place, func() string { return " " + towns.AtPlace(s.Place) })
+	say(" at "+origin, func() string { return " " + towns.AtPlace(s.Origin) })
+	say(place, func() string { return towns.End(s.Place, s.Origin) })
+	say(origin, func() string { return towns.End(s.Origin, s.Place) })
 	return text
-}
-
-// placeLabel must agree with the SQL views.
-func placeLabel(p event.Place) string {
-	switch {
-	case p.Name != "":
-		return p.Name
-	case p.Located():
-		return fmt.Sprintf("(%.4f, %.4f)", p.Lat, p.Lon)
-	}
-	return "an unknown place"
 }

@@ -80,7 +80,7 @@ func sameDay(a, b *event.Day) bool {
 
 func sameEntity(a, b *event.Entity) bool {
 	return a.ID == b.ID && a.Kind == b.Kind && a.Name == b.Name && slices.Equal(a.Aliases, b.Aliases) &&
-		a.Lat == b.Lat && a.Lon == b.Lon && a.RadiusM == b.RadiusM && a.Position == b.Position
+		a.Lat == b.Lat && a.Lon == b.Lon && a.RadiusM == b.RadiusM && a.Locality == b.Locality && a.Position == b.Position
 }
 
 func sameFact(a, b *event.Fact) bool {

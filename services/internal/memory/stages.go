@@ -10,6 +10,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
+	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
 // These are the stages that Derive and package live share, in the order in which evidence meets
@@ -35,9 +36,13 @@ func WithinReach(group Interval, from, to int64) Interval {
 	return Interval{from, to}.Intersect(group.Pad(fusion.MaxReach))
 }
 
-// GroupScenes fuses a group's sorted pieces into scenes, and applies the household's corrections.
+// GroupScenes fuses a group's sorted pieces into scenes, applies the household's corrections, and adds the towns.
 func GroupScenes(pieces []*fusion.Piece, around fusion.Around, s *settings.Household) []*model.Scene {
-	return corrected(fusion.Scenes(pieces, around, s), s.Corrections)
+	scenes := corrected(fusion.Scenes(pieces, around, s), s.Corrections)
+	for _, scene := range scenes {
+		scene.Place, scene.Origin = towns.Locate(scene.Place), towns.Locate(scene.Origin)
+	}
+	return scenes
 }
 
 // OutlinedScene is a scene with what planning its days needs.

@@ -12,6 +12,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
 // maxAliases is how many other names an entity lists. All of them still refer to it.
@@ -59,6 +60,9 @@ func New(claims []Claim, sightings []Sighting, s *settings.Household) *Graph {
 	m.addHabits(sightings, places)
 	m.addFeedback(claims)
 
+	for _, e := range m.entities {
+		e.Locality = towns.At(e.Lat, e.Lon)
+	}
 	facts := m.facts()
 	entities := slices.SortedFunc(maps.Values(m.entities), func(a, b *event.Entity) int { return cmp.Compare(a.ID, b.ID) })
 	for _, e := range entities {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
 const maxSummaryRunes = 300
@@ -56,6 +57,8 @@ func (m *merger) summarize(f *event.Fact) string {
 		value = day
 	} else if at := m.entities[f.Object]; at != nil && at.RadiusM > 0 && strings.HasSuffix(keyOf(value), f.Property) {
 		value = near(at) // "Mei's home is home" says nothing.
+	} else if at := m.entities[f.Entity]; f.Kind == kindPlace && f.Property == "location" && at.Town != "" {
+		phrase, value = " is ", near(at)
 	} else if f.Kind == kindPlace && f.Property == propWork {
 		phrase = " spends weekdays at " // It may be a school.
 	}
@@ -76,7 +79,8 @@ func (m *merger) nameOf(id string) string {
 	return e.Name
 }
 
-func near(e *event.Entity) string { return fmt.Sprintf("near %.3f, %.3f", e.Lat, e.Lon) }
+// near says where a place is by its town: "in Lyon", "near Lyon".
+func near(e *event.Entity) string { return towns.Where(e.Place()) }
 
 func valueText(value any) string {
 	switch v := value.(type) {

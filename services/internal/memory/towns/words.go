@@ -1,0 +1,66 @@
+package towns
+
+import (
+	"fmt"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// nearM is how far from a town's centre a place is still said to be near it. The SQL views have it too.
+const nearM = 25_000
+
+// Where says where a place is by its town: "in Lyon", "near Lyon" or "60 km from Lyon". With no town
+// within reach, coordinates are all that there is to say. It is "" for a place without them.
+func Where(p event.Place) string {
+	switch {
+	case p.Town == "" && !p.Located():
+		return ""
+	case p.Town == "":
+		return fmt.Sprintf("far from any town (%.2f, %.2f)", p.Lat, p.Lon)
+	case p.TownDistanceM == 0:
+		return "in " + p.Town
+	case p.TownDistanceM <= nearM:
+		return "near " + p.Town
+	}
+	return fmt.Sprintf("%.0f km from %s", p.TownDistanceM/1000, p.Town)
+}
+
+// Label is what a sentence calls a place: its name, or else "a place in Lyon".
+func Label(p event.Place) string {
+	switch {
+	case p.Name != "":
+		return p.Name
+	case p.Located():
+		return "a place " + Where(p)
+	}
+	return "an unknown place"
+}
+
+// AtPlace says where something happened: "at home", or else "in Lyon".
+func AtPlace(p event.Place) string {
+	if p.Name == "" && p.Located() {
+		return Where(p)
+	}
+	return "at " + Label(p)
+}
+
+// End is what a sentence calls one end of a journey. A town alone says enough only if the other end is not there too.
+func End(p, other event.Place) string {
+	if p.Name == "" && p.Town != "" && p.TownDistanceM == 0 && other.Town != "" && other.Town != p.Town {
+		return p.Town
+	}
+	return Label(p)
+}
+
+// Between says where a journey went: "from home to Lyon", or "within Lyon" if its ends would read the same.
+func Between(from, to event.Place) string {
+	switch {
+	case from.Name != "" || to.Name != "" || to.Town == "" || Where(from) != Where(to):
+		return "from " + End(from, to) + " to " + End(to, from)
+	case to.TownDistanceM == 0:
+		return "within " + to.Town
+	case to.TownDistanceM <= nearM:
+		return Where(to)
+	}
+	return "at " + Label(to)
+}
