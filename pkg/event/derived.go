@@ -161,6 +161,8 @@ type Entity struct {
 	Kind    string   `json:"kind"`
 	Name    string   `json:"name"`
 	Aliases []string `json:"aliases,omitempty"`
+	// MergedInto is the id of the place that this one is part of, and whose name it has.
+	MergedInto string `json:"merged_into,omitempty"`
 	// A place covers RadiusM around Lat and Lon.
 	Lat      float64  `json:"lat,omitempty"`
 	Lon      float64  `json:"lon,omitempty"`

@@ -87,6 +87,8 @@ var payloads = map[string]func() Payload{
 	TypeDialogueTurn:       func() Payload { return new(DialogueTurn) },
 	TypeFactStated:         func() Payload { return new(FactStated) },
 	TypeInference:          func() Payload { return new(Inference) },
+	TypePlaceNamed:         func() Payload { return new(PlaceNamed) },
+	TypePlaceGeocoded:      func() Payload { return new(PlaceGeocoded) },
 	TypeFeedback:           func() Payload { return new(Feedback) },
 	TypeMemoryUsed:         func() Payload { return new(MemoryUsed) },
 	TypeDream:              func() Payload { return new(Dream) },

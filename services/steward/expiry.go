@@ -56,7 +56,7 @@ func (x *expiry) statusOf(typ string, at time.Time) expiryStatus {
 		return retained
 	case rule.Type == typ:
 		return expires
-	case typ == event.TypeLocationZone || typ == event.TypeContactCard:
+	case typ == event.TypeLocationZone || typ == event.TypeContactCard || typ == event.TypePlaceNamed || typ == event.TypePlaceGeocoded:
 		return retained
 	case typ == event.TypeFactStated || typ == event.TypeFeedback || typ == event.TypeCalendarEntry:
 		return expiresUnlessSpared

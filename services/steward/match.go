@@ -215,6 +215,10 @@ func fits(pattern, value string) bool {
 }
 
 func (c Circle) holds(e *event.Event) bool {
-	lat, lon := field(e, "lat"), field(e, "lon")
+	return c.holdsPoint(e, "") || e.Type == event.TypePlaceNamed && c.holdsPoint(e, "into.")
+}
+
+func (c Circle) holdsPoint(e *event.Event, prefix string) bool {
+	lat, lon := field(e, prefix+"lat"), field(e, prefix+"lon")
 	return lat.Type == gjson.Number && lon.Type == gjson.Number && geo.DistanceM(c.Lat, c.Lon, lat.Num, lon.Num) <= c.RadiusM
 }

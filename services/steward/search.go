@@ -43,7 +43,7 @@ type found struct {
 	identity eventlog.Identity
 	eventlog.Lineage
 	mention.Match
-	// basis is the evidence of the fact that feedback without anchors speaks of.
+	// basis is the evidence of the fact that feedback without anchors speaks of, or of the place that a name does.
 	basis   []eventlog.Identity
 	isRules bool
 }
@@ -80,11 +80,15 @@ func (s *search) consider(e *event.Event, entry *eventlog.Entry) (err error) {
 	if err != nil {
 		return err
 	}
-	if f.Level != mention.Sure && e.Type == event.TypeFeedback && len(f.Cites) == 0 {
+	switch {
+	case f.Level == mention.Sure:
+	case e.Type == event.TypeFeedback && len(f.Cites) == 0:
 		f.basis, err = s.basisOf(e)
-		if err != nil {
-			return err
-		}
+	case e.Type == event.TypePlaceNamed:
+		f.basis, err = s.staysUnder(e)
+	}
+	if err != nil {
+		return err
 	}
 	if f.Level == mention.None && f.Empty() && f.basis == nil && !f.isRules {
 		return nil
@@ -116,12 +120,41 @@ func (s *search) basisOf(e *event.Event) ([]eventlog.Identity, error) {
 			refs = g.Basis(feedback)
 		}
 	}
-	var basis []eventlog.Identity
+	return s.identities(refs), nil
+}
+
+// staysUnder returns the first event of each stay at the place that an event names or merges. Retention
+// spares a name, as it does a zone, for the stays to come.
+func (s *search) staysUnder(e *event.Event) ([]eventlog.Identity, error) {
+	named, _ := evidenceOf(e).Data.(*event.PlaceNamed)
+	if s.background == nil || s.expiring || named == nil {
+		return nil, nil
+	}
+	graphs, err := s.background.graphs()
+	if err != nil {
+		return nil, err
+	}
+	g := graphs[""]
+	if e.Visibility == event.Private {
+		g = cmp.Or(graphs[e.Person], g)
+	}
+	place, _ := g.PlaceAt(event.Point{Lat: named.Lat, Lon: named.Lon})
+	if place == nil {
+		return nil, nil
+	}
+	var refs []event.Ref
+	for _, stay := range place.Stays {
+		refs = append(refs, stay.First)
+	}
+	return s.identities(refs), nil
+}
+
+func (s *search) identities(refs []event.Ref) (ids []eventlog.Identity) {
 	for _, ref := range refs {
 		id, _ := s.hasher.Event(ref)
-		basis = append(basis, id)
+		ids = append(ids, id)
 	}
-	return basis, nil
+	return ids
 }
 
 // intend searches the log, and appends the intent to forget what it finds. That is nil if it finds nothing.

@@ -102,7 +102,7 @@ func (s *search) cover(c *selection, others []found) {
 			case f.isRules && rulesGo:
 				c.take(f, "the retention rules that replaced it go", true)
 			case f.basis != nil && !slices.ContainsFunc(f.basis, func(id eventlog.Identity) bool { return !c.banned[id] }):
-				c.take(f, "all the evidence of the fact that it is about goes", true)
+				c.take(f, "all the evidence of the fact or place that it is about goes", true)
 			}
 		}
 	}

@@ -39,6 +39,7 @@ var allowed = map[Role][]Action{
 // how memory is derived or kept, which is for the owner.
 var assistantTypes = []string{
 	event.TypeFeedback, event.TypeMemoryUsed, event.TypeSectionWritten, event.TypeSkillWritten, event.TypeTrajectory,
+	event.TypePlaceNamed,
 }
 
 // ErrRevoked is the cause of a context that ends because its token was revoked.

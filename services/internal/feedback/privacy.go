@@ -32,7 +32,8 @@ func (r Reviewer) Protect(ctx context.Context, household, viewer string, events 
 
 func (v *review) protect() error {
 	for _, e := range v.Events {
-		if e.Visibility == event.Private || e.Deleted || e.Type == event.TypeDream || !slices.Contains(lifecycle.Types, e.Type) {
+		aboutMemory := e.Type == event.TypePlaceNamed || e.Type != event.TypeDream && slices.Contains(lifecycle.Types, e.Type)
+		if e.Visibility == event.Private || e.Deleted || !aboutMemory {
 			continue
 		}
 		person, err := v.privateTo(evidenceOf(e))
@@ -83,8 +84,11 @@ type viewCheck struct {
 
 // onlyInThisView reports whether an event names something that this view has, and the household's does not.
 func (v viewCheck) onlyInThisView(e *model.Evidence) (bool, error) {
-	if f, ok := e.Data.(*event.Feedback); ok {
-		return v.factOnlyInThisView(e, f)
+	switch d := e.Data.(type) {
+	case *event.Feedback:
+		return v.factOnlyInThisView(e, d)
+	case *event.PlaceNamed:
+		return v.placeOnlyInThisView(d)
 	}
 	has, err := v.hasSectionOrSkill(e)
 	if err != nil || !has {
@@ -182,6 +186,8 @@ func (v viewCheck) concernsPrivate(e *model.Evidence) (bool, error) {
 			return private, err
 		}
 		return v.isPrivateFact(e, d)
+	case *event.PlaceNamed:
+		return v.isPrivatePlace(d)
 	case *event.SectionWritten:
 		return v.isPrivateSection(d)
 	case *event.Trajectory:

@@ -36,12 +36,22 @@ func (h *History) Graphs() map[string]*graph.Graph {
 	current := Current(h.Evidence)
 	graphs := map[string]*graph.Graph{}
 	for _, viewer := range viewers {
-		scenes, own := h.Scenes[viewer]
-		if !own {
-			scenes = h.Scenes[""]
-		}
-		visible := model.Visible(current, viewer)
-		graphs[viewer] = deriveGraph(visible, scenes, SettingOf(visible))
+		graphs[viewer] = h.sparseView(current, viewer).Graph()
 	}
 	return graphs
 }
+
+// View is one viewer's setting, sparse evidence and the scenes that the graph uses. It has no other outputs.
+func (h *History) View(viewer string) *View { return h.sparseView(Current(h.Evidence), viewer) }
+
+func (h *History) sparseView(current []*model.Evidence, viewer string) *View {
+	scenes, own := h.Scenes[viewer]
+	if !own {
+		scenes = h.Scenes[""]
+	}
+	visible := model.Visible(current, viewer)
+	return &View{Setting: SettingOf(visible), Evidence: visible, Scenes: scenes}
+}
+
+// Graph derives the view's graph again, for a caller that has questions about it.
+func (v *View) Graph() *graph.Graph { return deriveGraph(v.Evidence, v.Scenes, v.Setting) }

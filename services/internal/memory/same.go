@@ -79,7 +79,7 @@ func sameDay(a, b *event.Day) bool {
 }
 
 func sameEntity(a, b *event.Entity) bool {
-	return a.ID == b.ID && a.Kind == b.Kind && a.Name == b.Name && slices.Equal(a.Aliases, b.Aliases) &&
+	return a.ID == b.ID && a.Kind == b.Kind && a.Name == b.Name && a.MergedInto == b.MergedInto && slices.Equal(a.Aliases, b.Aliases) &&
 		a.Lat == b.Lat && a.Lon == b.Lon && a.RadiusM == b.RadiusM && a.Locality == b.Locality && a.Position == b.Position
 }
 

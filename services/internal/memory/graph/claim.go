@@ -19,7 +19,7 @@ import (
 var Types = []string{
 	event.TypeFactStated, event.TypeContactCard, event.TypeCalendarEntry, event.TypeLocationZone,
 	event.TypeLocationVisit, event.TypeDialogueTurn, event.TypeMessageText, event.TypeNoteWritten,
-	event.TypeInference, event.TypeFeedback,
+	event.TypeInference, event.TypeFeedback, event.TypePlaceNamed, event.TypePlaceGeocoded,
 }
 
 // The kinds of fact, which say where one came from.
@@ -53,6 +53,8 @@ type Claim struct {
 	spot      *spot
 	entry     *model.Evidence // A calendar entry, without its description.
 	feedback  *event.Feedback
+	named     *event.PlaceNamed
+	geocoded  *event.PlaceGeocoded
 }
 
 // Without removes, in place, the claims of one event.
@@ -140,6 +142,12 @@ func Extract(e *model.Evidence) []Claim {
 		if d.Changes("") {
 			return saidIn(e, "", d.Text, d.Certainty)
 		}
+
+	case *event.PlaceNamed:
+		return []Claim{{cite: by(d.Certainty), named: d}}
+
+	case *event.PlaceGeocoded:
+		return []Claim{{cite: by(d.Certainty), geocoded: d}}
 
 	case *event.ContactCard:
 		return []Claim{{cite: by(d.Certainty), card: d}}

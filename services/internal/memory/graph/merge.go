@@ -24,6 +24,7 @@ type merger struct {
 	schema    schema
 	members   map[string]bool // The household's handles.
 	directory *directory
+	atlas     *atlas
 	entities  map[string]*event.Entity
 	timelines map[topic]*timeline
 	// latest is the time of the newest evidence, which stands in for now.
@@ -57,6 +58,7 @@ func New(claims []Claim, sightings []Sighting, s *settings.Household) *Graph {
 	m.addStatements(claims)
 	m.addCalendar(claims)
 	m.addHomeAndWork(places)
+	m.finishNames(claims)
 	m.addHabits(sightings, places)
 	m.addFeedback(claims)
 
@@ -89,8 +91,8 @@ func newMerger(claims []Claim, sightings []Sighting, s *settings.Household) *mer
 	}
 	for _, c := range claims {
 		m.members[c.person] = true
-		// Feedback does not move latest: correcting an old import is no sign that its habits have lapsed.
-		if c.feedback == nil {
+		// Feedback and names do not move latest: correcting an old import is no sign that its habits have lapsed.
+		if c.feedback == nil && c.named == nil && c.geocoded == nil {
 			m.latest = c.time
 		}
 		if c.card != nil && isHandle(c.card.Person) {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -18,6 +19,17 @@ type site struct {
 	// names is what visits and stays called it, in time order.
 	names []naming
 	home  bool // It is, or was, someone's home.
+
+	zone bool
+	// given is the name that someone gave it, and namedBy says where its name is from.
+	given   naming
+	namedBy string
+	// into is the place that it was merged into, which gets its stays and lists it among its parts.
+	into  *site
+	parts []*site
+	// unvisited says that it was made by a name, and that no visit has given it an id yet.
+	unvisited bool
+	geocoded  bool
 }
 
 type naming struct {
@@ -37,14 +49,16 @@ type atlas struct {
 // findPlaces takes places from zones, and discovers the rest from visits and stays.
 func (m *merger) findPlaces(claims []Claim, sightings []Sighting) []*site {
 	a := &atlas{radiusM: m.schema.PlaceRadiusM, byID: map[string]*site{}, byName: map[string]*site{}}
+	m.atlas = a
 	m.addZones(claims, a)
+	a.addNamed(claims)
 
 	// Visits and stays are taken in one order of time, so that a place keeps the id of its first.
 	next := 0
 	visitsUntil := func(untilS int64) {
 		for ; next < len(claims) && claims[next].time.Unix() <= untilS; next++ {
 			if c := claims[next]; c.spot != nil && c.spot.radiusM == 0 && c.spot.Located() {
-				s := a.siteAt(c.spot.Place, c.ref)
+				s := a.siteAt(c.spot.Place, c.ref).whole()
 				s.names = append(s.names, naming{c.spot.Name, c.cite})
 			}
 		}
@@ -52,7 +66,7 @@ func (m *merger) findPlaces(claims []Claim, sightings []Sighting) []*site {
 	for i := range sightings {
 		if stay := &sightings[i]; stay.place.Located() || keyOf(stay.place.Name) != "" {
 			visitsUntil(stay.startS)
-			s := a.siteAt(stay.place, stay.first)
+			s := a.siteAt(stay.place, stay.first).whole()
 			s.stays = append(s.stays, stay)
 			// An appointment may have its name from a calendar, which bookedNames weighs against the other stays.
 			booked := stay.kind == "appointment" && stay.place.Located()
@@ -89,6 +103,7 @@ func (m *merger) addZones(claims []Claim, a *atlas) {
 	for _, s := range a.sites {
 		// A stay's coordinates are coarse, and would miss a tight zone.
 		const slackM = 40
+		s.zone, s.namedBy = true, ByZone
 		zone := *s.Entity
 		zone.RadiusM += slackM
 		a.zones.add(&zone)
@@ -112,36 +127,59 @@ func (a *atlas) siteAt(p event.Place, first event.Ref) *site {
 		return a.byName[key]
 	}
 
+	s := a.covering(p)
+	if s == nil || s.unvisited {
+		id := model.NewID(place, first.Source, first.ID)
+		s = cmp.Or(s, a.byID[id])
+		if s == nil {
+			s = a.add(&event.Entity{ID: id, Kind: place, Lat: p.Lat, Lon: p.Lon, RadiusM: a.radiusM})
+			a.found.add(s.Entity)
+		}
+		a.noteVisit(s, id)
+	}
+	if key != "" && a.byName[key] == nil {
+		a.byName[key] = s
+	}
+	return s
+}
+
+// covering returns the zone that covers a point, or else the nearest other place that does, or nil.
+func (a *atlas) covering(p event.Place) *site {
 	e := a.zones.nearest(p)
 	if e == nil {
 		e = a.found.nearest(p)
 	}
 	if e == nil {
-		e = &event.Entity{ID: model.NewID(place, first.Source, first.ID), Kind: place, Lat: p.Lat, Lon: p.Lon, RadiusM: a.radiusM}
-		if a.byID[e.ID] == nil {
-			a.found.add(a.add(e).Entity)
-		}
-	}
-	if key != "" && a.byName[key] == nil {
-		a.byName[key] = a.byID[e.ID]
+		return nil
 	}
 	return a.byID[e.ID]
 }
 
-// nameSites names each discovered place as its visits most often do, or else as calendars do, and
-// keeps those that have a name or enough stays.
+// nameSites names each discovered place as someone did, or else as its visits most often do, or else
+// as calendars do. It keeps those that have a name or enough stays.
 func (m *merger) nameSites(sites []*site, claims []Claim) {
 	booked := NewBookings(claims, m.setting)
 	for _, s := range sites {
 		if s.Name != "" {
 			continue // A zone.
 		}
+		if s.into != nil {
+			continue
+		}
+		namedBy := ByVisit
 		if len(s.names) == 0 && len(booked.cites) > 0 {
-			s.names = bookedNames(s, booked)
+			s.names, namedBy = bookedNames(s, booked), ByCalendar
 		}
 		best := commonest(s.names)
-		s.Name = text.Clip(best, maxNameRunes)
 		s.home = meansHome(best)
+		if s.given.name != "" {
+			best, namedBy = s.given.name, ByPerson
+			m.add(s.ID, propName, false, assertion{cite: s.given.cite, kind: kindPlace, rank: RankReported, value: best})
+		}
+		if best != "" {
+			s.namedBy = namedBy
+		}
+		s.Name = text.Clip(best, maxNameRunes)
 		for _, n := range s.names {
 			addAlias(s.Entity, n.name)
 			if n.name == best {

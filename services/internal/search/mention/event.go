@@ -32,7 +32,7 @@ var (
 	partyFields     = text.WordSet("from to with attendees speaker people person conversation")
 	locationFields  = text.WordSet("place destination")
 	technicalFields = text.WordSet(`start end eta tz rrule exdates recurrence_id valid_from valid_to status direction mode metric unit
-		path kind app sha256 action scope target property display anchors saw evidence model version parent strategy rules`)
+		path kind app sha256 action scope target property display anchors anchor geocoder saw evidence model version parent strategy rules`)
 )
 
 func kindOf(eventType, key string) fieldKind {
@@ -139,6 +139,9 @@ func (s *Subject) at(e *event.Event, data gjson.Result) Match {
 		return named
 	}
 	inside := s.area.holds(lat.Num, lon.Num)
+	if e.Type == event.TypePlaceNamed && data.Get("into").Exists() {
+		inside = inside.Or(s.area.holds(data.Get("into.lat").Num, data.Get("into.lon").Num))
+	}
 	if e.Type == event.TypeLocationZone {
 		if s.evidence[e.Ref()] {
 			return sure("it is the place's zone")

@@ -108,6 +108,11 @@ func (s *Subject) add(g *graph.Graph, e *event.Entity) {
 	if e.RadiusM > 0 {
 		s.area.own = append(s.area.own, e)
 	}
+	for _, part := range g.Entities {
+		if part.MergedInto == e.ID {
+			s.area.own = append(s.area.own, part)
+		}
+	}
 
 	profile := g.Profile(e)
 	s.roles = append(s.roles, profile.Roles...)
@@ -176,7 +181,7 @@ func (s *Subject) addOthers() {
 	for _, viewer := range s.viewers {
 		g := s.graphs[viewer]
 		for _, e := range g.Entities {
-			if s.owns(viewer, e) || e.Kind == device {
+			if s.owns(viewer, e) || e.Kind == device || slices.Contains(s.area.own, e) {
 				continue
 			}
 			if e.RadiusM > 0 {

@@ -46,7 +46,8 @@ func Varied(t testing.TB, seed uint64) []event.Event {
 		}
 	}
 	extras = append(extras, verdicts(t, r, events)...)
-	for _, e := range append(extras, lifecycletest.Events(r, events)...) {
+	extras = append(extras, lifecycletest.Events(r, events)...)
+	for _, e := range append(extras, placeNames(r, events)...) {
 		at := slices.IndexFunc(events, func(other event.Event) bool { return !other.Time.Before(e.Time) })
 		events = slices.Insert(events, max(at, 0), e)
 	}
