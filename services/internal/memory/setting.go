@@ -34,7 +34,7 @@ func Governs(e *model.Evidence) bool {
 }
 
 // SettingOf finds the setting in one view's sorted evidence. The latest usable value of each
-// part wins, and governs all history.
+// part wins, and governs all history, except that a home holds for its own time.
 func SettingOf(evidence []*model.Evidence) *settings.Household {
 	s := settings.Default()
 	var stated *time.Location
@@ -53,7 +53,7 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 				stated = zone
 			}
 		case *event.LocationZone:
-			s.Home = d
+			stateHome(s, e, d)
 		case *event.Feedback, *event.Inference:
 			s.Corrections = append(s.Corrections, e)
 		}

@@ -22,7 +22,7 @@ func homeScenes(group []*Piece, around Around, s *settings.Household) []*model.S
 		}
 		sp.activity = sp.chief()
 		d := newDraft("activity", sp.beats, s)
-		d.Room, d.Activity, d.Place = sp.room, sp.activity, homePlace(s)
+		d.Room, d.Activity, d.Place = sp.room, sp.activity, homePlace(d.start, s)
 		d.Why = "sensors in one part of the home, with no long pause"
 		if sp.spot != doorway || !d.cross(sp, d.start-start, end-d.end, around) {
 			d.sayActivity(sp)

@@ -130,7 +130,7 @@ func sleepScene(r *sleepRun, around Around, s *settings.Household) *model.Scene 
 				staged = append(staged, part{from: p.Start, to: p.End})
 			}
 		default:
-			d.Room, d.Place = p.beat.room, homePlace(s)
+			d.Room, d.Place = p.beat.room, homePlace(d.start, s)
 		}
 	}
 	if staged == nil {
@@ -151,7 +151,7 @@ func sleepScene(r *sleepRun, around Around, s *settings.Household) *model.Scene 
 func bedScene(r *sleepRun, s *settings.Household) *model.Scene {
 	d := newDraft("sleep", r.pieces, s)
 	last := r.pieces[len(r.pieces)-1].beat
-	d.Room, d.Place = last.room, homePlace(s)
+	d.Room, d.Place = last.room, homePlace(d.start, s)
 	d.Why = "the bed was in use"
 	d.Summary = d.sentence("in bed for " + d.duration() + ", from " + d.clock(d.start) + " to " + d.clock(d.end))
 	if d.end-d.start < shortestSleep {
@@ -164,11 +164,4 @@ func bedScene(r *sleepRun, s *settings.Household) *model.Scene {
 		}
 	}
 	return d.finish(sleepReach(s))
-}
-
-func homePlace(s *settings.Household) event.Place {
-	if s.Home == nil {
-		return event.Place{Name: homeName}
-	}
-	return event.Place{Name: homeName, Lat: s.Home.Lat, Lon: s.Home.Lon}
 }

@@ -20,10 +20,6 @@ const (
 	stayWait = int64(usualReach)
 )
 
-func atHome(p point, s *settings.Household) bool {
-	return s.Home != nil && apart(p, point{lat: s.Home.Lat, lon: s.Home.Lon}) <= s.Home.RadiusM+s.Strategy.Fusion.StayRadiusM
-}
-
 func placeAt(p point, s *settings.Household) event.Place {
 	place := p.place()
 	if atHome(p, s) {

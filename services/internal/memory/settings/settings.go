@@ -18,6 +18,8 @@ type Household struct {
 	Zone *time.Location
 	// Home is the latest zone named home, or nil.
 	Home *event.LocationZone
+	// Homes is what the zones named home say, in time order. It is empty exactly if Home is nil.
+	Homes []StatedHome
 	// Corrections is the feedback and verdicts that change scenes, in order.
 	Corrections []*model.Evidence
 	// Whereabouts finds where a person or device was at an instant of a scene from start to end. It is nil

@@ -1,0 +1,23 @@
+package fusion
+
+import (
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/settings"
+)
+
+// Fusion knows only the homes that zones state. The others are learned from its scenes, by package graph.
+
+// atHome reports whether a point is at the home of its time or, if it has no time, at any home.
+func atHome(p point, s *settings.Household) bool {
+	return slices.ContainsFunc(s.Homes, func(h settings.StatedHome) bool {
+		return (p.at == 0 || h.HoldsAt(p.at)) && apart(p, point{lat: h.Lat, lon: h.Lon}) <= h.RadiusM+s.Strategy.Fusion.StayRadiusM
+	})
+}
+
+// homePlace is where the home's sensors were at an instant. It has no position unless a zone gives one.
+func homePlace(at int64, s *settings.Household) event.Place {
+	home, _ := s.HomeAt(at)
+	return event.Place{Name: homeName, Lat: home.Lat, Lon: home.Lon}
+}

@@ -1,0 +1,43 @@
+package settings
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// The bounds of a home that has no known beginning, or has not ended.
+const (
+	Ever    = math.MinInt64
+	Forever = math.MaxInt64
+)
+
+// Home is a place for the time in which it was home.
+type Home struct {
+	// Person is whose it was. Empty means the whole household's.
+	Person            string
+	Lat, Lon, RadiusM float64
+	// From and To are in Unix nanoseconds. To is the first instant at which it was no longer home.
+	From, To int64
+}
+
+// HoldsAt reports whether it was home at an instant.
+func (h Home) HoldsAt(at int64) bool { return h.From <= at && at < h.To }
+
+// StatedHome is a home that a zone gave. The first is taken to have been home before its zone too.
+type StatedHome struct {
+	Home
+	// Zone is the first zone that gave it, and Since is that zone's time, in Unix nanoseconds.
+	Zone  event.Ref
+	Since int64
+}
+
+// HomeAt returns the stated home of an instant, or false if no zone is named home.
+func (s *Household) HomeAt(at int64) (Home, bool) {
+	i := slices.IndexFunc(s.Homes, func(h StatedHome) bool { return h.HoldsAt(at) })
+	if i < 0 {
+		return Home{}, false
+	}
+	return s.Homes[i].Home, true
+}
