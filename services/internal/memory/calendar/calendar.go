@@ -29,7 +29,6 @@ type Occurrence struct {
 
 // Calendar is a household's entries, indexed by time. It is safe for concurrent use.
 type Calendar struct {
-	zone   *time.Location
 	brief  []*entry // Single and short, by start.
 	others []*entry // Series and long entries, each of which every query looks at.
 }
@@ -46,7 +45,7 @@ func (en *entry) series() SeriesKey {
 
 // New indexes entries. It skips other evidence, and entries whose start cannot be read.
 func New(entries []*model.Evidence, homeZone *time.Location) *Calendar {
-	c := &Calendar{zone: homeZone}
+	c := &Calendar{}
 	replaced := map[SeriesKey][]string{}
 	for _, e := range entries {
 		en := readEntry(e, homeZone)
@@ -95,7 +94,7 @@ func (c *Calendar) Between(from, to int64) []Occurrence {
 			if start.Before(hi) && (end.After(lo) || !start.Before(lo)) {
 				found = append(found, Occurrence{
 					Entry: en.evidence, Title: en.data.Title, Place: en.data.Place, Attendees: en.data.Attendees,
-					Start: model.Local(start, c.zone), End: model.Local(end, c.zone), AllDay: en.allDay,
+					Start: en.local(start), End: en.local(end), AllDay: en.allDay,
 				})
 				count++
 			}

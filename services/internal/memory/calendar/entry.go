@@ -26,6 +26,9 @@ type entry struct {
 	allDay   bool
 	from, to int64 // Unix seconds that enclose every occurrence.
 
+	// clock is the zone that an offset of zero is shown in: the one that the entry names, else the household's.
+	clock *time.Location
+
 	rule         *rule // Nil for a single entry.
 	skippedTimes map[int64]bool
 	skippedDays  map[int64]bool
@@ -53,6 +56,10 @@ func readEntry(e *model.Evidence, homeZone *time.Location) *entry {
 		zone = time.FixedZone("", own)
 	}
 	en := &entry{evidence: e, data: data, zone: zone, start: start.In(zone).Truncate(time.Second), allDay: allDay}
+	en.clock = homeZone
+	if stated != nil && !allDay && !isUTC(stated) {
+		en.clock = stated
+	}
 
 	end, _, hasEnd := ParseTime(data.End, zone)
 	switch {
@@ -146,6 +153,14 @@ func ParseTime(text string, zone *time.Location) (t time.Time, isDate, ok bool) 
 	t, err := time.ParseInLocation(time.RFC3339, text, time.UTC)
 	return t, false, err == nil
 }
+
+// isUTC reports whether a zone is one of the names for UTC, which say nothing of local time.
+func isUTC(zone *time.Location) bool {
+	name, offset := time.Unix(0, 0).In(zone).Zone()
+	return offset == 0 && (name == "UTC" || strings.Contains(zone.String(), "GMT"))
+}
+
+func (en *entry) local(t time.Time) time.Time { return model.Local(t, en.clock) }
 
 // wallOf is what t's clock reads, as seconds since it read 1970.
 func wallOf(t time.Time) int64 {

@@ -13,6 +13,8 @@ import (
 type Pattern struct {
 	Start  time.Time
 	AllDay bool
+	// ZoneUnknown says that Start is in UTC because neither the entry nor the household gives a zone.
+	ZoneUnknown bool
 	// A series repeats every Interval Units: hour, day, week, month or year. A single entry has no Unit.
 	Unit     string
 	Interval int
@@ -28,7 +30,8 @@ func PatternOf(entry *model.Evidence, homeZone *time.Location) (Pattern, bool) {
 	if en == nil || en.cancelled() {
 		return Pattern{}, false
 	}
-	p := Pattern{Start: model.Local(en.start, homeZone), AllDay: en.allDay}
+	p := Pattern{Start: en.local(en.start), AllDay: en.allDay}
+	p.ZoneUnknown = model.Offset(p.Start) == 0 && en.clock == time.UTC
 	r := en.rule
 	if r == nil {
 		return p, true
@@ -43,7 +46,7 @@ func PatternOf(entry *model.Evidence, homeZone *time.Location) (Pattern, bool) {
 		}
 	}
 	if r.last != never {
-		p.Until = model.Local(en.endOf(timeOf(r.last, en.zone)), homeZone)
+		p.Until = en.local(en.endOf(timeOf(r.last, en.zone)))
 	}
 	return p, true
 }

@@ -58,6 +58,7 @@ func Build(part Part, scenes []*model.Scene, s *settings.Household) []*model.Epi
 		ep.People = insert(ep.People, atDoor...)
 	}
 	slices.Sort(ep.Scenes)
+	settleClock(ep, scenes)
 	if !part.over {
 		ep.Closes = later(ep.Closes, ep.End.Add(time.Duration(part.gap(s))))
 	}
@@ -138,7 +139,7 @@ func (part *Part) summary(ep *model.Episode, scenes []*model.Scene, limit int) s
 		if b.Len() > 0 {
 			b.WriteByte(' ')
 		}
-		if clock := sc.Start.Format("15:04"); len(scenes) > 1 && !strings.Contains(sc.Summary, clock) {
+		if clock := model.SayClock(sc.Start, sc.ZoneUnknown); len(scenes) > 1 && !strings.Contains(sc.Summary, clock) {
 			b.WriteString(clock)
 			b.WriteByte(' ')
 		}

@@ -31,13 +31,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 			d.People = outlines[i].addPeople(d.People)
 		}
 	}
-	// The household's zone may be unknown, so the day is on the clock of its first scene.
-	first := p.own
-	if len(first) == 0 {
-		first = p.carried
-	}
-	d.Start = first[0].local(date.UnixNano() + seconds(p.rules.DayStartHour*3600-first[0].offset))
-	d.End = d.Start.Add(settings.DaySeconds * time.Second)
+	d.Start, d.End = p.bounds(date)
 
 	told := append(make([]string, 0, 24), date.Format("Monday 2 January 2006"), p.tellWaking(), p.tellCarried(d.End.UnixNano()))
 	outings := 0
@@ -84,13 +78,6 @@ func names(fallback string, people []string) string {
 		people[i] = text.Capital(handle)
 	}
 	return cmp.Or(prose(people), fallback)
-}
-
-func (o *Outline) clock(at int64) string { return o.local(at).Format("15:04") }
-
-// roughEnd is the time of day at the end of a scene, which an outline holds only roughly.
-func (o *Outline) roughEnd() string {
-	return "about " + time.Unix(int64(o.endOffset), o.End).UTC().Round(timeStep).Format("15:04")
 }
 
 func (p *planner) tellWaking() string {

@@ -39,7 +39,8 @@ type Outline struct {
 	Start, End int64
 
 	offset         int // Seconds east of UTC at the start.
-	endOffset      int // It differs if the clocks changed meanwhile.
+	endOffset      int // It differs after travel, or if the clocks changed meanwhile.
+	zoneUnknown    bool
 	kind, activity string
 	room           string
 	people         string // Handles, separated by spaces.
@@ -50,11 +51,10 @@ type Outline struct {
 
 // OutlineOf outlines a scene.
 func OutlineOf(sc *model.Scene) Outline {
-	_, offset := sc.Start.Zone()
-	_, endOffset := sc.End.Zone()
 	o := Outline{
 		ID: sc.ID, Start: sc.Start.UnixNano(), End: sc.Start.Add(sc.End.Sub(sc.Start).Round(timeStep)).UnixNano(),
-		offset: offset, endOffset: endOffset, kind: sc.Kind, activity: sc.Activity, room: sc.Room, people: strings.Join(sc.People, " "),
+		offset: model.Offset(sc.Start), endOffset: model.Offset(sc.End), zoneUnknown: sc.ZoneUnknown,
+		kind: sc.Kind, activity: sc.Activity, room: sc.Room, people: strings.Join(sc.People, " "),
 		place: coarse(sc.Place, placeSteps), origin: coarse(sc.Origin, placeSteps),
 		distanceM: math.Round(sc.Figures.DistanceM/distanceStepM) * distanceStepM,
 	}
@@ -90,16 +90,6 @@ func (o *Outline) addPeople(set []string) []string {
 	return set
 }
 
-// local returns an instant in the scene's own offset.
-func (o *Outline) local(at int64) time.Time {
-	return time.Unix(0, at).UTC().In(time.FixedZone("", o.offset))
-}
-
-// hour returns the local hour of an instant.
-func (o *Outline) hour(at int64) int {
-	return time.Unix(int64(o.offset), at).UTC().Hour()
-}
-
 // isStop reports whether a kind of scene is time spent at one place.
 func isStop(kind string) bool { return kind == "stay" || kind == "appointment" }
 
@@ -112,11 +102,11 @@ func isJourney(kind string) bool {
 // latestSleepHour is the hour before which falling asleep again continues the night before.
 const latestSleepHour = 8
 
-// Days numbers the first and last local days, since 1970, that a scene touches. The scene is a
-// member of the first only. Every instant of day d lies within d*24h-14h .. d*24h+42h.
+// Days numbers the first and last local days, since 1970, that a scene touches, each end by its own clock. The
+// scene is a member of the first only. Every instant of day d lies within d*24h-14h .. d*24h+42h.
 func Days(sc *model.Scene, s *settings.Household) (first, last int) {
-	offset := max(-settings.MaxOffsetS, min(model.Offset(sc.Start), settings.MaxOffsetS))
 	dayOf := func(t time.Time, startHour int) int {
+		offset := max(-settings.MaxOffsetS, min(model.Offset(t), settings.MaxOffsetS))
 		return settings.DayNumber(t.Unix()+int64(offset), startHour)
 	}
 	startHour := s.Strategy.Episodes.DayStartHour

@@ -29,12 +29,13 @@ func topics(sc *model.Scene, s *settings.Household) []*model.Episode {
 		to := len(said)
 		if i+1 < len(starts) {
 			to = starts[i+1]
-			ep.Closes = s.Local(sc.Texts[to].Time)
+			ep.Closes = model.During(sc.Texts[to].Time, &sc.Stretch)
 		}
 		turns := sc.Texts[from:to]
 
 		ep.ID, ep.Kind = model.NewID("episode", Topic, turns[0].Source, turns[0].ID), Topic
-		ep.Start, ep.End = s.Local(turns[0].Time), s.Local(turns[len(turns)-1].Time)
+		ep.Start, ep.End = model.During(turns[0].Time, &sc.Stretch), model.During(turns[len(turns)-1].Time, &sc.Stretch)
+		ep.ZoneUnknown = sc.ZoneUnknown
 		ep.People = insert([]string{}, sc.People...)
 		ep.Place = sc.Place
 		ep.Scenes = []string{sc.ID}

@@ -21,7 +21,7 @@ var whereaboutsSteps = [...]int64{0, 15 * minute, hour, 4 * hour}
 // clock says the local time of an instant in or near the scene.
 func (d *draft) clock(at int64) string {
 	t, known := d.local(at)
-	return model.SayTime(t, "15:04", !known)
+	return model.SayClock(t, !known)
 }
 
 // setTimes gives each end of the scene its own local offset.

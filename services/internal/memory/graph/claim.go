@@ -69,6 +69,9 @@ type cite struct {
 	known      time.Time // Depends on arrival, so it decides nothing.
 	person     string
 	confidence float64
+	// local says that time is on the local clock even if its offset is zero, as a scene's is. zoneUnknown says
+	// that it is in UTC for want of one.
+	local, zoneUnknown bool
 }
 
 func compareCites(a, b cite) int {

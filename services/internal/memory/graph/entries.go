@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
@@ -39,14 +40,15 @@ func (m *merger) addCalendar(claims []Claim) {
 		case title == "":
 		case p.Unit != "":
 			routine := a
+			routine.local = true
 			routine.value, routine.from, routine.to = title+" "+describePattern(p), p.Start, p.Until
 			m.add(m.entity(owner, person, owner).ID, "routine", true, routine)
 		case !p.AllDay:
-			_, offset := p.Start.Zone()
 			booked := c.cite
 			booked.time, booked.confidence = p.Start, booked.confidence*sightingConfidence
+			booked.local, booked.zoneUnknown = true, p.ZoneUnknown
 			what := doing{who: owner, key: "entry " + keyOf(title)}
-			repeats[what] = append(repeats[what], occurrence{wallS: p.Start.Unix() + int64(offset), label: title, booked: &booked})
+			repeats[what] = append(repeats[what], occurrence{wallS: p.Start.Unix() + int64(model.Offset(p.Start)), label: title, booked: &booked})
 		}
 
 		if len(data.Attendees) <= maxAttendees && c.person != "" {
@@ -103,7 +105,7 @@ func describePattern(p calendar.Pattern) string {
 		parts = append(parts, describeWeekdays(p.Weekdays))
 	}
 	if !p.AllDay && p.Unit != "hour" {
-		parts = append(parts, p.Start.Format("at 15:04"))
+		parts = append(parts, "at "+model.SayClock(p.Start, p.ZoneUnknown))
 	}
 	return strings.Join(parts, " ")
 }

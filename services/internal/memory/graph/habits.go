@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
@@ -29,14 +31,20 @@ type occurrence struct {
 	booked *cite
 }
 
-func (o occurrence) day() int64    { return (o.wallS - dayStartS) / dayS }
-func (o occurrence) clockS() int64 { return (o.wallS - dayStartS) % dayS }
+func (o occurrence) day() int64    { return portable.FloorDiv(o.wallS-dayStartS, dayS) }
+func (o occurrence) clockS() int64 { return o.wallS - dayStartS - o.day()*dayS }
 
 func (o occurrence) cite() cite {
 	if o.seen != nil {
 		return o.seen.cite()
 	}
 	return *o.booked
+}
+
+// zoneUnknown reports whether most of some occurrences are in UTC for want of a local time.
+func zoneUnknown(all []occurrence) bool {
+	unknown := model.Filter(all, func(o occurrence) bool { return o.cite().zoneUnknown })
+	return 2*len(unknown) > len(all)
 }
 
 // addHabits looks for habits in workouts, sleep, activities at home, and stays away from home.
@@ -182,7 +190,7 @@ func (m *merger) assertHabit(what doing, key string, habit []occurrence) {
 	usual := time.Unix((clocks[len(clocks)/2]+dayStartS+roundS/2)/roundS*roundS, 0).UTC()
 
 	a := assertion{kind: kindHabit, rank: RankInferred, key: key, object: what.object}
-	a.value = habit[0].label + " " + describeWeekdays(weekdays) + usual.Format(" at 15:04")
+	a.value = habit[0].label + " " + describeWeekdays(weekdays) + " at " + model.SayClock(usual, zoneUnknown(habit))
 	if last := habit[len(habit)-1].cite().time; m.latest.Unix()-last.Unix() > int64(m.schema.HabitLapseDays)*dayS {
 		a.to = last.AddDate(0, 0, 1)
 	}

@@ -193,10 +193,10 @@ func (m *merger) fact(about topic, r *run) *event.Fact {
 	first := r.first()
 	f := &event.Fact{
 		ID: factID(about, r), Kind: first.kind, Entity: about.entity, Property: about.property,
-		Value: first.value, Object: first.object, ValidFrom: m.local(first.from), People: []string{},
+		Value: first.value, Object: first.object, ValidFrom: m.local(first.from, first.cite), People: []string{},
 	}
 	if !r.to.IsZero() {
-		f.ValidTo = m.local(r.to)
+		f.ValidTo = m.local(r.to, cmp.Or(r.supersededBy, r).first().cite)
 	}
 	if r.supersededBy != nil {
 		f.SupersededBy = factID(about, r.supersededBy)
@@ -229,13 +229,15 @@ func (m *merger) fact(about topic, r *run) *event.Fact {
 	return f
 }
 
-// local keeps a time within the years that every store can hold.
-func (m *merger) local(t time.Time) time.Time {
+// local gives a time of a cite's on the local clock, within the years that every store can hold.
+func (m *merger) local(t time.Time, of cite) time.Time {
 	switch {
 	case t.Year() < 1900:
 		return time.Date(1900, 1, 1, 0, 0, 0, 0, time.UTC)
 	case t.Year() > 2200:
 		return time.Date(2200, 12, 31, 0, 0, 0, 0, time.UTC)
+	case of.local:
+		return model.AtOffset(t, model.Offset(t))
 	}
 	return m.setting.Local(t)
 }

@@ -33,6 +33,7 @@ type Sighting struct {
 	people, sources string // Separated by spaces, which keeps the struct comparable.
 	startS          int64
 	offsetS         int
+	zoneUnknown     bool
 	// Only a stay has these; an appointment is a stay that a calendar explains.
 	length time.Duration
 	place  event.Place
@@ -54,7 +55,7 @@ func SightingOf(sc *model.Scene) (Sighting, bool) {
 		return Sighting{}, false
 	}
 
-	_, s.offsetS = sc.Start.Zone()
+	s.offsetS, s.zoneUnknown = model.Offset(sc.Start), sc.ZoneUnknown
 	s.people, s.sources = strings.Join(sc.People, " "), strings.Join(sc.Sources, " ")
 	if !sc.Known.IsZero() {
 		s.known = sc.Known.UnixNano()
@@ -66,7 +67,8 @@ func SightingOf(sc *model.Scene) (Sighting, bool) {
 func (s *Sighting) wallS() int64 { return s.startS + int64(s.offsetS) }
 
 func (s *Sighting) cite() cite {
-	c := cite{ref: s.first, time: time.Unix(s.startS, 0).In(time.FixedZone("", s.offsetS)), confidence: sightingConfidence}
+	c := cite{ref: s.first, time: model.AtOffset(time.Unix(s.startS, 0), s.offsetS), confidence: sightingConfidence}
+	c.local, c.zoneUnknown = true, s.zoneUnknown
 	if s.known != 0 {
 		c.known = time.Unix(0, s.known).UTC()
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
@@ -61,7 +62,7 @@ func spendsWorkday(day, from, to int64) bool {
 func (s *Sighting) eachDay(visit func(day, from, to int64)) {
 	from := s.wallS()
 	to := from + min(int64(s.length/time.Second), maxStayDays*dayS)
-	for day := from / dayS; day <= to/dayS; day++ {
+	for day := portable.FloorDiv(from, dayS); day <= portable.FloorDiv(to, dayS); day++ {
 		visit(day, from-day*dayS, to-day*dayS)
 	}
 }

@@ -44,12 +44,12 @@ func During(t time.Time, s *event.Stretch) time.Time {
 	return AtOffset(t, Offset(s.End))
 }
 
-// SayTime formats a time, and labels it if it is in UTC only because its zone is unknown.
-func SayTime(t time.Time, layout string, zoneUnknown bool) string {
+// SayClock writes a time of day, and labels it if it is in UTC only because its zone is unknown.
+func SayClock(t time.Time, zoneUnknown bool) string {
 	if zoneUnknown {
-		return t.Format(layout) + " UTC"
+		return t.Format("15:04 UTC")
 	}
-	return t.Format(layout)
+	return t.Format("15:04")
 }
 
 // Where is the position at which the event was made, if it says.
