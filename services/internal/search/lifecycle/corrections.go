@@ -73,7 +73,7 @@ func (m *Memory) findCorrections() []Correction {
 	}
 	all = slices.DeleteFunc(all, func(c Correction) bool { return c.Scope == event.ThisTask || retracted[rank.EventKey(c.Ref)] })
 	for i := range all {
-		all[i].Time = m.Setting.Local(all[i].Time)
+		all[i].Time, _ = m.Clocks().Local(all[i].Time, all[i].Person)
 	}
 	slices.SortFunc(all, func(a, b Correction) int { return cmp.Or(a.Time.Compare(b.Time), model.CompareRefs(a.Ref, b.Ref)) })
 	return all
@@ -204,7 +204,7 @@ func (m *Memory) lineOf(c *Correction) rank.Line {
 }
 
 func (m *Memory) about(t time.Time, person string) string {
-	about := m.Setting.Local(t).Format("Mon 2006-01-02 15:04")
+	about := rank.Stamp(m.Clocks().Local(t, person))
 	if person != "" {
 		about += ", " + person
 	}

@@ -46,7 +46,8 @@ func (m *Memory) Sections(history bool) []Section {
 			places[name] = len(versions)
 			versions = append(versions, nil)
 		}
-		versions[i] = append(versions[i], Section{e.Ref, m.Setting.Local(e.Time), len(versions[i]) + 1, *written})
+		at, _ := m.Clocks().OfEvent(e)
+		versions[i] = append(versions[i], Section{e.Ref, at, len(versions[i]) + 1, *written})
 	}
 
 	all := []Section{}

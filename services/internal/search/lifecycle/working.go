@@ -111,11 +111,12 @@ func closes(e *model.Evidence, loop Remark) bool {
 func (m *Memory) workingSections(conversation string, at time.Time) []rank.Section {
 	w := m.Working(conversation, at)
 	loops, turns := rank.Section{Title: "Open loops", Essential: true}, rank.Section{Title: "This conversation, latest first"}
+	stamp := func(r Remark) string { return rank.Stamp(m.Clocks().OfEvent(m.evidence[r.Ref])) }
 	for _, r := range w.Loops {
-		loops.Lines = append(loops.Lines, rank.Line{Cite: r.Kind + " " + r.String(), About: m.about(r.Time, ""), Text: r.Speaker + ": " + r.Text})
+		loops.Lines = append(loops.Lines, rank.Line{Cite: r.Kind + " " + r.String(), About: stamp(r), Text: r.Speaker + ": " + r.Text})
 	}
 	for _, r := range slices.Backward(w.Turns) {
-		turns.Lines = append(turns.Lines, rank.Line{Cite: rank.EventKey(r.Ref), About: m.about(r.Time, ""), Text: r.Speaker + ": " + r.Text})
+		turns.Lines = append(turns.Lines, rank.Line{Cite: rank.EventKey(r.Ref), About: stamp(r), Text: r.Speaker + ": " + r.Text})
 	}
 	return []rank.Section{loops, turns}
 }

@@ -14,7 +14,8 @@ import (
 func (ed *edition) eventLine(e *model.Evidence) line {
 	u, _ := rank.EventUnit(e)
 	about, _, _ := strings.Cut(e.Type, ".")
-	l := line{text: u.Text, mark: mark{Key: rank.EventKey(e.Ref), Kind: e.Type, Start: e.Time, People: people(e.Person)}}
+	local, known := ed.Clocks().OfEvent(e)
+	l := line{text: u.Text, mark: mark{Key: rank.EventKey(e.Ref), Kind: e.Type, Start: local, People: people(e.Person)}}
 
 	var kept event.Payload
 	switch d := e.Data.(type) {
@@ -34,7 +35,7 @@ func (ed *edition) eventLine(e *model.Evidence) line {
 	case *event.VehicleRoute:
 		kept, about = &event.VehicleRoute{ETA: d.ETA}, "route"
 	}
-	l.label = ed.Setting.Local(e.Time).Format(clockLayout) + " " + about
+	l.label = model.SayClock(local, !known) + " " + about
 	if kept != nil {
 		l.Data = encode(kept)
 	}

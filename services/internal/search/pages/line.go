@@ -29,6 +29,8 @@ type mark struct {
 	End    time.Time `json:"end,omitzero"`
 	Closes time.Time `json:"closes,omitzero"`
 	People []string  `json:"people,omitempty"`
+	// ZoneUnknown is that of a scene or an episode.
+	ZoneUnknown bool `json:"zone_unknown,omitempty"`
 	// Data is the fields that recall reads besides the text. Its type depends on the key and kind.
 	Data json.RawMessage `json:"data,omitempty"`
 }

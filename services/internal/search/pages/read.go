@@ -33,7 +33,7 @@ func Read(pages map[string]string) (m *lifecycle.Memory, viewer string) {
 }
 
 func (l line) addTo(v *memory.View) {
-	stretch := event.Stretch{ID: l.id(), Kind: l.Kind, Start: l.Start, End: l.End, People: l.People, Summary: l.text}
+	stretch := event.Stretch{ID: l.id(), Kind: l.Kind, Start: l.Start, End: l.End, ZoneUnknown: l.ZoneUnknown, People: l.People, Summary: l.text}
 	switch l.class() {
 	case string(rank.Event):
 		if slices.Contains(rank.Types, l.Kind) {

@@ -25,7 +25,6 @@ const (
 
 	maxSlugRunes = 40
 	maxKeywords  = 12
-	clockLayout  = "15:04"
 )
 
 // The classes of line that are not units of recall.
@@ -86,7 +85,11 @@ func slug(name string) string {
 	return strings.TrimPrefix(safe+model.NewID("", name)[:1+hashDigits], "-")
 }
 
-func (ed *edition) date(t time.Time) string { return ed.Setting.Local(t).Format(time.DateOnly) }
+// date is the local date of an event.
+func (ed *edition) date(e *model.Evidence) string {
+	local, _ := ed.Clocks().OfEvent(e)
+	return local.Format(time.DateOnly)
+}
 
 func (ed *edition) day(date string) *page { return ed.page("daily/"+date+".md", date, "daily", date) }
 
@@ -97,10 +100,10 @@ func (ed *edition) addSessions(events []*model.Evidence) {
 		if !ok {
 			continue
 		}
-		id := ed.date(e.Time) + "-" + slug(turn.Conversation)
-		p := ed.page("sessions/"+id+".md", id, "session", ed.date(e.Time)+", "+text.Clip(turn.Conversation, maxSlugRunes))
+		id := ed.date(e) + "-" + slug(turn.Conversation)
+		p := ed.page("sessions/"+id+".md", id, "session", ed.date(e)+", "+text.Clip(turn.Conversation, maxSlugRunes))
 		if len(p.body) == 0 {
-			ed.day(ed.date(e.Time)).add("Sessions", "- "+link("sessions/"+id+".md", p.Title))
+			ed.day(ed.date(e)).add("Sessions", "- "+link("sessions/"+id+".md", p.Title))
 		}
 		ed.turns[e.Ref] = p
 		p.add("Turns", ed.eventLine(e).String())
@@ -128,7 +131,7 @@ func (ed *edition) addDays(outputs []memory.Output, events []*model.Evidence) {
 	}
 	for _, e := range events {
 		if _, searchable := rank.EventUnit(e); searchable && ed.turns[e.Ref] == nil {
-			ed.day(ed.date(e.Time)).add("Evidence", ed.eventLine(e).String())
+			ed.day(ed.date(e)).add("Evidence", ed.eventLine(e).String())
 		}
 	}
 }
@@ -136,7 +139,6 @@ func (ed *edition) addDays(outputs []memory.Output, events []*model.Evidence) {
 func (ed *edition) addStretch(output memory.Output, head memory.Head) {
 	u := rank.OutputUnits(output, ed.Gazetteer())[0]
 	l := line{text: u.Text, mark: mark{Key: u.Key, Kind: head.Kind, Start: head.Start, End: head.End, Closes: head.Closes, People: head.People}}
-	l.label = ed.Setting.Local(head.Start).Format(clockLayout) + " " + head.Kind
 
 	heading := "Scenes"
 	switch v := output.(type) {
@@ -145,8 +147,10 @@ func (ed *edition) addStretch(output memory.Output, head memory.Head) {
 		p.Summary, l.label = v.Summary, "Day"
 		p.add("Summary", l.String())
 		return
+	case *model.Scene:
+		l.ZoneUnknown = v.ZoneUnknown
 	case *model.Episode:
-		heading = "Episodes"
+		heading, l.ZoneUnknown = "Episodes", v.ZoneUnknown
 		if len(v.Refs) > 0 && ed.turns[v.Refs[0]] != nil {
 			p := ed.turns[v.Refs[0]]
 			p.Summary = text.Clip(strings.TrimPrefix(p.Summary+"; "+v.Title, "; "), 300)
@@ -157,8 +161,9 @@ func (ed *edition) addStretch(output memory.Output, head memory.Head) {
 			}
 		}
 	}
+	l.label = model.SayClock(head.Start, l.ZoneUnknown) + " " + head.Kind
 	if !ed.Archived(head.Key) {
-		ed.day(ed.date(head.Start)).add(heading, l.String())
+		ed.day(head.Start.Format(time.DateOnly)).add(heading, l.String())
 	}
 }
 
@@ -236,7 +241,7 @@ func (ed *edition) addKnowledge() {
 		if c.Action == event.Pin && c.Text == "" {
 			continue
 		}
-		l := line{ed.date(c.Time), c.Summary, mark{Key: feedbackClass + " " + c.String(), Start: c.Time, People: people(c.Person)}}
+		l := line{c.Time.Format(time.DateOnly), c.Summary, mark{Key: feedbackClass + " " + c.String(), Start: c.Time, People: people(c.Person)}}
 		l.Data = encode(c.Feedback)
 		if c.Noticed {
 			l.Kind = event.TypeDialogueTurn

@@ -216,7 +216,7 @@ func (s *search) profile() (lines []Line) {
 
 func (s *search) lineOf(i slot) Line {
 	e := &s.entries[i]
-	stamp := func(t time.Time) string { return s.setting.Local(t).Format(minuteLayout) }
+	stamp := func(t time.Time) string { return Stamp(s.local(e, t)) }
 	l := Line{Cite: e.Key, About: strings.Join(append([]string{stamp(e.Start)}, e.People...), ", "), Text: s.excerpt(e.Text)}
 	if e.evidence != nil && s.captionOf(e.evidence) != "" {
 		l.About += ", captioned by a model"
@@ -247,8 +247,12 @@ func (s *search) detail(e *model.Evidence, stamp func(time.Time) string) string 
 		if d.Status == "cancelled" {
 			return ", cancelled"
 		}
-		if d.RRule == "" {
-			return ", for " + time.Unix(s.entries[s.slots[EventKey(e.Ref)]].from, 0).UTC().Format(minuteLayout)
+		booked := func(t time.Time) string {
+			isDate := len(d.Start) == len(time.DateOnly)
+			return Stamp(t, isDate || model.Offset(t) != 0 || s.setting.HasZone())
+		}
+		if due, ok := s.due(e); ok && d.RRule == "" {
+			return ", for " + booked(due)
 		}
 		from := s.At
 		if len(s.periods) > 0 {
@@ -256,7 +260,7 @@ func (s *search) detail(e *model.Evidence, stamp func(time.Time) string) string 
 		}
 		for _, o := range s.calendar.Between(from.UnixNano(), from.Add(maxExpansion).UnixNano()) {
 			if o.Entry.Ref == e.Ref {
-				return ", recurring, next on " + stamp(o.Start)
+				return ", recurring, next on " + booked(o.Start)
 			}
 		}
 		return ", recurring"

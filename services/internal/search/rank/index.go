@@ -11,7 +11,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
@@ -85,6 +84,12 @@ type Index struct {
 	names    map[string][]name // By first term.
 	places   *graph.Gazetteer
 	calendar *calendar.Calendar
+
+	clocks *memory.Clocks
+	// inUTC lists the events that have no offset of their own. staleClocks is where scenes have changed since
+	// their wall-clock times were worked out, and is empty outside Apply.
+	inUTC       map[memory.ClockSlot][]slot
+	staleClocks map[memory.ClockSlot]bool
 }
 
 // New indexes a view.
@@ -96,6 +101,7 @@ func New(v *memory.View) *Index {
 		tracks: map[string][]slot{}, threads: map[string][]slot{},
 		citers: map[event.Ref][]slot{}, timelines: map[string][]slot{}, entities: map[string]*event.Entity{},
 		places: graph.NewGazetteer(nil), calendar: calendar.New(nil, v.Setting.Zone),
+		clocks: memory.NewClocks(v.Setting), inUTC: map[memory.ClockSlot][]slot{}, staleClocks: map[memory.ClockSlot]bool{},
 	}
 	x.Apply(Changes{Evidence: v.Evidence, Outputs: v.Outputs()})
 	return x
@@ -167,6 +173,7 @@ func (x *Index) Apply(c Changes) {
 	for _, output := range c.Outputs {
 		x.addOutput(output)
 	}
+	x.resetClocks()
 
 	// Each change to an output leaves a dead entry, and a growing scene changes often.
 	const slack = 1000
@@ -226,6 +233,7 @@ func (x *Index) addEvidence(evidence []*model.Evidence) {
 			u.Text = strings.TrimSpace(caption + "\n" + u.Text)
 		}
 		s := x.add(entry{Unit: u, evidence: e, manner: mannerOf(e)})
+		x.noteClock(s, e)
 		track, thread := touch(e)
 		x.tracks[track] = append(x.tracks[track], s)
 		if thread != "" {
@@ -258,24 +266,10 @@ func (x *Index) inOrder(events []slot) []slot {
 	return events
 }
 
-func (x *Index) wall(t time.Time) int64 { return wallClock(x.setting.Local(t)).Unix() }
-
-// dayOf numbers the day of a wall-clock time.
-func dayOf(wall int64) int32 { return int32(settings.DayNumber(wall, settings.DayStartHour)) }
-
 func (x *Index) add(e entry) slot {
 	s := slot(len(x.entries))
 	e.live = true
-	e.from, e.written = x.wall(e.Start), x.wall(e.Start)
-	e.to = max(e.from, x.wall(e.End))
-	if e.evidence != nil {
-		if appointment, ok := e.evidence.Data.(*event.CalendarEntry); ok {
-			if start, _, ok := calendar.ParseTime(appointment.Start, x.setting.Local(e.Start).Location()); ok {
-				e.from, e.to = x.wall(start), x.wall(start)
-			}
-		}
-	}
-	e.day = dayOf(e.from)
+	x.setWallTimes(&e)
 
 	for _, term := range termsOf(e.Text) {
 		e.length++
@@ -318,6 +312,9 @@ func (x *Index) remove(key string) bool {
 	for _, term := range distinct(termsOf(e.Text)) {
 		x.terms[term].units--
 	}
+	if scene, ok := e.output.(*model.Scene); ok {
+		x.clocks.Remove(scene, x.clockChanged)
+	}
 	x.tally(e, -1)
 	*e = entry{}
 	delete(x.slots, key)
@@ -341,6 +338,7 @@ func (x *Index) addOutput(output memory.Output) {
 		s := x.add(entry{Unit: u, output: output})
 		switch u.Granularity {
 		case Scene:
+			x.clocks.Add(output.(*model.Scene), x.clockChanged)
 			for _, member := range x.members(s) {
 				x.entries[member].scene = s
 			}

@@ -173,8 +173,8 @@ func (x *Index) newSearch(q Query) *search {
 		s.tuning = *q.Strategy
 	}
 	s.K, s.Budget = cmp.Or(q.K, DefaultK), cmp.Or(q.Budget, s.BudgetTokens)
-	s.At = x.setting.Local(q.At)
-	s.now = x.wall(q.At)
+	s.At, _ = x.clocks.Local(q.At, q.Asker)
+	s.now = wallClock(s.At).Unix()
 	s.asksWhen = whenCue.MatchString(s.folded)
 	s.asksAssistant = assistantCue.MatchString(s.folded)
 	s.asksPast = pastCue.MatchString(s.folded)
