@@ -12,6 +12,7 @@ const (
 	odometerPath = "Vehicle.TraveledDistance"
 	gearPath     = "Vehicle.Powertrain.Transmission.SelectedGear"
 	doorPath     = "Vehicle.Cabin.Door.Row1.DriverSide.IsOpen"
+	rearDoorPath = "Vehicle.Cabin.Door.Row2.PassengerSide.IsOpen"
 	chargePath   = "Vehicle.Powertrain.TractionBattery.StateOfCharge.Current"
 	chargingPath = "Vehicle.Powertrain.TractionBattery.Charging.IsCharging"
 
@@ -37,29 +38,46 @@ func (c *car) shift(t time.Time, gear int, door time.Time) {
 	c.signal(t, chargePath, round(c.charge, 10), "percent")
 }
 
-func (w *world) drive(j *journey) {
+// drive reports the legs of one drive. Between two, the car stands in gear while Ethan gets in or out.
+func (w *world) drive(legs ...*journey) {
+	c := w.car
+	first, last := legs[0], legs[len(legs)-1]
+	c.shift(first.start(), gearDrive, first.start().Add(-w.seconds(20, 40)))
+	for i, j := range legs[:len(legs)-1] {
+		w.reportLeg(j, legs[i+1].start())
+		opened := j.end().Add(w.seconds(10, 30))
+		c.signal(opened, rearDoorPath, true, "")
+		c.signal(opened.Add(w.seconds(8, 20)), rearDoorPath, false, "")
+	}
+	w.reportLeg(last, last.end())
+	c.send(last.end(), w.fix(last.at(last.end()), 4, true))
+	c.signal(last.end(), speedPath, 0, "km/h")
+	c.shift(last.end(), gearPark, last.end().Add(w.seconds(8, 25)))
+}
+
+// reportLeg sends the car's route, and then its position and speed until a time.
+func (w *world) reportLeg(j *journey, until time.Time) {
 	const (
 		fixInterval  = 5 * time.Second
 		percentPerKm = 0.28
 	)
 	c := w.car
-	c.shift(j.start(), gearDrive, j.start().Add(-w.seconds(20, 40)))
 	lat, lon := w.degrees(j.to.point)
+	expected := j.end().Add(-j.delay) // The navigation foresees no jam.
 	c.send(j.start().Add(3*time.Second), &event.VehicleRoute{Destination: j.to.name, Lat: &lat, Lon: &lon,
-		ETA: j.end().Add(w.minutes(-1, 2)).Truncate(time.Minute), DistanceM: new(round(j.distanceM, 0.01))})
+		ETA: expected.Add(w.minutes(-1, 2)).Truncate(time.Minute), DistanceM: new(round(j.distanceM, 0.01))})
 
-	for i, t := 0, j.start(); t.Before(j.end()); i, t = i+1, t.Add(fixInterval) {
+	for i, t := 0, j.start(); t.Before(until); i, t = i+1, t.Add(fixInterval) {
 		m := j.at(t)
-		c.send(t, w.fix(m, 4, true))
+		if !m.underground {
+			c.send(t, w.fix(m, 4, true))
+		}
 		if i%2 == 0 {
 			c.signal(t, speedPath, round(m.speedMPS*3.6, 1), "km/h")
 		}
 	}
 	c.odometerKm += j.distanceM / 1000
 	c.charge -= j.distanceM / 1000 * percentPerKm
-	c.send(j.end(), w.fix(j.at(j.end()), 4, true))
-	c.signal(j.end(), speedPath, 0, "km/h")
-	c.shift(j.end(), gearPark, j.end().Add(w.seconds(8, 25)))
 }
 
 // charge plugs the car in after the day's last drive, if it is low.

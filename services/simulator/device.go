@@ -19,6 +19,7 @@ type device struct {
 	world          *world
 	source, person string
 	skew           time.Duration // How far its clock is ahead.
+	sendsUTC       bool
 	count          uint64
 
 	offline, online time.Time
@@ -41,7 +42,16 @@ func (d *device) planOutage(today day) {
 }
 
 // clock gives what the device's clock shows at t.
-func (d *device) clock(t time.Time) time.Time { return t.Add(d.skew).Truncate(time.Millisecond) }
+func (d *device) clock(t time.Time) time.Time {
+	zone := d.world.town.zone
+	switch {
+	case d.sendsUTC:
+		zone = time.UTC
+	case d.person != "" && d.world.isAbroad(t):
+		zone = d.world.abroad.zone
+	}
+	return t.Add(d.skew).Truncate(time.Millisecond).In(zone)
+}
 
 func (d *device) observe(t time.Time, p event.Payload) event.Event {
 	d.count++

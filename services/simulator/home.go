@@ -59,22 +59,29 @@ func (w *world) inhabit(d day) {
 		w.occupy(m, p, p.bedroom, t, 4*time.Minute)
 		w.passDoor(m, p)
 	}
-	w.use(shower, w.mei.wake.Add(4*time.Minute), w.minutes(4, 7))
-	breakfast := w.mei.wake.Add(w.minutes(25, 35))
-	w.use(kettle, breakfast.Add(time.Minute), w.minutes(2, 3))
-	w.cook(m, w.mei, breakfast, w.minutes(8, 14))
-
+	if w.mei.origin == w.home {
+		w.morning(m)
+	}
 	if d.weekend() {
 		w.occupy(m, w.jun, "living room", d.at(15*time.Hour), w.minutes(60, 150))
 	}
 	w.occupy(m, w.ethan, w.ethan.bedroom, d.at(16*time.Hour+40*time.Minute), w.minutes(30, 45))
-	w.evening(d, m)
+	if w.mei.destination() == w.home {
+		w.evening(d, m)
+	}
 
 	for t, end := d.at(w.minutes(2, 10)), d.next().at(0); t.Before(end); t = t.Add(30 * time.Minute) {
 		warmth := 21.5 - 1.5*math.Cos(float64(t.Hour()-4)*math.Pi/12) + w.NormFloat64()*0.1
 		w.state(t, thermostat, strconv.FormatFloat(warmth, 'f', 1, 64))
 	}
 	w.senseMotion(m)
+}
+
+func (w *world) morning(m movements) {
+	w.use(shower, w.mei.wake.Add(4*time.Minute), w.minutes(4, 7))
+	breakfast := w.mei.wake.Add(w.minutes(25, 35))
+	w.use(kettle, breakfast.Add(time.Minute), w.minutes(2, 3))
+	w.cook(m, w.mei, breakfast, w.minutes(8, 14))
 }
 
 func (w *world) evening(d day, m movements) {
@@ -112,7 +119,7 @@ func (w *world) passDoor(m movements, p *person) {
 	pass := func(j *journey, t time.Time) {
 		m["hall"] = append(m["hall"], t.Add(w.seconds(-8, 8)))
 		// The door opens once for those who travel together, and Mei is always among them.
-		if p == w.mei || !slices.Contains(w.mei.itinerary, j) {
+		if p == w.mei || !slices.Contains(w.mei.journeys, j) {
 			w.use(frontDoor, t, w.seconds(6, 18))
 		}
 		seen := event.VisionDetection{Label: "person", Zone: "hall", Certainty: event.Certainty{Confidence: new(round(w.between(0.7, 0.98), 100))}}
@@ -121,7 +128,7 @@ func (w *world) passDoor(m movements, p *person) {
 		}
 		w.camera.send(t.Add(w.seconds(-5, 5)), &seen)
 	}
-	for _, j := range p.itinerary {
+	for _, j := range p.journeys {
 		if j.from == w.home {
 			pass(j, j.start().Add(-70*time.Second))
 		}

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"math"
+	"slices"
 	"sort"
 	"time"
 )
@@ -15,11 +16,13 @@ type pace struct {
 }
 
 var paces = map[string]pace{
-	"walk":    {1.2, 1.5, 0.1, 30, 1.8},
-	"run":     {2.7, 3.3, 0, 88, 2.7},
-	"ride":    {4, 5.5, 0.2, 55, 0},
-	"transit": {7, 12, 0.7, 12, 0},
-	"drive":   {9, 16, 0.3, 12, 0},
+	"walk":   {1.2, 1.5, 0.1, 30, 1.8},
+	"run":    {2.7, 3.3, 0, 88, 2.7},
+	"ride":   {4, 5.5, 0.2, 55, 0},
+	"drive":  {9, 16, 0.3, 12, 0},
+	"bus":    {7, 12, 0.7, 12, 0},
+	"train":  {22, 33, 0, 12, 0},
+	"flight": {190, 220, 0, 12, 0},
 }
 
 // journey is true motion: straight lines between timed knots.
@@ -28,48 +31,91 @@ type journey struct {
 	from, to  *place
 	knots     []knot
 	distanceM float64
-	logged    bool // The watch records it as a workout.
+	logged    bool          // The watch records it as a workout.
+	delay     time.Duration // What a jam added.
 }
 
 type knot struct {
 	t time.Time
 	point
+	underground bool // On the way here from the knot before.
+}
+
+func newJourney(mode string, t time.Time, from, to *place) *journey {
+	return &journey{mode: mode, from: from, to: to, knots: []knot{{t: t, point: from.point}}}
 }
 
 func (j *journey) start() time.Time { return j.knots[0].t }
-func (j *journey) end() time.Time   { return j.knots[len(j.knots)-1].t }
+func (j *journey) end() time.Time   { return j.last().t }
+func (j *journey) last() knot       { return j.knots[len(j.knots)-1] }
+
+func (j *journey) advance(to point, speedMPS float64) {
+	metres := j.last().distance(to)
+	takes := time.Duration(metres / speedMPS * float64(time.Second))
+	j.knots = append(j.knots, knot{t: j.end().Add(takes), point: to})
+	j.distanceM += metres
+}
+
+func (j *journey) halt(length time.Duration) {
+	j.knots = append(j.knots, knot{t: j.end().Add(length), point: j.last().point})
+}
+
+// bury puts the way to each of these knots in a tunnel.
+func bury(knots []knot) {
+	for i := range knots {
+		knots[i].underground = true
+	}
+}
 
 // route follows a grid of streets from one place to another, by way of any other points.
 func (w *world) route(mode string, t time.Time, from, to *place, via ...point) *journey {
 	const blockM = 600
-	j, pace := &journey{mode: mode, from: from, to: to, knots: []knot{{t, from.point}}}, paces[mode]
-	here := from.point
-	advance := func(next point) {
-		metres := here.distance(next)
-		t = t.Add(time.Duration(metres / w.between(pace.lowMPS, pace.highMPS) * float64(time.Second)))
-		j.knots = append(j.knots, knot{t, next})
-		j.distanceM += metres
-		here = next
+	j, pace := newJourney(mode, t, from, to), paces[mode]
+	advance := func(dx, dy float64) {
+		j.advance(point{j.last().x + dx, j.last().y + dy}, w.between(pace.lowMPS, pace.highMPS))
 		if w.chance(pace.stopChance) {
-			t = t.Add(w.seconds(10, 45))
-			j.knots = append(j.knots, knot{t, next})
+			j.halt(w.seconds(10, 45))
 		}
 	}
 	for _, goal := range append(via, to.point) {
+		here := j.last()
 		blocks := math.Ceil(here.distance(goal) / blockM)
-		dx, dy := (goal.x-here.x)/blocks, (goal.y-here.y)/blocks
 		for range int(blocks) {
-			advance(point{here.x + dx, here.y})
-			advance(point{here.x, here.y + dy})
+			advance((goal.x-here.x)/blocks, 0)
+			advance(0, (goal.y-here.y)/blocks)
 		}
 	}
 	return j
+}
+
+// jam makes the middle of a journey a crawl, which with its halts is slower than walking.
+func (w *world) jam(j *journey) {
+	const leastM, creepM = 400, 40
+	middle := len(j.knots) / 2
+	rest := slices.Clone(j.knots[middle:])
+	crawl := &journey{knots: j.knots[:middle]}
+	for len(rest) > 1 && crawl.distanceM < leastM {
+		from, goal := crawl.last(), rest[0]
+		creeps := math.Ceil(from.distance(goal.point) / creepM)
+		for i := range int(creeps) {
+			crawl.advance(from.partWay(goal.point, float64(i+1)/creeps), w.between(1.2, 3))
+			crawl.halt(w.seconds(5, 30))
+		}
+		j.delay = crawl.end().Sub(goal.t)
+		rest = rest[1:]
+	}
+	j.knots = crawl.knots
+	for _, k := range rest {
+		k.t = k.t.Add(j.delay)
+		j.knots = append(j.knots, k)
+	}
 }
 
 // motion is where someone is at an instant, and how they are moving.
 type motion struct {
 	point
 	speedMPS, headingDeg float64
+	underground          bool
 }
 
 func (j *journey) at(t time.Time) motion {
@@ -81,62 +127,8 @@ func (j *journey) at(t time.Time) motion {
 	seconds := b.t.Sub(a.t).Seconds()
 	part := t.Sub(a.t).Seconds() / seconds
 	return motion{
-		point{a.x + (b.x-a.x)*part, a.y + (b.y-a.y)*part},
+		a.partWay(b.point, part),
 		a.distance(b.point) / seconds, math.Mod(math.Atan2(b.x-a.x, b.y-a.y)*180/math.Pi+360, 360),
+		b.underground,
 	}
-}
-
-// itinerary is one person's journeys of a day, in order. It starts and ends at home.
-type itinerary []*journey
-
-// during returns the journey under way at t, or else the place where they are.
-func (it itinerary) during(t time.Time, home *place) (*journey, *place) {
-	at := home
-	for _, j := range it {
-		if t.Before(j.start()) {
-			break
-		}
-		if t.Before(j.end()) {
-			return j, nil
-		}
-		at = j.to
-	}
-	return nil, at
-}
-
-// until gives the earlier of limit and the start of the first journey after t.
-func (it itinerary) until(t, limit time.Time) time.Time {
-	for _, j := range it {
-		if j.start().After(t) && j.start().Before(limit) {
-			return j.start()
-		}
-	}
-	return limit
-}
-
-func (w *world) atHome(p *person, t time.Time) bool {
-	_, at := p.during(t, w.home)
-	return at == w.home
-}
-
-// travel takes people to a place, at t or as soon as they are all free, and returns the journey.
-func (w *world) travel(mode string, t time.Time, to *place, people ...*person) *journey {
-	from := w.home
-	for _, p := range people {
-		if n := len(p.itinerary); n > 0 {
-			last := p.itinerary[n-1]
-			from = last.to
-			if t.Before(last.end().Add(3 * time.Minute)) {
-				t = last.end().Add(3 * time.Minute)
-			}
-		}
-	}
-	j := w.route(mode, t, from, to)
-	for _, p := range people {
-		p.itinerary = append(p.itinerary, j)
-	}
-	if mode == "drive" {
-		w.drive(j)
-	}
-	return j
 }

@@ -22,7 +22,7 @@ func (w *world) fix(m motion, errorM float64, moving bool) *event.LocationFix {
 		}
 	}
 	f := &event.LocationFix{AccuracyM: new(round(accuracy, 1))}
-	f.Lat, f.Lon = w.degrees(point{m.x + w.NormFloat64()*errorM, m.y + w.NormFloat64()*errorM})
+	f.Lat, f.Lon = w.degrees(w.blur(m.point, errorM))
 	if moving {
 		f.SpeedMPS = new(round(m.speedMPS*w.between(0.95, 1.05), 10))
 	}
@@ -32,29 +32,50 @@ func (w *world) fix(m motion, errorM float64, moving bool) *event.LocationFix {
 	return f
 }
 
-// locate tracks a person: often on the move, and rarely and less exactly indoors.
+func (d random) blur(p point, errorM float64) point {
+	return point{p.x + d.NormFloat64()*errorM, p.y + d.NormFloat64()*errorM}
+}
+
+// locate gives a day of one person's positions, and of what their phone makes of their movements.
 func (w *world) locate(d day, p *person) {
-	tracker, interval := p.phone, 15*time.Second
-	if tracker == nil {
-		tracker, interval = p.watch, 40*time.Second
+	switch {
+	case p.phone == nil:
+		w.trackSteadily(d, p, p.watch, 40*time.Second)
+	case d.tidy():
+		w.trackSteadily(d, p, p.phone, 15*time.Second)
+		w.reportPromptly(p)
+	default:
+		p.tracker.follow(d)
+		p.tracker.crossZones()
 	}
+}
+
+// trackSteadily sends fixes often on the move, and rarely and less exactly indoors.
+func (w *world) trackSteadily(d day, p *person, dev *device, interval time.Duration) {
 	for t, end := d.at(w.minutes(2, 6)), d.next().at(0); t.Before(end); {
-		j, at := p.during(t, w.home)
-		if j != nil {
-			tracker.send(t, w.fix(j.at(t), 7, true))
-			t = t.Add(interval + w.seconds(-2, 2))
+		j, at := p.during(t)
+		if j == nil {
+			dev.send(t, w.fix(motion{point: at.point}, 16, false))
+			t = p.until(t, t.Add(w.minutes(6, 14)))
 			continue
 		}
-		tracker.send(t, w.fix(motion{point: at.point}, 16, false))
-		t = p.until(t, t.Add(w.minutes(6, 14)))
+		m := j.at(t)
+		if j.mode != "flight" && !m.underground {
+			dev.send(t, w.fix(m, 7, true))
+		}
+		t = t.Add(interval + w.seconds(-2, 2))
 	}
-	if p.phone == nil {
-		return
-	}
-	for _, j := range p.itinerary {
-		// A phone notices a change a little after it happens.
+}
+
+// reportPromptly has a phone notice each journey rightly, a little after it starts and ends.
+func (w *world) reportPromptly(p *person) {
+	for _, j := range p.journeys {
+		mode := j.mode
+		if mode == "bus" {
+			mode = "transit"
+		}
 		sure := event.Certainty{Confidence: new(round(w.between(0.7, 1), 100))}
-		p.phone.send(j.start().Add(w.seconds(10, 40)), &event.MotionActivity{Mode: j.mode, Certainty: sure})
+		p.phone.send(j.start().Add(w.seconds(10, 40)), &event.MotionActivity{Mode: mode, Certainty: sure})
 		p.phone.send(j.end().Add(w.seconds(20, 60)), &event.MotionActivity{Mode: "still", Certainty: sure})
 		p.phone.send(j.start().Add(w.seconds(40, 80)), &event.LocationTransition{Place: j.from.name, Direction: "leave"})
 		p.phone.send(j.end().Add(w.seconds(-10, 20)), &event.LocationTransition{Place: j.to.name, Direction: "enter"})

@@ -64,6 +64,12 @@ var photos = []event.PhotoTaken{
 	{Caption: "Jun and Ethan racing down a hill", People: []string{"Jun", "Ethan"}, Tags: []string{"outdoors"}},
 }
 
+var holidayPhotos = []event.PhotoTaken{
+	{Caption: "Ethan on the steps of an old tower", People: []string{"Ethan"}, Tags: []string{"travel"}},
+	{Caption: "Rooftops seen from a terrace", Tags: []string{"travel", "city"}},
+	{Caption: "Mei and Jun beside a fountain", People: []string{"Mei", "Jun"}, Tags: []string{"travel"}},
+}
+
 var (
 	groceries = []string{"vegetables and rice", "fruit and milk", "fish and tofu", "bread and coffee"}
 	meetings  = []string{"Poster review with the museum", "Call with the printer", "Portfolio session", "Budget planning"}

@@ -1,6 +1,10 @@
 // Package simulator plays the example household: two parents and their son, with a car, phones,
 // watches, home sensors and a hall camera. It gives only what the devices would send, with their
 // noise, wrong clocks, late uploads and repeats. Finding the scenes is the pipeline's job.
+//
+// The first three days are tidy, so that a short run is easy to follow. From the fourth, phones
+// behave as real ones do, and the week has trains, buses, tunnels, jams, drop-offs and pick-ups.
+// Days 23 to 27 are a holiday abroad. Truth says what really happened.
 package simulator
 
 import (
@@ -36,8 +40,10 @@ type Upload struct {
 }
 
 // Zone returns the household's time zone.
-func (c Config) Zone() *time.Location {
-	zone, err := tz.Load(c.city().zone)
+func (c Config) Zone() *time.Location { return loadZone(c.city().zone) }
+
+func loadZone(name string) *time.Location {
+	zone, err := tz.Load(name)
 	if err != nil {
 		panic(err) // The zones are part of the build.
 	}
@@ -49,7 +55,7 @@ func (c Config) QuestionTime() time.Time {
 	return c.firstDay().at(trainingDeparture + 8*time.Minute)
 }
 
-func (c Config) city() city { return cities[c.Seed%uint64(len(cities))] }
+func (c Config) city() hometown { return cities[c.Seed%uint64(len(cities))] }
 
 func (c Config) firstDay() day {
 	year, month, date := 2025, time.May, 9
@@ -98,9 +104,20 @@ func (d day) at(clock time.Duration) time.Time {
 	return time.Date(year, month, date, 0, 0, int(clock/time.Second), 0, d.noon.Location())
 }
 
-func (d day) weekend() bool {
-	return d.noon.Weekday() == time.Saturday || d.noon.Weekday() == time.Sunday
+// in gives the same date in another zone.
+func (d day) in(zone *time.Location) day {
+	year, month, date := d.noon.Date()
+	return day{d.number, time.Date(year, month, date, 12, 0, 0, 0, zone)}
 }
+
+func (d day) is(weekdays ...time.Weekday) bool { return slices.Contains(weekdays, d.noon.Weekday()) }
+
+func (d day) weekend() bool { return d.is(time.Saturday, time.Sunday) }
+
+// tidyDays is how many days pass before travel and phones become as untidy as real ones.
+const tidyDays = 3
+
+func (d day) tidy() bool { return d.number < tidyDays }
 
 func (d day) training() bool { return d.number%7 == 0 }
 

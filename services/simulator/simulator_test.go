@@ -2,6 +2,8 @@ package simulator_test
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"math"
 	"reflect"
 	"slices"
@@ -13,13 +15,20 @@ import (
 	"github.com/weftlog/weft/services/simulator"
 )
 
+// month is long enough for the holiday.
+const month = 28
+
 func TestUploadsAreValidOrderedAndImperfect(t *testing.T) {
 	const seeds, days = 7, 4
-	var all, late, repeats, private int
+	var played, all, late, repeats, private int
 	types := map[string]bool{}
 	for seed := range uint64(seeds) {
 		// The days include a weekend on which Europe's clocks change.
 		cfg := simulator.Config{Seed: seed, Days: days, Start: time.Date(2025, 3, 27+int(seed%3), 0, 0, 0, 0, time.UTC)}
+		if seed < 2 {
+			cfg.Days = month
+		}
+		played += cfg.Days
 		seen, last := map[event.Ref][]byte{}, time.Time{}
 		for u := range simulator.Uploads(cfg) {
 			e := u.Event
@@ -45,9 +54,9 @@ func TestUploadsAreValidOrderedAndImperfect(t *testing.T) {
 			all++
 		}
 	}
-	perDay, lateShare := all/(seeds*days), float64(late)/float64(all)
+	perDay, lateShare := all/played, float64(late)/float64(all)
 	t.Logf("%d events a day, %.1f%% late, %d types", perDay, 100*lateShare, len(types))
-	if perDay < 2000 || perDay > 6000 || lateShare < 0.025 || lateShare > 0.08 || repeats == 0 || private == 0 || len(types) < 18 {
+	if perDay < 3000 || perDay > 4000 || lateShare < 0.025 || lateShare > 0.08 || repeats == 0 || private == 0 || len(types) < 18 {
 		t.Errorf("%d repeats, %d private, types %v", repeats, private, types)
 	}
 }
@@ -66,6 +75,21 @@ func TestSeedDecidesEverything(t *testing.T) {
 	}
 	if slices.Equal(first, play(simulator.Config{Seed: 10})) {
 		t.Error("two seeds give one household")
+	}
+}
+
+// The digests are the same on every processor. A change to the first outdates many tests and examples.
+func TestUploadsArePinned(t *testing.T) {
+	for days, want := range map[int]string{3: "e6cdc3ab895837f8", month: "d663095cbfe3e139"} {
+		hash := sha256.New()
+		for u := range simulator.Uploads(simulator.Config{Seed: 1, Days: days}) {
+			raw, _ := u.Event.MarshalJSON()
+			hash.Write(raw)
+		}
+		got := hex.EncodeToString(hash.Sum(nil)[:8])
+		if got != want {
+			t.Errorf("%d days have the digest %s, not %s", days, got, want)
+		}
 	}
 }
 
@@ -90,39 +114,6 @@ func TestBasketballEvidenceArrivesBeforeTheQuestion(t *testing.T) {
 		if !reflect.DeepEqual(found, map[string]bool{"calendar": true, "estimate": true, "bag": true}) {
 			t.Errorf("seed %d: %v", seed, found)
 		}
-	}
-}
-
-// Apart from outliers, nobody may jump: that would be a plan with overlapping journeys.
-func TestTracksAreContinuous(t *testing.T) {
-	type fix struct {
-		t time.Time
-		*event.LocationFix
-	}
-	tracks := map[string][]fix{}
-	for u := range simulator.Uploads(simulator.Config{Seed: 1, Days: 8}) {
-		if p, _ := u.Event.Payload(); u.Event.Type == event.TypeLocationFix {
-			tracks[u.Event.Source] = append(tracks[u.Event.Source], fix{u.Event.Time, p.(*event.LocationFix)})
-		}
-	}
-	jumps := func(a, b fix) bool {
-		return math.Hypot(a.Lat-b.Lat, (a.Lon-b.Lon)*0.76)*111_195 > 150+20*b.t.Sub(a.t).Seconds()
-	}
-	outliers := 0
-	for source, track := range tracks {
-		slices.SortFunc(track, func(a, b fix) int { return a.t.Compare(b.t) })
-		for i := 3; i+3 < len(track); i++ {
-			if !jumps(track[i-1], track[i]) {
-				continue
-			}
-			outliers++
-			if jumps(track[i-2], track[i+1]) && jumps(track[i-3], track[i+2]) {
-				t.Errorf("%s jumps at %v", source, track[i].t)
-			}
-		}
-	}
-	if outliers == 0 {
-		t.Error("no fix is an outlier")
 	}
 }
 

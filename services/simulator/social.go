@@ -58,7 +58,8 @@ func (w *world) schedule(d day) {
 		}
 	}
 	w.plans = nil
-	if a := (appointment{fmt.Sprint("meeting-", d.number), pick(w.random, meetings), d.next().next()}); !a.day.weekend() {
+	a := appointment{fmt.Sprint("meeting-", d.number), pick(w.random, meetings), d.next().next()}
+	if !a.day.weekend() && !a.day.holiday() {
 		w.writeEntry(phone, d.at(11*time.Hour+w.minutes(0, 240)), a.item, 1, slot(a.title, a.day, 14*time.Hour, time.Hour))
 		w.plans = append(w.plans, a)
 	}

@@ -35,7 +35,7 @@ func (w *world) wear(d day, p *person) {
 		}
 	}
 
-	for _, j := range p.itinerary {
+	for _, j := range p.journeys {
 		if j.logged {
 			p.watch.sendAfter(j.start(), j.end(), &event.HealthSession{Kind: j.mode, End: p.watch.clock(j.end()),
 				DistanceM:  new(round(j.distanceM*w.between(0.97, 1.03), 1)),
@@ -46,7 +46,7 @@ func (w *world) wear(d day, p *person) {
 
 // effort says how hard a person is working at t, and whether the watch is recording a workout.
 func (w *world) effort(d day, p *person, t time.Time) (effort pace, workout bool) {
-	j, at := p.during(t, w.home)
+	j, at := p.during(t)
 	switch {
 	case j != nil:
 		return paces[j.mode], j.logged

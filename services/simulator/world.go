@@ -8,34 +8,17 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-type city struct {
-	zone     string
-	lat, lon float64
-}
-
-var cities = []city{
-	{"Asia/Shanghai", 31.18, 121.38}, {"Europe/Madrid", 40.43, -3.68}, {"America/Denver", 39.72, -104.96},
-	{"Australia/Melbourne", -37.78, 145.08}, {"Asia/Kolkata", 12.97, 77.60}, {"Europe/Berlin", 52.50, 13.40},
-	{"America/Sao_Paulo", -23.56, -46.64},
-}
-
-// point is metres east and north of home.
-type point struct{ x, y float64 }
-
-func (p point) distance(q point) float64 { return math.Hypot(q.x-p.x, q.y-p.y) }
-
-type place struct {
-	name string
-	point
-}
-
 // world is the household, and all that lasts from one day to the next.
 type world struct {
 	random
-	city    city
 	waiting []*Upload
 
+	town, abroad                                    region
 	home, office, studio, school, gym, market, park *place
+	musicSchool, client, airport                    *place
+	busLine, clientLine                             busLine
+	railway                                         railway
+	resort                                          resort
 
 	mei, jun, ethan *person
 	car             *car
@@ -46,11 +29,14 @@ type world struct {
 	commute string        // Jun's mode.
 	dinner  time.Duration // When cooking usually starts.
 	plans   []appointment // What is in the calendar for days to come.
+
+	flightOut, flightBack *journey // Of the latest holiday, once they are planned.
 }
 
 type person struct {
 	handle, name      string
-	phone, watch      *device // A child has no phone.
+	phone, watch      *device  // A child has no phone.
+	tracker           *tracker // How the phone follows them after the tidy days.
 	bedroom           string
 	wakeTime, bedtime time.Duration // The usual times.
 	pulse             float64       // The resting heart rate.
@@ -61,18 +47,18 @@ type person struct {
 }
 
 func newWorld(c Config, first day) *world {
-	w := &world{random: random{rand.New(rand.NewPCG(c.Seed, 0))}, city: c.city()}
-	w.city.lat += w.between(-0.03, 0.03)
-	w.city.lon += w.between(-0.03, 0.03)
+	w := &world{random: random{rand.New(rand.NewPCG(c.Seed, 0))}, town: c.city().region(point{})}
+	w.town.lat += w.between(-0.03, 0.03)
+	w.town.lon += w.between(-0.03, 0.03)
 
 	// Each place has a sector of its own, so that no two coincide.
 	sectors := w.Perm(6)
 	site := func(nearM, farM float64, names ...string) *place {
 		bearing, distance := (float64(sectors[0])+w.between(0.2, 0.8))*math.Pi/3, w.between(nearM, farM)
 		sectors = sectors[1:]
-		return &place{pick(w.random, names), point{distance * math.Sin(bearing), distance * math.Cos(bearing)}}
+		return &place{name: pick(w.random, names), point: point{}.toward(bearing, distance), zoned: true}
 	}
-	w.home = &place{name: "Home"}
+	w.home = &place{name: "Home", zoned: true}
 	w.office = site(6000, 11000, "Northgate Office", "Harbour Tower", "Science Park")
 	w.studio = site(3000, 5500, "Design Studio", "City Library", "Print Works")
 	w.school = site(600, 1000, "Maple Primary School", "Hillside School", "Willow Academy")
@@ -88,8 +74,15 @@ func newWorld(c Config, first day) *world {
 	w.car = &car{device: w.newDevice("car/family-ev", "", 12), odometerKm: w.between(8000, 60000), charge: w.between(50, 70)}
 	w.hub, w.camera = w.newDevice("home/hub", "", 0.5), w.newDevice("home/hall-camera", "", 20)
 	w.speaker = w.newDevice("assistant/kitchen", "", 0.5)
-	w.commute = pick(w.random, []string{"ride", "transit"})
+	w.commute = pick(w.random, []string{"ride", "bus"})
 	w.dinner = 18*time.Hour + w.minutes(35, 65)
+
+	// These have a stream of their own, so that a change to them leaves the tidy days as they are.
+	later := random{rand.New(rand.NewPCG(c.Seed, 2))}
+	w.layOutTransit(later)
+	w.layOutHoliday(later, c.city().holiday)
+	w.musicSchool = later.placeNear("Music School", w.school.point, 3000, 4500)
+	w.chooseTrackers(later)
 
 	w.introduce(first)
 	return w
@@ -99,6 +92,7 @@ func (w *world) newPerson(handle, name, bedroom string) *person {
 	return &person{
 		handle: handle, name: name, bedroom: bedroom, watch: w.newDevice("wearable/"+handle+"-watch", handle, 6),
 		wakeTime: 6*time.Hour + w.minutes(10, 50), bedtime: 22*time.Hour + w.minutes(35, 65), pulse: w.between(54, 68),
+		itinerary: itinerary{origin: w.home},
 	}
 }
 
@@ -107,7 +101,7 @@ func (w *world) family() []*person { return []*person{w.mei, w.jun, w.ethan} }
 // introduce sends what the devices know before the first day begins.
 func (w *world) introduce(d day) {
 	t, phone := d.at(time.Minute), w.mei.phone
-	phone.send(t, &event.FactStated{Entity: "household", Property: "timezone", Value: w.city.zone})
+	phone.send(t, &event.FactStated{Entity: "household", Property: "timezone", Value: w.town.zone.String()})
 	for _, p := range []*place{w.home, w.office, w.studio, w.school, w.gym, w.market, w.park} {
 		lat, lon := w.degrees(p.point)
 		phone.send(t, &event.LocationZone{Place: p.name, Lat: lat, Lon: lon, RadiusM: zoneRadiusM})
@@ -121,6 +115,9 @@ func (w *world) introduce(d day) {
 
 // live plays one day: first where everyone goes, then what each device makes of it.
 func (w *world) live(d day) {
+	if d.number == tidyDays {
+		w.jun.phone.sendsUTC = true
+	}
 	for _, dev := range w.devices {
 		dev.planOutage(d)
 	}
@@ -131,13 +128,10 @@ func (w *world) live(d day) {
 	}
 	w.inhabit(d)
 	w.charge(d)
-	w.chat(d)
-}
-
-func (w *world) degrees(p point) (lat, lon float64) {
-	const metresPerDegree = 111_195
-	lon = w.city.lon + p.x/(metresPerDegree*math.Cos(w.city.lat*math.Pi/180))
-	return round(w.city.lat+p.y/metresPerDegree, 1e6), round(lon, 1e6)
+	w.bookHoliday(d)
+	if !d.holiday() {
+		w.chat(d)
+	}
 }
 
 // round keeps 1/scale, as devices do.

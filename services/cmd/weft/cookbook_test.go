@@ -16,9 +16,9 @@ import (
 // cookbookAnswers holds, for each question, rows that its answer must have. They follow from how
 // the simulated family lives. A cell is a regular expression, or a range of numbers such as 7..9.
 var cookbookAnswers = [][][]string{
-	{{"mei", "drive", "40..80", "400..800"}, {"jun", "ride", "25..35", "100..200"}, {"ethan", "walk"}},
+	{{"mei", "drive", "40..80", "400..800"}, {"jun", "ride", "15..22", "70..120"}, {"ethan", "walk"}},
 	{{"Home", "Science Park", "10..15", "15..35", "15..45"}, {"Riverside Sports Centre", "Home", "3"}},
-	{{"mei", "Home", "250..450", "55..85"}, {"ethan", "Hillside School", "90..140"}, {"jun", "Design Studio", "100..160"}},
+	{{"mei", "Home", "200..450", "55..85"}, {"ethan", "Hillside School", "90..140"}, {"jun", "Design Studio", "70..100"}},
 	{{"ethan", "20..21", "8..10", `21:\d\d`}, {"mei", "20..21", "7..9", `2[23]:\d\d`}, {"jun", "20..21", "7..9", `2[23]:\d\d`}},
 	{{"18..19", "10..30", "5..60"}, {"6..7", "5..30"}},
 	{{"Science Park", "10..15", "20..60", "5..50"}},

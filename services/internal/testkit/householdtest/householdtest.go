@@ -33,10 +33,12 @@ func Simulated(seed uint64, days int) []event.Event {
 // event that the simulator leaves out scattered through it.
 func Varied(t testing.TB, seed uint64) []event.Event {
 	r := rand.New(rand.NewPCG(seed, 0))
+	zone := simulator.Config{Seed: seed}.Zone()
 	events := slices.DeleteFunc(Simulated(seed, 11), func(e event.Event) bool {
+		hour := e.Time.In(zone).Hour()
 		dense := e.Type == event.TypeLocationFix || e.Type == event.TypeVehicleSignal || e.Type == event.TypeHealthSample
 		// Jun's phone says nothing at night.
-		return dense && r.IntN(5) > 0 || e.Source == "phone/jun" && (e.Time.Hour() < 6 || e.Time.Hour() > 20)
+		return dense && r.IntN(5) > 0 || e.Source == "phone/jun" && (hour < 6 || hour > 20)
 	})
 	extras := make([]event.Event, 200)
 	for i := range extras {
