@@ -47,7 +47,7 @@ func affinity(a, b *Piece, shared float64, steps int, s *settings.Household) flo
 	gap := max(b.Start-a.End, 0)
 	x, y := a.gist, b.gist
 	sameSort, sameThread := a.first.Type == b.first.Type, x.with != "" && x.with == y.with
-	if gap > farthestApart || isCall(a) && isCall(b) {
+	if gap > farthestApart || isCall(a) && isCall(b) || takenApart(a.last, b.first) {
 		return never
 	}
 
@@ -122,11 +122,20 @@ func occasions(things []*Piece, s *settings.Household) (found [][]*Piece) {
 	return cluster(found, rest, s)
 }
 
-// threads puts each message with the one that it answers. Anything else is a thread of one.
+// threads puts each message with the one that it answers, and each photo with its series. Anything else
+// is a thread of one.
 func threads(things []*Piece) [][]*Piece {
 	var all [][]*Piece
 	latest := map[string]int{}
+	series := -1 // The thread of the latest photo.
 	for i, p := range things {
+		if p.first.Type == event.TypePhotoTaken {
+			if series >= 0 && continuesSeries(all[series], p) {
+				all[series] = append(all[series], p)
+				continue
+			}
+			series = len(all)
+		}
 		if with := p.gist.with; with != "" && p.first.Type == event.TypeMessageText {
 			if j, ok := latest[with]; ok && p.Start-all[j][len(all[j])-1].End <= reply {
 				all[j] = append(all[j], p)

@@ -44,8 +44,10 @@ func joinsMoment(a, b *Piece, _ *settings.Household) bool { return sameOwner(a, 
 // readPhone reads one sort of thing on one phone, each instant apart.
 func readPhone(w window, s *settings.Household) []*Piece {
 	var parts []*Piece
+	together := func(a, b *model.Evidence) bool { return a.At == b.At || w.hi-w.lo > burst && !takenApart(a, b) }
 	for lo, hi := w.lo, w.lo; lo < w.hi; lo = hi {
-		for hi < w.hi && (w.events[hi].At == w.events[lo].At || w.hi-w.lo > burst) {
+		hi++
+		for hi < w.hi && together(w.events[hi-1], w.events[hi]) {
 			hi++
 		}
 		p := w.piece(laneMoment, lo, hi)

@@ -28,6 +28,7 @@ func momentScenes(group []*Piece, _ Around, s *settings.Household) []*model.Scen
 			d.Texts = append(d.Texts, p.texts[:min(len(p.texts), maxTexts-len(d.Texts))]...)
 		}
 		slices.SortFunc(d.Texts, model.Compare)
+		d.Place = photosPlace(d.Texts)
 		d.Why = "close in time, or about the same things or people"
 		d.Summary = d.sayMoment(things)
 
@@ -65,7 +66,7 @@ func (d *draft) sayCall(things []*Piece, i int) string {
 		did += " for " + sayDuration(length)
 	}
 	if len(things) > 1 {
-		did += ", with " + sayThings(slices.Delete(slices.Clone(things), i, i+1))
+		did += ", with " + d.sayThings(slices.Delete(slices.Clone(things), i, i+1))
 	} else {
 		d.Why = "the phone logged a call"
 	}
@@ -86,12 +87,6 @@ func (d *draft) sayMoment(things []*Piece) string {
 			rank, said = 3, cmp.Or(data.Title, data.Text)
 		case *event.PhotoTaken:
 			rank, said = 2, data.Caption
-			if d.Place.Name == "" && !d.Place.Located() {
-				d.Place.Name = name(data.Place)
-				if data.Lat != nil && data.Lon != nil {
-					d.Place.Lat, d.Place.Lon = *data.Lat, *data.Lon
-				}
-			}
 		case *event.MessageText:
 			rank, said = 1, data.Text
 		case *event.AppActivity:
@@ -108,7 +103,7 @@ func (d *draft) sayMoment(things []*Piece) string {
 			with = append(with, name(who))
 		}
 	}
-	said := sayThings(things)
+	said := d.sayThings(things)
 	if with != nil {
 		said += "; with " + list(with)
 	}
@@ -128,7 +123,8 @@ var thingNouns = [...]struct{ eventType, one, many string }{
 	{event.TypeAppActivity, "notification", "notifications"},
 }
 
-func sayThings(things []*Piece) string {
+// sayThings counts things by sort. The place goes with the photos, since only they tell it.
+func (d *draft) sayThings(things []*Piece) string {
 	var counts []string
 	for _, noun := range thingNouns {
 		n := 0
@@ -137,9 +133,14 @@ func sayThings(things []*Piece) string {
 				n += p.count
 			}
 		}
-		if n > 0 {
-			counts = append(counts, model.SayIrregular(n, noun.one, noun.many))
+		if n == 0 {
+			continue
 		}
+		said := model.SayIrregular(n, noun.one, noun.many)
+		if noun.eventType == event.TypePhotoTaken && d.Place != (event.Place{}) {
+			said += " at " + model.PlaceMark
+		}
+		counts = append(counts, said)
 	}
 	return strings.Join(counts, ", ")
 }
