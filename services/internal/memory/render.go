@@ -3,7 +3,6 @@ package memory
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -70,23 +69,4 @@ func (r Renderer) fill(s *event.Stretch, closes time.Time) {
 
 func nameOf(p event.Place, g *graph.Gazetteer) string { return cmp.Or(g.Name(p), p.Name) }
 
-// withNames puts a stretch's places into its text. A place with no name changes the words around it:
-// "at" becomes "in Lyon", and "from" and "to" may become "within Lyon". The SQL views must agree.
-func withNames(text string, s *event.Stretch) string {
-	const place, origin = model.PlaceMark, model.OriginMark
-	if !strings.ContainsAny(text, place+origin) {
-		return text
-	}
-	say := func(phrase string, words func() string) {
-		if strings.Contains(text, phrase) {
-			text = strings.ReplaceAll(text, phrase, words())
-		}
-	}
-	say(" from "+origin+" to "+place, func() string { return " " + towns.Between(s.Origin, s.Place) })
-	say(" from "+place+" to "+origin, func() string { return " " + towns.Between(s.Place, s.Origin) })
-	say(" at "+place, func() string { return " " + towns.AtPlace(s.Place) })
-	say(" at "+origin, func() string { return " " + towns.AtPlace(s.Origin) })
-	say(place, func() string { return towns.End(s.Place, s.Origin) })
-	say(origin, func() string { return towns.End(s.Origin, s.Place) })
-	return text
-}
+func withNames(text string, s *event.Stretch) string { return towns.Fill(text, s.Place, s.Origin) }

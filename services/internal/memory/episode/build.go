@@ -11,6 +11,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
 // The limits of what is written, in runes.
@@ -152,36 +153,38 @@ func (part *Part) summary(ep *model.Episode, scenes []*model.Scene, limit int) s
 }
 
 // quote returns a scene's summary for use in the episode's. The summary's placeholders (model.PlaceMark
-// and model.OriginMark) stand for the scene's places, so each becomes a name or one of the episode's.
+// and model.OriginMark) stand for the scene's places, so each becomes a name, a town or one of the episode's.
 func (part *Part) quote(ep *model.Episode, sc *model.Scene) string {
-	name := func(p event.Place) string {
+	named := func(p event.Place) event.Place {
 		switch {
 		case p.Name != "":
-			return text.Clip(p.Name, maxNameRunes)
+			p.Name = text.Clip(p.Name, maxNameRunes)
 		case near(p, ep.Place, samePlaceM):
-			return model.PlaceMark
+			p.Name = placeToBe
 		case near(p, ep.Origin, samePlaceM):
-			return model.OriginMark
+			p.Name = originToBe
 		case part.homes.contain(p):
-			return "home"
+			p.Name = "home"
 		}
-		return "another place"
+		return p
 	}
-	// One pass, because a mark that was just put in must not be replaced again.
-	var b strings.Builder
-	for rest := sc.Summary; ; {
-		at := strings.IndexAny(rest, model.PlaceMark+model.OriginMark)
-		if at < 0 {
-			return b.String() + rest
-		}
-		p := sc.Place
-		if rest[at:at+1] == model.OriginMark {
-			p = sc.Origin
-		}
-		b.WriteString(rest[:at] + name(p))
-		rest = rest[at+1:]
+	place, origin := named(sc.Place), named(sc.Origin)
+	// The episode's own place may have no name either: "from a place in Lyon to another place in Lyon".
+	if place.Name == "" && isToBe(origin.Name) && towns.Where(place) == towns.Where(origin) {
+		place.Name = "another place " + towns.Where(place)
 	}
+	if origin.Name == "" && isToBe(place.Name) && towns.Where(place) == towns.Where(origin) {
+		origin.Name = "another place " + towns.Where(origin)
+	}
+	return toMarks.Replace(towns.Fill(sc.Summary, place, origin))
 }
+
+// These stand for the episode's placeholders while the scene's are filled, which would replace them again.
+const placeToBe, originToBe = "\x03", "\x04"
+
+var toMarks = strings.NewReplacer(placeToBe, model.PlaceMark, originToBe, model.OriginMark)
+
+func isToBe(name string) bool { return name == placeToBe || name == originToBe }
 
 // maxCompared is how many of an episode's most salient scenes are checked for repeats.
 const maxCompared = 64

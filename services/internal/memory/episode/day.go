@@ -12,6 +12,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
 // A day's summary tells at most maxDayOutings outings, and maxDayEntries of anything else.
@@ -21,7 +22,7 @@ const (
 )
 
 // summariseDay tells the day: last night, the outings, time at home, what was planned and
-// talked about, and bedtime. It names only places that a scene named: unlike an episode, a day has
+// talked about, and bedtime. A place that no scene named goes by its town: unlike an episode, a day has
 // no place of its own for a placeholder to stand for.
 func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	date := time.Unix(int64(day)*settings.DaySeconds, 0).UTC()
@@ -107,6 +108,8 @@ func (p *planner) tellCarried(dayEnd int64) string {
 			where = "travelling"
 		case o.place.Name != "":
 			where = "at " + text.Clip(o.place.Name, maxNameRunes)
+		case o.place.Town != "":
+			where = towns.Where(o.place)
 		}
 		if o.End >= dayEnd {
 			told.add(who("someone", o)+" stayed "+where+" all day", 0)
@@ -147,11 +150,14 @@ var travelled = map[string]string{
 }
 
 func (p *planner) tellOuting(r *run) string {
-	var places, ways tally
+	var places, unnamed, ways tally
 	var distanceM float64
 	for _, o := range r.scenes {
 		if !p.homes.contain(o.place) && o.kind != "moment" {
 			places.add(text.Clip(o.place.Name, maxNameRunes), 1)
+			if o.place.Name == "" && o.place.Town != "" {
+				unnamed.add(towns.Where(o.place), 1)
+			}
 		}
 		if isJourney(o.kind) || o.distanceM > 0 {
 			ways.add(cmp.Or(travelled[o.activity], travelled[o.kind]), o.distanceM)
@@ -169,8 +175,12 @@ func (p *planner) tellOuting(r *run) string {
 	if r.end-r.start >= slack {
 		s += " for " + model.SayDuration(time.Duration(r.end-r.start).Round(timeStep))
 	}
+	where := unnamed.top(maxDayEntries)
 	if len(places) > 0 {
-		s += ", at " + prose(places.top(maxDayEntries))
+		where = slices.Insert(where, 0, "at "+prose(places.top(maxDayEntries)))
+	}
+	if len(where) > 0 {
+		s += ", " + prose(where)
 	}
 	how := prose(ways.top(maxDayEntries))
 	if distanceM > 0 {

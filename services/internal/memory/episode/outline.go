@@ -68,7 +68,8 @@ func OutlineOf(sc *model.Scene) Outline {
 }
 
 func coarse(p event.Place, steps float64) event.Place {
-	return event.Place{Name: p.Name, Lat: math.Round(p.Lat*steps) / steps, Lon: math.Round(p.Lon*steps) / steps}
+	p.Lat, p.Lon = math.Round(p.Lat*steps)/steps, math.Round(p.Lon*steps)/steps
+	return p
 }
 
 func (o *Outline) length() time.Duration { return time.Duration(o.End - o.Start) }

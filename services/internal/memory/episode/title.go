@@ -36,7 +36,11 @@ func (part *Part) title(ep *model.Episode, scenes []*model.Scene) string {
 	if main.Kind == "call" && len(scenes) > 1 {
 		what = "calls"
 	}
-	return text.Capital(partOfDay(ep.Start.Hour()) + " " + text.Clip(what, maxNameRunes))
+	title := text.Capital(partOfDay(ep.Start.Hour()) + " " + text.Clip(what, maxNameRunes))
+	if known(ep.Place) {
+		title += " at " + model.PlaceMark
+	}
+	return title
 }
 
 func (part *Part) outingTitle(ep *model.Episode, scenes []*model.Scene) string {

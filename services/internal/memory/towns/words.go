@@ -2,8 +2,10 @@ package towns
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
 // nearM is how far from a town's centre a place is still said to be near it. The SQL views have it too.
@@ -13,7 +15,7 @@ const nearM = 25_000
 // within reach, coordinates are all that there is to say. It is "" for a place without them.
 func Where(p event.Place) string {
 	switch {
-	case p.Town == "" && !p.Located():
+	case !p.Located():
 		return ""
 	case p.Town == "":
 		return fmt.Sprintf("far from any town (%.2f, %.2f)", p.Lat, p.Lon)
@@ -52,8 +54,8 @@ func End(p, other event.Place) string {
 	return Label(p)
 }
 
-// Between says where a journey went: "from home to Lyon", or "within Lyon" if its ends would read the same.
-func Between(from, to event.Place) string {
+// between says where a journey went: "from home to Lyon", or "within Lyon" if its ends would read the same.
+func between(from, to event.Place) string {
 	switch {
 	case from.Name != "" || to.Name != "" || to.Town == "" || Where(from) != Where(to):
 		return "from " + End(from, to) + " to " + End(to, from)
@@ -63,4 +65,25 @@ func Between(from, to event.Place) string {
 		return Where(to)
 	}
 	return "at " + Label(to)
+}
+
+// Fill puts places where a text has model.PlaceMark and model.OriginMark. A place with no name changes
+// the words around its mark: "at" becomes "in Lyon". The view weft_store.stretches must agree.
+func Fill(text string, place, origin event.Place) string {
+	const to, from = model.PlaceMark, model.OriginMark
+	if !strings.ContainsAny(text, to+from) {
+		return text
+	}
+	say := func(phrase string, words func() string) {
+		if strings.Contains(text, phrase) {
+			text = strings.ReplaceAll(text, phrase, words())
+		}
+	}
+	say(" from "+from+" to "+to, func() string { return " " + between(origin, place) })
+	say(" from "+to+" to "+from, func() string { return " " + between(place, origin) })
+	say(" at "+to, func() string { return " " + AtPlace(place) })
+	say(" at "+from, func() string { return " " + AtPlace(origin) })
+	say(to, func() string { return End(place, origin) })
+	say(from, func() string { return End(origin, place) })
+	return text
 }

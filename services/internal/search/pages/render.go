@@ -14,6 +14,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/memory/towns"
 	"github.com/weftlog/weft/services/internal/search/lifecycle"
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
@@ -171,7 +172,7 @@ func (ed *edition) addEntities(outputs []memory.Output) {
 	pages := map[string]*page{}
 	for _, output := range outputs {
 		if e, ok := output.(*event.Entity); ok {
-			pages[e.ID] = ed.page(entityPath(e.ID), e.ID, "entity", cmp.Or(e.Name, e.ID))
+			pages[e.ID] = ed.page(entityPath(e.ID), e.ID, "entity", titleOf(e))
 			pages[e.ID].Kind, pages[e.ID].Aliases = e.Kind, e.Aliases
 		}
 	}
@@ -200,6 +201,14 @@ func (ed *edition) addEntities(outputs []memory.Output) {
 			}
 		}
 	}
+}
+
+// titleOf calls a place that has no name by its town.
+func titleOf(e *event.Entity) string {
+	if e.Name == "" && e.Town != "" {
+		return text.Capital(towns.Label(e.Place()))
+	}
+	return cmp.Or(e.Name, e.ID)
 }
 
 func entityPath(id string) string { return "entity/" + slug(id) + ".md" }

@@ -17,6 +17,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
 const (
@@ -191,7 +192,7 @@ func reportedPlace(e *model.Evidence) (event.Place, bool) {
 
 func (v *view) named(place event.Place) event.Place {
 	place.Name = cmp.Or(v.name(place), place.Name)
-	return place
+	return towns.Locate(place)
 }
 
 var noNames = graph.NewGazetteer(nil)
@@ -227,7 +228,7 @@ func (v *view) say(p *event.Presence) string {
 	case p.Scene != nil:
 		said = append(said, p.Scene.Summary)
 	case p.Place != (event.Place{}):
-		said = append(said, "Last seen at "+cmp.Or(p.Place.Name, "an unnamed place")+", "+model.SayDuration(v.at.Sub(p.Seen))+" ago")
+		said = append(said, "Last seen "+towns.AtPlace(p.Place)+", "+model.SayDuration(v.at.Sub(p.Seen))+" ago")
 	default:
 		said = append(said, "Whereabouts unknown")
 	}
