@@ -229,6 +229,9 @@ func (s *search) lineOf(i slot) Line {
 	case e.evidence != nil:
 		l.About += ", " + e.Kind + s.detail(e.evidence, stamp)
 	}
+	if s.tellsWhere(e) {
+		l.About += " (" + e.Where + ")"
+	}
 	return l
 }
 

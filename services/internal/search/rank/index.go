@@ -271,8 +271,10 @@ func (x *Index) add(e entry) slot {
 	e.live = true
 	x.setWallTimes(&e)
 
-	for _, term := range termsOf(e.Text) {
-		e.length++
+	// Where does not count towards the length, or it would weaken every other match of a located unit.
+	terms := termsOf(e.Text)
+	e.length = int32(len(terms))
+	for _, term := range append(terms, whereTerms(e.Where, terms)...) {
 		p := x.terms[term]
 		if p == nil {
 			p = &postings{}
@@ -309,7 +311,8 @@ func (x *Index) remove(key string) bool {
 		return false
 	}
 	e := &x.entries[s]
-	for _, term := range distinct(termsOf(e.Text)) {
+	terms := termsOf(e.Text)
+	for _, term := range distinct(append(terms, whereTerms(e.Where, terms)...)) {
 		x.terms[term].units--
 	}
 	if scene, ok := e.output.(*model.Scene); ok {

@@ -35,6 +35,7 @@ type Photo struct {
 	Place  string   `json:"place,omitempty"`
 	Tags   []string `json:"tags,omitempty"`
 	URI    string   `json:"uri,omitempty"`
+	event.Locality
 }
 
 var (
@@ -172,7 +173,7 @@ func (s *search) photosOf(i slot) (photos []Photo) {
 	e := s.entries[i].evidence
 	switch d := e.Data.(type) {
 	case *event.PhotoTaken:
-		photos = append(photos, Photo{e.Ref, e.Time, cmp.Or(d.Caption, s.captionOf(e)), "", d.People, cmp.Or(d.Place, s.placeOf(d)), d.Tags, d.URI})
+		photos = append(photos, Photo{e.Ref, e.Time, cmp.Or(d.Caption, s.captionOf(e)), "", d.People, cmp.Or(d.Place, s.placeOf(d)), d.Tags, d.URI, localityOf(e)})
 	case *event.DialogueTurn:
 		for _, image := range d.Images {
 			photos = append(photos, Photo{Event: e.Ref, Time: e.Time, Caption: image.Caption, Name: image.Name, URI: image.URI})

@@ -41,6 +41,8 @@ type Unit struct {
 	People []string  `json:"people,omitempty"`
 	// Text is what is searched and embedded.
 	Text string `json:"text"`
+	// Where is its towns, regions and countries. It is searched too.
+	Where string `json:"where,omitempty"`
 }
 
 // EventKey is the key of an event's unit.
@@ -82,6 +84,7 @@ func EventUnit(e *model.Evidence) (Unit, bool) {
 		return Unit{}, false
 	}
 	u := Unit{Key: EventKey(e.Ref), Granularity: Event, Kind: e.Type, Start: e.Time, End: e.End(), Text: said}
+	u.Where = whereOf(localityOf(e))
 	if e.Person != "" {
 		u.People = []string{e.Person}
 	}
@@ -91,15 +94,15 @@ func EventUnit(e *model.Evidence) (Unit, bool) {
 // OutputUnits returns an output's units, with places named.
 func OutputUnits(output memory.Output, places *graph.Gazetteer) []Unit {
 	head, reader := memory.HeadOf(output), memory.Renderer{Gazetteer: places}
-	unit := func(g Granularity, said string) Unit {
-		return Unit{keyOf(g, head.ID), g, head.Kind, head.Start, head.End, head.People, said}
+	unit := func(g Granularity, said string, at ...event.Locality) Unit {
+		return Unit{keyOf(g, head.ID), g, head.Kind, head.Start, head.End, head.People, said, whereOf(at...)}
 	}
 	switch v := output.(type) {
 	case *model.Scene:
-		return []Unit{unit(Scene, reader.Scene(v).Summary)}
+		return []Unit{unit(Scene, reader.Scene(v).Summary, v.Origin.Locality, v.Place.Locality)}
 	case *model.Episode:
 		named := reader.Episode(v)
-		units := []Unit{unit(Episode, named.Title+"\n"+named.Summary)}
+		units := []Unit{unit(Episode, named.Title+"\n"+named.Summary, v.Place.Locality)}
 		if len(v.Keywords) > 0 {
 			units = append(units, unit(Keywords, strings.Join(v.Keywords, ", ")))
 		}
