@@ -48,6 +48,7 @@ func (j judge) find(ctx context.Context, household string) (jobs []job, waiting 
 	err = j.Store.ScanOutputs(ctx, household, store.OutputFilter{Classes: []memory.Class{memory.Scene}}, func(row store.Row) error {
 		switch scene := row.Output.(*model.Scene); {
 		case scene.Confidence >= j.below || scene.Figures.Events > maxJudgedEvents || memory.Written(scene.Kind) || memory.Reviewed(scene):
+		case scene.Inferred: // Nothing saw it, so there is nothing to show the model.
 		case now.Before(scene.Closes):
 			waiting = true
 		default:

@@ -31,7 +31,12 @@ func (c cited) name(named map[event.Ref]memory.Key, e event.Event) {
 	}
 }
 
-var errNoMemory = errors.New("no such memory")
+var (
+	errNoMemory = errors.New("no such memory")
+	// Feedback is anchored to an event, so there can be none on what holds no event.
+	errNoEvents = problem.Invalid("memory: this trip is inferred from the places before and after it, and holds no event to attach feedback to; " +
+		"correct or retract a scene at either end, or forget its events")
+)
 
 // resolve turns a citation, or a bare id, into anchors.
 func (a Author) resolve(ctx context.Context, citation string) (c cited, err error) {
@@ -96,7 +101,7 @@ func (a Author) middleOf(ctx context.Context, holding *model.Holding) (event.Anc
 		return event.Anchor{Ref: holding.Refs[len(holding.Refs)/2]}, nil
 	}
 	if len(holding.Spans) == 0 {
-		return event.Anchor{}, errNoMemory
+		return event.Anchor{}, errNoEvents
 	}
 	longest := slices.MaxFunc(holding.Spans, func(a, b model.Span) int { return cmp.Compare(a.To-a.From, b.To-b.From) })
 	// A private event would make feedback on a shared scene private, so it is the last resort.

@@ -2,6 +2,7 @@ package feedback
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,6 +42,9 @@ func (a Author) Use(ctx context.Context, body client.Use) (client.Written, error
 			use.Skill = s.Name
 		default:
 			about, err = a.resolve(ctx, citation)
+			if errors.Is(err, errNoEvents) {
+				continue // An inferred trip has no event to record a use on. The other citations still count.
+			}
 			if err != nil {
 				return client.Written{}, err
 			}

@@ -41,6 +41,11 @@ func review(scene *model.Scene, f *event.Feedback, by event.Ref) {
 		if f.Kind != "" && f.Kind != scene.Kind && !Written(f.Kind) && !Written(scene.Kind) {
 			scene.Kind, scene.Activity = f.Kind, ""
 		}
+		if !scene.IsTrip() {
+			scene.ModeConfidence = 0
+		} else if f.Kind == scene.Kind {
+			scene.ModeConfidence = 1
+		}
 		scene.Activity = cmp.Or(text.Clip(f.Activity, maxActivityRunes), scene.Activity)
 		if len(f.People) > 0 {
 			scene.People = slices.Compact(slices.Sorted(slices.Values(f.People)))
