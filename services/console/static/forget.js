@@ -17,6 +17,7 @@ export function forget(what, selector) {
     const show = selector => {
       confirm.hidden = true;
       fill(body, later(Promise.resolve(selector).then(async selector => {
+        if (selector.events?.length === 0) return h('p', 'It holds no events, so there is nothing to forget.');
         const preview = await readPreview(path, selector);
         if (!preview.events && !preview.doubtful.total) return h('p', 'No event matches, so there is nothing to forget.');
         // until spares whatever arrives after the preview.

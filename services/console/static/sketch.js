@@ -8,7 +8,7 @@ const width = 200, height = 110, margin = 12;
 const drawn = new Map();
 const maxKept = 200;
 
-export const hasRoute = scene => scene.figures?.distance_m > 0;
+export const hasRoute = scene => scene.figures?.distance_m > 0 && !scene.inferred;
 
 export function sketch(scene, asOf) {
   const key = JSON.stringify([scene, asOf]);

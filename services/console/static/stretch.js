@@ -7,6 +7,7 @@ import {correctScene} from './feedback.js';
 import {forget} from './forget.js';
 import {capital, clockOf, dateOf, distance, duration, number} from './format.js';
 import {openPanel} from './panel.js';
+import {address, placeName} from './places.js';
 import {hasRoute, sketch} from './sketch.js';
 
 const hues = {
@@ -23,10 +24,19 @@ export const hueOf = kind => Object.keys(hues).find(hue => hues[hue].includes(ki
 
 export const isEpisode = stretch => 'scenes' in stretch;
 
+const trips = ['walk', 'ride', 'drive', 'transit'];
+// Under this mode_confidence a trip's kind is only a guess.
+const sureMode = 0.8;
+
+const isGuess = stretch => trips.includes(stretch.kind) && !(stretch.mode_confidence >= sureMode);
+
+// kindOf is what to call a stretch, claiming no mode that is only a guess.
+export const kindOf = stretch => isGuess(stretch) ? 'trip' : stretch.activity ?? stretch.kind;
+
 export function stretchLine(stretch, asOf, ...more) {
   return h('button.line', {type: 'button', 'data-hue': hueOf(stretch.kind), 'data-key': `line ${stretch.id}`, onclick: () => openStretch(stretch, asOf)},
     h('time', clockOf(stretch.start)), h('i.dot'),
-    h('span', h('bdi', stretch.summary), stretch.open && badge('under way', 'good'), stretch.conflicts && badge('conflict', 'warn'), more));
+    h('span', h('bdi', stretch.summary), stretch.open && badge('under way', 'good'), stretch.inferred && badge('inferred', 'warn'), stretch.conflicts && badge('conflict', 'warn'), more));
 }
 
 export const openStretch = (stretch, asOf) => openById(isEpisode(stretch) ? 'episodes' : 'scenes', stretch.id, asOf);
@@ -40,13 +50,21 @@ export function openById(route, id, asOf) {
   const forgetIt = () => forget(route === 'scenes' ? 'this scene' : 'this episode', load({members: true}).then(stretch => ({events: stretch.members})));
 
   openPanel(load, stretch => h('article', {'data-hue': hueOf(stretch.kind)},
-    h('p.kicker', h('i.dot'), capital(stretch.activity ?? stretch.kind), isEpisode(stretch) && ' episode', stretch.open && badge('under way', 'good'), asOf && badge('as known then', 'warn')),
+    h('p.kicker', h('i.dot'), capital(kindOf(stretch)), isEpisode(stretch) && ' episode', stretch.open && badge('under way', 'good'),
+      stretch.inferred && badge('inferred', 'warn'), asOf && badge('as known then', 'warn')),
     h('h1', {dir: 'auto'}, stretch.title ?? stretch.summary),
     h('p.muted', `${dateOf(stretch.start)}, ${clockOf(stretch.start)} to ${clockOf(stretch.end)} · ${duration(Date.parse(stretch.end) - Date.parse(stretch.start))}`),
     isEpisode(stretch) ? episodeDetails(stretch, asOf) : sceneDetails(stretch, asOf),
-    !asOf && h('div.actions',
+    !asOf && !holdsNothing(stretch) && h('div.actions',
       !isEpisode(stretch) && button('Correct…', () => correctScene(stretch)),
       isOwner() && button('Forget…', forgetIt, {class: 'danger'}))));
+}
+
+const holdsNothing = stretch => stretch.figures?.events === 0;
+
+function placePairs({place, origin}) {
+  const say = end => end && (end.name ? [end.name, address(end)].filter(Boolean).join(', ') : capital(address(end) ?? placeName(end)));
+  return [['From', say(origin)], [origin ? 'To' : 'Place', say(place)]];
 }
 
 function episodeDetails(episode, asOf) {
@@ -54,25 +72,29 @@ function episodeDetails(episode, asOf) {
   const scenes = list('scenes', {from: episode.start, to: new Date(Date.parse(episode.end) + 1000).toISOString(), as_of: asOf});
   return [
     h('p', {dir: 'auto'}, episode.summary),
-    pairs([['People', episode.people.map(capital).join(', ')], ['Keywords', episode.keywords?.join(', ')]]),
+    pairs([['People', episode.people.map(capital).join(', ')], ...placePairs({place: episode.place}), ['Keywords', episode.keywords?.join(', ')]]),
     section('Scenes', later(scenes.then(all => some(all.filter(scene => episode.scenes.includes(scene.id)), scene => stretchLine(scene, asOf))))),
   ];
 }
 
 function sceneDetails(scene, asOf) {
   const figure = (name, say) => scene.figures[name] && say(scene.figures[name]);
+  const percent = share => `${Math.round(share * 100)}%`;
   return [
+    scene.inferred && h('p.muted', 'Nothing saw this trip. It took place at some time between these two.'),
     hasRoute(scene) && sketch(scene, asOf),
     pairs([
-      ['Distance', figure('distance_m', distance)],
+      ...placePairs(scene),
+      ['Mode', trips.includes(scene.kind) && `${capital(scene.activity ?? scene.kind)}, ${percent(scene.mode_confidence ?? 0)} sure${isGuess(scene) ? ': only a guess' : ''}`],
+      ['Distance', figure('distance_m', metres => distance(metres) + (scene.inferred ? ' in a straight line' : ''))],
       ['Top speed', figure('max_speed_mps', speed => `${Math.round(speed * 3.6)} km/h`)],
       ['Steps', figure('steps', number)],
       ['Heart rate', figure('mean_heart_rate_bpm', rate => `${Math.round(rate)} bpm`)],
       ['Energy', figure('energy_kcal', energy => `${Math.round(energy)} kcal`)],
       ['Asleep', figure('asleep_s', seconds => duration(seconds * 1000))],
-      ['Charged', figure('charged_percent', percent => `${number(percent)}%`)],
+      ['Charged', figure('charged_percent', charged => `${number(charged)}%`)],
       ['Room', scene.room],
-      ['Confidence', `${Math.round(scene.confidence * 100)}%`],
+      ['Confidence', percent(scene.confidence)],
     ]),
     scene.why && section('Why it is one scene', h('p', scene.why)),
     scene.conflicts && section('Conflicts', some(scene.conflicts, conflict => h('div.reason',
@@ -80,6 +102,7 @@ function sceneDetails(scene, asOf) {
       conflict.evidence?.map(ref => cited(ref, asOf))), 10)),
     scene.links && section('Links', some(scene.links, link => h('div.reason',
       disclosure(h('span', badge(link.relation), link.reason), async () => cited(link.event, asOf))), 10)),
+    holdsNothing(scene) ? h('p.muted', 'It holds no events, so there is nothing here to correct or forget. It follows from the scenes before and after it.') :
     section(`Evidence · ${number(scene.figures.events)}`, scene.sources.map(source =>
       disclosure(source, () => eventPages(`scenes/${encodeURIComponent(scene.id)}/evidence`, {source, as_of: asOf})))),
   ];

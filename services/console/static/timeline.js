@@ -6,7 +6,8 @@ import {h, svg} from './dom.js';
 import {openLane} from './evidence.js';
 import {capital, clockOf, count, minute, number} from './format.js';
 import {selected} from './panel.js';
-import {hueOf, isEpisode, openStretch} from './stretch.js';
+import {shortName} from './places.js';
+import {hueOf, isEpisode, kindOf, openStretch} from './stretch.js';
 
 // A lane is drawn from this many counts, however many events there are.
 const bins = 288;
@@ -34,6 +35,7 @@ export function timeline({scenes, episodes, lanes}, range, zone, options = {}) {
     return h(isEpisode(stretch) ? 'button.bar.episode' : 'button.bar', {
       type: 'button', tabindex: -1, title: said, 'aria-label': said, style: placeOf(stretch),
       'data-hue': hueOf(stretch.kind), 'data-id': stretch.id, 'data-key': `bar ${person} ${stretch.id}`, 'data-mark': mark,
+      'data-inferred': stretch.inferred && 'true',
       onclick: () => openStretch(stretch, mark === 'not yet known' ? null : options.asOf),
     }, h('span', labelOf(stretch)));
   })));
@@ -69,7 +71,8 @@ export function timeline({scenes, episodes, lanes}, range, zone, options = {}) {
 function labelOf(stretch) {
   if (isEpisode(stretch)) return stretch.title;
   if (['stay', 'appointment'].includes(stretch.kind) && stretch.place?.name) return stretch.place.name;
-  return capital(stretch.activity ?? stretch.room ?? stretch.kind);
+  if (stretch.kind === 'stay' && !stretch.activity && stretch.place?.town) return capital(shortName(stretch.place));
+  return capital(stretch.activity ? kindOf(stretch) : stretch.room ?? kindOf(stretch));
 }
 
 // pack puts stretches, which are in order, on the first row that is free.

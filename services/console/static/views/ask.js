@@ -66,7 +66,7 @@ function memoryLine(unit) {
   };
   const open = opens[unit.granularity] ?? (() => { location.hash = `#/day?date=${unit.start.slice(0, 10)}`; });
   return h('button.line', {type: 'button', 'data-hue': hueOf(unit.kind), onclick: open}, h('i.dot'),
-    h('span', h('span.meta', `${moment(unit.start)} · ${unit.granularity}`), h('span.gist', {dir: 'auto'}, unit.text)));
+    h('span', h('span.meta', [moment(unit.start), unit.granularity, unit.where].filter(Boolean).join(' · ')), h('span.gist', {dir: 'auto'}, unit.text)));
 }
 
 const candidateTable = candidates => table(['Candidate', '>Score', 'What each stage added', 'Fate'], candidates.map(candidate => [

@@ -4,8 +4,9 @@ import {dayControls, emptyDay, emptyHousehold, findDay} from '../dates.js';
 import {button, fill, h, heading, paint, section, singly, some} from '../dom.js';
 import {capital, clockOf, count, distance, longDate, minute} from '../format.js';
 import {selected} from '../panel.js';
+import {placeName} from '../places.js';
 import {hasRoute, sketch} from '../sketch.js';
-import {hueOf, openStretch, stretchLine} from '../stretch.js';
+import {hueOf, kindOf, openStretch, stretchLine} from '../stretch.js';
 import {readTimeline, timeline} from '../timeline.js';
 
 const closestZoom = 10 * minute;
@@ -58,10 +59,10 @@ export default function mount(root, params) {
 }
 
 function routeCard(scene) {
-  const ends = [scene.origin?.name, scene.place?.name];
+  const ends = [scene.origin, scene.place].map(end => (end?.name || end?.town) && placeName(end));
   return h('button.card.route', {type: 'button', title: scene.summary, 'data-hue': hueOf(scene.kind), 'data-key': `route ${scene.id}`, onclick: () => openStretch(scene)},
     sketch(scene),
-    h('strong', ends[1] ? `To ${ends[1]}` : ends[0] ? `From ${ends[0]}` : capital(scene.kind)),
+    h('strong', ends[1] ? `To ${ends[1]}` : ends[0] ? `From ${ends[0]}` : capital(kindOf(scene))),
     h('span.meta', `${clockOf(scene.start)} · ${distance(scene.figures.distance_m)}`),
-    h('span.meta', [scene.people.map(capital).join(', '), scene.activity ?? scene.kind].filter(Boolean).join(' · ')));
+    h('span.meta', [scene.people.map(capital).join(', '), kindOf(scene)].filter(Boolean).join(' · ')));
 }

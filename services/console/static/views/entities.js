@@ -7,6 +7,7 @@ import {correctionLine} from '../feedback.js';
 import {forget} from '../forget.js';
 import {capital, dateOf, words} from '../format.js';
 import {graph, linkTo} from '../graph.js';
+import {address, placeName} from '../places.js';
 
 const kinds = {person: 'People', place: 'Places', device: 'Devices'};
 
@@ -22,7 +23,7 @@ export default function mount(root, params) {
 
   function drawIndex() {
     wanted = search.value;
-    const found = entities.filter(entity => [entity.id, entity.name, ...entity.aliases ?? []].some(name => name.toLowerCase().includes(wanted.toLowerCase())));
+    const found = entities.filter(entity => [entity.id, entity.name, address(entity) ?? '', ...entity.aliases ?? []].some(name => name.toLowerCase().includes(wanted.toLowerCase())));
     const groups = [...new Set([...Object.keys(kinds), ...found.map(entity => entity.kind)])];
     paint(index, [found, chosen?.id], () => !found.length ? h('p.muted', 'No name contains that.') : groups.map(kind => {
       const own = found.filter(entity => entity.kind === kind);
@@ -34,6 +35,7 @@ export default function mount(root, params) {
   return async () => {
     let facts, feedback;
     [entities, facts, feedback] = await Promise.all([list('entities'), list('facts'), read('feedback')]);
+    entities = entities.map(entity => ({...entity, name: entity.name || capital(placeName(entity))}));
     paint(corrected, feedback.items, () => feedback.items.length > 0 &&
       section('The household’s corrections', h('div.card.list', some(feedback.items, correctionLine, 10))));
     layout.hidden = !entities.length;
@@ -47,7 +49,7 @@ export default function mount(root, params) {
     const own = facts.filter(fact => fact.entity === chosen?.id), incoming = facts.filter(fact => chosen && fact.object === chosen.id && fact.entity !== chosen.id);
     paint(detail, [chosen, own, incoming], () => !chosen ? empty('This entity is not in memory', 'It has been merged or forgotten. Choose another from the list.') : [
       heading(chosen.name, isOwner() && button('Forget…', () => forget(`everything about ${chosen.name}`, {entity: chosen.id}), {class: 'danger'})),
-      h('p.muted', capital(chosen.kind), chosen.aliases && ` · also ${chosen.aliases.join(', ')}`),
+      h('p.muted', capital(chosen.kind), chosen.town && ` ${address(chosen)}`, chosen.aliases && ` · also ${chosen.aliases.join(', ')}`),
       graph(chosen, [...own, ...incoming], byID),
       section('Facts', own.length ? timelines(own, fact => words(fact.property), fact => String(fact.value)) : h('p.muted', 'Nothing is known about it yet.')),
       incoming.length > 0 && section('Named by', timelines(incoming, fact => byID.get(fact.entity)?.name ?? fact.entity, fact => words(fact.property))),
