@@ -29,6 +29,8 @@ type Options struct {
 	// Zone gives the zone of times that have none; nil means UTC. It is called only for such a
 	// time, so that the caller can say which zone was used.
 	Zone func() *time.Location
+	// ZoneAt, if not nil, gives the zone at a position, which comes before Zone for a time that has one.
+	ZoneAt func(lat, lon float64) *time.Location
 	// DateOrder says how to read dates such as 01/02/2024. Empty means that the input must show it.
 	DateOrder scan.Order
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -107,6 +108,36 @@ func (e *Emitter) Time(field, text string) time.Time {
 		e.Fail("%s: %w", field, err)
 	}
 	return t
+}
+
+// Near says where the input was recorded, so that times with no zone are read on the clock there.
+func (e *Emitter) Near(lat, lon float64) {
+	if e.options.ZoneAt == nil {
+		return
+	}
+	otherwise := e.Clock
+	e.Clock.Zone = sync.OnceValue(func() *time.Location {
+		zone := e.options.ZoneAt(lat, lon)
+		if zone == nil {
+			return otherwise.Location()
+		}
+		e.Note("times with no zone were read in %s (the zone at their position)", zone)
+		return zone
+	})
+}
+
+// NearFirstRow is Near for the first position among a table's first rows. A coordinate's column may have any of
+// some keys.
+func (e *Emitter) NearFirstRow(table *scan.Table, latKeys, lonKeys []string) {
+	lons := table.Sample(lonKeys...)
+	for i, text := range table.Sample(latKeys...) {
+		lat, latErr := e.Decimal.Parse(text)
+		lon, lonErr := e.Decimal.Parse(lons[i])
+		if latErr == nil && lonErr == nil && (lat != 0 || lon != 0) {
+			e.Near(lat, lon)
+			return
+		}
+	}
 }
 
 // Source joins a family and a device's name, in any script, into a source.

@@ -130,6 +130,7 @@ func (a *API) importConfig(r *request) importer.Config {
 			r.wrong("tz", "%v", err)
 		}
 		cfg.Zone = func(context.Context) (*time.Location, string, error) { return zone, "as given", nil }
+		cfg.ZoneGiven = true
 	}
 	return cfg
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/pkg/tz/boundary"
 	"github.com/weftlog/weft/services/adapters"
 	"github.com/weftlog/weft/services/adapters/scan"
 )
@@ -34,6 +35,8 @@ type Config struct {
 	// Zone gives the zone of times that have none, and words that say where it came from. It is
 	// called at most once, and only if there is such a time. Nil means UTC.
 	Zone func(ctx context.Context) (zone *time.Location, origin string, err error)
+	// ZoneGiven says that the user named that zone. Otherwise the zone at a time's position comes before it.
+	ZoneGiven bool
 
 	Stdin io.Reader
 	// Publish takes the events, as JSON, in the order in which they were read. It is not called
@@ -277,6 +280,9 @@ func (r *run) read(s source, stream io.Reader) {
 	} else {
 		options := r.options
 		options.Zone = sink.zone
+		if !r.cfg.ZoneGiven {
+			options.ZoneAt = boundary.Zone
+		}
 		err = named(format).Read(f, adapters.NewEmitter(options, sink))
 	}
 	if err == nil && !sink.used {

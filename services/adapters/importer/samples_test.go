@@ -27,7 +27,7 @@ func TestRealSamples(t *testing.T) {
 		fields := strings.Split(strings.TrimSpace(line), "\t")
 		file, series := fields[0], fields[1]
 		if _, ok := imported[file]; !ok {
-			imported[file] = importPaths(t, Config{Zone: inZone("Asia/Tokyo")}, filepath.Join(root, file))
+			imported[file] = importPaths(t, Config{Zone: inZone("Asia/Tokyo"), ZoneGiven: true}, filepath.Join(root, file))
 			if err := imported[file].report.Err(false); err != nil {
 				t.Error(err)
 			}

@@ -29,7 +29,7 @@ func inZone(name string) func(context.Context) (*time.Location, string, error) {
 func importPaths(t testing.TB, cfg Config, paths ...string) (o outcome) {
 	t.Helper()
 	if cfg.Zone == nil {
-		cfg.Zone = inZone("Europe/Berlin")
+		cfg.Zone, cfg.ZoneGiven = inZone("Europe/Berlin"), true
 	}
 	cfg.Publish = func(_ context.Context, batch [][]byte) ([]Rejection, error) {
 		for _, raw := range batch {

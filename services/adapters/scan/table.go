@@ -95,11 +95,11 @@ func NewTable(r *bufio.Reader, required []string, damaged Damage) (*Table, error
 	return t, nil
 }
 
-// Sample returns a column of the first rows.
-func (t *Table) Sample(key string) []string {
+// Sample returns a column of the first rows, as Row.Get finds it.
+func (t *Table) Sample(keys ...string) []string {
 	cells := make([]string, len(t.ahead))
 	for i, row := range t.ahead {
-		cells[i] = row.Get(key)
+		cells[i] = row.Get(keys...)
 	}
 	return cells
 }

@@ -128,7 +128,7 @@ var parameters = map[string]struct{ kind, description string }{
 	"entity":       {"", "Only facts of the entity with this id."},
 	"property":     {"", "Only this property."},
 	"members":      {"boolean", "Include every event that each item holds."},
-	"tz":           {"", "The IANA zone of times that have no offset."},
+	"tz":           {"", "The IANA zone of times that have no offset. The default is the zone at their position, else the household's."},
 	"visibility":   {"", "household or private."},
 	"dry_run":      {"boolean", "Say what would happen, and change nothing."},
 	"device":       {"", "The device's name, in place of the one in the file."},

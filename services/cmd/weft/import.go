@@ -61,7 +61,7 @@ Formats: ` + strings.Join(importer.Formats(), ", ") + ".",
 
 	flags := cmd.Flags()
 	flags.StringVar(&cfg.Person, "person", "", "the `handle` of the person whose files these are")
-	flags.StringVar(&zoneName, "tz", "", "the `zone` of times that have none, such as Europe/Berlin (default the household's)")
+	flags.StringVar(&zoneName, "tz", "", "the `zone` of times that have none, such as Europe/Berlin (default that at their position, else the household's)")
 	flags.StringVar((*string)(&cfg.Visibility), "visibility", "", "`who` sees the events: household (the default) or private, which needs --person")
 	flags.StringVar(&cfg.Device, "device", "", "the device's `handle`, in place of the one that the file gives")
 	flags.StringVar(&cfg.Format, "format", "", "the files' `format`, in place of detection")
@@ -102,6 +102,7 @@ func connectImport(cmd *cobra.Command, t *target, cfg *importer.Config, zoneName
 		}
 	}
 
+	cfg.ZoneGiven = given != nil
 	cfg.Zone = func(ctx context.Context) (*time.Location, string, error) {
 		if given != nil {
 			return given, "from --tz", nil

@@ -55,6 +55,7 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 	if err != nil {
 		return err
 	}
+	out.NearFirstRow(table, []string{"latitude"}, []string{"longtitude", "longitude"})
 	defer l.flush()
 	return table.Rows(read)
 }

@@ -34,6 +34,8 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 		return err
 	}
 
+	out.NearFirstRow(table, []string{"latitude", "gpslatitude"}, []string{"longitude", "gpslongitude"})
+
 	// Device Time has no zone, but GPS Time is written in the same one and names it.
 	l := log{out: out, source: out.Source("car", "torque"), gps: out.Clock}
 	for _, text := range table.Sample(gpsTime) {

@@ -47,6 +47,11 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 		out.Damaged(0, fmt.Errorf("metadata: %w", err))
 	}
 
+	lat, lon := m.coordinate("GPSLatitude"), m.coordinate("GPSLongitude")
+	located := lat != nil && lon != nil && (*lat != 0 || *lon != 0)
+	if located {
+		out.Near(*lat, *lon)
+	}
 	t, ok := m.taken(out)
 	if !ok {
 		out.Skip("a photo that does not say when it was taken")
@@ -58,8 +63,7 @@ func (Format) Read(f *scan.File, out *adapters.Emitter) error {
 		Tags: m.all("xmp:subject", "Keywords"), People: m.all("xmp:PersonInImage", "xmp:face"),
 		URI: uriOf(f), SHA256: hex.EncodeToString(whole[:]),
 	}
-	lat, lon := m.coordinate("GPSLatitude"), m.coordinate("GPSLongitude")
-	if lat != nil && lon != nil && (*lat != 0 || *lon != 0) {
+	if located {
 		data.Lat, data.Lon = lat, lon
 	}
 

@@ -21,6 +21,9 @@ func (r *reader) segment(v gjson.Result) {
 	}
 
 	visit, activity, path := v.Get("visit"), v.Get("activity"), v.Get("timelinePath")
+	if visit.Exists() || activity.Exists() {
+		r.offsets.add(start, end)
+	}
 	if visit.Exists() {
 		best := visit.Get("topCandidate")
 		r.visit(start, end, best.Get("placeLocation"), placeOf(best), visit.Get("probability").Float())
@@ -45,7 +48,7 @@ func (r *reader) segment(v gjson.Result) {
 			}
 			t = start.Add(time.Duration(minutes * float64(time.Minute)))
 		}
-		r.fix(t, point.Get("point"), nil)
+		r.fix(r.offsets.local(t), point.Get("point"), nil)
 	}
 	if !visit.Exists() && !activity.Exists() && !path.Exists() {
 		out.Skip("a trip's summary, which repeats its visits")

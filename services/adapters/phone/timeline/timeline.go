@@ -59,6 +59,7 @@ type reader struct {
 	out     *adapters.Emitter
 	account string // The source of what Google has already merged across devices.
 
+	offsets             offsets
 	lastTag, lastSource string
 }
 
@@ -168,7 +169,7 @@ func (r *reader) signal(source string, v gjson.Result) {
 		fix.AccuracyM = out.Measure("accuracyMm", p.Get("accuracyMm").String(), "mm", "m")
 	}
 	fix.Lat, fix.Lon = r.position(scan.First(p, "point", "@this"))
-	out.Fix(source, out.Time("timestamp", p.Get("timestamp").String()), fix)
+	out.Fix(source, r.offsets.local(out.Time("timestamp", p.Get("timestamp").String())), fix)
 }
 
 // guesses emits the likeliest of the activities that a phone considered at an instant.
@@ -179,7 +180,7 @@ func (r *reader) guesses(source string, record, guesses gjson.Result, certain fl
 		return
 	}
 	t := r.out.Time("timestamp", scan.First(record, "timestamp", "timestampMs").String())
-	r.out.Add(source, t, &event.MotionActivity{Mode: mode, Certainty: certainty(confidence / certain)})
+	r.out.Add(source, r.offsets.local(t), &event.MotionActivity{Mode: mode, Certainty: certainty(confidence / certain)})
 }
 
 func likeliest(guesses gjson.Result) (mode string, confidence float64) {

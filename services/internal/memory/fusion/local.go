@@ -31,41 +31,32 @@ func (d *draft) setTimes() {
 	d.Start, d.End, d.ZoneUnknown = start, end, !startKnown && !endKnown
 }
 
-// local returns an instant in local time: by the nearest event's offset if that is not zero, else by the
-// position, else by another event's offset, else by the household's zone. If none is known, it is in UTC.
+// local returns an instant in local time: by the offset of the scene's events if that is not zero, else by the
+// position, else by the household's zone. If none is known, it is in UTC.
 func (d *draft) local(at int64) (t time.Time, known bool) {
 	t = time.Unix(0, at).UTC()
-	nearest, nearestWithOffset := d.statedTimes(t)
-	if model.Offset(nearest) != 0 {
-		return d.carry(nearest, t), true
+	if stated, ok := d.statedNear(t); ok {
+		return d.carry(stated, t), true
 	}
 	if zone := d.zoneAt(at); zone != nil {
 		return model.Local(t, zone), true
 	}
-	if model.Offset(nearestWithOffset) != 0 {
-		return d.carry(nearestWithOffset, t), true
-	}
 	return d.setting.Local(t), d.setting.HasZone()
 }
 
-// statedTimes finds, of the times that the scene's first and last events state, the nearest to t and the
-// nearest that has an offset. Either is zero if there is none.
-func (d *draft) statedTimes(t time.Time) (nearest, withOffset time.Time) {
-	nearer := func(a, b time.Time) bool { return b.IsZero() || a.Sub(t).Abs() < b.Sub(t).Abs() }
+// statedNear finds, of the times that the scene's first and last events state with an offset, the nearest to t.
+func (d *draft) statedNear(t time.Time) (nearest time.Time, found bool) {
 	for _, e := range [...]*model.Evidence{d.first, d.last} {
 		if e == nil {
 			continue
 		}
 		for _, stated := range [...]time.Time{e.Time, e.End()} {
-			if nearer(stated, nearest) {
-				nearest = stated
-			}
-			if model.Offset(stated) != 0 && nearer(stated, withOffset) {
-				withOffset = stated
+			if model.Offset(stated) != 0 && (!found || stated.Sub(t).Abs() < nearest.Sub(t).Abs()) {
+				nearest, found = stated, true
 			}
 		}
 	}
-	return nearest, withOffset
+	return nearest, found
 }
 
 // carry returns t on the clock of a device that stated another time. A device that kept the time of
@@ -76,9 +67,9 @@ func (d *draft) carry(stated, t time.Time) time.Time {
 		return model.AtOffset(t, offset)
 	}
 	keeps := func(zone *time.Location) bool { return zone != nil && model.Offset(stated.In(zone)) == offset }
-	switch {
-	case keeps(settings.ZoneAt(d.placeNear(stated.UnixNano()))):
-		return model.Local(t, settings.ZoneAt(d.placeNear(t.UnixNano())))
+	switch there := d.zoneAt(stated.UnixNano()); {
+	case keeps(there):
+		return model.Local(t, cmp.Or(d.zoneAt(t.UnixNano()), there))
 	case keeps(d.setting.Zone):
 		return model.Local(t, d.setting.Zone)
 	}
