@@ -39,6 +39,8 @@ func Zone(lat, lon float64) *time.Location {
 		return nil
 	}
 	x, y := int32(math.Round(lon*perDegree)), int32(math.Round(lat*perDegree))
+	// A polygon leaves out its northern and eastern edges, and nothing lies beyond those of the map.
+	x, y = min(x, 180*perDegree-1), min(y, 90*perDegree-1)
 	for _, nudge := range nudges {
 		if name := world().find(point{x + nudge.x, y + nudge.y}); name != "" {
 			zone, _ := tz.Load(name) // A test loads every name.
