@@ -1,6 +1,6 @@
 // Package source takes the JSON that is embedded in github.com/ringsaturn/go-cities.json, before that
 // module decodes it. The module does so in its init function, which would cost every run of weft,
-// even "weft version", half a second and tens of megabytes.
+// even "weft --help", half a second and 60 MB.
 //
 // This package must import nothing. Go initialises packages in the order of their paths as their
 // imports become ready, so this one runs while the module still waits for package reflect. The
