@@ -325,3 +325,24 @@ func TestABusyDayIsASmallPage(t *testing.T) {
 		t.Errorf("the page has %s elements, and its largest reply %s bytes", elements, largest)
 	}
 }
+
+func TestAPlaceWithNoNameGoesByItsTown(t *testing.T) {
+	b, s := openBrowser(t), start(t)
+	var fixes []event.Event
+	for day := range 3 {
+		for i := range 12 {
+			at := noon.AddDate(0, 0, day).Add(time.Duration(i) * 5 * time.Minute)
+			fixes = append(fixes, by("mei", event.New("phone/mei", fmt.Sprint(day, "-", i), at, &event.LocationFix{Lat: 30.26, Lon: 120.16})))
+		}
+	}
+	s.Publish("home", fixes...)
+	b.open(link(s))
+
+	b.see(".bar", "In Hangzhou")
+	b.press(".line", "stayed in Hangzhou")
+	b.see("#panel dd", "In Hangzhou, Zhejiang, China")
+	b.keys(kb.Escape)
+	b.visit("Entities")
+	b.press(".entities a", "A place in Hangzhou")
+	b.see("p", "Place in Hangzhou, Zhejiang, China")
+}

@@ -171,8 +171,8 @@ func entitiesCommand(t *target) *cobra.Command {
 	return list[event.Entity]{
 		route: "entities", short: "List people, places, devices and things", example: "  weft entities --kind place",
 		parameters: []string{"viewer", "as_of", "kind", "id"},
-		heading:    []string{"KIND", "ID", "NAME", "ALIASES"},
-		row:        func(e event.Entity) []any { return []any{e.Kind, e.ID, e.Name, names(e.Aliases)} },
+		heading:    []string{"KIND", "ID", "NAME", "ALIASES", "TOWN"},
+		row:        func(e event.Entity) []any { return []any{e.Kind, e.ID, e.Name, names(e.Aliases), e.Town} },
 	}.command(t)
 }
 

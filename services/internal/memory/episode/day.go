@@ -50,7 +50,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	}
 	told = append(told, tellHome(runs), p.tellExercise(),
 		p.tellGists("appointment", "Appointments: "), p.tellGists("conversation", "Talked about: "),
-		p.tellGists("moment", "On the phone: "), p.tellCalls(), tellBedtime(runs))
+		p.tellGists("moment", "On the phone: "), p.tellPhotos(), p.tellCalls(), tellBedtime(runs))
 
 	told = slices.DeleteFunc(told, func(s string) bool { return s == "" })
 	if len(told) == 1 && len(runs) > 0 {
@@ -247,6 +247,20 @@ func (p *planner) tellGists(kind, lead string) string {
 		told = append(told, strconv.Itoa(more)+" more")
 	}
 	return lead + prose(told)
+}
+
+// tellPhotos says where photos were taken. Only photos give a moment a place.
+func (p *planner) tellPhotos() string {
+	var places tally
+	for i := range p.own {
+		if o := &p.own[i]; o.kind == "moment" && known(o.place) {
+			places.add(towns.AtPlace(o.place), 1)
+		}
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	return "Photos " + prose(places.top(maxDayEntries))
 }
 
 func (p *planner) tellCalls() string {

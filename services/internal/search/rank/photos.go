@@ -63,9 +63,10 @@ func (s *search) photos(signal signal) {
 		found.Criteria = append(found.Criteria, "from "+p.from.Format(minuteLayout)+" until "+p.to.Format(minuteLayout))
 	}
 	var wanted [][][]string // Each criterion is met by all the terms of any of its alternatives.
-	asked := text.Terms(photoTalk.ReplaceAllString(photoCue.ReplaceAllString(rest, " "), " "))
+	rest = photoTalk.ReplaceAllString(photoCue.ReplaceAllString(rest, " "), " ")
+	asked := text.Terms(rest)
 	for len(asked) > 0 && len(wanted) < maxTerms {
-		label, alternatives, used := asked[0], [][]string{asked[:1]}, 1
+		label, alternatives, used := spelling(asked[0], rest), [][]string{asked[:1]}, 1
 		for _, m := range s.named {
 			if len(m.terms) >= used && slices.Equal(m.terms, asked[:min(len(asked), len(m.terms))]) {
 				if len(m.terms) > used {
@@ -102,6 +103,16 @@ func (s *search) photos(signal signal) {
 		}
 	}
 	s.result.Found = found.Count > 0
+}
+
+// spelling is the word of a question that a term is the stem of: "italy" for "itali".
+func spelling(term, question string) string {
+	for word := range text.Words(question) {
+		if word.Term == term {
+			return word.Surface
+		}
+	}
+	return term
 }
 
 func (s *search) meets(i slot, wanted [][][]string) bool {

@@ -30,6 +30,9 @@ func TestRecallByTownRegionAndCountry(t *testing.T) {
 			t.Errorf("%q: got %+v, want %d", question, r.Photos, want)
 		}
 	}
+	if got := ask(x, "photos from Italy").Photos.Criteria; len(got) != 1 || got[0] != "italy" {
+		t.Errorf("the criteria are %q", got)
+	}
 	r := wantFirst(t, x, "photos from Porto", "ribeira")
 	if got := r.Photos.Items[0]; got.Town != "Porto" || got.Country != "Portugal" || !strings.Contains(r.Context, "(Porto, Portugal)") {
 		t.Errorf("got %+v in\n%s", got, r.Context)
