@@ -149,7 +149,7 @@ func TestEdition(t *testing.T) {
 		f.edit("entity/ethan.md", `: 37 `, ": 38 ")
 		f.edit("entity/ethan.md", `(?m)^- \*\*likes.*`, "- school: Hillside")
 		f.edit("daily/2025-03-01.md", `(workout\*\*): [^<]*`, "$1: Mei walked the dog ")
-		f.edit("daily/2025-03-01.md", `(?m)^- \*\*12:00 note\*\*: The spare.*`, "Some prose.")
+		f.edit("daily/2025-03-01.md", `(?m)^- \*\*12:00 UTC note\*\*: The spare.*`, "Some prose.")
 		f.edit("user/style.md", `\z`, "- Answer briefly\n- Skip it today\n")
 		f.edit("knowledge/pinned/house.md", "Mondays", "Fridays")
 		testkit.Check(t, os.Remove(filepath.Join(f.dir, "user/profile.md")))
