@@ -15,6 +15,9 @@ import (
 // pageSize is how many elements a list asks for at a time.
 const pageSize = 1000
 
+// Local is the TZ of where a person was.
+const Local = "local"
+
 // Query narrows a read. The zero value asks for everything that the household shares, as it is now.
 type Query struct {
 	From, To time.Time // Only what overlaps this half-open range.
@@ -25,12 +28,18 @@ type Query struct {
 	Kind     string    // For scenes and episodes.
 	Members  bool      // For scenes and episodes: include the events that each holds.
 	Limit    int       // The most elements in all. Zero means no limit.
+
+	// FromDate and ToDate, such as 2026-07-10, stand in for From and To. They begin at midnight in TZ: an
+	// IANA name, Local for where Person or else Viewer was, or "" for UTC.
+	FromDate, ToDate, TZ string
 }
 
 // Values gives the query's parameters, for use with Do.
 func (q Query) Values() url.Values {
 	v := url.Values{}
-	for key, value := range map[string]string{"person": q.Person, "viewer": q.Viewer, "as_of": q.AsOf, "type": q.Type, "kind": q.Kind} {
+	for key, value := range map[string]string{
+		"person": q.Person, "viewer": q.Viewer, "as_of": q.AsOf, "type": q.Type, "kind": q.Kind, "from": q.FromDate, "to": q.ToDate, "tz": q.TZ,
+	} {
 		if value != "" {
 			v.Set(key, value)
 		}

@@ -61,6 +61,10 @@ func (a *API) serve(route Route, w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = a.admit(route, request)
 	}
+	// Recall does this once it has read its body, and to an import tz is the zone of the file.
+	if err == nil && route.Method == http.MethodGet {
+		err = a.applyZone(request)
+	}
 	if err == nil {
 		reply, err = route.handle(a, request)
 	}

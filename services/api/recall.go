@@ -39,9 +39,10 @@ type Question struct {
 	Person *string `json:"person"`
 	Viewer *string `json:"viewer"`
 	AsOf   *string `json:"as_of"`
+	TZ     *string `json:"tz"`
 }
 
-var recallQuery = []string{"at", "from", "to", "person", "viewer", "as_of"}
+var recallQuery = []string{"at", "from", "to", "person", "viewer", "as_of", "tz"}
 
 func (a *API) postRecall(r *request) (any, error) {
 	search, err := a.beginSearch(r)
@@ -81,12 +82,15 @@ func (a *API) beginSearch(r *request) (*search, error) {
 	if err := r.decode(&q); err != nil {
 		return nil, err
 	}
-	for i, value := range []*string{q.At, q.From, q.To, q.Person, q.Viewer, q.AsOf} {
+	for i, value := range []*string{q.At, q.From, q.To, q.Person, q.Viewer, q.AsOf, q.TZ} {
 		if value != nil {
 			r.query.Set(recallQuery[i], *value)
 		}
 	}
 	if err := r.pinViewer(); err != nil {
+		return nil, err
+	}
+	if err := a.applyZone(r); err != nil {
 		return nil, err
 	}
 	s := &search{query: q.read(r), asking: lifecycle.Asking{Conversation: q.Conversation, Archived: q.Archived}}

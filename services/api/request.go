@@ -175,7 +175,7 @@ func (r *request) time(name string) time.Time {
 	value := r.query.Get(name)
 	t, ok := parseTime(value)
 	if value != "" && !ok {
-		r.wrong(name, "%q is not a time such as 2026-07-10T17:21:04+08:00, or a date", value)
+		r.wrong(name, "%q is not a time such as 2026-07-10T17:21:04+08:00, or a date; a time without an offset needs tz", value)
 	}
 	return t
 }

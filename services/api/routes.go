@@ -22,10 +22,10 @@ type Route struct {
 const household = "/v1/households/{household}/"
 
 func listQuery(more ...string) []string {
-	return slices.Concat([]string{"from", "to", "person", "viewer", "as_of", "limit", "cursor"}, more)
+	return slices.Concat([]string{"from", "to", "tz", "person", "viewer", "as_of", "limit", "cursor"}, more)
 }
 
-func viewQuery(more ...string) []string { return append([]string{"viewer", "as_of"}, more...) }
+func viewQuery(more ...string) []string { return append([]string{"viewer", "as_of", "tz"}, more...) }
 
 // Routes is every route under /v1/.
 var Routes = []Route{
@@ -37,8 +37,13 @@ var Routes = []Route{
 	{http.MethodGet, household + "days", access.Read, listQuery(), listOf(memory.Day)},
 	{http.MethodGet, household + "entities", access.Read, listQuery("kind", "id"), listOf(memory.Entity)},
 	{http.MethodGet, household + "facts", access.Read, listQuery("kind", "id", "entity", "property", "at"), listOf(memory.Fact)},
+	{http.MethodGet, household + "places", access.Read, viewQuery("person", "limit", "cursor"), (*API).getPlaces},
+	{http.MethodPost, household + "places/name", access.Read, asViewer, (*API).postPlaceName},
+	{http.MethodPost, household + "places/merge", access.Read, asViewer, (*API).postPlaceMerge},
+	{http.MethodGet, household + "settings", access.Read, viewQuery(), (*API).getSettings},
+	{http.MethodPost, household + "settings", access.Operate, nil, (*API).postSettings},
 	{http.MethodGet, household + "changes", access.Read, []string{"after", "person", "viewer", "limit"}, (*API).getChanges},
-	{http.MethodGet, household + "now", access.Read, []string{"person", "viewer", "at", "as_of"}, (*API).getNow},
+	{http.MethodGet, household + "now", access.Read, []string{"person", "viewer", "at", "as_of", "tz"}, (*API).getNow},
 	{http.MethodPost, household + "recall", access.Read, recallQuery, (*API).postRecall},
 	{http.MethodPost, household + "ask", access.Read, recallQuery, (*API).postAsk},
 	{http.MethodGet, household + "scenes/{id}/evidence", access.Read, viewQuery("source", "limit", "cursor"), (*API).getMembers},

@@ -40,7 +40,8 @@ func (a *assistant) addTools() {
 	addTool(a, "recall", "Search memory for the evidence that bears on a question: messages, notes, calendar, photos, trips, health and facts. "+
 		"It understands dates such as \"last Saturday\", and says when it found nothing good.", true, a.recall)
 	addTool(a, "now", "Say where each person is, what they are doing, and what is next for them.", true, a.now)
-	addTool(a, "timeline", "List what happened in a period, in order.", true, a.timeline)
+	addTool(a, "timeline", "List what happened in a period, in order. For whole days give dates with tz \"local\", "+
+		"which follows the person through travel and clock changes; without tz a date is in UTC.", true, a.timeline)
 	addTool(a, "entity", "List what is known of one person, place, device or thing, with when each value held.", true, a.entity)
 	addTool(a, "remember", "Keep a note (text), or a fact (entity, property and value). A fact replaces the earlier value of that property.",
 		false, a.remember)
@@ -49,8 +50,9 @@ func (a *assistant) addTools() {
 type recallInput struct {
 	Query  string   `json:"query" jsonschema:"the question, in the user's own words"`
 	Person string   `json:"person,omitempty" jsonschema:"only evidence about the person with this handle, such as mei"`
-	From   string   `json:"from,omitempty" jsonschema:"only evidence from this RFC 3339 time on"`
-	To     string   `json:"to,omitempty" jsonschema:"only evidence before this RFC 3339 time"`
+	From   string   `json:"from,omitempty" jsonschema:"only evidence from this date or RFC 3339 time on"`
+	To     string   `json:"to,omitempty" jsonschema:"only evidence before this date or RFC 3339 time"`
+	TZ     string   `json:"tz,omitempty" jsonschema:"the zone of dates and of times without an offset: local (where the person was; use this for the user's days) or an IANA name; by default UTC"`
 	Types  []string `json:"types,omitempty" jsonschema:"only these event types (such as photo.taken or message.text), or scene, episode, day, fact"`
 	At     string   `json:"at,omitempty" jsonschema:"the RFC 3339 time that words such as yesterday refer to; by default the present"`
 	K      int      `json:"k,omitempty" jsonschema:"how many events to find"`
@@ -69,11 +71,12 @@ func (a *assistant) recall(ctx context.Context, in recallInput) (string, error) 
 type nowInput struct {
 	Person string `json:"person,omitempty" jsonschema:"only the person with this handle"`
 	At     string `json:"at,omitempty" jsonschema:"describe this RFC 3339 time in place of the present"`
+	TZ     string `json:"tz,omitempty" jsonschema:"the zone of dates and of times without an offset: local (where the person was; use this for the user's days) or an IANA name; by default UTC"`
 }
 
 func (a *assistant) now(ctx context.Context, in nowInput) (string, error) {
 	var now event.Now
-	if err := a.get(ctx, "now", url.Values{"person": {in.Person}, "at": {in.At}}, &now); err != nil {
+	if err := a.get(ctx, "now", url.Values{"person": {in.Person}, "at": {in.At}, "tz": {in.TZ}}, &now); err != nil {
 		return "", err
 	}
 	out := "It is " + stamp(now.At) + ".\n"
@@ -87,8 +90,9 @@ func (a *assistant) now(ctx context.Context, in nowInput) (string, error) {
 }
 
 type timelineInput struct {
-	From   string `json:"from" jsonschema:"the period's start, as an RFC 3339 time with the local offset"`
-	To     string `json:"to,omitempty" jsonschema:"the period's end, which is excluded"`
+	From   string `json:"from" jsonschema:"the period's start, as a date such as 2026-07-10 with tz local, or an RFC 3339 time"`
+	To     string `json:"to,omitempty" jsonschema:"the period's end, which is excluded: for one day, the next date"`
+	TZ     string `json:"tz,omitempty" jsonschema:"the zone of dates and of times without an offset: local (where the person was; use this for the user's days) or an IANA name; by default UTC"`
 	Person string `json:"person,omitempty" jsonschema:"only what the person with this handle took part in"`
 	Level  string `json:"level,omitempty" jsonschema:"scenes (single activities; the default), episodes (outings, evenings) or days"`
 	Cursor string `json:"cursor,omitempty" jsonschema:"to continue an earlier result"`
@@ -121,7 +125,7 @@ func (a *assistant) timeline(ctx context.Context, in timelineInput) (string, err
 		Date string // of a day, which has no id
 	}
 	var reply page[entry]
-	query := url.Values{"from": {in.From}, "to": {in.To}, "person": {in.Person}, "cursor": {in.Cursor}, "limit": {strconv.Itoa(pageSize)}}
+	query := url.Values{"from": {in.From}, "to": {in.To}, "tz": {in.TZ}, "person": {in.Person}, "cursor": {in.Cursor}, "limit": {strconv.Itoa(pageSize)}}
 	err := a.get(ctx, level, query, &reply)
 	return reply.render("Nothing is known of this period.", func(i entry) rank.Line {
 		until := " to " + stamp(i.End)
@@ -176,6 +180,7 @@ func (a *assistant) findEntity(ctx context.Context, name string) (event.Entity, 
 		switch {
 		case e.ID == name:
 			return e, nil
+		case e.MergedInto != "": // The whole place has the same name.
 		case slices.ContainsFunc(names, func(n string) bool { return text.Fold(n) == wanted }):
 			whole = append(whole, e)
 		case slices.ContainsFunc(names, func(n string) bool { return strings.Contains(text.Fold(n), wanted) }):

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weftlog/weft/services/archive"
 	"github.com/weftlog/weft/services/derive"
+	"github.com/weftlog/weft/services/geocode"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/ingest"
@@ -57,10 +58,11 @@ type Config struct {
 	// BackfillRate is the events a second that a household may import while another is live.
 	BackfillRate int `yaml:"backfill_rate"`
 	// MaxUnits bounds the units that recall keeps indexed in memory.
-	MaxUnits  int          `yaml:"max_units"`
-	Embedding embed.Config `yaml:"embedding"`
-	Qdrant    Qdrant       `yaml:"qdrant"`
-	LLM       infer.Config `yaml:"llm"`
+	MaxUnits  int            `yaml:"max_units"`
+	Embedding embed.Config   `yaml:"embedding"`
+	Qdrant    Qdrant         `yaml:"qdrant"`
+	LLM       infer.Config   `yaml:"llm"`
+	Geocoder  geocode.Config `yaml:"geocoder"`
 
 	// Services are those that this process runs.
 	Services []string `yaml:"-"`
@@ -145,7 +147,7 @@ func (c *Config) Validate() error {
 	check(c.BackfillRate >= 1000, "backfill_rate", "must be at least 1000")
 	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")
 	check(c.MaxUnits >= 1000, "max_units", "must be at least 1000")
-	problems = append(problems, c.Embedding.Validate(), c.LLM.Validate())
+	problems = append(problems, c.Embedding.Validate(), c.LLM.Validate(), c.Geocoder.Validate())
 	check(!c.LLM.Read || c.LLM.URL != "", "llm.read", "needs llm.url")
 	check(c.Token == "" || len(c.Token) >= minTokenBytes, "token", "must have at least %d characters", minTokenBytes)
 	if c.ClickHouse != "" {

@@ -102,6 +102,7 @@ func (s *Server) start(ctx context.Context) error {
 
 	for _, part := range []func(context.Context) error{
 		s.startHeapTuner, s.startProfiler, s.startLog, s.startStore, s.recoverLosses, s.startPipeline, s.startIngest, s.startSteward, s.startModel,
+		s.startGeocoder,
 	} {
 		if err := part(ctx); err != nil {
 			return withPortHint(err)

@@ -36,5 +36,5 @@ func HouseholdZone(facts []event.Fact) (zone *time.Location, origin string) {
 			}
 		}
 	}
-	return time.UTC, "the household has stated no zone; pass --tz if that is wrong"
+	return time.UTC, "the household has stated no zone; pass --tz, or set one with weft household, if that is wrong"
 }

@@ -61,6 +61,12 @@ var operations = map[string]operation{
 	"POST forget":   {"Forget events and all that came of them, or preview that.", steward.Selector{}, either{steward.Receipt{}, steward.Preview{}}},
 	"GET retention": {"List the retention rules.", nil, api.Page[event.RetentionRule]{}},
 
+	"GET places":        {"List places, named or not, the most visited first. With person, only their stays count.", nil, api.Page[client.KnownPlace]{}},
+	"POST places/name":  {"Name a place, or take back its name or merge. 409 means that it is a zone, or that several have that name.", client.PlaceName{}, client.Written{}},
+	"POST places/merge": {"Make a place a part of another. 409 means that these two cannot be merged.", client.PlaceMerge{}, client.Written{}},
+	"GET settings":      {"Get the household's time zone and homes: those that were set, or else what is inferred.", nil, client.Settings{}},
+	"POST settings":     {"Set the household's time zone, its home, or both.", client.SettingsChange{}, client.Settings{}},
+
 	"GET strategy":           {"Get the strategy in force.", nil, api.StrategyInForce{}},
 	"POST strategy":          {"Take a candidate through the gates, and log the decision. A rejection is a reply too. 409 means that base is no longer in force.", api.Proposal{}, govern.Entry{}},
 	"GET strategy/history":   {"List every decision about the strategy, oldest first.", nil, api.Page[govern.Entry]{}},
@@ -112,7 +118,7 @@ var operations = map[string]operation{
 var parameters = map[string]struct{ kind, description string }{
 	"household":    {"", "The household's handle."},
 	"name":         {"", "Its name."},
-	"from":         {"", "Only what overlaps the range that starts here: an RFC 3339 time, or a date as midnight UTC."},
+	"from":         {"", "Only what overlaps the range that starts here: an RFC 3339 time, or a date as midnight in tz, which is UTC by default."},
 	"to":           {"", "The end of that range, which is excluded."},
 	"at":           {"", "A time: the one at which facts hold, or the one to take as now."},
 	"person":       {"", "Only what is about this person. For an owner, it is also the default viewer."},
@@ -128,7 +134,7 @@ var parameters = map[string]struct{ kind, description string }{
 	"entity":       {"", "Only facts of the entity with this id."},
 	"property":     {"", "Only this property."},
 	"members":      {"boolean", "Include every event that each item holds."},
-	"tz":           {"", "The IANA zone of times that have no offset. The default is the zone at their position, else the household's."},
+	"tz":           {"", "The IANA zone of dates, and of times that have no offset. A read also takes local: the clock of where the person, or else the viewer, was. An import's default is the zone at each position, else the household's."},
 	"visibility":   {"", "household or private."},
 	"dry_run":      {"boolean", "Say what would happen, and change nothing."},
 	"device":       {"", "The device's name, in place of the one in the file."},

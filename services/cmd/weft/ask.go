@@ -17,7 +17,7 @@ func askCommand(t *target) *cobra.Command {
 		Example: `  weft ask --viewer mei "what did the dentist say about Ethan?"`,
 		Args:    cobra.MinimumNArgs(1),
 	}
-	query := addParameters(cmd, "at", "from", "to", "person", "viewer", "as_of")
+	query := addParameters(cmd, "at", "from", "to", "tz", "person", "viewer", "as_of")
 	cmd.Flag("at").Usage = "the `time` of asking (default: now)"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var reply infer.Answer

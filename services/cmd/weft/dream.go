@@ -50,7 +50,7 @@ what has run out of momentum. Nothing is destroyed, evidence is never archived, 
 func memoriesCommand(t *target) *cobra.Command {
 	cmd := list[lifecycle.Status]{
 		route: "memories", short: "List derived memories with their momentum, and what is archived",
-		example: "  weft memories --state archived", parameters: []string{"state", "at", "viewer", "as_of"},
+		example: "  weft memories --state archived", parameters: []string{"state", "at", "tz", "viewer", "as_of"},
 		heading: []string{"START", "MOMENTUM", "STATE", "MEMORY", "TEXT"},
 		row: func(s lifecycle.Status) []any {
 			_, id, _ := strings.Cut(s.Key, " ")
@@ -65,7 +65,7 @@ func workingCommand(t *target) *cobra.Command {
 	c := newViewerCommand(t, &cobra.Command{
 		Use: "working CONVERSATION", Short: "Show an open conversation's latest turns and open loops",
 		Example: `  weft working kitchen`, Args: cobra.ExactArgs(1),
-	}, "at", "as_of")
+	}, "at", "tz", "as_of")
 	c.Flag("at").Usage = "as it was at this `time` (default: now)"
 	c.RunE = func(cmd *cobra.Command, args []string) error {
 		query := c.query()

@@ -20,7 +20,8 @@ const pageSize = 1000
 
 // parameters describes the query parameters that lists take as flags.
 var parameters = map[string]string{
-	"from":     "only what reaches past this `time` (RFC 3339, or a date in UTC)",
+	"from":     "only what reaches past this `time` (RFC 3339, or a date in UTC or --tz)",
+	"tz":       "the `zone` of dates and of times without an offset: an IANA name, or local for where the person was (default UTC)",
 	"to":       "only what begins before this `time`",
 	"at":       "only what held at this `time`",
 	"person":   "only what concerns this `person`, as they see it",
@@ -69,7 +70,7 @@ type list[T any] struct {
 }
 
 func timed(more ...string) []string {
-	return append([]string{"from", "to", "person", "viewer", "as_of"}, more...)
+	return append([]string{"from", "to", "tz", "person", "viewer", "as_of"}, more...)
 }
 
 func (l list[T]) command(t *target) *cobra.Command {
@@ -129,7 +130,7 @@ func stretchCells(s event.Stretch) []any {
 func scenesCommand(t *target) *cobra.Command {
 	return list[event.Scene]{
 		route: "scenes", short: "List scenes: each activity, fused from every device that saw it",
-		example:    "  weft scenes --person mei --kind drive\n  weft scenes --from 2026-07-10 --members --json",
+		example:    "  weft scenes --person mei --kind drive\n  weft scenes --from 2026-07-10 --to 2026-07-11 --tz local\n  weft scenes --from 2026-07-10 --members --json",
 		parameters: timed("kind", "id", "members"),
 		heading:    []string{"START", "FOR", "KIND", "PEOPLE", "SUMMARY"},
 		row:        func(s event.Scene) []any { return append(stretchCells(s.Stretch), s.Summary) },

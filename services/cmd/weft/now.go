@@ -15,7 +15,7 @@ func nowCommand(t *target) *cobra.Command {
 		Example: "  weft now\n  weft now --person mei --at 2026-07-10T17:40:00+08:00",
 		Args:    cobra.NoArgs,
 	}
-	query := addParameters(cmd, "person", "viewer", "at", "as_of")
+	query := addParameters(cmd, "person", "viewer", "at", "tz", "as_of")
 	cmd.Flag("at").Usage = "describe this `time` in place of the present"
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := t.existingHousehold(cmd.Context())

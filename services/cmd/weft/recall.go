@@ -32,7 +32,7 @@ func recallCommand(t *target) *cobra.Command {
 	conversation := flags.String("conversation", "", "add the working memory of the conversation with this `name`")
 	archived := flags.Bool("archived", false, "search archived memory too")
 	explain := flags.Bool("explain", false, "also print how the question was read, and each candidate's path")
-	params := addParameters(cmd, "at", "from", "to", "person", "viewer", "as_of")
+	params := addParameters(cmd, "at", "from", "to", "tz", "person", "viewer", "as_of")
 	cmd.Flag("at").Usage = "the `time` of asking, from which words such as yesterday count (default: now)"
 	cmd.Flag("viewer").Usage = "the `person` who asks, whose private evidence is searched too"
 

@@ -59,6 +59,8 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		sqlCommand(t),
 	)
 	group("Curate",
+		householdCommand(t),
+		placeCommand(t),
 		feedbackCommand(t),
 		usedCommand(t),
 		undoCommand(t),

@@ -42,6 +42,9 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	addEmbeddingFlags(flags, &f.cfg.Embedding)
 	addLLMFlags(flags, &f.cfg.LLM.Config)
 	flags.BoolVar(&f.cfg.LLM.Read, "llm-read", false, "have it read all messages, notes and conversations, private ones too, for facts")
+	flags.StringVar(&f.cfg.Geocoder.URL, "geocoder-url", "", "send the positions of unnamed places to the geocoder at this `URL`, for their names")
+	flags.StringVar(&f.cfg.Geocoder.API, "geocoder-api", "", "the geocoder's `API`: photon or nominatim")
+	flags.BoolVar(&f.cfg.Geocoder.Private, "geocoder-private", false, "ask it about private places too; their names stay private")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	return f
 }

@@ -48,10 +48,7 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 				s.Strategy = chosen
 			}
 		case *event.FactStated:
-			name, _ := d.Value.(string)
-			if zone, err := tz.Load(name); err == nil {
-				stated = zone
-			}
+			stated = cmp.Or(StatedZone(e), stated)
 		case *event.LocationZone:
 			stateHome(s, e, d)
 		case *event.Feedback, *event.Inference:
@@ -64,4 +61,15 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 		s.Zone = cmp.Or(settings.ZoneAt(event.Place{Lat: s.Home.Lat, Lon: s.Home.Lon}), s.Zone)
 	}
 	return s
+}
+
+// StatedZone returns the time zone that an event states for the household, or nil.
+func StatedZone(e *model.Evidence) *time.Location {
+	d, ok := e.Data.(*event.FactStated)
+	if !ok || !Governs(e) {
+		return nil
+	}
+	name, _ := d.Value.(string)
+	zone, _ := tz.Load(name) // An unknown name states none.
+	return zone
 }

@@ -53,3 +53,15 @@ func (s *Store) lastVersion(ctx context.Context, w where) (event.Position, error
 	err := s.one(ctx, fmt.Sprintf("SELECT max(version) FROM weft_store.items WHERE %s", w), &version)
 	return event.Position(version), err
 }
+
+// SparseView reads a person's setting, and what their graph is made from. The empty person is the household.
+func (s *Store) SparseView(ctx context.Context, household, person string) (*memory.View, error) {
+	// Everyone's, since another person's private revision of an item still supersedes it.
+	evidence, err := s.Evidence(ctx, household, EvidenceFilter{Viewer: Everyone, Types: memory.HistoryTypes()})
+	if err != nil {
+		return nil, err
+	}
+	scenes, err := s.GraphScenes(ctx, household)
+	history := memory.History{Evidence: evidence, Scenes: scenes}
+	return history.View(person), err
+}

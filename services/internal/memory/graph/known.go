@@ -18,6 +18,9 @@ const (
 	ByGeocoder = "geocoder"
 )
 
+// MaxNameRunes is the length at which a name is cut.
+const MaxNameRunes = maxNameRunes
+
 // Place is all that the graph knows of a place. Unlike an entity, it may have no name and one stay.
 type Place struct {
 	*event.Entity
