@@ -40,6 +40,9 @@ func (a Author) ChangeSettings(ctx context.Context, change client.SettingsChange
 		if err != nil {
 			return err
 		}
+		if since.After(now) {
+			return problem.Invalid("since: is in the future; set the home once the household has moved")
+		}
 		events = append(events, event.New(source, "home-"+id, since, zone))
 	}
 	_, err := a.publish(ctx, nil, events...)
