@@ -50,23 +50,19 @@ func march(day int, lat float64) []event.Event {
 	return wefttest.Stay("mei", fmt.Sprintf("2025-03-%02dT18:00:00+01:00", day), lat, 4.83)
 }
 
-func TestPlacesAndSettings(t *testing.T) {
+func startHousehold(t *testing.T) householdOn {
 	t.Parallel()
-	s := wefttest.Start(t)
-	for name, test := range map[string]func(householdOn){
-		"naming": testNaming, "privacy": testPrivatePlaces, "forgetting": testForgettingNames, "settings": testSettings, "dates": testLocalDates,
-	} {
-		t.Run(name, func(t *testing.T) { test(householdOn{s, t, name}) })
-	}
+	return householdOn{wefttest.Start(t, "--embedding-model", "none"), t, "home"}
 }
 
-func testNaming(h householdOn) {
+func TestNamingPlaces(t *testing.T) {
+	h := startHousehold(t)
 	before := h.Publish(h.name, slices.Concat(march(10, 45.76), march(12, 45.76), march(14, 45.77))...)
 	h.hasPlaces("", " by : 2", " by : 1")
 	h.shows("Lyon, France", "place")
-	places := testkit.Must(client.Collect(h.Household(h.name).Places(h.t.Context(), client.Query{})))
+	places := testkit.Must(client.Collect(h.Household(h.name).Places(t.Context(), client.Query{})))
 	if last := places[0].LastVisit.Format("01-02 15:04"); last != "03-12 18:00" {
-		h.t.Errorf("the last visit was on %s", last)
+		t.Errorf("the last visit was on %s", last)
 	}
 
 	h.run("place", "name", places[0].ID, "Climbing", "hal")
@@ -75,10 +71,10 @@ func testNaming(h householdOn) {
 	h.hasPlaces("", "Climbing hall by person: 3")
 	h.shows("Climbing hall", "scenes", "--kind", "stay", "--from", "2025-03-14")
 	if past := h.run("place", "--as-of", before.String()); strings.Contains(past, "Climbing") {
-		h.t.Errorf("the past has a later name:\n%s", past)
+		t.Errorf("the past has a later name:\n%s", past)
 	}
 	if logged := h.run("evidence", "--json", "--type", event.TypePlaceNamed); strings.Contains(logged, "place-") {
-		h.t.Errorf("the log refers to a derived id:\n%s", logged)
+		t.Errorf("the log refers to a derived id:\n%s", logged)
 	}
 
 	// An earlier stay changes the place's id, and a visit has another name for it.
@@ -90,7 +86,7 @@ func testNaming(h householdOn) {
 	slices.Reverse(reversed)
 	h.Publish("reversed", reversed...)
 	if got, want := h.Digest("reversed"), h.Digest(h.name); got != want {
-		h.t.Errorf("another order gave %s, not %s", got, want)
+		t.Errorf("another order gave %s, not %s", got, want)
 	}
 
 	h.refuses("one place already", "place", "merge", "45.77,4.83", "Climbing hall")
@@ -111,7 +107,7 @@ func testNaming(h householdOn) {
 			Items []client.KnownPlace
 			Next  string
 		}
-		testkit.Check(h.t, h.Household(h.name).Do(h.t.Context(), "GET", "places", query, nil, &page))
+		testkit.Check(t, h.Household(h.name).Do(t.Context(), "GET", "places", query, nil, &page))
 		pages = append(pages, page.Items[0].Name)
 		if page.Next == "" {
 			break
@@ -119,18 +115,19 @@ func testNaming(h householdOn) {
 		query.Set("cursor", page.Next)
 	}
 	if !slices.Equal(pages, []string{"Unit 4", "Climbing hall"}) {
-		h.t.Errorf("the pages are %q", pages)
+		t.Errorf("the pages are %q", pages)
 	}
 }
 
-func testPrivatePlaces(h householdOn) {
+func TestPrivatePlaces(t *testing.T) {
+	h := startHousehold(t)
 	// In Mei's view the shared place has its centre at her private stay.
 	h.Publish(h.name, slices.Concat(wefttest.Private(march(1, 45.7605)), march(10, 45.76), wefttest.Private(march(12, 45.8)))...)
 	token := func(person string) string {
 		return strings.TrimSpace(h.run("token", "create", person, "--role", "assistant", "--person", person))
 	}
 	mei, jun := token("mei"), token("jun")
-	own := testkit.Must(client.Collect(h.Household(h.name).Places(h.t.Context(), client.Query{Viewer: "mei"})))
+	own := testkit.Must(client.Collect(h.Household(h.name).Places(t.Context(), client.Query{Viewer: "mei"})))
 
 	h.refuses("no place has the id", "--token", jun, "place", "name", own[1].ID, "Guess")
 	h.refuses("no place has the id", "household", "--home", own[1].ID)
@@ -139,7 +136,7 @@ func testPrivatePlaces(h householdOn) {
 	h.shows("(private)", "--token", mei, "place", "name", own[1].ID, "Clinic")
 	h.shows("(private)", "place", "name", "45.8,4.83", "The clinic")
 	raw := event.New("assistant/mei", "raw", own[0].LastVisit, &event.PlaceNamed{Lat: 45.8, Lon: 4.83, Place: "A clinic"})
-	testkit.Check(h.t, testkit.Must(client.New(h.URL, mei).Household(h.name).Publish(h.t.Context(), raw)).Err())
+	testkit.Check(t, testkit.Must(client.New(h.URL, mei).Household(h.name).Publish(t.Context(), raw)).Err())
 	h.hasPlaces("mei", "Cafe by person: 2", "The clinic by person: 1")
 	h.shows("(private)", "--token", mei, "place", "merge", "Cafe", "The clinic")
 
@@ -147,11 +144,12 @@ func testPrivatePlaces(h householdOn) {
 	h.hasPlaces("jun", "Cafe by person: 1")
 	shared := h.Evidence(h.name, "jun", event.TypePlaceNamed)
 	if len(shared) != 1 || string(shared[0].Data) != `{"lat":45.76,"lon":4.83,"place":"Cafe"}` {
-		h.t.Errorf("the household sees %s", h.run("evidence", "--type", event.TypePlaceNamed))
+		t.Errorf("the household sees %s", h.run("evidence", "--type", event.TypePlaceNamed))
 	}
 }
 
-func testForgettingNames(h householdOn) {
+func TestForgettingNames(t *testing.T) {
+	h := startHousehold(t)
 	kept := march(20, 45.9)
 	h.Publish(h.name, slices.Concat(march(10, 45.76), march(12, 45.76), march(14, 45.8), march(16, 45.81), kept)...)
 	h.run("place", "name", "45.9,4.83", "Lake")
@@ -163,18 +161,19 @@ func testForgettingNames(h householdOn) {
 	h.run("forget", "--yes", "--from", "2025-03-10", "--to", "2025-03-11")
 	h.hasPlaces("", "Campus by person: 2", "Lake by person: 1", "Clinic by person: 1")
 	h.run("forget", "--yes", "--from", "2025-03-12", "--to", "2025-03-13")
-	campus := testkit.Must(client.Collect(h.Household(h.name).Places(h.t.Context(), client.Query{})))[0]
+	campus := testkit.Must(client.Collect(h.Household(h.name).Places(t.Context(), client.Query{})))[0]
 	h.run("forget", "--yes", "--place", campus.ID)
 	h.Publish("never", kept...)
 	if got, want := h.Digest(h.name), h.Digest("never"); got != want {
-		h.t.Errorf("forgetting left\n%s", h.run("evidence"))
+		t.Errorf("forgetting left\n%s", h.run("evidence"))
 	}
 
 	h.run("retention", "--yes", "*=30")
 	h.hasPlaces("", "Lake by person: 0")
 }
 
-func testSettings(h householdOn) {
+func TestSettings(t *testing.T) {
+	h := startHousehold(t)
 	for day := 3; day < 10; day++ {
 		night := march(day, 45.76)[0]
 		visit := event.New(night.Source, night.ID, night.Time, &event.LocationVisit{End: night.Time.Add(14 * time.Hour), Lat: new(45.76), Lon: new(4.83)})
@@ -187,14 +186,14 @@ func testSettings(h householdOn) {
 	h.shows("Europe/Paris (not set; that of the home)", "household", "--home", "home", "--since", "2025-01-01")
 	h.run("household", "--home", "35.7,139.7", "--since", "2025-06-01")
 	h.run("household", "--home", "35.68,139.77", "--since", "2025-06-01", "--radius", "250", "--timezone", "Asia/Seoul")
-	got := testkit.Must(h.Household(h.name).Settings(h.t.Context(), client.Query{}))
+	got := testkit.Must(h.Household(h.name).Settings(t.Context(), client.Query{}))
 	var homes []string
 	for _, home := range got.Homes {
 		homes = append(homes, fmt.Sprint(home.Lat, home.RadiusM, home.Inferred, home.From.Format(" 2006-01-02T15Z07"), home.To.Format(" 2006-01-02T15Z07")))
 	}
 	want := []string{"45.76 150 false 0001-01-01T00Z 2025-06-01T00+09", "35.68 250 false 2025-06-01T00+09 0001-01-01T00Z"}
 	if got.Timezone != "Asia/Seoul" || got.TimezoneFrom != "stated" || !slices.Equal(homes, want) {
-		h.t.Errorf("the zone is %s (%s), and the homes %q", got.Timezone, got.TimezoneFrom, homes)
+		t.Errorf("the zone is %s (%s), and the homes %q", got.Timezone, got.TimezoneFrom, homes)
 	}
 
 	h.refuses("not an IANA name", "household", "--timezone", "Local")
@@ -205,7 +204,8 @@ func testSettings(h householdOn) {
 	h.refuses("home is one circle", "place", "merge", "35.69,139.77", "35.68,139.77")
 }
 
-func testLocalDates(h householdOn) {
+func TestLocalDates(t *testing.T) {
+	h := startHousehold(t)
 	// Mei's phone sends UTC. She is in Lyon when the clocks go forward, and then in Tokyo. Jun stays in New York.
 	h.Publish(h.name, slices.Concat(
 		wefttest.Stay("mei", "2025-03-29T21:30:00Z", 45.76, 4.83),   // 22:30 on the 29th
@@ -228,20 +228,20 @@ func testLocalDates(h householdOn) {
 		{"jun", client.Local, "2025-04-03", "2025-04-04", 0},
 	} {
 		query := client.Query{Person: c.person, Kind: "stay", FromDate: c.from, ToDate: c.to, TZ: c.zone}
-		if got := testkit.Must(client.Collect(h.Household(h.name).Scenes(h.t.Context(), query))); len(got) != c.stays {
-			h.t.Errorf("%+v: got %d stays", c, len(got))
+		if got := testkit.Must(client.Collect(h.Household(h.name).Scenes(t.Context(), query))); len(got) != c.stays {
+			t.Errorf("%+v: got %d stays", c, len(got))
 		}
 	}
 
 	// The summary of the 29th runs until four in the morning.
 	if days := h.run("days", "--person", "mei", "--from", "2025-03-30", "--to", "2025-03-31", "--tz", "local"); strings.Contains(days, "2025-03-29") || !strings.Contains(days, "2025-03-30") {
-		h.t.Errorf("the days are\n%s", days)
+		t.Errorf("the days are\n%s", days)
 	}
 	h.shows("Tokyo", "recall", "--viewer", "mei", "--from", "2025-04-03", "--tz", "local", "--type", "scene", "stayed")
 	h.refuses("neither local nor an IANA name", "scenes", "--tz", "../UTC")
 	h.refuses("needs tz", "scenes", "--from", "2025-04-03T01:30")
 	h.run("forget", "--yes", "--person", "mei", "--from", "2025-04-03", "--to", "2025-04-04", "--tz", "local")
 	if left := len(h.Evidence(h.name, "", "")); left != 3*13 {
-		h.t.Errorf("%d fixes are left", left)
+		t.Errorf("%d fixes are left", left)
 	}
 }

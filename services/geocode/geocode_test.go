@@ -55,7 +55,7 @@ func TestGeocoder(t *testing.T) {
 		testkit.Check(t, os.WriteFile(config, []byte(settings), 0o600))
 	}
 	configure(false)
-	s := wefttest.Start(t, "--config", config)
+	s := wefttest.Start(t, "--config", config, "--embedding-model", "none")
 	await := func(viewer, place string) {
 		t.Helper()
 		testkit.Until(t, place+" is listed", func() bool { return slices.Contains(s.Places("home", viewer), place) })

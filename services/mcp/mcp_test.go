@@ -107,6 +107,11 @@ func TestMCP(t *testing.T) {
 	t.Run("tools", func(t *testing.T) {
 		a := open(t, url, mei)
 		a.says("now", arguments{}, "Pottery class")
+		// In UTC the run was on 28 February.
+		a.says("timeline", arguments{"from": "2025-03-01", "to": "2025-03-02"}, "!workout")
+		a.says("timeline", arguments{"from": "2025-03-01", "to": "2025-03-02", "tz": "local"}, "workout")
+		a.says("now", arguments{"at": "2025-03-01T07:30", "tz": "Asia/Shanghai"}, "It is ", ":30")
+		a.says("recall", arguments{"query": "run", "from": "2025-03-01", "tz": "Shanghai"}, "error: ", "tz: ")
 		a.says("timeline", arguments{"from": "2025-02-28", "to": "2025-03-02"}, "Sat 2025-03-01T07:00+08:00 to Sat 2025-03-01T08:00+08:00, workout, mei")
 		a.says("timeline", arguments{"from": "2025-02-28", "to": "2025-03-02", "level": "days"}, "[day 2025-03-01]")
 		a.says("timeline", arguments{"from": "2020-01-01", "to": "2020-01-02"}, "Nothing is known")

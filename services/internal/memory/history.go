@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/weftlog/weft/services/internal/memory/graph"
@@ -27,7 +28,10 @@ func HistoryTypes() []string {
 
 // Graphs derives the graph of each view, by viewer, without deriving scenes again.
 func (h *History) Graphs() map[string]*graph.Graph {
-	viewers := append([]string{""}, h.Viewers...)
+	// Private fixes are not among the evidence, but the stays that they make are among the scenes.
+	viewers := slices.Concat([]string{""}, h.Viewers, slices.Collect(maps.Keys(h.Scenes)))
+	slices.Sort(viewers)
+	viewers = slices.Compact(viewers)
 	for _, e := range h.Evidence {
 		if e.Private && !slices.Contains(viewers, e.Person) {
 			viewers = append(viewers, e.Person)
