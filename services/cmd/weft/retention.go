@@ -22,7 +22,7 @@ func retentionCommand(t *target) *cobra.Command {
 		Short: "Show or set how long a household keeps its events",
 		Long: `Show a household's retention rules or, given some, replace them all. Events that are older than
 their type's rule are forgotten now, and from then on as they age. A type may end in *, which
-spares zones, the time zone, contact cards, and calendar entries that are still to take place.`,
+spares zones, names of places, the time zone, contact cards, and calendar entries that are still to take place.`,
 		Example: "  weft retention\n  weft retention location.fix=90 'vehicle.*=30'\n  weft retention --keep-all",
 	}
 	keepAll, consent := cmd.Flags().Bool("keep-all", false, "remove every rule"), addConsent(cmd)
