@@ -346,3 +346,23 @@ func TestAPlaceWithNoNameGoesByItsTown(t *testing.T) {
 	b.press(".entities a", "A place in Hangzhou")
 	b.see("p", "Place in Hangzhou, Zhejiang, China")
 }
+
+func TestAnInferredTripSaysSoAndOffersNoActions(t *testing.T) {
+	b, s := openBrowser(t), start(t)
+	var fixes []event.Event
+	for stay, lat := range []float64{30.26, 30.32} {
+		for i := range 12 {
+			at := noon.Add(time.Duration(stay*100+i*5) * time.Minute)
+			fixes = append(fixes, by("mei", event.New("phone/mei", fmt.Sprint(stay, "-", i), at, &event.LocationFix{Lat: lat, Lon: 120.16})))
+		}
+	}
+	s.Publish("home", fixes...)
+	b.open(link(s))
+
+	b.see(".bar[data-inferred]", "Trip")
+	b.press(".line", "inferred")
+	b.see("#panel dd", "only a guess")
+	b.see("#panel dd", "in a straight line")
+	b.see("#panel p", "nothing here to correct or forget")
+	b.lose("#panel button", "Forget")
+}
