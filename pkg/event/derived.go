@@ -161,6 +161,8 @@ type Entity struct {
 	Kind    string   `json:"kind"`
 	Name    string   `json:"name"`
 	Aliases []string `json:"aliases,omitempty"`
+	// Earlier is what a place was called before it was Name, oldest first: a former home was "home".
+	Earlier []EarlierName `json:"earlier,omitempty"`
 	// MergedInto is the id of the place that this one is part of, and whose name it has.
 	MergedInto string `json:"merged_into,omitempty"`
 	// A place covers RadiusM around Lat and Lon.
@@ -174,4 +176,20 @@ type Entity struct {
 // Place is where a place entity is, with its name.
 func (e *Entity) Place() Place {
 	return Place{Name: e.Name, Lat: e.Lat, Lon: e.Lon, Locality: e.Locality}
+}
+
+// EarlierName is what a place was called until some time. Name is empty if it had none.
+type EarlierName struct {
+	Name  string    `json:"name"`
+	Until time.Time `json:"until"`
+}
+
+// NameAt is what the entity was called at a time.
+func (e *Entity) NameAt(t time.Time) string {
+	for _, earlier := range e.Earlier {
+		if t.Before(earlier.Until) {
+			return earlier.Name
+		}
+	}
+	return e.Name
 }

@@ -102,9 +102,8 @@ func deriveView(current []*model.Evidence, viewer string, candidate *strategy.St
 		v.Setting.Strategy = *candidate
 	}
 	v.Scenes = deriveScenes(v.Evidence, v.Setting)
-	v.Episodes, v.Days = deriveEpisodes(v.Scenes, v.Setting)
-
 	g := deriveGraph(v.Evidence, v.Scenes, v.Setting)
+	v.Episodes, v.Days = deriveEpisodes(v.Scenes, g.Homes(), v.Setting)
 	v.Entities, v.Facts = g.Entities, g.Facts
 	slices.SortFunc(v.Entities, CompareEntities)
 	slices.SortFunc(v.Facts, func(a, b *event.Fact) int {
@@ -127,7 +126,7 @@ func deriveGraph(evidence []*model.Evidence, scenes []*model.Scene, s *settings.
 	return graph.New(claims, sightings, s)
 }
 
-func deriveEpisodes(scenes []*model.Scene, s *settings.Household) (episodes []*model.Episode, days []*event.Day) {
+func deriveEpisodes(scenes []*model.Scene, homes []settings.Home, s *settings.Household) (episodes []*model.Episode, days []*event.Day) {
 	byID := make(map[string]*OutlinedScene, len(scenes))
 	byDay := map[int][]*OutlinedScene{}
 	for _, scene := range scenes {
@@ -138,7 +137,7 @@ func deriveEpisodes(scenes []*model.Scene, s *settings.Household) (episodes []*m
 		}
 	}
 	for _, n := range slices.Sorted(maps.Keys(byDay)) {
-		parts, summary := PlanDay(n, byDay[n], s)
+		parts, summary := PlanDay(n, byDay[n], homes, s)
 		if summary != nil {
 			days = append(days, summary)
 		}

@@ -97,5 +97,6 @@ func namesOf(output Output, g *graph.Gazetteer) [2]string {
 	default:
 		return [2]string{}
 	}
-	return [2]string{nameOf(s.Place, g), nameOf(s.Origin, g)}
+	place, origin := namesIn(s, g)
+	return [2]string{place, origin}
 }

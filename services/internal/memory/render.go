@@ -62,11 +62,13 @@ func (r Renderer) Episode(stored *model.Episode) event.Episode {
 
 func (r Renderer) fill(s *event.Stretch, closes time.Time) {
 	s.Open = r.Now.Before(closes)
-	s.Place.Name = nameOf(s.Place, r.Gazetteer)
-	s.Origin.Name = nameOf(s.Origin, r.Gazetteer)
+	s.Place.Name, s.Origin.Name = namesIn(s, r.Gazetteer)
 	s.Summary = withNames(s.Summary, s)
 }
 
-func nameOf(p event.Place, g *graph.Gazetteer) string { return cmp.Or(g.Name(p), p.Name) }
+// namesIn returns what a stretch's place was called at its end, and its origin at its start.
+func namesIn(s *event.Stretch, g *graph.Gazetteer) (place, origin string) {
+	return cmp.Or(g.NameAt(s.Place, s.End), s.Place.Name), cmp.Or(g.NameAt(s.Origin, s.Start), s.Origin.Name)
+}
 
 func withNames(text string, s *event.Stretch) string { return towns.Fill(text, s.Place, s.Origin) }

@@ -80,6 +80,7 @@ func sameDay(a, b *event.Day) bool {
 
 func sameEntity(a, b *event.Entity) bool {
 	return a.ID == b.ID && a.Kind == b.Kind && a.Name == b.Name && a.MergedInto == b.MergedInto && slices.Equal(a.Aliases, b.Aliases) &&
+		slices.EqualFunc(a.Earlier, b.Earlier, func(x, y event.EarlierName) bool { return x.Name == y.Name && sameTime(x.Until, y.Until) }) &&
 		a.Lat == b.Lat && a.Lon == b.Lon && a.RadiusM == b.RadiusM && a.Locality == b.Locality && a.Position == b.Position
 }
 

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/geo"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
@@ -46,7 +45,7 @@ func Build(part Part, scenes []*model.Scene, s *settings.Household) []*model.Epi
 		ep.Closes = later(ep.Closes, sc.Closes)
 		ep.Sources = insert(ep.Sources, sc.Sources...)
 		ep.Scenes[i] = sc.ID
-		if isCrossing(sc.Kind) {
+		if isAtDoor(sc.Kind, sc.Activity) {
 			atDoor = insert(atDoor, sc.People...)
 		} else {
 			ep.People = insert(ep.People, sc.People...)
@@ -54,8 +53,9 @@ func Build(part Part, scenes []*model.Scene, s *settings.Household) []*model.Epi
 		ep.Spans = append(ep.Spans, sc.Spans...)
 		ep.Refs = append(ep.Refs, sc.Refs...)
 	}
-	// Going out of the door at the same time does not put two people on one outing.
-	if part.Kind != Outing || len(ep.People) == 0 {
+	// Using the door does not put someone on another's outing, or into an evening at home.
+	ep.People = insert(ep.People, part.cameIn...)
+	if part.Kind == Outing && len(ep.People) == 0 {
 		ep.People = insert(ep.People, atDoor...)
 	}
 	slices.Sort(ep.Scenes)
@@ -105,25 +105,21 @@ func insert(set []string, values ...string) []string {
 	return set
 }
 
-// places returns where an episode happened. An outing's place is where it stopped longest or,
-// with no stop, the furthest that it got.
+// places returns where an episode happened and, for an outing, where it began.
 func (part *Part) places(scenes []*model.Scene) (place, origin event.Place) {
+	if part.Kind == Outing {
+		if i := slices.IndexFunc(scenes, func(sc *model.Scene) bool { return known(sc.Origin) }); i >= 0 {
+			origin = scenes[i].Origin
+		}
+		return part.destination(scenes, origin), origin
+	}
 	var best float64
 	for _, sc := range scenes {
-		if part.Kind == Outing && !known(origin) {
-			origin = sc.Origin
-		}
-		if !known(sc.Place) || part.Kind == Outing && part.homes.contain(sc.Place) {
-			continue
-		}
 		weight := 2 + sc.End.Sub(sc.Start).Seconds()
-		switch {
-		case isJourney(sc.Kind) && origin.Located() && sc.Place.Located():
-			weight = 1 - 1/(2+geo.DistanceM(origin.Lat, origin.Lon, sc.Place.Lat, sc.Place.Lon))
-		case isJourney(sc.Kind) || sc.Kind == "moment":
-			weight = 0.5
+		if sc.IsTrip() || sc.Kind == "moment" {
+			weight = 1
 		}
-		if weight > best {
+		if known(sc.Place) && weight > best {
 			place, best = sc.Place, weight
 		}
 	}
@@ -140,7 +136,7 @@ func (part *Part) summary(ep *model.Episode, scenes []*model.Scene, limit int) s
 		if b.Len() > 0 {
 			b.WriteByte(' ')
 		}
-		if clock := model.SayClock(sc.Start, sc.ZoneUnknown); len(scenes) > 1 && !strings.Contains(sc.Summary, clock) {
+		if clock := model.SayClock(sc.Start, sc.ZoneUnknown); len(scenes) > 1 && !isUntimed(sc) && !strings.Contains(sc.Summary, clock) {
 			b.WriteString(clock)
 			b.WriteByte(' ')
 		}
@@ -155,20 +151,26 @@ func (part *Part) summary(ep *model.Episode, scenes []*model.Scene, limit int) s
 // quote returns a scene's summary for use in the episode's. The summary's placeholders (model.PlaceMark
 // and model.OriginMark) stand for the scene's places, so each becomes a name, a town or one of the episode's.
 func (part *Part) quote(ep *model.Episode, sc *model.Scene) string {
-	named := func(p event.Place) event.Place {
+	named := func(p event.Place, at time.Time) event.Place {
+		isHome := part.homes.isHome(p, at.UnixNano(), strings.Join(sc.People, " "))
+		if namedHome(p) && !isHome {
+			p.Name = ""
+		}
 		switch {
 		case p.Name != "":
 			p.Name = text.Clip(p.Name, maxNameRunes)
+		case isHome && part.Kind == Outing:
+			p.Name = "home"
 		case near(p, ep.Place, samePlaceM):
 			p.Name = placeToBe
 		case near(p, ep.Origin, samePlaceM):
 			p.Name = originToBe
-		case part.homes.contain(p):
+		case isHome:
 			p.Name = "home"
 		}
 		return p
 	}
-	place, origin := named(sc.Place), named(sc.Origin)
+	place, origin := named(sc.Place, sc.End), named(sc.Origin, sc.Start)
 	// The episode's own place may have no name either: "from a place in Lyon to another place in Lyon".
 	if place.Name == "" && isToBe(origin.Name) && towns.Where(place) == towns.Where(origin) {
 		place.Name = "another place " + towns.Where(place)
@@ -223,6 +225,9 @@ func highlights(scenes []*model.Scene, limit int) []*model.Scene {
 
 // salience weighs a scene in minutes: its length, up to an hour, and more for what was planned or written.
 func salience(sc *model.Scene) float64 {
+	if sc.Inferred || isWait(sc.Kind, sc.Activity) {
+		return 2
+	}
 	weight := 1 + min(sc.End.Sub(sc.Start).Minutes(), 60)
 	switch sc.Kind {
 	case "appointment", "workout", "sleep":

@@ -26,12 +26,7 @@ const (
 // no place of its own for a placeholder to stand for.
 func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	date := time.Unix(int64(day)*settings.DaySeconds, 0).UTC()
-	d := &event.Day{Date: date.Format(time.DateOnly), People: []string{}}
-	for _, outlines := range [][]Outline{p.own, p.carried} {
-		for i := range outlines {
-			d.People = outlines[i].addPeople(d.People)
-		}
-	}
+	d := &event.Day{Date: date.Format(time.DateOnly), People: p.peopleOfDay(runs)}
 	d.Start, d.End = p.bounds(date)
 
 	told := append(make([]string, 0, 24), date.Format("Monday 2 January 2006"), p.tellWaking(), p.tellCarried(d.End.UnixNano()))
@@ -48,7 +43,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	if outings > maxDayOutings {
 		told = append(told, model.SayCount(outings-maxDayOutings, "more outing"))
 	}
-	told = append(told, tellHome(runs), p.tellExercise(),
+	told = append(told, p.tellHome(runs, d.End.UnixNano()), p.tellExercise(),
 		p.tellGists("appointment", "Appointments: "), p.tellGists("conversation", "Talked about: "),
 		p.tellGists("moment", "On the phone: "), p.tellPhotos(), p.tellCalls(), tellBedtime(runs))
 
@@ -100,16 +95,18 @@ func (p *planner) tellCarried(dayEnd int64) string {
 		o := &p.carried[i]
 		where := "away"
 		switch kind := p.homes.kindFor(o); {
-		case kind == Home && (o.End >= dayEnd || len(p.own) == 0):
-			where = "at home"
-		case kind != Outing:
+		case o.inferred, kind != Home && kind != Outing, kind == Home && o.End < dayEnd && len(p.own) > 0:
 			continue
+		case kind == Home && !p.homes.isLodging(o.place):
+			where = "at home"
 		case isJourney(o.kind):
 			where = "travelling"
-		case o.place.Name != "":
+		case o.place.Name != "" && !namedHome(o.place):
 			where = "at " + text.Clip(o.place.Name, maxNameRunes)
 		case o.place.Town != "":
 			where = towns.Where(o.place)
+		case kind == Home:
+			where = "in one place"
 		}
 		if o.End >= dayEnd {
 			told.add(who("someone", o)+" stayed "+where+" all day", 0)
@@ -120,88 +117,25 @@ func (p *planner) tellCarried(dayEnd int64) string {
 	return strings.Join(told.top(maxDayEntries), "; ")
 }
 
-func tellBedtime(runs []*run) string {
-	var told []string
-	for _, r := range runs {
-		if r.kind != Night {
-			continue
-		}
-		sleeps := slices.DeleteFunc(slices.Clone(r.scenes), func(o *Outline) bool { return o.kind != "sleep" })
-		if len(sleeps) == 0 {
-			continue
-		}
-		var slept, until int64
-		for _, o := range sleeps {
-			slept += max(0, o.End-max(o.Start, until))
-			until = max(until, o.End)
-		}
-		s := who("someone", sleeps...) + " went to bed at " + sleeps[0].clock(sleeps[0].Start)
-		if slept > 0 {
-			s += " and slept " + model.SayDuration(time.Duration(slept))
-		}
-		told = append(told, s)
-	}
-	return strings.Join(told, "; ")
-}
-
-var travelled = map[string]string{
-	"drive": "by car", "ride": "by bike", "transit": "by public transport", "flight": "by air",
-	"walk": "on foot", "run": "on foot", "hike": "on foot",
-}
-
-func (p *planner) tellOuting(r *run) string {
-	var places, unnamed, ways tally
-	var distanceM float64
-	for _, o := range r.scenes {
-		if !p.homes.contain(o.place) && o.kind != "moment" {
-			places.add(text.Clip(o.place.Name, maxNameRunes), 1)
-			if o.place.Name == "" && o.place.Town != "" {
-				unnamed.add(towns.Where(o.place), 1)
-			}
-		}
-		if isJourney(o.kind) || o.distanceM > 0 {
-			ways.add(cmp.Or(travelled[o.activity], travelled[o.kind]), o.distanceM)
-		}
-		distanceM += o.distanceM
-	}
-	first := r.scenes[0]
-	// Not everyone in its scenes: a passenger who was dropped off has an outing of their own.
-	people := insert(nil, r.people...)
-	was := " was"
-	if len(people) > 1 {
-		was = " were"
-	}
-	s := names("someone", people) + was + " out from " + first.clock(r.start)
-	if r.end-r.start >= slack {
-		s += " for " + model.SayDuration(time.Duration(r.end-r.start).Round(timeStep))
-	}
-	where := unnamed.top(maxDayEntries)
-	if len(places) > 0 {
-		where = slices.Insert(where, 0, "at "+prose(places.top(maxDayEntries)))
-	}
-	if len(where) > 0 {
-		s += ", " + prose(where)
-	}
-	how := prose(ways.top(maxDayEntries))
-	if distanceM > 0 {
-		how = strings.TrimSpace(kilometres(distanceM) + " " + how)
-	}
-	if how != "" {
-		s += " (" + how + ")"
-	}
-	return s
-}
-
-func kilometres(m float64) string { return strconv.FormatFloat(m/1000, 'f', -1, 64) + " km" }
-
-func tellHome(runs []*run) string {
+// tellHome tells in which parts of the day anyone was at home, or at a lodging.
+func (p *planner) tellHome(runs []*run, dayEnd int64) string {
 	var parts, activities tally
+	lead := "Stayed in during the "
 	for _, r := range runs {
 		if r.kind != Home {
 			continue
 		}
 		for _, o := range r.scenes {
 			parts.add(partOfDay(o.hour(o.Start)), 0)
+			// A later part counts once an hour of it is spent there. The night goes without saying.
+			for at := o.Start; at+int64(time.Hour) <= min(o.End, dayEnd); at += int64(time.Hour) {
+				if part := partOfDay(o.hour(at)); part != "night" {
+					parts.add(part, 0)
+				}
+			}
+			if !p.homes.isLodging(o.place) {
+				lead = "At home in the "
+			}
 			if o.kind == "activity" && notable(o.activity) {
 				activities.add(text.Clip(o.activity, maxNameRunes), 1+o.length().Minutes())
 			}
@@ -210,7 +144,7 @@ func tellHome(runs []*run) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	s := "At home in the " + prose(parts.top(len(parts)))
+	s := lead + prose(parts.top(len(parts)))
 	if len(activities) > 0 {
 		s += ": " + prose(activities.top(maxDayEntries))
 	}

@@ -47,6 +47,12 @@ type Outline struct {
 	place, origin  event.Place
 	distanceM      float64
 	gist           string
+	// mode is modeOf the scene. An untimed trip is inferred, in a silence too long to say when.
+	mode              string
+	inferred, untimed bool
+	// slept is a sleep's length as its summary gives it. If inBed, nothing saw whether anyone was asleep.
+	slept time.Duration
+	inBed bool
 }
 
 // OutlineOf outlines a scene.
@@ -57,6 +63,10 @@ func OutlineOf(sc *model.Scene) Outline {
 		kind: sc.Kind, activity: sc.Activity, room: sc.Room, people: strings.Join(sc.People, " "),
 		place: coarse(sc.Place, placeSteps), origin: coarse(sc.Origin, placeSteps),
 		distanceM: math.Round(sc.Figures.DistanceM/distanceStepM) * distanceStepM,
+		mode:      modeOf(sc), inferred: sc.Inferred, untimed: isUntimed(sc),
+	}
+	if sc.Kind == "sleep" {
+		o.slept, o.inBed = sleptIn(sc)
 	}
 	if isJourney(sc.Kind) && !namedHome(sc.Place) {
 		o.place = coarse(sc.Place, journeySteps) // The end of a journey moves with every fix.

@@ -20,6 +20,8 @@ type Part struct {
 	keywords []string
 	// gist is the best headline among its scenes' texts.
 	gist string
+	// cameIn is those in a stretch at home who were seen to arrive and not to leave.
+	cameIn []string
 	// over says that its people have moved on, so that it closes with its last scene.
 	over bool
 }
@@ -27,8 +29,7 @@ type Part struct {
 // Equal reports whether two parts would give the same episodes of the same scenes.
 func (part *Part) Equal(other *Part) bool {
 	return slices.Equal(part.Scenes, other.Scenes) && part.Kind == other.Kind && part.gist == other.gist && part.over == other.over &&
-		slices.Equal(part.keywords, other.keywords) &&
-		part.homes.radiusM == other.homes.radiusM && slices.Equal(part.homes.places, other.homes.places)
+		slices.Equal(part.keywords, other.keywords) && slices.Equal(part.cameIn, other.cameIn) && part.homes.equal(other.homes)
 }
 
 // run is a part in the making.
@@ -61,6 +62,11 @@ func (r *run) isBriefWaking() bool {
 		!slices.ContainsFunc(r.scenes, func(o *Outline) bool { return o.kind != "activity" })
 }
 
+// isUnseenAt reports whether an instant is within one of a run's untimed trips, and so may not be within the run.
+func (r *run) isUnseenAt(at int64) bool {
+	return slices.ContainsFunc(r.scenes, func(o *Outline) bool { return o.untimed && o.Start < at && at < o.End })
+}
+
 // absorb moves another run's scenes into r.
 func (r *run) absorb(other *run) {
 	for _, o := range other.scenes {
@@ -75,17 +81,18 @@ func (r *run) absorb(other *run) {
 
 // Plan groups the scenes that start on a day (own), and summarises the day. Earlier scenes that
 // reach into it (carried) are context. Both are sorted by start and id. It may modify own,
-// and keeps neither.
-func Plan(day int, own, carried []Outline, s *settings.Household) ([]Part, *event.Day) {
-	if len(own)+len(carried) == 0 {
+// and keeps neither. Known is the graph's homes.
+func Plan(day int, own, carried []Outline, known []settings.Home, s *settings.Household) ([]Part, *event.Day) {
+	// A day that lies wholly within a silence has nothing to tell.
+	if len(own) == 0 && !slices.ContainsFunc(carried, func(o Outline) bool { return !o.inferred }) {
 		return nil, nil
 	}
-	p := planner{homes: findHomes(own, carried, s), rules: &s.Strategy.Episodes, own: own, carried: carried}
+	p := planner{homes: findHomes(own, carried, known, s), rules: &s.Strategy.Episodes, own: own, carried: carried}
 	runs := p.plan()
 
 	parts := make([]Part, len(runs))
 	for i, r := range runs {
-		part := Part{Kind: r.kind, homes: p.homes, over: r.over, gist: gistOf(r.scenes)}
+		part := Part{Kind: r.kind, homes: p.homes, over: r.over, gist: gistOf(r.scenes), cameIn: p.cameIn(r)}
 		part.Scenes = make([]string, len(r.scenes))
 		for j, o := range r.scenes {
 			part.Scenes[j] = o.ID
@@ -152,9 +159,12 @@ func compareOutlines(a, b *Outline) int {
 }
 
 // kindInContext is kindFor, except that a scene with no place is taken to be wherever its person
-// has been staying since yesterday.
+// has been staying since yesterday, and a short walk from the door begins the journey that it leads to.
 func (p *planner) kindInContext(o *Outline) string {
 	kind := p.homes.kindFor(o)
+	if kind == Home && o.kind == "walk" && p.leadsToLeg(o) {
+		return Outing
+	}
 	if kind != Moments {
 		return kind
 	}
@@ -188,7 +198,7 @@ func (p *planner) adjoins(o, other *Outline) bool {
 	if overlap := min(o.End, other.End) - max(o.Start, other.Start); overlap > slack/2 {
 		return false
 	}
-	return isJourney(other.kind) || isStop(other.kind) && !p.homes.contain(other.place) &&
+	return isJourney(other.kind) || isStop(other.kind) && !p.homes.holdPlace(other) &&
 		(near(other.place, o.origin, samePlaceM) || near(other.place, o.place, samePlaceM))
 }
 
@@ -213,6 +223,9 @@ func together(a, b *run) bool {
 	// Companions share most of their time. A lift to school does not make two days one.
 	var shared, total time.Duration
 	for _, o := range slices.Concat(a.scenes, b.scenes) {
+		if o.untimed {
+			continue
+		}
 		total += o.length() + timeStep
 		if slices.Contains(a.scenes, o) && slices.Contains(b.scenes, o) || overlapsAtPlace(o, a, b) {
 			shared += o.length() + timeStep
@@ -239,7 +252,7 @@ func (p *planner) attach(o *Outline) {
 	for _, r := range p.runs {
 		covers := len(r.scenes) > 0 && r.start <= o.Start && o.Start <= r.end+int64(timeStep) && o.End <= r.end+2*slack
 		// The latest to begin is the most specific: a night within a stay at home.
-		if covers && r.kind != Topic && r.kind != Moments && slices.Contains(r.people, person) {
+		if covers && !r.isUnseenAt(o.Start) && r.kind != Topic && r.kind != Moments && slices.Contains(r.people, person) {
 			best = r
 		}
 	}

@@ -28,14 +28,15 @@ func TestScripts(t *testing.T) {
 				episodes, _ := derive([]*model.Scene{conversation(lines)}, s)
 				return describe(episodes, nil)
 			}
+			var homes []settings.Home
 			if d.HasArg("home") {
-				s.Home = &event.LocationZone{Place: "home", Lat: places["flat"].Lat, Lon: places["flat"].Lon, RadiusM: 80}
+				homes = []settings.Home{{Lat: places["flat"].Lat, Lon: places["flat"].Lon, RadiusM: 80, From: settings.Ever, To: settings.Forever}}
 			}
 			var scenes []*model.Scene
 			for i, line := range lines {
 				scenes = append(scenes, parseScene(t, i+1, line))
 			}
-			return describe(derive(scenes, s))
+			return describe(derive(scenes, s, homes...))
 		})
 	})
 }
@@ -56,6 +57,8 @@ var (
 		"park":   {Lat: 31.2504, Lon: 121.4737},
 		"school": {Name: "School", Lat: 31.2104, Lon: 121.4437},
 		"office": {Name: "Office", Lat: 31.2904, Lon: 121.5237},
+		"stop":   {Name: "Bus stop", Lat: 31.2316, Lon: 121.4737},
+		"halt":   {Name: "North Station", Lat: 31.3104, Lon: 121.5237},
 		"market": {Name: "Market"},
 		"hotel":  {Name: "Lake Hotel", Lat: 30.2504, Lon: 120.1537},
 	}
@@ -81,6 +84,12 @@ func parseScene(t *testing.T, n int, line string) *model.Scene {
 	parts := strings.Split(line, " | ")
 	fields := strings.Fields(parts[0])
 	sc := newScene(n, fields[2], clock(fields[0]), clock(fields[1]))
+	if sc.IsTrip() {
+		sc.ModeConfidence = 1
+	}
+	if sc.Kind == "sleep" && strings.Contains(parts[0], "who=") {
+		sc.Figures.AsleepS = sc.End.Sub(sc.Start).Seconds()
+	}
 	for _, field := range fields[3:] {
 		switch key, value, _ := strings.Cut(field, "="); key {
 		case "who":
@@ -90,7 +99,16 @@ func parseScene(t *testing.T, n int, line string) *model.Scene {
 		case "from":
 			sc.Origin = places[value]
 		case "doing":
+			if value == "door" {
+				value = "using the front door"
+			}
 			sc.Activity, sc.Summary = value, value
+		case "guessed":
+			sc.ModeConfidence = 0.5
+		case "inferred":
+			sc.ModeConfidence, sc.Inferred = 0, true
+		case "asleep":
+			sc.Figures.AsleepS = clock(value).Sub(midnight).Seconds()
 		case "km":
 			km, _ := strconv.Atoi(value)
 			sc.Figures.DistanceM = float64(km) * 1000
@@ -122,7 +140,7 @@ func conversation(lines []string) *model.Scene {
 }
 
 // derive plans and builds the three days around midnight. The scenes are sorted by start.
-func derive(scenes []*model.Scene, s *settings.Household) (episodes []*model.Episode, days []*event.Day) {
+func derive(scenes []*model.Scene, s *settings.Household, homes ...settings.Home) (episodes []*model.Episode, days []*event.Day) {
 	today := int(midnight.Unix()/86400) + 1
 	for day := today - 1; day <= today+1; day++ {
 		var own, carried []episode.Outline
@@ -134,7 +152,7 @@ func derive(scenes []*model.Scene, s *settings.Household) (episodes []*model.Epi
 				carried = append(carried, episode.OutlineOf(sc))
 			}
 		}
-		groups, summary := episode.Plan(day, own, carried, s)
+		groups, summary := episode.Plan(day, own, carried, homes, s)
 		for _, part := range groups {
 			var members []*model.Scene
 			for _, id := range part.Scenes {

@@ -54,6 +54,9 @@ func finish(r *run) {
 }
 
 func (t *timeline) place(o *Outline, kind string) {
+	if r := t.outing; kind == Home && r != nil && o.Start-r.end <= int64(timeStep) && t.isLastStretch(o) {
+		kind = Outing
+	}
 	switch kind {
 	case Outing:
 		t.goOut(o)
@@ -93,14 +96,14 @@ func (t *timeline) goOut(o *Outline) {
 		r.last = o.place
 	}
 	// Without a known home, an outing ends where it began.
-	back := t.homes.endsAtHome(o) || len(t.homes.places) == 0 && isJourney(o.kind) && near(r.origin, o.place, samePlaceM)
+	back := t.homes.endsAtHome(o) || t.homes.none() && isJourney(o.kind) && near(r.origin, o.place, samePlaceM)
 	r.strayed = r.strayed || o.distanceM > distanceStepM || !back && o.kind != "leaving"
 	r.over = comingIn || back && r.strayed
 }
 
 // crossesElsewhere reports whether a scene is at the edge of a place other than home.
 func (t *timeline) crossesElsewhere(o *Outline) bool {
-	return isCrossing(o.kind) && known(o.place) && !t.homes.contain(o.place)
+	return isCrossing(o.kind) && known(o.place) && !t.homes.holdPlace(o)
 }
 
 // unclaimedOuting returns an outing that only the door saw begin, if it has not ended.
@@ -118,11 +121,17 @@ func (t *timeline) continuesOuting(o *Outline, comingIn bool) bool {
 	}
 	gap := o.Start - r.end
 	if r.over {
-		return comingIn && gap <= slack || gap < -slack
+		return (comingIn || t.isLastStretch(o)) && gap <= slack || gap < -slack
 	}
 	// A parked car is silent, and so is a home that everyone has left.
-	resumes := near(r.last, o.origin, samePlaceM) && !t.homes.contain(r.last)
+	resumes := near(r.last, o.origin, samePlaceM) && !t.homes.contain(r.last, o.Start, t.person)
 	return comingIn || resumes || gap <= seconds(t.rules.OutingGapS)
+}
+
+// isLastStretch reports whether a scene finishes a journey that has only come near home, as the walk from a bus
+// stop does.
+func (t *timeline) isLastStretch(o *Outline) bool {
+	return t.outing.strayed && o.kind == "walk" && o.distanceM <= distanceStepM && t.homes.endsAtHome(o)
 }
 
 func (t *timeline) stayHome(o *Outline) {

@@ -3,6 +3,7 @@ package episode
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -23,7 +24,7 @@ func (part *Part) title(ep *model.Episode, scenes []*model.Scene) string {
 			return "Daytime sleep"
 		}
 		title := ep.Start.Add(-latestSleepHour*time.Hour).Weekday().String() + " night"
-		if known(ep.Place) && !part.homes.contain(ep.Place) {
+		if known(ep.Place) && !part.homes.isHome(ep.Place, ep.End.UnixNano(), strings.Join(ep.People, " ")) {
 			title += " at " + model.PlaceMark
 		}
 		return title
@@ -43,36 +44,6 @@ func (part *Part) title(ep *model.Episode, scenes []*model.Scene) string {
 	return title
 }
 
-func (part *Part) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
-	// An outing with one way of travelling and no stop is named for that.
-	what, purpose := "", ""
-	for _, sc := range scenes {
-		switch {
-		case sc.Kind == "appointment" && part.gist != "":
-			what, purpose = "outing", part.gist
-		case sc.Kind == "workout" && (what == "" || what == "walk" || what == "ride"):
-			what = text.Clip(cmp.Or(sc.Activity, sc.Kind), maxNameRunes)
-		case isJourney(sc.Kind) && sc.Kind != "transit" && (what == "" || what == sc.Kind):
-			what = sc.Kind
-		case isJourney(sc.Kind) || isStop(sc.Kind):
-			what = "outing"
-		}
-	}
-	title := text.Capital(partOfDay(ep.Start.Hour()) + " " + cmp.Or(what, "outing"))
-	if ep.End.Sub(ep.Start).Hours() >= wholeDayHours && ep.Start.Hour() < 12 {
-		title = "Day out"
-	}
-	switch {
-	case purpose != "":
-		return title + ": " + purpose
-	case !known(ep.Place) || near(ep.Place, ep.Origin, samePlaceM):
-		return title
-	case title == "Day out":
-		return title + " at " + model.PlaceMark
-	}
-	return title + " to " + model.PlaceMark
-}
-
 // wholeDayHours is the length from which an episode that starts in the morning is "the day".
 const wholeDayHours = 7
 
@@ -84,6 +55,10 @@ func (part *Part) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 	switch {
 	case hours >= 36:
 		when = model.SayCount(int(hours/24+0.5), "day")
+	case when == "morning" && spansNight(ep.Start, ep.End):
+		when = "day and night"
+	case when == "night" && hours >= 2*wholeDayHours:
+		when = "night and day"
 	case hours >= wholeDayHours && when == "morning":
 		when = "day"
 	case spansNight(ep.Start, ep.End) && when != "night":
@@ -92,7 +67,7 @@ func (part *Part) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 		when += " and evening"
 	}
 	title := text.Capital(when) + " at home"
-	if ep.Place.Name != "" && !namedHome(ep.Place) {
+	if ep.Place.Name != "" && !namedHome(ep.Place) || part.homes.isLodging(ep.Place) {
 		title = text.Capital(when) + " at " + model.PlaceMark
 	}
 	var spent tally
@@ -116,9 +91,9 @@ func notable(activity string) bool {
 func (p *planner) keywords(r *run) []string {
 	var words tally
 	var gists []string
-	for _, o := range r.scenes {
+	for i, o := range r.scenes {
 		weight := 1 + min(o.length().Hours(), 1)
-		if !namedHome(o.place) {
+		if !namedHome(o.place) && !r.isChange(i) {
 			words.add(text.Clip(o.place.Name, maxNameRunes), 2*weight)
 		}
 		switch o.kind {
@@ -129,7 +104,7 @@ func (p *planner) keywords(r *run) []string {
 				words.add(text.Clip(o.activity, maxNameRunes), weight)
 			}
 		default:
-			words.add(text.Clip(cmp.Or(o.activity, o.kind), maxNameRunes), weight)
+			words.add(text.Clip(cmp.Or(o.mode, "trip"), maxNameRunes), weight)
 		}
 		if o.gist != "" && len(gists) < gistTexts {
 			gists = append(gists, o.gist)

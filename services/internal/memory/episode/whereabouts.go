@@ -1,13 +1,11 @@
 package episode
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/geo"
-	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
@@ -21,30 +19,6 @@ const (
 	minNight        = 3 * time.Hour
 )
 
-// homes is where home is on one day.
-type homes struct {
-	places  []event.Place
-	radiusM float64
-}
-
-// findHomes returns the stated home or, failing that, wherever the nights around the day were spent.
-func findHomes(own, carried []Outline, s *settings.Household) homes {
-	h := homes{radiusM: s.Strategy.Episodes.HomeRadiusM}
-	if zone := s.Home; zone != nil {
-		return homes{[]event.Place{{Name: zone.Place, Lat: zone.Lat, Lon: zone.Lon}}, max(h.radiusM, zone.RadiusM)}
-	}
-	for _, outlines := range [][]Outline{carried, own} {
-		for i := range outlines {
-			o := &outlines[i]
-			overnight := (o.kind == "stay" || o.kind == "sleep") && spansNight(o.local(o.Start), o.local(o.End))
-			if (overnight && known(o.place) || namedHome(o.place) && o.place.Located()) && !slices.Contains(h.places, o.place) {
-				h.places = append(h.places, o.place)
-			}
-		}
-	}
-	return h
-}
-
 func spansNight(start, end time.Time) bool {
 	dead := time.Date(start.Year(), start.Month(), start.Day(), deadOfNightHour, 0, 0, 0, start.Location())
 	if dead.Before(start) {
@@ -52,12 +26,6 @@ func spansNight(start, end time.Time) bool {
 	}
 	return end.Sub(start) >= minNight && !dead.After(end)
 }
-
-func (h homes) contain(p event.Place) bool {
-	return namedHome(p) || slices.ContainsFunc(h.places, func(home event.Place) bool { return near(home, p, h.radiusM) })
-}
-
-func namedHome(p event.Place) bool { return strings.EqualFold(p.Name, "home") || p.Name == "家" }
 
 func known(p event.Place) bool { return p != event.Place{} }
 
@@ -87,11 +55,13 @@ func (h homes) kindFor(o *Outline) string {
 		}
 		return Moments
 	}
-	atHome := h.contain(o.place)
+	atHome := h.holdPlace(o)
 	switch {
+	case isWait(o.kind, o.activity):
+		return Outing
 	case o.distanceM >= distanceStepM && (known(o.place) || isJourney(o.kind)):
 		return Outing
-	case isJourney(o.kind) && (o.kind != "walk" || known(o.origin) && !h.contain(o.origin)):
+	case isJourney(o.kind) && (o.kind != "walk" || known(o.origin) && !h.holdOrigin(o)):
 		return Outing
 	case atHome:
 		return Home
@@ -106,5 +76,5 @@ func (h homes) endsAtHome(o *Outline) bool {
 	if o.kind == "arriving" && !known(o.place) {
 		return true // Only a home has door sensors.
 	}
-	return o.kind != "leaving" && h.contain(o.place)
+	return o.kind != "leaving" && !isWait(o.kind, o.activity) && h.holdPlace(o)
 }

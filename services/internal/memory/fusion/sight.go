@@ -8,16 +8,10 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
-	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // maxSighted is how many different things of one camera's block are kept.
 const maxSighted = 32
-
-// notLuggage is the labels of what nobody would take on a trip.
-var notLuggage = strings.Split("person,people,face,man,woman,child,motion,animal,cat,dog,bird,pet,car,vehicle,truck,bus,motorcycle,"+
-	"license plate,package,parcel,chair,couch,sofa,bed,table,dining table,tv,plant,potted plant,door,refrigerator,oven,microwave,"+
-	"sink,toilet,clock,vase,lamp,人,人脸,猫,狗,宠物,车,汽车,包裹,快递,椅子,沙发,桌子,电视,植物", ",")
 
 func detection(e *model.Evidence) *event.VisionDetection { return e.Data.(*event.VisionDetection) }
 
@@ -29,15 +23,14 @@ func sameThing(a, b *model.Evidence) bool {
 
 func present(e *model.Evidence) bool { return detection(e).Present == nil || *detection(e).Present }
 
-// readSights gives a piece for each thing that one camera saw, from its first report to its last.
+// readSights gives a piece for each piece of luggage that one camera saw, from its first report to its last.
 func readSights(w window, _ *settings.Household) []*Piece {
 	var pieces []*Piece
 	for i := w.lo; i < w.hi; i++ {
 		e := w.events[i]
 		if j := slices.IndexFunc(pieces, func(p *Piece) bool { return sameThing(p.first, e) }); j >= 0 {
 			pieces[j].End, pieces[j].last = e.At, e
-		} else if len(pieces) < maxSighted && confidence(e) >= 0.4 &&
-			!slices.Contains(notLuggage, strings.ReplaceAll(text.Fold(detection(e).Label), "_", " ")) {
+		} else if len(pieces) < maxSighted && confidence(e) >= 0.4 && isLuggage(detection(e).Label) {
 			pieces = append(pieces, w.piece(laneSight, i, i+1))
 		}
 	}

@@ -3,6 +3,8 @@ package graph
 import (
 	"math"
 	"slices"
+	"strconv"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/geo"
@@ -46,14 +48,32 @@ func (g *Gazetteer) Differences(other *Gazetteer) []*event.Entity {
 
 func (g *Gazetteer) without(other *Gazetteer) []*event.Entity {
 	type circle struct {
-		name              string
+		name, earlier     string
 		lat, lon, radiusM float64
+	}
+	circleOf := func(e *event.Entity) circle {
+		c := circle{name: e.Name, lat: e.Lat, lon: e.Lon, radiusM: e.RadiusM}
+		for _, earlier := range e.Earlier {
+			c.earlier += earlier.Name + " until " + strconv.FormatInt(earlier.Until.UnixNano(), 10) + "\n"
+		}
+		return c
 	}
 	has := make(map[circle]bool, len(other.named))
 	for _, e := range other.named {
-		has[circle{e.Name, e.Lat, e.Lon, e.RadiusM}] = true
+		has[circleOf(e)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(g.named), func(e *event.Entity) bool { return has[circle{e.Name, e.Lat, e.Lon, e.RadiusM}] })
+	return slices.DeleteFunc(slices.Clone(g.named), func(e *event.Entity) bool { return has[circleOf(e)] })
+}
+
+// NameAt is Name as of a time: a former home is "home" for the time when it was.
+func (g *Gazetteer) NameAt(p event.Place, t time.Time) string {
+	if g == nil || !p.Located() {
+		return ""
+	}
+	if e := g.nearest(p); e != nil {
+		return e.NameAt(t)
+	}
+	return ""
 }
 
 // Name returns the name of the nearest place whose radius covers p, or "".

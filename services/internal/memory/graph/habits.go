@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -19,6 +18,10 @@ const dayStartS = settings.DayStartHour * hourS
 var gerunds = table("going to sleep: sleep", "napping: nap", "walking: walk", "running: run", "hiking: hike", "cycling: ride",
 	"swimming: swim", "rowing: row", "paddling: paddle", "skiing: ski", "strength training: strength", "playing sport: sport",
 	"working out: workout")
+
+// journeys says how a kind of trip, or its activity, reads as a habit. Not everyone in a car is driving it.
+var journeys = table("going by car: drive", "going by public transport: transit", "going by bus: bus", "going by train: train",
+	"flying: flight")
 
 // doing is something that one person may do habitually.
 type doing struct{ who, key, object string }
@@ -47,7 +50,7 @@ func zoneUnknown(all []occurrence) bool {
 	return 2*len(unknown) > len(all)
 }
 
-// addHabits looks for habits in workouts, sleep, activities at home, and stays away from home.
+// addHabits looks for habits in workouts, sleep, activities at home, trips of a sure mode, and stays away from home.
 func (m *merger) addHabits(sightings []Sighting, sites []*site) {
 	repeats := map[doing][]occurrence{}
 	note := func(s *Sighting, key, object, label string) {
@@ -58,9 +61,9 @@ func (m *merger) addHabits(sightings []Sighting, sites []*site) {
 	}
 
 	for i := range sightings {
-		if s := &sightings[i]; s.kind == "workout" || s.kind == "sleep" || s.kind == "activity" {
+		if s := &sightings[i]; s.kind == "workout" || s.kind == "sleep" || s.kind == "activity" || s.habitual {
 			what := cmp.Or(s.activity, s.kind)
-			note(s, what, "", cmp.Or(gerunds[what], what))
+			note(s, what, "", cmp.Or(gerunds[what], journeys[what], what))
 		}
 	}
 	for _, s := range sites {
@@ -72,7 +75,7 @@ func (m *merger) addHabits(sightings []Sighting, sites []*site) {
 		for _, stay := range s.stays {
 			// A stay that resumes another is not an arrival, and one with no person may be a parked car.
 			until, seen := presentUntilS[stay.people]
-			if (!seen || stay.startS > until) && (stay.people != "" || len(m.members) == 0) {
+			if (!seen || stay.startS > until) && stay.activity != "waiting" && (stay.people != "" || len(m.members) == 0) {
 				note(stay, s.ID, s.ID, label)
 			}
 			presentUntilS[stay.people] = max(until, stay.resumableUntilS())
@@ -115,14 +118,10 @@ func (m *merger) slots(all []occurrence) [][]occurrence {
 		return nil
 	}
 	width := 2 * int64(m.schema.HabitToleranceMinutes) * 60
-	clocks := make([]int64, len(all))
-	for i, o := range all {
-		clocks[i] = o.clockS()
-	}
-	slices.Sort(clocks)
 
 	var slots [][]occurrence
 	for len(slots) < maxSlots {
+		clocks := clocksOf(all)
 		var begin, end int
 		for i, j := 0, 0; j < len(clocks); j++ {
 			for clocks[j]-clocks[i] > width {
@@ -136,16 +135,19 @@ func (m *merger) slots(all []occurrence) [][]occurrence {
 			break
 		}
 
+		// The window may cut through a weekday whose time is earlier or later than the others'.
+		inWindow := func(o occurrence) bool { return clocks[begin] <= o.clockS() && o.clockS() <= clocks[end-1] }
+		usual := usualByWeekday(model.Filter(all, inWindow))
 		var slot []occurrence
 		all = slices.DeleteFunc(all, func(o occurrence) bool {
-			inside := clocks[begin] <= o.clockS() && o.clockS() <= clocks[end-1]
+			clock, happens := usual[weekdayOf(o.day())]
+			inside := inWindow(o) || happens && max(o.clockS()-clock, clock-o.clockS()) <= width/2
 			if inside && (len(slot) == 0 || slot[len(slot)-1].day() != o.day()) {
 				slot = append(slot, o)
 			}
 			return inside
 		})
 		slots = append(slots, slot)
-		clocks = slices.Delete(clocks, begin, end)
 	}
 	return slots
 }
@@ -179,18 +181,8 @@ func (m *merger) regular(slot []occurrence) []occurrence {
 }
 
 func (m *merger) assertHabit(what doing, key string, habit []occurrence) {
-	const roundS = 15 * 60
-
-	var weekdays [7]bool
-	clocks := make([]int64, len(habit))
-	for i, o := range habit {
-		weekdays[weekdayOf(o.day())], clocks[i] = true, o.clockS()
-	}
-	slices.Sort(clocks)
-	usual := time.Unix((clocks[len(clocks)/2]+dayStartS+roundS/2)/roundS*roundS, 0).UTC()
-
 	a := assertion{kind: kindHabit, rank: RankInferred, key: key, object: what.object}
-	a.value = habit[0].label + " " + describeWeekdays(weekdays) + " at " + model.SayClock(usual, zoneUnknown(habit))
+	a.value = habit[0].label + " " + describeTimes(habit)
 	if last := habit[len(habit)-1].cite().time; m.latest.Unix()-last.Unix() > int64(m.schema.HabitLapseDays)*dayS {
 		a.to = last.AddDate(0, 0, 1)
 	}
@@ -200,27 +192,4 @@ func (m *merger) assertHabit(what doing, key string, habit []occurrence) {
 		a.cite = o.cite()
 		m.add(what.who, kindHabit, true, a)
 	}
-}
-
-func describeWeekdays(days [7]bool) string {
-	switch days {
-	case [7]bool{true, true, true, true, true, true, true}:
-		return "every day"
-	case [7]bool{false, true, true, true, true, true, false}:
-		return "on weekdays"
-	}
-
-	var names []string
-	for day := time.Monday; day <= time.Saturday+1; day++ {
-		if days[day%7] {
-			names = append(names, (day%7).String()+"s")
-		}
-	}
-	if len(names) == len(days)-1 {
-		return "every day but " + time.Weekday(slices.Index(days[:], false)).String()
-	}
-	if last := len(names) - 1; last > 0 {
-		return "on " + strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return "on " + names[0]
 }

@@ -25,10 +25,15 @@ type merger struct {
 	members   map[string]bool // The household's handles.
 	directory *directory
 	atlas     *atlas
+	dwellings Gazetteer
+	zoneCites map[event.Ref]cite
+	homes     []settings.Home
 	entities  map[string]*event.Entity
 	timelines map[topic]*timeline
 	// latest is the time of the newest evidence, which stands in for now.
 	latest time.Time
+	// lastWord is that of the newest feedback, if that is later.
+	lastWord time.Time
 }
 
 // Merge derives a household's entities, by id, and facts, by start and id. It sorts its inputs.
@@ -57,7 +62,7 @@ func New(claims []Claim, sightings []Sighting, s *settings.Household) *Graph {
 	places := m.findPlaces(claims, sightings)
 	m.addStatements(claims)
 	m.addCalendar(claims)
-	m.addHomeAndWork(places)
+	m.addHomeAndWork(places, sightings)
 	m.finishNames(claims)
 	m.addHabits(sightings, places)
 	m.addFeedback(claims)
@@ -87,13 +92,15 @@ func compareClaims(a, b Claim) int {
 func newMerger(claims []Claim, sightings []Sighting, s *settings.Household) *merger {
 	m := &merger{
 		setting: s, schema: newSchema(s.Strategy.Graph), members: map[string]bool{},
-		entities: map[string]*event.Entity{}, timelines: map[topic]*timeline{},
+		entities: map[string]*event.Entity{}, timelines: map[topic]*timeline{}, zoneCites: map[event.Ref]cite{},
 	}
 	for _, c := range claims {
 		m.members[c.person] = true
 		// Feedback and names do not move latest: correcting an old import is no sign that its habits have lapsed.
 		if c.feedback == nil && c.named == nil && c.geocoded == nil {
 			m.latest = c.time
+		} else if c.feedback != nil {
+			m.lastWord = c.time
 		}
 		if c.card != nil && isHandle(c.card.Person) {
 			m.members[c.card.Person] = true

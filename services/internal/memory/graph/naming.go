@@ -103,7 +103,7 @@ func (m *merger) finishNames(claims []Claim) {
 		whole := s.whole()
 		whole.parts = append(whole.parts, s)
 		addAlias(whole.Entity, s.given.name)
-		s.Name, s.MergedInto = whole.Name, whole.ID
+		s.Name, s.Earlier, s.MergedInto = whole.Name, whole.Earlier, whole.ID
 		m.entities[s.ID], m.entities[whole.ID] = s.Entity, whole.Entity
 	}
 }

@@ -19,6 +19,9 @@ type site struct {
 	// names is what visits and stays called it, in time order.
 	names []naming
 	home  bool // It is, or was, someone's home.
+	// stated says that a zone named home is, or was, here. dwelling is the site that its nights count for.
+	stated   bool
+	dwelling *site
 
 	zone bool
 	// given is the name that someone gave it, and namedBy says where its name is from.
@@ -98,7 +101,9 @@ func (m *merger) addZones(claims []Claim, a *atlas) {
 		}
 		at := fmt.Sprintf("%.5f, %.5f", e.Lat, e.Lon)
 		m.add(id, "location", false, assertion{cite: c.cite, kind: kindPlace, rank: RankReported, value: at})
+		m.zoneCites[c.ref] = c.cite
 	}
+	m.addFormerHomes(a)
 
 	for _, s := range a.sites {
 		// A stay's coordinates are coarse, and would miss a tight zone.

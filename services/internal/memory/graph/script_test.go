@@ -68,7 +68,9 @@ type scriptedScene struct {
 	event.Place
 	Kind, Activity                  string
 	Sources                         []string
-	Hours                           float64
+	Origin                          event.Place
+	Hours, Sure                     float64
+	Inferred                        bool
 	Times, EveryDays, JitterMinutes int
 }
 
@@ -97,6 +99,7 @@ func (h *history) add(line string) {
 	for i := range max(s.Times, 1) {
 		sc := &model.Scene{First: event.Ref{Source: "phone/" + who, ID: fmt.Sprintf("%s.%02d", id, i)}, Known: at}
 		sc.Kind, sc.Activity, sc.Place, sc.Sources = cmp.Or(s.Kind, "stay"), s.Activity, s.Place, s.Sources
+		sc.Origin, sc.ModeConfidence, sc.Inferred = s.Origin, s.Sure, s.Inferred
 		sc.People = strings.Fields(strings.ReplaceAll(who, ",", " "))
 		sc.Start = at.AddDate(0, 0, i*max(s.EveryDays, 1)).Add(time.Duration(i*17%(s.JitterMinutes+1)) * time.Minute)
 		sc.End = sc.Start.Add(time.Duration(s.Hours * float64(time.Hour)))

@@ -12,7 +12,7 @@ import (
 )
 
 // SceneKinds are the scene kinds that SightingOf can use.
-var SceneKinds = []string{"stay", "appointment", "workout", "sleep", "activity", "drive", "walk", "ride"}
+var SceneKinds = []string{"stay", "appointment", "workout", "sleep", "activity", "drive", "walk", "ride", "transit"}
 
 const (
 	// A sighting is this coarse so that a growing scene seldom changes it.
@@ -21,6 +21,8 @@ const (
 
 	// A shorter activity at home is a passage through a room, and there are very many.
 	minActivity = 10 * time.Minute
+	// A shorter trip, such as the walk to a bus stop, is only a part of some other habit.
+	minHabitualTrip = 10 * time.Minute
 	// sightingConfidence is that of every fact inferred from scenes.
 	sightingConfidence = 0.8
 )
@@ -37,6 +39,9 @@ type Sighting struct {
 	// Only a stay has these; an appointment is a stay that a calendar explains.
 	length time.Duration
 	place  event.Place
+	// Only a trip has these. It is habitual if it could be part of a habit.
+	origin, destination event.Place
+	habitual            bool
 }
 
 // SightingOf reduces a scene to what the graph needs, if it needs anything.
@@ -45,12 +50,19 @@ func SightingOf(sc *model.Scene) (Sighting, bool) {
 	switch sc.Kind {
 	case "stay", "appointment":
 		s.length = sc.End.Sub(sc.Start).Truncate(lengthGrain)
-		s.place = event.Place{Name: sc.Place.Name, Lat: round(sc.Place.Lat, stepsPerDegree), Lon: round(sc.Place.Lon, stepsPerDegree)}
+		s.place = coarse(sc.Place)
+		s.place.Name = sc.Place.Name
 	case "activity":
 		if sc.Activity == "" || sc.End.Sub(sc.Start) < minActivity {
 			return Sighting{}, false
 		}
-	case "workout", "sleep", "drive", "walk", "ride":
+	case "drive", "walk", "ride", "transit":
+		if sc.Inferred {
+			return Sighting{}, false
+		}
+		s.origin, s.destination = coarse(sc.Origin), coarse(sc.Place)
+		s.habitual = sc.ModeConfidence >= event.SureMode && sc.End.Sub(sc.Start) >= minHabitualTrip
+	case "workout", "sleep":
 	default:
 		return Sighting{}, false
 	}
@@ -61,6 +73,14 @@ func SightingOf(sc *model.Scene) (Sighting, bool) {
 		s.known = sc.Known.UnixNano()
 	}
 	return s, true
+}
+
+func coarse(p event.Place) event.Place {
+	return event.Place{Lat: round(p.Lat, stepsPerDegree), Lon: round(p.Lon, stepsPerDegree)}
+}
+
+func (s *Sighting) isTrip() bool {
+	return s.kind == "drive" || s.kind == "walk" || s.kind == "ride" || s.kind == "transit"
 }
 
 // wallS is what the local clock read at the start, in seconds since it read 1970.

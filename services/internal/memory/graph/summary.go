@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -23,9 +24,32 @@ var phrases = map[string]string{
 	propAlias: " is also known as ", propSameAs: " is the same as ", propDistinct: " is not ",
 }
 
+// pastPhrases takes the place of phrases for a fact that has ended. Those that it lacks are past already.
+var pastPhrases = map[string]string{
+	"lives_in": " lived in ", "employer": " worked at ", "works_at": " worked at ", "school": " studied at ", "hometown": " was from ",
+	"likes": " liked ", "dislikes": " disliked ", "allergy": " was allergic to ", "allergic_to": " was allergic to ",
+	"owns": " owned ", "uses": " used ", "meets": " met ", "plays": " played ", "speaks": " spoke ", "location": " was at ",
+	"habit": "'s former habit: ", "routine": "'s calendar had: ", propOther: ", formerly: ",
+	propAlias: " was also known as ", propSameAs: " was the same as ", propDistinct: " was not ",
+}
+
+// hasEnded takes the newest evidence for now, so a fact that is due to end after that is still in the present.
+func (m *merger) hasEnded(f *event.Fact) bool {
+	return !f.ValidTo.IsZero() && (!f.ValidTo.After(m.latest) || !f.ValidTo.After(m.lastWord))
+}
+
 var answers = map[bool]string{true: "yes", false: "no"}
 
 func (m *merger) summarize(f *event.Fact) string {
+	ended := m.hasEnded(f)
+	tense := func(present, past string) string {
+		if ended {
+			return past
+		}
+		return present
+	}
+	is := tense(" is ", " was ")
+
 	subject, value := m.nameOf(f.Entity), valueText(f.Value)
 	if m.entities[f.Entity].Kind != device {
 		subject = text.Capital(subject)
@@ -35,22 +59,23 @@ func (m *merger) summarize(f *event.Fact) string {
 		if m.members[f.Entity] {
 			kind = "member of the household"
 		}
-		return text.Clip(subject+" is a "+kind, maxSummaryRunes)
+		return text.Clip(subject+is+"a "+kind, maxSummaryRunes)
 	}
 
 	if f.Object == roleKey(f.Entity, f.Property) && strings.HasSuffix(value, "'s "+f.Property) {
-		return text.Clip(subject+" has a "+f.Property, maxSummaryRunes)
+		return text.Clip(subject+tense(" has a ", " had a ")+f.Property, maxSummaryRunes)
 	}
 
 	property := strings.ReplaceAll(f.Property, "_", " ")
 	if yes, ok := f.Value.(bool); ok {
 		// The property may be a verb, a noun or an adjective, so no one sentence fits.
-		return text.Clip(subject+", "+property+": "+answers[yes], maxSummaryRunes)
+		return text.Clip(subject+", "+property+tense(": ", ": formerly ")+answers[yes], maxSummaryRunes)
 	}
 	phrase, ok := phrases[f.Property]
 	if !ok {
-		phrase = "'s " + property + " is "
+		phrase = "'s " + property + is
 	}
+	phrase = tense(phrase, cmp.Or(pastPhrases[f.Property], phrase))
 	if m.members[value] {
 		value = m.nameOf(value)
 	} else if day, ok := sayBirthday(f.Property, value); ok {
@@ -58,9 +83,9 @@ func (m *merger) summarize(f *event.Fact) string {
 	} else if at := m.entities[f.Object]; at != nil && at.RadiusM > 0 && strings.HasSuffix(keyOf(value), f.Property) {
 		value = near(at) // "Mei's home is home" says nothing.
 	} else if at := m.entities[f.Entity]; f.Kind == kindPlace && f.Property == "location" && at.Town != "" {
-		phrase, value = " is ", near(at)
+		phrase, value = is, near(at)
 	} else if f.Kind == kindPlace && f.Property == propWork {
-		phrase = " spends weekdays at " // It may be a school.
+		phrase = tense(" spends weekdays at ", " spent weekdays at ") // It may be a school.
 	}
 	return text.Clip(subject+phrase+value, maxSummaryRunes)
 }

@@ -1,157 +1,187 @@
 package graph
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
+	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
 const (
-	hourS = 60 * 60
-	dayS  = settings.DaySeconds
-
-	// A night is spent where someone is at this hour.
-	nightS = 3 * hourS
-	// A working day is at least minWorkS between these hours, from Monday to Friday.
-	workStartS, workEndS = 9 * hourS, 17 * hourS
-	minWorkS             = 3 * hourS
-	// maxStayDays is how many days of one stay are counted.
-	maxStayDays = 31
+	// setback is how many of a new site's days are cancelled by one at the current site. It lets someone who
+	// has moved go back once a week, and keeps a flat for the working week from becoming home.
+	setback = 3
+	// arrivalSlack is how long before its first stay a tenure begins, so that the trip there ends within it.
+	arrivalSlack = 5 * time.Minute
 )
 
-// presence is one night, or one working day, at a site.
-type presence struct {
-	day  int64
+// longDays is the length from which an absence is no holiday.
+func longDays(rules *strategy.Graph) int { return 3 * rules.MoveDays }
+
+// tenure is the time in which a site was someone's home, or work.
+type tenure struct {
 	site *site
-	stay *Sighting
+	days []presence
+	// from and to are in Unix nanoseconds.
+	from, to int64
+	// zone is the zone that says so, if there is one.
+	zone *settings.StatedHome
 }
 
-// tenure is the days over which a site was someone's home, or work.
-type tenure []presence
+func (t *tenure) called() bool {
+	return slices.ContainsFunc(t.days, func(p presence) bool { return p.called })
+}
 
-// addHomeAndWork finds where each person lives and works, and names those places if nothing else has.
-func (m *merger) addHomeAndWork(sites []*site) {
-	homes := m.tenures(sites, func(_ *site, _, from, to int64) bool { return spendsNight(from, to) })
-	current := map[*site]bool{}
-	for _, tenures := range homes {
-		for _, t := range tenures {
-			t[0].site.home = true
-		}
-		current[tenures[len(tenures)-1][0].site] = true
+// rival is a site that may take over from the current one.
+type rival struct {
+	days []presence
+	// lead is its days less its setbacks.
+	lead   int
+	called bool
+}
+
+func (r *rival) tenure() *tenure {
+	first := r.days[0]
+	return &tenure{site: first.site, days: r.days, from: time.Unix(first.seen.startS, 0).Add(-arrivalSlack).UnixNano()}
+}
+
+// succession follows one person's days, and divides them into tenures.
+type succession struct {
+	rules   *strategy.Graph
+	tenures []*tenure
+	rivals  map[*site]*rival
+}
+
+func newSuccession(rules *strategy.Graph) *succession {
+	return &succession{rules: rules, rivals: map[*site]*rival{}}
+}
+
+// current is nil until there is a tenure.
+func (s *succession) current() *tenure {
+	if len(s.tenures) == 0 {
+		return nil
 	}
-	oneHome := len(current) == 1 && !slices.ContainsFunc(sites, func(s *site) bool { return meansHome(s.Name) })
-	m.assertTenures(propHome, homes, oneHome)
-
-	m.assertTenures(propWork, m.tenures(sites, func(s *site, day, from, to int64) bool {
-		return !s.home && spendsWorkday(day, from, to)
-	}), len(m.members) <= 1)
+	return s.tenures[len(s.tenures)-1]
 }
 
-func spendsNight(from, to int64) bool { return from <= nightS && nightS <= to }
+// spend takes the next day.
+func (s *succession) spend(p presence) {
+	if t := s.current(); t != nil && t.site == p.site {
+		t.days = append(t.days, p)
+		for at, r := range s.rivals {
+			r.lead -= setback
+			if r.lead <= 0 {
+				delete(s.rivals, at)
+			}
+		}
+		return
+	}
 
-func spendsWorkday(day, from, to int64) bool {
-	weekday := weekdayOf(day)
-	return weekday != time.Saturday && weekday != time.Sunday && min(to, workEndS)-max(from, workStartS) >= minWorkS
-}
-
-// eachDay visits the days of a stay. From and to are seconds after that day's midnight.
-func (s *Sighting) eachDay(visit func(day, from, to int64)) {
-	from := s.wallS()
-	to := from + min(int64(s.length/time.Second), maxStayDays*dayS)
-	for day := portable.FloorDiv(from, dayS); day <= portable.FloorDiv(to, dayS); day++ {
-		visit(day, from-day*dayS, to-day*dayS)
+	r := s.rivals[p.site]
+	if r == nil {
+		r = &rival{}
+		s.rivals[p.site] = r
+	}
+	r.days = append(r.days, p)
+	r.lead++
+	r.called = r.called || p.called
+	if r.lead >= s.needed(r) {
+		s.begin(r.tenure())
 	}
 }
 
-// tenures follows each person over the days that count.
-func (m *merger) tenures(sites []*site, counts func(s *site, day, from, to int64) bool) map[string][]tenure {
-	days := map[string][]presence{}
-	for _, s := range sites {
-		for _, stay := range s.stays {
-			stay.eachDay(func(day, from, to int64) {
-				if counts(s, day, from, to) {
-					for _, who := range stay.who() {
-						days[who] = append(days[who], presence{day, s, stay})
-					}
-				}
-			})
+// needed is the lead at which a rival takes over.
+func (s *succession) needed(r *rival) int {
+	t, least := s.current(), s.rules.AnchorMinDays
+	switch {
+	case t == nil && r.called:
+		return 1
+	case t == nil, r.called:
+		return least
+	case t.zone != nil:
+		return max(least, longDays(s.rules))
+	case len(s.tenures) > 1 && s.tenures[len(s.tenures)-2].site == r.days[0].site && s.isBrief(t, r.tenure()):
+		return least // They are back from a long holiday.
+	case len(t.days) < s.rules.MoveDays && !t.called():
+		return max(least, len(t.days)+1)
+	}
+	return max(least, s.rules.MoveDays)
+}
+
+// state takes a zone that says where home is from now on.
+func (s *succession) state(zone *settings.StatedHome, at *site) {
+	next := &tenure{site: at, from: zone.Since}
+	if zone.From == settings.Ever {
+		// A first zone is seldom stated on the day of moving in. Only a settled home before it was another.
+		s.tenures = slices.DeleteFunc(s.tenures, func(t *tenure) bool {
+			return t.site != at && len(t.days) < s.rules.MoveDays && !t.called()
+		})
+		if r := s.rivals[at]; r != nil {
+			next = r.tenure()
 		}
 	}
+	if t := s.current(); t == nil || t.site != at {
+		s.begin(next)
+	}
+	s.current().zone = zone
+}
 
-	found := map[string][]tenure{}
-	for who, all := range days {
-		// A car that is parked at work has no person, and must not give the household a job.
-		if who == household && len(days) > 1 {
-			continue
+func (s *succession) begin(next *tenure) {
+	if t := s.current(); t != nil {
+		next.from = max(next.from, t.from+1)
+		t.days = slices.DeleteFunc(t.days, func(p presence) bool { return p.seen.startS*int64(time.Second) >= next.from })
+	}
+	s.tenures = append(s.tenures, next)
+	clear(s.rivals)
+}
+
+func (s *succession) isBrief(t, next *tenure) bool {
+	return (next.from-t.from)/int64(24*time.Hour) < int64(longDays(s.rules))
+}
+
+// finish returns the tenures, each lasting until the next. The first is taken to have always been.
+func (s *succession) finish() []*tenure {
+	s.joinRepeats()
+	for i := s.holiday(); i >= 0; i = s.holiday() {
+		s.tenures = slices.Delete(s.tenures, i, i+1)
+		s.joinRepeats()
+	}
+	for i, t := range s.tenures {
+		t.to = settings.Forever
+		if i == 0 {
+			t.from = settings.Ever
+		} else {
+			s.tenures[i-1].to = t.from
 		}
-		slices.SortStableFunc(all, func(a, b presence) int { return cmp.Compare(a.day, b.day) })
-		if tenures := m.chooseTenures(all); len(tenures) > 0 {
-			found[who] = tenures
+	}
+	return s.tenures
+}
+
+// holiday returns the index of the shortest brief tenure from which they went back, or -1.
+func (s *succession) holiday() int {
+	found := -1
+	length := func(i int) int64 { return s.tenures[i+1].from - s.tenures[i].from }
+	for i := 1; i+1 < len(s.tenures); i++ {
+		t, next := s.tenures[i], s.tenures[i+1]
+		if t.zone == nil && s.tenures[i-1].site == next.site && s.isBrief(t, next) && (found < 0 || length(i) < length(found)) {
+			found = i
 		}
 	}
 	return found
 }
 
-// chooseTenures divides someone's days into the sites that they kept to. A new site takes over once it has
-// more days than the current one had, or MoveDays, with no day at the current one between. So a holiday
-// moves nobody.
-func (m *merger) chooseTenures(days []presence) []tenure {
-	var tenures []tenure
-	rivals := map[*site]tenure{}
-	for _, p := range days {
-		needed := m.schema.AnchorMinDays
-		if n := len(tenures); n > 0 {
-			if tenures[n-1][0].site == p.site {
-				tenures[n-1] = tenures[n-1].with(p)
-				clear(rivals)
-				continue
-			}
-			needed = max(needed, min(m.schema.MoveDays, len(tenures[n-1])+1))
+// joinRepeats makes one of neighbouring tenures of one site.
+func (s *succession) joinRepeats() {
+	for i := len(s.tenures) - 1; i > 0; i-- {
+		before, t := s.tenures[i-1], s.tenures[i]
+		if before.site != t.site {
+			continue
 		}
-		rivals[p.site] = rivals[p.site].with(p)
-		if len(rivals[p.site]) >= needed {
-			tenures = append(tenures, rivals[p.site])
-			clear(rivals)
+		before.days = append(before.days, t.days...)
+		if t.zone != nil {
+			before.zone = t.zone
 		}
-	}
-	return tenures
-}
-
-func (t tenure) with(p presence) tenure {
-	if len(t) > 0 && t[len(t)-1].day == p.day {
-		return t
-	}
-	return append(t, p)
-}
-
-// assertTenures adds the facts of home or of work. If plain, an unnamed place is called just "home" or "work".
-func (m *merger) assertTenures(property string, tenures map[string][]tenure, plain bool) {
-	people := slices.Sorted(maps.Keys(tenures))
-	label := func(who string, s *site, name string) {
-		if !plain && who != household {
-			name = m.nameOf(who) + "'s " + name
-		}
-		s.Name, m.entities[s.ID] = cmp.Or(s.Name, name), s.Entity
-	}
-	for _, who := range people {
-		label(who, tenures[who][len(tenures[who])-1][0].site, property)
-	}
-
-	for _, who := range people {
-		m.entity(who, person, who)
-		for _, t := range tenures[who] {
-			s := t[0].site
-			label(who, s, "former "+property)
-			for _, p := range cited(t, m.schema.MaxEvidence) {
-				m.add(who, property, false, assertion{cite: p.stay.cite(), kind: kindPlace, rank: RankInferred, value: s.Name, object: s.ID})
-			}
-		}
+		s.tenures = slices.Delete(s.tenures, i, i+1)
 	}
 }
-
-// weekdayOf takes days since 1970, which began on a Thursday.
-func weekdayOf(day int64) time.Weekday { return time.Weekday((day%7 + 11) % 7) }

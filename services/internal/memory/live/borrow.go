@@ -69,9 +69,9 @@ func (s *step) borrowOutline(scene *model.Scene) *memory.OutlinedScene {
 	return nil
 }
 
-// baseDay returns the base's day of a number, or nil.
+// baseDay returns the base's day of a number, or nil if it has none or plans with other homes.
 func (s *step) baseDay(n int) *day {
-	if s.base == nil {
+	if s.base == nil || !slices.Equal(s.base.homes, s.homes) {
 		return nil
 	}
 	return s.base.days[n]

@@ -19,6 +19,7 @@ import (
 type dataflow struct {
 	setting  *settings.Household
 	calendar *calendar.Calendar
+	homes    []settings.Home
 	tracks   map[string]*track
 	singles  map[event.Ref]single
 	index    pieceIndex
@@ -43,9 +44,9 @@ type single struct {
 	nodes    []*node
 }
 
-func newDataflow(s *settings.Household) *dataflow {
+func newDataflow(s *settings.Household, homes []settings.Home) *dataflow {
 	return &dataflow{
-		setting: s, tracks: map[string]*track{}, singles: map[event.Ref]single{},
+		setting: s, homes: homes, tracks: map[string]*track{}, singles: map[event.Ref]single{},
 		index: pieceIndex{}, scenes: map[string]*memory.OutlinedScene{}, days: map[int]*day{}, lost: nothingLost(),
 	}
 }

@@ -43,15 +43,17 @@ func New(h *memory.History) *Engine {
 	maps.Copy(en.revisions, edit.revisions)
 	blank := newGlobals()
 	shared := blank.with(model.Visible(edit.add, ""), nil, nil)
-	var base *view
+	var views []viewEdit
 	for _, viewer := range slices.Compact(slices.Sorted(slices.Values(append([]string{""}, h.Viewers...)))) {
 		visible := model.Visible(edit.add, viewer)
-		v := newView(viewer, blank.with(visible, nil, shared))
-		v.updateClaims(visible, nil)
-		v.updateSightings(memory.Diff(nil, memory.AppendOutputs(nil, h.Scenes[viewer])), true)
-		v.merge(base)
-		en.views = append(en.views, v)
-		base = en.views[0]
+		scenes := memory.Diff(nil, memory.AppendOutputs(nil, h.Scenes[viewer]))
+		views = append(views, viewEdit{viewer: viewer, add: visible, next: blank.with(visible, nil, shared), changes: scenes})
+		en.views = append(en.views, newView(viewer, nil))
+	}
+	en.draft(views)
+	for i, v := range en.views {
+		v.globals = views[i].next
+		v.adopt(views[i].draft, en.views[0])
 	}
 	if h.Span.Empty() {
 		en.Load(memory.Always, nil)
@@ -121,7 +123,7 @@ func (en *Engine) Load(in memory.Interval, evidence []*model.Evidence) {
 	tracked := onTracks(evidence)
 	for _, v := range en.views {
 		entries := model.Filter(v.entries, func(e *model.Evidence) bool { return extentOf(e, v.setting).Overlaps(in) })
-		fresh := newDataflow(v.setting)
+		fresh := newDataflow(v.setting, v.homes)
 		fresh.apply(append(onTracks(entries), model.Visible(tracked, v.viewer)...), nil, v.calendar, w.dataflows[""])
 		w.dataflows[v.viewer] = fresh
 	}
@@ -161,6 +163,15 @@ func (en *Engine) Apply(batch []*model.Evidence) (changes []memory.Change, need 
 			}
 			return nil, &touched
 		}
+	}
+
+	en.draft(views)
+	used, ok := en.rehome(views, w)
+	if !ok {
+		all := memory.Always
+		return nil, &all
+	}
+	if w != nil {
 		w.unused, w.reached = false, math.MaxInt64
 		if n := len(ed.add); n > 0 {
 			w.latest, w.reached = max(w.latest, ed.add[n-1].At), ed.add[0].At
@@ -168,7 +179,7 @@ func (en *Engine) Apply(batch []*model.Evidence) (changes []memory.Change, need 
 		en.windows = slices.DeleteFunc(en.windows, func(other *window) bool { return other.held.Overlaps(dirty) })
 		en.windows = slices.Insert(en.windows, 0, w)
 	}
-	return en.commit(batch, ed, views, w), nil
+	return en.commit(batch, ed, views, used), nil
 }
 
 // viewEdit is one view's part in a step.
@@ -179,6 +190,9 @@ type viewEdit struct {
 	// episodes and days.
 	next    *globals
 	changes []memory.Change
+	// draft is its graph after the edit, and moved says that its homes are no longer the same.
+	draft *draft
+	moved bool
 }
 
 // viewEdits splits an edit by view, sorted by viewer. It reports whether some view has to be derived from
@@ -232,7 +246,8 @@ func (w *window) applyEdits(views []viewEdit, add, remove []onTrack) (touched me
 func (w *window) rederive(ve *viewEdit, base *dataflow) {
 	var before []memory.Output
 	var evidence []*model.Evidence
-	if old := w.dataflows[ve.viewer]; old != nil {
+	old := w.dataflows[ve.viewer]
+	if old != nil {
 		before = old.outputs()
 		evidence, _ = edited(old.evidence(), ve.add, ve.remove, func(*model.Evidence) bool { return true })
 	} else {
@@ -240,14 +255,29 @@ func (w *window) rederive(ve *viewEdit, base *dataflow) {
 		evidence = append(base.evidence(), model.Filter(ve.add, func(e *model.Evidence) bool { return e.Private })...)
 	}
 	slices.SortFunc(evidence, model.Compare)
+	homes := cmp.Or(old, base).homes
 	// In a window that is not whole the step is abandoned, and the base may lack some tracks.
 	if !w.whole() {
 		base = nil
 	}
-	fresh := newDataflow(ve.next.setting)
+	fresh := newDataflow(ve.next.setting, homes)
 	fresh.apply(onTracks(evidence), nil, ve.next.calendar, base)
 	w.dataflows[ve.viewer] = fresh
 	ve.changes = memory.Diff(before, fresh.outputs())
+}
+
+// draft works out each view's graph after the edit. A new view starts from the household's claims and homes.
+func (en *Engine) draft(views []viewEdit) {
+	household := en.views[0]
+	for i := range views {
+		ve := &views[i]
+		v := &view{inputs: inputs{claims: household.claims, homes: household.homes}}
+		if j := slices.IndexFunc(en.views, func(v *view) bool { return v.viewer == ve.viewer }); j >= 0 {
+			v = en.views[j]
+		}
+		ve.draft = v.draft(ve, views[0].draft)
+		ve.moved = !slices.Equal(ve.draft.homes, v.homes)
+	}
 }
 
 // commit makes the edit part of the history, and adds the graph's changes to those of the dataflows.
@@ -259,21 +289,17 @@ func (en *Engine) commit(batch []*model.Evidence, ed edit, views []viewEdit, w *
 	household := en.views[0]
 	for i, ve := range views {
 		if i == len(en.views) || en.views[i].viewer != ve.viewer {
-			v := newView(ve.viewer, nil)
-			v.claims = slices.Clone(household.claims)
-			en.views = slices.Insert(en.views, i, v)
+			en.views = slices.Insert(en.views, i, newView(ve.viewer, nil))
 		}
 	}
 
 	var all, shared []memory.Change
 	var base *view
 	for i, ve := range views {
-		v, changes := en.views[i], ve.changes
-		stale := v.updateClaims(ve.add, ve.remove) || v.globals == nil || v.setting != ve.next.setting
+		v := en.views[i]
 		v.globals = ve.next
-		if v.updateSightings(changes, stale) {
-			changes = append(changes, v.merge(base)...)
-		}
+		changes := ve.changes
+		changes = append(changes, v.adopt(ve.draft, base)...)
 		if base == nil {
 			base, shared, all = household, changes, changes
 			continue

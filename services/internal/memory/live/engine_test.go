@@ -162,7 +162,7 @@ var orders = map[string]struct {
 		return events
 	}},
 	"in runs": {100, func(r *rand.Rand, events []event.Event) []event.Event {
-		runs := slices.Collect(slices.Chunk(events, len(events)/40))
+		runs := slices.Collect(slices.Chunk(events, max(len(events)/40, 3)))
 		r.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
 		return slices.Concat(runs...)
 	}},

@@ -8,44 +8,94 @@ import (
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 // view is what one viewer's memory needs of the whole history.
 type view struct {
 	viewer string
 	*globals
+	inputs
+	graph     map[memory.Key]memory.Output
+	gazetteer *graph.Gazetteer
+}
+
+// inputs is what a view's graph is merged from, with what the engine keeps of the merge.
+type inputs struct {
 	claims []graph.Claim
 	// ownClaims counts the claims of private evidence.
 	ownClaims int
 	sightings []graph.Sighting // Sorted.
 	bookings  *graph.Bookings
-	graph     map[memory.Key]memory.Output
-	gazetteer *graph.Gazetteer
+	homes     []settings.Home
+}
+
+// draft is a view's graph after a step. It is kept apart from the view until the step is sure to succeed.
+type draft struct {
+	inputs
+	setting *settings.Household
+	// stale says that the graph must be merged again. The draft then has its own claims and sightings.
+	stale bool
+	// grown is, until then, the sightings that have only grown, by index.
+	grown map[int]graph.Sighting
+	// outputs is the merged graph. It borrows if that is the household's.
+	outputs []memory.Output
+	borrows bool
 }
 
 func newView(viewer string, s *globals) *view {
 	return &view{viewer: viewer, globals: s, graph: map[memory.Key]memory.Output{}, gazetteer: graph.NewGazetteer(nil)}
 }
 
-// updateClaims notes what an edit does to the graph's claims, and reports whether they changed.
-func (v *view) updateClaims(add, remove []*model.Evidence) (changed bool) {
-	count := func(e *model.Evidence, was int) {
-		changed = changed || len(v.claims) != was
+// draft works out the graph after an edit, and changes nothing. For a person's view, base is the household's draft.
+func (v *view) draft(ve *viewEdit, base *draft) *draft {
+	d := &draft{inputs: v.inputs, setting: ve.next.setting}
+	if v.globals == nil || v.setting != d.setting {
+		d.markStale()
+	}
+	d.updateClaims(ve.add, ve.remove)
+	d.updateSightings(ve.changes)
+	if d.stale {
+		d.merge(base)
+	}
+	return d
+}
+
+func (d *draft) markStale() {
+	if !d.stale {
+		d.stale, d.claims, d.sightings = true, slices.Clone(d.claims), slices.Clone(d.sightings)
+		d.applyGrowth()
+	}
+}
+
+func (d *draft) applyGrowth() {
+	for i, sighting := range d.grown {
+		d.sightings[i] = sighting
+	}
+	d.grown = nil
+}
+
+// updateClaims notes what an edit does to the graph's claims.
+func (d *draft) updateClaims(add, remove []*model.Evidence) {
+	count := func(e *model.Evidence, change int) {
 		if e.Private {
-			v.ownClaims += len(v.claims) - was
+			d.ownClaims += change
 		}
 	}
 	for _, e := range remove {
-		was := len(v.claims)
-		v.claims = graph.Without(v.claims, e.Ref)
-		count(e, was)
+		if claims := graph.Extract(e); len(claims) > 0 {
+			d.markStale()
+			d.claims = graph.Without(d.claims, e.Ref)
+			count(e, -len(claims))
+		}
 	}
 	for _, e := range add {
-		was := len(v.claims)
-		v.claims = append(v.claims, graph.Extract(e)...)
-		count(e, was)
+		if claims := graph.Extract(e); len(claims) > 0 {
+			d.markStale()
+			d.claims = append(d.claims, claims...)
+			count(e, len(claims))
+		}
 	}
-	return changed
 }
 
 func sightingOf(output memory.Output) (graph.Sighting, bool) {
@@ -55,9 +105,8 @@ func sightingOf(output memory.Output) (graph.Sighting, bool) {
 	return graph.Sighting{}, false
 }
 
-// updateSightings follows changes to scenes. It reports whether the graph must be merged again: because
-// they could change it, or because it was stale already.
-func (v *view) updateSightings(changes []memory.Change, stale bool) bool {
+// updateSightings follows changes to scenes.
+func (d *draft) updateSightings(changes []memory.Change) {
 	var added []graph.Sighting
 	for _, c := range changes {
 		before, had := sightingOf(c.Before)
@@ -65,14 +114,17 @@ func (v *view) updateSightings(changes []memory.Change, stale bool) bool {
 		if had == has && before == after {
 			continue
 		}
-		i, found := slices.BinarySearchFunc(v.sightings, before, graph.CompareSightings)
-		if had && found && has && !stale && graph.OnlyGrew(before, after, v.sightings[i+1:], v.bookings) {
-			v.sightings[i] = after
+		i, found := slices.BinarySearchFunc(d.sightings, before, graph.CompareSightings)
+		if had && found && has && !d.stale && graph.OnlyGrew(before, after, d.sightings[i+1:], d.bookings) {
+			if d.grown == nil {
+				d.grown = map[int]graph.Sighting{}
+			}
+			d.grown[i] = after
 			continue
 		}
-		stale = true
+		d.markStale()
 		if had && found {
-			v.sightings = slices.Delete(v.sightings, i, i+1)
+			d.sightings = slices.Delete(d.sightings, i, i+1)
 		}
 		if has {
 			added = append(added, after)
@@ -82,24 +134,35 @@ func (v *view) updateSightings(changes []memory.Change, stale bool) bool {
 	// place in the order.
 	slices.SortFunc(added, graph.CompareSightings)
 	for _, sighting := range added {
-		i, _ := slices.BinarySearchFunc(v.sightings, sighting, graph.CompareSightings)
-		v.sightings = slices.Insert(v.sightings, i, sighting)
+		i, _ := slices.BinarySearchFunc(d.sightings, sighting, graph.CompareSightings)
+		d.sightings = slices.Insert(d.sightings, i, sighting)
 	}
-	return stale
 }
 
-// merge makes the graph again, and returns what changed. A person's view shares the graph of the
-// household's, given as base, if their inputs are the same.
-func (v *view) merge(base *view) []memory.Change {
-	var outputs []memory.Output
-	borrows := base != nil && v.ownClaims == 0 && v.setting == base.setting && slices.Equal(v.sightings, base.sightings)
-	if borrows {
+// merge makes the graph again. A person's view shares the graph of the household's if their inputs are the same.
+func (d *draft) merge(base *draft) {
+	d.borrows = base != nil && d.ownClaims == 0 && d.setting == base.setting && len(base.grown) == 0 &&
+		slices.Equal(d.sightings, base.sightings)
+	if d.borrows {
+		d.bookings, d.homes = base.bookings, base.homes
+		return
+	}
+	g := graph.New(d.claims, d.sightings, d.setting)
+	d.outputs = memory.AppendOutputs(memory.AppendOutputs(make([]memory.Output, 0, len(g.Entities)+len(g.Facts)), g.Entities), g.Facts)
+	d.bookings, d.homes = graph.NewBookings(d.claims, d.setting), g.Homes()
+}
+
+// adopt makes a draft the view's own, and returns what changed in its graph. For a person's view, base is the
+// household's, which has adopted its draft already.
+func (v *view) adopt(d *draft, base *view) []memory.Change {
+	d.applyGrowth()
+	v.inputs = d.inputs
+	if !d.stale {
+		return nil
+	}
+	outputs := d.outputs
+	if d.borrows {
 		outputs = slices.AppendSeq(make([]memory.Output, 0, len(base.graph)), maps.Values(base.graph))
-		v.bookings = base.bookings
-	} else {
-		entities, facts := graph.Merge(v.claims, v.sightings, v.setting)
-		outputs = memory.AppendOutputs(memory.AppendOutputs(make([]memory.Output, 0, len(entities)+len(facts)), entities), facts)
-		v.bookings = graph.NewBookings(v.claims, v.setting)
 	}
 
 	changes := memory.Diff(v.unlike(outputs))
@@ -109,7 +172,7 @@ func (v *view) merge(base *view) []memory.Change {
 			delete(v.graph, c.Key)
 		}
 	}
-	if borrows {
+	if d.borrows {
 		v.gazetteer = base.gazetteer
 	} else if slices.ContainsFunc(changes, func(c memory.Change) bool { return c.Class == memory.Entity }) {
 		var entities []*event.Entity
