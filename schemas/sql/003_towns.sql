@@ -9,12 +9,12 @@ SELECT household, class, id, kind, people, body, position,
     JSONExtract(body, 'sources', 'Array(String)') AS sources,
     [JSONExtract(body, 'place', 'Tuple(name String, lat Float64, lon Float64, town String, region String, country String, town_distance_m Float64)'),
      JSONExtract(body, 'origin', 'Tuple(name String, lat Float64, lon Float64, town String, region String, country String, town_distance_m Float64)')] AS points,
-    -- Each point's nearest covering place is read by the name that it had then: the end for the place, the start for the origin.
+    -- Each point's nearest covering place is read by the name that it had then, as model.PlaceTime says.
     arrayMap(p -> arrayFirst(c -> c.1 <= c.3 AND (p.2 != 0 OR p.3 != 0),
         arraySort(arrayMap(g -> (geoDistance(p.3, p.2, g.3, g.2), g.1, g.4, g.5), places))), points) AS covering,
     arrayMap((p, c, at) -> arrayFirst(name -> name != '', [
         arrayPushBack(arrayMap(e -> e.1, arrayFilter(e -> at < parseDateTime64BestEffortOrZero(e.2, 9, 'UTC'), c.4)), c.2)[1],
-        p.1]), points, covering, [end, start]) AS names,
+        p.1]), points, covering, [if(points[2].2 != 0 OR points[2].3 != 0, end, start), start]) AS names,
     arrayMap(p -> multiIf(
         p.2 = 0 AND p.3 = 0, '',
         p.4 = '', concat('far from any town (', toDecimalString(p.2, 2), ', ', toDecimalString(p.3, 2), ')'),

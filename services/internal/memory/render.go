@@ -66,9 +66,9 @@ func (r Renderer) fill(s *event.Stretch, closes time.Time) {
 	s.Summary = withNames(s.Summary, s)
 }
 
-// namesIn returns what a stretch's place was called at its end, and its origin at its start.
+// namesIn returns what a stretch's place and origin were called at the time.
 func namesIn(s *event.Stretch, g *graph.Gazetteer) (place, origin string) {
-	return cmp.Or(g.NameAt(s.Place, s.End), s.Place.Name), cmp.Or(g.NameAt(s.Origin, s.Start), s.Origin.Name)
+	return cmp.Or(g.NameAt(s.Place, model.PlaceTime(s)), s.Place.Name), cmp.Or(g.NameAt(s.Origin, s.Start), s.Origin.Name)
 }
 
 func withNames(text string, s *event.Stretch) string { return towns.Fill(text, s.Place, s.Origin) }

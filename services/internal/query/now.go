@@ -67,5 +67,6 @@ func describeNow(at time.Time, evidence []*model.Evidence, scenes []*model.Scene
 	scenes = slices.DeleteFunc(slices.Clone(scenes), func(s *model.Scene) bool {
 		return s.Start.After(at) || at.Sub(s.End) > present.SceneReach
 	})
-	return present.Now(at.UTC(), scenes, recent, calendar.New(entries, setting.Zone), names.Name, setting)
+	name := func(p event.Place) string { return names.NameAt(p, at) }
+	return present.Now(at.UTC(), scenes, recent, calendar.New(entries, setting.Zone), name, setting)
 }

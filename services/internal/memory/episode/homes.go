@@ -83,13 +83,18 @@ func (h homes) belongs(home settings.Home, people string) bool {
 	return people == "" || home.Person == ""
 }
 
-// As when it is named, a scene's place is judged at its end, and its origin at its start.
+// holdPlace judges a scene's place at the time as of which it is named, model.PlaceTime.
+func (h homes) holdPlace(o *Outline) bool {
+	if o.origin.Located() {
+		return h.contain(o.place, o.End, o.people)
+	}
+	return h.contain(o.place, o.Start, o.people)
+}
 
-func (h homes) holdPlace(o *Outline) bool  { return h.contain(o.place, o.End, o.people) }
 func (h homes) holdOrigin(o *Outline) bool { return h.contain(o.origin, o.Start, o.people) }
 
 func (h homes) holdScene(sc *model.Scene) bool {
-	return h.contain(sc.Place, sc.End.UnixNano(), strings.Join(sc.People, " "))
+	return h.contain(sc.Place, model.PlaceTime(&sc.Stretch).UnixNano(), strings.Join(sc.People, " "))
 }
 
 // isLodging reports whether a place stands in for a home that is not known.

@@ -24,7 +24,7 @@ func (part *Part) title(ep *model.Episode, scenes []*model.Scene) string {
 			return "Daytime sleep"
 		}
 		title := ep.Start.Add(-latestSleepHour*time.Hour).Weekday().String() + " night"
-		if known(ep.Place) && !part.homes.isHome(ep.Place, ep.End.UnixNano(), strings.Join(ep.People, " ")) {
+		if known(ep.Place) && !part.homes.isHome(ep.Place, ep.Start.UnixNano(), strings.Join(ep.People, " ")) {
 			title += " at " + model.PlaceMark
 		}
 		return title

@@ -43,7 +43,7 @@ func (m *merger) addHomeAndWork(sites []*site, sightings []Sighting) {
 	nights, homes := map[string][]presence{}, map[string][]*tenure{}
 	for _, who := range slices.Sorted(maps.Keys(people)) {
 		nights[who] = m.nights(courses[who])
-		if tenures := m.homeTenures(nights[who], zones); len(tenures) > 0 {
+		if tenures := m.homeTenures(courses[who], nights[who], zones); len(tenures) > 0 {
 			homes[who] = tenures
 		}
 	}
@@ -94,7 +94,7 @@ func (m *merger) addDwelling(s *site, radiusM float64) {
 }
 
 // homeTenures takes someone's nights and the zones named home in one order of time.
-func (m *merger) homeTenures(nights []presence, zones []*site) []*tenure {
+func (m *merger) homeTenures(course []step, nights []presence, zones []*site) []*tenure {
 	s := newSuccession(&m.setting.Strategy.Graph)
 	for i := range m.setting.Homes {
 		zone := &m.setting.Homes[i]
@@ -102,12 +102,26 @@ func (m *merger) homeTenures(nights []presence, zones []*site) []*tenure {
 			s.spend(nights[0])
 			nights = nights[1:]
 		}
-		s.state(zone, zones[i])
+		s.state(zone, zones[i], m.movedIn(course, zone, zones[i]))
 	}
 	for _, night := range nights {
 		s.spend(night)
 	}
 	return s.finish()
+}
+
+// movedIn is when a zone makes a site home: at its own time or, if someone was there by then, when they arrived.
+func (m *merger) movedIn(course []step, zone *settings.StatedHome, at *site) int64 {
+	var last step
+	for _, s := range course {
+		if s.startS*int64(time.Second) <= zone.Since {
+			last = s
+		}
+	}
+	if last.Sighting == nil || last.isTrip() || m.dwelling(last.ends) != at {
+		return zone.Since
+	}
+	return last.arrival()
 }
 
 // workTenures ends the last tenure if its person has since been seen for long without going to work.

@@ -43,8 +43,11 @@ type rival struct {
 
 func (r *rival) tenure() *tenure {
 	first := r.days[0]
-	return &tenure{site: first.site, days: r.days, from: time.Unix(first.seen.startS, 0).Add(-arrivalSlack).UnixNano()}
+	return &tenure{site: first.site, days: r.days, from: first.seen.arrival()}
 }
+
+// arrival is when a tenure that begins with a stay begins, in Unix nanoseconds.
+func (s *Sighting) arrival() int64 { return time.Unix(s.startS, 0).Add(-arrivalSlack).UnixNano() }
 
 // succession follows one person's days, and divides them into tenures.
 type succession struct {
@@ -109,9 +112,9 @@ func (s *succession) needed(r *rival) int {
 	return max(least, s.rules.MoveDays)
 }
 
-// state takes a zone that says where home is from now on.
-func (s *succession) state(zone *settings.StatedHome, at *site) {
-	next := &tenure{site: at, from: zone.Since}
+// state takes a zone that says where home is from an instant on.
+func (s *succession) state(zone *settings.StatedHome, at *site, from int64) {
+	next := &tenure{site: at, from: from}
 	if zone.From == settings.Ever {
 		// A first zone is seldom stated on the day of moving in. Only a settled home before it was another.
 		s.tenures = slices.DeleteFunc(s.tenures, func(t *tenure) bool {

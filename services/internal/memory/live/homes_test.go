@@ -94,6 +94,15 @@ var lives = map[string]struct {
 		new(life).zone(flat).nights(4, flat).nights(1, house).nights(1, flat).zone(house).nights(2, house).nights(4, flat),
 		[]float64{flat, house}, []called{{1, "home"}, {4, "future home"}, {6, "home"}, {11, "former home"}},
 	},
+	"zones that are stated during a stay": {
+		func() *life {
+			l := new(life).zone(flat).nights(3, flat).visit(flat, 19, 40, "")
+			l.day++
+			l.zone(house).nights(3, house).visit(hotel, 10, 31, "")
+			return l.zone(hotel)
+		}(),
+		[]float64{flat, house, hotel}, []called{{3, "home"}, {4, "home"}, {7, "home"}},
+	},
 	"a second zone close by": {
 		new(life).zone(nextDoor).nights(4, flat).zone(flat).nights(2, flat),
 		[]float64{flat}, []called{{0, "home"}, {5, "home"}},

@@ -17,6 +17,15 @@ const (
 	OriginMark = "\x02" // The name of Stretch.Origin.
 )
 
+// PlaceTime is the time as of which a stretch's place is named: when it was reached. So a stay that outlasts a
+// move is still at home. Its origin is named as of its start. The view weft_store.stretches must agree.
+func PlaceTime(s *event.Stretch) time.Time {
+	if s.Origin.Located() {
+		return s.End
+	}
+	return s.Start
+}
+
 // Span is the events of one track from From to To inclusive, in Unix nanoseconds.
 type Span struct {
 	Track string `json:"track"`

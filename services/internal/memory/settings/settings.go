@@ -1,4 +1,4 @@
-// Package settings holds what governs all of a household's history: its strategy, zone and home.
+// Package settings holds what governs all of a household's history: its strategy, zone and stated homes.
 package settings
 
 import (

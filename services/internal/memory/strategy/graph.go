@@ -11,7 +11,7 @@ type Graph struct {
 	PlaceRadiusM  float64 `json:"place_radius_m" min:"50" max:"1000" doc:"Stays within this distance of a place's first stay are at that place."`
 	PlaceMinStays int     `json:"place_min_stays" min:"1" max:"50" doc:"How many stays make a place that nothing names."`
 	AnchorMinDays int     `json:"anchor_min_days" min:"1" max:"60" doc:"How many nights make a place home, and how many working days make it work."`
-	MoveDays      int     `json:"move_days" min:"2" max:"365" doc:"How many days at a new place, with none at the old one, move an established home or work."`
+	MoveDays      int     `json:"move_days" min:"2" max:"365" doc:"How many days at a new place move an established home or work. Each day at the old one takes three off."`
 
 	HabitMinWeeks         int     `json:"habit_min_weeks" min:"2" max:"52" doc:"In how many weeks something must happen on a weekday to be a habit."`
 	HabitMinShare         float64 `json:"habit_min_share" min:"0.1" max:"1" doc:"The share of weeks in which it must happen on that weekday."`

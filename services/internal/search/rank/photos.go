@@ -119,7 +119,7 @@ func (s *search) meets(i slot, wanted [][][]string) bool {
 	e := &s.entries[i]
 	var beside []string // The name of the place that its coordinates lie in.
 	if photo, ok := e.evidence.Data.(*event.PhotoTaken); ok && len(wanted) > 0 {
-		beside = text.Terms(s.placeOf(photo))
+		beside = text.Terms(s.placeOf(photo, e.evidence.Time))
 	}
 	lacks := func(term string) bool {
 		if p := s.Index.terms[term]; p != nil {
@@ -134,11 +134,11 @@ func (s *search) meets(i slot, wanted [][][]string) bool {
 	})
 }
 
-func (s *search) placeOf(photo *event.PhotoTaken) string {
+func (s *search) placeOf(photo *event.PhotoTaken, taken time.Time) string {
 	if photo.Lat == nil || photo.Lon == nil {
 		return ""
 	}
-	return s.places.Name(event.Place{Lat: *photo.Lat, Lon: *photo.Lon})
+	return s.places.NameAt(event.Place{Lat: *photo.Lat, Lon: *photo.Lon}, taken)
 }
 
 // partyReach is how many days from a birthday its party may be: the weekend before or after.
@@ -184,7 +184,7 @@ func (s *search) photosOf(i slot) (photos []Photo) {
 	e := s.entries[i].evidence
 	switch d := e.Data.(type) {
 	case *event.PhotoTaken:
-		photos = append(photos, Photo{e.Ref, e.Time, cmp.Or(d.Caption, s.captionOf(e)), "", d.People, cmp.Or(d.Place, s.placeOf(d)), d.Tags, d.URI, localityOf(e)})
+		photos = append(photos, Photo{e.Ref, e.Time, cmp.Or(d.Caption, s.captionOf(e)), "", d.People, cmp.Or(d.Place, s.placeOf(d, e.Time)), d.Tags, d.URI, localityOf(e)})
 	case *event.DialogueTurn:
 		for _, image := range d.Images {
 			photos = append(photos, Photo{Event: e.Ref, Time: e.Time, Caption: image.Caption, Name: image.Name, URI: image.URI})
