@@ -9,6 +9,7 @@
 //	          derive            3  log -> scenes, episodes, facts -> ClickHouse and the topics
 //	          index             4  memory -> vectors
 //	          steward, infer    forgetting and retention; the optional language model
+//	          geocode           the optional geocoder
 //	          api, mcp, console transport
 //	shells    internal/...      query, feedback, evolution, eventlog, projector, store, engine/...
 //	pure      internal/search   the read side: rank, lifecycle, present, pages

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -35,8 +33,9 @@ include it. Sending the same events again does not bring them back.`,
 	}
 	flags := cmd.Flags()
 	events := flags.StringArray("event", nil, "an event, as `SOURCE:ID`; may be repeated")
-	from := flags.String("from", "", "events from this `time`, or date in UTC or --tz")
-	to := flags.String("to", "", "events before this `time`, or date in UTC or --tz")
+	var from, to timeFlag
+	flags.Var(&from, "from", "events from this `time`, or date in UTC or --tz")
+	flags.Var(&to, "to", "events before this `time`, or date in UTC or --tz")
 	zone := flags.String("tz", "", parameters["tz"])
 	flags.StringVar(&selector.Source, "source", "", "events of a `source`, which may end in *")
 	flags.StringVar(&selector.Type, "type", "", "events of a `type`, which may end in *")
@@ -57,8 +56,8 @@ include it. Sending the same events again does not bring them back.`,
 			return errors.New("--near takes a latitude, a longitude and a radius in metres")
 		}
 		var fromErr, toErr error
-		selector.From, fromErr = instantOf(cmd, t, "from", *from, *zone, selector.Person)
-		selector.To, toErr = instantOf(cmd, t, "to", *to, *zone, selector.Person)
+		selector.From, fromErr = from.instant(cmd.Context(), t, *zone, selector.Person)
+		selector.To, toErr = to.instant(cmd.Context(), t, *zone, selector.Person)
 		if err := cmp.Or(fromErr, toErr, selector.Validate()); err != nil {
 			return err
 		}
@@ -79,31 +78,6 @@ include it. Sending the same events again does not bring them back.`,
 		return forget(cmd, t, h, selector)
 	}
 	return cmd
-}
-
-// instantOf reads a flag's time. In a zone it asks the server, so that a date means what it does to weft evidence.
-func instantOf(cmd *cobra.Command, t *target, flag, value, zone, person string) (time.Time, error) {
-	if !cmd.Flag(flag).Changed {
-		return time.Time{}, nil
-	}
-	if zone == "" || value == "" {
-		for _, layout := range []string{time.RFC3339Nano, time.DateOnly} {
-			if at, err := time.Parse(layout, strings.TrimSpace(value)); err == nil {
-				return at, nil
-			}
-		}
-		return time.Time{}, fmt.Errorf("--%s: %q is not a time such as 2026-07-10T17:21:04+08:00, or a date", flag, value)
-	}
-
-	h, err := t.existingHousehold(cmd.Context())
-	if err != nil {
-		return time.Time{}, err
-	}
-	var now event.Now
-	if err := h.Do(cmd.Context(), http.MethodGet, "now", url.Values{"at": {value}, "tz": {zone}, "person": {person}}, nil, &now); err != nil {
-		return time.Time{}, fmt.Errorf("--%s: %w", flag, err)
-	}
-	return now.At, nil
 }
 
 func refsOf(names []string) (refs []event.Ref) {
