@@ -15,9 +15,7 @@ import (
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/drain"
-	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/problem"
-	"github.com/weftlog/weft/services/internal/store"
 )
 
 const (
@@ -140,11 +138,7 @@ func (a *API) householdZone(r *request) (*time.Location, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	found, err := s.List(r.ctx, store.OutputFilter{Classes: []memory.Class{memory.Fact}, Entity: "household", Property: "timezone"})
-	facts := make([]event.Fact, len(found.Rows))
-	for i, row := range found.Rows {
-		facts[i] = *row.Output.(*event.Fact)
-	}
-	zone, origin := importer.HouseholdZone(facts)
+	settings, err := s.Settings(r.ctx, "")
+	zone, origin := importer.HouseholdZone(settings)
 	return zone, origin, err
 }

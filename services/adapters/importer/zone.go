@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/tz"
 )
 
@@ -27,14 +27,15 @@ func ParseZone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
-// HouseholdZone picks the zone that holds now from a household's timezone facts, and says where it came from.
-func HouseholdZone(facts []event.Fact) (zone *time.Location, origin string) {
-	for _, fact := range facts {
-		if name, _ := fact.Value.(string); name != "" && fact.ValidTo.IsZero() {
-			if zone, err := tz.Load(name); err == nil {
-				return zone, "the household's zone"
-			}
-		}
+// HouseholdZone picks the zone from a household's settings, and says where it came from. The likely zone is only
+// suggested: it changes with the evidence, and a file that is read in another zone is imported twice.
+func HouseholdZone(settings client.Settings) (zone *time.Location, origin string) {
+	if zone, err := tz.Load(settings.Timezone); err == nil && settings.TimezoneFrom != "default" {
+		return zone, "the household's zone"
 	}
-	return time.UTC, "the household has stated no zone; pass --tz, or set one with weft household, if that is wrong"
+	origin = "the household has stated no zone; pass --tz, or set one with weft household, if that is wrong"
+	if settings.LikelyTimezone != "" {
+		origin += "; its places are in " + settings.LikelyTimezone
+	}
+	return time.UTC, origin
 }

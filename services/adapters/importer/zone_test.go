@@ -3,9 +3,11 @@ package importer
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/testkit/peer"
 )
@@ -42,6 +44,22 @@ func TestABareTimeIsReadInTheZoneAtItsPosition(t *testing.T) {
 				t.Errorf("the times are %v, want %s first", got, c.want)
 			}
 		})
+	}
+}
+
+func TestTheHouseholdsZoneIsStatedOrThatOfItsHome(t *testing.T) {
+	for _, c := range []struct {
+		settings   client.Settings
+		want, says string
+	}{
+		{client.Settings{Timezone: "Europe/Paris", TimezoneFrom: "stated"}, "Europe/Paris", "the household's zone"},
+		{client.Settings{Timezone: "Asia/Tokyo", TimezoneFrom: "home"}, "Asia/Tokyo", "the household's zone"},
+		{client.Settings{Timezone: "UTC", TimezoneFrom: "default", LikelyTimezone: "Asia/Tokyo"}, "UTC", "places are in Asia/Tokyo"},
+		{client.Settings{}, "UTC", "stated no zone"},
+	} {
+		if zone, origin := HouseholdZone(c.settings); zone.String() != c.want || !strings.Contains(origin, c.says) {
+			t.Errorf("%+v gives %v (%s)", c.settings, zone, origin)
+		}
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"path"
 	"strings"
@@ -128,12 +127,11 @@ func householdZone(ctx context.Context, h *client.Household) (*time.Location, st
 	_ = h.Sync(patience)
 	cancel()
 
-	var facts struct{ Items []event.Fact }
-	err := h.Do(ctx, http.MethodGet, "facts", url.Values{"entity": {"household"}, "property": {"timezone"}, "limit": {"1000"}}, nil, &facts)
+	settings, err := h.Settings(ctx, client.Query{})
 	if problem, ok := errors.AsType[*client.Problem](err); err != nil && (!ok || problem.Status != http.StatusNotFound) {
 		return nil, "", fmt.Errorf("a file has times with no zone, and the household's cannot be read, so pass --tz: %w", err)
 	}
-	zone, origin := importer.HouseholdZone(facts.Items)
+	zone, origin := importer.HouseholdZone(settings)
 	return zone, origin, nil
 }
 
