@@ -43,7 +43,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	if outings > maxDayOutings {
 		told = append(told, model.SayCount(outings-maxDayOutings, "more outing"))
 	}
-	told = append(told, p.tellHome(runs, d.End.UnixNano()), p.tellExercise(),
+	told = append(told, p.tellHome(runs, d.Start.UnixNano(), d.End.UnixNano()), p.tellExercise(),
 		p.tellGists("appointment", "Appointments: "), p.tellGists("conversation", "Talked about: "),
 		p.tellGists("moment", "On the phone: "), p.tellPhotos(), p.tellCalls(), tellBedtime(runs))
 
@@ -118,24 +118,36 @@ func (p *planner) tellCarried(dayEnd int64) string {
 }
 
 // tellHome tells in which parts of the day anyone was at home, or at a lodging.
-func (p *planner) tellHome(runs []*run, dayEnd int64) string {
+func (p *planner) tellHome(runs []*run, dayStart, dayEnd int64) string {
+	// Of a stay that began yesterday, the first hours are only the end of the night.
+	const restOfNight = int64(4 * time.Hour)
+
 	var parts, activities tally
 	lead := "Stayed in during the "
+	// A part of the day counts once an hour of it is spent there. The night goes without saying.
+	spend := func(o *Outline, from int64) {
+		for at := from; at+int64(time.Hour) <= min(o.End, dayEnd); at += int64(time.Hour) {
+			if part := partOfDay(o.hour(at)); part != "night" {
+				parts.add(part, 0)
+			}
+		}
+		if !p.homes.isLodging(o.place) {
+			lead = "At home in the "
+		}
+	}
+
+	for i := range p.carried {
+		if o := &p.carried[i]; o.End < dayEnd && p.homes.kindFor(o) == Home {
+			spend(o, dayStart+restOfNight)
+		}
+	}
 	for _, r := range runs {
 		if r.kind != Home {
 			continue
 		}
 		for _, o := range r.scenes {
 			parts.add(partOfDay(o.hour(o.Start)), 0)
-			// A later part counts once an hour of it is spent there. The night goes without saying.
-			for at := o.Start; at+int64(time.Hour) <= min(o.End, dayEnd); at += int64(time.Hour) {
-				if part := partOfDay(o.hour(at)); part != "night" {
-					parts.add(part, 0)
-				}
-			}
-			if !p.homes.isLodging(o.place) {
-				lead = "At home in the "
-			}
+			spend(o, o.Start)
 			if o.kind == "activity" && notable(o.activity) {
 				activities.add(text.Clip(o.activity, maxNameRunes), 1+o.length().Minutes())
 			}

@@ -23,6 +23,8 @@ func isUntimed(sc *model.Scene) bool { return sc.Inferred && sc.End.Sub(sc.Start
 // isWait reports whether a scene is a wait between two legs of a journey.
 func isWait(kind, activity string) bool { return kind == "stay" && activity == "waiting" }
 
+func showsOuting(kind string) bool { return kind != "stay" && kind != "call" && kind != "moment" }
+
 // modeOf is how someone surely travelled or exercised, or "" if that is only a guess.
 func modeOf(sc *model.Scene) string {
 	if sc.IsTrip() && (sc.Inferred || sc.ModeConfidence < event.SureMode) {
@@ -99,6 +101,10 @@ func outingNoun(scenes []*model.Scene) string {
 }
 
 func (part *Part) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
+	// With no home known, a stay alone does not show that anyone went out.
+	if part.homes.none() && known(ep.Place) && !slices.ContainsFunc(scenes, func(sc *model.Scene) bool { return showsOuting(sc.Kind) }) {
+		return text.Capital(timeOfDay(ep)) + " at " + model.PlaceMark
+	}
 	title := outingNoun(scenes)
 	if timed := slices.DeleteFunc(slices.Clone(scenes), isUntimed); len(timed) > 0 {
 		start := timed[0].Start
@@ -149,6 +155,8 @@ func (p *planner) tellOuting(r *run) string {
 	from, length := " out from ", " for "
 	if first.untimed {
 		from = " out by "
+	} else if p.homes.none() && first.kind == "stay" {
+		from = " seen from " // It may be their home.
 	}
 	if first.untimed || last.untimed {
 		length = " for at least "

@@ -162,7 +162,7 @@ func compareOutlines(a, b *Outline) int {
 // has been staying since yesterday, and a short walk from the door begins the journey that it leads to.
 func (p *planner) kindInContext(o *Outline) string {
 	kind := p.homes.kindFor(o)
-	if kind == Home && o.kind == "walk" && p.leadsToLeg(o) {
+	if kind != Outing && o.kind == "walk" && p.leadsToLeg(o) {
 		return Outing
 	}
 	if kind != Moments {

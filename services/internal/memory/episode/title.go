@@ -33,7 +33,7 @@ func (part *Part) title(ep *model.Episode, scenes []*model.Scene) string {
 	if part.gist != "" && (main.Kind == "moment" || main.Kind == "appointment" || main.Kind == "call") {
 		return part.gist
 	}
-	what := cmp.Or(main.Activity, main.Kind)
+	what := cmp.Or(modeOf(main), "trip")
 	if main.Kind == "call" && len(scenes) > 1 {
 		what = "calls"
 	}
@@ -50,7 +50,8 @@ const wholeDayHours = 7
 // minEveningHours is the length from which an afternoon at home can take in the evening too.
 const minEveningHours = 4
 
-func (part *Part) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
+// timeOfDay names the time that an episode at one place takes up.
+func timeOfDay(ep *model.Episode) string {
 	when, hours := partOfDay(ep.Start.Hour()), ep.End.Sub(ep.Start).Hours()
 	switch {
 	case hours >= 36:
@@ -61,11 +62,20 @@ func (part *Part) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
 		when = "night and day"
 	case hours >= wholeDayHours && when == "morning":
 		when = "day"
+	case when == "evening" && hours >= 3*wholeDayHours:
+		when += ", night and day"
+	case when == "afternoon" && spansNight(ep.Start, ep.End):
+		when += ", evening and night"
 	case spansNight(ep.Start, ep.End) && when != "night":
 		when += " and night"
 	case when == "afternoon" && hours >= minEveningHours && ep.End.Add(-time.Hour).Hour() >= 18:
 		when += " and evening"
 	}
+	return when
+}
+
+func (part *Part) homeTitle(ep *model.Episode, scenes []*model.Scene) string {
+	when := timeOfDay(ep)
 	title := text.Capital(when) + " at home"
 	if ep.Place.Name != "" && !namedHome(ep.Place) || part.homes.isLodging(ep.Place) {
 		title = text.Capital(when) + " at " + model.PlaceMark

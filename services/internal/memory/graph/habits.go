@@ -9,6 +9,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
+	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
 // dayStartS is when a habit's day begins.
@@ -70,7 +71,7 @@ func (m *merger) addHabits(sightings []Sighting, sites []*site) {
 		if s.home || m.entities[s.ID] == nil {
 			continue
 		}
-		label := "going to " + m.nameOf(s.ID)
+		label := "going to " + towns.Label(s.Place())
 		presentUntilS := map[string]int64{}
 		for _, stay := range s.stays {
 			// A stay that resumes another is not an arrival, and one with no person may be a parked car.

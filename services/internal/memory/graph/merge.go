@@ -64,12 +64,12 @@ func New(claims []Claim, sightings []Sighting, s *settings.Household) *Graph {
 	m.addCalendar(claims)
 	m.addHomeAndWork(places, sightings)
 	m.finishNames(claims)
-	m.addHabits(sightings, places)
-	m.addFeedback(claims)
-
 	for _, e := range m.entities {
 		e.Locality = towns.At(e.Lat, e.Lon)
 	}
+	m.addHabits(sightings, places)
+	m.addFeedback(claims)
+
 	facts := m.facts()
 	entities := slices.SortedFunc(maps.Values(m.entities), func(a, b *event.Entity) int { return cmp.Compare(a.ID, b.ID) })
 	for _, e := range entities {

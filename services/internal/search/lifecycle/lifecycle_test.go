@@ -211,7 +211,7 @@ func TestDream(t *testing.T) {
 			t.Errorf("no lineage: %+v", s)
 		}
 	}
-	d.ask("where did Mei live before?", "Mei lives in Shanghai")
+	d.ask("where did Mei live before?", "Mei lived in Shanghai")
 
 	d.add(&event.HealthSession{Kind: "run", End: d.now.Add(30 * time.Minute)})
 	d.live(6)
