@@ -36,11 +36,6 @@ func weight(e *model.Evidence, s *settings.Household) float64 {
 	return reliability * confidence(e)
 }
 
-// outweighs reports whether a is believed over b: by weight, then by the later report.
-func outweighs(a, b *Piece, s *settings.Household) bool {
-	return cmp.Or(cmp.Compare(weight(a.first, s), weight(b.first, s)), model.Compare(a.last, b.last)) > 0
-}
-
 // conflict records that one source was believed over another, once for each pair.
 func (d *draft) conflict(about string, believed, rejected *model.Evidence, claims string) {
 	known := slices.ContainsFunc(d.Conflicts, func(c event.Conflict) bool {
@@ -50,7 +45,7 @@ func (d *draft) conflict(about string, believed, rejected *model.Evidence, claim
 		return
 	}
 
-	grounds := "its report is the later"
+	grounds := "it was carried more lately"
 	if a, b := weight(believed, d.setting), weight(rejected, d.setting); a > b {
 		grounds = "its reliability and confidence weigh " + strconv.FormatFloat(a, 'f', 2, 64) +
 			" against " + strconv.FormatFloat(b, 'f', 2, 64)
@@ -64,11 +59,8 @@ func (d *draft) conflict(about string, believed, rejected *model.Evidence, claim
 	})
 }
 
-// dispute records that two devices put one person in two places.
+// dispute records that two devices put one person in two places, and that a was believed.
 func (d *draft) dispute(a, b *Piece) {
-	if !outweighs(a, b, d.setting) {
-		a, b = b, a
-	}
 	doing := func(p *Piece) string {
 		switch {
 		case p.stay != nil && atHome(p.stay.centre, d.setting):
@@ -92,11 +84,6 @@ type tally struct {
 	parts  []part
 	total  float64
 	length int64
-}
-
-type part struct {
-	from, to int64
-	amount   float64
 }
 
 // tallies holds every device's count of one thing.
@@ -138,32 +125,4 @@ func (ts tallies) total(slack int64) float64 {
 		covered = union(covered, pause)
 	}
 	return total
-}
-
-// union merges, in place, the intervals that are within a gap of each other.
-func union(parts []part, gap int64) []part {
-	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.from, b.from) })
-	merged := parts[:0]
-	for _, pt := range parts {
-		if n := len(merged) - 1; n >= 0 && pt.from-merged[n].to <= gap {
-			merged[n].to = max(merged[n].to, pt.to)
-		} else {
-			merged = append(merged, pt)
-		}
-	}
-	return merged
-}
-
-// uncovered is the share of a part that lies outside some disjoint intervals.
-func uncovered(pt part, covered []part) float64 {
-	share := 1.0
-	for _, c := range covered {
-		switch shared := min(pt.to, c.to) - max(pt.from, c.from); {
-		case shared == pt.to-pt.from:
-			return 0
-		case shared > 0:
-			share -= float64(shared) / float64(pt.to-pt.from)
-		}
-	}
-	return share
 }

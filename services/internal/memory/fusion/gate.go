@@ -66,7 +66,7 @@ func (d *draft) sayCrossing() {
 
 // crossed names the place whose edge the scene's people crossed, one way, around a time.
 func (d *draft) crossed(way string, at int64, around Around) string {
-	within := tripReach(d.setting)
+	within := shortestStay(d.setting)
 	for _, p := range around.Pieces(laneGate, at-within, at+within) {
 		if t := transition(p); crossing(t) == way && d.concerns(p) {
 			return name(t.Place)
@@ -105,15 +105,15 @@ func (d *draft) travellers(around Around) (way string, pieces []*Piece) {
 	var out, in []*Piece
 	for _, p := range around.Pieces(laneMove, d.start-door, d.end+door) {
 		m := p.move
-		// A path goes on beyond its piece, so its own ends say which way it leads.
+		// A sketch goes on beyond its piece, so its own ends say which way it leads.
 		goes := func(from, end point) bool {
-			return atHome(from, s) && atHome(end, s) && m.path.farthestFrom(from) > s.Strategy.Fusion.TripDistanceM
+			return atHome(from, s) && atHome(end, s) && m.sketch.farthestFrom(from) > s.Strategy.Fusion.TripDistanceM
 		}
 		switch {
 		case m.path == nil:
-		case p.Start >= d.start-slack && goes(m.from, m.path[0]):
+		case p.Start >= d.start-slack && goes(m.from, m.sketch[0]):
 			out = append(out, p)
-		case p.End <= d.end+slack && goes(m.to, m.path[len(m.path)-1]):
+		case p.End <= d.end+slack && goes(m.to, m.sketch[len(m.sketch)-1]):
 			in = append(in, p)
 		}
 	}

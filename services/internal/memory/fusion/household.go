@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // homeScenes writes a scene for each activity in a busy spell at home.
@@ -122,7 +123,7 @@ func (d *draft) sayActivity(sp *spell) {
 	case len(d.People) > 0:
 		said.WriteString(d.sentence(d.was()))
 	case sp.activity != "":
-		said.WriteString(capital(sp.activity))
+		said.WriteString(text.Capital(sp.activity))
 	default:
 		said.WriteString("Someone was")
 	}

@@ -128,7 +128,7 @@ func TestRealDays(t *testing.T) {
 				t.Errorf("%s: %q is too fast for a bicycle", pattern, scene.Summary)
 			}
 		}
-		if trips := kinds["walk"] + kinds["ride"]; trips < 3 || kinds["stay"] <= trips || len(view.Scenes) > 16 || held < len(view.Evidence)*95/100 {
+		if trips := kinds["walk"] + kinds["ride"]; trips < 3 || kinds["stay"] < 4 || kinds["stay"]+trips < len(view.Scenes) || len(view.Scenes) > 16 || held < len(view.Evidence)*95/100 {
 			t.Errorf("%s: scenes %v hold %d of %d events", pattern, kinds, held, len(view.Evidence))
 		}
 	}

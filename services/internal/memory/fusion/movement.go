@@ -10,31 +10,46 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
+// From one block of a device's track to pieces of movement and stillness.
+
 // RouteLead is how long before a trip its route may have been set.
 const RouteLead = 15 * time.Minute
 
 // movement is what a piece of a trip or workout shows.
 type movement struct {
-	pace pace
-	// mode is what the device itself said, if anything.
-	mode    string
-	session *event.HealthSession
+	// mode and session are what an event that is read alone says, and distanceM how far it or a car's
+	// speedometer says that it went.
+	mode      string
+	session   *event.HealthSession
+	distanceM float64
+	// vague says that such an event lasted far longer than its distance could take.
+	vague bool
 
-	// from and to are its ends, if it has a path. The path goes on a little into the neighbouring
-	// blocks, so that a short piece can still be compared with another device's.
-	from, to point
-	path     path
+	// path goes from and to. The sketch goes on a little into the neighbouring blocks, so that a short
+	// piece can still be compared with another device's.
+	path, sketch path
+	from, to     point
 	// sparse says that its fixes are too far apart to show its speed or its true length.
 	sparse bool
 
-	distanceM, topMPS float64
-	// sure says that the device reported moving, so that distance need not prove it.
+	slots   []slot
+	reports []report
+	// sure says that a car reported moving, so that distance need not prove it.
 	sure bool
-	// route is the latest navigation target.
+	// route is a navigation target that was set before the piece.
 	route *model.Evidence
 	// waking is the fix that broke a silence just before this piece. It belongs to the trip, unless it ends
 	// a stay.
 	waking *Piece
+}
+
+// slot is half a minute of a piece's events. A piece is shared out among legs by its slots.
+type slot struct {
+	first, last *model.Evidence
+	count       int
+	// route is the latest navigation target among them, and topMPS the highest speed that a car signalled twice running.
+	route  *model.Evidence
+	topMPS float64
 }
 
 // stillness is what a piece of a stay shows.
@@ -46,15 +61,17 @@ type stillness struct {
 	silentBefore, silentAfter bool
 	// opens says that the stillness begins in this piece.
 	opens bool
-	// edge marks the end of a trip that borders on a silence. It counts as a stay only if it joins a piece
-	// on the other side of that silence.
-	edge bool
+	// edgeM, if not zero, marks the end of a movement that borders on a silence. The device may have been
+	// still anywhere within this distance.
+	edgeM float64
 }
 
-func visited(v *event.LocationVisit) *stillness {
-	still := &stillness{name: v.Place, opens: true}
+func (still *stillness) edge() bool { return still.edgeM > 0 }
+
+func visited(v *event.LocationVisit, at int64) *stillness {
+	still := &stillness{centre: point{at: at}, name: v.Place, opens: true}
 	if v.Lat != nil && v.Lon != nil {
-		still.centre, still.located = point{lat: *v.Lat, lon: *v.Lon}, true
+		still.centre.lat, still.centre.lon, still.located = *v.Lat, *v.Lon, true
 	}
 	return still
 }
@@ -71,13 +88,17 @@ func readMovement(w window, s *settings.Household) []*Piece {
 	defer scratchPaths.Put(scratch)
 	points := trace(scratch[:0], w, s)
 	paces := points.paces(s)
-	if fromCar(w.events[w.lo]) || len(points) < 2 && w.reportsMotion() {
-		return readReports(w, points, paces, s)
+	if fromCar(w.events[w.lo]) {
+		return readCar(w, points, paces, s)
 	}
+	return w.withReports(w.readPath(points, paces, s), s)
+}
 
+// readPath gives a piece for each stretch of one pace.
+func (w window) readPath(points path, paces []pace, s *settings.Household) []*Piece {
 	var pieces []*Piece
 	var waking *Piece
-	// A run is the legs of one pace from points[lo] to points[hi]; a point between silences is a run too.
+	// A stretch goes from points[lo] to points[hi]. A point between two silences is one too.
 	for lo, hi := 0, 0; lo < len(points); lo = hi {
 		silentBefore := paces[lo] == paceNone
 		pace := paceStill
@@ -88,34 +109,34 @@ func readMovement(w window, s *settings.Household) []*Piece {
 			hi++
 		}
 		silentAfter := hi+1 == len(points) || paces[hi+1] == paceNone
+		stretch := points[lo : hi+1]
 
-		// Each fix goes with the leg that it ends. Those that thinning dropped go with their slot.
+		// Each fix goes with the step that it ends. Those that thinning dropped go with the one that it kept.
 		from, to := model.FirstAt(w.events, points[lo].at+1), model.FirstAt(w.events, points[hi].at+1)
 		if silentAfter {
-			to = model.FirstAt(w.events, points[hi].at+thinning)
+			to = model.FirstAt(w.events, (points[hi].at/thinning+1)*thinning)
 		}
 		if opening := model.FirstAt(w.events, points[lo].at); silentBefore && pace == paceStill {
 			from = opening
 		} else if silentBefore && w.lo <= opening && opening < w.hi {
-			waking = w.edge(opening, from, points[lo], s)
+			waking = w.edge(opening, from, points[lo], stretch.wakingM(), s)
 			waking.stay.silentBefore = true
 			pieces = append(pieces, waking)
 		}
 
 		if first, end := max(from, w.lo), min(to, w.hi); first < end {
-			run := points[lo : hi+1]
 			if pace == paceStill {
-				p := w.still(first, end, run)
+				p := w.still(first, end, stretch)
 				p.stay.silentBefore, p.stay.silentAfter = silentBefore && first == from, silentAfter && end == to
 				p.stay.opens = first == from && !silentBefore
 				pieces = append(pieces, p.withPeriod(s))
 			} else {
-				p := w.moving(first, end, run, pace)
+				p := w.moving(first, end, stretch)
 				p.move.waking = waking
 				pieces = append(pieces, p.withPeriod(s))
 			}
 			if silentAfter && pace != paceStill && end == to {
-				arrival := w.edge(end-1, end, points[hi], s)
+				arrival := w.edge(end-1, end, points[hi], stretch.fadingM(), s)
 				arrival.count, arrival.stay.silentAfter, arrival.stay.opens = 0, true, true
 				pieces = append(pieces, arrival)
 			}
@@ -128,49 +149,138 @@ func readMovement(w window, s *settings.Household) []*Piece {
 	return pieces
 }
 
-func (w window) edge(lo, hi int, at point, s *settings.Household) *Piece {
+// wakingM is how far a phone may have come before the first fix of a stretch. It takes some minutes to notice
+// that it has set off, and so wakes farther away in a car.
+func (p path) wakingM() float64 {
+	const glimpse, wakeS, farthestM = 3 * minute, 360, 6000
+
+	later := p.at(p[0].at + glimpse)
+	return min(max(wakeS*speed(p[0], later), wakeM), farthestM)
+}
+
+// fadingM is how far a device may have gone on after the last fix of a stretch, such as into a garage.
+func (p path) fadingM() float64 {
+	const fadeS, farthestM = 120, 1500
+
+	last := p[len(p)-1]
+	return min(max(fadeS*speed(p.at(last.at-minute), last), wakeM), farthestM)
+}
+
+// edge marks where a movement meets a silence.
+func (w window) edge(lo, hi int, at point, withinM float64, s *settings.Household) *Piece {
 	p := w.piece(laneStay, lo, hi)
-	p.stay = &stillness{centre: at, located: true, edge: true}
+	p.stay = &stillness{centre: at, located: true, edgeM: withinM}
 	return p.withPeriod(s)
 }
 
-// legsOf is the part of a run whose legs end among a piece's events.
-func (p path) legsOf(piece *Piece) path {
-	lo := max(p.leg(piece.first.At)-1, 0)
-	return p[lo:max(p.leg(piece.last.At+1), lo+1)]
+// stepsOf is the part of a stretch whose steps end among a piece's events.
+func (p path) stepsOf(piece *Piece) path {
+	lo := min(max(p.step(piece.first.At)-1, 0), len(p)-1)
+	return p[lo:max(p.step(piece.last.At+1), lo+1)]
 }
 
-func (w window) still(lo, hi int, run path) *Piece {
+func (w window) still(lo, hi int, stretch path) *Piece {
 	p := w.piece(laneStay, lo, hi)
-	own := run.legsOf(p)
+	own := stretch.stepsOf(p)
 	p.Start = w.within(min(p.Start, own[0].at))
 	p.stay = &stillness{centre: own.centre(), located: true}
 	return p
 }
 
 // within keeps a piece's start inside the margin.
-func (w window) within(at int64) int64 { return max(at, w.events[w.lo].At-longestLeg) }
+func (w window) within(at int64) int64 { return max(at, w.events[w.lo].At-longestStep) }
 
-// moving makes a piece of events[lo:hi], which lie on a run. The run may be empty.
-func (w window) moving(lo, hi int, run path, pace pace) *Piece {
+// moving makes a piece of events[lo:hi], which lie on a stretch. The stretch may be empty.
+func (w window) moving(lo, hi int, stretch path) *Piece {
 	const shoulder = 5 * minute
 
 	p := w.piece(laneMove, lo, hi)
-	m := &movement{pace: pace}
+	m := &movement{slots: slotsOf(w.events[lo:hi])}
 	p.move = m
-	if len(run) > 1 {
-		own := run.legsOf(p)
-		m.from, m.to = own[0], own[len(own)-1]
-		m.distanceM, m.topMPS = own.measure()
-		m.sparse = m.to.at-m.from.at > int64(len(own)-1)*2*minute
-		m.path = run[run.leg(m.from.at-shoulder):run.leg(m.to.at+shoulder)].sketch()
+	if len(stretch) > 1 {
+		m.path = slices.Clone(stretch.stepsOf(p))
+		m.path.measure()
+		m.from, m.to = m.path[0], m.path[len(m.path)-1]
+		m.sparse = m.to.at-m.from.at > int64(len(m.path)-1)*denseStep
+		m.sketch = stretch[stretch.step(m.from.at-shoulder):stretch.step(m.to.at+shoulder)].sketch()
 		p.Start = w.within(min(p.Start, m.from.at))
 	}
-	m.addReports(w.events[lo:hi])
-	if m.route == nil && (len(run) == 0 || run[0].at >= p.Start-shoulder) {
+	if len(stretch) == 0 || stretch[0].at >= p.Start-shoulder {
 		m.route = w.routeBefore(lo)
 	}
 	return p
+}
+
+func slotsOf(events []*model.Evidence) []slot {
+	const length = 30 * second
+
+	slots := make([]slot, 0, min(int64(len(events)), (events[len(events)-1].At-events[0].At)/length+2))
+	lastMPS := 0.0
+	for i, e := range events {
+		// A fix goes with the step that it ends, so a slot includes its end.
+		if i == 0 || (e.At-1)/length != (events[i-1].At-1)/length {
+			slots = append(slots, slot{first: e})
+		}
+		sl := &slots[len(slots)-1]
+		sl.last = e
+		sl.count++
+		switch d := e.Data.(type) {
+		case *event.VehicleRoute:
+			sl.route = e
+		case *event.VehicleSignal:
+			if mps, ok := carSpeed(d); ok {
+				sl.topMPS = max(sl.topMPS, min(mps, lastMPS))
+				lastMPS = mps
+			}
+		}
+	}
+	return slots
+}
+
+// travelled is the part of a time that a piece of movement covers, with the distance that it covered then.
+func (p *Piece) travelled(during part) part {
+	pt := part{from: max(p.Start, during.from), to: min(p.End, during.to)}
+	switch m := p.move; {
+	case pt.length() < 0:
+	case m.path != nil:
+		pt.amount = m.path.at(pt.to).alongM - m.path.at(pt.from).alongM
+	// A device's total is for its whole trip, whose very ends a stay may have taken.
+	case 10*pt.length() >= 9*p.length():
+		pt.amount = m.distanceM
+	default:
+		pt.amount = m.distanceM * float64(pt.length()) / float64(p.length())
+	}
+	return pt
+}
+
+// slice is the part of a piece of movement whose slots end after from, up to to. It is nil if there are none.
+func (p *Piece) slice(from, to int64) *Piece {
+	slots := p.move.slots
+	lo, _ := slices.BinarySearchFunc(slots, from, func(sl slot, at int64) int { return after(sl.last.At, at) })
+	hi, _ := slices.BinarySearchFunc(slots, to, func(sl slot, at int64) int { return after(sl.last.At, at) })
+	switch {
+	case lo >= hi:
+		return nil
+	case hi-lo == len(slots):
+		return p
+	}
+	part := *p
+	part.first, part.last, part.count = slots[lo].first, slots[hi-1].last, 0
+	for _, sl := range slots[lo:hi] {
+		part.count += sl.count
+	}
+	if lo > 0 {
+		part.previous = slots[lo-1].last
+	}
+	return &part
+}
+
+// after compares times so that a search finds the first that is later than b.
+func after(a, b int64) int {
+	if a > b {
+		return 1
+	}
+	return -1
 }
 
 // routeBefore is a route that was set shortly before an event, and has not run its course.

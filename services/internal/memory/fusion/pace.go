@@ -2,90 +2,72 @@ package fusion
 
 import "github.com/weftlog/weft/services/internal/memory/settings"
 
-// pace is how a device was moving.
+// pace is what a device did on a step of its path. How it moved is decided later, from the whole trip.
 type pace uint8
 
 const (
-	paceNone  pace = iota // Unknown: the device was silent.
-	paceStill             // Within one place.
-	paceWalk              // Walking.
-	paceFast              // Running, or on wheels. Only the whole trip tells which.
-	paceAny               // A workout, which may be any of these.
+	paceNone   pace = iota // Unknown: the device was silent.
+	paceStill              // Within one place.
+	paceMoving             // On the way somewhere.
 )
 
-const (
-	// wakeM is how far a phone that was lying still may travel before it reports again.
-	wakeM = 600
-	// shortestWalk is the least walk that is told apart from the ride before or after it.
-	shortestWalk = 3 * minute
-	// longestCrawl is the longest slow traffic that is not taken for a walk between two rides.
-	longestCrawl = 8 * minute
-	// sparseLeg is a leg so long that its speed is only a lower bound.
-	sparseLeg = 4 * minute
-)
+// wakeM is how far a phone that was lying still may be carried on foot before it reports again.
+const wakeM = 600
 
-func paceOf(mode string) pace {
-	switch mode {
-	case "walk":
-		return paceWalk
-	case "run", "ride", "drive", "transit", "fly":
-		return paceFast
-	}
-	return paceNone
-}
+// shortestStay is the longest stop that is part of a trip.
+func shortestStay(s *settings.Household) int64 { return minutes(s.Strategy.Fusion.StayMinutes) }
 
-// paces gives the pace of the leg that ends at each point. The first point has none.
+// paces gives the pace of the step that ends at each point. The first point has none.
 func (p path) paces(s *settings.Household) []pace {
-	f := &s.Strategy.Fusion
 	paces := make([]pace, len(p))
-	p.markStill(paces, f.StayRadiusM, minutes(f.StayMinutes))
+	p.markStill(paces, s)
 
 	for i := 1; i < len(p); i++ {
-		gap := p[i].at - p[i-1].at
+		onward := 0.0
+		if i+1 < len(p) {
+			onward = speed(p[i], p[i+1])
+		}
 		switch {
-		case gap > longestLeg:
+		case p[i].at-p[i-1].at > longestStep, !p[:i].reaches(p[i], onward):
 			paces[i] = paceNone
 		case paces[i] == paceStill:
 		case p.dozed(i):
 			paces[i] = paceNone
-		case p[i].mps > f.WalkSpeedMPS, gap > sparseLeg && p[i].mps > 0.75*f.WalkSpeedMPS:
-			paces[i] = paceFast
 		default:
-			paces[i] = paceWalk
+			paces[i] = paceMoving
 		}
 	}
-
-	// A moment of speed that gets nowhere is jitter; then a moment of slowness on wheels is traffic.
-	absorb(paces, paceFast, paceWalk, func(from, to int, _ bool) bool {
-		return p[to].at-p[from].at < minute && apart(p[from], p[to]) < f.TripDistanceM
-	})
-	absorb(paces, paceWalk, paceFast, func(from, to int, enclosed bool) bool {
-		length := p[to].at - p[from].at
-		return length < shortestWalk || enclosed && length < longestCrawl
-	})
 	return paces
 }
 
-// dozed reports whether a device lay still for most of the leg that ends at p[i], and moved a short way at
+// dozed reports whether a device lay still for most of the step that ends at p[i], and moved a short way at
 // some unknown time within it.
 func (p path) dozed(i int) bool {
-	const nap = 90 * second
+	const nap, longNap, dawdlingMPS = 90 * second, 8 * minute, 0.5
 
 	gap := p[i].at - p[i-1].at
-	if gap < nap || apart(p[i-1], p[i]) > wakeM {
+	if gap < nap {
 		return false
 	}
 	mps := speed(p[i-1], p[i])
-	// A brisk leg beside it shows a phone that reports often only while it moves.
+	if gap > longNap && apart(p[i-1], p[i]) <= p[i-1].doubtM()+p[i].doubtM() {
+		return true
+	}
+	// A brisk step beside it shows a phone that reports often only while it moves.
 	brisk := func(j int) bool {
 		return 0 < j && j < len(p) && p[j].at-p[j-1].at < gap/3 && speed(p[j-1], p[j]) > 2*mps
 	}
-	return gap > 2*sparseLeg && mps < 0.5 || brisk(i-1) != brisk(i+1)
+	return gap > longNap && mps < dawdlingMPS || apart(p[i-1], p[i]) <= wakeM && brisk(i-1) != brisk(i+1)
 }
 
-// markStill marks every leg that lies in a window, at least a stay long, that keeps to one place.
-func (p path) markStill(paces []pace, radiusM float64, stay int64) {
-	near := func(i, j int) bool { return apart(p[i], p[j]) <= radiusM+max(p[i].slackM, p[j].slackM) }
+// markStill marks every step that lies in a window, at least a stay long, that keeps to one place.
+func (p path) markStill(paces []pace, s *settings.Household) {
+	f, stay := &s.Strategy.Fusion, shortestStay(s)
+	near := func(i, j int) bool {
+		// A coarse fix's whole accuracy would hide a bus.
+		better, worse := min(p[i].slackM, p[j].slackM), max(p[i].slackM, p[j].slackM)
+		return apart(p[i], p[j]) <= f.StayRadiusM+min(worse, max(f.WorstAccuracyM, better/4))
+	}
 
 	marked, j := 0, 0
 	for i := range p {
@@ -104,33 +86,31 @@ func (p path) markStill(paces []pace, radiusM float64, stay int64) {
 		}
 	}
 
-	// Pulling away and drawing up happen within the radius, but a receiver's own speed shows them.
-	moving := func(i int) bool { return p[i].reportedMPS > 1 && apart(p[i-1], p[i]) > seconds(p[i].at-p[i-1].at)/2 }
+	// Pulling away and drawing up happen within the radius.
 	for i := 2; i < len(p); i++ {
-		if paces[i] == paceStill && paces[i-1] != paceStill && moving(i) {
+		if paces[i] == paceStill && paces[i-1] != paceStill && p.advances(i, 1) {
 			paces[i] = paceNone
 		}
 	}
 	for i := len(p) - 2; i > 0; i-- {
-		if paces[i] == paceStill && paces[i+1] != paceStill && moving(i) {
+		if paces[i] == paceStill && paces[i+1] != paceStill && p.advances(i, -1) {
 			paces[i] = paceNone
 		}
 	}
 }
 
-// absorb changes runs of the pace from to the pace into, where they border on it and slight says that they
-// are too small to count. Slight is given the points that the run lies between, and whether into is on both
-// sides of it.
-func absorb(paces []pace, from, into pace, slight func(from, to int, enclosed bool) bool) {
-	for lo, hi := 1, 1; lo < len(paces); lo = hi {
-		for hi < len(paces) && paces[hi] == paces[lo] {
-			hi++
-		}
-		before, after := paces[lo-1] == into, hi < len(paces) && paces[hi] == into
-		if paces[lo] == from && (before || after) && slight(lo-1, hi-1, before && after) {
-			for i := lo; i < hi; i++ {
-				paces[i] = into
-			}
-		}
+// advances reports whether the step that ends at p[i] is under way, by a receiver's own speed or because the
+// path goes straight on for half a minute. Inward is the direction, 1 or -1, of the stay beside it.
+func (p path) advances(i, inward int) bool {
+	const strollMPS, ahead = 0.7, 30 * second
+
+	step := p[i].at - p[i-1].at
+	if step > denseStep || speed(p[i-1], p[i]) < strollMPS {
+		return false
 	}
+	lo, hi := i-1, min(p.step(p[i-1].at+ahead), len(p)-1)
+	if inward < 0 {
+		lo, hi = max(p.step(p[i].at-ahead+1)-1, 0), i
+	}
+	return p[i].reportedMPS > 1 || speed(p[lo], p[hi]) > strollMPS && apart(p[lo], p[hi]) > p[i].slackM/2
 }

@@ -6,20 +6,18 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/geo"
-	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/portable"
-	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
-	// thinning is the least time between the points of a path. Denser fixes add only jitter.
-	thinning = 5 * second
-	// longestLeg is the longest silence that a path is drawn across.
-	longestLeg = 35 * minute
-	// longestJump is how long a receiver may report a wrong position before it is believed.
-	longestJump = 6 * minute
+	// denseStep is the longest time between two fixes that still shows how a device moved between them.
+	denseStep = 2 * minute
+	// longestStep is the longest silence that a path is drawn across.
+	longestStep = 35 * minute
 	// topSpeedMPS is faster than an airliner in a jet stream.
 	topSpeedMPS = 350
+	// besideM is how far apart two receivers may seem, when they are side by side.
+	besideM = 50
 	// flatM is the distance within which the earth is taken to be flat.
 	flatM = 20000
 	// metresPerDegree is along a meridian.
@@ -32,11 +30,15 @@ type point struct {
 	lat, lon float64
 	// slackM is the accuracy that the fix reported, and reportedMPS its speed. Zero means unknown.
 	slackM, reportedMPS float64
-	// mps is the speed on the leg that ends here.
-	mps float64
+	// mps is the speed on the step that ends here, and alongM the length of the path so far.
+	mps, alongM float64
 	// eastM is the length of a degree of longitude here, or zero for a point that is not from a path.
 	eastM float64
 }
+
+// doubtM is how far off a point may be. One fix in three lies outside the accuracy that it reports, which
+// matters only for a coarse one.
+func (p point) doubtM() float64 { return max(p.slackM, 2*p.slackM-4*besideM) }
 
 func (p point) place() event.Place {
 	return event.Place{Lat: round(p.lat, 1e6), Lon: round(p.lon, 1e6)}
@@ -70,129 +72,61 @@ func apart(a, b point) float64 {
 
 func speed(a, b point) float64 { return apart(a, b) / seconds(max(b.at-a.at, second)) }
 
-// path is one device's positions, in time order.
+// path is one device's positions, in time order. A step is the way from one to the next.
 type path []point
 
-// A block's path goes on into its margins for the context, and for at least contextEvents events.
-const contextEvents = 3
-
-func context(s *settings.Household) int64 { return max(tripReach(s), longestJump) + 30*second }
-
-// trace draws the path of a block, with as much of its margins as can change how it is read.
-// It appends to points, which is empty.
-func trace(points path, w window, s *settings.Household) path {
-	lo := max(min(model.FirstAt(w.events, w.events[w.lo].At-context(s)), w.lo-contextEvents), 0)
-	hi := min(max(model.FirstAt(w.events, w.events[w.hi-1].At+context(s)), w.hi+contextEvents), len(w.events))
-
-	slot, lastBand, scale := int64(math.MinInt64), math.Inf(1), 0.0
-	for _, e := range w.events[lo:hi] {
-		// Slots are fixed in time, so that neighbouring blocks keep the same fixes.
-		if e.At/thinning == slot {
-			continue
-		}
-		if fix, ok := e.Data.(*event.LocationFix); ok && usable(fix, s) {
-			if band := math.Floor(fix.Lat * 100); band != lastBand {
-				scale, lastBand = eastM((band+0.5)/100), band
-			}
-			points = append(points, point{at: e.At, lat: fix.Lat, lon: fix.Lon, eastM: scale,
-				slackM: positive(fix.AccuracyM), reportedMPS: positive(fix.SpeedMPS)})
-			slot = e.At / thinning
-		}
-	}
-	points = points.withoutJumps(s.Strategy.Fusion.StayRadiusM)
-	points.clock()
-	return points
-}
-
-// usable refuses vague fixes, and the 0,0 of a receiver that has no position yet.
-func usable(fix *event.LocationFix, s *settings.Household) bool {
-	return (fix.Lat != 0 || fix.Lon != 0) && positive(fix.AccuracyM) <= s.Strategy.Fusion.WorstAccuracyM &&
-		fix.Sureness() >= 0.2
-}
-
-// withoutJumps drops, in place, the points that leap off the path and leap back.
-func (p path) withoutJumps(radiusM float64) path {
-	if len(p) > 2 && speed(p[0], p[1]) > topSpeedMPS && speed(p[1], p[2]) < topSpeedMPS {
-		p = p[1:]
-	}
-	kept := p[:min(len(p), 1)]
-	for i := 1; i < len(p); i++ {
-		from := kept[len(kept)-1]
-		if leap := apart(from, p[i]); leap > radiusM {
-			if back := p.landing(from, i, leap); back > i {
-				i = back - 1
-				continue
-			}
-			if i == len(p)-1 && speed(from, p[i]) > topSpeedMPS {
-				break
-			}
-		}
-		kept = append(kept, p[i])
-	}
-	return kept
-}
-
-// landing is where the path comes straight back after it leapt from a point to p[i], or zero if
-// it went on from there. A real errand is traced on its way out, or is seen for longer.
-func (p path) landing(from point, i int, leapM float64) int {
-	for j := i + 1; j < len(p) && p[j-1].at-p[i].at <= longestJump && p[j].at-p[j-1].at <= longestLeg; j++ {
-		back := apart(from, p[j])
-		if back < leapM/2 {
-			return j
-		}
-		if back > 1.5*leapM || apart(p[i], p[j]) > leapM/3 {
-			break
-		}
-	}
-	return 0
-}
-
-// leg is the index of the first point at or after a time, which ends the leg that spans it.
-func (p path) leg(at int64) int {
+// step is the index of the first point at or after a time, which ends the step that spans it.
+func (p path) step(at int64) int {
 	return sort.Search(len(p), func(i int) bool { return p[i].at >= at })
 }
 
-// at is the position at a time. Its slack grows with the leg, whose true course is unknown.
+// at is the position at a time. Its slack grows with the step, whose true course is unknown.
 func (p path) at(at int64) point {
-	i := p.leg(at)
+	i := p.step(at)
 	if i == 0 || i == len(p) {
 		return p[min(i, len(p)-1)]
 	}
 	a, b := p[i-1], p[i]
 	f := float64(at-a.at) / float64(b.at-a.at)
 	return point{at: at, lat: a.lat + float64(f*(b.lat-a.lat)), lon: a.lon + float64(f*eastOf(a.lon, b.lon)), eastM: a.eastM,
-		slackM: max(a.slackM, b.slackM) + float64(min(f, 1-f)*apart(a, b)/2)}
+		slackM: max(a.slackM, b.slackM) + float64(min(f, 1-f)*apart(a, b)/2),
+		mps:    b.mps, alongM: a.alongM + float64(f*(b.alongM-a.alongM))}
 }
 
-// passes reports whether the path comes within a distance of q, around the time of q.
-func (p path) passes(q point, withinM float64, skew int64) bool {
-	withinM += q.slackM + p.at(q.at).slackM
-	from := p.at(q.at - skew)
-	for i := p.leg(q.at - skew); ; i++ {
-		to, last := p.at(q.at+skew), true
-		if i < len(p) && p[i].at < q.at+skew {
-			to, last = p[i], false
+// passing is when, within a range, the path comes nearest to q, if that is within a distance.
+func (p path) passing(q point, withinM float64, from, to int64) (at int64, ok bool) {
+	withinM += q.slackM
+	if here := p.at(q.at); apart(here, q) <= min(withinM, besideM) {
+		return q.at, true
+	}
+	a := p.at(from)
+	for i := p.step(from); ; i++ {
+		b, last := p.at(to), true
+		if i < len(p) && p[i].at < to {
+			b, last = p[i], false
 		}
-		if fromSegment(q, from, to) <= withinM {
-			return true
+		d, f := fromSegment(q, a, b)
+		when := a.at + int64(f*float64(b.at-a.at))
+		d -= p.at(when).slackM
+		if d < withinM {
+			at, withinM, ok = when, d, true
 		}
 		if last {
-			return false
+			return at, ok
 		}
-		from = to
+		a = b
 	}
 }
 
-// fromSegment is the distance from q to the nearest point between a and b.
-func fromSegment(q, a, b point) float64 {
+// fromSegment is the distance from q to the nearest point between a and b, and how far along that is.
+func fromSegment(q, a, b point) (metres, share float64) {
 	ax, ay := offset(q, a)
 	bx, by := offset(q, b)
 	dx, dy := bx-ax, by-ay
-	f := 0.0
 	if square := float64(dx*dx) + float64(dy*dy); square > 0 {
-		f = min(max(-(float64(ax*dx)+float64(ay*dy))/square, 0), 1)
+		share = min(max(-(float64(ax*dx)+float64(ay*dy))/square, 0), 1)
 	}
-	return portable.Hypot(ax+float64(f*dx), ay+float64(f*dy))
+	return portable.Hypot(ax+float64(share*dx), ay+float64(share*dy)), share
 }
 
 // farthestFrom is how far the path gets from a point.
@@ -222,34 +156,56 @@ func (p path) centre() point {
 		north, east, slack = north+at.lat-p[0].lat, east+eastOf(p[0].lon, at.lon), slack+at.slackM
 	}
 	n := float64(len(p))
-	return point{lat: p[0].lat + north/n, lon: math.Remainder(p[0].lon+east/n, 360), slackM: slack / n, eastM: p[0].eastM}
+	return point{at: p[0].at, lat: p[0].lat + north/n, lon: math.Remainder(p[0].lon+east/n, 360), slackM: slack / n, eastM: p[0].eastM}
 }
 
-// measure is the length of the path, and its top speed. It steps over what may be jitter.
-func (p path) measure() (distanceM, topMPS float64) {
+// between is the part of the path whose steps overlap a time.
+func (p path) between(from, to int64) path {
+	lo := max(p.step(from+1)-1, 0)
+	return p[lo:max(min(p.step(to)+1, len(p)), lo+1)]
+}
+
+// measure sets how far along the path each point is. It strides over what may be jitter.
+func (p path) measure() {
 	const strideM = 15
-	from := p[0]
-	for i, at := range p[1:] {
-		if d := apart(from, at); d > max(strideM, at.slackM) || i == len(p)-2 {
-			distanceM, from = distanceM+d, at
+
+	from := 0
+	p[0].alongM = 0
+	for i := 1; i < len(p); i++ {
+		d := apart(p[from], p[i])
+		if d <= max(strideM, 1.5*max(p[from].slackM, p[i].slackM)) && i < len(p)-1 {
+			continue
 		}
-		topMPS = max(topMPS, at.mps)
+		for j := from + 1; j <= i; j++ {
+			p[j].alongM = p[from].alongM + d*float64(p[j].at-p[from].at)/float64(p[i].at-p[from].at)
+		}
+		from = i
 	}
-	return distanceM, topMPS
 }
 
-// clock sets the speed at each point, over enough time to outweigh jitter.
+// clock sets the speed of each step, over enough time to outweigh the jitter of its fixes.
 func (p path) clock() {
-	const baseline = 25 * second
-	from := 0
+	const (
+		leastBaseline, mostBaseline = 10 * second, 2 * minute
+		// Only a satellite fix measures speed. Others repeat the last one, or say zero.
+		satelliteM = 40
+	)
 	for i := 1; i < len(p); i++ {
-		for from+1 < i && p[i].at-p[from+1].at >= baseline {
-			from++
+		if p[i].reportedMPS > 0 && p[i].slackM <= satelliteM && p[i].at-p[i-1].at <= denseStep {
+			p[i].mps = min(p[i].reportedMPS, topSpeedMPS)
+			continue
 		}
-		p[i].mps = p[i].reportedMPS
-		if p[i].at-p[from].at >= baseline || p[i].mps == 0 {
-			p[i].mps = speed(p[from], p[i])
+		baseline := min(max(int64(max(p[i-1].slackM, p[i].slackM))*second, leastBaseline), mostBaseline)
+		lo, hi := i-1, i
+		for grew := true; grew && p[hi].at-p[lo].at < baseline; {
+			grew = false
+			if lo > 0 && p[lo].at-p[lo-1].at <= baseline {
+				lo, grew = lo-1, true
+			}
+			if hi+1 < len(p) && p[hi+1].at-p[hi].at <= baseline && p[hi].at-p[lo].at < baseline {
+				hi, grew = hi+1, true
+			}
 		}
-		p[i].mps = min(p[i].mps, topSpeedMPS)
+		p[i].mps = min(speed(p[lo], p[hi]), topSpeedMPS)
 	}
 }

@@ -60,7 +60,18 @@ func ComparePieces(a, b *Piece) int {
 	if a.End != b.End {
 		return cmp.Compare(a.End, b.End)
 	}
-	return cmp.Or(cmp.Compare(a.Lane, b.Lane), model.Compare(a.first, b.first), cmp.Compare(a.count, b.count))
+	return cmp.Or(cmp.Compare(a.Lane, b.Lane), model.Compare(a.first, b.first), cmp.Compare(a.count, b.count), cmp.Compare(a.sort(), b.sort()))
+}
+
+// sort tells apart the pieces that one event can make at one instant.
+func (p *Piece) sort() int {
+	switch {
+	case p.move != nil:
+		return 1
+	case p.stay != nil && p.stay.edge():
+		return 2
+	}
+	return 0
 }
 
 func (p *Piece) source() string { return p.first.Source }
@@ -68,9 +79,12 @@ func (p *Piece) person() string { return cmp.Or(p.driver, p.first.Person) }
 func (p *Piece) length() int64  { return p.End - p.Start }
 func (p *Piece) fromCar() bool  { return fromCar(p.first) }
 
+// owner is the person that the piece is about or, failing that, its device.
+func (p *Piece) owner() string { return cmp.Or(p.person(), p.source()) }
+
 func fromCar(e *model.Evidence) bool { return strings.HasPrefix(e.Source, "car/") }
 
-func (p *Piece) whereabouts() Lane { return whereaboutsOf(cmp.Or(p.person(), p.source())) }
+func (p *Piece) whereabouts() Lane { return whereaboutsOf(p.owner()) }
 
 func whereaboutsOf(owner string) Lane { return laneWhereabouts + Lane(hash(owner)%personalLanes) }
 

@@ -1,7 +1,6 @@
 package fusion
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -9,172 +8,135 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// What devices say about their own motion: a car's signals, and a phone's or watch's mode.
+// What a phone or a watch says of its own motion: from moment to moment, or of a whole trip or workout.
 
-// aroundDrive is how long before and after moving a car's doors and ignition are part of the drive.
-const aroundDrive = 2 * minute
+// The modes of a motion.activity.
+const (
+	modeStill   = "still"
+	modeWalk    = "walk"
+	modeRun     = "run"
+	modeRide    = "ride"
+	modeDrive   = "drive"
+	modeTransit = "transit"
+	modeFly     = "fly"
+)
 
-// drivingMPS is more speed than a parked car's receiver reports.
-const drivingMPS = 3
-
-// carSpeed reads the speed signal, which VSS gives in km/h.
-func carSpeed(d *event.VehicleSignal) (mps float64, ok bool) {
-	value, ok := d.Value.(float64)
-	if !ok || d.Path != "Vehicle.Speed" {
-		return 0, false
-	}
-	switch d.Unit {
-	case "m/s":
-	case "mph":
-		value *= 0.44704
-	default:
-		value /= 3.6
-	}
-	return value, value >= 0 && value < topSpeedMPS
+// speeds gives, for each mode that moves, the slowest that a whole trip of it can be and the fastest, in m/s.
+var speeds = map[string]struct{ slowest, fastest float64 }{
+	modeWalk: {0.3, 3.5}, modeRun: {0.8, 7}, modeRide: {1, 18}, modeDrive: {1, 70}, modeTransit: {1, 100}, modeFly: {20, topSpeedMPS},
 }
 
-// reportedPace is the pace that an event claims, if it claims one.
-func reportedPace(e *model.Evidence) pace {
-	switch d := e.Data.(type) {
-	case *event.MotionActivity:
-		if confidence(e) >= 0.5 {
-			return paceOf(d.Mode)
-		}
-	case *event.VehicleSignal:
-		if mps, ok := carSpeed(d); ok && mps > 1 || d.Path == "Vehicle.IsMoving" && d.Value == true {
-			return paceFast
-		}
-		// Some logs have only the engine, which idles well below this, or the gear.
-		const busyRPM, neutral, park = 1300, 0, 126
-		value, _ := d.Value.(float64)
-		if d.Path == "Vehicle.Powertrain.CombustionEngine.Speed" && value > busyRPM ||
-			d.Path == "Vehicle.Powertrain.Transmission.SelectedGear" && value != neutral && value != park {
-			return paceFast
-		}
-	case *event.LocationFix:
-		if positive(d.SpeedMPS) > drivingMPS && fromCar(e) {
-			return paceFast
-		}
-	}
-	return paceNone
-}
+func moves(mode string) bool { return speeds[mode].fastest > 0 }
 
-// ShowsDriving reports whether an event says that its device is going at the pace of a vehicle.
-func ShowsDriving(e *model.Evidence) bool {
-	fix, ok := e.Data.(*event.LocationFix)
-	return ok && positive(fix.SpeedMPS) > drivingMPS || reportedPace(e) == paceFast
-}
+func onFoot(mode string) bool { return mode == modeWalk || mode == modeRun }
 
-func (w window) reportsMotion() bool {
-	return slices.ContainsFunc(w.events[w.lo:w.hi], func(e *model.Evidence) bool { return reportedPace(e) != paceNone })
-}
-
-// bout is a time of unbroken motion.
-type bout struct {
+// report is a time for which a device gave one mode.
+type report struct {
 	from, to int64
-	pace     pace
+	mode     string
 }
 
-// readReports reads a car, or a device that says how it moves but not where. Neither has stays:
-// a parked car says nothing about where anyone is.
-func readReports(w window, points path, paces []pace, s *settings.Household) []*Piece {
-	var pieces []*Piece
-	taken := w.lo
-	for _, b := range w.bouts(points, paces, s) {
-		padding := int64(0)
-		if fromCar(w.events[w.lo]) {
-			padding = aroundDrive
-		}
-		lo, hi := max(model.FirstAt(w.events, b.from-padding), taken), min(model.FirstAt(w.events, b.to+padding+1), w.hi)
-		if lo >= hi {
+// reports lists what the device said. Most devices speak only when the mode changes, so each report holds
+// until the next. The last one holds for as long as the device goes on sending anything.
+func (w window) reports() []report {
+	var all []report
+	for _, e := range w.events {
+		d, ok := e.Data.(*event.MotionActivity)
+		if !ok || confidence(e) < 0.5 || !moves(d.Mode) && d.Mode != modeStill {
 			continue
 		}
-		taken = hi
-		run := points[points.leg(b.from-padding):points.leg(b.to+padding+1)]
-		p := w.moving(lo, hi, run, b.pace)
-		if i := slices.IndexFunc(w.events[lo:hi], func(e *model.Evidence) bool { return e.Person != "" }); i >= 0 {
-			p.driver = w.events[lo+i].Person
+		if n := len(all) - 1; n >= 0 && e.At-all[n].to <= longestStep {
+			all[n].to = e.At
+			if all[n].mode == d.Mode {
+				continue
+			}
 		}
-		pieces = append(pieces, p.withPeriod(s))
+		all = append(all, report{e.At, e.At, d.Mode})
+	}
+	return all
+}
+
+// withReports gives each piece of movement the reports of its time. Where the device says that it moved and
+// its fixes do not, it adds a piece that has only the report.
+func (w window) withReports(pieces []*Piece, s *settings.Household) []*Piece {
+	all := w.reports()
+	if all == nil {
+		return pieces
+	}
+	traced := len(pieces)
+	// A block answers for the time since the event before it, as its steps do.
+	from, to := w.within(w.events[max(w.lo-1, 0)].At), w.events[w.hi-1].At
+	taken := w.lo
+	for _, r := range all {
+		if !moves(r.mode) || r.to < w.events[w.lo].At || r.from > to {
+			continue
+		}
+		for _, pt := range r.unexplained(part{from: max(r.from, from), to: min(r.to, to)}, pieces[:traced]) {
+			lo := min(max(model.FirstAt(w.events, pt.from), w.lo), w.hi-1)
+			p := w.piece(laneMove, lo, lo+1)
+			p.move, p.count = &movement{}, 0
+			// Beside fixes, the events are held by the pieces that those make.
+			if hi := min(model.FirstAt(w.events, pt.to+1), w.hi); traced == 0 && max(lo, taken) < hi {
+				p = w.moving(max(lo, taken), hi, nil)
+				taken = hi
+			}
+			p.Start, p.End = pt.from, pt.to
+			if p.length() > 0 || p.count > 0 {
+				pieces = append(pieces, p.withPeriod(s))
+			}
+		}
+	}
+
+	last := &all[len(all)-1]
+	last.to = max(last.to, min(to, last.from+longestStep))
+	for _, p := range pieces {
+		if p.move != nil {
+			p.move.reports = model.Filter(all, func(r report) bool { return p.overlap(r.from, r.to) >= 0 })
+		}
 	}
 	return pieces
 }
 
-func (w window) bouts(points path, paces []pace, s *settings.Household) []bout {
-	pause := minutes(s.Strategy.Fusion.StayMinutes)
-	extend := func(bouts []bout, b bout) []bout {
-		if n := len(bouts) - 1; n >= 0 && bouts[n].pace == b.pace && b.from-bouts[n].to < pause {
-			bouts[n].to = max(bouts[n].to, b.to)
-			return bouts
-		}
-		return append(bouts, b)
-	}
-
-	var traced, reported []bout
-	for i, pace := range paces {
-		// Until it has been parked for as long as a stay, a car's fixes are not yet marked as still.
-		if pace > paceStill && points[i].mps > 1 {
-			traced = extend(traced, bout{points[i-1].at, points[i].at, paceFast})
+// unexplained is the parts of a report's time that the device's fixes leave open. Walking about one place is
+// a stay, but sitting in a train at a station is not.
+func (r report) unexplained(during part, traced []*Piece) []part {
+	open := []part{during}
+	for _, p := range traced {
+		if p.length() > 0 && (p.move != nil || onFoot(r.mode) || r.to-r.from >= longestStep) {
+			open = without(open, p.Start, p.End)
 		}
 	}
-	near := w.events[model.FirstAt(w.events, w.events[w.lo].At-pause):model.FirstAt(w.events, w.events[w.hi-1].At+pause)]
-	for i, e := range near {
-		// A report just after one that counted, and just before another event, adds nothing.
-		if n := len(reported); n > 0 && i+1 < len(near) && near[i+1].At-reported[n-1].to < 2*thinning {
-			continue
-		}
-		if pace := reportedPace(e); pace != paceNone {
-			reported = extend(reported, bout{e.At, e.At, pace})
-		}
-	}
-
-	all := append(traced, reported...)
-	slices.SortStableFunc(all, func(a, b bout) int { return cmp.Compare(a.from, b.from) })
-	var merged []bout
-	for _, b := range all {
-		merged = extend(merged, b)
-	}
-	return merged
+	return open
 }
 
-// addReports notes what a piece's events say beside their positions.
-func (m *movement) addReports(events []*model.Evidence) {
-	var (
-		reportedTop, drivenM, lastMPS float64
-		lastAt                        int64
-		votes                         int
-	)
-	for _, e := range events {
-		switch d := e.Data.(type) {
-		case *event.LocationFix:
-			if mps := positive(d.SpeedMPS); mps < topSpeedMPS {
-				reportedTop = max(reportedTop, mps)
-			}
-		case *event.VehicleRoute:
-			m.route = e
-		case *event.VehicleSignal:
-			if mps, ok := carSpeed(d); ok {
-				if lastAt != 0 {
-					drivenM += float64((mps + lastMPS) / 2 * seconds(e.At-lastAt))
-				}
-				reportedTop, lastMPS, lastAt = max(reportedTop, mps), mps, e.At
-			}
-		case *event.MotionActivity:
-			// Boyer and Moore's vote finds the mode of the majority.
-			switch {
-			case reportedPace(e) == paceNone:
-			case votes == 0 || d.Mode == m.mode:
-				m.mode, votes = d.Mode, votes+1
-			default:
-				votes--
-			}
-		}
-		m.sure = m.sure || reportedPace(e) == paceFast
+// readActivity reads a device's own account of a whole trip.
+func (p *Piece) readActivity(d *event.MotionActivity) {
+	p.Lane = laneMove
+	p.move = &movement{mode: d.Mode, distanceM: positive(d.DistanceM)}
+	p.move.vague = p.outlasts(d.Mode)
+}
+
+// readWorkout reads a session. One that was left paused or running tells only when it began.
+func (p *Piece) readWorkout(d *event.HealthSession) {
+	p.Lane = laneMove
+	p.move = &movement{session: d, mode: sessionModes[d.Kind], distanceM: positive(d.DistanceM)}
+	if p.outlasts(p.move.mode) {
+		p.move.vague, p.End = true, p.Start
 	}
-	if reportedTop > 0 {
-		m.topMPS = reportedTop
+}
+
+// sessionModes is how the workouts that go somewhere get there.
+var sessionModes = map[string]string{"walk": modeWalk, "hike": modeWalk, "run": modeRun, "ride": modeRide}
+
+// outlasts reports whether an event of a mode, which may be none, is too long to have been under way throughout.
+func (p *Piece) outlasts(mode string) bool {
+	const rest, longestWorkout, longestRoadTrip = 90 * minute, 12 * hour, 24 * hour
+
+	if p.move.distanceM > 0 && moves(mode) {
+		return seconds(p.length()-rest) > p.move.distanceM/speeds[mode].slowest
 	}
-	if m.path == nil {
-		m.distanceM = drivenM
+	if slices.Contains([]string{modeDrive, modeTransit, modeFly}, mode) {
+		return p.length() > longestRoadTrip
 	}
+	return p.length() > longestWorkout
 }

@@ -30,9 +30,11 @@ type draft struct {
 	// key is the member that names the scene, if not the first.
 	key        *model.Evidence
 	start, end int64
+	// empty says that it holds no event, and so is named by its time too.
+	empty bool
 }
 
-// newDraft starts a scene that holds and covers the pieces. At least one must hold an event.
+// newDraft starts a scene that holds and covers the pieces. If they hold no event, it cites the first one's.
 func newDraft(kind string, pieces []*Piece, s *settings.Household) *draft {
 	d := &draft{Scene: &model.Scene{}, setting: s}
 	d.Kind, d.People = kind, []string{}
@@ -50,9 +52,27 @@ func newDraft(kind string, pieces []*Piece, s *settings.Household) *draft {
 			doubt *= 1 - weight(p.first, s)
 		}
 	}
+	if d.first == nil {
+		p := pieces[0]
+		d.first, d.last, d.empty = p.first, p.first, true
+		d.addPerson(p.person())
+		d.addSource(p.source())
+		d.Confidence = weight(p.first, s) / 2
+		return d
+	}
 	// Each device is an independent witness, and a handful of events proves less than many.
 	d.Confidence = (1 - doubt) * (1 - 0.2/float64(d.Figures.Events))
 	return d
+}
+
+// holdingOr returns the pieces or, if there are none, one that holds nothing and cites another.
+func holdingOr(pieces []*Piece, cited *Piece) []*Piece {
+	if len(pieces) > 0 {
+		return pieces
+	}
+	empty := *cited
+	empty.count = 0
+	return []*Piece{&empty}
 }
 
 func (d *draft) hold(p *Piece) {
@@ -104,6 +124,9 @@ func (d *draft) link(relation string, e *model.Evidence, reason string) {
 func (d *draft) finish(wait int64) *model.Scene {
 	key := cmp.Or(d.key, d.first)
 	d.ID = model.NewID("scene", key.Source, key.ID)
+	if d.empty {
+		d.ID = model.NewID("scene", key.Source, key.ID, d.Kind, strconv.FormatInt(d.start, 10), strings.Join(d.People, " "))
+	}
 	d.First, d.Known = d.first.Ref, d.first.Received()
 	d.setTimes()
 	d.Closes = d.End.Add(time.Duration(wait))
@@ -152,23 +175,14 @@ func list(names []string) string {
 	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }
 
-// capital is text.Capital for a to z only. Widening it would change summaries, and so needs a new
-// memory.RulesVersion.
-func capital(s string) string {
-	if s == "" || s[0] < 'a' || s[0] > 'z' {
-		return s
-	}
-	return string(s[0]-'a'+'A') + s[1:]
-}
-
 // sentence puts the scene's people before what they did.
 func (d *draft) sentence(did string) string {
 	if len(d.People) == 0 {
-		return capital(did)
+		return text.Capital(did)
 	}
 	names := make([]string, len(d.People))
 	for i, person := range d.People {
-		names[i] = capital(person)
+		names[i] = text.Capital(person)
 	}
 	return list(names) + " " + did
 }

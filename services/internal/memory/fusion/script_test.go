@@ -75,6 +75,7 @@ func checkInvariants(t *testing.T, view *memory.View) {
 	t.Helper()
 	const smallBytes = 8 << 10
 
+	checkTimelines(t, view.Scenes)
 	members, holder, ids := view.Members(), map[event.Ref]string{}, map[string]bool{}
 	for _, scene := range view.Scenes {
 		raw, err := json.Marshal(scene.Scene)
@@ -85,7 +86,7 @@ func checkInvariants(t *testing.T, view *memory.View) {
 		switch {
 		case ids[scene.ID]:
 			t.Fatalf("two scenes have the id of %s", raw)
-		case len(refs) != scene.Figures.Events || !slices.Contains(refs, scene.First):
+		case len(refs) != scene.Figures.Events || len(refs) > 0 && !slices.Contains(refs, scene.First):
 			t.Fatalf("%s holds %d events, and its first is %v", raw, len(refs), scene.First)
 		case scene.End.Before(scene.Start) || scene.Closes.Before(scene.End):
 			t.Fatalf("%s ends before it starts, or closes before it ends", raw)
@@ -100,6 +101,28 @@ func checkInvariants(t *testing.T, view *memory.View) {
 				t.Fatalf("%v is in both %q and %q", ref, other, scene.Summary)
 			}
 			holder[ref] = scene.Summary
+		}
+	}
+}
+
+// checkTimelines expects each person in one place at a time, and at a speed that can be reached.
+func checkTimelines(t *testing.T, scenes []*model.Scene) {
+	t.Helper()
+	fastestMPS := map[string]float64{"walk": 11, "ride": 18, "drive": 70, "transit": 350}
+	latest := map[string]*model.Scene{}
+	for _, scene := range scenes {
+		f := scene.Figures
+		if scene.IsTrip() && f.DistanceM > 2000 && max(f.DistanceM/f.DurationS, f.MaxSpeedMPS) > fastestMPS[scene.Kind] {
+			t.Fatalf("%s is impossibly fast", asJSON(scene))
+		}
+		if !scene.IsTrip() && scene.Kind != "stay" && scene.Kind != "appointment" || f.DurationS == 0 {
+			continue
+		}
+		for _, person := range scene.People {
+			if before := latest[person]; before != nil && before.End.After(scene.Start) {
+				t.Fatalf("%s is in both\n%s\n%s", person, asJSON(before), asJSON(scene))
+			}
+			latest[person] = scene
 		}
 	}
 }

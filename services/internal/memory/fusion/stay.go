@@ -1,8 +1,8 @@
 package fusion
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -12,8 +12,6 @@ import (
 const (
 	// homeName is the name of the household's own place.
 	homeName = "home"
-	// longestDrift is the longest break in a stay that needs no silence to explain it.
-	longestDrift = 20 * minute
 	// company is how far apart people may arrive, and still have come together.
 	company = 10 * minute
 	// stayWait is how long a stay is open after its last fix, unless the person has left.
@@ -28,264 +26,132 @@ func placeAt(p point, s *settings.Household) event.Place {
 	return place
 }
 
-// refine improves the end of a trip with the stay that it touches, whose centre is steadier.
-func (still *stillness) refine(end event.Place, s *settings.Household) event.Place {
-	better := end
-	if still.located {
-		if end.Located() && apart(still.centre, point{lat: end.Lat, lon: end.Lon}) > s.Strategy.Fusion.TripDistanceM {
-			return end
-		}
-		better = placeAt(still.centre, s)
-	}
-	if still.name != "" {
-		better.Name = name(still.name)
-	} else if end.Name != "" {
-		better.Name = end.Name
-	}
-	return better
-}
-
+// joinsStay joins the pieces that may be one stay. Whether their person left in between is for the timeline to say.
 func joinsStay(a, b *Piece, s *settings.Household) bool {
 	x, y := a.stay, b.stay
-	if !sameOwner(a, b) {
+	if a.owner() != b.owner() {
 		// Those who come to a place together may stay together. At home, everyone has their own day.
 		return x.opens && y.opens && x.located && y.located && b.Start-a.Start <= company && !atHome(x.centre, s) &&
 			apart(x.centre, y.centre) <= s.Strategy.Fusion.TogetherM
 	}
-	bridged := x.silentAfter && y.silentBefore && a.track == b.track && a.End < b.Start
-	// An edge that holds a fix may join only across its silence. Otherwise the fix belongs to the trip.
-	during := (a.track == "") != (b.track == "") && b.Start <= a.End+skew(s) && (!x.edge || a.count == 0) && (!y.edge || b.count == 0)
-	if !bridged && !during && (x.edge || y.edge || b.Start-a.End > longestDrift) {
-		return false
-	}
-	if !x.located || !y.located {
-		if x.name != "" && y.name != "" {
-			return strings.EqualFold(x.name, y.name)
-		}
-		return 2*a.overlap(b.Start, b.End) > min(a.length(), b.length())
-	}
-	within := 2*s.Strategy.Fusion.StayRadiusM + max(x.centre.slackM, y.centre.slackM)
-	// A visit's position is its venue's, which may be large.
-	if x.edge || y.edge || during && 2*a.overlap(b.Start, b.End) >= min(a.length(), b.length()) {
-		within = max(within, wakeM)
-	}
-	return apart(x.centre, y.centre) <= within
+	gap := b.Start - a.End
+	resumes := x.silentAfter && y.silentBefore || (y.opens || y.silentBefore || x.silentAfter) && gap <= int64(usualReach)
+	return (gap <= longestDrift || resumes) && samePlace(a, b, s)
 }
 
-// elsewhere reports whether a piece of movement or stillness cannot have been at a stay.
-func elsewhere(p *Piece, here *stillness, s *settings.Household) bool {
-	far := s.Strategy.Fusion.TripDistanceM + here.centre.slackM
-	switch {
-	case p.stay != nil:
-		return !p.stay.edge && p.stay.located && here.located && apart(p.stay.centre, here.centre) > 2*far+p.stay.centre.slackM
-	case p.move.path != nil:
-		return here.located && p.move.path.farthestFrom(here.centre) > far+p.move.to.slackM
-	case p.move.session != nil:
-		// Without a path it may have been a treadmill or a pool, unless the stay is at home.
-		return slices.Contains([]string{"walk", "run", "hike", "ride"}, p.move.session.Kind) &&
-			p.move.distanceM > far && (s.Home == nil || atHome(here.centre, s))
-	}
-	return p.move.pace == paceFast && p.length() > tripReach(s) || p.track == "" && p.move.distanceM > 2*far
-}
-
-// sojourn is one unbroken stay, of one person or of several.
-type sojourn struct {
-	pieces     []*Piece
-	start, end int64
-	rivals     []rivalry
-	over       bool
+// stay is a sojourn that is a scene, and those of others who came and went with its person.
+type stay struct {
+	part
+	sojourns []*sojourn
+	held     []*Piece
+	// rivals is the pieces of other devices that put its people elsewhere.
+	rivals []*Piece
 }
 
 func stayScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
-	var all []*sojourn
-	for _, own := range byOwner(group) {
-		for _, so := range sojourns(own, around, s) {
-			// Phones report so seldom when still that two who left together may seem not to have.
-			i := slices.IndexFunc(all, func(other *sojourn) bool {
-				return !sameOwner(other.pieces[0], own[0]) && max(so.start-other.start, other.start-so.start) <= company &&
-					max(so.end-other.end, other.end-so.end) <= longestDrift
-			})
-			if i < 0 {
-				all = append(all, so)
-				continue
+	var stays []*stay
+	var scenes []*model.Scene
+	for _, own := range perOwner(group) {
+		tl := timelineOf(own, around, s)
+		taken := map[*Piece]bool{}
+		for _, so := range tl.sojourns(s) {
+			var passed []*Piece
+			if so.isStay(s) {
+				stays = withStay(stays, tl.stayOf(so, own, taken, s))
+			} else if so.onward != nil {
+				passed = tl.take(model.Filter(so.pieces, func(p *Piece) bool { return !p.stay.edge() }), taken)
 			}
-			with := all[i]
-			with.pieces = slices.Concat(with.pieces, so.pieces)
-			with.rivals = slices.Concat(with.rivals, so.rivals)
-			with.start = min(with.start, so.start)
-			with.end = max(with.end, so.end)
-			with.over = with.over && so.over
+			if so.onward != nil {
+				scenes = append(scenes, hopScene(so, passed, around, s))
+			}
 		}
 	}
-
-	scenes := make([]*model.Scene, len(all))
-	for i, so := range all {
-		d := newDraft("stay", so.pieces, s)
-		d.start, d.end = so.start, so.end
-		for _, r := range so.rivals {
-			if r.other.overlap(d.start-minute, d.end+minute) >= 0 {
-				d.dispute(r.own, r.other)
-			}
-		}
-		d.describeStay(so.pieces, around)
-
-		wait := stayWait
-		if so.over || d.last.Type == event.TypeLocationVisit {
-			wait = 0
-		}
-		scenes[i] = d.finish(wait)
+	for _, st := range stays {
+		scenes = append(scenes, st.scene(around, s))
 	}
 	return scenes
 }
 
-// byOwner parts pieces by the person, or else the device, that they are about.
-func byOwner(pieces []*Piece) [][]*Piece {
-	if !slices.ContainsFunc(pieces, func(p *Piece) bool { return !sameOwner(p, pieces[0]) }) {
-		return [][]*Piece{pieces}
-	}
-	var owners [][]*Piece
+// take returns the pieces that no other scene holds, and marks them as held.
+func (tl *timeline) take(pieces []*Piece, taken map[*Piece]bool) []*Piece {
+	var free []*Piece
 	for _, p := range pieces {
-		i := slices.IndexFunc(owners, func(own []*Piece) bool { return sameOwner(own[0], p) })
-		if i < 0 {
-			i = len(owners)
-			owners = append(owners, nil)
+		inJourney := func(j *journey) bool {
+			return p.within(j.part) && p.track != "" && (p.stay == nil || !j.wokeBy(p)) || slices.Contains(j.pieces, p)
 		}
-		owners[i] = append(owners[i], p)
+		if !taken[p] && !slices.ContainsFunc(tl.journeys, inJourney) {
+			taken[p] = true
+			free = append(free, p)
+		}
 	}
-	return owners
+	return free
 }
 
-// sojourns parts one person's pieces wherever they were somewhere else.
-func sojourns(own []*Piece, around Around, s *settings.Household) []*sojourn {
-	shortest := tripReach(s)
-	if !isStay(own, shortest) {
-		return nil
+// stayOf gives a sojourn its events. Those include movement within it that came to nothing.
+func (tl *timeline) stayOf(so *sojourn, own []*Piece, taken map[*Piece]bool, s *settings.Household) *stay {
+	st := &stay{part: so.part, sojourns: []*sojourn{so}, held: tl.take(so.pieces, taken)}
+	var inside []*Piece
+	for _, p := range tl.all {
+		switch {
+		case p.Start > so.to:
+		case taken[p] || p.End < so.from || p.fromCar() && p.person() == "":
+		case p.source() != so.anchor.source() && p.overlap(so.from, so.to) > shortestStay(s) && (p.elsewhere(so.anchor, s) || p.outing(s)):
+			st.rivals = append(st.rivals, p)
+		case p.track != "" && !p.fromCar() && p.within(so.part) && (p.move != nil || p.among(own)) && !p.elsewhere(so.anchor, s):
+			inside = append(inside, p)
+		}
 	}
-	start, end := extent(own)
-	away, rivals, left := absences(own, around, s)
-
-	var all []*sojourn
-	for i := 0; i <= len(away); i++ {
-		pieces, clipped := between(own, away, i, shortest)
-		if !isStay(pieces, shortest) {
-			continue
-		}
-		so := &sojourn{pieces: pieces, rivals: rivals, over: left || i < len(away)}
-		so.start, so.end = extent(pieces)
-		// The pieces that straddled an absence are gone, but the stay did last until it.
-		if clipped.before {
-			so.start = min(so.start, max(away[i-1].to, so.start-longestDrift, start))
-		}
-		if clipped.after {
-			so.end = max(so.end, min(away[i].from, so.end+longestDrift, end))
-		}
-		all = append(all, so)
+	if inside != nil {
+		st.held = append(st.held, tl.take(inside, taken)...)
+		slices.SortFunc(st.held, func(a, b *Piece) int { return model.Compare(a.first, b.first) })
 	}
-	return all
+	return st
 }
 
-// rivalry is a piece of a stay, and another device's piece that puts its person elsewhere.
-type rivalry struct{ own, other *Piece }
+// outing reports whether a piece is a device's word that its person went some way.
+func (p *Piece) outing(s *settings.Household) bool {
+	return p.move != nil && p.track == "" && moves(p.move.mode) && !p.move.vague && p.move.distanceM > s.Strategy.Fusion.TripDistanceM &&
+		confidence(p.first) < 1
+}
 
-// absences finds when a stay's person was elsewhere, which devices disputed that, and whether
-// the person has left since.
-func absences(group []*Piece, around Around, s *settings.Household) (away []part, rivals []rivalry, left bool) {
-	start, end := extent(group)
-	here := group[0]
-	if i := slices.IndexFunc(group, func(p *Piece) bool { return p.stay.located && !p.stay.edge }); i >= 0 {
-		here = group[i]
-	}
-
-	for _, q := range around.Pieces(here.whereabouts(), start, end+longestLeg) {
-		if !sameOwner(q, here) || q.End <= start || !elsewhere(q, here.stay, s) || withinVisit(q, group) {
-			continue
+// withStay adds a stay, or makes it one with that of someone who came and went at about the same times. That
+// is then the time for which all of them were there.
+func withStay(stays []*stay, st *stay) []*stay {
+	so := st.sojourns[0]
+	for _, other := range stays {
+		// Phones report so seldom when still that two who left together may seem not to have.
+		together := max(st.from-other.from, other.from-st.from) <= company && max(st.to-other.to, other.to-st.to) <= longestDrift &&
+			2*st.overlap(other.from, other.to) > max(st.length(), other.length()) &&
+			apart(so.anchor.stay.centre, other.sojourns[0].anchor.stay.centre) <= wakeM
+		if together && !slices.ContainsFunc(other.sojourns, func(o *sojourn) bool { return o.anchor.owner() == so.anchor.owner() }) {
+			other.from, other.to = max(other.from, st.from), min(other.to, st.to)
+			other.sojourns = append(other.sojourns, so)
+			other.held = append(other.held, st.held...)
+			other.rivals = append(other.rivals, st.rivals...)
+			return stays
 		}
-		if own := witness(group, q, s); own != nil {
-			rivals = append(rivals, rivalry{own, q})
-			if own.track == "" || outweighs(own, q, s) {
-				continue
+	}
+	return append(stays, st)
+}
+
+func (st *stay) scene(around Around, s *settings.Household) *model.Scene {
+	first := st.sojourns[0]
+	d := newDraft("stay", holdingOr(st.held, first.anchor), s)
+	d.start, d.end = st.from, st.to
+	over := true
+	for _, so := range st.sojourns {
+		d.addPerson(so.anchor.person())
+		over = over && so.over
+		for _, rival := range st.rivals {
+			if rival.owner() == so.anchor.owner() {
+				d.dispute(so.anchor, rival)
 			}
 		}
-		left = left || q.End > end
-		if q.Start < end {
-			away = append(away, part{from: q.Start, to: q.End})
-		}
 	}
-	return union(away, tripReach(s)), rivals, left
-}
 
-// withinVisit reports whether a piece's own device counted it as part of a visit, such as a walk
-// round a park.
-func withinVisit(q *Piece, group []*Piece) bool {
-	return slices.ContainsFunc(group, func(p *Piece) bool {
-		return p.track == "" && p.source() == q.source() && 2*p.overlap(q.Start, q.End) > q.length()
-	})
-}
-
-// witness is the most believed of the stay's pieces that another device's piece contradicts.
-func witness(group []*Piece, other *Piece, s *settings.Household) *Piece {
-	var best *Piece
-	for _, p := range group {
-		if p.Start > other.End {
-			break
-		}
-		if p.source() != other.source() && p.overlap(other.Start, other.End) > tripReach(s) &&
-			(best == nil || outweighs(p, best, s)) {
-			best = p
-		}
-	}
-	return best
-}
-
-// between selects the pieces before the nth absence and after the one before it. It leaves out
-// those that reach well into either, and says on which side it did.
-func between(group []*Piece, away []part, n int, tolerance int64) (pieces []*Piece, clipped struct{ before, after bool }) {
-	if len(away) == 0 {
-		return group, clipped
-	}
-	for _, p := range group {
-		middle := p.Start + p.length()/2
-		within := func(pt part) bool {
-			return p.track != "" && (p.overlap(pt.from, pt.to) > tolerance || pt.from < middle && middle < pt.to)
-		}
-		after := func(pt part) bool { return middle >= pt.from+(pt.to-pt.from)/2 }
-		switch {
-		case n > 0 && within(away[n-1]):
-			clipped.before = true
-		case n < len(away) && within(away[n]):
-			clipped.after = true
-		case (n == 0 || after(away[n-1])) && (n == len(away) || !after(away[n])):
-			pieces = append(pieces, p)
-		}
-	}
-	return pieces, clipped
-}
-
-// isStay reports whether pieces hold an event, and last long enough or were reported as a visit.
-func isStay(pieces []*Piece, shortest int64) bool {
-	if !slices.ContainsFunc(pieces, func(p *Piece) bool { return p.count > 0 }) {
-		return false
-	}
-	start, end := extent(pieces)
-	return end-start >= shortest || slices.ContainsFunc(pieces, func(p *Piece) bool { return p.track == "" })
-}
-
-func (d *draft) describeStay(pieces []*Piece, around Around) {
-	// The longest piece gives the position. A mean would move with every fix, and a place should not.
-	best, label := pieces[0], ""
-	for _, p := range pieces {
-		if p.stay.located && (!best.stay.located || !p.stay.edge && p.length() > best.length()+best.length()/2) {
-			best = p
-		}
-		if label == "" {
-			label = name(p.stay.name)
-		}
-	}
-	if best.stay.located {
-		d.Place = placeAt(best.stay.centre, d.setting)
-	}
-	if label != "" {
-		d.Place.Name = label
+	d.Place = first.place(s)
+	for _, so := range st.sojourns[1:] {
+		d.Place.Name = cmp.Or(d.Place.Name, so.place(s).Name)
 	}
 	if d.Place.Name == "" {
 		d.Place.Name = d.crossed(arriving, d.start, around)
@@ -296,9 +162,57 @@ func (d *draft) describeStay(pieces []*Piece, around Around) {
 	}
 
 	d.Why = list(d.Sources) + " kept to one place"
+	if !slices.ContainsFunc(first.pieces, func(p *Piece) bool { return p.length() > 0 || p.isVisit() }) {
+		d.Why = list(d.Sources) + " was there before and after a silence"
+	}
 	where := " at " + model.PlaceMark
 	if d.Place == (event.Place{}) {
 		where = " in one place"
 	}
 	d.Summary = d.sentence(did + where + " for " + d.duration())
+	if over || d.last.Type == event.TypeLocationVisit {
+		return d.finish(0)
+	}
+	return d.finish(stayWait)
+}
+
+// place is where a sojourn is, with the name that a visit gave it.
+func (so *sojourn) place(s *settings.Household) event.Place {
+	place := so.anchor.stay.refine(event.Place{}, s)
+	if i := slices.IndexFunc(so.pieces, func(p *Piece) bool { return p.stay.name != "" }); i >= 0 && so.anchor.stay.name == "" {
+		place.Name = name(so.pieces[i].stay.name)
+	}
+	return place
+}
+
+// hopScene writes the trip that must have followed a sojourn. Passed is the fixes of one too short to be a stay.
+func hopScene(so *sojourn, passed []*Piece, around Around, s *settings.Household) *model.Scene {
+	h := so.onward
+	d := newDraft("", holdingOr(passed, h.by), s)
+	d.start, d.end, d.Inferred = h.from, h.to, true
+	d.People = []string{}
+	d.addPerson(so.anchor.person())
+	d.addSource(so.anchor.source())
+
+	d.Origin = so.place(s)
+	if h.by.stay != nil {
+		d.Place = h.by.stay.refine(d.Place, s)
+	} else {
+		d.Place = placeAt(h.there, s)
+	}
+	if d.Origin.Located() && d.Place.Located() {
+		d.Figures.DistanceM = round(apart(so.anchor.stay.centre, h.there), 1)
+	}
+	m := guessMode(d.Figures.DistanceM, h.length())
+	d.Kind, d.Activity, d.ModeConfidence = m.kind, m.activity, m.confidence
+	d.Why = list(d.Sources) + " was in one place and then in another, and nothing saw the way"
+	d.link(event.Causal, so.pieces[len(so.pieces)-1].last, "the last that was seen of the place that was left")
+	d.link(event.Causal, h.by.first, "the first that was seen of the place that was reached")
+
+	purpose := ""
+	if h.length() <= int64(usualReach) {
+		purpose = d.explain(nil, true, around)
+	}
+	d.Summary = d.sayTrip(m, shapeLine) + purpose
+	return d.finish(0)
 }

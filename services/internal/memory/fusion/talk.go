@@ -69,7 +69,7 @@ func (d *draft) describeTalk() {
 		if speaker == "user" && len(d.People) == 1 {
 			speaker = d.People[0]
 		}
-		speakers[i] = capital(name(speaker))
+		speakers[i] = text.Capital(name(speaker))
 	}
 	switch {
 	case len(speakers) == 0:

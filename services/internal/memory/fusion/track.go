@@ -81,7 +81,7 @@ func readerOf(track string) reader {
 	kind, _, _ := strings.Cut(track, "|")
 	switch kind {
 	case trackMove:
-		return reader{20 * time.Minute, time.Duration(longestLeg), readMovement}
+		return reader{20 * time.Minute, time.Duration(longestStep), readMovement}
 	case trackHome:
 		if hasBed(track) {
 			return reader{20 * time.Minute, time.Duration(bedMargin), readRoom}
@@ -112,17 +112,21 @@ func Grain(track string) (block, margin time.Duration) {
 
 // Disturbed is the time whose blocks may change when an event is put at, or taken from, index i
 // of a track. Where fixes are dense, that is far less than the margin.
-func Disturbed(track string, events []*model.Evidence, i int, at int64, s *settings.Household) (from, to int64) {
+func Disturbed(track string, events []*model.Evidence, i int, e *model.Evidence, s *settings.Household) (from, to int64) {
+	at := e.At
 	margin := int64(readerOf(track).margin)
 	from, to = at-margin, at+margin
-	if !strings.HasPrefix(track, trackMove) {
+	if !strings.HasPrefix(track, trackMove) || e.Type == event.TypeMotionActivity {
 		return from, to
 	}
-	if i >= contextEvents {
-		from = max(from, min(at-context(s), events[i-contextEvents].At))
+	if len(events) == 0 {
+		return from, to
 	}
-	if i+contextEvents < len(events) {
-		to = min(to, max(at+max(context(s), int64(RouteLead)), events[i+contextEvents].At))
+	if first := contextEnd(events, min(i, len(events)-1), -1, at, s); first > 0 {
+		from = max(from, min(at-context(s), events[first].At))
+	}
+	if last := contextEnd(events, min(i, len(events)-1), 1, at, s); last < len(events)-1 {
+		to = min(to, max(at+max(context(s), int64(RouteLead)), events[last].At))
 	}
 	return from, to
 }
@@ -152,7 +156,7 @@ func Pieces(track string, events []*model.Evidence, from, to int64, s *settings.
 // withWhereabouts repeats each piece that says where someone was in that person's own lane.
 func withWhereabouts(pieces []*Piece) []*Piece {
 	for _, p := range pieces {
-		if p.move != nil || p.stay != nil && !p.stay.edge {
+		if p.move != nil || p.stay != nil {
 			copied := *p
 			copied.Lane = p.whereabouts()
 			pieces = append(pieces, &copied)
@@ -187,18 +191,17 @@ func readSingle(w window, s *settings.Household) []*Piece {
 
 	switch d := e.Data.(type) {
 	case *event.LocationVisit:
-		p.Lane, p.stay = laneStay, visited(d)
+		p.Lane, p.stay = laneStay, visited(d, e.At)
 	case *event.MotionActivity:
-		if paceOf(d.Mode) == paceNone {
+		if !moves(d.Mode) {
 			return nil
 		}
-		p.Lane = laneMove
-		p.move = &movement{pace: paceOf(d.Mode), mode: d.Mode, distanceM: positive(d.DistanceM)}
+		p.readActivity(d)
 	case *event.HealthSession:
 		if d.Kind == "sleep" || d.Kind == "nap" {
 			p.Lane = laneSleep
 		} else {
-			p.Lane, p.move = laneMove, &movement{pace: paceAny, session: d, distanceM: positive(d.DistanceM)}
+			p.readWorkout(d)
 		}
 	case *event.HealthSample:
 		if d.Metric == "sleep_stage" {

@@ -158,7 +158,7 @@ func (s *step) place(e *model.Evidence, name string, present bool) {
 		t.events = slices.Delete(t.events, i, i+1)
 	}
 	first, last := portable.FloorDiv(e.At-int64(margin), block), portable.FloorDiv(e.At+int64(margin), block)
-	from, to := fusion.Disturbed(name, t.events, i, e.At, s.setting)
+	from, to := fusion.Disturbed(name, t.events, i, e, s.setting)
 	for n := portable.FloorDiv(from, block); n <= portable.FloorDiv(to, block); n++ {
 		if b := (trackBlock{t, n}); !slices.Contains(s.blocks[max(len(s.blocks)-4, 0):], b) {
 			s.blocks = append(s.blocks, b)

@@ -1,0 +1,70 @@
+package fusion
+
+import (
+	"slices"
+
+	"github.com/weftlog/weft/services/internal/memory/settings"
+)
+
+// longestLead is the longest that a phone is taken to have moved before it woke.
+const longestLead = 12 * minute
+
+// lead starts the journey from where its person last was, if their phone woke some way from there. All is what
+// their devices showed, sorted.
+func (j *journey) lead(all []*Piece, around Around, s *settings.Household) {
+	const strollMPS = 1.2
+
+	first := j.start()
+	if first == nil || first.move.waking == nil || first.Start-j.from > longestLead {
+		return
+	}
+	var last *Piece
+	for _, q := range all {
+		if q.Start < j.from && (last == nil || q.End >= last.End) {
+			last = q
+		}
+	}
+	if last == nil || last.End >= j.from || last.stay == nil || !last.stay.located || last.stay.centre.slackM > s.Strategy.Fusion.WorstAccuracyM {
+		return
+	}
+	metres := apart(last.stay.centre, first.move.from)
+	if metres <= s.Strategy.Fusion.StayRadiusM {
+		return
+	}
+
+	left, ok := first.leftWith(last.stay.centre, around, s)
+	if !ok {
+		if metres > first.move.waking.stay.edgeM {
+			return
+		}
+		mps := max(first.move.to.alongM/seconds(max(first.length(), second)), strollMPS)
+		left = first.Start - min(int64(metres/mps)*second, longestLead)
+	}
+	j.origin = last
+	j.from = min(max(left, last.End), j.from)
+}
+
+// leftWith is when a car or a companion, beside which the piece begins, left a place.
+func (p *Piece) leftWith(place point, around Around, s *settings.Household) (at int64, ok bool) {
+	f, woke := &s.Strategy.Fusion, p.move.from
+	others := slices.DeleteFunc(around.Pieces(laneMove, p.Start-longestLead, p.Start), func(q *Piece) bool {
+		return q.move.path == nil || q.move.sparse || q.track == p.track
+	})
+	i := slices.IndexFunc(others, func(q *Piece) bool {
+		_, beside := q.move.sketch.passing(woke, f.TogetherM, woke.at-skew(s), woke.at+skew(s))
+		return beside && q.End >= p.Start-skew(s)
+	})
+	if i < 0 {
+		return 0, false
+	}
+	nearestM := f.TogetherM + place.slackM
+	for _, q := range others {
+		for _, passed := range q.move.path {
+			d := max(apart(passed, place), besideM)
+			if q.track == others[i].track && p.Start-longestLead <= passed.at && passed.at < p.Start && d < nearestM {
+				at, ok, nearestM = passed.at, true, d
+			}
+		}
+	}
+	return at, ok
+}

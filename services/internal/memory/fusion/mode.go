@@ -1,0 +1,212 @@
+package fusion
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/portable"
+	"github.com/weftlog/weft/services/internal/memory/settings"
+)
+
+// mode is how a leg was made, as far as that is known.
+type mode struct {
+	kind, activity string
+	// confidence is how sure the kind is.
+	confidence float64
+	// by is what can be said for sure of the means, such as "train" or "road", and why is the grounds.
+	by, why string
+}
+
+func (m mode) sure() bool { return m.confidence >= event.SureMode }
+
+func (m mode) fastestMPS() float64 {
+	switch {
+	case m.activity == "flight":
+		return speeds[modeFly].fastest
+	case m.activity == modeRun:
+		return 1.5 * speeds[modeRun].fastest
+	}
+	return speeds[m.kind].fastest
+}
+
+const (
+	// longestWalkM is the farthest that a trip which nothing saw is guessed to be on foot.
+	longestWalkM = 1500
+	// shortestFlightM is the least distance that is taken for a flight.
+	shortestFlightM = 150000
+)
+
+var (
+	byCarMode = mode{kind: modeDrive, confidence: 0.99}
+	byAirMode = mode{kind: modeTransit, activity: "flight", confidence: 0.95}
+)
+
+// flew reports whether nothing on the ground goes so far in so little time.
+func flew(metres float64, length int64) bool {
+	const fastestTrainMPS, fastestDayMPS = 85, 45
+
+	mps := metres / seconds(max(length, second))
+	return metres >= shortestFlightM && mps > fastestTrainMPS || metres >= 10*shortestFlightM && mps > fastestDayMPS
+}
+
+// guessMode is the mode of a trip of which only the straight distance and the longest time are known.
+func guessMode(metres float64, length int64) mode {
+	const longestDriveM = 600000
+
+	mps := metres / seconds(max(length, second))
+	switch {
+	case flew(metres, length):
+		return byAirMode
+	case metres > longestDriveM || mps > 35:
+		return mode{kind: modeTransit, confidence: 0.6}
+	case metres > 0 && metres <= longestWalkM && mps < 2:
+		return mode{kind: modeWalk, confidence: 0.6}
+	}
+	return mode{kind: modeDrive, confidence: 0.4}
+}
+
+// withModes decides the mode of each of one person's legs, which are in order.
+func withModes(legs []*leg, s *settings.Household) []*leg {
+	for lo, hi := 0, 1; lo < len(legs); lo, hi = hi, hi+1 {
+		if m, ok := legs[lo].knownMode(); ok {
+			legs[lo].mode = m
+			continue
+		}
+		for next := hi; next < len(legs) && legs[next].from-legs[hi-1].to <= longestChange; next++ {
+			if legs[next].sameVehicle(legs[hi-1]) {
+				hi = next + 1
+			} else if legs[next].gait != gaitWait {
+				break
+			}
+		}
+		decide(legs[lo:hi], legs[:lo], legs[hi:], s)
+	}
+	// One vehicle can look like two, such as a bicycle in a bus's slow stretch.
+	kept := legs[:0]
+	for _, l := range legs {
+		if n := len(kept) - 1; n >= 0 && kept[n].course == l.course && kept[n].stated == nil && l.stated == nil &&
+			l.gait != gaitWait && kept[n].gait != gaitWait && kept[n].mode.kind == l.mode.kind {
+			if l.length() > kept[n].length() {
+				kept[n].mode, kept[n].gait = l.mode, l.gait
+			}
+			kept[n].to = l.to
+			continue
+		}
+		kept = append(kept, l)
+	}
+	return kept
+}
+
+// knownMode is a leg's mode where that needs no weighing.
+func (l *leg) knownMode() (m mode, ok bool) {
+	driver := func(p *Piece) bool { return p.fromCar() && 2*p.overlap(l.from, l.to) > p.length() }
+	switch {
+	case l.gait == gaitWait:
+		return mode{}, true
+	case l.stated != nil && l.meanMPS() <= speeds[l.stated.move.mode].fastest:
+		return statedMode(l.stated), true
+	case slices.ContainsFunc(l.journey.pieces, driver):
+		return byCarMode, true
+	}
+	return byAirMode, flew(l.distanceM(), l.length())
+}
+
+// sameVehicle reports whether a leg goes on in the vehicle of an earlier one: both are on wheels, and nobody
+// walked between them.
+func (l *leg) sameVehicle(earlier *leg) bool {
+	_, known := l.knownMode()
+	return !known && l.gait >= gaitRide && l.gait == earlier.gait
+}
+
+// decide weighs the evidence of the legs of one vehicle, or of a walk, each by its length. Before and after
+// are the person's other legs.
+func decide(legs, before, after []*leg, s *settings.Household) {
+	var pooled [allMeans]float64
+	var length float64
+	own := make([][allMeans]float64, len(legs))
+	for i, l := range legs {
+		if l.gait == gaitWait {
+			continue
+		}
+		own[i] = l.features(before, after).odds(s)
+		weight := seconds(max(l.length(), second))
+		length += weight
+		for by, odds := range own[i] {
+			pooled[by] += float64(weight * odds)
+		}
+	}
+	for i, l := range legs {
+		if l.gait == gaitWait {
+			continue
+		}
+		// People do change vehicles at a stop, so what a leg itself rules out stays ruled out.
+		const ruledOut = 5
+		odds, top := own[i], slices.Max(own[i][:])
+		for by := range odds {
+			odds[by] = min(pooled[by]/length, slices.Max(pooled[:])/length+odds[by]-top+ruledOut)
+		}
+		l.mode = verdict(odds)
+	}
+}
+
+// statedMode believes a device's account of a whole trip, as far as the device itself does.
+func statedMode(p *Piece) mode {
+	m := mode{kind: p.move.mode, confidence: min(max(confidence(p.first), 0.3), 0.95)}
+	switch m.kind {
+	case modeRun:
+		m.kind, m.activity = modeWalk, modeRun
+	case modeFly:
+		m.kind, m.activity = modeTransit, "flight"
+	case modeTransit:
+		m.by = "public transport"
+	}
+	if p.move.vague {
+		m.confidence = min(m.confidence, 0.5)
+	}
+	if !m.sure() {
+		m.activity, m.by = "", ""
+	}
+	return m
+}
+
+// verdict turns scores, which are log odds, into a mode.
+func verdict(scores [allMeans]float64) mode {
+	var chance [allMeans]float64
+	top, sum := slices.Max(scores[:]), 0.0
+	for by, score := range scores {
+		chance[by] = portable.Exp(max(score-top, -30))
+		sum += chance[by]
+	}
+	for by := range chance {
+		chance[by] /= sum
+	}
+
+	var m mode
+	for _, kind := range []mode{
+		{kind: modeWalk, confidence: chance[byFoot] + chance[byRunning]},
+		{kind: modeRide, confidence: chance[byBicycle]},
+		{kind: modeDrive, confidence: chance[byCar]},
+		{kind: modeTransit, confidence: chance[byBus] + chance[byRail]},
+	} {
+		if kind.confidence > m.confidence {
+			m = kind
+		}
+	}
+	m.confidence = math.Min(math.Floor(100*m.confidence)/100, 0.95)
+	switch {
+	case chance[byRunning] >= event.SureMode:
+		m.activity = modeRun
+	case m.kind == modeWalk && chance[byFoot] < event.SureMode && m.sure():
+		m.by = "foot"
+	case chance[byRail] >= event.SureMode:
+		m.activity, m.by = "train", "train"
+	case chance[byBus] >= event.SureMode:
+		m.activity, m.by = "bus", "bus"
+	case m.kind == modeTransit && m.sure():
+		m.by = "public transport"
+	case !m.sure() && chance[byCar]+chance[byBus] >= event.SureMode:
+		m.by = "road"
+	}
+	return m
+}
