@@ -176,9 +176,9 @@ func (l *leg) alongside(host *leg, s *settings.Household) (own, aboard part, ok 
 	}
 
 	// Paths that cross or part are near for a while too, so they must share a good way, or nearly all of one.
-	enoughM := 4 * f.TogetherM
+	enoughM := float64(4 * f.TogetherM)
 	if l.gait == gaitMotor || host.gait == gaitMotor {
-		enoughM *= 2
+		enoughM = float64(2 * enoughM)
 	}
 	whole := best.reachM > 0.7*min(l.reachM(), host.reachM())
 	own = part{from: max(best.own.from, l.from), to: min(best.own.to, l.to)}

@@ -115,7 +115,19 @@ func Joins(a, b *Piece, s *settings.Household) bool {
 	return lanes[a.Lane].joins(a, b, s)
 }
 
-// Scenes turns a sorted group of connected pieces into the scenes that lie within it.
+// Overhang is how far before and after a group of a lane its scenes may lie. A trip may have begun before its
+// phone woke, and a stay answers for the silence that follows it.
+func Overhang(l Lane) (before, after time.Duration) {
+	switch l {
+	case laneMove:
+		return time.Duration(longestLead), 0
+	case laneStay:
+		return time.Duration(longestLead), MaxReach
+	}
+	return 0, 0
+}
+
+// Scenes turns a sorted group of connected pieces into scenes.
 func Scenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
 	if len(group) == 0 || lanes[group[0].Lane].scenes == nil {
 		return nil

@@ -61,7 +61,7 @@ func (f *dataflow) needed(floor int64) cutoffs {
 			return to >= changing
 		})
 		if joinable || slices.ContainsFunc(g.reads, func(r read) bool { return r.To >= changing }) {
-			from[g.nodes[0].Lane] = min(from[g.nodes[0].Lane], g.To)
+			from[g.lane] = min(from[g.lane], g.To)
 			for _, r := range g.reads {
 				from[r.lane] = min(from[r.lane], r.From)
 			}
@@ -79,7 +79,7 @@ func (f *dataflow) dropPieces(floor int64) (dropped bool) {
 		f.lost.pieces[n.Lane], dropped = max(f.lost.pieces[n.Lane], n.End), true
 	}
 	for _, g := range f.groups {
-		if g.evicted() || g.To >= from[g.nodes[0].Lane] {
+		if g.evicted() || g.To >= from[g.lane] {
 			continue
 		}
 		for _, n := range g.nodes {

@@ -107,6 +107,7 @@ type read struct {
 // group is a connected set of pieces, and the scenes made of it.
 type group struct {
 	memory.Interval
+	lane      fusion.Lane
 	nodes     []*node
 	reads     []read
 	lanesRead laneSet
@@ -121,7 +122,7 @@ func gather(seed *node) *group {
 	if seed.group != nil {
 		size += len(seed.group.nodes)
 	}
-	g := &group{Interval: memory.Never, nodes: append(make([]*node, 0, size), seed)}
+	g := &group{Interval: memory.Never, lane: seed.Lane, nodes: append(make([]*node, 0, size), seed)}
 	seed.group = g
 	for i := 0; i < len(g.nodes); i++ {
 		n := g.nodes[i]

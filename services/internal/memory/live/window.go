@@ -45,11 +45,12 @@ func (w *window) findSound() {
 	w.sound = inner
 	for _, flow := range w.dataflows {
 		for _, g := range flow.groups {
+			before, after := fusion.Overhang(g.lane)
 			if g.From < inner.From {
-				w.sound.From = max(w.sound.From, g.To+1)
+				w.sound.From = max(w.sound.From, g.To+int64(after)+1)
 			}
 			if g.To > inner.To {
-				w.sound.To = min(w.sound.To, g.From-1)
+				w.sound.To = min(w.sound.To, g.From-int64(before)-1)
 			}
 		}
 	}

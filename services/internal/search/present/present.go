@@ -40,14 +40,14 @@ type view struct {
 	recent   []*model.Evidence
 	upcoming []calendar.Occurrence
 	name     func(event.Place) string
-	setting  *settings.Household
+	clocks   *memory.Clocks
 }
 
 // Now describes the household at a time, from the scenes within SceneReach before it and the
 // sorted evidence within EvidenceReach. Name gives a place's known name, or "".
 func Now(at time.Time, scenes []*model.Scene, recent []*model.Evidence, cal *calendar.Calendar,
 	name func(event.Place) string, s *settings.Household) event.Now {
-	v := &view{at: at, name: name, setting: s, upcoming: cal.Between(at.Add(-time.Hour).UnixNano(), at.Add(lookahead).UnixNano())}
+	v := &view{at: at, name: name, upcoming: cal.Between(at.Add(-time.Hour).UnixNano(), at.Add(lookahead).UnixNano())}
 	people := map[string]bool{}
 	for _, scene := range scenes {
 		if !scene.Start.After(at) {
@@ -68,7 +68,9 @@ func Now(at time.Time, scenes []*model.Scene, recent []*model.Evidence, cal *cal
 	}
 	people[""] = true
 
-	now := event.Now{At: s.Local(at), People: []event.Presence{}}
+	v.clocks = memory.NewClocks(s, v.scenes...)
+	local, _ := v.clocks.Local(at, "")
+	now := event.Now{At: local, People: []event.Presence{}}
 	for _, person := range slices.Sorted(maps.Keys(people)) {
 		// Nobody in particular is listed only for a scene under way, or if there is nobody else.
 		if p := v.presence(person); person != "" || p.Scene != nil || len(people) == 1 && len(p.Evidence) > 0 {
@@ -111,10 +113,6 @@ func includes(scene *model.Scene, person string) bool {
 	return slices.Contains(scene.People, person) || person == "" && len(scene.People) == 0
 }
 
-func isTrip(scene *model.Scene) bool {
-	return slices.Contains([]string{"drive", "walk", "ride", "transit"}, scene.Kind)
-}
-
 // kindPriority ranks the kinds of scene by how much they say about what someone is doing.
 // A moment says nothing of it.
 var kindPriority = map[string]int{
@@ -135,6 +133,10 @@ func (v *view) current(person string) *model.Scene {
 		if !includes(scene, person) || kindPriority[scene.Kind] == 0 || !v.at.Before(scene.Closes) && v.at.After(scene.End) {
 			continue
 		}
+		// Nothing says at what time within it an inferred trip was made.
+		if scene.Inferred {
+			continue
+		}
 		if best == nil || cmp.Or(cmp.Compare(rank(scene), rank(best)), scene.End.Compare(best.End), cmp.Compare(scene.ID, best.ID)) > 0 {
 			best = scene
 		}
@@ -151,12 +153,13 @@ func (v *view) locate(p *event.Presence, current *model.Scene) {
 			seen = v.at
 		}
 		if !seen.Before(p.Seen) {
-			p.Place, p.Seen, from = place, v.setting.Local(seen), ref
+			p.Seen, _ = v.clocks.Local(seen, p.Person)
+			p.Place, from = place, ref
 		}
 	}
 
 	// When now is in the past, a scene may go on beyond it, and its last point is not where they were then.
-	if current != nil && current.Place != (event.Place{}) && (!isTrip(current) || !current.End.After(v.at)) {
+	if current != nil && current.Place != (event.Place{}) && (!current.IsTrip() || !current.End.After(v.at)) {
 		offer(current.Place, current.End, current.First)
 	} else {
 		for _, scene := range v.scenes {
@@ -211,7 +214,7 @@ func (v *view) next(person string, current *model.Scene) (next *calendar.Occurre
 		if o.AllDay {
 			continue
 		}
-		if current != nil && isTrip(current) && o.Start.Sub(current.Start) < SceneReach/2 &&
+		if current != nil && current.IsTrip() && o.Start.Sub(current.Start) < SceneReach/2 &&
 			slices.ContainsFunc(current.Links, func(l event.Link) bool { return l.Event == o.Entry.Ref }) {
 			return o, true
 		}

@@ -63,7 +63,7 @@ func (v *view) estimate(p *event.Presence, trip *model.Scene) {
 	}
 
 	// Going back takes as long as coming did, and then the whole trip starts again.
-	zone := trip.Start.Location()
+	zone := trip.End.Location()
 	progress.ETA = progress.ETA.Round(time.Second).In(zone)
 	progress.TurnBackETA = progress.ETA.Add(2*v.at.Sub(trip.Start) + fetching).Round(time.Second)
 	progress.SpareS = p.Next.Start.Sub(progress.ETA).Round(time.Second).Seconds()
@@ -77,9 +77,15 @@ func (v *view) route(trip *model.Scene) *model.Evidence {
 		if trip.Start.Sub(e.Time) > fusion.RouteLead {
 			break
 		}
-		if e.Type == event.TypeVehicleRoute && (slices.Contains(trip.Sources, e.Source) || slices.Contains(trip.People, e.Person)) {
-			return e
+		route, ok := e.Data.(*event.VehicleRoute)
+		if !ok || !slices.Contains(trip.Sources, e.Source) && !slices.Contains(trip.People, e.Person) {
+			continue
 		}
+		// A route that ended where this trip began was the last leg's.
+		if !e.Time.After(trip.Start) && !route.ETA.IsZero() && route.ETA.Sub(trip.Start) < time.Minute {
+			return nil
+		}
+		return e
 	}
 	return nil
 }
