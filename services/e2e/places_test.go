@@ -70,6 +70,7 @@ func TestNamingPlaces(t *testing.T) {
 	h.run("place", "merge", places[1].ID, "Climbing hall")
 	h.hasPlaces("", "Climbing hall by person: 3")
 	h.shows("Climbing hall", "scenes", "--kind", "stay", "--from", "2025-03-14")
+	h.shows("stayed at Climbing hall", "recall", "when was Mei at the climbing hall?")
 	if past := h.run("place", "--as-of", before.String()); strings.Contains(past, "Climbing") {
 		t.Errorf("the past has a later name:\n%s", past)
 	}
