@@ -16,7 +16,7 @@ type Settings struct {
 	TimezoneFrom string `json:"timezone_from"`
 	// LikelyTimezone is given with the default: the zone of the inferred home, or of the most visited place.
 	LikelyTimezone string `json:"likely_timezone,omitempty"`
-	// Homes is in time order.
+	// Homes has those that were set, and then those that are inferred elsewhere. Both are in time order.
 	Homes    []Home         `json:"homes"`
 	Position event.Position `json:"position,omitzero"`
 }

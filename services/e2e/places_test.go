@@ -202,7 +202,19 @@ func TestSettings(t *testing.T) {
 	h.refuses("in the future", "household", "--home", "1,1", "--since", "2200-01-01")
 	h.refuses("not from 10 to 5000", "household", "--home", "1,1", "--radius", "-5")
 	h.refuses("keeps its name", "place", "name", "35.68,139.77", "Flat")
+	h.refuses("was set as the household's home", "place", "name", "former home", "Flat")
+	h.refuses("home is one circle", "place", "merge", "45.9,4.83", "former home")
 	h.refuses("home is one circle", "place", "merge", "35.69,139.77", "35.68,139.77")
+
+	// She moves again, and only her phone says so.
+	for day := range 5 {
+		evening := time.Date(2025, 9, 1+day, 18, 0, 0, 0, time.UTC)
+		data := &event.LocationVisit{End: evening.Add(12 * time.Hour), Lat: new(38.72), Lon: new(-9.14), Place: "home"}
+		visit := event.New("phone/mei", fmt.Sprint("moved-", day), evening, data)
+		visit.Person = "mei"
+		h.Publish(h.name, visit)
+	}
+	h.shows("(Lisbon, Portugal), since 2025-09-01 19:00, inferred for mei", "household")
 }
 
 func TestLocalDates(t *testing.T) {

@@ -19,7 +19,7 @@ func householdCommand(t *target) *cobra.Command {
 		Short: "Show or set a household's time zone and home",
 		Long: `Show a household's time zone and home: those that were set, or else what Weft infers.
 A new home is a move of house, unless it corrects one that is close by or less than a day older.
-The first home also holds for all earlier time.`,
+The first home also holds for earlier time, unless the history shows another.`,
 		Example: `  weft household
   weft household --timezone Europe/Paris --home 45.7640,4.8357
   weft household --home place-3f2a… --since 2026-03-01`,

@@ -36,6 +36,9 @@ func (a Author) NamePlace(ctx context.Context, body client.PlaceName) (client.Wr
 	if err != nil {
 		return client.Written{}, err
 	}
+	if at.isZone() && at.place.StatedHome {
+		return client.Written{}, problem.Conflict("place: that was set as the household's home, and keeps its name")
+	}
 	if at.isZone() {
 		return client.Written{}, problem.Conflict("place: that is in the zone %q, which keeps its name; rename it on the device that has it", at.place.Name)
 	}
@@ -60,8 +63,8 @@ func (a Author) MergePlaces(ctx context.Context, body client.PlaceMerge) (client
 		return client.Written{}, problem.NotFound("into: there is no place at those coordinates; name it first")
 	case part.place != nil && part.place.ID == whole.place.ID:
 		return client.Written{}, problem.Conflict("those are one place already")
-	case whole.place.IsHomeZone():
-		return client.Written{}, problem.Conflict("into: home is one circle; an owner can widen it with weft household --home home --radius METRES")
+	case whole.place.StatedHome:
+		return client.Written{}, problem.Conflict("into: a home is one circle; an owner can widen it with weft household --home PLACE --radius METRES")
 	case part.isZone():
 		return client.Written{}, problem.Conflict("place: that is in the zone %q; places can be merged into a zone, but it cannot be merged", part.place.Name)
 	}

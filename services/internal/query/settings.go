@@ -9,6 +9,7 @@ import (
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/geo"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
@@ -22,14 +23,13 @@ func (s Snapshot) Settings(ctx context.Context, viewer string) (client.Settings,
 		return client.Settings{}, err
 	}
 	reply := client.Settings{Timezone: view.Setting.Zone.String(), Homes: statedHomes(view.Setting), Position: s.Position}
-	var mostVisited event.Place
-	if len(reply.Homes) == 0 {
-		g := view.Graph()
-		reply.Homes = inferredHomes(g)
-		if places := listPlaces(g, ""); len(places) > 0 {
-			mostVisited = event.Place{Lat: places[0].Lat, Lon: places[0].Lon}
-		}
-	}
+	g := view.Graph()
+	// Nights spent elsewhere can give a home before the first that was set, or a move that nobody stated.
+	reply.Homes = append(reply.Homes, slices.DeleteFunc(inferredHomes(g), func(inferred client.Home) bool {
+		return slices.ContainsFunc(reply.Homes, func(stated client.Home) bool {
+			return geo.Within(stated.Lat, stated.Lon, inferred.Lat, inferred.Lon, stated.RadiusM+inferred.RadiusM)
+		})
+	})...)
 
 	switch {
 	case slices.ContainsFunc(view.Evidence, func(e *model.Evidence) bool { return memory.StatedZone(e) != nil }):
@@ -38,15 +38,18 @@ func (s Snapshot) Settings(ctx context.Context, viewer string) (client.Settings,
 		reply.TimezoneFrom = "home"
 	default:
 		reply.TimezoneFrom = "default"
-		reply.LikelyTimezone = likelyZone(reply.Homes, mostVisited)
+		reply.LikelyTimezone = likelyZone(reply.Homes, g)
 	}
 	return reply, nil
 }
 
-func likelyZone(homes []client.Home, otherwise event.Place) string {
-	place := otherwise
+// likelyZone is that of the latest home, or else of the most visited place.
+func likelyZone(homes []client.Home, g *graph.Graph) string {
+	var place event.Place
 	if n := len(homes); n > 0 {
 		place = event.Place{Lat: homes[n-1].Lat, Lon: homes[n-1].Lon}
+	} else if places := listPlaces(g, ""); len(places) > 0 {
+		place = event.Place{Lat: places[0].Lat, Lon: places[0].Lon}
 	}
 	if zone := settings.ZoneAt(place); zone != nil {
 		return zone.String()

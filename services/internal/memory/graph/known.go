@@ -28,6 +28,8 @@ type Place struct {
 	Parts []*event.Entity
 	// NamedBy is empty if it has no name.
 	NamedBy string
+	// StatedHome says that it is a zone that says, or said, where home is.
+	StatedHome bool
 	// Geocoded says that a geocoder has been asked about it.
 	Geocoded bool
 	// Stays are in time order.
@@ -40,9 +42,6 @@ type Stay struct {
 	Start  time.Time
 	People []string
 }
-
-// IsHomeZone reports whether the place is a zone that says where home is.
-func (p *Place) IsHomeZone() bool { return p.NamedBy == ByZone && meansHome(p.Name) }
 
 // MeansHome reports whether a zone of this name says where home is.
 func MeansHome(name string) bool { return meansHome(name) }
@@ -93,7 +92,7 @@ func (g *Graph) FindPlaces(asked string) []*event.Entity {
 }
 
 func (g *Graph) describe(s *site) *Place {
-	p := &Place{Entity: s.Entity, Geocoded: s.geocoded}
+	p := &Place{Entity: s.Entity, StatedHome: s.zone && s.stated, Geocoded: s.geocoded}
 	if s.Name != "" {
 		p.NamedBy = cmp.Or(s.namedBy, ByRoutine)
 	}

@@ -51,7 +51,7 @@ func (a *atlas) hear(c Claim) {
 	}
 
 	whole := a.pin(*c.named.Into, c.ref, "into").whole()
-	if whole == s || whole.zone && meansHome(whole.Name) {
+	if whole == s || whole.zone && whole.home {
 		return
 	}
 	s.into = whole
