@@ -90,7 +90,7 @@ func (s *site) nameForRole(role, owner string, tenures []*tenure) {
 		if owner == "" || role == propWork {
 			during = s.Name
 		}
-	case s.Name != "" && !(s.stated && s.Name == former+role):
+	case s.Name != "" && (!s.stated || s.Name != former+role):
 		return
 	}
 	if role == propWork && s.zone {
