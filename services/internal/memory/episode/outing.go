@@ -48,6 +48,8 @@ func (part *Part) destination(scenes []*model.Scene, origin event.Place) (place 
 			continue
 		case sc.Kind == "moment":
 			weight = 1
+		case part.homes.none() && len(legs) == 0 && near(sc.Place, origin, samePlaceM):
+			weight = 1 // With no home known, this is only where they set off from.
 		}
 		if weight > longest {
 			place, longest = sc.Place, weight
@@ -177,17 +179,23 @@ func (p *planner) tellOuting(r *run) string {
 
 // placesOf says where an outing went, by name or else by town, without the places where someone only changed.
 func (p *planner) placesOf(r *run) []string {
-	var named, unnamed tally
+	var named, stopped, passed tally
 	for i, o := range r.scenes {
 		switch {
 		case r.isChange(i) || p.homes.holdPlace(o) || o.kind == "moment":
 		case o.place.Name != "" && !namedHome(o.place):
 			named.add(text.Clip(o.place.Name, maxNameRunes), 1)
-		case o.place.Town != "":
-			unnamed.add(towns.Where(o.place), 1)
+		case o.place.Town == "":
+		case r.pauseAt(i) >= slack:
+			stopped.add(towns.Where(o.place), float64(r.pauseAt(i)))
+		default:
+			passed.add(towns.Where(o.place), 1)
 		}
 	}
-	where := unnamed.top(maxDayEntries)
+	if len(named)+len(stopped) == 0 {
+		stopped = passed
+	}
+	where := stopped.top(maxDayEntries)
 	if len(named) > 0 {
 		where = slices.Insert(where, 0, "at "+prose(named.top(maxDayEntries)))
 	}
@@ -251,4 +259,16 @@ func (r *run) isChange(i int) bool {
 		o = r.scenes[i+1]
 	}
 	return isWait(o.kind, o.activity)
+}
+
+// pauseAt is how long a run stayed at the place of one of its scenes: a stop's length, or the silence after a leg.
+func (r *run) pauseAt(i int) int64 {
+	o := r.scenes[i]
+	switch {
+	case !isJourney(o.kind):
+		return o.End - o.Start
+	case i+1 < len(r.scenes):
+		return r.scenes[i+1].Start - o.End
+	}
+	return slack
 }

@@ -59,6 +59,8 @@ var (
 		"office": {Name: "Office", Lat: 31.2904, Lon: 121.5237},
 		"stop":   {Name: "Bus stop", Lat: 31.2316, Lon: 121.4737},
 		"halt":   {Name: "North Station", Lat: 31.3104, Lon: 121.5237},
+		"bay":    {Lat: 30.9, Lon: 121.5, Locality: event.Locality{Town: "Bayside"}},
+		"ford":   {Lat: 31.1, Lon: 121.5, Locality: event.Locality{Town: "Ford"}},
 		"market": {Name: "Market"},
 		"hotel":  {Name: "Lake Hotel", Lat: 30.2504, Lon: 120.1537},
 	}

@@ -124,7 +124,7 @@ func (m *merger) movedIn(course []step, zone *settings.StatedHome, at *site) int
 	return last.arrival()
 }
 
-// workTenures ends the last tenure if its person has since been seen for long without going to work.
+// workTenures ends the last tenure if its person has long not gone to work. A phone that was off shows nothing.
 func (m *merger) workTenures(course []step, nights []presence) []*tenure {
 	s := newSuccession(&m.setting.Strategy.Graph)
 	for _, day := range workdays(course, nights) {
@@ -133,7 +133,13 @@ func (m *merger) workTenures(course []step, nights []presence) []*tenure {
 	tenures := s.finish()
 	if t := s.current(); t != nil {
 		last := t.days[len(t.days)-1]
-		if nightAfter(course[len(course)-1].wallS())-last.day > int64(longDays(s.rules)) {
+		seen := map[int64]bool{}
+		for _, later := range course {
+			if day := nightAfter(later.wallS()) - 1; day > last.day {
+				seen[day] = true
+			}
+		}
+		if len(seen) >= s.rules.MoveDays && nightAfter(course[len(course)-1].wallS())-last.day > int64(longDays(s.rules)) {
 			t.to = last.at(dayS)
 		}
 	}

@@ -224,3 +224,19 @@ func TestOrdinaryNightsLoadNoHistory(t *testing.T) {
 	}
 	s.check()
 }
+
+func TestTheEngineLearnsAWholeHouseholdsHome(t *testing.T) {
+	for seed := range uint64(*householdtest.Seeds) {
+		events := slices.DeleteFunc(householdtest.Varied(t, seed), func(e event.Event) bool { return e.Type == event.TypeLocationZone })
+		if homes := homesIn(memory.Derive(householdtest.Evidence(events)).View); len(homes) == 0 {
+			t.Fatalf("seed %d: no home was learned", seed)
+		}
+		for _, name := range []string{"uploaded", "in runs"} {
+			t.Run(fmt.Sprintf("seed=%d/%s", seed, name), func(t *testing.T) {
+				t.Parallel()
+				r := rand.New(rand.NewPCG(seed, 2))
+				newShell(t).feed(r, orders[name].arrange(r, slices.Clone(events)), orders[name].batches)
+			})
+		}
+	}
+}
