@@ -41,6 +41,9 @@ func (tl *timeline) sojourns(s *settings.Household) []*sojourn {
 		last claim
 	)
 	for i, c := range tl.claims {
+		if current != nil && max(c.from, c.pieceStart())-current.to > int64(MaxReach) {
+			current = nil // Nothing is said of so long a silence.
+		}
 		there := current != nil && c.piece != nil && current.takes(c.piece, s)
 		switch {
 		case there && c.own && (last.own || c.from <= current.to):
@@ -68,6 +71,14 @@ func (tl *timeline) sojourns(s *settings.Household) []*sojourn {
 	return all
 }
 
+// pieceStart is when a claim's evidence begins, which is after the claim for a phone that woke late.
+func (c claim) pieceStart() int64 {
+	if c.piece == nil {
+		return c.from
+	}
+	return c.piece.Start
+}
+
 // begin starts a sojourn with a claim, if that is the group's own. Someone who is where they were before a
 // journey with no positions was there until it began, and since it ended.
 func begin(c, last claim, paused *sojourn, s *settings.Household) *sojourn {
@@ -78,7 +89,7 @@ func begin(c, last claim, paused *sojourn, s *settings.Household) *sojourn {
 	if last.piece != nil || last.journey != nil {
 		so.from = min(max(so.from, last.to), so.to)
 	}
-	if paused != nil && paused.takes(c.piece, s) && last.journey != nil {
+	if paused != nil && last.journey != nil && paused.takes(c.piece, s) && c.pieceStart()-paused.to <= int64(MaxReach) {
 		paused.to, so.from = last.from, last.to
 	}
 	return so
@@ -134,7 +145,7 @@ func (so *sojourn) leave(next claim, s *settings.Household) {
 	} else {
 		h.there = next.piece.stay.centre
 	}
-	if h.length() < 0 || h.length() > int64(MaxReach) {
+	if h.length() < 0 {
 		return
 	}
 	if !here.located || next.piece != nil && !next.piece.stay.located {

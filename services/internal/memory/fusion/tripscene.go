@@ -92,7 +92,8 @@ func (w *tripWriter) held(t *trip) []*Piece {
 	pieces := slices.Clone(t.singles)
 	for _, share := range t.shares {
 		from := share.from
-		if from == share.journey.from {
+		// A slot includes its end, so the journey's first instant needs taking in.
+		if from == share.journey.from && (share.length() > 0 || share.journey.length() == 0) {
 			from--
 		}
 		var last *Piece
