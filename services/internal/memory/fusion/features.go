@@ -97,12 +97,12 @@ func (f *features) readWay(l *leg) {
 	var allM, darkM, corners, lastX, lastY, lastM float64
 	from := own[0]
 	for i, at := range own[1:] {
-		d := apart(own[i], at)
-		allM += d
+		stepM := apart(own[i], at)
+		allM += stepM
 		if at.at-own[i].at > blindStep || at.slackM > coarseM {
-			darkM += d
+			darkM += stepM
 		}
-		if d = apart(from, at); d >= max(stretchM, 4*max(from.slackM, at.slackM)) {
+		if d := apart(from, at); d >= max(stretchM, 4*max(from.slackM, at.slackM)) {
 			x, y := offset(from, at)
 			if lastM > 0 && float64(x*lastX)+float64(y*lastY) < cosCorner*d*lastM {
 				corners++

@@ -23,6 +23,10 @@ func (d *draft) findEnds(t *trip, course path, around Around) (arrived bool) {
 		d.Origin, d.Place = placeAt(first, s), placeAt(last, s)
 		seenStart, seenEnd = first.at-t.from <= denseStep, t.to-last.at <= denseStep
 	}
+	// A device's own trip goes between its own visits.
+	if stated := t.host.stated; stated != nil && stated.move.session == nil {
+		seenStart, seenEnd = false, false
+	}
 
 	var before, after, during *Piece
 	for _, share := range t.shares {
@@ -32,7 +36,7 @@ func (d *draft) findEnds(t *trip, course path, around Around) (arrived bool) {
 			continue
 		}
 		near := piecesOf(share.owner, t.from-beside, t.to+beside, around)
-		if share.next != nil && share.next.Start > t.to+beside && share.to == j.to && course != nil {
+		if share.next != nil && share.next.Start > t.to+beside && share.to == j.to && seenEnd {
 			near = append(near, share.next)
 		}
 		for _, q := range near {
@@ -145,7 +149,7 @@ func (d *draft) measure(t *trip, m mode) {
 			if p.track == "" || p.fromCar() != share.car || share.overlap(p.Start, p.End) < 0 {
 				continue
 			}
-			count(p, share.part)
+			count(p, part{from: max(share.from, t.way.from), to: min(share.to, t.way.to)})
 			tracedMPS = max(tracedMPS, p.move.path.topMPS(share.part))
 			for _, sl := range p.move.slots {
 				if share.from <= sl.last.At && sl.last.At <= share.to {
@@ -206,7 +210,7 @@ func (d *draft) compareDistances(distances tallies, length int64) {
 	for i := 1; i < len(distances); i++ {
 		best, other := distances[0], distances[i]
 		whole := min(best.length, other.length) > length/5*4
-		if whole && other.first.Source != best.first.Source && math.Abs(other.total-best.total) > best.total/5+wakeM {
+		if whole && other.weight > 0.6*best.weight && other.first.Source != best.first.Source && math.Abs(other.total-best.total) > best.total/5+wakeM {
 			d.conflict("distance", best.first, other.first,
 				best.first.Source+" measured "+sayDistance(best.total)+" and "+other.first.Source+" "+sayDistance(other.total))
 		}

@@ -20,6 +20,14 @@ type mode struct {
 
 func (m mode) sure() bool { return m.confidence >= event.SureMode }
 
+// guessed is the mode of a trip that nothing saw. Only a flight can be told by its ends.
+func (m mode) guessed() mode {
+	if m.activity == "flight" && m.sure() {
+		return m
+	}
+	return mode{kind: m.kind, confidence: min(m.confidence, 0.6)}
+}
+
 func (m mode) fastestMPS() float64 {
 	switch {
 	case m.activity == "flight":

@@ -56,10 +56,10 @@ func (f *features) odds(s *settings.Household) (odds [allMeans]float64) {
 	odds[byCar] = -tooFast - past(f.sprints, 2, 6, 2)
 
 	// A bus halts every few hundred metres, and seldom gets far above the town's speed limit.
-	odds[byBus] = public - 1 + past(f.halts, 0.25, 1, 1.5) + past(f.stopping, 0.1, 0.6, 1) + past(f.seen, 0.3, 0.7, 0.5-past(f.halts, 0.25, 0.05, 1.5)) - past(fastest, 12, 17, 1.5) - past(f.metres, 900, 400, 1.5) - float64(2*tooFast)
+	odds[byBus] = public - 0.5 + past(f.halts, 0.25, 1, 1.5) + past(f.stopping, 0.1, 0.6, 1) + past(f.seen, 0.3, 0.7, -past(f.halts, 0.25, 0.05, 1.5)) - past(fastest, 12, 17, 1.5) - past(f.metres, 900, 400, 1.5) - float64(2*tooFast)
 
 	// A train goes straight, runs fast between halts, and goes underground.
-	odds[byRail] = public - 3.5 + float64(past(f.metres, 3000, 10000, 1)*past(f.turns, 0.3, 0.05, 1.5)*min(past(f.sprints, 0, 1.5, 1)+past(f.dark, 0.2, 0.6, 1)+past(fastest, 30, 40, 1), 1)) +
+	odds[byRail] = public - 3.5 + past(f.seen, 0.3, 0, 1.5) + float64(past(f.metres, 3000, 10000, 1)*past(f.turns, 0.3, 0.05, 1.5)*min(past(f.sprints, 0, 1.5, 1)+past(f.dark, 0.2, 0.6, 1)+past(fastest, 30, 40, 1), 1)) +
 		past(f.sprints, 1, 4, 3) + past(fastest, 30, 40, 2) + past(f.dark, 0.3, 0.7, 1.5+past(public, 0, 1.5, 1.5)) - past(f.halts, 0.6, 1.2, 1) - past(f.meanMPS, 8, 4, 1.5) + float64(tooFast/4)
 	return odds
 }

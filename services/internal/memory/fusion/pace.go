@@ -105,7 +105,7 @@ func (p path) advances(i, inward int) bool {
 	const strollMPS, ahead = 0.7, 30 * second
 
 	step := p[i].at - p[i-1].at
-	if step > denseStep || speed(p[i-1], p[i]) < strollMPS {
+	if step > denseStep || p[i].mps < strollMPS {
 		return false
 	}
 	lo, hi := i-1, min(p.step(p[i-1].at+ahead), len(p)-1)

@@ -167,7 +167,7 @@ func (p path) between(from, to int64) path {
 
 // measure sets how far along the path each point is. It strides over what may be jitter.
 func (p path) measure() {
-	const strideM = 15
+	const strideM = 25
 
 	from := 0
 	p[0].alongM = 0
@@ -187,6 +187,8 @@ func (p path) measure() {
 func (p path) clock() {
 	const (
 		leastBaseline, mostBaseline = 10 * second, 2 * minute
+		// At a walk, jitter is as long as a step. But a bus's halt lasts no longer than this baseline.
+		slowMPS, slowBaseline = 2, 25 * second
 		// Only a satellite fix measures speed. Others repeat the last one, or say zero.
 		satelliteM = 40
 	)
@@ -196,16 +198,24 @@ func (p path) clock() {
 			continue
 		}
 		baseline := min(max(int64(max(p[i-1].slackM, p[i].slackM))*second, leastBaseline), mostBaseline)
-		lo, hi := i-1, i
-		for grew := true; grew && p[hi].at-p[lo].at < baseline; {
-			grew = false
-			if lo > 0 && p[lo].at-p[lo-1].at <= baseline {
-				lo, grew = lo-1, true
-			}
-			if hi+1 < len(p) && p[hi+1].at-p[hi].at <= baseline && p[hi].at-p[lo].at < baseline {
-				hi, grew = hi+1, true
-			}
+		p[i].mps = p.speedAbout(i, baseline)
+		if p[i].mps < slowMPS && baseline < slowBaseline {
+			p[i].mps = p.speedAbout(i, slowBaseline)
 		}
-		p[i].mps = min(speed(p[lo], p[hi]), topSpeedMPS)
 	}
+}
+
+// speedAbout is the speed over the step that ends at p[i], and over enough short steps beside it to last a baseline.
+func (p path) speedAbout(i int, baseline int64) float64 {
+	lo, hi := i-1, i
+	for grew := true; grew && p[hi].at-p[lo].at < baseline; {
+		grew = false
+		if lo > 0 && p[lo].at-p[lo-1].at <= baseline {
+			lo, grew = lo-1, true
+		}
+		if hi+1 < len(p) && p[hi+1].at-p[hi].at <= baseline && p[hi].at-p[lo].at < baseline {
+			hi, grew = hi+1, true
+		}
+	}
+	return min(speed(p[lo], p[hi]), topSpeedMPS)
 }

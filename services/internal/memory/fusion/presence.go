@@ -140,7 +140,8 @@ func (j *journey) wokeBy(q *Piece) bool {
 	if start == nil || start.move.waking == nil || !q.stay.edge() || !q.stay.silentBefore {
 		return false
 	}
-	return q.first == start.move.waking.first && j.from <= q.Start && q.Start-j.from <= longestLead
+	return q.first == start.move.waking.first && j.from <= q.Start && q.Start-j.from <= longestLead &&
+		(j.origin == nil || apart(j.origin.stay.centre, q.stay.centre) <= q.stay.edgeM)
 }
 
 // leftAt reports whether a piece that the journey takes in is the last position before a silence. It then says

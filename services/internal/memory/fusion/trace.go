@@ -162,9 +162,9 @@ func (p path) reaches(to point, onwardMPS float64) bool {
 	const (
 		doubtM = 300
 		// A vehicle that speeds up and then brakes gains this times the square of the time.
-		gain = 0.2
+		gain = 0.15
 		// motorwayMPS is as fast as anything goes between two nearby halts.
-		motorwayMPS = 35
+		motorwayMPS = 30
 		takeOff     = 20 * minute
 	)
 	from := p[len(p)-1]

@@ -161,8 +161,8 @@ func (w *tripWriter) scene(t *trip) *model.Scene {
 	}
 	session, m, way := t.session(s), t.mode(), course.shape(s)
 	d.Inferred = session == nil && t.unseen()
-	if d.Inferred && t.host.stated == nil {
-		m = guessMode(t.host.reachM(), t.length())
+	if d.Inferred {
+		m = m.guessed()
 	}
 	d.Kind, d.Activity, d.ModeConfidence = m.kind, m.activity, round(m.confidence, 100)
 	if session != nil {

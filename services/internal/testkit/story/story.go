@@ -2,7 +2,7 @@
 //
 // A line is a verb, a source with an optional @person, a time or a range, and then its own words:
 //
-//	still phone/mei@mei 08:00-09:00 at=0,0 every=30s noise=10
+//	still phone/mei@mei 08:00-09:00 at=0,0 every=30s noise=10 accuracy=15
 //	go    car/ev        09:00-09:20 via=0,0;4000,0;4000,3000 every=5s speed skew=20s
 //	send  home/hub      08:58       sensor.state {"entity": "door", "state": "on"}
 //	send  home/hub      08:00-08:10 every=20s sensor.state {"entity": "pir", "state": "on"}
@@ -158,6 +158,10 @@ func (tl *teller) fix(at time.Time, via string) {
 	}
 	fix := &event.LocationFix{}
 	fix.Lat, fix.Lon = degrees(real(here)+tl.random.NormFloat64()*noise, imag(here)+tl.random.NormFloat64()*noise)
+	if accuracy, ok := tl.options["accuracy"]; ok {
+		fix.AccuracyM = new(float64)
+		tl.scan(accuracy, "%f", fix.AccuracyM)
+	}
 	if _, ok := tl.options["speed"]; ok {
 		fix.SpeedMPS = &mps
 	}
