@@ -13,8 +13,10 @@ type features struct {
 	briskMPS float64
 	// seen is the share of its time that fixes show sharply enough to count its halts.
 	seen float64
-	// halts is how many it made in each kilometre, and sprints how many ended a run at over sprintMPS.
+	// halts is how many it made in each kilometre, and sprints by how many those that ended a fast run outnumber the rest.
 	halts, sprints float64
+	// idle is the share of its time at a standstill or a crawl.
+	idle float64
 	// stopping is the share of its distance that lay between halts as close as a town's bus stops.
 	stopping float64
 	// dark is the share of its distance for which a device that otherwise reports often lost the sky.
@@ -40,48 +42,65 @@ func (l *leg) features(before, after []*leg) *features {
 	return f
 }
 
+// readSpeeds reads the ticks that are sharp or, where few are, all of them.
 func (f *features) readSpeeds(l *leg) {
-	const (
-		sharpS    = 70
-		movingMPS = 1.5
-		// A halt counts once the vehicle has been under way, and has gone further than a queue is long.
-		underWayMPS, queueM = 5, 150
-		// sprintMPS is more than a road with traffic lights allows.
-		sprintMPS = 23
-		busStopsM = 1200
-	)
-	ticks := l.ticksOf()
-	moving := make([]float64, 0, len(ticks))
-	var sharp, allM, sinceM, stoppingM, topMPS float64
-	for i, t := range ticks {
-		if t.blurS > 0 && t.blurS <= sharpS {
-			sharp++
-		}
-		if t.mps > movingMPS {
-			moving = append(moving, t.mps)
-		}
-		sinceM += float64(t.mps * seconds(l.grain))
-		allM += float64(t.mps * seconds(l.grain))
-		topMPS = max(topMPS, min(t.mps, ticks[max(i-2, 0)].mps))
-		if t.by != nil && topMPS > underWayMPS && sinceM > queueM && t.mps < max(movingMPS, topMPS/8) {
-			f.halts++
-			if sinceM < busStopsM {
-				stoppingM += sinceM
-			}
-			f.sprints += past(topMPS, 14, sprintMPS, 1)
-			if topMPS < 14 {
-				f.sprints -= 0.3
-			}
-			sinceM, topMPS = 0, 0
+	const movingMPS = 1.5
+
+	all := l.ticksOf()
+	sharp := make([]float64, 0, len(all))
+	for _, t := range all {
+		if t.sharp() {
+			sharp = append(sharp, t.mps)
 		}
 	}
-	f.seen = sharp / float64(max(len(ticks), 1))
-	f.stopping = stoppingM / max(allM, 1)
-	f.halts /= max(f.metres/1000, 1)
-	if len(moving) > 0 {
-		slices.Sort(moving)
+	f.seen = float64(len(sharp)) / float64(max(len(all), 1))
+	f.readHalts(all, seconds(l.grain))
+
+	speeds := sharp
+	if f.seen < 0.25 {
+		speeds = speeds[:0]
+		for _, t := range all {
+			speeds = append(speeds, t.mps)
+		}
+	}
+	slices.Sort(speeds)
+	idle, _ := slices.BinarySearch(speeds, movingMPS)
+	f.idle = float64(idle) / float64(max(len(speeds), 1))
+	if moving := speeds[idle:]; len(moving) > 0 {
 		f.briskMPS = moving[len(moving)*9/10]
 	}
+}
+
+func (f *features) readHalts(ticks []tick, grainS float64) {
+	const (
+		// A halt is a fall to a quarter of the speed, since a brief one seldom has a fix at rest. It counts once the
+		// vehicle has been under way, and has gone further than a queue is long.
+		underWayMPS, crawlMPS, queueM = 5, 1.5, 150
+		// A town's speed limit, and more than any road with traffic lights allows.
+		townMPS, sprintMPS = 14, 23
+		busStopsM          = 1200
+	)
+	var allM, sinceM, stoppingM, topMPS float64
+	for i, t := range ticks {
+		mps := t.mps
+		allM += float64(mps * grainS)
+		sinceM += float64(mps * grainS)
+		topMPS = max(topMPS, min(mps, ticks[max(i-2, 0)].mps))
+		if t.by == nil || topMPS <= underWayMPS || sinceM <= queueM || mps >= max(crawlMPS, topMPS/4) {
+			continue
+		}
+		f.halts++
+		if sinceM < busStopsM {
+			stoppingM += sinceM
+		}
+		f.sprints += past(topMPS, townMPS, sprintMPS, 1)
+		if topMPS < townMPS {
+			f.sprints -= 0.3
+		}
+		sinceM, topMPS = 0, 0
+	}
+	f.halts /= max(f.metres/1000, 1)
+	f.stopping = stoppingM / max(allM, 1)
 }
 
 func (f *features) readWay(l *leg) {

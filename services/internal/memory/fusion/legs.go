@@ -59,6 +59,9 @@ type tick struct {
 	by   *Piece
 }
 
+// sharp reports whether fixes show the tick well enough to see a halt.
+func (t *tick) sharp() bool { return t.blurS > 0 && t.blurS <= 70 }
+
 // speedBands are the upper ends of the bands of speed, in m/s, and bandShares how much of its time each gait
 // spends in each. A walk's speeds stop at a traffic light and stray with a receiver's noise.
 var (

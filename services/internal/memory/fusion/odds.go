@@ -41,7 +41,7 @@ func (f *features) odds(s *settings.Household) (odds [allMeans]float64) {
 
 	// A phone in a car never says "walk", but one on a scooter does.
 	odds[byBicycle] = past(clear, 0, 0.6, 3.5) - 1 + past(f.saidRide, 0, 0.5, 3) + past(f.saidWalk, 0.2, 0.6, 1) + past(f.turns, 0.6, 1.3, 1.5) - past(f.saidDrive, 0.2, 0.8, 4) -
-		past(fastest, 0.85*limits.RideSpeedMPS, 1.4*limits.RideSpeedMPS, 5) - past(f.halts, 0.5, 1.2, past(fastest, 5, 8, 2)) - past(f.meanMPS, 0.65*limits.RideSpeedMPS, 1.5*limits.RideSpeedMPS, 13)
+		past(fastest, 0.85*limits.RideSpeedMPS, 1.4*limits.RideSpeedMPS, 5) - past(f.halts, 0.5, 1.2, past(fastest, 5, 8, 2)) - past(f.idle, 0.2, 0.45, past(fastest, 4.5, 7, 2)) - past(f.meanMPS, 0.65*limits.RideSpeedMPS, 1.5*limits.RideSpeedMPS, 13)
 	if f.gait == gaitWalk {
 		odds[byRunning] -= 2
 		odds[byBicycle] -= 2.5
@@ -56,7 +56,7 @@ func (f *features) odds(s *settings.Household) (odds [allMeans]float64) {
 	odds[byCar] = -tooFast - past(f.sprints, 2, 6, 2)
 
 	// A bus halts every few hundred metres, and seldom gets far above the town's speed limit.
-	odds[byBus] = public - 0.5 + past(f.halts, 0.25, 1, 1.5) + past(f.stopping, 0.1, 0.6, 1) + past(f.seen, 0.3, 0.7, -past(f.halts, 0.25, 0.05, 1.5)) - past(fastest, 12, 17, 1.5) - past(f.metres, 900, 400, 1.5) - float64(2*tooFast)
+	odds[byBus] = public - 1 + past(f.halts, 0.25, 1, 1.5) + past(f.stopping, 0.1, 0.6, 1) + past(f.seen, 0.3, 0.7, -past(f.halts, 0.25, 0.05, 1.5)) - past(fastest, 12, 17, 1.5) - past(f.metres, 900, 400, 1.5) - float64(2*tooFast)
 
 	// A train goes straight, runs fast between halts, and goes underground.
 	odds[byRail] = public - 3.5 + past(f.seen, 0.3, 0, 1.5) + float64(past(f.metres, 3000, 10000, 1)*past(f.turns, 0.3, 0.05, 1.5)*min(past(f.sprints, 0, 1.5, 1)+past(f.dark, 0.2, 0.6, 1)+past(fastest, 30, 40, 1), 1)) +

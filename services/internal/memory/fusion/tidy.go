@@ -10,7 +10,7 @@ import (
 func tidy(legs []*leg, s *settings.Household) []*leg {
 	// A vehicle that got nowhere was a receiver's noise.
 	for _, l := range legs {
-		if l.stated == nil && l.gait >= gaitRide && len(legs) > 1 && l.own() != nil && l.reachM() < 2*s.Strategy.Fusion.TripDistanceM {
+		if l.stated == nil && l.gait >= gaitRide && len(legs) > 1 && l.own() != nil && l.reachM() < 3*s.Strategy.Fusion.TripDistanceM {
 			l.gait = gaitWalk
 		}
 	}
@@ -107,7 +107,7 @@ func withoutCrawls(legs []*leg) []*leg {
 
 // lurches reports whether a slow leg has spurts that nobody makes on foot, as a queue of traffic has.
 func (l *leg) lurches() bool {
-	const spurtMPS, oneIn = 3, 12
+	const spurtMPS, oneIn = 4, 8
 
 	ticks, spurts := l.ticksOf(), 0
 	for _, t := range ticks {

@@ -38,7 +38,7 @@ type Reliability struct {
 
 func defaultFusion() Fusion {
 	return Fusion{
-		StayRadiusM: 70, StayMinutes: 5, TripDistanceM: 200, TogetherM: 150, ClockSkewSeconds: 90,
+		StayRadiusM: 50, StayMinutes: 5, TripDistanceM: 200, TogetherM: 150, ClockSkewSeconds: 90,
 		WorstAccuracyM: 200, WalkSpeedMPS: 2.6, RunSpeedMPS: 4.4, RideSpeedMPS: 9, DriveSpeedMPS: 42,
 		AppointmentLeadMinutes: 90, DoorMinutes: 10,
 		HomeGapMinutes: 15, HomePauseMinutes: 11, HomeMovePrice: 0.8,
