@@ -173,7 +173,9 @@ func (d *draft) measure(t *trip, m mode) {
 	if t.apart {
 		fastest = speeds[modeDrive].fastest
 	}
-	if meanMPS <= fastest || distanceM <= d.setting.Strategy.Fusion.TripDistanceM {
+	// So is one so low that the fixes must have missed most of the way.
+	missed := t.singles == nil && !d.Inferred && !t.host.car && meanMPS < speeds[modeWalk].slowest
+	if !missed && (meanMPS <= fastest || distanceM <= d.setting.Strategy.Fusion.TripDistanceM) {
 		d.Figures.DistanceM = round(distanceM, 1)
 	}
 	topMPS := tracedMPS

@@ -110,7 +110,9 @@ const (
 	longestCrawl = 8 * minute
 )
 
-func newCourse(j *journey, owner string, car bool) *course {
+// newCourse is given all that the owner's devices showed, or nil for a car.
+func newCourse(j *journey, owner string, all []*Piece) *course {
+	car := all == nil
 	c := &course{journey: j, owner: owner, car: car}
 	if !car {
 		c.person = j.pieces[0].person()
@@ -138,6 +140,11 @@ func newCourse(j *journey, owner string, car bool) *course {
 		}
 		if by := c.ticks[lo].by; by != nil {
 			c.extend(by.move.path.between(c.at(lo), c.at(hi)))
+		}
+	}
+	for _, p := range all {
+		if p.stay != nil && j.sees(p.track) {
+			c.rest(p)
 		}
 	}
 	if j.origin != nil && len(c.path) > 1 {
@@ -172,6 +179,16 @@ func (c *course) time(p *Piece) {
 			if t := &c.ticks[n]; t.by == nil || blurS < t.blurS/2 || blurS < t.blurS && t.by.track != p.track && c.ticks[max(n-1, 0)].by == p {
 				t.mps, t.blurS, t.by = points[i].mps, blurS, p
 			}
+		}
+	}
+}
+
+// rest stills the ticks for which one of the journey's devices saw no movement, and no other saw better.
+func (c *course) rest(p *Piece) {
+	blurS := max(seconds(p.length())/float64(max(p.count, 1)), p.stay.centre.slackM, 1)
+	for n, end := c.tick(p.Start), c.tick(p.End); n < end; n++ {
+		if t := &c.ticks[n]; t.blurS == 0 || blurS < t.blurS/4 {
+			t.mps, t.blurS = 0, blurS
 		}
 	}
 }

@@ -201,7 +201,11 @@ func verdict(scores [allMeans]float64) mode {
 			m = kind
 		}
 	}
-	m.confidence = math.Min(math.Floor(100*m.confidence)/100, 0.95)
+	m.confidence = min(math.Floor(100*m.confidence)/100, 0.95)
+	// A path cannot tell a car from a taxi or a coach. That takes the car itself, or a device's word.
+	if m.kind == modeDrive {
+		m.confidence = min(m.confidence, 0.75)
+	}
 	switch {
 	case chance[byRunning] >= event.SureMode:
 		m.activity = modeRun

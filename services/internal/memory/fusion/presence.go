@@ -275,7 +275,7 @@ func (ts trails) carried(q *Piece, open []part, s *settings.Household) []part {
 // lone reports whether a piece of a stay is one fix between two silences.
 func (p *Piece) lone() bool { return p.length() == 0 && p.stay.silentBefore && p.stay.silentAfter }
 
-// samePlace reports whether two pieces of stays can be at one place.
+// samePlace reports whether two pieces of stays can be at one place. It is given the earlier first.
 func samePlace(a, b *Piece, s *settings.Household) bool {
 	x, y := a.stay, b.stay
 	if !x.located || !y.located {
@@ -285,6 +285,10 @@ func samePlace(a, b *Piece, s *settings.Household) bool {
 		return a == b || 2*a.overlap(b.Start, b.End) > min(a.length(), b.length())
 	}
 	withinM := max(max(2*s.Strategy.Fusion.StayRadiusM, s.Strategy.Fusion.TripDistanceM)+max(x.centre.doubtM(), y.centre.doubtM()), x.edgeM, y.edgeM)
+	// Movement between them was seen, and came to no trip.
+	if a.track != "" && a.track == b.track && !y.silentBefore {
+		withinM += float64(2 * s.Strategy.Fusion.StayRadiusM)
+	}
 	// A lone fix may be a poor one, and a visit's position is its venue's.
 	if a.lone() || b.lone() || a.isVisit() != b.isVisit() && a.overlap(b.Start, b.End) > 0 {
 		withinM = max(withinM, wakeM)

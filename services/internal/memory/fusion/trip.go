@@ -17,7 +17,7 @@ func tripScenes(group []*Piece, around Around, s *settings.Household) []*model.S
 	for _, own := range perCar(group) {
 		for _, j := range journeysOf(own, nil, s) {
 			if j.happened(s) {
-				legs = append(legs, &leg{part: j.part, course: newCourse(j, own[0].source(), true), gait: gaitMotor, mode: byCarMode})
+				legs = append(legs, &leg{part: j.part, course: newCourse(j, own[0].source(), nil), gait: gaitMotor, mode: byCarMode})
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func legsOf(own []*Piece, around Around, s *settings.Household) []*leg {
 		if j.length() < 0 || !j.happened(s) {
 			continue
 		}
-		c := newCourse(j, owner, false)
+		c := newCourse(j, owner, all)
 		c.lookAhead(around)
 		legs = append(legs, c.legs(s)...)
 	}
