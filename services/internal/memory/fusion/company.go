@@ -35,11 +35,11 @@ func joinsTrip(a, b *Piece, s *settings.Household) bool {
 
 // meets reports whether the path passes any point of another, at about its time.
 func (p path) meets(other path, s *settings.Household) bool {
-	return slices.ContainsFunc(other, func(q point) bool {
-		_, ok := p.passing(q, s.Strategy.Fusion.TogetherM, q.at-skew(s), q.at+skew(s))
-		return ok
-	})
+	return slices.ContainsFunc(other, func(q point) bool { return p.passes(q, s.Strategy.Fusion.TogetherM, about(q.at, s)) })
 }
+
+// about is the times that another device's clock may show for an instant.
+func about(at int64, s *settings.Household) part { return part{from: at - skew(s), to: at + skew(s)} }
 
 // seat is a leg, and the part of a host's leg for which it went along.
 type seat struct {
@@ -103,8 +103,6 @@ func (pa party) board(l *leg, s *settings.Household) (st seat, left []*leg, ok b
 		return seat{}, nil, false
 	}
 
-	// A workout is one scene, so it is shared whole or not at all.
-	whole := host.oneStop(aboard.from, host.from, s) && host.oneStop(aboard.to, host.to, s)
 	seated := *l
 	for _, rest := range without([]part{l.part}, own.from, own.to) {
 		alone := *l
@@ -119,7 +117,9 @@ func (pa party) board(l *leg, s *settings.Household) (st seat, left []*leg, ok b
 			seated.to = rest.from
 		}
 	}
-	return seat{&seated, aboard}, left, whole && left == nil || l.session() == nil && host.session() == nil
+	// A workout is one scene, so it is shared whole or not at all.
+	divisible := l.session() == nil && host.session() == nil
+	return seat{&seated, aboard}, left, divisible || left == nil && host.oneStop(aboard.from, host.from, s) && host.oneStop(aboard.to, host.to, s)
 }
 
 // drives reports whether the host is a car that names the leg's person.
@@ -141,48 +141,53 @@ func (l *leg) alongside(host *leg, s *settings.Household) (own, aboard part, ok 
 	const strays = 2 // Fixes in a row that may miss.
 
 	f, points, hosts := &s.Strategy.Fusion, l.own(), host.own()
+	// The first and last fixes may be where the person was waiting, or had been for a while.
+	when := func(i int) part {
+		during := about(points[i].at, s)
+		if i == 0 {
+			during.to = max(during.to, points[1].at)
+		} else if i == len(points)-1 {
+			during.from = min(during.from, points[i-1].at)
+		}
+		return during
+	}
 	var best, run struct {
-		own, aboard part
-		from        point
+		first, last int
 		reachM      float64
 	}
 	misses, next := strays+1, int64(math.MinInt64)
-	for i, q := range points {
-		if q.at < next && i < len(points)-1 {
+	for i := range points {
+		if points[i].at < next && i < len(points)-1 {
 			continue
 		}
-		next = q.at + 30*second
-		// The first and last fixes may be where the person was waiting, or had been for a while.
-		from, to := q.at-skew(s), q.at+skew(s)
-		if i == 0 {
-			to = max(to, points[1].at)
-		} else if i == len(points)-1 {
-			from = min(from, points[i-1].at)
-		}
-		at, near := hosts.passing(q, f.TogetherM, from, to)
-		if !near {
+		next = points[i].at + 30*second
+		if !hosts.passes(points[i], f.TogetherM, when(i)) {
 			misses++
 			continue
 		}
-		at = min(max(at, host.from), host.to)
 		if misses > strays {
-			run.own.from, run.aboard.from, run.from, run.reachM = q.at, at, q, 0
+			run.first, run.reachM = i, 0
 		}
 		misses = 0
-		run.own.to, run.aboard.to, run.reachM = q.at, at, max(run.reachM, apart(run.from, q))
+		run.last, run.reachM = i, max(run.reachM, apart(points[run.first], points[i]))
 		if run.reachM >= best.reachM {
 			best = run
 		}
 	}
+	onHost := func(i int) int64 {
+		at, _ := hosts.nearest(points[i], when(i))
+		return min(max(at, host.from), host.to)
+	}
+	own = part{from: max(points[best.first].at, l.from), to: min(points[best.last].at, l.to)}
+	aboard = part{from: onHost(best.first), to: onHost(best.last)}
 
 	// Paths that cross or part are near for a while too, so they must share a good way, or nearly all of one.
 	enoughM := float64(4 * f.TogetherM)
 	if l.gait == gaitMotor || host.gait == gaitMotor {
 		enoughM = float64(2 * enoughM)
 	}
-	whole := best.reachM > 0.7*min(l.reachM(), host.reachM())
-	own = part{from: max(best.own.from, l.from), to: min(best.own.to, l.to)}
-	return own, best.aboard, (best.reachM >= enoughM || whole) && best.aboard.length() > 0 && own.length() > 0
+	enough := best.reachM >= enoughM || best.reachM > 0.7*min(l.reachM(), host.reachM())
+	return own, aboard, enough && aboard.length() > 0 && own.length() > 0
 }
 
 // trip is a part of a party's way in which its company did not change.

@@ -150,10 +150,9 @@ func (d *draft) measure(t *trip, m mode) {
 				continue
 			}
 			count(p, part{from: max(share.from, t.way.from), to: min(share.to, t.way.to)})
-			tracedMPS = max(tracedMPS, p.move.path.topMPS(share.part))
 			for _, sl := range p.move.slots {
-				if share.from <= sl.last.At && sl.last.At <= share.to {
-					signalledMPS = max(signalledMPS, sl.topMPS)
+				if share.from <= sl.first.At && sl.last.At <= share.to {
+					signalledMPS, tracedMPS = max(signalledMPS, sl.signalledMPS), max(tracedMPS, sl.tracedMPS)
 				}
 			}
 		}
@@ -186,25 +185,6 @@ func (d *draft) measure(t *trip, m mode) {
 	if topMPS <= min(fastest, max(2*meanMPS, math.Sqrt(brakingMPS2*distanceM))) && topMPS >= 0.9*meanMPS {
 		d.Figures.MaxSpeedMPS = round(topMPS, 10)
 	}
-}
-
-// topMPS is the highest speed that the path kept up for three steps, by fixes that can show it.
-func (p path) topMPS(during part) (top float64) {
-	const fineM = 50
-
-	for i := 3; i < len(p); i++ {
-		kept := math.Inf(1)
-		for n := i - 2; n <= i; n++ {
-			kept = min(kept, p[n].mps)
-			if p[n].at-p[n-1].at > denseStep || max(p[n].slackM, p[n-1].slackM) > fineM {
-				kept = 0
-			}
-		}
-		if during.from <= p[i-3].at && p[i].at <= during.to {
-			top = max(top, kept)
-		}
-	}
-	return top
 }
 
 // compareDistances records devices that saw the whole trip and measured it differently.

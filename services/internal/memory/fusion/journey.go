@@ -190,8 +190,6 @@ func nextAfter(owner string, at int64, around Around) *Piece {
 
 // among reports whether a piece, or the one that it is a copy of, is one of some sorted pieces of another lane.
 func (p *Piece) among(pieces []*Piece) bool {
-	copied := *p
-	copied.Lane = pieces[0].Lane
-	_, found := slices.BinarySearchFunc(pieces, &copied, ComparePieces)
+	_, found := slices.BinarySearchFunc(pieces, p, compareInLane)
 	return found
 }

@@ -51,8 +51,7 @@ func (p *Piece) leftWith(place point, around Around, s *settings.Household) (at 
 		return q.move.path == nil || q.move.sparse || q.track == p.track
 	})
 	i := slices.IndexFunc(others, func(q *Piece) bool {
-		_, beside := q.move.sketch.passing(woke, f.TogetherM, woke.at-skew(s), woke.at+skew(s))
-		return beside && q.End >= p.Start-skew(s)
+		return q.End >= p.Start-skew(s) && q.move.sketch.passes(woke, f.TogetherM, about(woke.at, s))
 	})
 	if i < 0 {
 		return 0, false

@@ -117,6 +117,11 @@ func newCourse(j *journey, owner string, all []*Piece) *course {
 	if !car {
 		c.person = j.pieces[0].person()
 	}
+	size := 1
+	for _, p := range j.pieces {
+		size += len(p.move.path)
+	}
+	c.path = make(path, 0, size)
 	if j.origin != nil {
 		from := j.origin.stay.centre
 		from.at, from.eastM = j.from, j.start().move.from.eastM

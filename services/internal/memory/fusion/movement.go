@@ -47,9 +47,10 @@ type movement struct {
 type slot struct {
 	first, last *model.Evidence
 	count       int
-	// route is the latest navigation target among them, and topMPS the highest speed that a car signalled twice running.
-	route  *model.Evidence
-	topMPS float64
+	// route is the latest navigation target among them.
+	route *model.Evidence
+	// The highest speeds that a car signalled twice running, and that the path kept up.
+	signalledMPS, tracedMPS float64
 }
 
 // stillness is what a piece of a stay shows.
@@ -198,11 +199,17 @@ func (w window) moving(lo, hi int, stretch path) *Piece {
 	m := &movement{slots: slotsOf(w.events[lo:hi])}
 	p.move = m
 	if len(stretch) > 1 {
-		m.path = slices.Clone(stretch.stepsOf(p))
-		m.path.measure()
-		m.from, m.to = m.path[0], m.path[len(m.path)-1]
-		m.sparse = m.to.at-m.from.at > int64(len(m.path)-1)*denseStep
-		m.sketch = stretch[stretch.step(m.from.at-shoulder):stretch.step(m.to.at+shoulder)].sketch()
+		own := stretch.stepsOf(p)
+		own.measure()
+		m.addTopSpeeds(own)
+		// A car's path need only show who was in it, and a person's must show their halts.
+		interval := tickLength
+		if p.fromCar() {
+			interval = 2 * tickLength
+		}
+		m.path, m.from, m.to = own.thinned(interval), own[0], own[len(own)-1]
+		m.sparse = m.to.at-m.from.at > int64(len(own)-1)*denseStep
+		m.sketch = stretch[stretch.step(m.from.at-shoulder):stretch.step(m.to.at+shoulder)].thinned(minute)
 		p.Start = w.within(min(p.Start, m.from.at))
 	}
 	if len(stretch) == 0 || stretch[0].at >= p.Start-shoulder {
@@ -229,12 +236,31 @@ func slotsOf(events []*model.Evidence) []slot {
 			sl.route = e
 		case *event.VehicleSignal:
 			if mps, ok := carSpeed(d); ok {
-				sl.topMPS = max(sl.topMPS, min(mps, lastMPS))
+				sl.signalledMPS = max(sl.signalledMPS, min(mps, lastMPS))
 				lastMPS = mps
 			}
 		}
 	}
 	return slots
+}
+
+// addTopSpeeds notes the speeds that the path kept up for three steps, by fixes that can show them.
+func (m *movement) addTopSpeeds(p path) {
+	const fineM = 50
+
+	n, sharp := 0, 0
+	for i := 1; i < len(p); i++ {
+		sharp++
+		if p[i].at-p[i-1].at > denseStep || max(p[i].slackM, p[i-1].slackM) > fineM {
+			sharp = 0
+		}
+		for n+1 < len(m.slots) && m.slots[n].last.At < p[i].at {
+			n++
+		}
+		if sharp >= 3 {
+			m.slots[n].tracedMPS = max(m.slots[n].tracedMPS, min(p[i].mps, p[i-1].mps, p[i-2].mps))
+		}
+	}
 }
 
 // travelled is the part of a time that a piece of movement covers, with the distance that it covered then.

@@ -93,26 +93,39 @@ func (p path) at(at int64) point {
 		mps:    b.mps, alongM: a.alongM + float64(f*(b.alongM-a.alongM))}
 }
 
-// passing is when, within a range, the path comes nearest to q, if that is within a distance.
-func (p path) passing(q point, withinM float64, from, to int64) (at int64, ok bool) {
-	withinM += q.slackM
-	if here := p.at(q.at); apart(here, q) <= min(withinM, besideM) {
-		return q.at, true
+// passes reports whether, within a range of time, the path comes within a distance of q.
+func (p path) passes(q point, withinM float64, during part) bool {
+	here := p.at(q.at)
+	if apart(here, q) <= withinM+q.slackM+here.slackM {
+		return true
 	}
-	a := p.at(from)
-	for i := p.step(from); ; i++ {
-		b, last := p.at(to), true
-		if i < len(p) && p[i].at < to {
-			b, last = p[i], false
+	_, metres := p.nearest(q, during)
+	return metres <= withinM
+}
+
+// nearest is when, within a range of time, the path comes nearest to q, and how near beyond the slack of both.
+// Where it is beside q at q's own time, that is the time.
+func (p path) nearest(q point, during part) (at int64, metres float64) {
+	if apart(p.at(q.at), q) <= besideM {
+		return q.at, 0
+	}
+	metres = math.Inf(1)
+	a := p.at(during.from)
+	for i := p.step(during.from); ; i++ {
+		last := i == len(p) || p[i].at >= during.to
+		var b point
+		if last {
+			b = p.at(during.to)
+		} else {
+			b = p[i]
 		}
 		d, f := fromSegment(q, a, b)
-		when := a.at + int64(f*float64(b.at-a.at))
-		d -= p.at(when).slackM
-		if d < withinM {
-			at, withinM, ok = when, d, true
+		d -= q.slackM + max(a.slackM, b.slackM) + float64(min(f, 1-f)*apart(a, b)/2)
+		if d < metres {
+			at, metres = a.at+int64(f*float64(b.at-a.at)), d
 		}
 		if last {
-			return at, ok
+			return at, metres
 		}
 		a = b
 	}
@@ -132,17 +145,17 @@ func fromSegment(q, a, b point) (metres, share float64) {
 // farthestFrom is how far the path gets from a point.
 func (p path) farthestFrom(q point) float64 {
 	far := 0.0
-	for _, at := range p {
-		far = max(far, apart(q, at))
+	for i := range p {
+		far = max(far, apart(q, p[i]))
 	}
 	return far
 }
 
-// sketch copies the path with about a point a minute, and both ends.
-func (p path) sketch() path {
-	out := make(path, 0, min(int64(len(p)), (p[len(p)-1].at-p[0].at)/minute+3))
+// thinned copies the path with about one point in each interval, and both ends.
+func (p path) thinned(interval int64) path {
+	out := make(path, 0, min(int64(len(p)), (p[len(p)-1].at-p[0].at)/interval+3))
 	for i, at := range p {
-		if i == 0 || i == len(p)-1 || at.at/minute != p[i-1].at/minute {
+		if i == 0 || i == len(p)-1 || at.at/interval != p[i-1].at/interval || p[i+1].at-at.at > interval {
 			out = append(out, at)
 		}
 	}

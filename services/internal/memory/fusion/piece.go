@@ -54,13 +54,20 @@ type Piece struct {
 
 // ComparePieces is a total order, by Start first.
 func ComparePieces(a, b *Piece) int {
+	if a.Lane != b.Lane && a.Start == b.Start && a.End == b.End {
+		return cmp.Compare(a.Lane, b.Lane)
+	}
+	return compareInLane(a, b)
+}
+
+func compareInLane(a, b *Piece) int {
 	if a.Start != b.Start {
 		return cmp.Compare(a.Start, b.Start)
 	}
 	if a.End != b.End {
 		return cmp.Compare(a.End, b.End)
 	}
-	return cmp.Or(cmp.Compare(a.Lane, b.Lane), model.Compare(a.first, b.first), cmp.Compare(a.count, b.count), cmp.Compare(a.sort(), b.sort()))
+	return cmp.Or(model.Compare(a.first, b.first), cmp.Compare(a.count, b.count), cmp.Compare(a.sort(), b.sort()))
 }
 
 // sort tells apart the pieces that one event can make at one instant.

@@ -196,7 +196,7 @@ func (w *tripWriter) scene(t *trip) *model.Scene {
 	switch {
 	case arrived || session != nil || t.host.stated != nil:
 		return d.finish(0)
-	case course != nil && course[len(course)-1].at-course[0].at > int64(len(course)-1)*denseStep:
+	case !slices.ContainsFunc(pieces, func(p *Piece) bool { return p.move != nil && !p.move.sparse }):
 		return d.finish(longestStep)
 	}
 	return d.finish(2 * shortestStay(s))
@@ -215,7 +215,7 @@ func (d *draft) finishWait(course path, around Around) *model.Scene {
 	return d.finish(0)
 }
 
-// course is the way that a trip took, by its host's path or else another member's. It is nil if none has one.
+// course is an outline of the way that a trip took, by its host's path or else another member's. It is nil if none has one.
 func (t *trip) course() path {
 	if t.apart {
 		var whole path
@@ -229,9 +229,10 @@ func (t *trip) course() path {
 		if l == t.host {
 			clipped.part = t.way
 		}
-		if own := slices.Clone(clipped.own()); len(own) > 1 {
-			own[0], own[len(own)-1] = l.path.at(clipped.from), l.path.at(clipped.to)
-			return own
+		if own := clipped.own(); len(own) > 1 {
+			course := own.thinned(max(minute, clipped.length()/30))
+			course[0], course[len(course)-1] = l.path.at(clipped.from), l.path.at(clipped.to)
+			return course
 		}
 	}
 	return nil
