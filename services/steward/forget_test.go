@@ -54,6 +54,14 @@ func simulate(seed uint64) []event.Event {
 	return wefttest.Simulate(simulator.Config{Seed: seed, Start: noon.Add(-12 * time.Hour), Days: 1})
 }
 
+// untidy is a Monday and a Tuesday, with transit, drop-offs and phones that sleep.
+func untidy(seed uint64) []event.Event {
+	events := wefttest.Simulate(simulator.Config{Seed: seed, Start: noon.Add(-12 * time.Hour), Days: 5})
+	return slices.DeleteFunc(events, func(e event.Event) bool {
+		return e.Time.Before(noon.Add(60*time.Hour)) && e.Type != event.TypeLocationZone
+	})
+}
+
 // split picks about one event in so many, with the other revisions of their items.
 func split(rng *rand.Rand, events []event.Event, oneIn int) (chosen []event.Ref, left []event.Event) {
 	gone := map[event.Ref]bool{}
@@ -80,6 +88,9 @@ func TestForgettingEqualsNeverHavingSent(t *testing.T) {
 		wg.Go(func() {
 			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 				rng, events := rand.New(rand.NewPCG(uint64(seed), 0)), simulate(uint64(seed))
+				if seed == 1 {
+					events = untidy(uint64(seed))
+				}
 				for i := range events {
 					if events[i].Person != "" && rng.IntN(20) == 0 {
 						events[i].Visibility = event.Private

@@ -15,7 +15,7 @@
 //
 //   - A track is one device's stream of one sort, such as a phone's positions.
 //   - A block is a fixed slice of a track's time, 5 to 20 minutes long.
-//   - A piece is a stretch of a block that shows one thing, such as "moving fast from 08:00 to 08:12".
+//   - A piece is a stretch of a block that shows one thing, such as "moving from 08:00 to 08:12".
 //   - A lane is a sort of activity, such as moving or sleeping. Every piece is in one.
 //   - A group is the pieces of one lane, from any device, that join each other directly or through
 //     other pieces. It becomes scenes: the car's pieces and the phone's make one drive.

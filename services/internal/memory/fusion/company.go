@@ -8,10 +8,10 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// From everyone's legs to trips: legs that coincide are one, and are cut where their company changes.
+// Who went with whom.
 
 const (
-	// longestChange is the longest time between two journeys that are read together, as one outing.
+	// longestChange is the longest time between two journeys that are read together, as a change of vehicles.
 	longestChange = 25 * minute
 	// sameStop is how far apart in time two people may get in or out, and be taken to have done so together.
 	sameStop = 2 * minute
@@ -52,7 +52,7 @@ type party []seat
 
 // parties puts each leg with the best-seen leg that it keeps company with.
 func parties(legs []*leg, s *settings.Household) []party {
-	slices.SortStableFunc(legs, func(a, b *leg) int { return cmp.Compare(b.claimToHost(), a.claimToHost()) })
+	slices.SortStableFunc(legs, func(a, b *leg) int { return cmp.Compare(b.rankAsHost(), a.rankAsHost()) })
 	var all []party
 	for i := 0; i < len(legs); i++ {
 		l, seated := legs[i], false
@@ -69,8 +69,8 @@ func parties(legs []*leg, s *settings.Household) []party {
 	return all
 }
 
-// claimToHost ranks legs: a car's first, and then by how many minutes have a fix.
-func (l *leg) claimToHost() int64 {
+// rankAsHost ranks legs: a car's first, and then by how many minutes have a fix.
+func (l *leg) rankAsHost() int64 {
 	if l.car {
 		return math.MaxInt64
 	}
@@ -80,23 +80,25 @@ func (l *leg) claimToHost() int64 {
 // board seats a leg in the party, if it kept company with the host. Left is what it did before and after.
 func (pa party) board(l *leg, s *settings.Household) (st seat, left []*leg, ok bool) {
 	host := pa[0].leg
-	if l.car || l.owner == host.owner || l.gait == gaitWait || host.gait == gaitWait || l.overlap(host.from, host.to) <= 0 {
+	if l.car || l.owner == host.owner || host.gait == gaitWait || l.overlap(host.from, host.to) <= 0 {
 		return seat{}, nil, false
 	}
 	var own, aboard part
 	switch {
 	case l.drives(host):
 		own = part{from: max(l.from, host.from), to: min(l.to, host.to)}
-		aboard = own
+		aboard, ok = own, true
+	case l.gait == gaitWait:
+		own, aboard, ok = l.part, l.part, host.car && l.sitsIn(host, s)
 	case l.own() != nil && host.own() != nil:
 		own, aboard, ok = l.alongside(host, s)
 	case host.car && l.gait == gaitMotor && l.matches(host):
 		own, aboard, ok = l.part, host.part, true
 	}
-	if !ok && !l.drives(host) {
+	if !ok {
 		return seat{}, nil, false
 	}
-	// One person's legs are in one scene only if nothing of theirs lies between.
+	// Nobody has two seats at once.
 	if slices.ContainsFunc(pa, func(other seat) bool {
 		return other.owner == l.owner && other.aboard.overlap(aboard.from, aboard.to) > sameStop
 	}) {
@@ -127,6 +129,13 @@ func (l *leg) drives(host *leg) bool {
 	return host.car && slices.ContainsFunc(l.journey.pieces, func(p *Piece) bool {
 		return p.source() == host.owner && p.overlap(max(l.from, host.from), min(l.to, host.to)) > 0
 	})
+}
+
+// sitsIn reports whether a wait was beside a car, in the middle of its drive.
+func (l *leg) sitsIn(car *leg, s *settings.Household) bool {
+	own, at := l.own(), l.from+l.length()/2
+	return own != nil && car.own() != nil && car.from+2*sameStop < l.from && l.to < car.to &&
+		car.path.passes(own.at(at), besideM, about(at, s))
 }
 
 // matches reports whether a leg has the times and the speed of a car's, where one of them has no positions.
@@ -188,121 +197,4 @@ func (l *leg) alongside(host *leg, s *settings.Household) (own, aboard part, ok 
 	}
 	enough := best.reachM >= enoughM || best.reachM > 0.7*min(l.reachM(), host.reachM())
 	return own, aboard, enough && aboard.length() > 0 && own.length() > 0
-}
-
-// trip is a part of a party's way in which its company did not change.
-type trip struct {
-	part
-	// host is the host's leg, and shares each member's own time that the trip holds the events of.
-	host   *leg
-	shares []*leg
-	// way is the trip's time on the host's clock, which may be a little more than everyone's own.
-	way part
-	// singles is the workouts and devices' own accounts that it holds.
-	singles []*Piece
-	// apart marks a workout that is no part of its person's timeline, and so can overlap a stay.
-	apart bool
-}
-
-// trips cuts a party wherever someone got in or out.
-func (pa party) trips(s *settings.Household) []*trip {
-	host := pa[0].leg
-	stops := []int64{host.from, host.to}
-	var all []*trip
-	for i := 1; i < len(pa); i++ {
-		st := &pa[i]
-		woke := st.from == st.journey.from && st.journey.origin != nil && st.aboard.from-host.from < longestLead && host.startsAt(st.journey.origin, s)
-		if woke {
-			st.aboard.from = host.from
-		}
-		if st.to == st.journey.to && host.to <= st.freeUntil && st.staysAboard(host) {
-			st.aboard.to, st.to = host.to, max(st.to, host.to)
-		}
-		for _, at := range []*int64{&st.aboard.from, &st.aboard.to} {
-			nearest := slices.MinFunc(stops, func(a, b int64) int { return cmp.Compare(max(a-*at, *at-a), max(b-*at, *at-b)) })
-			if host.oneStop(*at, nearest, s) {
-				*at = nearest
-			} else {
-				stops = append(stops, *at)
-			}
-		}
-		if st.aboard.length() <= 0 {
-			all = append(all, party{{st.leg, st.part}}.trip(st.part))
-		}
-	}
-	slices.Sort(stops)
-
-	for i := 1; i < len(stops); i++ {
-		t := pa.trip(part{from: stops[i-1], to: stops[i]})
-		if n := len(all) - 1; n >= 0 && slices.Equal(all[n].owners(), t.owners()) && all[n].adjoins(t) {
-			all[n].way.to, all[n].to = t.way.to, t.to
-			for k, share := range t.shares {
-				all[n].shares[k].to = share.to
-			}
-			continue
-		}
-		all = append(all, t)
-	}
-	return all
-}
-
-// staysAboard reports whether someone whose evidence has ended is taken to be still with the host.
-func (st *seat) staysAboard(host *leg) bool {
-	return st.drives(host) || host.to-st.to <= longestStep && st.to-st.aboard.to <= sameStop/4
-}
-
-// startsAt reports whether a leg begins at a piece of a stay.
-func (l *leg) startsAt(stay *Piece, s *settings.Household) bool {
-	return l.own() != nil && stay.stay.includes(l.path.at(l.from), true, s)
-}
-
-// oneStop reports whether two times of a leg are at the same stop.
-func (l *leg) oneStop(a, b int64, s *settings.Household) bool {
-	between := *l
-	between.part = part{from: min(a, b), to: max(a, b)}
-	if l.own() == nil {
-		return between.length() <= sameStop
-	}
-	return between.length() <= sameStop/4 || between.reachM() <= 2*s.Strategy.Fusion.TogetherM+l.path.at(a).slackM
-}
-
-// trip makes the trip of those who were aboard for a part of the way. It lies within each person's own leg.
-func (pa party) trip(way part) *trip {
-	t := &trip{part: way, way: way, host: pa[0].leg}
-	for _, st := range pa {
-		if st.aboard.from > way.from || st.aboard.to < way.to {
-			continue
-		}
-		share := *st.leg
-		if st.aboard.from < way.from {
-			share.from = min(max(way.from, st.from), st.to)
-		}
-		if way.to < st.aboard.to {
-			share.to = min(max(way.to, st.from), st.to)
-		}
-		t.shares = append(t.shares, &share)
-		if st.person != "" {
-			t.from, t.to = max(t.from, share.from), min(t.to, share.to)
-		}
-	}
-	slices.SortStableFunc(t.shares, func(a, b *leg) int { return cmp.Compare(a.owner, b.owner) })
-	return t
-}
-
-func (t *trip) owners() []string {
-	owners := make([]string, len(t.shares))
-	for i, share := range t.shares {
-		owners[i] = share.owner
-	}
-	return owners
-}
-
-// adjoins reports whether each member's share of the next trip follows straight on their share of this one.
-func (t *trip) adjoins(next *trip) bool {
-	for i, share := range t.shares {
-		if share.to != next.shares[i].from || share.course != next.shares[i].course {
-			return false
-		}
-	}
-	return true
 }

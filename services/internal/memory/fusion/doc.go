@@ -7,7 +7,7 @@
 //  1. Track puts each event on a track: one device's stream of one sort. The car's positions are
 //     one, and the phone's another. A track is cut into blocks of fixed length, here 20 minutes.
 //  2. Pieces summarises one block into pieces: stretches that each show one thing, such as "still
-//     until 08:02" and "moving fast from 08:02". Each piece is in a lane, a sort of activity; these
+//     until 08:02" and "moving from 08:02". Each piece is in a lane, a sort of activity; these
 //     two are in laneStay and laneMove.
 //  3. Joins says whether two pieces of a lane may be one activity. The car's and the phone's moving
 //     pieces follow one path, so they join. The pieces that are connected by joins are a group.
@@ -17,6 +17,21 @@
 // Each of these has a bounded reach, so a late event disturbs only its surroundings. This package
 // keeps no state: memory.Derive calls it on all the evidence, and each step of a live.Engine, which
 // applies one batch, calls it again where the inputs changed.
+//
+// # A person's timeline
+//
+// Trips and stays are two lanes, and yet nobody's scenes overlap. That is because both work out from the
+// same pieces when the person was on a journey (journey.go, lead.go). Trips keep within those times, and
+// stays outside them.
+//
+//	fixes     ─► pieces    trace.go, pace.go, movement.go; reports.go and car.go for what devices say
+//	a journey ─► legs      course.go merges the devices, gait.go decodes, tidy.go mends
+//	a leg     ─► a mode    features.go, odds.go, mode.go
+//	legs      ─► trips     company.go seats those who went together, and trip.go cuts where that changes
+//	the rest  ─► stays     timeline.go and trail.go believe one piece at a time; sojourn.go joins them
+//	a silence ─► a trip    hop.go
+//
+// outing.go and stay.go are where the two lanes begin.
 //
 // # Adding a rule
 //

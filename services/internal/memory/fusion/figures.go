@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/geo"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
@@ -99,27 +98,6 @@ func (j *journey) witness(q *Piece) *Piece {
 		return nil
 	}
 	return j.pieces[i]
-}
-
-// includes reports whether a trip that ends at a point ends at the stay's place. A phone that then fell silent
-// may have gone on a little.
-func (still *stillness) includes(end point, silent bool, s *settings.Household) bool {
-	withinM := s.Strategy.Fusion.TripDistanceM + max(still.centre.slackM, end.slackM)
-	if silent || still.name != "" {
-		withinM = max(withinM, wakeM)
-	}
-	return !still.located || apart(still.centre, end) <= withinM
-}
-
-// refine improves the end of a trip with the stay that it touches, whose centre is steadier.
-func (still *stillness) refine(end event.Place, s *settings.Household) event.Place {
-	if still.located {
-		end = placeAt(still.centre, s)
-	}
-	if still.name != "" {
-		end.Name = name(still.name)
-	}
-	return end
 }
 
 // measure sets a trip's distance and top speed. Each interval's distance comes from the device that saw it best.

@@ -28,17 +28,17 @@ type journey struct {
 // journeysOf finds the journeys of some pieces of movement. All is everything that their owner's devices
 // showed in that time, sorted.
 func journeysOf(moving, all []*Piece, s *settings.Household) []*journey {
-	var claims []journey
+	var stints []journey
 	for i, p := range moving {
-		for _, pt := range p.claims(all, s) {
-			claims = append(claims, journey{part: pt, pieces: moving[i : i+1 : i+1]})
+		for _, pt := range p.believed(all, s) {
+			stints = append(stints, journey{part: pt, pieces: moving[i : i+1 : i+1]})
 		}
 	}
-	slices.SortStableFunc(claims, func(a, b journey) int { return cmp.Compare(a.from, b.from) })
+	slices.SortStableFunc(stints, func(a, b journey) int { return cmp.Compare(a.from, b.from) })
 
 	var journeys []*journey
-	for i := range claims {
-		c := &claims[i]
+	for i := range stints {
+		c := &stints[i]
 		if len(journeys) == 0 || !journeys[len(journeys)-1].goesOnAt(c.from, all, s) {
 			journeys = append(journeys, c)
 			continue
@@ -60,8 +60,8 @@ func (j *journey) goesOnAt(at int64, all []*Piece, s *settings.Household) bool {
 
 func (p *Piece) isVisit() bool { return p.stay != nil && p.track == "" }
 
-// claims is the times at which a piece of movement is believed.
-func (p *Piece) claims(all []*Piece, s *settings.Household) []part {
+// believed is the times at which a piece of movement is believed.
+func (p *Piece) believed(all []*Piece, s *settings.Household) []part {
 	m := p.move
 	if m.session != nil && (!moves(m.mode) || m.vague) {
 		return nil // Yoga can be done during a stay.
@@ -73,7 +73,7 @@ func (p *Piece) claims(all []*Piece, s *settings.Household) []part {
 			return open
 		case q.End < p.Start:
 		case m.vague && q.Start > p.Start+longestStep && q.Start < p.End-longestStep:
-			return nil // Something saw what she really did meanwhile.
+			return nil // Something saw what was really done meanwhile.
 		case m.sparse && q.move != nil && q.track != p.track && q.showsCourse() && q.overlap(p.Start, p.End) > 0:
 			return nil
 		case q.stay != nil && q.overrules(p, s):
@@ -83,7 +83,7 @@ func (p *Piece) claims(all []*Piece, s *settings.Household) []part {
 	return open
 }
 
-// showsCourse reports whether a piece of movement has fixes that are dense, or a device's word for a whole trip.
+// showsCourse reports whether a piece of movement has dense fixes.
 func (p *Piece) showsCourse() bool { return p.move.path != nil && !p.move.sparse }
 
 // overrules reports whether a piece of a stay is believed over one of movement.

@@ -38,8 +38,8 @@ func imported(t *testing.T, paths ...string) *memory.View {
 	return view
 }
 
-// labelled reads a set's activities, each a list of "SOURCE ID".
-func labelled(t *testing.T, path string) (groups [][]string) {
+// labels reads a set's rows.
+func labels[Row any](t *testing.T, path string) (rows []Row) {
 	t.Helper()
 	file, err := os.Open(path)
 	if err != nil {
@@ -51,10 +51,18 @@ func labelled(t *testing.T, path string) (groups [][]string) {
 		t.Fatal(err)
 	}
 	for decoder := json.NewDecoder(lines); decoder.More(); {
-		var row struct{ Events []string }
+		var row Row
 		if err := decoder.Decode(&row); err != nil {
 			t.Fatal(err)
 		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// labelled reads a set's activities, each a list of "SOURCE ID".
+func labelled(t *testing.T, path string) (groups [][]string) {
+	for _, row := range labels[struct{ Events []string }](t, path) {
 		groups = append(groups, row.Events)
 	}
 	return groups
@@ -108,6 +116,46 @@ func TestLabelledSets(t *testing.T) {
 		if mean < want.mean {
 			t.Errorf("the mean of %s is under %v", want.sets, want.mean)
 		}
+	}
+}
+
+func TestLabelledTrips(t *testing.T) {
+	type leg struct {
+		Start, End time.Time
+		Mode       string
+	}
+	folder := peer.Shared(t, "data", "trips-mobilitynet")
+	line := timelineOf("traveller", imported(t, filepath.Join(folder, "events.jsonl.gz")).Scenes, nil)
+
+	all, right := map[string]float64{}, map[string]float64{}
+	var legs, matched float64
+	for _, l := range labels[leg](t, filepath.Join(folder, "trips.jsonl.gz")) {
+		for at := l.Start.Add(30 * time.Second); at.Before(l.End); at = at.Add(time.Minute) {
+			all[l.Mode]++
+			if s := line.sceneAt(at); s != nil && s.Kind == l.Mode {
+				right[l.Mode]++
+			}
+		}
+		if l.End.Sub(l.Start) < 3*time.Minute {
+			continue
+		}
+		legs++
+		if slices.ContainsFunc(line.scenes, func(s *model.Scene) bool {
+			shared := min(s.End.Unix(), l.End.Unix()) - max(s.Start.Unix(), l.Start.Unix())
+			return s.IsTrip() && 2*shared >= max(s.End.Unix(), l.End.Unix())-min(s.Start.Unix(), l.Start.Unix())
+		}) {
+			matched++
+		}
+	}
+	for mode, minutes := range all {
+		t.Logf("%s: %.2f", mode, right[mode]/minutes)
+		if right[mode]/minutes < 0.75 {
+			t.Errorf("under 0.75 of the minutes of %s are right", mode)
+		}
+	}
+	t.Logf("legs: %.2f", matched/legs)
+	if matched/legs < 0.8 {
+		t.Error("under 0.8 of the legs are matched by one trip")
 	}
 }
 

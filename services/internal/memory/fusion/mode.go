@@ -1,11 +1,9 @@
 package fusion
 
 import (
-	"math"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
@@ -14,8 +12,8 @@ type mode struct {
 	kind, activity string
 	// confidence is how sure the kind is.
 	confidence float64
-	// by is what can be said for sure of the means, such as "train" or "road", and why is the grounds.
-	by, why string
+	// by is what can be said for sure of the means, such as "train" or "road".
+	by string
 }
 
 func (m mode) sure() bool { return m.confidence >= event.SureMode }
@@ -29,10 +27,10 @@ func (m mode) guessed() mode {
 }
 
 func (m mode) fastestMPS() float64 {
-	switch {
-	case m.activity == "flight":
+	switch m.activity {
+	case "flight":
 		return speeds[modeFly].fastest
-	case m.activity == modeRun:
+	case modeRun:
 		return 1.5 * speeds[modeRun].fastest
 	}
 	return speeds[m.kind].fastest
@@ -174,51 +172,6 @@ func statedMode(p *Piece) mode {
 	}
 	if !m.sure() {
 		m.activity, m.by = "", ""
-	}
-	return m
-}
-
-// verdict turns scores, which are log odds, into a mode.
-func verdict(scores [allMeans]float64) mode {
-	var chance [allMeans]float64
-	top, sum := slices.Max(scores[:]), 0.0
-	for by, score := range scores {
-		chance[by] = portable.Exp(max(score-top, -30))
-		sum += chance[by]
-	}
-	for by := range chance {
-		chance[by] /= sum
-	}
-
-	var m mode
-	for _, kind := range []mode{
-		{kind: modeWalk, confidence: chance[byFoot] + chance[byRunning]},
-		{kind: modeRide, confidence: chance[byBicycle]},
-		{kind: modeDrive, confidence: chance[byCar]},
-		{kind: modeTransit, confidence: chance[byBus] + chance[byRail]},
-	} {
-		if kind.confidence > m.confidence {
-			m = kind
-		}
-	}
-	m.confidence = min(math.Floor(100*m.confidence)/100, 0.95)
-	// A path cannot tell a car from a taxi or a coach. That takes the car itself, or a device's word.
-	if m.kind == modeDrive {
-		m.confidence = min(m.confidence, 0.75)
-	}
-	switch {
-	case chance[byRunning] >= event.SureMode:
-		m.activity = modeRun
-	case m.kind == modeWalk && chance[byFoot] < event.SureMode && m.sure():
-		m.by = "foot"
-	case chance[byRail] >= event.SureMode:
-		m.activity, m.by = "train", "train"
-	case chance[byBus] >= event.SureMode:
-		m.activity, m.by = "bus", "bus"
-	case m.kind == modeTransit && m.sure():
-		m.by = "public transport"
-	case !m.sure() && chance[byCar]+chance[byBus] >= event.SureMode:
-		m.by = "road"
 	}
 	return m
 }

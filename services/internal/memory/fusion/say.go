@@ -5,6 +5,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 var verbs = map[string]string{
@@ -74,4 +75,17 @@ func (d *draft) sayDistance() string {
 		return "about " + sayDistance(d.Figures.DistanceM)
 	}
 	return sayDistance(d.Figures.DistanceM)
+}
+
+func (p path) shape(s *settings.Household) shape {
+	if p == nil {
+		return shapeUnknown
+	}
+	switch reachM := p.farthestFrom(p[0]); {
+	case reachM < s.Strategy.Fusion.StayRadiusM:
+		return shapeSpot
+	case apart(p[0], p[len(p)-1]) <= reachM/3:
+		return shapeLoop
+	}
+	return shapeLine
 }

@@ -18,14 +18,6 @@ const (
 	stayWait = int64(usualReach)
 )
 
-func placeAt(p point, s *settings.Household) event.Place {
-	place := p.place()
-	if atHome(p, s) {
-		place.Name = homeName
-	}
-	return place
-}
-
 // joinsStay joins the pieces that may be one stay. Whether their person left in between is for the timeline to say.
 func joinsStay(a, b *Piece, s *settings.Household) bool {
 	x, y := a.stay, b.stay
@@ -183,36 +175,4 @@ func (so *sojourn) place(s *settings.Household) event.Place {
 		place.Name = name(so.pieces[i].stay.name)
 	}
 	return place
-}
-
-// hopScene writes the trip that must have followed a sojourn. Passed is the fixes of one too short to be a stay.
-func hopScene(so *sojourn, passed []*Piece, around Around, s *settings.Household) *model.Scene {
-	h := so.onward
-	d := newDraft("", holdingOr(passed, h.by), s)
-	d.start, d.end, d.Inferred = h.from, h.to, true
-	d.People = []string{}
-	d.addPerson(so.anchor.person())
-	d.addSource(so.anchor.source())
-
-	d.Origin = so.place(s)
-	if h.by.stay != nil {
-		d.Place = h.by.stay.refine(d.Place, s)
-	} else {
-		d.Place = placeAt(h.there, s)
-	}
-	if d.Origin.Located() && d.Place.Located() {
-		d.Figures.DistanceM = round(apart(so.anchor.stay.centre, h.there), 1)
-	}
-	m := guessMode(d.Figures.DistanceM, h.length())
-	d.Kind, d.Activity, d.ModeConfidence = m.kind, m.activity, m.confidence
-	d.Why = list(d.Sources) + " was in one place and then in another, and nothing saw the way"
-	d.link(event.Causal, so.pieces[len(so.pieces)-1].last, "the last that was seen of the place that was left")
-	d.link(event.Causal, h.by.first, "the first that was seen of the place that was reached")
-
-	purpose := ""
-	if h.length() <= int64(usualReach) {
-		purpose = d.explain(nil, true, around)
-	}
-	d.Summary = d.sayTrip(m, shapeLine) + purpose
-	return d.finish(0)
 }

@@ -80,6 +80,9 @@ func merged(legs []*leg) []*leg {
 	return kept
 }
 
+// longestCrawl is the longest steady, slow traffic that is not taken for a walk between two vehicles.
+const longestCrawl = 8 * minute
+
 // withoutCrawls takes slow stretches on wheels for traffic, unless a device says that they were on foot.
 func withoutCrawls(legs []*leg) []*leg {
 	for lo := 1; lo < len(legs); lo++ {

@@ -2,105 +2,196 @@ package fusion
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// tripScenes reads a group's movement person by person, and then puts together those who went together.
-func tripScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
-	var legs []*leg
-	for _, own := range perOwner(group) {
-		legs = append(legs, legsOf(own, around, s)...)
-	}
-	for _, own := range perCar(group) {
-		for _, j := range journeysOf(own, nil, s) {
-			if j.happened(s) {
-				legs = append(legs, &leg{part: j.part, course: newCourse(j, own[0].source(), nil), gait: gaitMotor, mode: byCarMode})
-			}
-		}
-	}
-
-	w := &tripWriter{group: group, around: around, setting: s}
-	var trips []*trip
-	for _, pa := range parties(legs, s) {
-		trips = append(trips, pa.trips(s)...)
-	}
-	return w.write(trips)
+// trip is a part of a party's way in which its company did not change.
+type trip struct {
+	part
+	// host is the host's leg, and shares each member's own time that the trip holds the events of.
+	host   *leg
+	shares []*leg
+	// way is the trip's time on the host's clock, which may be a little more than everyone's own.
+	way part
+	// singles is the workouts and devices' own accounts that it holds.
+	singles []*Piece
+	// apart marks a workout that is no part of its person's timeline, and so can overlap a stay.
+	apart bool
 }
 
-// legsOf finds the legs, with their modes, of one person's pieces of a group.
-func legsOf(own []*Piece, around Around, s *settings.Household) []*leg {
-	owner := own[0].owner()
-	if own[0].fromCar() && own[0].person() == "" {
-		return nil
-	}
-	start, end := extent(own)
-	all := piecesOf(owner, start-longestChange, end+shortestStay(s), around)
-	if len(all) > 0 && all[0].Start >= start {
-		all = piecesOf(owner, start-int64(MaxReach), end+shortestStay(s), around)
-	}
-
-	// A week's turn parts a group, and the earlier one keeps any time that both would claim.
-	var taken []part
-	week := slices.MaxFunc(own, func(a, b *Piece) int { return cmp.Compare(a.period.first, b.period.first) }).period.first
-	for _, p := range all {
-		if p.move != nil && p.period.last < week && !p.among(own) {
-			taken = append(taken, part{from: p.Start, to: p.End})
+// trips cuts a party wherever someone got in or out.
+func (pa party) trips(s *settings.Household) []*trip {
+	pa = pa.coalesced()
+	host := pa[0].leg
+	stops := []int64{host.from, host.to}
+	var all []*trip
+	for i := 1; i < len(pa); i++ {
+		st := &pa[i]
+		woke := st.from == st.journey.from && st.journey.origin != nil && st.aboard.from-host.from < longestLead && host.startsAt(st.journey.origin, s)
+		if woke {
+			st.aboard.from = host.from
 		}
-	}
-	taken = union(taken, shortestStay(s))
-
-	var legs []*leg
-	for _, j := range journeysOf(own, all, s) {
-		j.lead(all, around, s)
-		for _, pt := range taken {
-			if pt.from < j.to {
-				j.from = max(j.from, pt.to)
+		if st.to == st.journey.to && host.to <= st.freeUntil && st.staysAboard(host) {
+			st.aboard.to, st.to = host.to, max(st.to, host.to)
+		}
+		for _, at := range []*int64{&st.aboard.from, &st.aboard.to} {
+			nearest := slices.MinFunc(stops, func(a, b int64) int { return cmp.Compare(max(a-*at, *at-a), max(b-*at, *at-b)) })
+			if host.oneStop(*at, nearest, s) {
+				*at = nearest
+			} else {
+				stops = append(stops, *at)
 			}
 		}
-		if j.length() < 0 || !j.happened(s) {
+		if st.aboard.length() <= 0 {
+			all = append(all, party{{st.leg, st.part}}.trip(st.part))
+		}
+	}
+	slices.Sort(stops)
+
+	for i := 1; i < len(stops); i++ {
+		all = append(all, pa.trip(part{from: stops[i-1], to: stops[i]}))
+	}
+	return all
+}
+
+// coalesced makes one seat of a person's legs that follow each other, such as those that a jam seemed to be.
+func (pa party) coalesced() party {
+	guests := pa[1:]
+	slices.SortStableFunc(guests, func(a, b seat) int { return cmp.Or(cmp.Compare(a.owner, b.owner), cmp.Compare(a.from, b.from)) })
+	kept := pa[:1]
+	for _, st := range guests {
+		last := &kept[len(kept)-1]
+		if last.course != st.course || last.to != st.from {
+			kept = append(kept, st)
 			continue
 		}
-		c := newCourse(j, owner, all)
-		c.lookAhead(around)
-		legs = append(legs, c.legs(s)...)
-	}
-	return withModes(legs, s)
-}
-
-// lookAhead finds what is known of the course's person after it.
-func (c *course) lookAhead(around Around) {
-	j := c.journey
-	c.next, c.freeUntil = nextAfter(c.owner, j.to, around), j.to
-	switch {
-	case c.next == nil:
-		c.freeUntil += int64(usualReach)
-	case !j.pieces[0].fromCar():
-	// Someone who is known only as a driver has no stays to fill a silence.
-	case !slices.ContainsFunc(piecesOf(c.owner, j.from-int64(MaxReach), j.to, around), func(p *Piece) bool { return p.stay != nil }):
-		c.freeUntil = max(min(c.next.Start, j.to+int64(usualReach)), j.to)
-	}
-}
-
-// perOwner parts pieces by their owner.
-func perOwner(pieces []*Piece) [][]*Piece { return partition(pieces, (*Piece).owner) }
-
-// perCar parts the pieces of cars by car, whoever drove.
-func perCar(pieces []*Piece) [][]*Piece {
-	return partition(model.Filter(pieces, (*Piece).fromCar), (*Piece).source)
-}
-
-func partition(pieces []*Piece, key func(*Piece) string) [][]*Piece {
-	var parts [][]*Piece
-	for _, p := range pieces {
-		i := slices.IndexFunc(parts, func(own []*Piece) bool { return key(own[0]) == key(p) })
-		if i < 0 {
-			i = len(parts)
-			parts = append(parts, nil)
+		last.to, last.aboard.to = st.to, max(last.aboard.to, st.aboard.to)
+		if last.gait < st.gait {
+			last.gait, last.mode = st.gait, st.mode
 		}
-		parts[i] = append(parts[i], p)
 	}
-	return parts
+	return kept
+}
+
+// staysAboard reports whether someone whose evidence has ended is taken to be still with the host.
+func (st *seat) staysAboard(host *leg) bool {
+	return st.drives(host) || host.to-st.to <= longestStep && st.to-st.aboard.to <= sameStop/4
+}
+
+// startsAt reports whether a leg begins at a piece of a stay.
+func (l *leg) startsAt(stay *Piece, s *settings.Household) bool {
+	return l.own() != nil && stay.stay.includes(l.path.at(l.from), true, s)
+}
+
+// oneStop reports whether two times of a leg are at the same stop.
+func (l *leg) oneStop(a, b int64, s *settings.Household) bool {
+	between := *l
+	between.part = part{from: min(a, b), to: max(a, b)}
+	if l.own() == nil {
+		return between.length() <= sameStop
+	}
+	return between.length() <= sameStop/4 || between.reachM() <= 2*s.Strategy.Fusion.TogetherM+l.path.at(a).slackM
+}
+
+// trip makes the trip of those who were aboard for a part of the way. It lies within each person's own leg.
+func (pa party) trip(way part) *trip {
+	t := &trip{part: way, way: way, host: pa[0].leg}
+	for _, st := range pa {
+		if st.aboard.from > way.from || st.aboard.to < way.to {
+			continue
+		}
+		share := *st.leg
+		if st.aboard.from < way.from {
+			share.from = min(max(way.from, st.from), st.to)
+		}
+		if way.to < st.aboard.to {
+			share.to = min(max(way.to, st.from), st.to)
+		}
+		t.shares = append(t.shares, &share)
+		if st.person != "" {
+			t.from, t.to = max(t.from, share.from), min(t.to, share.to)
+		}
+	}
+	slices.SortStableFunc(t.shares, func(a, b *leg) int { return cmp.Compare(a.owner, b.owner) })
+	return t
+}
+
+// course is an outline of the way that a trip took, by its host's path or else another member's. It is nil if none has one.
+func (t *trip) course() path {
+	if t.apart {
+		var whole path
+		for _, share := range t.shares {
+			whole = append(whole, share.own()...)
+		}
+		return whole
+	}
+	for _, l := range append([]*leg{t.host}, t.shares...) {
+		clipped := *l
+		if l == t.host {
+			clipped.part = t.way
+		}
+		if own := clipped.own(); len(own) > 1 {
+			course := own.thinned(max(minute, clipped.length()/30))
+			course[0], course[len(course)-1] = l.path.at(clipped.from), l.path.at(clipped.to)
+			return course
+		}
+	}
+	return nil
+}
+
+// session is the most believed of the trip's workouts, or nil.
+func (t *trip) session(s *settings.Household) (best *Piece) {
+	for _, p := range t.singles {
+		if p.move.session != nil && (best == nil || weight(p.first, s) > weight(best.first, s)) {
+			best = p
+		}
+	}
+	return best
+}
+
+// mode is the surest of its members' modes.
+func (t *trip) mode() mode {
+	return slices.MaxFunc(t.shares, func(a, b *leg) int { return cmp.Compare(a.mode.confidence, b.mode.confidence) }).mode
+}
+
+// unseen reports whether no device says anything of the time between the trip's ends.
+func (t *trip) unseen() bool {
+	return !slices.ContainsFunc(t.shares, func(l *leg) bool {
+		if l.stated != nil {
+			return !l.stated.move.vague
+		}
+		own := l.own()
+		return len(own) != 2 || own[1].at-own[0].at <= denseStep || l.car || l.saidFor(l.gait, gaitWait) != 0
+	})
+}
+
+// route is the latest navigation target that holds for the trip, or nil.
+func (t *trip) route() (latest *model.Evidence) {
+	consider := func(e *model.Evidence, since int64) {
+		if e == nil || e.At > t.way.to || latest != nil && model.Compare(e, latest) < 0 {
+			return
+		}
+		// A route that was set for an earlier leg holds only if it had not run its course at the stop.
+		if e.At >= since || e.Data.(*event.VehicleRoute).ETA.UnixNano() > t.way.from+2*sameStop {
+			latest = e
+		}
+	}
+	for _, share := range t.shares {
+		since := t.way.from + 1
+		if share.from == share.journey.from {
+			since = math.MinInt64
+		}
+		for _, p := range share.journey.pieces {
+			consider(p.move.route, since)
+			for _, sl := range p.move.slots {
+				consider(sl.route, since)
+			}
+		}
+	}
+	return latest
 }

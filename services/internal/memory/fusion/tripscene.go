@@ -2,11 +2,9 @@ package fusion
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
@@ -183,9 +181,6 @@ func (w *tripWriter) scene(t *trip) *model.Scene {
 	case len(d.Sources) > 1:
 		d.Why = list(d.Sources) + " moved together"
 	}
-	if m.why != "" && d.IsTrip() {
-		d.Why += "; " + m.why
-	}
 	d.addVitals(w.around, d.Kind != "drive" && d.Kind != "transit")
 	purpose := d.explain(t.route(), arrived, w.around)
 	d.Summary = d.sayTrip(m, way) + purpose
@@ -213,92 +208,4 @@ func (d *draft) finishWait(course path, around Around) *model.Scene {
 	}
 	d.Summary = d.sentence("waited" + where + " for " + d.duration())
 	return d.finish(0)
-}
-
-// course is an outline of the way that a trip took, by its host's path or else another member's. It is nil if none has one.
-func (t *trip) course() path {
-	if t.apart {
-		var whole path
-		for _, share := range t.shares {
-			whole = append(whole, share.own()...)
-		}
-		return whole
-	}
-	for _, l := range append([]*leg{t.host}, t.shares...) {
-		clipped := *l
-		if l == t.host {
-			clipped.part = t.way
-		}
-		if own := clipped.own(); len(own) > 1 {
-			course := own.thinned(max(minute, clipped.length()/30))
-			course[0], course[len(course)-1] = l.path.at(clipped.from), l.path.at(clipped.to)
-			return course
-		}
-	}
-	return nil
-}
-
-func (p path) shape(s *settings.Household) shape {
-	if p == nil {
-		return shapeUnknown
-	}
-	switch reachM := p.farthestFrom(p[0]); {
-	case reachM < s.Strategy.Fusion.StayRadiusM:
-		return shapeSpot
-	case apart(p[0], p[len(p)-1]) <= reachM/3:
-		return shapeLoop
-	}
-	return shapeLine
-}
-
-// session is the most believed of the trip's workouts, or nil.
-func (t *trip) session(s *settings.Household) (best *Piece) {
-	for _, p := range t.singles {
-		if p.move.session != nil && (best == nil || weight(p.first, s) > weight(best.first, s)) {
-			best = p
-		}
-	}
-	return best
-}
-
-// mode is the surest of its members' modes.
-func (t *trip) mode() mode {
-	return slices.MaxFunc(t.shares, func(a, b *leg) int { return cmp.Compare(a.mode.confidence, b.mode.confidence) }).mode
-}
-
-// unseen reports whether no device says anything of the time between the trip's ends.
-func (t *trip) unseen() bool {
-	return !slices.ContainsFunc(t.shares, func(l *leg) bool {
-		if l.stated != nil {
-			return !l.stated.move.vague
-		}
-		own := l.own()
-		return len(own) != 2 || own[1].at-own[0].at <= denseStep || l.car || l.saidFor(l.gait, gaitWait) != 0
-	})
-}
-
-// route is the latest navigation target that holds for the trip, or nil.
-func (t *trip) route() (latest *model.Evidence) {
-	consider := func(e *model.Evidence, since int64) {
-		if e == nil || e.At > t.way.to || latest != nil && model.Compare(e, latest) < 0 {
-			return
-		}
-		// A route that was set for an earlier leg holds only if it had not run its course at the stop.
-		if e.At >= since || e.Data.(*event.VehicleRoute).ETA.UnixNano() > t.way.from+2*sameStop {
-			latest = e
-		}
-	}
-	for _, share := range t.shares {
-		since := t.way.from + 1
-		if share.from == share.journey.from {
-			since = math.MinInt64
-		}
-		for _, p := range share.journey.pieces {
-			consider(p.move.route, since)
-			for _, sl := range p.move.slots {
-				consider(sl.route, since)
-			}
-		}
-	}
-	return latest
 }

@@ -8,7 +8,7 @@
 //
 //  1. The event is put on its track, the stream of that phone's positions (dataflow.go).
 //  2. Its block, the track from 08:00 to 08:20, is summarised again into pieces: stretches that each
-//     show one thing, such as moving fast. So is a neighbouring block whose margin it falls in.
+//     show one thing, such as moving. So is a neighbouring block whose margin it falls in.
 //  3. A piece belongs to a lane, a sort of activity, and the pieces of a lane that join form a group.
 //     Each group that gained or lost a piece, or had looked at one that changed, makes its scenes
 //     again (pieces.go, regroup.go).

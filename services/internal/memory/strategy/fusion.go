@@ -7,11 +7,11 @@ type Fusion struct {
 	TripDistanceM    float64 `json:"trip_distance_m" min:"50" max:"2000" doc:"Movement that gets no farther than this from where it began is not a trip."`
 	TogetherM        float64 `json:"together_m" min:"20" max:"1000" doc:"Devices whose paths keep within this distance travel together."`
 	ClockSkewSeconds float64 `json:"clock_skew_seconds" min:"0" max:"300" doc:"How far two devices' clocks may differ."`
-	WorstAccuracyM   float64 `json:"worst_accuracy_m" min:"20" max:"5000" doc:"A fix that reports a worse accuracy does not shape a path."`
+	WorstAccuracyM   float64 `json:"worst_accuracy_m" min:"20" max:"5000" doc:"A fix that reports a worse accuracy shapes a path only where there is no better."`
 	WalkSpeedMPS     float64 `json:"walk_speed_mps" min:"1.5" max:"4" doc:"Sustained movement above this speed is not a walk."`
-	RunSpeedMPS      float64 `json:"run_speed_mps" min:"3" max:"7" doc:"With no other evidence, a faster trip that stays under this speed is a run."`
-	RideSpeedMPS     float64 `json:"ride_speed_mps" min:"5" max:"20" doc:"With no other evidence, a trip on wheels that stays under this speed is a ride."`
-	DriveSpeedMPS    float64 `json:"drive_speed_mps" min:"25" max:"100" doc:"With no other evidence, a trip that averages more than this speed is transit."`
+	RunSpeedMPS      float64 `json:"run_speed_mps" min:"3" max:"7" doc:"A trip that goes much faster than this is not a run."`
+	RideSpeedMPS     float64 `json:"ride_speed_mps" min:"5" max:"20" doc:"A trip that goes much faster than this is not a ride."`
+	DriveSpeedMPS    float64 `json:"drive_speed_mps" min:"25" max:"100" doc:"A trip that averages more than this speed is not by road."`
 
 	AppointmentLeadMinutes float64 `json:"appointment_lead_minutes" min:"10" max:"170" doc:"How long before an appointment a trip can serve it."`
 	DoorMinutes            float64 `json:"door_minutes" min:"1" max:"60" doc:"How long before or after a trip the use of a door is linked to it."`

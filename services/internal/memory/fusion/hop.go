@@ -1,0 +1,118 @@
+package fusion
+
+import (
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
+)
+
+// Trips that nothing saw.
+
+// hop is a trip that nothing saw.
+type hop struct {
+	part
+	// by is the piece that it leads to, and there is where that begins.
+	by    *Piece
+	there point
+}
+
+// leave ends the sojourn, and accounts for the time until the next stint.
+func (so *sojourn) leave(next stint, s *settings.Household) {
+	so.over = true
+	h := &hop{part: part{from: so.to, to: next.from}, by: next.piece}
+	here := so.anchor.stay
+	if j := next.journey; j != nil {
+		h.by = j.start()
+		// Where a journey's fixes begin late, its start is unknown.
+		if h.by == nil || h.by.Start-j.from > longestLead && j.pieces[0].track == "" || !here.located {
+			if h.length() <= longestDrift {
+				so.to = max(so.to, j.from)
+			}
+			return
+		}
+		h.there = h.by.move.from
+		withinM := max(wakeM+h.there.doubtM()+here.centre.doubtM(), here.edgeM)
+		if waking := h.by.move.waking; waking != nil {
+			withinM = max(withinM, waking.stay.edgeM)
+		}
+		if j.origin != nil && samePlace(so.anchor, j.origin, s) || apart(here.centre, h.there) <= withinM || h.length() < shortestStay(s) && h.by.move.waking == nil {
+			so.to = max(so.to, j.from)
+			return
+		}
+	} else {
+		h.there = next.piece.stay.centre
+	}
+	if h.length() < 0 {
+		return
+	}
+	if !here.located || next.piece != nil && !next.piece.stay.located {
+		// Two visits with different names are two places, wherever those are.
+		if here.name != "" && next.piece.stay.name != "" && h.length() > 0 {
+			so.onward = h
+		}
+		return
+	}
+
+	// With no time to get there, it is the stay's last positions that were stale.
+	metres := apart(here.centre, h.there)
+	if metres > seconds(h.length())*doorToDoorMPS(metres, true) {
+		h.from = h.to - int64(metres/doorToDoorMPS(metres, false)+1)*second
+		if h.from < so.from+so.length()/2 {
+			h.from = h.to - int64(metres/doorToDoorMPS(min(metres, shortestFlightM-1), true)+1)*second
+		}
+		if h.from < so.from+so.length()/2 {
+			return
+		}
+		so.to = h.from
+	}
+	so.onward = h
+}
+
+// doorToDoorMPS is the mean speed over a straight distance: at best, or at a good pace on the ground.
+func doorToDoorMPS(metres float64, atBest bool) float64 {
+	switch {
+	case metres <= longestWalkM && !atBest:
+		return 1.4
+	case metres < 2000:
+		return 10
+	case metres < 20000:
+		return 22
+	case metres < shortestFlightM:
+		return 45
+	case atBest:
+		return 280
+	}
+	return 60
+}
+
+// hopScene writes the trip that must have followed a sojourn. Passed is the fixes of one too short to be a stay.
+func hopScene(so *sojourn, passed []*Piece, around Around, s *settings.Household) *model.Scene {
+	h := so.onward
+	d := newDraft("", holdingOr(passed, h.by), s)
+	d.start, d.end, d.Inferred = h.from, h.to, true
+	d.People = []string{}
+	d.addPerson(so.anchor.person())
+	d.addSource(so.anchor.source())
+
+	d.Origin = so.place(s)
+	if h.by.stay != nil {
+		d.Place = h.by.stay.refine(d.Place, s)
+	} else {
+		d.Place = placeAt(h.there, s)
+	}
+	if d.Origin.Located() && d.Place.Located() {
+		d.Figures.DistanceM = round(apart(so.anchor.stay.centre, h.there), 1)
+	}
+	m := guessMode(d.Figures.DistanceM, h.length())
+	d.Kind, d.Activity, d.ModeConfidence = m.kind, m.activity, m.confidence
+	d.Why = list(d.Sources) + " was in one place and then in another, and nothing saw the way"
+	d.link(event.Causal, so.pieces[len(so.pieces)-1].last, "the last that was seen of the place that was left")
+	d.link(event.Causal, h.by.first, "the first that was seen of the place that was reached")
+
+	purpose := ""
+	if h.length() <= int64(usualReach) {
+		purpose = d.explain(nil, true, around)
+	}
+	d.Summary = d.sayTrip(m, shapeLine) + purpose
+	return d.finish(0)
+}

@@ -1,0 +1,92 @@
+package fusion
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
+)
+
+// tripScenes reads a group's movement person by person, and then puts together those who went together.
+func tripScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
+	var legs []*leg
+	for _, own := range perOwner(group) {
+		legs = append(legs, legsOf(own, around, s)...)
+	}
+	for _, own := range perCar(group) {
+		for _, j := range journeysOf(own, nil, s) {
+			if j.happened(s) {
+				legs = append(legs, &leg{part: j.part, course: newCourse(j, own[0].source(), nil), gait: gaitMotor, mode: byCarMode})
+			}
+		}
+	}
+
+	w := &tripWriter{group: group, around: around, setting: s}
+	var trips []*trip
+	for _, pa := range parties(legs, s) {
+		trips = append(trips, pa.trips(s)...)
+	}
+	return w.write(trips)
+}
+
+// legsOf finds the legs, with their modes, of one person's pieces of a group.
+func legsOf(own []*Piece, around Around, s *settings.Household) []*leg {
+	owner := own[0].owner()
+	if own[0].fromCar() && own[0].person() == "" {
+		return nil
+	}
+	start, end := extent(own)
+	all := piecesOf(owner, start-longestChange, end+shortestStay(s), around)
+	if len(all) > 0 && all[0].Start >= start {
+		all = piecesOf(owner, start-int64(MaxReach), end+shortestStay(s), around)
+	}
+
+	// A week's turn parts a group, and the earlier one keeps any time that both would claim.
+	var taken []part
+	week := slices.MaxFunc(own, func(a, b *Piece) int { return cmp.Compare(a.period.first, b.period.first) }).period.first
+	for _, p := range all {
+		if p.move != nil && p.period.last < week && !p.among(own) {
+			taken = append(taken, part{from: p.Start, to: p.End})
+		}
+	}
+	taken = union(taken, shortestStay(s))
+
+	var legs []*leg
+	for _, j := range journeysOf(own, all, s) {
+		j.lead(all, around, s)
+		for _, pt := range taken {
+			if pt.from < j.to {
+				j.from = max(j.from, pt.to)
+			}
+		}
+		if j.length() < 0 || !j.happened(s) {
+			continue
+		}
+		c := newCourse(j, owner, all)
+		c.lookAhead(around)
+		legs = append(legs, c.legs(s)...)
+	}
+	return withModes(legs, s)
+}
+
+// perOwner parts pieces by their owner.
+func perOwner(pieces []*Piece) [][]*Piece { return partition(pieces, (*Piece).owner) }
+
+// perCar parts the pieces of cars by car, whoever drove.
+func perCar(pieces []*Piece) [][]*Piece {
+	return partition(model.Filter(pieces, (*Piece).fromCar), (*Piece).source)
+}
+
+func partition(pieces []*Piece, key func(*Piece) string) [][]*Piece {
+	var parts [][]*Piece
+	for _, p := range pieces {
+		i := slices.IndexFunc(parts, func(own []*Piece) bool { return key(own[0]) == key(p) })
+		if i < 0 {
+			i = len(parts)
+			parts = append(parts, nil)
+		}
+		parts[i] = append(parts[i], p)
+	}
+	return parts
+}
