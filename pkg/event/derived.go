@@ -76,6 +76,21 @@ func (s *Scene) IsTrip() bool {
 	return s.Kind == "walk" || s.Kind == "ride" || s.Kind == "drive" || s.Kind == "transit"
 }
 
+// ModeGuessed reports whether the scene is a trip whose kind is only the best guess.
+func (s *Scene) ModeGuessed() bool { return s.IsTrip() && (s.Inferred || s.ModeConfidence < SureMode) }
+
+// SayKind is the scene's kind for a reader, who must not take a guess for a fact: "walk", "trip (drive?)" or
+// "trip (inferred)".
+func (s *Scene) SayKind() string {
+	switch {
+	case s.Inferred:
+		return "trip (inferred)"
+	case s.ModeGuessed():
+		return "trip (" + s.Kind + "?)"
+	}
+	return s.Kind
+}
+
 // Figures are a scene's measurements. What was not measured is absent.
 type Figures struct {
 	Events         int     `json:"events"`

@@ -38,8 +38,17 @@ func TestAnInferredTripHoldsNoEvents(t *testing.T) {
 			}
 		}
 		found := testkit.Must(h.Recall(t.Context(), client.Question{Query: "when did Mei travel from Lyon to Vienne?"}))
-		if !strings.Contains(found.Context, trip.ID) {
+		if !strings.Contains(found.Context, trip.ID) || !strings.Contains(found.Context, "at some time between") {
 			t.Errorf("recall gives\n%s", found.Context)
+		}
+	})
+
+	t.Run("the command line tells it from a guess", func(t *testing.T) {
+		s.Publish("seen", day...)
+		for household, want := range map[string]string{"home": "trip (inferred)", "seen": "trip (drive?)"} {
+			if got := s.Run("scenes", "--household", household); !strings.Contains(got, want) {
+				t.Errorf("nothing says %q in\n%s", want, got)
+			}
 		}
 	})
 
@@ -59,7 +68,7 @@ func TestAnInferredTripHoldsNoEvents(t *testing.T) {
 		dir := t.TempDir()
 		testkit.Must(markdown.Sync(t.Context(), h, "", dir))
 		page := filepath.Join(dir, "daily", "2026-03-02.md")
-		edited := strings.Replace(string(testkit.Must(os.ReadFile(page))), "**: "+trip.Summary, "**: Mei took the train", 1)
+		edited := strings.Replace(string(testkit.Must(os.ReadFile(page))), "trip (inferred)**: "+trip.Summary, "trip (inferred)**: Mei took the train", 1)
 		testkit.Check(t, os.WriteFile(page, []byte(edited), 0o600))
 		report := testkit.Must(markdown.Sync(t.Context(), h, "", dir))
 		if len(report.Refused) != 1 || !strings.Contains(report.Refused[0], "holds no event") {

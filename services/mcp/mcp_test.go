@@ -84,6 +84,12 @@ func TestMCP(t *testing.T) {
 	}
 	s.Publish("home", events...)
 
+	t.Run("the timeline claims no trip that nothing saw", func(t *testing.T) {
+		s.Publish("silent", append(wefttest.Stay("mei", "2025-03-01T09:00:00Z", 45.76, 4.83), wefttest.Stay("mei", "2025-03-01T11:00:00Z", 45.86, 4.83)...)...)
+		owner := open(t, s.URL+"/v1/households/silent/mcp", s.Token)
+		owner.says("timeline", arguments{"from": "2025-03-01"}, "trip (inferred), mei", "stay, mei", "!drive")
+	})
+
 	t.Run("lifecycle", func(t *testing.T) {
 		s.Publish("cycled", events...)
 		owner := open(t, s.URL+"/v1/households/cycled/mcp?person=mei", s.Token)

@@ -121,7 +121,8 @@ func (a *assistant) timeline(ctx context.Context, in timelineInput) (string, err
 		return "", fmt.Errorf("level: %q is not scenes, episodes or days", level)
 	}
 	type entry struct {
-		event.Stretch
+		event.Scene // Episodes and days have the fields that are read here too.
+
 		Date string // of a day, which has no id
 	}
 	var reply page[entry]
@@ -132,7 +133,7 @@ func (a *assistant) timeline(ctx context.Context, in timelineInput) (string, err
 		if i.Open {
 			until = " and still going on"
 		}
-		about := append([]string{stamp(i.Start) + until, cmp.Or(i.Kind, "day")}, i.People...)
+		about := append([]string{stamp(i.Start) + until, cmp.Or(i.SayKind(), "day")}, i.People...)
 		return rank.Line{Cite: strings.TrimSuffix(level, "s") + " " + cmp.Or(i.ID, i.Date), About: strings.Join(about, ", "), Text: i.Summary}
 	}), err
 }

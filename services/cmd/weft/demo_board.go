@@ -67,8 +67,8 @@ func (b *sceneBoard) finish(scenes []event.Scene) {
 func (b *sceneBoard) show(scene event.Scene) {
 	delete(b.waiting, scene.ID)
 	b.printed[scene.ID] = true
-	say(b.cmd, "%s  %6s  %-12s  %s", scene.Start.Format("Mon 15:04"), length(scene.End.Sub(scene.Start)), scene.Kind, plain(scene.Summary))
+	say(b.cmd, "%s  %6s  %-15s  %s", scene.Start.Format("Mon 15:04"), length(scene.End.Sub(scene.Start)), scene.SayKind(), plain(scene.Summary))
 	for _, link := range scene.Links {
-		say(b.cmd, "%33s└ %s", "", plain(link.Reason))
+		say(b.cmd, "%36s└ %s", "", plain(link.Reason))
 	}
 }

@@ -119,13 +119,17 @@ func (l list[T]) print(cmd *cobra.Command, t *target, h *client.Household, query
 	}
 }
 
-func stretchCells(s event.Stretch) []any {
+func stretchCells(s event.Stretch, kind, text string) []any {
 	lasted := length(s.End.Sub(s.Start))
 	if s.Open {
 		lasted += "+"
 	}
-	return []any{minute(s.Start), lasted, s.Kind, names(s.People)}
+	return []any{minute(s.Start), lasted, kind, names(s.People), text}
 }
+
+func sceneCells(s event.Scene) []any { return stretchCells(s.Stretch, s.SayKind(), s.Summary) }
+
+func episodeCells(e event.Episode) []any { return stretchCells(e.Stretch, e.Kind, e.Title) }
 
 func scenesCommand(t *target) *cobra.Command {
 	return list[event.Scene]{
@@ -133,7 +137,7 @@ func scenesCommand(t *target) *cobra.Command {
 		example:    "  weft scenes --person mei --kind drive\n  weft scenes --from 2026-07-10 --to 2026-07-11 --tz local\n  weft scenes --from 2026-07-10 --members --json",
 		parameters: timed("kind", "id", "members"),
 		heading:    []string{"START", "FOR", "KIND", "PEOPLE", "SUMMARY"},
-		row:        func(s event.Scene) []any { return append(stretchCells(s.Stretch), s.Summary) },
+		row:        sceneCells,
 	}.command(t)
 }
 
@@ -143,7 +147,7 @@ func episodesCommand(t *target) *cobra.Command {
 		example:    "  weft episodes --kind outing",
 		parameters: timed("kind", "id", "members"),
 		heading:    []string{"START", "FOR", "KIND", "PEOPLE", "TITLE"},
-		row:        func(e event.Episode) []any { return append(stretchCells(e.Stretch), e.Title) },
+		row:        episodeCells,
 	}.command(t)
 }
 

@@ -60,12 +60,12 @@ func watchCommand(t *target) *cobra.Command {
 }
 
 func describe(c client.Change) string {
-	const stretch = "%s  %-6s  %-12s  %-14s  %s"
+	const stretch = "%s  %-6s  %-15s  %-14s  %s"
 	switch {
 	case c.Scene != nil:
-		return fmt.Sprintf(stretch, append(stretchCells(c.Scene.Stretch), c.Scene.Summary)...)
+		return fmt.Sprintf(stretch, sceneCells(*c.Scene)...)
 	case c.Episode != nil:
-		return fmt.Sprintf(stretch, append(stretchCells(c.Episode.Stretch), c.Episode.Title)...)
+		return fmt.Sprintf(stretch, episodeCells(*c.Episode)...)
 	case c.Fact != nil:
 		return minute(c.Fact.ValidFrom) + "  " + c.Fact.Summary
 	case c.Action == client.Reset:

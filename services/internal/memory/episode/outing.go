@@ -27,7 +27,7 @@ func showsOuting(kind string) bool { return kind != "stay" && kind != "call" && 
 
 // modeOf is how someone surely travelled or exercised, or "" if that is only a guess.
 func modeOf(sc *model.Scene) string {
-	if sc.IsTrip() && (sc.Inferred || sc.ModeConfidence < event.SureMode) {
+	if sc.ModeGuessed() {
 		return ""
 	}
 	return cmp.Or(sc.Activity, sc.Kind)

@@ -141,7 +141,7 @@ func (ed *edition) addStretch(output memory.Output, head memory.Head) {
 	u := rank.OutputUnits(output, ed.Gazetteer())[0]
 	l := line{text: u.Text, mark: mark{Key: u.Key, Kind: head.Kind, Start: head.Start, End: head.End, Closes: head.Closes, People: head.People}}
 
-	heading := "Scenes"
+	heading, kind := "Scenes", head.Kind
 	switch v := output.(type) {
 	case *event.Day:
 		p := ed.day(v.Date)
@@ -149,7 +149,7 @@ func (ed *edition) addStretch(output memory.Output, head memory.Head) {
 		p.add("Summary", l.String())
 		return
 	case *model.Scene:
-		l.ZoneUnknown = v.ZoneUnknown
+		kind, l.ZoneUnknown = v.SayKind(), v.ZoneUnknown
 	case *model.Episode:
 		heading, l.ZoneUnknown = "Episodes", v.ZoneUnknown
 		if len(v.Refs) > 0 && ed.turns[v.Refs[0]] != nil {
@@ -162,7 +162,7 @@ func (ed *edition) addStretch(output memory.Output, head memory.Head) {
 			}
 		}
 	}
-	l.label = model.SayClock(head.Start, l.ZoneUnknown) + " " + head.Kind
+	l.label = model.SayClock(head.Start, l.ZoneUnknown) + " " + kind
 	if !ed.Archived(head.Key) {
 		ed.day(head.Start.Format(time.DateOnly)).add(heading, l.String())
 	}
