@@ -38,6 +38,7 @@ func itemsOf[T any](t *testing.T, h *client.Household, route string) []T {
 
 func TestPlacesGoByTheirTownsInHTTPAndSQL(t *testing.T) {
 	s := start(t)
+	stated := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	s.Publish("home", slices.Concat(
 		outAndBack("city", [2]float64{48.8534, 2.3488}, [2]float64{48.8600, 2.3300}),
 		outAndBack("towns", [2]float64{45.7485, 4.8467}, [2]float64{45.5255, 4.8748}),
@@ -45,8 +46,11 @@ func TestPlacesGoByTheirTownsInHTTPAndSQL(t *testing.T) {
 		outAndBack("farm", [2]float64{47, -100}, [2]float64{47.015, -100}),
 		outAndBack("coast", [2]float64{38.7, -10.2}, [2]float64{38.715, -10.2}),
 		outAndBack("sea", [2]float64{30, -40}, [2]float64{30.05, -40}),
-		[]event.Event{event.New("phone/named", "zone", time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
-			&event.LocationZone{Place: "Hotel", Lat: 38.7170, Lon: -9.1330, RadiusM: 150})},
+		outAndBack("student", [2]float64{52.2000, 0.1100}, [2]float64{52.2045, 0.1145}),
+		[]event.Event{
+			event.New("phone/named", "zone", stated, &event.LocationZone{Place: "Hotel", Lat: 38.7170, Lon: -9.1330, RadiusM: 150}),
+			event.New("phone/student", "zone", stated, &event.LocationZone{Place: "Campus", Lat: 52.2020, Lon: 0.1120, RadiusM: 600}),
+		},
 	)...)
 	h := s.Household("home")
 	columns := func(l event.Locality) string {
@@ -75,7 +79,7 @@ func TestPlacesGoByTheirTownsInHTTPAndSQL(t *testing.T) {
 	}
 	agree("SELECT summary, place, "+locality+", origin_town, ifNull(mode_confidence, 0), inferred FROM scenes", scenes,
 		"stayed in Paris", " within Paris ", "from Lyon to Vienne", "stayed at Hotel", "from Hotel to a place in Lisbon", "from a place in Lisbon to Hotel",
-		"stayed near Steele", "km near Steele", "stayed 66 km from Colares", "stayed far from any town (30.00, -40.00)", "\t\tParis\tÎle-de-France\tFrance\t0")
+		"from Campus and back", "stayed near Steele", "km near Steele", "stayed 66 km from Colares", "stayed far from any town (30.00, -40.00)", "\t\tParis\tÎle-de-France\tFrance\t0")
 	for _, v := range testkit.Must(client.Collect(h.Episodes(t.Context(), client.Query{}))) {
 		episodes = append(episodes, v.Title+"\t"+v.Summary+"\t"+columns(v.Place.Locality))
 	}

@@ -3,8 +3,8 @@ package towns
 import "strings"
 
 // cityTable lists large cities by a rough radius in km, within which a point is in the city and not
-// in one of its quarters. The source has no populations or borders to tell that from. Each is given
-// by its country, its region's code and its name, as the source has them.
+// in one of its quarters. The source has no populations or borders to tell that from, so the radii are
+// a model's estimates. Each city is given by its country, its region's code and its name, as the source has them.
 var cityTable = map[int]string{
 	4: `BE.BRU Brussels, BE.VLG Antwerpen, CH.BS Basel, CH.GE Genève, CH.ZH Zürich, CH.BE Bern, ES.59 Bilbao, FR.75 Bordeaux,
 		FR.32 Lille, FR.52 Nantes, FR.93 Nice, FR.44 Strasbourg, GB.ENG Manchester, GB.ENG Newcastle upon Tyne, GR.ESYE31 Athens,

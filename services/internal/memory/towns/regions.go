@@ -3,7 +3,7 @@ package towns
 import "strings"
 
 // regionTable names first-level regions by GeoNames' codes, which is all that the source has of them.
-// The towns of other countries have no region.
+// A test holds it to GeoNames' own list. The towns of other countries have no region.
 var regionTable = map[string]string{
 	"AT": `01 Burgenland, 02 Carinthia, 03 Lower Austria, 04 Upper Austria, 05 Salzburg, 06 Styria, 07 Tyrol, 08 Vorarlberg, 09 Vienna`,
 	"AU": `01 Australian Capital Territory, 02 New South Wales, 03 Northern Territory, 04 Queensland, 05 South Australia,

@@ -68,6 +68,8 @@ func TestFill(t *testing.T) {
 	farm, farmToo, sea := at(47, -100), at(47.01, -100), at(30, -40)
 	home := lyon
 	home.Name = "home"
+	gate, shop, branch := at(45.7490, 4.8470), lyon, lyonToo
+	gate.Name, shop.Name, branch.Name = "home", "Lidl", "Lidl"
 	marks := strings.NewReplacer("A", model.OriginMark, "B", model.PlaceMark)
 	for _, c := range []struct {
 		text          string
@@ -86,6 +88,8 @@ func TestFill(t *testing.T) {
 		{"went from A to B", home, lyonToo, "went from home to a place in Lyon"},
 		{"went from A to B", home, paris, "went from home to Paris"},
 		{"went from A to B", paris, farm, "went from Paris to a place near Steele"},
+		{"went from A to B", home, gate, "went from home and back"},
+		{"went from A to B", shop, branch, "went from Lidl to Lidl"},
 		{"went from A and back", lyon, lyon, "went from a place in Lyon and back"},
 	} {
 		if got := Fill(marks.Replace(c.text), c.place, c.origin); got != c.want {

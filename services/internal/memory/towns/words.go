@@ -2,6 +2,7 @@ package towns
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -10,6 +11,10 @@ import (
 
 // nearM is how far from a town's centre a place is still said to be near it. The SQL views have it too.
 const nearM = 25_000
+
+// sameSpotDegrees is how far apart, in latitude and in longitude, two ends with one name are one place. Any
+// further, they may be two branches of a shop. The SQL views have it too.
+const sameSpotDegrees = 0.005
 
 // Where says where a place is by its town: "in Lyon", "near Lyon" or "60 km from Lyon". With no town
 // within reach, coordinates are all that there is to say. It is "" for a place without them.
@@ -54,9 +59,12 @@ func End(p, other event.Place) string {
 	return Label(p)
 }
 
-// between says where a journey went: "from home to Lyon", or "within Lyon" if its ends would read the same.
+// between says where a journey went: "from home to Lyon". If its ends would read the same, it says "within Lyon"
+// or "from work and back".
 func between(from, to event.Place) string {
 	switch {
+	case from.Name != "" && from.Name == to.Name && max(math.Abs(from.Lat-to.Lat), math.Abs(from.Lon-to.Lon)) <= sameSpotDegrees:
+		return "from " + from.Name + " and back"
 	case from.Name != "" || to.Name != "" || to.Town == "" || Where(from) != Where(to):
 		return "from " + End(from, to) + " to " + End(to, from)
 	case to.TownDistanceM == 0:
