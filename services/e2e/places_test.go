@@ -215,6 +215,22 @@ func TestSettings(t *testing.T) {
 		h.Publish(h.name, visit)
 	}
 	h.shows("(Lisbon, Portugal), since 2025-09-01 19:00, inferred for mei", "household")
+
+	// Then she imports a month of years ago.
+	for day := range 30 {
+		evening := time.Date(2020, 9, 1+day, 18, 0, 0, 0, time.UTC)
+		data := &event.LocationVisit{End: evening.Add(12 * time.Hour), Lat: new(52.52), Lon: new(13.4), Place: "home"}
+		visit := event.New("phone/mei", fmt.Sprint("before-", day), evening, data)
+		visit.Person = "mei"
+		h.Publish(h.name, visit)
+	}
+	var towns []string
+	for _, home := range testkit.Must(h.Household(h.name).Settings(t.Context(), client.Query{})).Homes {
+		towns = append(towns, home.Town)
+	}
+	if want := []string{"Berlin", "Lyon", "Tokyo", "Lisbon"}; !slices.Equal(towns, want) {
+		t.Errorf("the homes are in %q, want %q", towns, want)
+	}
 }
 
 func TestLocalDates(t *testing.T) {

@@ -22,14 +22,8 @@ func (s Snapshot) Settings(ctx context.Context, viewer string) (client.Settings,
 	if err != nil {
 		return client.Settings{}, err
 	}
-	reply := client.Settings{Timezone: view.Setting.Zone.String(), Homes: statedHomes(view.Setting), Position: s.Position}
 	g := view.Graph()
-	// Nights spent elsewhere can give a home before the first that was set, or a move that nobody stated.
-	reply.Homes = append(reply.Homes, slices.DeleteFunc(inferredHomes(g), func(inferred client.Home) bool {
-		return slices.ContainsFunc(reply.Homes, func(stated client.Home) bool {
-			return geo.Within(stated.Lat, stated.Lon, inferred.Lat, inferred.Lon, stated.RadiusM+inferred.RadiusM)
-		})
-	})...)
+	reply := client.Settings{Timezone: view.Setting.Zone.String(), Homes: homesOf(view.Setting, g), Position: s.Position}
 
 	switch {
 	case slices.ContainsFunc(view.Evidence, func(e *model.Evidence) bool { return memory.StatedZone(e) != nil }):
@@ -41,6 +35,24 @@ func (s Snapshot) Settings(ctx context.Context, viewer string) (client.Settings,
 		reply.LikelyTimezone = likelyZone(reply.Homes, g)
 	}
 	return reply, nil
+}
+
+// homesOf lists the stated homes, oldest first. Among them are those that nights spent elsewhere give: a home
+// before the first that was set, or a move that nobody stated.
+func homesOf(setting *settings.Household, g *graph.Graph) []client.Home {
+	stated := statedHomes(setting)
+	inferred := slices.DeleteFunc(inferredHomes(g), func(h client.Home) bool {
+		return slices.ContainsFunc(stated, func(s client.Home) bool { return geo.Within(s.Lat, s.Lon, h.Lat, h.Lon, s.RadiusM+h.RadiusM) })
+	})
+	began := func(h client.Home) time.Time {
+		if !h.Inferred && h.From.IsZero() {
+			return time.Unix(0, setting.Homes[0].Since)
+		}
+		return h.From
+	}
+	homes := append(stated, inferred...)
+	slices.SortStableFunc(homes, func(a, b client.Home) int { return began(a).Compare(began(b)) })
+	return homes
 }
 
 // likelyZone is that of the latest home, or else of the most visited place.
