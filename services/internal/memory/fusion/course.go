@@ -21,9 +21,10 @@ type course struct {
 	heard []report
 	// grain is the length of a tick.
 	grain int64
-	// next is its person's first piece since, or nil. No other scene of theirs can begin before freeUntil.
-	next      *Piece
-	freeUntil int64
+	// previous and next are its person's pieces on either side, or nil. No other scene of theirs can begin before
+	// freeUntil.
+	previous, next *Piece
+	freeUntil      int64
 }
 
 // tick is a few seconds of a course.

@@ -11,6 +11,8 @@ type features struct {
 	metres, meanMPS float64
 	// briskMPS is the speed that it keeps under for nine tenths of its time on the move.
 	briskMPS float64
+	// glimpsed is the share of its time that has a fix every few minutes.
+	glimpsed float64
 	// seen is the share of its time that fixes show sharply enough to count its halts.
 	seen float64
 	// halts is how many it made in each kilometre, and sprints by how many those that ended a fast run outnumber the rest.
@@ -23,6 +25,8 @@ type features struct {
 	dark float64
 	// turns is its sharp corners in each kilometre.
 	turns float64
+	// streets is how many of those it took at the speed of a car in a town.
+	streets float64
 	// The shares of its time for which devices reported a mode.
 	saidWalk, saidRun, saidRide, saidDrive, saidTransit float64
 	// How far its person walked to it and from it, and how long they waited for it after walking.
@@ -44,13 +48,16 @@ func (l *leg) features(before, after []*leg) *features {
 
 // readSpeeds reads the ticks that are sharp or, where few are, all of them.
 func (f *features) readSpeeds(l *leg) {
-	const movingMPS = 1.5
+	const movingMPS, glimpseS = 1.5, 310
 
 	all := l.ticksOf()
 	sharp := make([]float64, 0, len(all))
 	for _, t := range all {
 		if t.sharp() {
 			sharp = append(sharp, t.mps)
+		}
+		if t.blurS > 0 && t.blurS <= glimpseS {
+			f.glimpsed += 1 / float64(len(all))
 		}
 	}
 	f.seen = float64(len(sharp)) / float64(max(len(all), 1))
@@ -125,6 +132,9 @@ func (f *features) readWay(l *leg) {
 			x, y := offset(from, at)
 			if lastM > 0 && float64(x*lastX)+float64(y*lastY) < cosCorner*d*lastM {
 				corners++
+				if mps := speed(from, at); mps > 4 && mps < 18 {
+					f.streets++
+				}
 			}
 			from, lastX, lastY, lastM = at, x, y, d
 		}

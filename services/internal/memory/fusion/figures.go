@@ -60,6 +60,14 @@ func (d *draft) findEnds(t *trip, course path, around Around) (arrived bool) {
 		if j.origin != nil && share.from == j.from {
 			before = better(before, j.origin)
 		}
+		// Across silences, a trip that has no fixes came back to one place, and a flight went between two.
+		if from, to := share.previous, share.next; share.part == j.part && to != nil && to.stay != nil {
+			if course == nil && from != nil && from.stay != nil && samePlace(from, to, s) {
+				before, after = better(before, from), better(after, to)
+			} else if j.flownM() > 0 && after == nil {
+				after = to
+			}
+		}
 	}
 
 	if during != nil && course == nil {

@@ -14,6 +14,8 @@ type hop struct {
 	// by is the piece that it leads to, and there is where that begins.
 	by    *Piece
 	there point
+	// hurried says that its ends leave it too little time, so that its speed says nothing.
+	hurried bool
 }
 
 // leave ends the sojourn, and accounts for the time until the next stint.
@@ -53,19 +55,33 @@ func (so *sojourn) leave(next stint, s *settings.Household) {
 		return
 	}
 
-	// With no time to get there, it is the stay's last positions that were stale.
 	metres := apart(here.centre, h.there)
-	if metres > seconds(h.length())*doorToDoorMPS(metres, true) {
-		h.from = h.to - int64(metres/doorToDoorMPS(metres, false)+1)*second
-		if h.from < so.from+so.length()/2 {
-			h.from = h.to - int64(metres/doorToDoorMPS(min(metres, shortestFlightM-1), true)+1)*second
-		}
-		if h.from < so.from+so.length()/2 {
-			return
-		}
-		so.to = h.from
+	if so.length() == 0 && so.flownM > metres/2 && so.flownM < 2*metres {
+		return // The flight that just ended is this trip, and its last fix was wrong.
+	}
+	if metres > seconds(h.length())*doorToDoorMPS(metres, true) && !so.makeRoom(h, metres) {
+		return
 	}
 	so.onward = h
+}
+
+// makeRoom starts a hop earlier, since with no time to get there it is the sojourn's last positions that were
+// stale. It takes a silence that is long enough, or else up to half of the sojourn, if that has any length.
+func (so *sojourn) makeRoom(h *hop, metres float64) bool {
+	needs := func(atBest bool) int64 { return int64(metres/doorToDoorMPS(metres, atBest)+1) * second }
+	middle := so.from + so.length()/2
+	switch {
+	case so.silence.length() >= needs(true) && h.to-so.silence.to <= 2*longestStale:
+		h.from = so.silence.from
+	case h.to-needs(false) >= middle:
+		h.from = h.to - needs(false)
+	case so.length() > 0:
+		h.from, h.hurried = min(middle, h.from), true
+	default:
+		return false
+	}
+	so.to = h.from
+	return true
 }
 
 // doorToDoorMPS is the mean speed over a straight distance: at best, or at a good pace on the ground.
@@ -104,6 +120,12 @@ func hopScene(so *sojourn, passed []*Piece, around Around, s *settings.Household
 		d.Figures.DistanceM = round(apart(so.anchor.stay.centre, h.there), 1)
 	}
 	m := guessMode(d.Figures.DistanceM, h.length())
+	if h.hurried {
+		m = mode{kind: m.kind, confidence: 0.4}
+	}
+	if d.Figures.DistanceM > seconds(h.length())*m.fastestMPS() {
+		d.Figures.DistanceM = 0
+	}
 	d.Kind, d.Activity, d.ModeConfidence = m.kind, m.activity, m.confidence
 	d.Why = list(d.Sources) + " was in one place and then in another, and nothing saw the way"
 	d.link(event.Causal, so.pieces[len(so.pieces)-1].last, "the last that was seen of the place that was left")

@@ -128,7 +128,7 @@ func (j *journey) happened(s *settings.Household) bool {
 			}
 		}
 		switch {
-		case m.path != nil || m.reports == nil:
+		case m.path != nil || m.reports == nil || m.halted:
 		case slices.ContainsFunc(m.reports, func(r report) bool { return moves(r.mode) && !onFoot(r.mode) }):
 			driven += p.length()
 		default:
@@ -155,6 +155,16 @@ func (b *bounds) add(p point) float64 {
 	b.south, b.north = min(b.south, y+doubtM), max(b.north, y-doubtM)
 	wide, high := max(b.east-b.west, 0), max(b.north-b.south, 0)
 	return math.Sqrt(float64(wide*wide) + float64(high*high))
+}
+
+// flownM is how far a device says that the journey went by air.
+func (j *journey) flownM() (metres float64) {
+	for _, p := range j.pieces {
+		if p.move.mode == modeFly {
+			metres = max(metres, p.move.distanceM)
+		}
+	}
+	return metres
 }
 
 // start is the piece whose path begins first, or nil.

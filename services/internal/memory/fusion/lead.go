@@ -18,12 +18,7 @@ func (j *journey) lead(all []*Piece, around Around, s *settings.Household) {
 	if first == nil || first.move.waking == nil || first.Start-j.from > longestLead {
 		return
 	}
-	var last *Piece
-	for _, q := range all {
-		if q.Start < j.from && (last == nil || q.End >= last.End) {
-			last = q
-		}
-	}
+	last := lastBefore(j.from, all)
 	if last == nil || last.End >= j.from || last.stay == nil || !last.stay.located || last.stay.centre.slackM > s.Strategy.Fusion.WorstAccuracyM {
 		return
 	}
@@ -42,6 +37,16 @@ func (j *journey) lead(all []*Piece, around Around, s *settings.Household) {
 	}
 	j.origin = last
 	j.from = min(max(left, last.End), j.from)
+}
+
+// lastBefore is the piece that goes on longest of those that begin before a time, or nil.
+func lastBefore(at int64, pieces []*Piece) (last *Piece) {
+	for _, p := range pieces {
+		if p.Start < at && (last == nil || p.End >= last.End) {
+			last = p
+		}
+	}
+	return last
 }
 
 // leftWith is when a car or a companion, beside which the piece begins, left a place.

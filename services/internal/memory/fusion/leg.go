@@ -48,7 +48,7 @@ func (c *course) legs(s *settings.Household) []*leg {
 		}
 	}
 	slices.SortStableFunc(legs, func(a, b *leg) int { return cmp.Compare(a.from, b.from) })
-	return tidy(legs, s)
+	return withoutNoise(legs, s)
 }
 
 // standing ranks the events that are read alone: a workout, then a trip, then one that is vague.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
@@ -92,8 +93,8 @@ func withModes(legs []*leg, s *settings.Household) []*leg {
 	kept := legs[:0]
 	for _, l := range legs {
 		if n := len(kept) - 1; n >= 0 && kept[n].course == l.course && kept[n].stated == nil && l.stated == nil &&
-			l.gait != gaitWait && kept[n].gait != gaitWait && kept[n].mode.kind == l.mode.kind {
-			if l.length() > kept[n].length() {
+			l.gait != gaitWait && kept[n].gait != gaitWait && (kept[n].mode.kind == l.mode.kind || l.taxis(kept[n]) || kept[n].taxis(l)) {
+			if l.mode == byAirMode || kept[n].mode != byAirMode && l.length() > kept[n].length() {
 				kept[n].mode, kept[n].gait = l.mode, l.gait
 			}
 			kept[n].to = l.to
@@ -103,6 +104,9 @@ func withModes(legs []*leg, s *settings.Household) []*leg {
 	}
 	return kept
 }
+
+// taxis reports whether a leg is the slow way to or from the runway of the flight beside it.
+func (l *leg) taxis(flight *leg) bool { return flight.mode == byAirMode && l.gait == gaitRide }
 
 // knownMode is a leg's mode where that needs no weighing.
 func (l *leg) knownMode() (m mode, ok bool) {
@@ -128,14 +132,27 @@ func (l *leg) sameVehicle(earlier *leg) bool {
 // decide weighs the evidence of the legs of one vehicle, or of a walk, each by its length. Before and after
 // are the person's other legs.
 func decide(legs, before, after []*leg, s *settings.Household) {
+	// People do change vehicles at a stop, so what a leg itself rules out stays ruled out.
+	const ruledOut = 5
+
+	legs = model.Filter(legs, func(l *leg) bool { return l.gait != gaitWait })
+	all := make([]*features, len(legs))
+	var sprints float64
+	for i, l := range legs {
+		all[i] = l.features(before, after)
+		sprints += all[i].sprints
+		// A short stay that ends a fast run may be a station.
+		if i+1 < len(legs) && legs[i+1].from-l.to <= longestCrawl {
+			sprints += past(all[i].briskMPS, 20, 30, 1)
+		}
+	}
+
 	var pooled [allMeans]float64
 	var length float64
 	own := make([][allMeans]float64, len(legs))
 	for i, l := range legs {
-		if l.gait == gaitWait {
-			continue
-		}
-		own[i] = l.features(before, after).odds(s)
+		all[i].sprints = sprints
+		own[i] = all[i].odds(s)
 		weight := seconds(max(l.length(), second))
 		length += weight
 		for by, odds := range own[i] {
@@ -143,16 +160,11 @@ func decide(legs, before, after []*leg, s *settings.Household) {
 		}
 	}
 	for i, l := range legs {
-		if l.gait == gaitWait {
-			continue
-		}
-		// People do change vehicles at a stop, so what a leg itself rules out stays ruled out.
-		const ruledOut = 5
 		odds, top := own[i], slices.Max(own[i][:])
 		for by := range odds {
 			odds[by] = min(pooled[by]/length, slices.Max(pooled[:])/length+odds[by]-top+ruledOut)
 		}
-		l.mode = verdict(odds)
+		l.mode = all[i].verdict(odds)
 	}
 }
 

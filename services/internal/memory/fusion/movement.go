@@ -34,6 +34,8 @@ type movement struct {
 
 	slots   []slot
 	reports []report
+	// halted says that it is only a report, during which the fixes showed no movement.
+	halted bool
 	// sure says that a car reported moving, so that distance need not prove it.
 	sure bool
 	// route is a navigation target that was set before the piece.

@@ -73,7 +73,7 @@ func (f *features) runOdds(limitMPS float64) float64 {
 }
 
 func (f *features) bicycleOdds(limitMPS float64) float64 {
-	odds := past(f.shown(), 0, 0.6, 3.5) - 1
+	odds := max(past(f.shown(), 0, 0.6, 3.5), past(f.glimpsed, 0, 1, past(f.fastest(), 6, 4.5, 2))) - 1
 	odds += past(f.saidRide, 0, 0.5, 3)
 	odds += past(f.saidWalk, 0.2, 0.6, 1) // A phone in a car never says so, but one on a scooter does.
 	odds += past(f.turns, 0.6, 1.3, 1.5)
@@ -116,8 +116,9 @@ func (f *features) busOdds() float64 {
 func (f *features) railOdds() float64 {
 	odds := f.publicOdds() - 3.5
 	odds += past(f.seen, 0.3, 0, 1.5) // Rare fixes would not show its stations.
-	odds += past(f.sprints, 1, 4, 3)
+	odds += max(past(f.sprints, 1, 4, 3), past(f.sprints, 0, 2, past(f.fastest(), 25, 32, 3)))
 	odds += past(f.fastest(), 30, 40, 2)
+	odds -= past(f.streets, 1, 4, past(f.fastest(), 25, 33, 4)) // A motorway is reached through streets.
 	odds += past(f.dark, 0.3, 0.7, 1.5+past(f.publicOdds(), 0, 1.5, 1.5))
 	odds -= past(f.halts, 0.6, 1.2, 1)
 	odds -= past(f.meanMPS, 8, 4, 1.5)
@@ -127,8 +128,24 @@ func (f *features) railOdds() float64 {
 	return odds
 }
 
+// mistakable reports whether something else can look just like a kind, however good its odds.
+func (f *features) mistakable(kind string) bool {
+	const fastRunMPS, slowCarMPS, fastCarMPS = 4, 6, 50
+
+	switch kind {
+	case modeDrive:
+		return true // A taxi or a coach. It takes the car itself, or a device's word.
+	case modeRide:
+		return (f.fastest() < fastRunMPS || f.fastest() > slowCarMPS) && f.saidRide == 0
+	case modeTransit:
+		// A fast car, if there is nothing but speed to go by.
+		return f.fastest() > 25 && f.meanMPS < fastCarMPS && f.sprints < 1.5 && f.dark < 0.3 && f.publicOdds() < 1
+	}
+	return false
+}
+
 // verdict turns scores, which are log odds, into a mode.
-func verdict(scores [allMeans]float64) mode {
+func (f *features) verdict(scores [allMeans]float64) mode {
 	var chance [allMeans]float64
 	top, sum := slices.Max(scores[:]), 0.0
 	for by, score := range scores {
@@ -151,23 +168,23 @@ func verdict(scores [allMeans]float64) mode {
 		}
 	}
 	m.confidence = min(math.Floor(100*m.confidence)/100, 0.95)
-	// A path cannot tell a car from a taxi or a coach. That takes the car itself, or a device's word.
-	if m.kind == modeDrive {
+	if f.mistakable(m.kind) {
 		m.confidence = min(m.confidence, 0.75)
 	}
 	switch {
+	case !m.sure() && chance[byCar]+chance[byBus] >= event.SureMode:
+		m.by = "road"
+	case !m.sure():
 	case chance[byRunning] >= event.SureMode:
 		m.activity = modeRun
-	case m.kind == modeWalk && chance[byFoot] < event.SureMode && m.sure():
+	case m.kind == modeWalk && chance[byFoot] < event.SureMode:
 		m.by = "foot"
 	case chance[byRail] >= event.SureMode:
 		m.activity, m.by = "train", "train"
 	case chance[byBus] >= event.SureMode:
 		m.activity, m.by = "bus", "bus"
-	case m.kind == modeTransit && m.sure():
+	case m.kind == modeTransit:
 		m.by = "public transport"
-	case !m.sure() && chance[byCar]+chance[byBus] >= event.SureMode:
-		m.by = "road"
 	}
 	return m
 }

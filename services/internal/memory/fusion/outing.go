@@ -64,10 +64,18 @@ func legsOf(own []*Piece, around Around, s *settings.Household) []*leg {
 			continue
 		}
 		c := newCourse(j, owner, all)
+		c.previous = lastBefore(j.from, all)
 		c.lookAhead(around)
 		legs = append(legs, c.legs(s)...)
 	}
-	return withModes(legs, s)
+	if legs == nil {
+		return nil
+	}
+	var tidied []*leg
+	for _, own := range partition(withoutJams(legs), func(l *leg) *course { return l.course }) {
+		tidied = append(tidied, tidy(own, s)...)
+	}
+	return withModes(tidied, s)
 }
 
 // perOwner parts pieces by their owner.
@@ -78,10 +86,10 @@ func perCar(pieces []*Piece) [][]*Piece {
 	return partition(model.Filter(pieces, (*Piece).fromCar), (*Piece).source)
 }
 
-func partition(pieces []*Piece, key func(*Piece) string) [][]*Piece {
-	var parts [][]*Piece
-	for _, p := range pieces {
-		i := slices.IndexFunc(parts, func(own []*Piece) bool { return key(own[0]) == key(p) })
+func partition[T any, K comparable](all []T, key func(T) K) [][]T {
+	var parts [][]T
+	for _, p := range all {
+		i := slices.IndexFunc(parts, func(own []T) bool { return key(own[0]) == key(p) })
 		if i < 0 {
 			i = len(parts)
 			parts = append(parts, nil)

@@ -186,7 +186,7 @@ func (p path) measure() {
 	p[0].alongM = 0
 	for i := 1; i < len(p); i++ {
 		d := apart(p[from], p[i])
-		if d <= max(strideM, 1.5*max(p[from].slackM, p[i].slackM)) && i < len(p)-1 {
+		if d <= max(strideM, 1.5*max(p[from].doubtM(), p[i].doubtM())) && i < len(p)-1 {
 			continue
 		}
 		for j := from + 1; j <= i; j++ {

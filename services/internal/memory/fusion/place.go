@@ -51,12 +51,8 @@ func samePlace(a, b *Piece, s *settings.Household) bool {
 		return a == b || 2*a.overlap(b.Start, b.End) > min(a.length(), b.length())
 	}
 	f := &s.Strategy.Fusion
-	withinM := max(2*f.StayRadiusM, f.TripDistanceM) + max(x.centre.doubtM(), y.centre.doubtM())
+	withinM := max(2*f.StayRadiusM, f.TripDistanceM) + max(f.StayRadiusM, x.centre.doubtM(), y.centre.doubtM())
 	withinM = max(withinM, x.edgeM, y.edgeM)
-	// Movement between them was seen, and came to no trip.
-	if a.track != "" && a.track == b.track && !y.silentBefore {
-		withinM += float64(2 * f.StayRadiusM)
-	}
 	// A lone fix may be a poor one, and a visit's position is its venue's.
 	if a.lone() || b.lone() || a.isVisit() != b.isVisit() && a.overlap(b.Start, b.End) > 0 {
 		withinM = max(withinM, wakeM)

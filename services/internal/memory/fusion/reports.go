@@ -23,7 +23,7 @@ const (
 
 // speeds gives, for each mode that moves, the slowest that a whole trip of it can be and the fastest, in m/s.
 var speeds = map[string]struct{ slowest, fastest float64 }{
-	modeWalk: {0.3, 3.5}, modeRun: {0.8, 7}, modeRide: {1, 18}, modeDrive: {1, 70}, modeTransit: {1, 100}, modeFly: {20, topSpeedMPS},
+	modeWalk: {0.3, 3.5}, modeRun: {0.8, 7}, modeRide: {1, 18}, modeDrive: {2, 70}, modeTransit: {1.5, 100}, modeFly: {20, topSpeedMPS},
 }
 
 func moves(mode string) bool { return speeds[mode].fastest > 0 }
@@ -81,6 +81,7 @@ func (w window) withReports(pieces []*Piece, s *settings.Household) []*Piece {
 				taken = hi
 			}
 			p.Start, p.End = pt.from, pt.to
+			p.move.halted = slices.ContainsFunc(pieces[:traced], func(q *Piece) bool { return q.overlap(pt.from, pt.to) > 0 })
 			if p.length() > 0 || p.count > 0 {
 				pieces = append(pieces, p.withPeriod(s))
 			}
@@ -130,8 +131,12 @@ var sessionModes = map[string]string{"walk": modeWalk, "hike": modeWalk, "run": 
 
 // outlasts reports whether an event of a mode, which may be none, is too long to have been under way throughout.
 func (p *Piece) outlasts(mode string) bool {
-	const rest, longestWorkout, longestRoadTrip = 90 * minute, 12 * hour, 24 * hour
+	const longestWorkout, longestRoadTrip = 12 * hour, 24 * hour
 
+	rest := 30 * minute
+	if p.move.session != nil {
+		rest = 90 * minute
+	}
 	if p.move.distanceM > 0 && moves(mode) {
 		return seconds(p.length()-rest) > p.move.distanceM/speeds[mode].slowest
 	}

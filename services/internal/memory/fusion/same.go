@@ -21,7 +21,7 @@ func samePointee[T comparable](a, b *T) bool { return a == b || a != nil && b !=
 func sameMovement(a, b *movement) bool {
 	return a == b || a != nil && b != nil &&
 		a.mode == b.mode && a.session == b.session && a.distanceM == b.distanceM && a.vague == b.vague &&
-		a.from == b.from && a.to == b.to && a.sparse == b.sparse && a.sure == b.sure && a.route == b.route &&
+		a.from == b.from && a.to == b.to && a.sparse == b.sparse && a.sure == b.sure && a.halted == b.halted && a.route == b.route &&
 		slices.Equal(a.path, b.path) && slices.Equal(a.sketch, b.sketch) && slices.Equal(a.slots, b.slots) &&
 		slices.Equal(a.reports, b.reports) && Same(a.waking, b.waking)
 }

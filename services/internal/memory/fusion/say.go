@@ -46,7 +46,7 @@ func (d *draft) sayTrip(m mode, way shape) string {
 	switch {
 	case way == shapeSpot, to && way == shapeUnknown && d.Kind == "workout" && !from:
 		did += " at " + model.PlaceMark
-	case way == shapeLoop, way == shapeUnknown && from && d.Origin == d.Place:
+	case way == shapeLoop, way == shapeUnknown && from && to && (d.Origin == d.Place || d.Origin.Name != "" && d.Origin.Name == d.Place.Name && d.Kind == "workout"):
 		did += " from " + model.OriginMark + " and back"
 	case from && to:
 		did += " from " + model.OriginMark + " to " + model.PlaceMark

@@ -18,6 +18,9 @@ type sojourn struct {
 	// anchor is the piece that best says where it is, and pieces is all that it was made from.
 	anchor *Piece
 	pieces []*Piece
+	// silence is the latest long one within it, and flownM the length of a flight that led straight to it.
+	silence part
+	flownM  float64
 	// over says that the person was next seen somewhere else, and onward is where, if nothing saw them go.
 	over   bool
 	onward *hop
@@ -81,6 +84,9 @@ func begin(c, last stint, paused *sojourn, s *settings.Household) *sojourn {
 	if last.piece != nil || last.journey != nil {
 		so.from = min(max(so.from, last.to), so.to)
 	}
+	if last.journey != nil && last.to == c.from {
+		so.flownM = last.journey.flownM()
+	}
 	if paused != nil && last.journey != nil && paused.takes(c.piece, s) && c.pieceStart()-paused.to <= int64(MaxReach) {
 		paused.to, so.from = last.from, last.to
 	}
@@ -95,6 +101,9 @@ func (so *sojourn) takes(p *Piece, s *settings.Household) bool {
 }
 
 func (so *sojourn) add(c stint) {
+	if c.from-so.to > longestStep {
+		so.silence = part{from: so.to, to: c.from}
+	}
 	so.to = max(so.to, c.to)
 	p, best := c.piece, so.anchor
 	if so.pieces[len(so.pieces)-1] != p {

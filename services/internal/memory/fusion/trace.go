@@ -15,6 +15,10 @@ const (
 	thinning = 5 * second
 	// longestJump is how long a receiver may report a wrong position before it is believed.
 	longestJump = 6 * minute
+	// longestStale is that for a position which nothing could have got to or from.
+	longestStale = 30 * minute
+	// motorwayMPS is as fast as anything goes between two nearby halts.
+	motorwayMPS = 30
 	// uselessM is an accuracy that says no more than which town it is.
 	uselessM = 5000
 )
@@ -22,11 +26,12 @@ const (
 // context is the least time that a block's path goes on into its margins.
 func context(s *settings.Household) int64 { return max(shortestStay(s), longestJump) + 30*second }
 
-// contextEnd is the index of the third event that counts, from events[i] in a direction of 1 or -1. The path
-// goes on at least that far, within the margin of a time. Coarse fixes and reports of motion do not count, so that it spans a tunnel.
-func contextEnd(events []*model.Evidence, i, direction int, at int64, s *settings.Household) int {
-	const enough = 3
+// contextEvents is the least number of events that it goes on for.
+const contextEvents = 3
 
+// contextEnd is the index that lies enough events from events[i], in a direction of 1 or -1 and within the margin
+// of a time. Coarse fixes, repeated ones and reports of motion do not count, so that a path spans a tunnel.
+func contextEnd(events []*model.Evidence, i, direction, enough int, at int64, s *settings.Household) int {
 	for counted := 0; counted < enough && i+direction >= 0 && i+direction < len(events); {
 		i += direction
 		fix, isFix := events[i].Data.(*event.LocationFix)
@@ -34,6 +39,7 @@ func contextEnd(events []*model.Evidence, i, direction int, at int64, s *setting
 		case max(events[i].At-at, at-events[i].At) > longestStep:
 			return i
 		case isFix && positive(fix.AccuracyM) > s.Strategy.Fusion.WorstAccuracyM, events[i].Type == event.TypeMotionActivity:
+		case isFix && i > 0 && repeats(fix, events[i-1]):
 		default:
 			counted++
 		}
@@ -41,11 +47,18 @@ func contextEnd(events []*model.Evidence, i, direction int, at int64, s *setting
 	return i
 }
 
+// repeats reports whether a fix has the very position of the one before it, on a device that is carried. A
+// receiver never gives the same one twice, so a phone that does so is going by Wi-Fi or by memory.
+func repeats(fix *event.LocationFix, before *model.Evidence) bool {
+	last, ok := before.Data.(*event.LocationFix)
+	return ok && last.Lat == fix.Lat && last.Lon == fix.Lon && !fromCar(before)
+}
+
 // trace draws the path of a block, with as much of its margins as can change how it is read.
 // It appends to points, which is empty.
 func trace(points path, w window, s *settings.Household) path {
-	lo := min(model.FirstAt(w.events, w.events[w.lo].At-context(s)), contextEnd(w.events, w.lo, -1, w.events[w.lo].At, s))
-	hi := max(model.FirstAt(w.events, w.events[w.hi-1].At+context(s)), contextEnd(w.events, w.hi-1, 1, w.events[w.hi-1].At, s)+1)
+	lo := min(model.FirstAt(w.events, w.events[w.lo].At-context(s)), contextEnd(w.events, w.lo, -1, contextEvents, w.events[w.lo].At, s))
+	hi := max(model.FirstAt(w.events, w.events[w.hi-1].At+context(s)), contextEnd(w.events, w.hi-1, 1, contextEvents, w.events[w.hi-1].At, s)+1)
 
 	slot, lastBand, scale := int64(math.MinInt64), math.Inf(1), 0.0
 	for _, e := range w.events[lo:hi] {
@@ -108,7 +121,7 @@ func (p path) withoutJumps(radiusM float64) path {
 	for i := 1; i < len(p); i++ {
 		from := kept[len(kept)-1]
 		if leap := apart(from, p[i]); leap > radiusM {
-			if back := p.landing(from, i, leap); back > i {
+			if back := max(p.landing(from, i, leap), p.staleUntil(kept, i)); back > i {
 				i = back - 1
 				continue
 			}
@@ -121,7 +134,7 @@ func (p path) withoutJumps(radiusM float64) path {
 	return kept
 }
 
-// landing is where the path comes straight back after it leapt from a point to p[i], or zero if
+// landing is where the path comes straight back after it leapt from the points so far to p[i], or zero if
 // it went on from there. A real errand is traced on its way out, or is seen for longer.
 func (p path) landing(from point, i int, leapM float64) int {
 	for j := i + 1; j < len(p) && p[j-1].at-p[i].at <= longestJump && p[j].at-p[j-1].at <= longestStep; j++ {
@@ -136,6 +149,27 @@ func (p path) landing(from point, i int, leapM float64) int {
 	return 0
 }
 
+// staleUntil is where the path resumes after it leapt from the points so far to p[i], kept to that spot, and leapt away
+// again, both faster than anything could. It is zero if it did not.
+func (p path) staleUntil(kept path, i int) int {
+	from := kept[len(kept)-1]
+	if kept.reaches(p[i], 0) {
+		return 0
+	}
+	j := i + 1
+	for j < len(p) && apart(p[i], p[j]) <= 2*besideM+p[j].slackM {
+		j++
+	}
+	if j == len(p) || p[j-1].at-p[i].at > longestStale || p[j-1:j].reaches(p[j], 0) {
+		return 0
+	}
+	// A fast train or an aeroplane leaps too, but then the way without the spot is as fast.
+	if speed(p[j-1], p[j]) > 2*max(speed(from, p[j]), motorwayMPS/2) {
+		return j
+	}
+	return 0
+}
+
 // withoutStale drops, in place, the points from which the next cannot be reached in time. A phone that has
 // lost the sky goes on reporting where it was, so the earlier of the two is the wrong one.
 func (p path) withoutStale() path {
@@ -146,10 +180,13 @@ func (p path) withoutStale() path {
 			onward = speed(p[i], p[i+1])
 		}
 		n := len(kept)
+		if !kept.reaches(p[i], onward) {
+			n = kept.frozenFrom(p[i].at - longestStale)
+		}
 		for n > 0 && !kept[:n].reaches(p[i], onward) && p[i].at-kept[n-1].at <= longestJump {
 			n--
 		}
-		if n > 0 && !kept[:n].reaches(p[i], onward) {
+		if n > 0 && p[i].at-kept[n-1].at <= longestStep && !kept[:n].reaches(p[i], onward) {
 			n = len(kept) // Nothing mends it, so the path breaks here.
 		}
 		kept = append(kept[:n], p[i])
@@ -157,15 +194,30 @@ func (p path) withoutStale() path {
 	return kept
 }
 
+// frozenFrom is the length of the path without the points at its end that only repeat one position, if that
+// began after a time. The first of them is kept, unless it broke a silence.
+func (p path) frozenFrom(since int64) int {
+	last := p[len(p)-1]
+	first := len(p) - 1
+	for first > 0 && p[first-1].lat == last.lat && p[first-1].lon == last.lon && p[first].at-p[first-1].at <= longestStep {
+		first--
+	}
+	switch {
+	case p[first].at < since || first == len(p)-1:
+		return len(p)
+	case first == 0 || p[first].at-p[first-1].at > longestStep:
+		return first
+	}
+	return first + 1
+}
+
 // reaches reports whether anything could get from the end of the path to a point, and go on at a speed.
 func (p path) reaches(to point, onwardMPS float64) bool {
 	const (
 		doubtM = 300
 		// A vehicle that speeds up and then brakes gains this times the square of the time.
-		gain = 0.15
-		// motorwayMPS is as fast as anything goes between two nearby halts.
-		motorwayMPS = 30
-		takeOff     = 20 * minute
+		gain    = 0.15
+		takeOff = 20 * minute
 	)
 	from := p[len(p)-1]
 	metres := apart(from, to) - doubtM - from.slackM - to.slackM

@@ -122,10 +122,11 @@ func Disturbed(track string, events []*model.Evidence, i int, e *model.Evidence,
 	if len(events) == 0 {
 		return from, to
 	}
-	if first := contextEnd(events, min(i, len(events)-1), -1, at, s); first > 0 {
+	// One more, since an event also decides whether the next one counts.
+	if first := contextEnd(events, min(i, len(events)-1), -1, contextEvents+1, at, s); first > 0 {
 		from = max(from, min(at-context(s), events[first].At))
 	}
-	if last := contextEnd(events, min(i, len(events)-1), 1, at, s); last < len(events)-1 {
+	if last := contextEnd(events, min(i, len(events)-1), 1, contextEvents+1, at, s); last < len(events)-1 {
 		to = min(to, max(at+max(context(s), int64(RouteLead)), events[last].At))
 	}
 	return from, to

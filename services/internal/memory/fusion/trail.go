@@ -95,7 +95,9 @@ func (ts trails) carried(q *Piece, open []part, s *settings.Household) []part {
 		first, _ := slices.BinarySearchFunc(trail, q.Start, func(m mark, at int64) int { return after(m.Start, at) })
 		for n := max(first-1, 0); n < len(trail) && trail[n].Start <= q.End; n++ {
 			m := trail[n]
-			if m.expires <= q.Start || !m.elsewhere(q, s) {
+			// A visit is a device's judgement, which one stray fix does not overturn.
+			stray := q.isVisit() && !m.isVisit() && (m.count <= 1 || m.move != nil && m.move.sparse)
+			if m.expires <= q.Start || stray || !m.elsewhere(q, s) {
 				continue
 			}
 			from, to := m.Start, m.expires
