@@ -25,17 +25,7 @@ func whereOf(localities ...event.Locality) string {
 
 // localityOf is where a photo was taken or a visit was made.
 func localityOf(e *model.Evidence) event.Locality {
-	var lat, lon *float64
-	switch d := e.Data.(type) {
-	case *event.PhotoTaken:
-		lat, lon = d.Lat, d.Lon
-	case *event.LocationVisit:
-		lat, lon = d.Lat, d.Lon
-	}
-	if lat == nil || lon == nil {
-		return event.Locality{}
-	}
-	return towns.At(*lat, *lon)
+	return towns.Locate(e.Where()).Locality
 }
 
 // otherNames is what else people call a town, a region or a country.
