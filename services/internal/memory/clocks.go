@@ -13,7 +13,7 @@ import (
 )
 
 // ClockReach is how far from a scene its people are taken to be on its clock.
-const ClockReach = fusion.MaxReach
+const ClockReach = fusion.Overnight
 
 // Clocks gives readers a person's local time at any instant, from the scenes around it. The answer depends only
 // on the scenes that it holds, and not on the order in which they came.

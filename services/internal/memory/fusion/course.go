@@ -40,28 +40,33 @@ type tick struct {
 // sharp reports whether fixes show the tick well enough to see a halt.
 func (t *tick) sharp() bool { return t.blurS > 0 && t.blurS <= 70 }
 
-// newCourse is given all that the owner's devices showed, or nil for a car.
-func newCourse(j *journey, owner string, all []*Piece) *course {
-	car := all == nil
-	c := &course{journey: j, owner: owner, car: car}
-	if !car {
-		c.person = j.pieces[0].person()
-	}
+// startCourse leaves room for the journey's path.
+func startCourse(j *journey, owner string) *course {
 	size := 1
 	for _, p := range j.pieces {
 		size += len(p.move.path)
 	}
-	c.path = make(path, 0, size)
+	return &course{journey: j, owner: owner, path: make(path, 0, size)}
+}
+
+// carCourse has no ticks, since a car's mode needs no decoding.
+func carCourse(j *journey) *course {
+	c := startCourse(j, j.pieces[0].source())
+	c.car = true
+	for _, p := range j.pieces {
+		c.extend(p.move.path)
+	}
+	return c
+}
+
+// newCourse is given all that the owner's devices showed.
+func newCourse(j *journey, all []*Piece) *course {
+	c := startCourse(j, j.pieces[0].owner())
+	c.person = j.pieces[0].person()
 	if j.origin != nil {
 		from := j.origin.stay.centre
 		from.at, from.eastM = j.from, j.start().move.from.eastM
 		c.path = append(c.path, from)
-	}
-	if car {
-		for _, p := range j.pieces {
-			c.extend(p.move.path)
-		}
-		return c
 	}
 
 	c.grain = max(tickLength, j.length()/maxTicks)

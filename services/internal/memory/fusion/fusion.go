@@ -35,9 +35,11 @@ const (
 )
 
 const (
-	// MaxReach bounds the gap that pieces join across, and how far a scene looks around itself.
-	// It is a long night, since many phones send nothing while they lie still.
-	MaxReach = 16 * time.Hour
+	// MaxReach bounds how far a scene looks around itself, and so the silence that a trip is inferred across.
+	// It allows for a phone that is off for a day and both its nights.
+	MaxReach = 48 * time.Hour
+	// Overnight bounds the gap that pieces join across, since many phones send nothing while they lie still.
+	Overnight = 16 * time.Hour
 	// usualReach is that bound for everything else, which keeps the work for each event small.
 	usualReach = 3 * time.Hour
 )
@@ -87,10 +89,10 @@ func JoinRange(p *Piece, s *settings.Household) (from, to int64) {
 	before := Reach(p.Lane, s)
 	after := before
 	if p.Lane == laneStay && p.stay.silentBefore || p.Lane == laneSleep && p.getsUp() {
-		before = MaxReach
+		before = Overnight
 	}
 	if p.Lane == laneStay && p.stay.silentAfter || p.Lane == laneSleep && p.liesDown() {
-		after = MaxReach
+		after = Overnight
 	}
 	return p.Start - int64(before), p.End + int64(after)
 }
@@ -98,7 +100,7 @@ func JoinRange(p *Piece, s *settings.Household) (from, to int64) {
 // FarthestJoin is the most that JoinRange reaches beyond any piece of a lane.
 func FarthestJoin(l Lane, s *settings.Household) time.Duration {
 	if l == laneStay || l == laneSleep {
-		return MaxReach
+		return Overnight
 	}
 	return max(Reach(l, s), 0)
 }

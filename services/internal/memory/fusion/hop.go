@@ -38,13 +38,15 @@ func (so *sojourn) leave(next stint, s *settings.Household) {
 			withinM = max(withinM, waking.stay.edgeM)
 		}
 		if j.origin != nil && samePlace(so.anchor, j.origin, s) || apart(here.centre, h.there) <= withinM || h.length() < shortestStay(s) && h.by.move.waking == nil {
-			so.to = max(so.to, j.from)
+			if h.by.Start-so.to <= int64(Overnight) {
+				so.to = max(so.to, j.from)
+			}
 			return
 		}
 	} else {
 		h.there = next.piece.stay.centre
 	}
-	if h.length() < 0 {
+	if h.length() < 0 || h.length() > int64(MaxReach) {
 		return
 	}
 	if !here.located || next.piece != nil && !next.piece.stay.located {

@@ -184,7 +184,7 @@ func piecesOf(owner string, from, to int64, around Around) []*Piece {
 
 // horizons are how far ahead the next piece is sought, in turn. The engine makes a scene again whenever what
 // it read changes, so it reads little more than it needs.
-var horizons = [...]int64{0, longestStep, int64(usualReach), int64(MaxReach)}
+var horizons = [...]int64{0, longestStep, int64(usualReach), int64(Overnight), int64(MaxReach)}
 
 // nextAfter is an owner's first piece that ends after a time, or nil.
 func nextAfter(owner string, at int64, around Around) *Piece {

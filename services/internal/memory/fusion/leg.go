@@ -21,9 +21,6 @@ type leg struct {
 // around those is decoded.
 func (c *course) legs(s *settings.Household) []*leg {
 	j := c.journey
-	if c.car {
-		return []*leg{{part: j.part, course: c, gait: gaitMotor}}
-	}
 	stated := slices.DeleteFunc(slices.Clone(j.pieces), func(p *Piece) bool { return p.track != "" })
 	slices.SortStableFunc(stated, func(a, b *Piece) int {
 		return cmp.Or(cmp.Compare(b.standing(), a.standing()), cmp.Compare(weight(b.first, s), weight(a.first, s)))

@@ -132,7 +132,7 @@ func withLocalTime(group []*Piece, around Around, s *settings.Household) *settin
 			}
 		}
 		// This range is the same for both ends of a scene, so that both are known or neither is.
-		return seenNear(owner, at, start-int64(MaxReach), end+int64(MaxReach), around)
+		return seenNear(owner, at, start-int64(Overnight), end+int64(Overnight), around)
 	}
 	return &own
 }

@@ -17,7 +17,7 @@ func tripScenes(group []*Piece, around Around, s *settings.Household) []*model.S
 	for _, own := range perCar(group) {
 		for _, j := range journeysOf(own, nil, s) {
 			if j.happened(s) {
-				legs = append(legs, &leg{part: j.part, course: newCourse(j, own[0].source(), nil), gait: gaitMotor, mode: byCarMode})
+				legs = append(legs, &leg{part: j.part, course: carCourse(j), gait: gaitMotor, mode: byCarMode})
 			}
 		}
 	}
@@ -39,7 +39,7 @@ func legsOf(own []*Piece, around Around, s *settings.Household) []*leg {
 	start, end := extent(own)
 	all := piecesOf(owner, start-longestChange, end+shortestStay(s), around)
 	if len(all) > 0 && all[0].Start >= start {
-		all = piecesOf(owner, start-int64(MaxReach), end+shortestStay(s), around)
+		all = piecesOf(owner, start-int64(Overnight), end+shortestStay(s), around)
 	}
 
 	// A week's turn parts a group, and the earlier one keeps any time that both would claim.
@@ -63,7 +63,7 @@ func legsOf(own []*Piece, around Around, s *settings.Household) []*leg {
 		if j.length() < 0 || !j.happened(s) {
 			continue
 		}
-		c := newCourse(j, owner, all)
+		c := newCourse(j, all)
 		c.previous = lastBefore(j.from, all)
 		c.lookAhead(around)
 		legs = append(legs, c.legs(s)...)

@@ -36,10 +36,10 @@ func (tl *timeline) sojourns(s *settings.Household) []*sojourn {
 		last stint
 	)
 	for i, c := range tl.stints {
-		if current != nil && max(c.from, c.pieceStart())-current.to > int64(MaxReach) {
-			current = nil // Nothing is said of so long a silence.
-		}
 		there := current != nil && c.piece != nil && current.takes(c.piece, s)
+		if there && max(c.from, c.pieceStart())-current.to > int64(Overnight) {
+			current, there = nil, false // In so long a silence, they may have been out.
+		}
 		switch {
 		case there && c.own && (last.own || c.from <= current.to):
 			current.add(c)
@@ -87,7 +87,7 @@ func begin(c, last stint, paused *sojourn, s *settings.Household) *sojourn {
 	if last.journey != nil && last.to == c.from {
 		so.flownM = last.journey.flownM()
 	}
-	if paused != nil && last.journey != nil && paused.takes(c.piece, s) && c.pieceStart()-paused.to <= int64(MaxReach) {
+	if paused != nil && last.journey != nil && paused.takes(c.piece, s) && c.pieceStart()-paused.to <= int64(Overnight) {
 		paused.to, so.from = last.from, last.to
 	}
 	return so

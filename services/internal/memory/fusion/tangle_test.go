@@ -48,7 +48,7 @@ func tangle(seed uint64) string {
 				"go "+device+" "+during+" via="+here+";"+there+";"+pick(places...), "still "+device+" "+during+" at="+here)
 		})
 
-		here, length = there, []int{1, 4, 7, 30, 200, 800}[r.IntN(6)]
+		here, length = there, []int{1, 4, 7, 30, 200, 800, 1500}[r.IntN(7)]
 		lines = append(lines, pick("", "", fmt.Sprintf(`send %s %s location.visit {"end": "T%s", "at": [%s]}`,
 			pick(devices[:4]...), clock(now-r.IntN(9)), clock(now+length+r.IntN(30)), strings.Replace(here, ",", ", ", 1))))
 		tell(length, func(device, during string) string {

@@ -135,7 +135,7 @@ func (w *tripWriter) holdsWaking(waking *Piece, j *journey) bool {
 	if waking.within(j.part) && !j.wokeBy(waking) {
 		return true
 	}
-	return !slices.ContainsFunc(piecesOf(waking.owner(), waking.Start-int64(MaxReach), waking.Start, w.around), func(q *Piece) bool {
+	return !slices.ContainsFunc(piecesOf(waking.owner(), waking.Start-int64(Overnight), waking.Start, w.around), func(q *Piece) bool {
 		return q.stay != nil && q.Start < waking.Start
 	})
 }
