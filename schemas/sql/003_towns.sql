@@ -14,7 +14,10 @@ SELECT household, class, id, kind, people, body, position,
         arraySort(arrayMap(g -> (geoDistance(p.3, p.2, g.3, g.2), g.1, g.4, g.5), places))), points) AS covering,
     arrayMap((p, c, at) -> arrayFirst(name -> name != '', [
         arrayPushBack(arrayMap(e -> e.1, arrayFilter(e -> at < parseDateTime64BestEffortOrZero(e.2, 9, 'UTC'), c.4)), c.2)[1],
-        p.1]), points, covering, [if(points[2].2 != 0 OR points[2].3 != 0, end, start), start]) AS names,
+        p.1]), arrayPushBack(points, points[2]), arrayPushBack(covering, covering[2]),
+        [if(points[2].2 != 0 OR points[2].3 != 0, end, start), start, end]) AS called,
+    -- An origin that hands its name on to the place, as in a move of house, goes by the one that it has afterwards.
+    [called[1], if(called[1] != '' AND lowerUTF8(called[1]) = lowerUTF8(called[2]), called[3], called[2])] AS names,
     arrayMap(p -> multiIf(
         p.2 = 0 AND p.3 = 0, '',
         p.4 = '', concat('far from any town (', toDecimalString(p.2, 2), ', ', toDecimalString(p.3, 2), ')'),

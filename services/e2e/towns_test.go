@@ -93,3 +93,27 @@ func TestPlacesGoByTheirTownsInHTTPAndSQL(t *testing.T) {
 	}
 	agree("SELECT summary FROM days", days, "in Paris", "near Steele")
 }
+
+func TestAMoveIsFromTheFormerHomeInHTTPAndSQL(t *testing.T) {
+	s := start(t)
+	var events []event.Event
+	for day := range 8 {
+		lat, began := 52.10, time.Date(2026, 3, 2+day, 12, 0, 0, 0, time.UTC)
+		if day >= 3 {
+			lat = 52.16
+		}
+		e := event.New("phone/ana", fmt.Sprint(day), began, &event.LocationVisit{End: began.Add(23 * time.Hour), Lat: &lat, Lon: new(5.1)})
+		e.Person = "ana"
+		events = append(events, e)
+	}
+	s.Publish("home", events...)
+
+	scenes := testkit.Must(client.Collect(s.Household("home").Scenes(t.Context(), client.Query{})))
+	i := slices.IndexFunc(scenes, func(v event.Scene) bool { return v.Inferred })
+	if i < 0 || !strings.Contains(scenes[i].Summary, "from former home to home") {
+		t.Fatalf("nothing tells the move: %+v", scenes)
+	}
+	if got, want := s.Query("SELECT origin, summary FROM scenes WHERE inferred"), "former home\t"+scenes[i].Summary; got != want {
+		t.Errorf("SQL has %q, want %q", got, want)
+	}
+}

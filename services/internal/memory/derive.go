@@ -103,7 +103,7 @@ func deriveView(current []*model.Evidence, viewer string, candidate *strategy.St
 	}
 	v.Scenes = deriveScenes(v.Evidence, v.Setting)
 	g := deriveGraph(v.Evidence, v.Scenes, v.Setting)
-	v.Episodes, v.Days = deriveEpisodes(v.Scenes, g.Homes(), v.Setting)
+	v.Episodes, v.Days = deriveEpisodes(v.Scenes, g.Landmarks(), v.Setting)
 	v.Entities, v.Facts = g.Entities, g.Facts
 	slices.SortFunc(v.Entities, CompareEntities)
 	slices.SortFunc(v.Facts, func(a, b *event.Fact) int {
@@ -126,7 +126,7 @@ func deriveGraph(evidence []*model.Evidence, scenes []*model.Scene, s *settings.
 	return graph.New(claims, sightings, s)
 }
 
-func deriveEpisodes(scenes []*model.Scene, homes []settings.Home, s *settings.Household) (episodes []*model.Episode, days []*event.Day) {
+func deriveEpisodes(scenes []*model.Scene, landmarks settings.Landmarks, s *settings.Household) (episodes []*model.Episode, days []*event.Day) {
 	byID := make(map[string]*OutlinedScene, len(scenes))
 	byDay := map[int][]*OutlinedScene{}
 	for _, scene := range scenes {
@@ -137,7 +137,7 @@ func deriveEpisodes(scenes []*model.Scene, homes []settings.Home, s *settings.Ho
 		}
 	}
 	for _, n := range slices.Sorted(maps.Keys(byDay)) {
-		parts, summary := PlanDay(n, byDay[n], homes, s)
+		parts, summary := PlanDay(n, byDay[n], landmarks, s)
 		if summary != nil {
 			days = append(days, summary)
 		}

@@ -6,7 +6,7 @@
 //	evidence ─► pieces     BlockPieces              one block of one track, with a margin either side
 //	pieces   ─► scenes     GroupScenes              one group, and what it looks at nearby
 //	claims   ─► facts      graph.Merge              the whole history, which is sparse
-//	scenes   ─► episodes   PlanDay, BuildEpisodes   the scenes of one local day, and the graph's homes
+//	scenes   ─► episodes   PlanDay, BuildEpisodes   the scenes of one local day, and the graph's landmarks
 //
 // The rules themselves are in the packages fusion, episode and graph. They know nothing of the order
 // of arrival, or of increments.

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -66,9 +67,15 @@ func (r Renderer) fill(s *event.Stretch, closes time.Time) {
 	s.Summary = withNames(s.Summary, s)
 }
 
-// namesIn returns what a stretch's place and origin were called at the time.
+// namesIn returns what a stretch's place and origin were called at the time. If the origin hands its name on to the
+// place, as in a move of house, it goes by the one that it has afterwards.
 func namesIn(s *event.Stretch, g *graph.Gazetteer) (place, origin string) {
-	return cmp.Or(g.NameAt(s.Place, model.PlaceTime(s)), s.Place.Name), cmp.Or(g.NameAt(s.Origin, s.Start), s.Origin.Name)
+	place = cmp.Or(g.NameAt(s.Place, model.PlaceTime(s)), s.Place.Name)
+	origin = cmp.Or(g.NameAt(s.Origin, s.Start), s.Origin.Name)
+	if place != "" && strings.EqualFold(place, origin) {
+		origin = cmp.Or(g.NameAt(s.Origin, s.End), s.Origin.Name)
+	}
+	return place, origin
 }
 
 func withNames(text string, s *event.Stretch) string { return towns.Fill(text, s.Place, s.Origin) }

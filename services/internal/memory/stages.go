@@ -63,7 +63,7 @@ func OutlineScene(scene *model.Scene, s *settings.Household) *OutlinedScene {
 var scratchOutlines = sync.Pool{New: func() any { return new([]episode.Outline) }}
 
 // PlanDay decides which of the sorted scenes that touch day n belong together, and summarises the day.
-func PlanDay(n int, scenes []*OutlinedScene, homes []settings.Home, s *settings.Household) ([]episode.Part, *event.Day) {
+func PlanDay(n int, scenes []*OutlinedScene, landmarks settings.Landmarks, s *settings.Household) ([]episode.Part, *event.Day) {
 	scratch := scratchOutlines.Get().(*[]episode.Outline)
 	defer scratchOutlines.Put(scratch)
 	*scratch = slices.Grow(*scratch, len(scenes))
@@ -81,7 +81,7 @@ func PlanDay(n int, scenes []*OutlinedScene, homes []settings.Home, s *settings.
 			own = append(own, e.Outline)
 		}
 	}
-	return episode.Plan(n, own, carried, homes, s)
+	return episode.Plan(n, own, carried, landmarks, s)
 }
 
 // BuildEpisodes makes the episodes of one part of a day's plan.

@@ -171,6 +171,9 @@ func (part *Part) quote(ep *model.Episode, sc *model.Scene) string {
 		return p
 	}
 	place, origin := named(sc.Place, model.PlaceTime(&sc.Stretch)), named(sc.Origin, sc.Start)
+	if namedHome(place) && namedHome(origin) && !part.homes.isHome(sc.Origin, sc.End.UnixNano(), strings.Join(sc.People, " ")) {
+		origin.Name = "former home"
+	}
 	// The episode's own place may have no name either: "from a place in Lyon to another place in Lyon".
 	if place.Name == "" && isToBe(origin.Name) && towns.Where(place) == towns.Where(origin) {
 		place.Name = "another place " + towns.Where(place)

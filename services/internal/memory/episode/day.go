@@ -2,7 +2,6 @@ package episode
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,7 +102,7 @@ func (p *planner) tellCarried(dayEnd int64) string {
 			where = "travelling"
 		case o.place.Name != "" && !namedHome(o.place):
 			where = "at " + text.Clip(o.place.Name, maxNameRunes)
-		case o.place.Town != "":
+		case o.place.Located():
 			where = towns.Where(o.place)
 		case kind == Home:
 			where = "in one place"
@@ -168,7 +167,11 @@ func (p *planner) tellExercise() string {
 	for i := range p.own {
 		if o := &p.own[i]; o.kind == "workout" && len(told) < maxDayEntries {
 			what := strings.TrimPrefix(who("", o)+"'s ", "'s ") + text.Clip(cmp.Or(o.activity, o.kind), maxNameRunes)
-			told = append(told, fmt.Sprintf("%s at %s (%s)", what, o.clock(o.Start), model.SayDuration(max(o.length(), timeStep))))
+			what += " at " + o.clock(o.Start)
+			if o.length() > 0 {
+				what += " (" + model.SayDuration(o.length()) + ")"
+			}
+			told = append(told, what)
 		}
 	}
 	if len(told) == 0 {

@@ -50,6 +50,8 @@ func (part *Part) destination(scenes []*model.Scene, origin event.Place) (place 
 			weight = 1
 		case part.homes.none() && len(legs) == 0 && near(sc.Place, origin, samePlaceM):
 			weight = 1 // With no home known, this is only where they set off from.
+		case isOvernight(sc.Kind, sc.Start, sc.End) && near(sc.Place, origin, samePlaceM):
+			weight = 2 // They only came back to their lodging, so any stop outweighs it.
 		}
 		if weight > longest {
 			place, longest = sc.Place, weight
@@ -118,16 +120,16 @@ func (part *Part) outingTitle(ep *model.Episode, scenes []*model.Scene) string {
 	}
 	title = text.Capital(title)
 
-	last := scenes[len(scenes)-1]
+	last, isRound := scenes[len(scenes)-1], near(ep.Place, ep.Origin, samePlaceM)
 	switch {
 	case part.gist != "" && slices.ContainsFunc(scenes, func(sc *model.Scene) bool { return sc.Kind == "appointment" }):
 		return title + ": " + part.gist
 	case !known(ep.Place) && last.IsTrip() && part.homes.holdScene(last) && !part.homes.isLodging(last.Place) &&
 		known(ep.Origin) && !near(ep.Origin, last.Place, samePlaceM) && title != "Day out":
 		return title + " home"
-	case !known(ep.Place) || near(ep.Place, ep.Origin, samePlaceM):
+	case !known(ep.Place) || isRound && !slices.ContainsFunc(scenes, part.isNightAway):
 		return title
-	case title == "Day out":
+	case title == "Day out" || isRound:
 		return title + " at " + model.PlaceMark
 	}
 	return title + " to " + model.PlaceMark
@@ -148,10 +150,19 @@ func (p *planner) tellOuting(r *run) string {
 	}
 	s := names("someone", people)
 
+	last := r.scenes[len(r.scenes)-1]
+	if !p.homes.holdPlace(last) && isOvernight(last.kind, last.local(last.Start), last.local(last.End)) {
+		return s + p.tellNightAway(r, was)
+	}
+	return s + p.tellTimeOut(r, was)
+}
+
+// tellTimeOut is tellOuting without its subject.
+func (p *planner) tellTimeOut(r *run, was string) string {
 	first, last := r.scenes[0], r.scenes[len(r.scenes)-1]
 	timed := slices.DeleteFunc(slices.Clone(r.scenes), func(o *Outline) bool { return o.untimed })
 	if len(timed) == 0 {
-		return s + " travelled" + tellDistance(r.scenes) + " at some time after " + first.clock(first.Start)
+		return " travelled" + tellDistance(r.scenes) + " at some time after " + first.clock(first.Start)
 	}
 
 	from, length := " out from ", " for "
@@ -163,7 +174,7 @@ func (p *planner) tellOuting(r *run) string {
 	if first.untimed || last.untimed {
 		length = " for at least "
 	}
-	s += was + from + timed[0].clock(timed[0].Start)
+	s := was + from + timed[0].clock(timed[0].Start)
 	end := slices.MaxFunc(timed, func(a, b *Outline) int { return cmp.Compare(a.End, b.End) }).End
 	if out := end - timed[0].Start; out >= slack {
 		s += length + model.SayDuration(time.Duration(out).Round(timeStep))
@@ -185,11 +196,11 @@ func (p *planner) placesOf(r *run) []string {
 		case r.isChange(i) || p.homes.holdPlace(o) || o.kind == "moment":
 		case o.place.Name != "" && !namedHome(o.place):
 			named.add(text.Clip(o.place.Name, maxNameRunes), 1)
-		case o.place.Town == "":
+		case o.place.Town == "" && !isStop(o.kind):
 		case r.pauseAt(i) >= slack:
-			stopped.add(towns.Where(o.place), float64(r.pauseAt(i)))
+			stopped.add(r.where(o.place), float64(r.pauseAt(i)))
 		default:
-			passed.add(towns.Where(o.place), 1)
+			passed.add(r.where(o.place), 1)
 		}
 	}
 	if len(named)+len(stopped) == 0 {
@@ -200,6 +211,16 @@ func (p *planner) placesOf(r *run) []string {
 		where = slices.Insert(where, 0, "at "+prose(named.top(maxDayEntries)))
 	}
 	return where
+}
+
+// where is towns.Where, except that a run which stopped in a town is not also said to have been near it.
+func (r *run) where(p event.Place) string {
+	for _, o := range r.scenes {
+		if isStop(o.kind) && o.place.Name == "" && o.place.Town == p.Town && o.place.TownDistanceM == 0 && towns.IsNear(p) {
+			return towns.Where(o.place)
+		}
+	}
+	return towns.Where(p)
 }
 
 // tellTravel gives an outing's distance, and only those of its modes that are sure.

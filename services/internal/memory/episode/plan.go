@@ -80,14 +80,16 @@ func (r *run) absorb(other *run) {
 }
 
 // Plan groups the scenes that start on a day (own), and summarises the day. Earlier scenes that
-// reach into it (carried) are context. Both are sorted by start and id. It may modify own,
-// and keeps neither. Known is the graph's homes.
-func Plan(day int, own, carried []Outline, known []settings.Home, s *settings.Household) ([]Part, *event.Day) {
+// reach into it (carried) are context. Both are sorted by start and id. It may modify both,
+// and keeps neither.
+func Plan(day int, own, carried []Outline, known settings.Landmarks, s *settings.Household) ([]Part, *event.Day) {
 	// A day that lies wholly within a silence has nothing to tell.
 	if len(own) == 0 && !slices.ContainsFunc(carried, func(o Outline) bool { return !o.inferred }) {
 		return nil, nil
 	}
-	p := planner{homes: findHomes(own, carried, known, s), rules: &s.Strategy.Episodes, own: own, carried: carried}
+	nameWorkplaces(own, known.Workplaces)
+	nameWorkplaces(carried, known.Workplaces)
+	p := planner{homes: findHomes(own, carried, known.Homes, s), rules: &s.Strategy.Episodes, own: own, carried: carried}
 	runs := p.plan()
 
 	parts := make([]Part, len(runs))

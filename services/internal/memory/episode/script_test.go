@@ -53,14 +53,16 @@ func TestWakingIsToldByTheMorningsClock(t *testing.T) {
 var (
 	midnight = time.Date(2026, 7, 10, 0, 0, 0, 0, time.FixedZone("", 8*3600))
 	places   = map[string]event.Place{
-		"flat":   {Lat: 31.2304, Lon: 121.4737},
-		"park":   {Lat: 31.2504, Lon: 121.4737},
+		"flat":   {Lat: 31.2304, Lon: 121.4737, Locality: event.Locality{Town: "Midtown"}},
+		"park":   {Lat: 31.2504, Lon: 121.4737, Locality: event.Locality{Town: "Parkside"}},
 		"school": {Name: "School", Lat: 31.2104, Lon: 121.4437},
 		"office": {Name: "Office", Lat: 31.2904, Lon: 121.5237},
 		"stop":   {Name: "Bus stop", Lat: 31.2316, Lon: 121.4737},
 		"halt":   {Name: "North Station", Lat: 31.3104, Lon: 121.5237},
 		"bay":    {Lat: 30.9, Lon: 121.5, Locality: event.Locality{Town: "Bayside"}},
 		"ford":   {Lat: 31.1, Lon: 121.5, Locality: event.Locality{Town: "Ford"}},
+		"pier":   {Lat: 30.87, Lon: 121.5, Locality: event.Locality{Town: "Bayside", TownDistanceM: 3000}},
+		"atoll":  {Lat: 20, Lon: 140},
 		"market": {Name: "Market"},
 		"hotel":  {Name: "Lake Hotel", Lat: 30.2504, Lon: 120.1537},
 	}
@@ -154,7 +156,7 @@ func derive(scenes []*model.Scene, s *settings.Household, homes ...settings.Home
 				carried = append(carried, episode.OutlineOf(sc))
 			}
 		}
-		groups, summary := episode.Plan(day, own, carried, homes, s)
+		groups, summary := episode.Plan(day, own, carried, settings.Landmarks{Homes: homes}, s)
 		for _, part := range groups {
 			var members []*model.Scene
 			for _, id := range part.Scenes {

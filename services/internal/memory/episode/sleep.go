@@ -1,13 +1,14 @@
 package episode
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// sleptIn is the length that a sleep's own summary gives: the time asleep or, if only a bed saw it, the time in bed.
+// sleptIn is the length that a sleep's own summary gives: the time asleep or, if no sleep was seen, the time in bed.
 func sleptIn(sc *model.Scene) (length time.Duration, inBed bool) {
 	length = time.Duration(sc.Figures.AsleepS * float64(time.Second))
 	if length == 0 {
@@ -17,7 +18,7 @@ func sleptIn(sc *model.Scene) (length time.Duration, inBed bool) {
 }
 
 func tellBedtime(runs []*run) string {
-	var told []string
+	var told, sleepers []string
 	for _, r := range runs {
 		sleeps := model.Filter(r.scenes, func(o *Outline) bool { return o.kind == "sleep" })
 		if r.kind != Night || len(sleeps) == 0 {
@@ -34,7 +35,12 @@ func tellBedtime(runs []*run) string {
 			}
 		}
 
-		s := who("someone", sleeps...) + " went to bed at " + sleeps[0].clock(sleeps[0].Start)
+		sleeper, went := who("someone", sleeps...), " went to bed at "
+		if sleeps[0].people != "" && slices.Contains(sleepers, sleeper) && sleeps[0].hour(sleeps[0].Start) < latestSleepHour {
+			went = " went back to bed at "
+		}
+		sleepers = append(sleepers, sleeper)
+		s := sleeper + went + sleeps[0].clock(sleeps[0].Start)
 		if asleep > 0 {
 			s += " and slept " + model.SayDuration(asleep)
 		} else if inBed > 0 {

@@ -123,6 +123,10 @@ func (t *timeline) continuesOuting(o *Outline, comingIn bool) bool {
 	if r.over {
 		return (comingIn || t.isLastStretch(o)) && gap <= slack || gap < -slack
 	}
+	// They may have been anywhere in a long silence, so what follows it is another outing.
+	if o.untimed && o.End-o.Start > seconds(t.rules.OutingGapS) && !t.homes.endsAtHome(o) {
+		return false
+	}
 	// A parked car is silent, and so is a home that everyone has left.
 	resumes := near(r.last, o.origin, samePlaceM) && !t.homes.contain(r.last, o.Start, t.person)
 	return comingIn || resumes || gap <= seconds(t.rules.OutingGapS)
@@ -193,7 +197,7 @@ func movesOn(r *run, o *Outline) bool {
 }
 
 func (t *timeline) sleep(o *Outline) {
-	if t.night == nil || o.Start-t.night.end > seconds(t.rules.NightGapS) {
+	if !t.continuesNight(o) {
 		t.night = t.next(t.night, Night)
 	} else if r := t.home; r != nil && r.start >= t.night.start && r.isBriefWaking() {
 		// What happened between two sleeps was a waking in the night.
@@ -203,6 +207,19 @@ func (t *timeline) sleep(o *Outline) {
 	t.night.add(o)
 	finish(t.home)
 	finish(t.outing)
+}
+
+// continuesNight allows twice the usual waking to someone who stays in and falls asleep again before morning.
+func (t *timeline) continuesNight(o *Outline) bool {
+	if t.night == nil {
+		return false
+	}
+	longest := seconds(t.rules.NightGapS)
+	wentOut := t.outing != nil && t.outing.start >= t.night.end
+	if !wentOut && o.hour(o.Start) < latestSleepHour {
+		longest *= 2
+	}
+	return o.Start-t.night.end <= longest
 }
 
 // smallHoursEnd is the hour until which a sensor that names nobody is taken to see a sleeper.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/geo"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
 const (
@@ -77,4 +78,17 @@ func (h homes) endsAtHome(o *Outline) bool {
 		return true // Only a home has door sensors.
 	}
 	return o.kind != "leaving" && !isWait(o.kind, o.activity) && h.holdPlace(o)
+}
+
+// nameWorkplaces gives the stops at work the name by which their scenes are read.
+func nameWorkplaces(outlines []Outline, workplaces []settings.Workplace) {
+	for i := range outlines {
+		o := &outlines[i]
+		for _, w := range workplaces {
+			isThere := isStop(o.kind) && near(o.place, event.Place{Lat: w.Lat, Lon: w.Lon}, w.RadiusM)
+			if isThere && w.Name != "" && w.From <= o.Start && o.Start < w.To {
+				o.place.Name = w.Name
+			}
+		}
+	}
 }

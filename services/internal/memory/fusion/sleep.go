@@ -124,9 +124,7 @@ func sleepScene(r *sleepRun, around Around, s *settings.Household) *model.Scene 
 				d.Activity, did = "nap", "napped"
 			}
 		case *event.HealthSample:
-			if data.Value == "in_bed" {
-				whole = append(whole, part{from: p.Start, to: p.End})
-			} else if data.Value != "awake" {
+			if data.Value != "in_bed" && data.Value != "awake" {
 				staged = append(staged, part{from: p.Start, to: p.End})
 			}
 		default:
@@ -144,7 +142,12 @@ func sleepScene(r *sleepRun, around Around, s *settings.Household) *model.Scene 
 	d.Figures.AsleepS = round(seconds(asleep), 1)
 	d.addVitals(around, false)
 	d.Why = list(d.Sources) + " recorded one sleep"
-	d.Summary = d.sentence(did + " for " + sayDuration(asleep) + ", from " + d.clock(d.start) + " to " + d.clock(d.end))
+	did += " for " + sayDuration(asleep)
+	if staged == nil {
+		d.Why = list(d.Sources) + " recorded time in bed, and no sleep"
+		did = "was in bed for " + d.duration()
+	}
+	d.Summary = d.sentence(did + ", from " + d.clock(d.start) + " to " + d.clock(d.end))
 	return d.finish(0)
 }
 

@@ -15,16 +15,19 @@ func OnlyGrew(before, after Sighting, later []Sighting, booked *Bookings) bool {
 		// Where a trip ended matters only once the next day is seen to begin there.
 		return !slices.ContainsFunc(later, func(s Sighting) bool { return nightAfter(s.wallS()) > nightAfter(after.wallS()) })
 	}
-	for i := range later {
-		if other := &later[i]; other.startS > after.resumableUntilS() {
-			break
-		} else if other.startS > before.resumableUntilS() && other.people == after.people {
-			return false
-		}
+	// Night shifts and arrivals are told by the lengths of the stays that something follows.
+	if slices.ContainsFunc(later, after.isFollowedBy) {
+		return false
 	}
 	was, is := booked.keptBy(&before), booked.keptBy(&after)
 	return was.ref == is.ref && was.time.Equal(is.time) && before.tenureDays() == after.tenureDays() &&
 		before.lastsUntilBedtime() == after.lastsUntilBedtime()
+}
+
+// isFollowedBy reports whether a later sighting may be a step of the same course.
+func (s *Sighting) isFollowedBy(next Sighting) bool {
+	isStep := next.isTrip() || next.kind == "stay" || next.kind == "appointment"
+	return isStep && slices.ContainsFunc(next.who(), func(who string) bool { return slices.Contains(s.who(), who) })
 }
 
 // tenureDays counts the nights and the working days that a stay covers.

@@ -67,35 +67,29 @@ func (m *merger) addHabits(sightings []Sighting, sites []*site) {
 			note(s, what, "", cmp.Or(gerunds[what], journeys[what], what))
 		}
 	}
-	for _, s := range sites {
-		if s.home || m.entities[s.ID] == nil {
-			continue
+	labels := map[*site]string{}
+	for _, a := range m.arrivals(sites) {
+		if labels[a.site] == "" {
+			labels[a.site] = "going to " + towns.Label(a.site.Place())
 		}
-		label := "going to " + towns.Label(s.Place())
-		presentUntilS := map[string]int64{}
-		for _, stay := range s.stays {
-			// A stay that resumes another is not an arrival, and one with no person may be a parked car.
-			until, seen := presentUntilS[stay.people]
-			if (!seen || stay.startS > until) && stay.activity != "waiting" && (stay.people != "" || len(m.members) == 0) {
-				note(stay, s.ID, s.ID, label)
-			}
-			presentUntilS[stay.people] = max(until, stay.resumableUntilS())
-		}
+		note(a.stay, a.site.ID, a.site.ID, labels[a.site])
 	}
 	m.addRepeats(repeats)
 }
 
-// addRepeats asserts the habits among things that were done repeatedly.
+// addRepeats asserts the habits among things that were done repeatedly. A holiday neither makes a habit nor breaks one.
 func (m *merger) addRepeats(repeats map[doing][]occurrence) {
 	lapse := int64(m.schema.HabitLapseDays)
 	for what, all := range repeats {
+		away := m.holidays[what.who]
+		all = slices.DeleteFunc(all, func(o occurrence) bool { return away.daysIn(o.day(), o.day()) > 0 })
 		slices.SortStableFunc(all, func(a, b occurrence) int { return cmp.Compare(a.wallS, b.wallS) })
 
 		var habits [][]occurrence
 		for _, slot := range m.slots(all) {
 			for begin, end := 0, 1; end <= len(slot); end++ {
 				if end == len(slot) || slot[end].day()-slot[end-1].day() > lapse {
-					if habit := m.regular(slot[begin:end]); len(habit) > 0 {
+					if habit := m.regular(slot[begin:end], away); len(habit) > 0 {
 						habits = append(habits, habit)
 					}
 					begin = end
@@ -154,12 +148,13 @@ func (m *merger) slots(all []occurrence) [][]occurrence {
 }
 
 // regular keeps the occurrences, of which there is one a day at most, that fall on a habitual weekday.
-func (m *merger) regular(slot []occurrence) []occurrence {
+func (m *merger) regular(slot []occurrence, away holidays) []occurrence {
 	var counts [7]int
 	for _, o := range slot {
 		counts[weekdayOf(o.day())]++
 	}
-	weeks := float64(slot[len(slot)-1].day()-slot[0].day())/7 + 1
+	first, last := slot[0].day(), slot[len(slot)-1].day()
+	weeks := float64(last-first-away.daysIn(first, last))/7 + 1
 	needed := max(m.schema.HabitMinWeeks, int(float64(m.schema.HabitMinShare*weeks)+0.5))
 
 	// What happens on most days is a daily habit, even if by chance it has missed some Mondays.

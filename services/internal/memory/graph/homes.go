@@ -14,10 +14,31 @@ import (
 // settlingNights is how many of its first nights say where a discovered home is.
 const settlingNights = 15
 
-// Homes returns whose home each place was, and when. It is the one idea of home: episodes and days are
-// planned with it, and it gives the names by which scenes are read. A change means planning every day
-// again, so ordinary nights must leave it as it is.
-func (g *Graph) Homes() []settings.Home { return g.homes }
+// Landmarks returns whose home each place was and when, and what places of work were called. It is the one idea of
+// home: episodes and days are planned with it, and it gives the names by which scenes are read. A change means
+// planning every day again, so ordinary nights and working days must leave it as it is.
+func (g *Graph) Landmarks() settings.Landmarks {
+	return settings.Landmarks{Homes: g.homes, Workplaces: g.workplaces()}
+}
+
+// workplaces lists each place of work under every name that it has had. Scenes have a zone's name already.
+func (m *merger) workplaces() []settings.Workplace {
+	var all []settings.Workplace
+	for _, s := range m.atlas.sites {
+		if !s.whole().work || s.zone || s.RadiusM == 0 {
+			continue
+		}
+		w := settings.Workplace{Lat: s.Lat, Lon: s.Lon, RadiusM: s.RadiusM, From: settings.Ever}
+		for _, earlier := range s.Earlier {
+			w.Name, w.To = earlier.Name, earlier.Until.UnixNano()
+			all = append(all, w)
+			w.From = w.To
+		}
+		w.Name, w.To = s.Name, settings.Forever
+		all = append(all, w)
+	}
+	return all
+}
 
 // addFormerHomes makes a zone of each stated home that the household has left, unless another covers it.
 func (m *merger) addFormerHomes(a *atlas) {
@@ -41,8 +62,10 @@ func (m *merger) addHomeAndWork(sites []*site, sightings []Sighting) {
 	}
 
 	nights, homes := map[string][]presence{}, map[string][]*tenure{}
+	shifts := map[string][]nightShift{}
 	for _, who := range slices.Sorted(maps.Keys(people)) {
-		nights[who] = m.nights(courses[who])
+		shifts[who] = m.nightShifts(who, courses[who], sightings)
+		nights[who] = m.nights(courses[who], shifts[who])
 		if tenures := m.homeTenures(courses[who], nights[who], zones); len(tenures) > 0 {
 			homes[who] = tenures
 		}
@@ -50,13 +73,17 @@ func (m *merger) addHomeAndWork(sites []*site, sightings []Sighting) {
 	m.settle(homes, sites)
 	m.homes = m.listHomes(homes, sites)
 	m.assertTenures(propHome, homes, sites)
+	for who := range homes {
+		m.holidays[who] = m.findHolidays(nights[who])
+	}
 
 	works := map[string][]*tenure{}
 	for who, course := range courses {
-		if tenures := m.workTenures(course, nights[who]); len(tenures) > 0 {
+		if tenures := m.workTenures(course, nights[who], shifts[who]); len(tenures) > 0 {
 			works[who] = tenures
 		}
 	}
+	m.settleWork(works)
 	m.assertTenures(propWork, works, sites)
 }
 
@@ -125,9 +152,9 @@ func (m *merger) movedIn(course []step, zone *settings.StatedHome, at *site) int
 }
 
 // workTenures ends the last tenure if its person has long not gone to work. A phone that was off shows nothing.
-func (m *merger) workTenures(course []step, nights []presence) []*tenure {
+func (m *merger) workTenures(course []step, nights []presence, shifts []nightShift) []*tenure {
 	s := newSuccession(&m.setting.Strategy.Graph)
-	for _, day := range workdays(course, nights) {
+	for _, day := range workdays(course, nights, shifts) {
 		s.spend(day)
 	}
 	tenures := s.finish()
@@ -166,6 +193,19 @@ func (m *merger) settle(homes map[string][]*tenure, sites []*site) {
 	}
 	for _, s := range sites {
 		s.home = s.home || settled[s.dwelling]
+	}
+}
+
+// settleWork does for the sites of work what settle does for homes.
+func (m *merger) settleWork(works map[string][]*tenure) {
+	for _, who := range slices.Sorted(maps.Keys(works)) {
+		for _, t := range works[who] {
+			s := t.site
+			if !s.work && !s.zone && s.given.name == "" && s.RadiusM > 0 {
+				m.centre(s, t.days[:min(len(t.days), settlingNights)])
+			}
+			s.work = true
+		}
 	}
 }
 

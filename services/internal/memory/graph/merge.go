@@ -28,6 +28,7 @@ type merger struct {
 	dwellings Gazetteer
 	zoneCites map[event.Ref]cite
 	homes     []settings.Home
+	holidays  map[string]holidays
 	entities  map[string]*event.Entity
 	timelines map[topic]*timeline
 	// latest is the time of the newest evidence, which stands in for now.
@@ -93,6 +94,7 @@ func newMerger(claims []Claim, sightings []Sighting, s *settings.Household) *mer
 	m := &merger{
 		setting: s, schema: newSchema(s.Strategy.Graph), members: map[string]bool{},
 		entities: map[string]*event.Entity{}, timelines: map[topic]*timeline{}, zoneCites: map[event.Ref]cite{},
+		holidays: map[string]holidays{},
 	}
 	for _, c := range claims {
 		m.members[c.person] = true

@@ -19,6 +19,7 @@ type site struct {
 	// names is what visits and stays called it, in time order.
 	names []naming
 	home  bool // It is, or was, someone's home.
+	work  bool // It is, or was, someone's work.
 	// stated says that a zone named home is, or was, here. dwelling is the site that its nights count for.
 	stated   bool
 	dwelling *site

@@ -84,8 +84,9 @@ func someoneStayed(courses map[string][]step) bool {
 	return false
 }
 
-// nights lists where a course spent its nights: seen at 03:00, in a visit called home, or in a silence.
-func (m *merger) nights(course []step) []presence {
+// nights lists where a course spent its nights: seen at 03:00, in a visit called home, or in a silence. The
+// night of a shift counts for where it was slept off.
+func (m *merger) nights(course []step, shifts []nightShift) []presence {
 	var nights []presence
 	add := func(day int64, at *site, seen *Sighting, called bool) {
 		if keyOf(at.Name) != propWork {
@@ -93,10 +94,16 @@ func (m *merger) nights(course []step) []presence {
 		}
 	}
 
+	worked := make(map[*Sighting]bool, len(shifts))
+	for _, shift := range shifts {
+		worked[shift.work.seen] = true
+		add(shift.work.day, shift.rest.ends, shift.rest.Sighting, false)
+	}
+
 	wentOut := false // On this day, so far.
 	for i, s := range course {
 		s.eachDay(func(day, from, to int64) {
-			if !s.isTrip() && spendsNight(from, to) {
+			if !s.isTrip() && !worked[s.Sighting] && spendsNight(from, to) {
 				add(day, s.ends, s.Sighting, false)
 			}
 		})
@@ -120,14 +127,19 @@ func (m *merger) nights(course []step) []presence {
 	return byDay(nights)
 }
 
-// workdays lists a course's working days. Nobody works where they sleep, or after a night away from home.
-func workdays(course []step, nights []presence) []presence {
+// workdays lists a course's working days and nights. Nobody works where they sleep, or after a night away from home.
+func workdays(course []step, nights []presence, shifts []nightShift) []presence {
 	slept := make(map[int64]*site, len(nights))
 	for _, night := range nights {
 		slept[night.day] = night.site
 	}
 
 	var days []presence
+	for _, shift := range shifts {
+		if !shift.work.site.home {
+			days = append(days, shift.work)
+		}
+	}
 	for _, s := range course {
 		if s.isTrip() || s.ends.home {
 			continue

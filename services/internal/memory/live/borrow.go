@@ -69,9 +69,9 @@ func (s *step) borrowOutline(scene *model.Scene) *memory.OutlinedScene {
 	return nil
 }
 
-// baseDay returns the base's day of a number, or nil if it has none or plans with other homes.
+// baseDay returns the base's day of a number, or nil if it has none or plans with other landmarks.
 func (s *step) baseDay(n int) *day {
-	if s.base == nil || !slices.Equal(s.base.homes, s.homes) {
+	if s.base == nil || !s.base.landmarks.Equal(s.landmarks) {
 		return nil
 	}
 	return s.base.days[n]

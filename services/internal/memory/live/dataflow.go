@@ -17,16 +17,16 @@ import (
 // given as though there were no other. Its window knows in which range of time that gives the same as the
 // whole history would.
 type dataflow struct {
-	setting  *settings.Household
-	calendar *calendar.Calendar
-	homes    []settings.Home
-	tracks   map[string]*track
-	singles  map[event.Ref]single
-	index    pieceIndex
-	groups   []*group
-	scenes   map[string]*memory.OutlinedScene
-	days     map[int]*day
-	lost     lost
+	setting   *settings.Household
+	calendar  *calendar.Calendar
+	landmarks settings.Landmarks
+	tracks    map[string]*track
+	singles   map[event.Ref]single
+	index     pieceIndex
+	groups    []*group
+	scenes    map[string]*memory.OutlinedScene
+	days      map[int]*day
+	lost      lost
 }
 
 // track is a dense stream: its sorted events, and the pieces of each block.
@@ -44,9 +44,9 @@ type single struct {
 	nodes    []*node
 }
 
-func newDataflow(s *settings.Household, homes []settings.Home) *dataflow {
+func newDataflow(s *settings.Household, landmarks settings.Landmarks) *dataflow {
 	return &dataflow{
-		setting: s, homes: homes, tracks: map[string]*track{}, singles: map[event.Ref]single{},
+		setting: s, landmarks: landmarks, tracks: map[string]*track{}, singles: map[event.Ref]single{},
 		index: pieceIndex{}, scenes: map[string]*memory.OutlinedScene{}, days: map[int]*day{}, lost: nothingLost(),
 	}
 }

@@ -125,7 +125,7 @@ func (s *step) reshape(n int, d *day) {
 		d.summary = base.summary
 		return
 	}
-	parts, summary := memory.PlanDay(n, d.scenes, s.homes, s.setting)
+	parts, summary := memory.PlanDay(n, d.scenes, s.landmarks, s.setting)
 	plan := make([]planned, len(parts))
 	for i := range parts {
 		plan[i] = planned{parts[i], d.episodesOf(&parts[i])}

@@ -14,7 +14,7 @@
 //     again (pieces.go, regroup.go).
 //  4. Each day with a changed scene builds the affected episodes again (days.go).
 //  5. The graph is merged again if it could tell the difference (view.go).
-//  6. If that changed where home is or was, every day is planned again (homes.go).
+//  6. If that changed where home or work is or was, every day is planned again (homes.go).
 //
 // Apply returns the outputs that came, went or changed.
 //

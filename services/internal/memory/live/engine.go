@@ -123,7 +123,7 @@ func (en *Engine) Load(in memory.Interval, evidence []*model.Evidence) {
 	tracked := onTracks(evidence)
 	for _, v := range en.views {
 		entries := model.Filter(v.entries, func(e *model.Evidence) bool { return extentOf(e, v.setting).Overlaps(in) })
-		fresh := newDataflow(v.setting, v.homes)
+		fresh := newDataflow(v.setting, v.landmarks)
 		fresh.apply(append(onTracks(entries), model.Visible(tracked, v.viewer)...), nil, v.calendar, w.dataflows[""])
 		w.dataflows[v.viewer] = fresh
 	}
@@ -190,7 +190,7 @@ type viewEdit struct {
 	// episodes and days.
 	next    *globals
 	changes []memory.Change
-	// draft is its graph after the edit, and moved says that its homes are no longer the same.
+	// draft is its graph after the edit, and moved says that its landmarks are no longer the same.
 	draft *draft
 	moved bool
 }
@@ -255,28 +255,28 @@ func (w *window) rederive(ve *viewEdit, base *dataflow) {
 		evidence = append(base.evidence(), model.Filter(ve.add, func(e *model.Evidence) bool { return e.Private })...)
 	}
 	slices.SortFunc(evidence, model.Compare)
-	homes := cmp.Or(old, base).homes
+	landmarks := cmp.Or(old, base).landmarks
 	// In a window that is not whole the step is abandoned, and the base may lack some tracks.
 	if !w.whole() {
 		base = nil
 	}
-	fresh := newDataflow(ve.next.setting, homes)
+	fresh := newDataflow(ve.next.setting, landmarks)
 	fresh.apply(onTracks(evidence), nil, ve.next.calendar, base)
 	w.dataflows[ve.viewer] = fresh
 	ve.changes = memory.Diff(before, fresh.outputs())
 }
 
-// draft works out each view's graph after the edit. A new view starts from the household's claims and homes.
+// draft works out each view's graph after the edit. A new view starts from the household's claims and landmarks.
 func (en *Engine) draft(views []viewEdit) {
 	household := en.views[0]
 	for i := range views {
 		ve := &views[i]
-		v := &view{inputs: inputs{claims: household.claims, homes: household.homes}}
+		v := &view{inputs: inputs{claims: household.claims, landmarks: household.landmarks}}
 		if j := slices.IndexFunc(en.views, func(v *view) bool { return v.viewer == ve.viewer }); j >= 0 {
 			v = en.views[j]
 		}
 		ve.draft = v.draft(ve, views[0].draft)
-		ve.moved = !slices.Equal(ve.draft.homes, v.homes)
+		ve.moved = !ve.draft.landmarks.Equal(v.landmarks)
 	}
 }
 

@@ -8,14 +8,14 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// Days are planned with the graph's homes, and the graph is merged from a step's scenes. So a step plans its
-// days with the homes that it began with. In the rare case that it changes them, every day is planned again.
+// Days are planned with the graph's landmarks, and the graph is merged from a step's scenes. So a step plans its
+// days with the landmarks that it began with. In the rare case that it changes them, every day is planned again.
 
-// rehome plans every day with other homes. It takes the step's changes so far, and returns them all.
-func (f *dataflow) rehome(homes []settings.Home, changes []memory.Change) []memory.Change {
+// rehome plans every day with other landmarks. It takes the step's changes so far, and returns them all.
+func (f *dataflow) rehome(landmarks settings.Landmarks, changes []memory.Change) []memory.Change {
 	before := map[memory.Key]memory.Output{}
 	var after []memory.Output
-	f.homes = homes
+	f.landmarks = landmarks
 	s := &step{dataflow: f}
 	for n, d := range f.days {
 		for _, output := range d.appendOutputs(nil) {
@@ -42,7 +42,7 @@ func (f *dataflow) rehome(homes []settings.Home, changes []memory.Change) []memo
 	return append(all, memory.Diff(slices.Collect(maps.Values(before)), after)...)
 }
 
-// rehome plans again the days of each view whose homes a step changed. It is given the step's window, or nil
+// rehome plans again the days of each view whose landmarks a step changed. It is given the step's window, or nil
 // if the step needed none, and returns the one that it used. It reports false if no window holds every day.
 func (en *Engine) rehome(views []viewEdit, w *window) (*window, bool) {
 	if !slices.ContainsFunc(views, func(ve viewEdit) bool { return ve.moved }) {
@@ -58,7 +58,7 @@ func (en *Engine) rehome(views []viewEdit, w *window) (*window, bool) {
 
 	for i := range views {
 		if ve := &views[i]; ve.moved {
-			ve.changes = w.dataflows[ve.viewer].rehome(ve.draft.homes, ve.changes)
+			ve.changes = w.dataflows[ve.viewer].rehome(ve.draft.landmarks, ve.changes)
 		}
 	}
 	en.windows = slices.DeleteFunc(en.windows, func(other *window) bool { return other != w })

@@ -129,6 +129,13 @@ var lives = map[string]struct {
 		}(),
 		[]float64{flat}, nil,
 	},
+	"a night worker": {
+		func() *life {
+			l := new(life)
+			return l.days(9, func() { l.visit(flat, 6.5, 21.5, "").visit(office, 22, 30, "") })
+		}(),
+		[]float64{flat}, []called{{0, "home"}, {8, "home"}},
+	},
 	"a phone that is off from bedtime until work": {
 		func() *life {
 			l := new(life)
@@ -136,6 +143,35 @@ var lives = map[string]struct {
 		}(),
 		[]float64{flat}, []called{{0, "home"}},
 	},
+}
+
+func TestADayCallsWorkWhatItsScenesDo(t *testing.T) {
+	l := new(life)
+	l.days(4, func() { l.visit(office, 9, 17, "").visit(flat, 18, 31, "") })
+	told := func() string { return memory.Derive(householdtest.Evidence(l.events)).Days[0].Summary }
+	if got := told(); !strings.Contains(got, "8 h, at work (") {
+		t.Error(got)
+	}
+
+	l.send(12, &event.PlaceNamed{Place: "Acme", Lat: office, Lon: lifeLon})
+	if got := told(); !strings.Contains(got, "8 h, at Acme (") {
+		t.Error(got)
+	}
+}
+
+func TestAMoveIsFromTheFormerHome(t *testing.T) {
+	l := new(life).nights(4, flat)
+	l.visit(flat, 8, 10, "").days(6, func() { l.visit(house, 11, 31, "") })
+	view := memory.Derive(householdtest.Evidence(l.events)).View
+	reader := memory.Renderer{Gazetteer: graph.NewGazetteer(view.Entities)}
+
+	isMove := func(s event.Stretch) bool { return strings.Contains(s.Summary, "from former home to home") }
+	if !slices.ContainsFunc(view.Scenes, func(s *model.Scene) bool { return isMove(reader.Scene(s).Stretch) }) {
+		t.Error("no scene tells the move")
+	}
+	if !slices.ContainsFunc(view.Episodes, func(e *model.Episode) bool { return isMove(reader.Episode(e).Stretch) }) {
+		t.Error("no episode tells the move")
+	}
 }
 
 func TestScenesEpisodesDaysAndFactsAgreeOnHome(t *testing.T) {

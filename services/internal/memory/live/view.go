@@ -27,7 +27,7 @@ type inputs struct {
 	ownClaims int
 	sightings []graph.Sighting // Sorted.
 	bookings  *graph.Bookings
-	homes     []settings.Home
+	landmarks settings.Landmarks
 }
 
 // draft is a view's graph after a step. It is kept apart from the view until the step is sure to succeed.
@@ -144,12 +144,12 @@ func (d *draft) merge(base *draft) {
 	d.borrows = base != nil && d.ownClaims == 0 && d.setting == base.setting && len(base.grown) == 0 &&
 		slices.Equal(d.sightings, base.sightings)
 	if d.borrows {
-		d.bookings, d.homes = base.bookings, base.homes
+		d.bookings, d.landmarks = base.bookings, base.landmarks
 		return
 	}
 	g := graph.New(d.claims, d.sightings, d.setting)
 	d.outputs = memory.AppendOutputs(memory.AppendOutputs(make([]memory.Output, 0, len(g.Entities)+len(g.Facts)), g.Entities), g.Facts)
-	d.bookings, d.homes = graph.NewBookings(d.claims, d.setting), g.Homes()
+	d.bookings, d.landmarks = graph.NewBookings(d.claims, d.setting), g.Landmarks()
 }
 
 // adopt makes a draft the view's own, and returns what changed in its graph. For a person's view, base is the

@@ -41,3 +41,23 @@ func (s *Household) HomeAt(at int64) (Home, bool) {
 	}
 	return s.Homes[i].Home, true
 }
+
+// Workplace is a place of work, for the time in which scenes call it by one name.
+type Workplace struct {
+	Name              string
+	Lat, Lon, RadiusM float64
+	// From and To are in Unix nanoseconds, as a Home's are.
+	From, To int64
+}
+
+// Landmarks is what the graph knows that days are planned with. Any change to it means planning every day again, so it
+// holds only what seldom changes.
+type Landmarks struct {
+	Homes      []Home
+	Workplaces []Workplace
+}
+
+// Equal reports whether both would give the same days.
+func (p Landmarks) Equal(other Landmarks) bool {
+	return slices.Equal(p.Homes, other.Homes) && slices.Equal(p.Workplaces, other.Workplaces)
+}

@@ -32,6 +32,9 @@ func Where(p event.Place) string {
 	return fmt.Sprintf("%.0f km from %s", p.TownDistanceM/1000, p.Town)
 }
 
+// IsNear reports whether a place is in its town or near it.
+func IsNear(p event.Place) bool { return p.Town != "" && p.TownDistanceM <= nearM }
+
 // Label is what a sentence calls a place: its name, or else "a place in Lyon".
 func Label(p event.Place) string {
 	switch {
