@@ -162,14 +162,19 @@ func (p path) thinned(interval int64) path {
 	return out
 }
 
-// centre is the mean position.
+
+// centre is the mean position, in which a coarse fix counts for little.
 func (p path) centre() point {
-	var north, east, slack float64
+	var north, east, slack, total float64
 	for _, at := range p {
-		north, east, slack = north+at.lat-p[0].lat, east+eastOf(p[0].lon, at.lon), slack+at.slackM
+		doubtM := max(at.slackM, besideM)
+		weight := besideM * besideM / (doubtM * doubtM)
+		north += float64(weight * (at.lat - p[0].lat))
+		east += float64(weight * eastOf(p[0].lon, at.lon))
+		slack += float64(weight * at.slackM)
+		total += weight
 	}
-	n := float64(len(p))
-	return point{at: p[0].at, lat: p[0].lat + north/n, lon: math.Remainder(p[0].lon+east/n, 360), slackM: slack / n, eastM: p[0].eastM}
+	return point{at: p[0].at, lat: p[0].lat + north/total, lon: math.Remainder(p[0].lon+east/total, 360), slackM: slack / total, eastM: p[0].eastM}
 }
 
 // between is the part of the path whose steps overlap a time.

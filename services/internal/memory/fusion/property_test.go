@@ -206,3 +206,23 @@ func BenchmarkFlood(b *testing.B) {
 		})
 	}
 }
+
+// Subscribers hear of every scene as it opens, so one that is wrong for a minute is wrong.
+func TestAJamIsNeverAWalkAsItHappens(t *testing.T) {
+	evidence := memory.Current(story.Tell(t, `
+		go phone/mei@mei 08:00-08:06 via=0,0;4000,0
+		go phone/kid@kid 08:00-08:06 via=0,0;4000,0
+		still phone/mei@mei 08:06:30-08:07:30 at=4000,0
+		still phone/kid@kid 08:06:30-08:30 at=4030,0
+		go phone/mei@mei 08:08-08:10 via=4000,300;4000,1700
+		go phone/mei@mei 08:10:30-08:22 via=4000,1750;4000,2800
+		go phone/mei@mei 08:22:30-08:26 via=4000,3200;4000,6000`))
+	gotOut := story.Time(t, "08:09")
+	for n := range evidence {
+		for _, scene := range memory.Derive(evidence[:n+1]).Scenes {
+			if scene.Kind == "walk" || scene.IsTrip() && slices.Contains(scene.People, "kid") && scene.End.After(gotOut) {
+				t.Fatalf("at %s: %s", evidence[n].Time.Format(time.TimeOnly), asJSON(scene))
+			}
+		}
+	}
+}
