@@ -61,6 +61,13 @@ func (s *Store) Purge(ctx context.Context, household string, names bool) error {
 	}
 	// Tombstones go last, or the rows that they hide would show for a moment.
 	if names {
+		// A tombstone also hides an earlier row of its own version, which a redo can leave.
+		hidden := inHousehold(household)
+		hidden.and("NOT removed AND (viewer, class, id, version) IN (SELECT viewer, class, id, version FROM weft_store.items FINAL WHERE %s AND removed)",
+			inHousehold(household))
+		if err := s.delete(ctx, OutputsTable, hidden); err != nil {
+			return err
+		}
 		tombstones := inHousehold(household)
 		tombstones.and("removed AND class IN %s", classNames([]memory.Class{memory.Entity, leftPrefix + memory.Entity}))
 		if err := s.delete(ctx, OutputsTable, tombstones); err != nil {
