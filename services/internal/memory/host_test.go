@@ -27,9 +27,9 @@ var examples = []struct {
 	digest string
 }{
 	// The day that weft demo plays, on the simulator's own fixed date.
-	{simulator.Config{}, "d1-e208990b179ab86fd81ef88bd5cc84ccfe1f35dc690727dd0628e3929a1b425b"},
+	{simulator.Config{}, "d1-673a7cd65639d73bc51745819069511053a923f1a757b9bb5afce69b000f034e"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-be933ad9470c33a64645e159de129c54b8c64af3ea58701432183cda6ef3db67"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-202847eb52f1f6f0a1ba754a8184d2eb9b0cd87686cec9e31226c4c6f630e690"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {
