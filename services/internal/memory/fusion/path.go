@@ -162,7 +162,6 @@ func (p path) thinned(interval int64) path {
 	return out
 }
 
-
 // centre is the mean position, in which a coarse fix counts for little.
 func (p path) centre() point {
 	var north, east, slack, total float64
