@@ -29,7 +29,7 @@ var examples = []struct {
 	// The day that weft demo plays, on the simulator's own fixed date.
 	{simulator.Config{}, "d1-673a7cd65639d73bc51745819069511053a923f1a757b9bb5afce69b000f034e"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-202847eb52f1f6f0a1ba754a8184d2eb9b0cd87686cec9e31226c4c6f630e690"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-f3b23078043017d7c767bd7b104ed6071bb76c0ca01a29878e441d1f49d4ce9d"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {

@@ -72,7 +72,7 @@ func newCourse(j *journey, all []*Piece) *course {
 	c.grain = max(tickLength, j.length()/maxTicks)
 	c.ticks = make([]tick, j.length()/c.grain+1)
 	for _, p := range j.pieces {
-		c.time(p)
+		c.addSpeeds(p)
 	}
 	for lo, hi := 0, 0; lo < len(c.ticks); lo = hi {
 		for hi < len(c.ticks) && c.ticks[hi].by == c.ticks[lo].by {
@@ -84,7 +84,7 @@ func newCourse(j *journey, all []*Piece) *course {
 	}
 	for _, p := range all {
 		if p.stay != nil && j.sees(p.track) {
-			c.rest(p)
+			c.addStillness(p)
 		}
 	}
 	if j.origin != nil && len(c.path) > 1 {
@@ -92,7 +92,7 @@ func newCourse(j *journey, all []*Piece) *course {
 			c.ticks[i].mps, c.ticks[i].blurS = speed(c.path[0], c.path[1]), seconds(longestLead)
 		}
 	}
-	c.hear()
+	c.addReports()
 	return c
 }
 
@@ -110,8 +110,8 @@ func (c *course) tick(at int64) int {
 	return int(min(max(at-c.journey.from+c.grain/2, 0)/c.grain, int64(len(c.ticks))))
 }
 
-// time gives a piece's speeds to the ticks that it saw better than any other.
-func (c *course) time(p *Piece) {
+// addSpeeds gives a piece's speeds to the ticks that it saw better than any other.
+func (c *course) addSpeeds(p *Piece) {
 	points := p.move.path
 	for i := 1; i < len(points); i++ {
 		blurS := max(seconds(points[i].at-points[i-1].at), points[i].slackM, points[i-1].slackM, 1)
@@ -125,8 +125,8 @@ func (c *course) time(p *Piece) {
 	}
 }
 
-// rest stills the ticks for which one of the journey's devices saw no movement, and no other saw better.
-func (c *course) rest(p *Piece) {
+// addStillness sets to zero the speed of the ticks for which one of the journey's devices saw no movement, and no other saw better.
+func (c *course) addStillness(p *Piece) {
 	blurS := max(seconds(p.length())/float64(max(p.count, 1)), p.stay.centre.slackM, 1)
 	for n, end := c.tick(p.Start), c.tick(p.End); n < end; n++ {
 		if t := &c.ticks[n]; t.blurS == 0 || blurS < t.blurS/4 {
@@ -135,12 +135,12 @@ func (c *course) rest(p *Piece) {
 	}
 }
 
-// hear adds each device's reports to the ticks, each until the next. A car that names its driver is a report too.
-func (c *course) hear() {
+// addReports adds each device's reports to the ticks, each until the next. A car that names its driver is a report too.
+func (c *course) addReports() {
 	var tracks []string
 	for _, p := range c.journey.pieces {
 		if p.fromCar() {
-			c.say(modeTransit, p.Start, p.End)
+			c.addReport(modeTransit, p.Start, p.End)
 		} else if p.move.reports != nil && !slices.Contains(tracks, p.track) {
 			tracks = append(tracks, p.track)
 		}
@@ -150,16 +150,16 @@ func (c *course) hear() {
 		for _, p := range c.journey.pieces {
 			for _, r := range p.move.reports {
 				if p.track == track && r.from > last.from {
-					c.say(last.mode, last.from, r.from)
+					c.addReport(last.mode, last.from, r.from)
 					last = r
 				}
 			}
 		}
-		c.say(last.mode, last.from, c.journey.to+c.grain)
+		c.addReport(last.mode, last.from, c.journey.to+c.grain)
 	}
 }
 
-func (c *course) say(mode string, from, to int64) {
+func (c *course) addReport(mode string, from, to int64) {
 	scores := reportScores[mode]
 	c.heard = append(c.heard, report{from, to, mode})
 	for n, end := c.tick(from), c.tick(to); n < end; n++ {

@@ -25,7 +25,7 @@
 // stays outside them.
 //
 //	fixes     ─► pieces    trace.go, pace.go, movement.go; reports.go and car.go for what devices say
-//	a journey ─► legs      course.go merges the devices, gait.go decodes, tidy.go mends
+//	a journey ─► legs      course.go merges the devices, gait.go decodes, jam.go and tidy.go correct
 //	a leg     ─► a mode    features.go, odds.go, mode.go
 //	legs      ─► trips     company.go seats those who went together, and trip.go cuts where that changes
 //	the rest  ─► stays     timeline.go and trail.go believe one piece at a time; sojourn.go joins them

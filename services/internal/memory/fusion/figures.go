@@ -35,6 +35,10 @@ func (d *draft) findEnds(t *trip, course path, around Around) (arrived bool) {
 			continue
 		}
 		near := piecesOf(share.owner, t.from-beside, t.to+beside, around)
+		// The stay on either side may lie beyond a silence.
+		if share.previous != nil && share.previous.End < t.from-beside && seenStart {
+			near = append(near, share.previous)
+		}
 		if share.next != nil && share.next.Start > t.to+beside && share.to == j.to && seenEnd {
 			near = append(near, share.next)
 		}

@@ -74,7 +74,7 @@ func (p *Piece) believed(all []*Piece, s *settings.Household) []part {
 		case q.End < p.Start:
 		case m.vague && q.Start > p.Start+longestStep && q.Start < p.End-longestStep:
 			return nil // Something saw what was really done meanwhile.
-		case m.sparse && q.move != nil && q.track != p.track && q.showsCourse() && q.overlap(p.Start, p.End) > 0:
+		case m.sparse && q.move != nil && q.track != p.track && q.dense() && q.overlap(p.Start, p.End) > 0:
 			return nil
 		case q.stay != nil && q.overrules(p, s):
 			open = without(open, q.Start, q.End)
@@ -83,8 +83,8 @@ func (p *Piece) believed(all []*Piece, s *settings.Household) []part {
 	return open
 }
 
-// showsCourse reports whether a piece of movement has dense fixes.
-func (p *Piece) showsCourse() bool { return p.move.path != nil && !p.move.sparse }
+// dense reports whether a piece of movement has dense fixes.
+func (p *Piece) dense() bool { return p.move.path != nil && !p.move.sparse }
 
 // overrules reports whether a piece of a stay is believed over one of movement.
 func (p *Piece) overrules(moving *Piece, s *settings.Household) bool {
@@ -182,14 +182,14 @@ func piecesOf(owner string, from, to int64, around Around) []*Piece {
 	return slices.DeleteFunc(around.Pieces(whereaboutsOf(owner), from, to), func(p *Piece) bool { return p.owner() != owner })
 }
 
-// horizons are how far ahead the next piece is sought, in turn. The engine makes a scene again whenever what
+// lookaheads are how far ahead the next piece is sought, in turn. The engine makes a scene again whenever what
 // it read changes, so it reads little more than it needs.
-var horizons = [...]int64{0, longestStep, int64(usualReach), int64(Overnight), int64(MaxReach)}
+var lookaheads = [...]int64{0, longestStep, int64(usualReach), int64(Overnight), int64(MaxReach)}
 
 // nextAfter is an owner's first piece that ends after a time, or nil.
 func nextAfter(owner string, at int64, around Around) *Piece {
-	for _, horizon := range horizons {
-		for _, p := range piecesOf(owner, at, at+horizon, around) {
+	for _, lookahead := range lookaheads {
+		for _, p := range piecesOf(owner, at, at+lookahead, around) {
 			if p.End > at {
 				return p
 			}

@@ -23,7 +23,7 @@ func (c *course) legs(s *settings.Household) []*leg {
 	j := c.journey
 	stated := slices.DeleteFunc(slices.Clone(j.pieces), func(p *Piece) bool { return p.track != "" })
 	slices.SortStableFunc(stated, func(a, b *Piece) int {
-		return cmp.Or(cmp.Compare(b.standing(), a.standing()), cmp.Compare(weight(b.first, s), weight(a.first, s)))
+		return cmp.Or(cmp.Compare(b.precedence(), a.precedence()), cmp.Compare(weight(b.first, s), weight(a.first, s)))
 	})
 
 	var legs []*leg
@@ -48,8 +48,8 @@ func (c *course) legs(s *settings.Household) []*leg {
 	return withoutNoise(legs, s)
 }
 
-// standing ranks the events that are read alone: a workout, then a trip, then one that is vague.
-func (p *Piece) standing() int {
+// precedence ranks the events that are read alone: a workout, then a trip, then one that is vague.
+func (p *Piece) precedence() int {
 	switch {
 	case p.move.vague:
 		return 0

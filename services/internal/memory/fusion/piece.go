@@ -67,11 +67,11 @@ func compareInLane(a, b *Piece) int {
 	if a.End != b.End {
 		return cmp.Compare(a.End, b.End)
 	}
-	return cmp.Or(model.Compare(a.first, b.first), cmp.Compare(a.count, b.count), cmp.Compare(a.sort(), b.sort()))
+	return cmp.Or(model.Compare(a.first, b.first), cmp.Compare(a.count, b.count), cmp.Compare(a.variant(), b.variant()))
 }
 
-// sort tells apart the pieces that one event can make at one instant.
-func (p *Piece) sort() int {
+// variant tells apart the pieces that one event can make at one instant.
+func (p *Piece) variant() int {
 	switch {
 	case p.move != nil:
 		return 1

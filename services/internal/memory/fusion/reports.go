@@ -133,12 +133,12 @@ var sessionModes = map[string]string{"walk": modeWalk, "hike": modeWalk, "run": 
 func (p *Piece) outlasts(mode string) bool {
 	const longestWorkout, longestRoadTrip = 12 * hour, 24 * hour
 
-	rest := 30 * minute
+	breaks := 30 * minute
 	if p.move.session != nil {
-		rest = 90 * minute
+		breaks = 90 * minute
 	}
 	if p.move.distanceM > 0 && moves(mode) {
-		return seconds(p.length()-rest) > p.move.distanceM/speeds[mode].slowest
+		return seconds(p.length()-breaks) > p.move.distanceM/speeds[mode].slowest
 	}
 	if slices.Contains([]string{modeDrive, modeTransit, modeFly}, mode) {
 		return p.length() > longestRoadTrip

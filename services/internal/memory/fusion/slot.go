@@ -65,8 +65,8 @@ func (m *movement) addTopSpeeds(p path) {
 // slice is the part of a piece of movement whose slots end after from, up to to. It is nil if there are none.
 func (p *Piece) slice(from, to int64) *Piece {
 	slots := p.move.slots
-	lo, _ := slices.BinarySearchFunc(slots, from, func(sl slot, at int64) int { return after(sl.last.At, at) })
-	hi, _ := slices.BinarySearchFunc(slots, to, func(sl slot, at int64) int { return after(sl.last.At, at) })
+	lo, _ := slices.BinarySearchFunc(slots, from, func(sl slot, at int64) int { return firstAfter(sl.last.At, at) })
+	hi, _ := slices.BinarySearchFunc(slots, to, func(sl slot, at int64) int { return firstAfter(sl.last.At, at) })
 	switch {
 	case lo >= hi:
 		return nil
@@ -84,8 +84,8 @@ func (p *Piece) slice(from, to int64) *Piece {
 	return &part
 }
 
-// after compares times so that a search finds the first that is later than b.
-func after(a, b int64) int {
+// firstAfter compares times so that a search finds the first that is later than b.
+func firstAfter(a, b int64) int {
 	if a > b {
 		return 1
 	}

@@ -35,10 +35,10 @@ type timeline struct {
 // timelineOf reads far enough to find what follows the group, or to know that nothing does.
 func timelineOf(own []*Piece, around Around, s *settings.Household) (tl *timeline) {
 	start, end := extent(own)
-	for _, horizon := range horizons {
-		window := part{from: start - carriedFor, to: end + max(horizon, glance+shortestStay(s))}
+	for _, lookahead := range lookaheads {
+		window := part{from: start - carriedFor, to: end + max(lookahead, glance+shortestStay(s))}
 		all := piecesOf(own[0].owner(), window.from, window.to, around)
-		if tl != nil && len(all) == len(tl.all) && horizon < int64(MaxReach) {
+		if tl != nil && len(all) == len(tl.all) && lookahead < int64(MaxReach) {
 			continue
 		}
 		tl = &timeline{all: all, window: window}

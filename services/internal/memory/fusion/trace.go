@@ -187,7 +187,7 @@ func (p path) withoutStale() path {
 			n--
 		}
 		if n > 0 && p[i].at-kept[n-1].at <= longestStep && !kept[:n].reaches(p[i], onward) {
-			n = len(kept) // Nothing mends it, so the path breaks here.
+			n = len(kept) // Dropping more would not help, so the path breaks here.
 		}
 		kept = append(kept[:n], p[i])
 	}

@@ -12,15 +12,15 @@ import (
 // carriedFor is how long a device that changed place is taken to be the one that its person has on them.
 const carriedFor = 12 * hour
 
-// mark is a located piece of one device, with when that last changed place.
-type mark struct {
+// waypoint is a located piece of one device, with when that last changed place.
+type waypoint struct {
 	*Piece
 	// That change counts until expires.
 	moved, expires int64
 }
 
-// trails is each device's marks, in order. A device's visits are a trail of their own.
-type trails [][]mark
+// trails is each device's waypoints, in order. A device's visits are a trail of their own.
+type trails [][]waypoint
 
 // trailsOf is nil unless there are several, since only then can one have been left behind.
 func trailsOf(all []*Piece, s *settings.Household) trails {
@@ -32,12 +32,12 @@ func trailsOf(all []*Piece, s *settings.Household) trails {
 		if _, ok := p.lastSeen(); !ok {
 			continue
 		}
-		i := slices.IndexFunc(ts, func(trail []mark) bool { return sameTrail(trail[0].Piece, p) })
+		i := slices.IndexFunc(ts, func(trail []waypoint) bool { return sameTrail(trail[0].Piece, p) })
 		if i < 0 {
 			i = len(ts)
-			ts = append(ts, []mark{})
+			ts = append(ts, []waypoint{})
 		}
-		m := mark{p, math.MinInt64, math.MinInt64}
+		m := waypoint{p, math.MinInt64, math.MinInt64}
 		var before *Piece
 		if n := len(ts[i]); n > 0 {
 			before, m.moved, m.expires = ts[i][n-1].Piece, ts[i][n-1].moved, ts[i][n-1].expires
@@ -82,17 +82,17 @@ func farApart(a, b point, s *settings.Household) bool {
 // carried is the parts of a piece's time in which its device was not left behind: in which no device that
 // changed place more lately was somewhere else.
 func (ts trails) carried(q *Piece, open []part, s *settings.Household) []part {
-	i := slices.IndexFunc(ts, func(trail []mark) bool { return sameTrail(trail[0].Piece, q) })
+	i := slices.IndexFunc(ts, func(trail []waypoint) bool { return sameTrail(trail[0].Piece, q) })
 	if i < 0 || len(ts) < 2 || !q.stay.located {
 		return open
 	}
-	at, _ := slices.BinarySearchFunc(ts[i], q, func(m mark, q *Piece) int { return ComparePieces(m.Piece, q) })
+	at, _ := slices.BinarySearchFunc(ts[i], q, func(m waypoint, q *Piece) int { return ComparePieces(m.Piece, q) })
 	own := ts[i][at]
 	for k, trail := range ts {
 		if k == i {
 			continue
 		}
-		first, _ := slices.BinarySearchFunc(trail, q.Start, func(m mark, at int64) int { return after(m.Start, at) })
+		first, _ := slices.BinarySearchFunc(trail, q.Start, func(m waypoint, at int64) int { return firstAfter(m.Start, at) })
 		for n := max(first-1, 0); n < len(trail) && trail[n].Start <= q.End; n++ {
 			m := trail[n]
 			// A visit is a device's judgement, which one stray fix does not overturn.
@@ -105,7 +105,7 @@ func (ts trails) carried(q *Piece, open []part, s *settings.Household) []part {
 				to = min(to, trail[n+1].Start)
 			}
 			// A device that was silent throughout the other's absence may have been along.
-			if !slices.ContainsFunc(ts[i], func(o mark) bool { return o.End >= m.moved && o.Start <= m.End }) {
+			if !slices.ContainsFunc(ts[i], func(o waypoint) bool { return o.End >= m.moved && o.Start <= m.End }) {
 				to = min(to, m.End)
 			}
 			if own.moved >= m.moved {

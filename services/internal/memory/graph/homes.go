@@ -11,8 +11,8 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// settlingNights is how many of its first nights say where a discovered home is.
-const settlingNights = 15
+// firstNights is how many of its first nights say where a discovered home is.
+const firstNights = 15
 
 // Landmarks returns whose home each place was and when, and what places of work were called. It is the one idea of
 // home: episodes and days are planned with it, and it gives the names by which scenes are read. A change means
@@ -70,7 +70,7 @@ func (m *merger) addHomeAndWork(sites []*site, sightings []Sighting) {
 			homes[who] = tenures
 		}
 	}
-	m.settle(homes, sites)
+	m.centreHomes(homes, sites)
 	m.homes = m.listHomes(homes, sites)
 	m.assertTenures(propHome, homes, sites)
 	for who := range homes {
@@ -83,7 +83,7 @@ func (m *merger) addHomeAndWork(sites []*site, sightings []Sighting) {
 			works[who] = tenures
 		}
 	}
-	m.settleWork(works)
+	m.centreWork(works)
 	m.assertTenures(propWork, works, sites)
 }
 
@@ -178,31 +178,31 @@ func (p presence) at(clockS int64) int64 {
 	return (p.day*dayS + clockS - int64(p.seen.offsetS)) * int64(time.Second)
 }
 
-// settle marks the sites of homes, and centres each discovered one where its first nights most often were.
+// centreHomes marks the sites of homes, and centres each discovered one where its first nights most often were.
 // The first stay, which made the site, may have been at its edge, and changes with every backfill.
-func (m *merger) settle(homes map[string][]*tenure, sites []*site) {
-	settled := map[*site]bool{}
+func (m *merger) centreHomes(homes map[string][]*tenure, sites []*site) {
+	centred := map[*site]bool{}
 	for _, who := range slices.Sorted(maps.Keys(homes)) {
 		for _, t := range homes[who] {
 			s := t.site
-			if !settled[s] && !s.zone && s.given.name == "" && s.RadiusM > 0 {
-				m.centre(s, t.days[:min(len(t.days), settlingNights)])
+			if !centred[s] && !s.zone && s.given.name == "" && s.RadiusM > 0 {
+				m.centre(s, t.days[:min(len(t.days), firstNights)])
 			}
-			settled[s] = true
+			centred[s] = true
 		}
 	}
 	for _, s := range sites {
-		s.home = s.home || settled[s.dwelling]
+		s.home = s.home || centred[s.dwelling]
 	}
 }
 
-// settleWork does for the sites of work what settle does for homes.
-func (m *merger) settleWork(works map[string][]*tenure) {
+// centreWork does for the sites of work what centreHomes does for homes.
+func (m *merger) centreWork(works map[string][]*tenure) {
 	for _, who := range slices.Sorted(maps.Keys(works)) {
 		for _, t := range works[who] {
 			s := t.site
 			if !s.work && !s.zone && s.given.name == "" && s.RadiusM > 0 {
-				m.centre(s, t.days[:min(len(t.days), settlingNights)])
+				m.centre(s, t.days[:min(len(t.days), firstNights)])
 			}
 			s.work = true
 		}
