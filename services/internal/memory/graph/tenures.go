@@ -116,7 +116,7 @@ func (s *succession) needed(r *rival) int {
 func (s *succession) state(zone *settings.StatedHome, at *site, from int64) {
 	next := &tenure{site: at, from: from}
 	if zone.From == settings.Ever {
-		// A first zone is seldom stated on the day of moving in. Only a centred home before it was another.
+		// A first zone is seldom stated on the day of moving in. Only an established home before it was another.
 		s.tenures = slices.DeleteFunc(s.tenures, func(t *tenure) bool {
 			return t.site != at && len(t.days) < s.rules.MoveDays && !t.called()
 		})
