@@ -5,6 +5,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/dates"
 )
 
 const (
@@ -75,7 +76,7 @@ func (s *search) choose() {
 // inPeriod reports whether the question names little more than a time, and the unit is from that time.
 func (s *search) inPeriod(i slot) bool {
 	e := &s.entries[i]
-	return len(s.terms) <= 2 && slices.ContainsFunc(s.periods, func(p period) bool { return closeness(e.from, e.to, p) == 1 })
+	return len(s.terms) <= 2 && slices.ContainsFunc(s.periods, func(p dates.Period) bool { return closeness(e.from, e.to, p) == 1 })
 }
 
 // take adds a unit to the reply, if there is room for one of its sort.

@@ -259,7 +259,7 @@ func (s *search) detail(e *model.Evidence, stamp func(time.Time) string) string 
 		}
 		from := s.At
 		if len(s.periods) > 0 {
-			from = s.instant(s.periods[0].from)
+			from = s.instant(s.periods[0].From)
 		}
 		for _, o := range s.calendar.Between(from.UnixNano(), from.Add(maxExpansion).UnixNano()) {
 			if o.Entry.Ref == e.Ref {

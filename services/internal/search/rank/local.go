@@ -8,6 +8,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
+	"github.com/weftlog/weft/services/internal/search/dates"
 )
 
 // Clocks gives the local time of the view's people.
@@ -39,10 +40,10 @@ func (x *Index) local(e *entry, t time.Time) (local time.Time, known bool) {
 func (x *Index) setWallTimes(e *entry) {
 	start, _ := x.local(e, e.Start)
 	end, _ := x.local(e, e.End)
-	e.from, e.written = wallClock(start).Unix(), wallClock(start).Unix()
-	e.to = max(e.from, wallClock(end).Unix())
+	e.from, e.written = dates.Wall(start).Unix(), dates.Wall(start).Unix()
+	e.to = max(e.from, dates.Wall(end).Unix())
 	if due, ok := x.due(e.evidence); ok {
-		e.from, e.to = wallClock(due).Unix(), wallClock(due).Unix()
+		e.from, e.to = dates.Wall(due).Unix(), dates.Wall(due).Unix()
 	}
 	e.day = dayOf(e.from)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/search/dates"
 )
 
 // maxPhotos bounds the list of photos. The count covers them all.
@@ -43,7 +44,7 @@ var (
 	// photoTalk is how one asks for photos, as opposed to what is in them.
 	photoTalk = regexp.MustCompile(`\b(?:many|count|number|list|show|find|see|get|give|take|taken|took|shared?|sent|please|called|named|tagged|total)\b|` +
 		`一共|总共|多少|[几那这一哪]?张|哪些|所有|全部|列出|找一下|找到|给我看|看看|拍摄|拍过|[拍找的了有在和我]`)
-	birthdayCue = regexp.MustCompile(`\b(?:(\d\d?)(?:st|nd|rd|th)|([a-z]+(?:st|nd|rd|th))) birthday\b|` + hanNumber + `周?岁的?生日`)
+	birthdayCue = regexp.MustCompile(`\b(?:(\d\d?)(?:st|nd|rd|th)|([a-z]+(?:st|nd|rd|th))) birthday\b|` + dates.HanNumber + `周?岁的?生日`)
 )
 
 // photos answers from structured records: every person, date and other word that the question
@@ -55,12 +56,12 @@ func (s *search) photos(signal signal) {
 	found := &Photos{Criteria: []string{}, Items: []Photo{}}
 	s.result.Photos = found
 
-	periods, rest := readDates(s.folded, s.At)
+	periods, rest := dates.Read(s.folded, s.At)
 	if p, words, ok := s.birthday(); ok {
-		periods, rest = []period{p}, strings.Replace(rest, words, " ", 1)
+		periods, rest = []dates.Period{p}, strings.Replace(rest, words, " ", 1)
 	}
 	for _, p := range periods {
-		found.Criteria = append(found.Criteria, "from "+p.from.Format(minuteLayout)+" until "+p.to.Format(minuteLayout))
+		found.Criteria = append(found.Criteria, "from "+p.From.Format(minuteLayout)+" until "+p.To.Format(minuteLayout))
 	}
 	var wanted [][][]string // Each criterion is met by all the terms of any of its alternatives.
 	rest = photoTalk.ReplaceAllString(photoCue.ReplaceAllString(rest, " "), " ")
@@ -88,7 +89,7 @@ func (s *search) photos(signal signal) {
 		if !s.allowed[i] || imageCount(e) == 0 {
 			continue
 		}
-		inTime := slices.ContainsFunc(periods, func(p period) bool { return closeness(e.from, e.to, p) == 1 })
+		inTime := slices.ContainsFunc(periods, func(p dates.Period) bool { return closeness(e.from, e.to, p) == 1 })
 		if (len(periods) == 0 || inTime) && s.meets(slot(i), wanted) {
 			matches = append(matches, slot(i))
 			signal[i] = 1
@@ -146,9 +147,9 @@ const partyReach = 3
 
 // birthday resolves "7th birthday" from the birth date of whoever the question names last before
 // it, or else of the asker.
-func (s *search) birthday() (p period, words string, ok bool) {
+func (s *search) birthday() (p dates.Period, words string, ok bool) {
 	m := birthdayCue.FindStringSubmatch(s.folded)
-	if m == nil || number(m[1]+m[2]+m[3]) == 0 {
+	if m == nil || dates.Number(m[1]+m[2]+m[3]) == 0 {
 		return p, "", false
 	}
 	whose := s.Asker
@@ -161,7 +162,7 @@ func (s *search) birthday() (p period, words string, ok bool) {
 		if f := s.factAt(i); f.Property == "birth_date" && f.SupersededBy == "" {
 			value := fmt.Sprint(f.Value)
 			if born, err := time.Parse(time.DateOnly, value[:min(len(value), len(time.DateOnly))]); err == nil {
-				return days(born.AddDate(number(m[1]+m[2]+m[3]), 0, -partyReach), 2*partyReach+1), m[0], true
+				return dates.Days(born.AddDate(dates.Number(m[1]+m[2]+m[3]), 0, -partyReach), 2*partyReach+1), m[0], true
 			}
 		}
 	}

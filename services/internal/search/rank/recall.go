@@ -11,6 +11,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/search/dates"
 )
 
 // Query is one question.
@@ -105,7 +106,7 @@ type search struct {
 
 	folded  string
 	terms   []string // In the question's order.
-	periods []period
+	periods []dates.Period
 	now     int64 // Wall-clock seconds.
 	named   []mention
 
@@ -174,14 +175,14 @@ func (x *Index) newSearch(q Query) *search {
 	}
 	s.K, s.Budget = cmp.Or(q.K, DefaultK), cmp.Or(q.Budget, s.BudgetTokens)
 	s.At, _ = x.clocks.Local(q.At, q.Asker)
-	s.now = wallClock(s.At).Unix()
+	s.now = dates.Wall(s.At).Unix()
 	s.asksWhen = whenCue.MatchString(s.folded)
 	s.asksAssistant = assistantCue.MatchString(s.folded)
 	s.asksPast = pastCue.MatchString(s.folded)
 
 	rest := s.folded
 	if s.Dates > 0 {
-		s.periods, rest = readDates(s.folded, s.At)
+		s.periods, rest = dates.Read(s.folded, s.At)
 	}
 	s.addTerms(termsOf(rest))
 	s.findEntities(rest)
@@ -226,7 +227,7 @@ func (s *search) shelved(e *entry) bool {
 	if e.evidence != nil || !s.Archived[e.Key] {
 		return s.Retracted[e.Key]
 	}
-	named := slices.ContainsFunc(s.periods, func(p period) bool { return closeness(e.from, e.to, p) == 1 })
+	named := slices.ContainsFunc(s.periods, func(p dates.Period) bool { return closeness(e.from, e.to, p) == 1 })
 	ranged := !s.Filter.From.IsZero() || !s.Filter.To.IsZero()
 	return s.Retracted[e.Key] || !named && !ranged && (e.Granularity != Fact || !s.asksPast)
 }

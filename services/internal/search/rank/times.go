@@ -8,14 +8,18 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
+	"github.com/weftlog/weft/services/internal/search/dates"
 )
 
-const daySeconds = settings.DaySeconds
+const (
+	day        = 24 * time.Hour
+	daySeconds = settings.DaySeconds
+)
 
 // closeness is 1 for a unit within a period. It falls slowly afterwards, when people tell of
 // what happened, and faster before, when they plan it.
-func closeness(from, to int64, p period) float32 {
-	start, end := p.from.Unix(), p.to.Unix()
+func closeness(from, to int64, p dates.Period) float32 {
+	start, end := p.From.Unix(), p.To.Unix()
 	switch {
 	case from >= end:
 		return 0.7 / (1 + float32(from-end)/(4*daySeconds))
@@ -31,14 +35,14 @@ const maxExpansion = 62 * day
 func (s *search) dates(signal signal) {
 	const faint = 0.1
 	for _, p := range s.periods {
-		s.result.Trace.Periods = append(s.result.Trace.Periods, Period{s.instant(p.from), s.instant(p.to)})
+		s.result.Trace.Periods = append(s.result.Trace.Periods, Period{s.instant(p.From), s.instant(p.To)})
 		for i := range s.entries {
 			e := &s.entries[i]
 			if !s.allowed[i] {
 				continue
 			}
 			value := max(closeness(e.from, e.to, p), closeness(e.written, e.written, p))
-			if e.Granularity == Fact && e.End.IsZero() && e.from < p.to.Unix() && s.own[i] > 0 {
+			if e.Granularity == Fact && e.End.IsZero() && e.from < p.To.Unix() && s.own[i] > 0 {
 				value = 1 // It still held then.
 			}
 			if value > max(faint, signal[i]) {
@@ -53,8 +57,8 @@ func (s *search) dates(signal signal) {
 				}
 			}
 		}
-		if p.to.Sub(p.from) <= maxExpansion {
-			for _, o := range s.calendar.Between(s.instant(p.from).UnixNano(), s.instant(p.to).UnixNano()) {
+		if p.To.Sub(p.From) <= maxExpansion {
+			for _, o := range s.calendar.Between(s.instant(p.From).UnixNano(), s.instant(p.To).UnixNano()) {
 				if o.End.Sub(o.Start) <= day {
 					signal[s.slots[EventKey(o.Entry.Ref)]] = 1
 				}
@@ -65,7 +69,7 @@ func (s *search) dates(signal signal) {
 
 // instant reads a wall-clock time in the asker's offset.
 func (s *search) instant(wall time.Time) time.Time {
-	return s.At.Add(wall.Sub(wallClock(s.At)))
+	return s.At.Add(wall.Sub(dates.Wall(s.At)))
 }
 
 // occasion favours what other apps and devices recorded around the time of the best matches: one

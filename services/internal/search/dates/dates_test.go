@@ -1,4 +1,4 @@
-package rank
+package dates
 
 import (
 	"strings"
@@ -44,10 +44,10 @@ func TestReadDates(t *testing.T) {
 		"may I ask what April and June ate": "",
 		"2025-13-45, or 99月99日":             "",
 	} {
-		periods, _ := readDates(text.Fold(question), at)
+		periods, _ := Read(text.Fold(question), at)
 		var got []string
 		for _, p := range periods {
-			got = append(got, p.from.Format("2006-01-02 15"), p.to.Format("2006-01-02 15"))
+			got = append(got, p.From.Format("2006-01-02 15"), p.To.Format("2006-01-02 15"))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%q: got %v, want %s", question, got, want)

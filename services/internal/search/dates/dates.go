@@ -1,4 +1,5 @@
-package rank
+// Package dates reads the times that a question names, in English and Chinese.
+package dates
 
 import (
 	"regexp"
@@ -10,11 +11,12 @@ import (
 
 const day = 24 * time.Hour
 
-// period is a half-open range of wall-clock time. Wall-clock times are written as if in UTC, so
+// Period is a half-open range of wall-clock time. Wall-clock times are written as if in UTC, so
 // that "on Friday evening" means the same for events with different offsets.
-type period struct{ from, to time.Time }
+type Period struct{ From, To time.Time }
 
-func wallClock(t time.Time) time.Time {
+// Wall is the reading of t's own clock, as if in UTC.
+func Wall(t time.Time) time.Time {
 	_, offset := t.Zone()
 	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
@@ -23,22 +25,23 @@ func date(year, month, d int) time.Time {
 	return time.Date(year, time.Month(month), d, 0, 0, 0, 0, time.UTC)
 }
 
-func days(from time.Time, n int) period { return period{from, from.AddDate(0, 0, n)} }
+// Days is n days from a time.
+func Days(from time.Time, n int) Period { return Period{from, from.AddDate(0, 0, n)} }
 
-func months(year, month, n int) period { return period{date(year, month, 1), date(year, month+n, 1)} }
+func months(year, month, n int) Period { return Period{date(year, month, 1), date(year, month+n, 1)} }
 
 // dateRule reads one way of naming a time.
 type dateRule struct {
 	pattern *regexp.Regexp
-	read    func(r *dateReader, m []string) period
+	read    func(r *reader, m []string) Period
 }
 
-func rule(pattern string, read func(r *dateReader, m []string) period) dateRule {
+func rule(pattern string, read func(r *reader, m []string) Period) dateRule {
 	return dateRule{regexp.MustCompile(pattern), read}
 }
 
-// dateReader resolves the times in one question against the asker's now.
-type dateReader struct {
+// reader resolves the times in one question against the asker's now.
+type reader struct {
 	now, today time.Time
 	year       int  // The year that the question states, or zero.
 	ahead      bool // The question is about the future.
@@ -59,24 +62,24 @@ const (
 	maxPeriods = 16
 )
 
-// readDates finds the periods that a folded question names, and returns the question without them.
-func readDates(question string, at time.Time) (periods []period, rest string) {
-	now := wallClock(at)
-	r := &dateReader{now: now, today: now.Truncate(day), ahead: futureCue.MatchString(question)}
+// Read finds the periods that a folded question names, and returns the question without them.
+func Read(question string, at time.Time) (periods []Period, rest string) {
+	now := Wall(at)
+	r := &reader{now: now, today: now.Truncate(day), ahead: futureCue.MatchString(question)}
 	if m := statedYear.FindStringSubmatch(question); m != nil {
-		r.year = number(m[1])
+		r.year = Number(m[1])
 	}
 
 	type mention struct {
 		start, end int
-		period
+		Period
 	}
 	var found []mention
 	rest = question
 	for _, rule := range slices.Concat(englishDates, chineseDates) {
 		for _, place := range rule.pattern.FindAllStringIndex(rest, -1) {
 			start, end := place[0], place[1]
-			if p := rule.read(r, rule.pattern.FindStringSubmatch(rest[start:end])); p.to.After(p.from) {
+			if p := rule.read(r, rule.pattern.FindStringSubmatch(rest[start:end])); p.To.After(p.From) {
 				found = append(found, mention{start, end, p})
 				rest = rest[:start] + strings.Repeat(" ", end-start) + rest[end:]
 			}
@@ -89,49 +92,49 @@ func readDates(question string, at time.Time) (periods []period, rest string) {
 		if i > 0 && found[i-1].end <= m.start {
 			gap, last := question[found[i-1].end:m.start], &periods[len(periods)-1]
 			between := strings.TrimSpace(gap) == "and" && strings.Contains(before, "between")
-			if (between || rangeWord.MatchString(gap)) && m.to.After(last.from) {
-				last.to = m.to
+			if (between || rangeWord.MatchString(gap)) && m.To.After(last.From) {
+				last.To = m.To
 				continue
 			}
 		}
 		switch {
-		case strings.HasSuffix(strings.TrimSpace(before), "since") && now.After(m.to):
-			m.to = now
+		case strings.HasSuffix(strings.TrimSpace(before), "since") && now.After(m.To):
+			m.To = now
 		case openEnd.MatchString(before):
-			m.to = m.to.AddDate(0, 0, openReach)
+			m.To = m.To.AddDate(0, 0, openReach)
 		case openStart.MatchString(before):
-			m.from = m.from.AddDate(0, 0, -openReach)
+			m.From = m.From.AddDate(0, 0, -openReach)
 		}
-		periods = append(periods, m.period)
+		periods = append(periods, m.Period)
 	}
 	return periods[:min(len(periods), maxPeriods)], rest
 }
 
 // inYear places a period that recurs every year. Without a year, it is the latest one that has
 // begun or, in a question about the future, the first that has not ended.
-func (r *dateReader) inYear(year string, in func(year int) period) period {
+func (r *reader) inYear(year string, in func(year int) Period) Period {
 	switch {
 	case year != "":
-		return in(number(year))
+		return in(Number(year))
 	case r.year != 0:
 		return in(r.year)
 	}
 	p := in(r.now.Year())
 	switch {
-	case r.ahead && !p.to.After(r.now):
+	case r.ahead && !p.To.After(r.now):
 		return in(r.now.Year() + 1)
-	case !r.ahead && p.from.After(r.now):
+	case !r.ahead && p.From.After(r.now):
 		return in(r.now.Year() - 1)
 	}
 	return p
 }
 
 // dayOf gives an empty period for a date that does not exist.
-func (r *dateReader) dayOf(year string, month, d, lastDay int) period {
+func (r *reader) dayOf(year string, month, d, lastDay int) Period {
 	if month < 1 || month > 12 || d < 1 || d > date(2000, month+1, 0).Day() {
-		return period{}
+		return Period{}
 	}
-	return r.inYear(year, func(year int) period { return days(date(year, month, d), max(1, lastDay-d+1)) })
+	return r.inYear(year, func(year int) Period { return Days(date(year, month, d), max(1, lastDay-d+1)) })
 }
 
 // The parts of a month, by their first and last days.
@@ -142,22 +145,22 @@ var (
 	lateMonth  = [2]int{21, 31}
 )
 
-func (r *dateReader) partOfMonth(year string, month int, part [2]int) period {
+func (r *reader) partOfMonth(year string, month int, part [2]int) Period {
 	if month < 1 || month > 12 {
-		return period{}
+		return Period{}
 	}
-	return r.inYear(year, func(year int) period {
+	return r.inYear(year, func(year int) Period {
 		last := min(part[1], date(year, month+1, 0).Day())
-		return period{date(year, month, part[0]), date(year, month, last+1)}
+		return Period{date(year, month, part[0]), date(year, month, last+1)}
 	})
 }
 
-func (r *dateReader) monthsOf(year string, first, n int) period {
-	return r.inYear(year, func(year int) period { return months(year, first, n) })
+func (r *reader) monthsOf(year string, first, n int) Period {
+	return r.inYear(year, func(year int) Period { return months(year, first, n) })
 }
 
 // shifted is the day, week, weekend, month or year that lies n from the present one.
-func (r *dateReader) shifted(unit string, n int) period {
+func (r *reader) shifted(unit string, n int) Period {
 	monday := r.today.AddDate(0, 0, 7*n-(int(r.today.Weekday())+6)%7)
 	switch unit {
 	case "minute", "hour":
@@ -166,13 +169,13 @@ func (r *dateReader) shifted(unit string, n int) period {
 			step = time.Hour
 		}
 		middle := r.now.Add(time.Duration(n) * step)
-		return period{middle.Add(-time.Hour / 2), middle.Add(time.Hour / 2)}
+		return Period{middle.Add(-time.Hour / 2), middle.Add(time.Hour / 2)}
 	case "day":
-		return days(r.today.AddDate(0, 0, n), 1)
+		return Days(r.today.AddDate(0, 0, n), 1)
 	case "week":
-		return days(monday, 7)
+		return Days(monday, 7)
 	case "weekend":
-		return days(monday.AddDate(0, 0, 5), 2)
+		return Days(monday.AddDate(0, 0, 5), 2)
 	case "month":
 		return months(r.now.Year(), int(r.now.Month())+n, 1)
 	}
@@ -181,7 +184,7 @@ func (r *dateReader) shifted(unit string, n int) period {
 
 // weekday finds a day of the week, counted from Monday. Direction is -1 for the last one, 1 for
 // the next, and 0 for whichever the question's tense suggests, today included.
-func (r *dateReader) weekday(index, direction int) period {
+func (r *reader) weekday(index, direction int) Period {
 	forward := (index - (int(r.today.Weekday())+6)%7 + 7) % 7
 	switch {
 	case direction > 0 && forward == 0:
@@ -198,9 +201,9 @@ var partsOfDay = map[string][2]time.Duration{
 	"早": {4, 12}, "早上": {4, 12}, "上午": {4, 12}, "中午": {11, 14}, "下午": {12, 18}, "晚": {18, 31}, "晚上": {18, 31},
 }
 
-func (p period) during(part string) period {
+func (p Period) during(part string) Period {
 	if hours, ok := partsOfDay[part]; ok {
-		return period{p.from.Add(hours[0] * time.Hour), p.from.Add(hours[1] * time.Hour)}
+		return Period{p.From.Add(hours[0] * time.Hour), p.From.Add(hours[1] * time.Hour)}
 	}
 	return p
 }
@@ -211,8 +214,8 @@ var (
 		thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth`)
 )
 
-// number reads digits, a small English number or a Chinese one below a hundred. Else it is zero.
-func number(s string) int {
+// Number reads digits, a small English number or a Chinese one below a hundred. Else it is zero.
+func Number(s string) int {
 	if n, err := strconv.Atoi(s); err == nil {
 		return n
 	}
