@@ -4,9 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -26,10 +24,7 @@ type EvidenceRow struct {
 
 // InsertEvidence archives events. A repeat is merged away.
 func (s *Store) InsertEvidence(ctx context.Context, rows []EvidenceRow) error {
-	values, units := make([]*float64, len(rows)), make([]string, len(rows))
-	for i, row := range rows {
-		values[i], units[i] = measurement(row.Data)
-	}
+	reports := column(rows, func(r *EvidenceRow) report { return reportOf(r.Evidence) })
 	return s.insert(ctx, "evidence",
 		column(rows, func(r *EvidenceRow) string { return r.Household }),
 		column(rows, func(r *EvidenceRow) time.Time { return r.Time }),
@@ -46,35 +41,12 @@ func (s *Store) InsertEvidence(ctx context.Context, rows []EvidenceRow) error {
 		column(rows, func(r *EvidenceRow) int64 { return r.Revision }),
 		column(rows, func(r *EvidenceRow) bool { return r.Deleted }),
 		column(rows, func(r *EvidenceRow) string { return fusion.Track(r.Evidence) }),
-		values, units,
+		column(reports, func(r *report) *float64 { return r.number }),
+		column(reports, func(r *report) string { return r.unit }),
 		column(rows, func(r *EvidenceRow) []byte { return r.JSON }),
+		column(reports, func(r *report) string { return r.entity }),
+		column(reports, func(r *report) string { return r.state }),
 	)
-}
-
-// measurement is the number that an event reports, if any, and its unit.
-func measurement(data event.Payload) (*float64, string) {
-	var value any
-	var unit string
-	switch d := data.(type) {
-	case *event.HealthSample:
-		value, unit = d.Value, d.Unit
-		if unit == "" {
-			unit = event.Metrics[d.Metric]
-		}
-	case *event.VehicleSignal:
-		value, unit = d.Value, d.Unit
-	case *event.FactStated:
-		value = d.Value
-	case *event.SensorState:
-		if n, err := strconv.ParseFloat(d.State, 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
-			value = n
-		}
-		unit = d.Unit
-	}
-	if n, ok := value.(float64); ok {
-		return &n, unit
-	}
-	return nil, unit
 }
 
 // Everyone, as a viewer, selects all evidence, whoever it is private to.
