@@ -71,6 +71,7 @@ func (s *search) choose() {
 	t.Coverage, t.Similarity = rounded(s.coverage), rounded(s.similarity)
 	r.Found = len(ranking) > 0 && (r.Found || t.Coverage >= s.MinCoverage && t.Coverage > 0 ||
 		t.Dense && t.Similarity >= s.MinSimilarity || s.inPeriod(ranking[0]))
+	r.Found = r.Found || s.Opening != ""
 }
 
 // inPeriod reports whether the question names little more than a time, and the unit is from that time.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -64,6 +65,21 @@ func Tokens(s string) int {
 	return (thirds + 2) / 3
 }
 
+// fitted ends a text with a newline, and cuts it to a number of tokens.
+func fitted(whole string, tokens int) string {
+	const cut = "…\n"
+	if whole == "" || tokens < Tokens(cut) {
+		return ""
+	}
+	whole = strings.TrimSuffix(whole, "\n") + "\n"
+	if Tokens(whole) <= tokens {
+		return whole
+	}
+	runes := []rune(whole)
+	tooMany := sort.Search(len(runes), func(n int) bool { return Tokens(string(runes[:n])+cut) > tokens })
+	return string(runes[:tooMany-1]) + cut
+}
+
 func (l Line) String() string {
 	// An event's id is its sender's text too, and must not close the citation.
 	cite := strings.NewReplacer("[", "%5B", "]", "%5D", `"`, "%22").Replace(text.Clip(l.Cite, maxCiteRunes))
@@ -111,6 +127,7 @@ func (p *packer) line(title string, l Line, limit int) bool {
 func (s *search) assemble() {
 	r, t := &s.result, &s.result.Trace
 	p := &packer{written: map[string]bool{}}
+	p.write(fitted(s.Opening, s.Budget-Tokens(Preamble)), s.Budget)
 	p.write(Preamble, s.Budget)
 	if !r.Found {
 		p.write(noneGood, s.Budget)

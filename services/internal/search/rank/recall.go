@@ -31,6 +31,9 @@ type Query struct {
 
 	// Budget is the context's size in tokens; zero means the strategy's.
 	Budget int
+	// Opening, if set, is a computed answer. The context begins with it, before the preamble, and it
+	// counts as good evidence. One that the budget cannot hold is cut, and ends in "…".
+	Opening string
 	// Reserved sections open the context, in this order, before the current scene and the profile.
 	Reserved []Section
 	// Guide, if set, adds reserved sections that depend on what was found.

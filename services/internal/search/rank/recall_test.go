@@ -207,6 +207,18 @@ func TestContext(t *testing.T) {
 	}
 }
 
+func TestAnOpeningHeadsTheContext(t *testing.T) {
+	x := indexOf(ago(1, "a", note("watered the garden")))
+	r := x.Recall(Query{Text: "how many steps?", At: noon, Opening: "Answer: 9,120 steps."})
+	if !r.Found || r.Context != "Answer: 9,120 steps.\n"+Preamble {
+		t.Errorf("found: %t, context:\n%s", r.Found, r.Context)
+	}
+	r = x.Recall(Query{Text: "garden", At: noon, Budget: 64, Opening: strings.Repeat("九千步 or so. ", 50)})
+	if !strings.HasPrefix(r.Context, "九千步") || !strings.HasSuffix(r.Context, "…\n"+Preamble) || Tokens(r.Context) > 64 {
+		t.Errorf("a long opening takes %d tokens:\n%s", Tokens(r.Context), r.Context)
+	}
+}
+
 // table holds vectors by key.
 type table map[string][]float32
 
