@@ -140,12 +140,21 @@ type Episode struct {
 
 // Day is the summary of one local day.
 type Day struct {
-	Date     string    `json:"date"`
-	Start    time.Time `json:"start"`
-	End      time.Time `json:"end"`
-	People   []string  `json:"people"`
-	Summary  string    `json:"summary"`
-	Position Position  `json:"position,omitzero"`
+	Date    string    `json:"date"`
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end"`
+	People  []string  `json:"people"`
+	Summary string    `json:"summary"`
+	// Steps is by person, for the calendar date: from midnight to midnight, whatever Start and End are.
+	Steps    []DaySteps `json:"steps,omitempty"`
+	Position Position   `json:"position,omitzero"`
+}
+
+// DaySteps is the steps that one person took on one date, counted once across their devices.
+type DaySteps struct {
+	// Person is empty for the samples that name nobody.
+	Person string `json:"person"`
+	Steps  int64  `json:"steps"`
 }
 
 // Fact is one value of an entity's property, over the time that it held.

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -70,6 +71,79 @@ func (c *Clocks) Remove(scene *model.Scene, changed func(ClockSlot)) {
 		}
 		changed(slot)
 	}
+}
+
+// Replace exchanges one form of a scene for another, either of which may be nil. It reports each instant at which a
+// person's clock gained or lost a reading: for a scene that only grew, its old end and its new one.
+func (c *Clocks) Replace(before, after *model.Scene, changed func(person string, at time.Time)) {
+	// On the stack, since this runs whenever a scene grows.
+	old, next := c.appendReadings(make([]slotted, 0, 8), before), c.appendReadings(make([]slotted, 0, 8), after)
+	for _, r := range old {
+		if slices.ContainsFunc(next, r.equal) {
+			continue
+		}
+		c.readings[r.slot] = slices.DeleteFunc(c.readings[r.slot], r.reading.equal)
+		if len(c.readings[r.slot]) == 0 {
+			delete(c.readings, r.slot)
+		}
+		changed(r.slot.person, r.time)
+	}
+	for _, r := range next {
+		if !slices.ContainsFunc(old, r.equal) {
+			c.readings[r.slot] = append(c.readings[r.slot], r.reading)
+			changed(r.slot.person, r.time)
+		}
+	}
+}
+
+// Evict drops the slots that end by an instant, and reports whether there were any.
+func (c *Clocks) Evict(before int64) (dropped bool) {
+	held := len(c.readings)
+	first := ClockSlotOf("", time.Unix(0, before)).n
+	maps.DeleteFunc(c.readings, func(slot ClockSlot, _ []reading) bool { return slot.n < first })
+	return len(c.readings) < held
+}
+
+// Nearest is the time for which a reading of a person's clock at an instant is, or would be, the nearest. It looks
+// at no reading that is out of that instant's reach, and so may be too wide.
+func (c *Clocks) Nearest(person string, at time.Time) Interval {
+	before, after := ClockReach, ClockReach
+	for _, slot := range ClockSlotOf(person, at).Around() {
+		for _, r := range c.readings[slot] {
+			switch gap := r.time.Sub(at); {
+			case gap.Abs() > ClockReach:
+			case gap < 0:
+				before = min(before, -gap/2)
+			case gap > 0:
+				after = min(after, gap/2)
+			}
+		}
+	}
+	return Interval{at.Add(-before).UnixNano(), at.Add(after).UnixNano()}
+}
+
+// slotted is a reading of one person's clock.
+type slotted struct {
+	slot ClockSlot
+	reading
+}
+
+func (r reading) equal(other reading) bool {
+	return sameTime(r.time, other.time) && r.scene == other.scene
+}
+
+func (r slotted) equal(other slotted) bool {
+	return r.slot == other.slot && r.reading.equal(other.reading)
+}
+
+func (c *Clocks) appendReadings(readings []slotted, scene *model.Scene) []slotted {
+	if scene == nil {
+		return readings
+	}
+	for slot, t := range c.readingsOf(scene) {
+		readings = append(readings, slotted{slot, reading{t, scene.ID}})
+	}
+	return readings
 }
 
 // readingsOf yields a scene's ends, and enough instants between them that none of it is out of reach.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/episode"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
@@ -103,7 +104,7 @@ func deriveView(current []*model.Evidence, viewer string, candidate *strategy.St
 	}
 	v.Scenes = deriveScenes(v.Evidence, v.Setting)
 	g := deriveGraph(v.Evidence, v.Scenes, v.Setting)
-	v.Episodes, v.Days = deriveEpisodes(v.Scenes, g.Landmarks(), v.Setting)
+	v.Episodes, v.Days = deriveEpisodes(v.Scenes, deriveSteps(v.Evidence, v.Scenes, v.Setting), g.Landmarks(), v.Setting)
 	v.Entities, v.Facts = g.Entities, g.Facts
 	slices.SortFunc(v.Entities, CompareEntities)
 	slices.SortFunc(v.Facts, func(a, b *event.Fact) int {
@@ -126,9 +127,43 @@ func deriveGraph(evidence []*model.Evidence, scenes []*model.Scene, s *settings.
 	return graph.New(claims, sightings, s)
 }
 
-func deriveEpisodes(scenes []*model.Scene, landmarks settings.Landmarks, s *settings.Household) (episodes []*model.Episode, days []*event.Day) {
+// deriveSteps counts each person's steps, by date and sorted by person.
+func deriveSteps(evidence []*model.Evidence, scenes []*model.Scene, s *settings.Household) map[int][]episode.StepCount {
+	clocks := NewClocks(s, scenes...)
+	samples := map[string]map[int][]episode.StepSample{}
+	for _, e := range evidence {
+		sample, ok := episode.StepSampleOf(e)
+		if !ok {
+			continue
+		}
+		if samples[e.Person] == nil {
+			samples[e.Person] = map[int][]episode.StepSample{}
+		}
+		local, _ := clocks.Local(e.Time, e.Person)
+		sample = sample.AtOffset(model.Offset(local))
+		for n, last := sample.Dates(); n <= last; n++ {
+			samples[e.Person][n] = append(samples[e.Person][n], sample)
+		}
+	}
+
+	counts := map[int][]episode.StepCount{}
+	for _, person := range slices.Sorted(maps.Keys(samples)) {
+		for n, ofDate := range samples[person] {
+			slices.SortFunc(ofDate, episode.CompareStepSamples)
+			counts[n] = append(counts[n], episode.CountSteps(n, person, ofDate))
+		}
+	}
+	return counts
+}
+
+func deriveEpisodes(scenes []*model.Scene, steps map[int][]episode.StepCount, landmarks settings.Landmarks,
+	s *settings.Household,
+) (episodes []*model.Episode, days []*event.Day) {
 	byID := make(map[string]*OutlinedScene, len(scenes))
 	byDay := map[int][]*OutlinedScene{}
+	for n := range steps {
+		byDay[n] = nil
+	}
 	for _, scene := range scenes {
 		e := OutlineScene(scene, s)
 		byID[scene.ID] = e
@@ -138,6 +173,7 @@ func deriveEpisodes(scenes []*model.Scene, landmarks settings.Landmarks, s *sett
 	}
 	for _, n := range slices.Sorted(maps.Keys(byDay)) {
 		parts, summary := PlanDay(n, byDay[n], landmarks, s)
+		summary = episode.WithSteps(n, summary, steps[n], s)
 		if summary != nil {
 			days = append(days, summary)
 		}

@@ -7,6 +7,7 @@
 //	pieces   ─► scenes     GroupScenes              one group, and what it looks at nearby
 //	claims   ─► facts      graph.Merge              the whole history, which is sparse
 //	scenes   ─► episodes   PlanDay, BuildEpisodes   the scenes of one local day, and the graph's landmarks
+//	samples  ─► steps      episode.CountSteps       one person's samples of one date, on the clocks of their scenes
 //
 // The rules themselves are in the packages fusion, episode and graph. They know nothing of the order
 // of arrival, or of increments.
@@ -34,4 +35,4 @@ package memory
 
 // RulesVersion goes up whenever the same evidence and strategy would give other memory. A store
 // that was filled under an earlier version is rebuilt from the log.
-const RulesVersion = 3
+const RulesVersion = 4

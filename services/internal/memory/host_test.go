@@ -20,16 +20,16 @@ import (
 )
 
 // pinnedVersion is the RulesVersion under which the examples have these digests.
-const pinnedVersion = 3
+const pinnedVersion = 4
 
 var examples = []struct {
 	simulator.Config
 	digest string
 }{
 	// The day that weft demo plays, on the simulator's own fixed date.
-	{simulator.Config{}, "d1-673a7cd65639d73bc51745819069511053a923f1a757b9bb5afce69b000f034e"},
+	{simulator.Config{}, "d1-5d279ee771d456681f83f02e2273d983c9cb238f0d52b2d115127e472f6ae7c0"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-f3b23078043017d7c767bd7b104ed6071bb76c0ca01a29878e441d1f49d4ce9d"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-df401f3ccd09b4a2611b36eb4a95302e8b9ba7e245e29b28e17ab6c3f89f4195"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {

@@ -75,7 +75,7 @@ func sameEpisode(a, b *model.Episode) bool {
 
 func sameDay(a, b *event.Day) bool {
 	return a.Date == b.Date && a.Summary == b.Summary && sameTime(a.Start, b.Start) && sameTime(a.End, b.End) &&
-		slices.Equal(a.People, b.People) && a.Position == b.Position
+		slices.Equal(a.People, b.People) && slices.Equal(a.Steps, b.Steps) && a.Position == b.Position
 }
 
 func sameEntity(a, b *event.Entity) bool {

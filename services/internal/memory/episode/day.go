@@ -20,6 +20,9 @@ const (
 	maxDayEntries = 4
 )
 
+// longDate is the layout of the date that opens a summary.
+const longDate = "Monday 2 January 2006"
+
 // summariseDay tells the day: last night, the outings, time at home, what was planned and
 // talked about, and bedtime. A place that no scene named goes by its town: unlike an episode, a day has
 // no place of its own for a placeholder to stand for.
@@ -28,7 +31,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	d := &event.Day{Date: date.Format(time.DateOnly), People: p.peopleOfDay(runs)}
 	d.Start, d.End = p.bounds(date)
 
-	told := append(make([]string, 0, 24), date.Format("Monday 2 January 2006"), p.tellWaking(), p.tellCarried(d.End.UnixNano()))
+	told := append(make([]string, 0, 24), date.Format(longDate), p.tellWaking(), p.tellCarried(d.End.UnixNano()))
 	outings := 0
 	for _, r := range runs {
 		if r.kind != Outing {

@@ -119,26 +119,26 @@ func (d *Dialogue) service(at int) float64 {
 	return max(0, min(1, (served/(served+personal)-0.35)/0.35))
 }
 
-// measure is a signal from 0 to 1 about the gap before a turn.
-type measure uint8
+// gapMeasure is a signal from 0 to 1 about the gap before a turn.
+type gapMeasure uint8
 
 const (
-	always          measure = iota
-	byLeader                // The speaker is the side that asks.
-	early                   // The conversation has only just begun.
-	unanswered              // No turn follows yet.
-	cohesion                // The words before the gap and after it are alike.
-	echo                    // The turn repeats words of the one before.
-	echoNext                // The next turn repeats words from before the gap.
-	novelty                 // The turn has new words.
-	uptake                  // Later turns take up those new words.
-	freshEnding             // The turn's last sentence has words of its own, and points back at nothing.
-	freshQuestion           // That sentence is a question.
-	ignoresQuestion         // It is so although the turn before asked something.
-	sameSubject             // The turn is on a subject of the turns just before.
-	newSubject              // It is on a subject that they were not on.
-	subjectTaken            // Later turns take up that subject.
-	subjectSpans            // Later turns are on a subject from before the gap.
+	always          gapMeasure = iota
+	byLeader                   // The speaker is the side that asks.
+	early                      // The conversation has only just begun.
+	unanswered                 // No turn follows yet.
+	cohesion                   // The words before the gap and after it are alike.
+	echo                       // The turn repeats words of the one before.
+	echoNext                   // The next turn repeats words from before the gap.
+	novelty                    // The turn has new words.
+	uptake                     // Later turns take up those new words.
+	freshEnding                // The turn's last sentence has words of its own, and points back at nothing.
+	freshQuestion              // That sentence is a question.
+	ignoresQuestion            // It is so although the turn before asked something.
+	sameSubject                // The turn is on a subject of the turns just before.
+	newSubject                 // It is on a subject that they were not on.
+	subjectTaken               // Later turns take up that subject.
+	subjectSpans               // Later turns are on a subject from before the gap.
 	measureCount
 )
 

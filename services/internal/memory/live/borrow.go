@@ -77,6 +77,20 @@ func (s *step) baseDay(n int) *day {
 	return s.base.days[n]
 }
 
+// borrowCount gives a count the sum of the base's count of the same samples.
+func (s *step) borrowCount(n int, c *count) bool {
+	d := s.baseDay(n)
+	if d == nil {
+		return false
+	}
+	i, found := d.findCount(c.Person)
+	if !found || !slices.Equal(d.counts[i].samples, c.samples) {
+		return false
+	}
+	c.StepCount = d.counts[i].StepCount
+	return true
+}
+
 // borrowEpisodes returns the base's episodes for the same part of the same scenes, or nil.
 func (s *step) borrowEpisodes(n int, p *planned) []*model.Episode {
 	d := s.baseDay(n)

@@ -27,6 +27,7 @@ type dataflow struct {
 	scenes    map[string]*memory.OutlinedScene
 	days      map[int]*day
 	lost      lost
+	counter
 }
 
 // track is a dense stream: its sorted events, and the pieces of each block.
@@ -48,6 +49,7 @@ func newDataflow(s *settings.Household, landmarks settings.Landmarks) *dataflow 
 	return &dataflow{
 		setting: s, landmarks: landmarks, tracks: map[string]*track{}, singles: map[event.Ref]single{},
 		index: pieceIndex{}, scenes: map[string]*memory.OutlinedScene{}, days: map[int]*day{}, lost: nothingLost(),
+		counter: newCounter(s),
 	}
 }
 
@@ -62,6 +64,9 @@ type step struct {
 	// seeds are the new pieces, which need a group, and stale is the groups to make again.
 	seeds []*node
 	stale []*group
+	// reclocked is the readings that may move floating samples, and recounted the days whose samples changed.
+	reclocked []clockChange
+	recounted map[int]bool
 
 	footprint
 }
@@ -114,7 +119,9 @@ func (f *dataflow) apply(add, remove []onTrack, cal *calendar.Calendar, base *da
 	}
 	s.summariseBlocks()
 	changes := s.regroup()
-	changes = append(changes, s.replan(changes)...)
+	reshaped := s.refile(changes)
+	s.recount(add, remove)
+	changes = append(changes, s.replan(reshaped, changes)...)
 	return s.footprint, changes
 }
 

@@ -12,7 +12,8 @@
 //  3. A piece belongs to a lane, a sort of activity, and the pieces of a lane that join form a group.
 //     Each group that gained or lost a piece, or had looked at one that changed, makes its scenes
 //     again (pieces.go, regroup.go).
-//  4. Each day with a changed scene builds the affected episodes again (days.go).
+//  4. Each day with a changed scene builds the affected episodes again (days.go). Had the event been a
+//     sample of steps, its person's date would be added up again (counts.go).
 //  5. The graph is merged again if it could tell the difference (view.go).
 //  6. If that changed where home or work is or was, every day is planned again (homes.go).
 //

@@ -68,6 +68,10 @@ func (w *window) trim(keep time.Duration) {
 	for _, flow := range w.dataflows {
 		sound = min(sound, flow.reachFrom(floor-int64(guard)))
 	}
+	daysFrom := sound
+	for _, flow := range w.dataflows {
+		sound = min(sound, flow.consultedFrom(daysFrom))
+	}
 	for _, flow := range w.dataflows {
 		if dropped := flow.dropEvents(floor - int64(maxGrain)); flow.dropPieces(floor) || dropped {
 			w.raw.From = max(w.raw.From, floor-int64(maxGrain))
@@ -130,13 +134,21 @@ func (f *dataflow) dropDays(t int64) (dropped bool) {
 			delete(f.scenes, scene.ID)
 		}
 	}
-	return len(f.days) < days
+	return f.counter.evict(t) || len(f.days) < days
 }
 
-// size counts the events that the window holds, and its blocks, which weigh about as much. What a
+// samplesPerEvent is how many of a day's samples of steps weigh about as much as an event.
+const samplesPerEvent = 8
+
+// size counts the events that the window holds, its blocks, which weigh about as much, and its days' samples. What a
 // person's view shares with the household's counts once.
 func (w *window) size() (n int) {
 	for viewer, flow := range w.dataflows {
+		for _, d := range flow.days {
+			for _, c := range d.counts {
+				n += len(c.samples) / samplesPerEvent
+			}
+		}
 		for _, one := range flow.singles {
 			if viewer == "" || one.evidence.Private {
 				n++
