@@ -16,7 +16,7 @@ type Query struct {
 	// Kind is a scene's kind or activity, or one of trip, visit, arrival and departure; a call's direction, or
 	// answered; or whether a message was sent or received.
 	Kind string `json:"kind,omitempty"`
-	// Name is the metric, or the entity or name of a state.
+	// Name is the metric, the entity or name of a state, or the app of messages.
 	Name string `json:"name,omitempty"`
 	// Source keeps to one device, or one family.
 	Source string `json:"source,omitempty"`

@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
@@ -17,6 +18,22 @@ type Page[T any] struct {
 	Next  *string `json:"next"`
 	// Position is where to ask for changes from, once the first page has been read.
 	Position event.Position `json:"position,omitzero"`
+}
+
+// pageOf takes a page from a whole list. A cursor holds the last one's key, and its index for when that one has gone.
+func pageOf[T any](all []T, keyOf func(T) string, cursor *store.Cursor, limit int) (items []T, next *string) {
+	start := 0
+	if cursor != nil {
+		start = slices.IndexFunc(all, func(one T) bool { return keyOf(one) == cursor.ID }) + 1
+	}
+	if cursor != nil && start == 0 {
+		start = int(min(max(cursor.At, 0), int64(len(all))))
+	}
+	end := min(start+limit, len(all))
+	if end < len(all) {
+		next = encodeCursor(store.Cursor{At: int64(end - 1), ID: keyOf(all[end-1])})
+	}
+	return all[start:end], next
 }
 
 func (a *API) getEvidence(r *request) (any, error) {

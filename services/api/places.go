@@ -1,10 +1,7 @@
 package api
 
 import (
-	"slices"
-
 	"github.com/weftlog/weft/pkg/client"
-	"github.com/weftlog/weft/services/internal/store"
 )
 
 func (a *API) getPlaces(r *request) (any, error) {
@@ -18,20 +15,8 @@ func (a *API) getPlaces(r *request) (any, error) {
 		return nil, err
 	}
 
-	// A cursor holds the last place's id, and its index for when that place has gone.
-	start := 0
-	if cursor != nil {
-		start = slices.IndexFunc(places, func(p client.KnownPlace) bool { return p.ID == cursor.ID }) + 1
-	}
-	if cursor != nil && start == 0 {
-		start = int(min(max(cursor.At, 0), int64(len(places))))
-	}
-	end := min(start+limit, len(places))
-	reply := Page[client.KnownPlace]{Items: places[start:end], Position: s.Position}
-	if end < len(places) {
-		reply.Next = encodeCursor(store.Cursor{At: int64(end - 1), ID: places[end-1].ID})
-	}
-	return reply, nil
+	items, next := pageOf(places, func(p client.KnownPlace) string { return p.ID }, cursor, limit)
+	return Page[client.KnownPlace]{Items: items, Next: next, Position: s.Position}, nil
 }
 
 func (a *API) postPlaceName(r *request) (any, error) {

@@ -44,6 +44,8 @@ var Routes = []Route{
 	{http.MethodPost, household + "settings", access.Operate, nil, (*API).postSettings},
 	{http.MethodGet, household + "changes", access.Read, []string{"after", "person", "viewer", "limit"}, (*API).getChanges},
 	{http.MethodGet, household + "now", access.Read, []string{"person", "viewer", "at", "as_of", "tz"}, (*API).getNow},
+	{http.MethodGet, household + "states", access.Read, statesQuery, (*API).getStates},
+	{http.MethodPost, household + "query", access.Read, []string{"viewer", "as_of"}, (*API).postQuery},
 	{http.MethodPost, household + "recall", access.Read, recallQuery, (*API).postRecall},
 	{http.MethodPost, household + "ask", access.Read, recallQuery, (*API).postAsk},
 	{http.MethodGet, household + "scenes/{id}/evidence", access.Read, viewQuery("source", "limit", "cursor"), (*API).getMembers},

@@ -55,6 +55,8 @@ var operations = map[string]operation{
 	"GET now":       {"Say where each person is, what they are doing and what is next.", nil, event.Now{}},
 	"POST recall":   {"Find the evidence that bears on a query, which is required.", api.Question{}, query.Reply{}},
 	"POST ask":      {"Have the language model answer a query with citations. 501 means that there is no model.", api.Question{}, infer.Answer{}},
+	"POST query":    {"Count, add up or pick from memory exactly. A mistake is a 400 that names the field and its choices.", api.TypedQuery{}, event.QueryResult{}},
+	"GET states":    {"List the latest state of each sensor, car signal and metric or, with history, from or to, the values that some of them had.", nil, api.Page[event.State]{}},
 	"GET digest":    {"Hash the household's memory. The same events give the same digest, in any order.", nil, client.Digest{}},
 	"GET log":       {"Read the log in order of arrival.", nil, api.LogPage{}},
 	"GET refusals":  {"List the latest events that were refused, and why.", nil, api.Page[ingest.Refusal]{}},

@@ -97,6 +97,6 @@ func namesOf(output Output, g *graph.Gazetteer) [2]string {
 	default:
 		return [2]string{}
 	}
-	place, origin := namesIn(s, g)
+	place, origin := NamesIn(s, g)
 	return [2]string{place, origin}
 }

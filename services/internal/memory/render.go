@@ -63,13 +63,13 @@ func (r Renderer) Episode(stored *model.Episode) event.Episode {
 
 func (r Renderer) fill(s *event.Stretch, closes time.Time) {
 	s.Open = r.Now.Before(closes)
-	s.Place.Name, s.Origin.Name = namesIn(s, r.Gazetteer)
+	s.Place.Name, s.Origin.Name = NamesIn(s, r.Gazetteer)
 	s.Summary = withNames(s.Summary, s)
 }
 
-// namesIn returns what a stretch's place and origin were called at the time. If the origin hands its name on to the
+// NamesIn returns what a stretch's place and origin were called at the time. If the origin hands its name on to the
 // place, as in a move of house, it goes by the one that it has afterwards.
-func namesIn(s *event.Stretch, g *graph.Gazetteer) (place, origin string) {
+func NamesIn(s *event.Stretch, g *graph.Gazetteer) (place, origin string) {
 	place = cmp.Or(g.NameAt(s.Place, model.PlaceTime(s)), s.Place.Name)
 	origin = cmp.Or(g.NameAt(s.Origin, s.Start), s.Origin.Name)
 	if place != "" && strings.EqualFold(place, origin) {

@@ -1,18 +1,25 @@
-// Package answer computes typed queries from one viewer's memory.
 package answer
 
-import "github.com/weftlog/weft/pkg/event"
+import (
+	"maps"
+	"slices"
+	"strings"
 
-// Vocabulary is the names in one viewer's memory that a query can use.
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/memory/towns"
+)
+
+// Vocabulary is the names in one viewer's memory that a query can use. Each list is sorted.
 type Vocabulary struct {
 	// Members is the household's people. Each one's ID is a handle, for a query's person.
 	Members []Named
-	// Contacts is everybody else, and whoever a call or message names. Each one's ID is for a query's with.
+	// Contacts is everybody else, and whoever a call, message or photo names. Each one's ID is for a query's with.
 	Contacts []Named
 	// Places is the names of places, and Areas the towns, regions and countries that anyone was in.
 	Places, Areas []string
-	// Kinds is the kinds and activities of the scenes that there are.
-	Kinds []string
+	// Kinds is the kinds and activities of the scenes that there are, and Apps the apps of messages.
+	Kinds, Apps []string
 }
 
 // Named is somebody, with all that they are called.
@@ -21,16 +28,75 @@ type Named struct {
 	Names []string
 }
 
-// Wording is how a question put things, for the text of its answer.
-type Wording struct {
-	// Unit is the one that was asked for: km, mi, m, h, min, s, d, kg, lb, °C or °F. It may be empty.
-	Unit string
-	// Chinese asks for the text in Chinese.
-	Chinese bool
+// Vocabulary must not be changed.
+func (m *Memory) Vocabulary() *Vocabulary { return m.vocabulary() }
+
+type set map[string]bool
+
+func (s set) add(names ...string) {
+	for _, name := range names {
+		if name != "" && !s[name] {
+			s[name] = true
+		}
+	}
 }
 
-// Asked is a question, understood.
-type Asked struct {
-	Query event.Query
-	Wording
+func (s set) sorted() []string { return slices.Sorted(maps.Keys(s)) }
+
+func (m *Memory) findVocabulary() *Vocabulary {
+	places, areas, kinds, apps, named := set{}, set{}, set{}, set{}, set{}
+	addPlace := func(p event.Place) {
+		places.add(p.Name)
+		if towns.IsNear(p) {
+			areas.add(p.Town)
+		}
+		areas.add(p.Region, p.Country)
+	}
+	for _, s := range m.scenes() {
+		addPlace(s.place)
+		addPlace(s.origin)
+		kinds.add(s.Kind, s.Activity)
+	}
+	for _, e := range m.entities {
+		if e.RadiusM > 0 {
+			places.add(e.Name)
+		}
+	}
+	for _, e := range m.events() {
+		switch d := e.Data.(type) {
+		case *event.CallLogged:
+			named.add(d.With)
+		case *event.MessageText:
+			named.add(d.From)
+			named.add(d.To...)
+			apps.add(d.App)
+		case *event.PhotoTaken:
+			named.add(d.People...)
+			addPlace(m.placeOfPhoto(e))
+		}
+	}
+
+	v := &Vocabulary{Places: places.sorted(), Areas: areas.sorted(), Kinds: kinds.sorted(), Apps: apps.sorted()}
+	people := m.people()
+	for _, handle := range people.members {
+		v.Members = append(v.Members, Named{handle, people.namesOf(handle)})
+	}
+	for _, id := range people.others {
+		v.Contacts = append(v.Contacts, Named{people.label(id), people.namesOf(id)})
+	}
+	for _, name := range named.sorted() {
+		if people.identify(name) == "" {
+			v.Contacts = append(v.Contacts, Named{name, withFirstName([]string{name})})
+		}
+	}
+	return v
+}
+
+// withFirstName adds the first word of the first name, by which people are usually asked about.
+func withFirstName(names []string) []string {
+	first, _, several := strings.Cut(names[0], " ")
+	if several && len(first) > 2 && !strings.ContainsAny(first, "'’.+0123456789") && !text.IsStop(text.Fold(first)) {
+		return addNew(names, first)
+	}
+	return names
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
+	"github.com/weftlog/weft/services/internal/search/answer"
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
@@ -46,6 +47,7 @@ type Memory struct {
 	corrections  func() []Correction
 	skills       func() []*Skill
 	consolidated func() *consolidation
+	computable   func() *answer.Memory
 }
 
 // New indexes a view, and applies its lifecycle events.
@@ -69,6 +71,9 @@ func (m *Memory) Apply(c rank.Changes) {
 	disturbed = m.addActivity(active, before) || disturbed
 
 	m.corrections = sync.OnceValue(m.findCorrections)
+	if m.computable == nil || bearsOnQueries(c) {
+		m.computable = sync.OnceValue(m.findComputable)
+	}
 	if m.skills == nil || changed[event.TypeSkillWritten] || changed[event.TypeSkillReleased] || changed[event.TypeTrajectory] {
 		m.skills = sync.OnceValue(m.findSkills)
 	}

@@ -1,0 +1,50 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/search/answer"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/reading"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// Query computes a typed query from a viewer's memory. Unless the query says, it is asked at the snapshot's time.
+func (s Snapshot) Query(ctx context.Context, viewer string, q event.Query) (event.QueryResult, error) {
+	// A mistake is refused before a large memory is loaded.
+	if err := answer.Check(&q); err != nil {
+		return event.QueryResult{}, refusal(err)
+	}
+	at, err := s.Time(ctx, viewer)
+	if err != nil {
+		return event.QueryResult{}, err
+	}
+	m, err := s.computable(ctx, viewer)
+	if err != nil {
+		return event.QueryResult{}, err
+	}
+	result, err := m.Run(q, answer.Asking{Viewer: viewer, At: at.Truncate(time.Millisecond), Archive: s.readings(ctx, viewer)})
+	result.Position = s.Position
+	return result, refusal(err)
+}
+
+func (s Snapshot) computable(ctx context.Context, viewer string) (computable *answer.Memory, err error) {
+	err = s.Read(ctx, viewer, func(m *lifecycle.Memory) { computable = m.Computable() })
+	return computable, err
+}
+
+func (s Snapshot) readings(ctx context.Context, viewer string) reading.Archive {
+	return s.reader.Store.Readings(ctx, s.Household, s.within(store.EvidenceFilter{Viewer: viewer}))
+}
+
+// refusal marks the errors that are the caller's to fix.
+func refusal(err error) error {
+	if _, mistaken := errors.AsType[*answer.Mistake](err); mistaken || errors.Is(err, reading.ErrTooMany) {
+		return problem.Invalid("%v", err)
+	}
+	return err
+}

@@ -1,0 +1,75 @@
+// Package reading is the terms in which typed queries ask the archive for sensors' states, cars' signals and
+// metrics. Those are too many to keep in a view.
+package reading
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/weftlog/weft/services/internal/memory/model"
+)
+
+// Max is the most readings that one query may take in.
+const Max = 1_000_000
+
+// ErrTooMany refuses a query that needs more than Max.
+var ErrTooMany = fmt.Errorf("this needs over %d readings: ask about a shorter time", Max)
+
+// Grain is the time whose readings a summary stands for. Every zone's days begin on one.
+const Grain = 15 * time.Minute
+
+// Reading is what one event reported, or a summary of one device's readings in a Grain.
+type Reading struct {
+	Source, ID, Person string
+	// At is in Unix nanoseconds, Length in nanoseconds, and Offset in seconds east of UTC, as published.
+	At, Length int64
+	Offset     int32
+	// Number is valid if Numeric. State is a sensor's own text or, for what is no number, JSON.
+	Numeric bool
+	Number  float64
+	State   string
+	Unit    string
+	// Count and Sum are of the numbers that it stands for.
+	Count int
+	Sum   float64
+}
+
+// Pick says which of a Grain's readings stands for them all.
+type Pick int
+
+// The picks. With Each, nothing is summarised.
+const (
+	Each Pick = iota
+	Earliest
+	Latest
+	Lowest
+	Highest
+)
+
+// Filter selects current readings. An empty field lets everything through.
+type Filter struct {
+	Types, Entities []string
+	// Source is a device, or a family.
+	Source string
+	// People are whose readings to take. The empty handle stands for those that name nobody.
+	People []string
+	// From and To are Unix nanoseconds, and both are included. To is required.
+	From, To int64
+	Pick     Pick
+}
+
+// Series is one sensor or signal of one device, or one person's metric on one device.
+type Series struct {
+	// Latest is the event that last reported it.
+	Latest *model.Evidence
+	// First is when it was first reported, and Since when it took its latest value. Their offsets are as published.
+	First, Since time.Time
+}
+
+// Archive is one viewer's readings.
+type Archive interface {
+	// Series lists them by source, entity and person. Since is left out unless it is asked for, as it costs a second pass.
+	Series(f Filter, since bool) ([]Series, error)
+	// Readings lists them by time, source and id.
+	Readings(f Filter) ([]Reading, error)
+}
