@@ -135,6 +135,7 @@ var parameters = map[string]struct{ kind, description string }{
 	"id":           {"", "An id."},
 	"entity":       {"", "Only facts of the entity with this id."},
 	"property":     {"", "Only this property."},
+	"room":         {"", "Only the sensors in this room."},
 	"members":      {"boolean", "Include every event that each item holds."},
 	"tz":           {"", "The IANA zone of dates, and of times that have no offset. A read also takes local: the clock of where the person, or else the viewer, was. An import's default is the zone at each position, else the household's."},
 	"visibility":   {"", "household or private."},
