@@ -206,6 +206,8 @@ type Question struct {
 	Conversation string `json:"conversation,omitempty"`
 	// Archived searches archived memory too.
 	Archived bool `json:"archived,omitempty"`
+	// Rerank asks for the reranker, or declines it. Nil leaves it to the server's setting.
+	Rerank *bool `json:"rerank,omitempty"`
 
 	// These narrow the search. Sources may be families, and Types scene, episode, day or fact.
 	Person  string    `json:"person,omitempty"`
@@ -227,6 +229,9 @@ type Recollection struct {
 	// Mode is hybrid or lexical, and Note says why it is lexical.
 	Mode string `json:"mode"`
 	Note string `json:"note,omitempty"`
+	// Reranked says that the reranker took part. RerankNote says why it did not, if it was to.
+	Reranked   bool   `json:"reranked"`
+	RerankNote string `json:"rerank_note,omitempty"`
 }
 
 // Recall searches memory.

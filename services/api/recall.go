@@ -31,6 +31,8 @@ type Question struct {
 	// Conversation adds that one's working memory to the context, and Archived searches archived memories too.
 	Conversation string `json:"conversation"`
 	Archived     bool   `json:"archived"`
+	// Rerank asks for the reranker, or declines it. Without it, the server's setting decides.
+	Rerank *bool `json:"rerank"`
 
 	// These mean what the lists' parameters do, and may be given in either place.
 	At     *string `json:"at"`
@@ -74,7 +76,7 @@ func (a *API) postAsk(r *request) (any, error) {
 type search struct {
 	snapshot query.Snapshot
 	query    rank.Query
-	asking   lifecycle.Asking
+	asking   query.Asking
 }
 
 func (a *API) beginSearch(r *request) (*search, error) {
@@ -93,7 +95,8 @@ func (a *API) beginSearch(r *request) (*search, error) {
 	if err := a.applyZone(r); err != nil {
 		return nil, err
 	}
-	s := &search{query: q.read(r), asking: lifecycle.Asking{Conversation: q.Conversation, Archived: q.Archived}}
+	asking := query.Asking{Asking: lifecycle.Asking{Conversation: q.Conversation, Archived: q.Archived}, Rerank: q.Rerank}
+	s := &search{query: q.read(r), asking: asking}
 	var err error
 	s.snapshot, err = a.snapshot(r)
 	if err == nil && s.query.At.IsZero() {

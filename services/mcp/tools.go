@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/search/rank"
@@ -60,11 +61,15 @@ type recallInput struct {
 
 	Conversation string `json:"conversation,omitempty" jsonschema:"the conversation's name, to add its latest turns and open loops"`
 	Archived     bool   `json:"archived,omitempty" jsonschema:"search archived memory too"`
+	Rerank       *bool  `json:"rerank,omitempty" jsonschema:"have a model reorder the best matches: slower, and English only; by default the server decides"`
 }
 
 func (a *assistant) recall(ctx context.Context, in recallInput) (string, error) {
-	var reply struct{ Context string }
+	var reply client.Recollection
 	err := a.household.Do(ctx, http.MethodPost, "recall", a.query(nil), in, &reply)
+	if in.Rerank != nil && reply.RerankNote != "" {
+		reply.Context += "\nNot reranked: " + reply.RerankNote + ".\n"
+	}
 	return reply.Context, err
 }
 

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -58,11 +59,13 @@ type Config struct {
 	// BackfillRate is the events a second that a household may import while another is live.
 	BackfillRate int `yaml:"backfill_rate"`
 	// MaxUnits bounds the units that recall keeps indexed in memory.
-	MaxUnits  int            `yaml:"max_units"`
-	Embedding embed.Config   `yaml:"embedding"`
-	Qdrant    Qdrant         `yaml:"qdrant"`
-	LLM       infer.Config   `yaml:"llm"`
-	Geocoder  geocode.Config `yaml:"geocoder"`
+	MaxUnits  int          `yaml:"max_units"`
+	Embedding embed.Config `yaml:"embedding"`
+	// Reranker says which questions are reranked. Its model has the threads and the runtime of Embedding.
+	Reranker query.RerankPolicy `yaml:"reranker"`
+	Qdrant   Qdrant             `yaml:"qdrant"`
+	LLM      infer.Config       `yaml:"llm"`
+	Geocoder geocode.Config     `yaml:"geocoder"`
 
 	// Services are those that this process runs.
 	Services []string `yaml:"-"`
@@ -102,6 +105,7 @@ func DefaultConfig() Config {
 		BackfillRate: ingest.DefaultBackfillRate,
 		MaxUnits:     query.DefaultMaxUnits,
 		Embedding:    embed.Config{Model: os.Getenv("WEFT_EMBEDDING_MODEL"), APIKey: os.Getenv("WEFT_EMBEDDING_API_KEY")},
+		Reranker:     cmp.Or(query.RerankPolicy(os.Getenv("WEFT_RERANKER")), query.RerankOnRequest),
 		LLM:          infer.Config{Config: llm.Config{APIKey: os.Getenv("WEFT_LLM_API_KEY")}},
 		Qdrant:       Qdrant{APIKey: os.Getenv("WEFT_QDRANT_API_KEY")},
 		Services:     Services,
@@ -147,6 +151,7 @@ func (c *Config) Validate() error {
 	check(c.BackfillRate >= 1000, "backfill_rate", "must be at least 1000")
 	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")
 	check(c.MaxUnits >= 1000, "max_units", "must be at least 1000")
+	check(slices.Contains(query.RerankPolicies, c.Reranker), "reranker", "%q is not one of %q", c.Reranker, query.RerankPolicies)
 	problems = append(problems, c.Embedding.Validate(), c.LLM.Validate(), c.Geocoder.Validate())
 	check(!c.LLM.Read || c.LLM.URL != "", "llm.read", "needs llm.url")
 	check(c.Token == "" || len(c.Token) >= minTokenBytes, "token", "must have at least %d characters", minTokenBytes)

@@ -1,11 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/weftlog/weft/services/index"
+	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/internal/vector"
 	"github.com/weftlog/weft/services/steward"
@@ -41,8 +44,13 @@ func (s *Server) startIndex(ctx context.Context) (err error) {
 		Log: s.log, Store: s.store, Pipeline: s.pipeline, Vectors: vectors, Location: s.cfg.Qdrant.URL, Model: s.cfg.Embedding,
 		Writes: !s.cfg.Shared(), Progress: s.cfg.Progress, Logger: s.cfg.Logger,
 	})
+	reranker := query.NewReranker(s.cfg.Reranker, s.openCrossEncoder, s.cfg.Logger)
+	if s.cfg.runs(API) {
+		s.run(reranker.Run)
+	}
 	s.reader = query.New(query.Config{
-		Log: s.log, Store: s.store, Pipeline: s.pipeline, Vectors: vectors, Embedder: s.index, MaxUnits: s.cfg.MaxUnits, Logger: s.cfg.Logger,
+		Log: s.log, Store: s.store, Pipeline: s.pipeline, Vectors: vectors, Embedder: s.index, Reranker: reranker,
+		MaxUnits: s.cfg.MaxUnits, Logger: s.cfg.Logger,
 	})
 	s.pipeline.Rebuilt = func(ctx context.Context, household string) error {
 		s.reader.Invalidate(household)
@@ -53,6 +61,10 @@ func (s *Server) startIndex(ctx context.Context) (err error) {
 		s.runAlone(index.Name, s.index.Own)
 	}
 	return nil
+}
+
+func (s *Server) openCrossEncoder(ctx context.Context) (query.CrossEncoder, error) {
+	return embed.OpenCrossEncoder(ctx, s.cfg.Embedding, cmp.Or(s.cfg.Progress, io.Discard))
 }
 
 func (s *Server) vectorEraser() steward.Eraser {

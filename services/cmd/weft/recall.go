@@ -31,6 +31,7 @@ func recallCommand(t *target) *cobra.Command {
 	types := flags.StringSlice("type", nil, "only these event `types`, or scene, episode, day, fact")
 	conversation := flags.String("conversation", "", "add the working memory of the conversation with this `name`")
 	archived := flags.Bool("archived", false, "search archived memory too")
+	rerank := flags.Bool("rerank", false, "have a model reorder the best matches, which is slower (default: the server's setting)")
 	explain := flags.Bool("explain", false, "also print how the question was read, and each candidate's path")
 	params := addParameters(cmd, "at", "from", "to", "tz", "person", "viewer", "as_of")
 	cmd.Flag("at").Usage = "the `time` of asking, from which words such as yesterday count (default: now)"
@@ -46,6 +47,9 @@ func recallCommand(t *target) *cobra.Command {
 		if flags.Changed("budget") {
 			body["budget"] = *budget
 		}
+		if flags.Changed("rerank") {
+			body["rerank"] = *rerank
+		}
 		var raw json.RawMessage
 		if err := h.Do(cmd.Context(), http.MethodPost, "recall", params(), body, &raw); err != nil {
 			return err
@@ -59,6 +63,9 @@ func recallCommand(t *target) *cobra.Command {
 		}
 		if reply.Note != "" {
 			note(cmd, "Searched by words alone: %s.", plain(reply.Note))
+		}
+		if reply.RerankNote != "" {
+			note(cmd, "Not reranked: %s.", plain(reply.RerankNote))
 		}
 		printContext(cmd, reply.Context)
 		if *explain {

@@ -40,6 +40,7 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringVar(&f.cfg.ClickHouse, "clickhouse", "", "use the ClickHouse server at this `DSN` in place of the embedded one")
 	flags.StringVar(&f.cfg.Qdrant.URL, "qdrant", "", "keep vectors in the Qdrant at this gRPC `URL` (key: $WEFT_QDRANT_API_KEY)")
 	addEmbeddingFlags(flags, &f.cfg.Embedding)
+	flags.StringVar((*string)(&f.cfg.Reranker), "reranker", string(f.cfg.Reranker), "`when` recall reranks: on-request, on (unless a request declines) or off")
 	addLLMFlags(flags, &f.cfg.LLM.Config)
 	flags.BoolVar(&f.cfg.LLM.Read, "llm-read", false, "have it read all messages, notes and conversations, private ones too, for facts")
 	flags.StringVar(&f.cfg.Geocoder.URL, "geocoder-url", "", "send the positions of unnamed places to the geocoder at this `URL`, for their names")

@@ -42,6 +42,8 @@ type Config struct {
 	Pipeline Pipeline
 	Vectors  vector.Store
 	Embedder Embedder
+	// Reranker may be nil.
+	Reranker *Reranker
 	// MaxUnits bounds the cached indexes, though the one in use is kept whatever its size. Zero
 	// means DefaultMaxUnits.
 	MaxUnits int

@@ -33,15 +33,25 @@ type Reply struct {
 	rank.Result
 	Mode string `json:"mode"`
 	// Note says why the mode is lexical.
-	Note     string         `json:"note,omitempty"`
-	Position event.Position `json:"position"`
+	Note string `json:"note,omitempty"`
+	// Reranked says that the reranker took part. RerankNote says why it did not, if it was to.
+	Reranked   bool           `json:"reranked"`
+	RerankNote string         `json:"rerank_note,omitempty"`
+	Position   event.Position `json:"position"`
+}
+
+// Asking is what a question adds to a rank.Query.
+type Asking struct {
+	lifecycle.Asking
+	// Rerank asks for the reranker, or declines it. Nil leaves it to the server's policy.
+	Rerank *bool
 }
 
 var errNoVectors = problem.Unavailable("the embedding model or the vector store failed, so this went by words alone")
 
 // Recall answers a question from its asker's view. A failure of the model or the vector store only
-// makes the answer lexical.
-func (s Snapshot) Recall(ctx context.Context, q rank.Query, a lifecycle.Asking) (*Reply, error) {
+// makes the answer lexical, and one of the reranker leaves it as it was ranked.
+func (s Snapshot) Recall(ctx context.Context, q rank.Query, a Asking) (*Reply, error) {
 	if !s.Past {
 		return s.recall(ctx, nil, q, a)
 	}
@@ -53,12 +63,13 @@ func (s Snapshot) Recall(ctx context.Context, q rank.Query, a lifecycle.Asking) 
 }
 
 // RecallIn is Recall in a copy of the memory that was derived apart, such as under another strategy.
+// It never reranks.
 func (s Snapshot) RecallIn(ctx context.Context, derived *lifecycle.Memory, q rank.Query) (*Reply, error) {
-	return s.recall(ctx, derived, q, lifecycle.Asking{})
+	return s.recall(ctx, derived, q, Asking{Rerank: new(false)})
 }
 
 // recall searches derived or, if that is nil, the cached view of the present.
-func (s Snapshot) recall(ctx context.Context, derived *lifecycle.Memory, q rank.Query, a lifecycle.Asking) (*Reply, error) {
+func (s Snapshot) recall(ctx context.Context, derived *lifecycle.Memory, q rank.Query, a Asking) (*Reply, error) {
 	searching, cancel := context.WithCancel(ctx)
 	defer cancel()
 	vectors := &searcher{ctx: searching, store: s.reader.Vectors, viewer: q.Asker}
@@ -69,15 +80,27 @@ func (s Snapshot) recall(ctx context.Context, derived *lifecycle.Memory, q rank.
 
 	reply := &Reply{Evidence: []json.RawMessage{}, Mode: Lexical, Position: s.Position}
 	found := map[event.Ref]store.Logged{}
-	if derived != nil {
-		reply.Result = derived.Recall(q, a)
-	} else {
-		v, err := s.presentView(ctx, q.Asker)
-		if err != nil {
-			return nil, err
+	search := func(q rank.Query) error {
+		if derived != nil {
+			reply.Result = derived.Recall(q, a.Asking)
+			return nil
 		}
-		reply.Result, found = v.search(q, a)
+		v, err := s.presentView(ctx, q.Asker)
+		if err == nil {
+			reply.Result, found = v.search(q, a.Asking)
+		}
+		return err
 	}
+	var err error
+	if s.reader.Reranker.applies(a.Rerank) {
+		reply.RerankNote, err = s.reranking(ctx, q, search)
+	} else {
+		err = search(q)
+	}
+	if err != nil {
+		return nil, err
+	}
+	reply.Reranked = reply.Trace.Reranked > 0
 	switch {
 	case reply.Trace.Dense:
 		reply.Mode = Hybrid
@@ -87,6 +110,24 @@ func (s Snapshot) recall(ctx context.Context, derived *lifecycle.Memory, q rank.
 		reply.Note = whyLexical
 	}
 	return reply, s.quote(ctx, q.Asker, reply, found)
+}
+
+// reranking searches twice, and runs the reranker in between, when no view is locked. If the first
+// search's result must stand, the note says why.
+func (s Snapshot) reranking(ctx context.Context, q rank.Query, search func(rank.Query) error) (note string, err error) {
+	read := &logits{}
+	q.Reranker = read
+	if err := search(q); err != nil {
+		return "", err
+	}
+	if len(read.passages) == 0 {
+		return "nothing was found to rerank", nil
+	}
+	read.scores, note = s.reader.Reranker.score(ctx, q.Text, read.passages)
+	if note != "" {
+		return note, nil
+	}
+	return "", search(q)
 }
 
 // embed gives the question its vector, and begins the search for it. It returns the note to give

@@ -22,6 +22,10 @@ const (
 	weightsFile    = "model.safetensors"
 	maxHeaderBytes = 16 << 20
 	maxLayers      = 64
+
+	// quantisedMatMul is one of ONNX Runtime's own operators, which are in runtimeDomain.
+	quantisedMatMul = "DynamicQuantizeMatMul"
+	runtimeDomain   = "com.microsoft"
 )
 
 type bertConfig struct {
@@ -41,58 +45,80 @@ type storedTensor struct {
 
 // bertNetwork returns the serialised network for the config.json and model.safetensors in dir.
 func bertNetwork(dir string) ([]byte, error) {
-	var c bertConfig
+	b, err := readBERT(dir)
+	if err != nil {
+		return nil, err
+	}
+	x := b.embeddings()
+	for i := range b.Layers {
+		x = b.layer(i, x, x)
+	}
+	return b.finish(x)
+}
+
+// bert writes the parts of a BERT into a graph.
+type bert struct {
+	bertConfig
+	graph
+	// prefix begins the names of the encoder's weights.
+	prefix string
+	// dense adds the linear layer of that name.
+	dense func(x, name string) string
+}
+
+func readBERT(dir string) (*bert, error) {
+	b := &bert{}
 	doc, err := os.ReadFile(filepath.Join(dir, "config.json"))
 	if err == nil {
-		err = json.Unmarshal(doc, &c)
+		err = json.Unmarshal(doc, &b.bertConfig)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read config.json: %w", err)
 	}
-	if c.Type != "bert" || c.Activation != "gelu" || c.Heads < 1 || c.Layers > maxLayers {
-		return nil, fmt.Errorf("config.json describes a %q model; only BERT with GELU runs from %s, so export it to ONNX", c.Type, weightsFile)
+	if b.Type != "bert" || b.Activation != "gelu" || b.Heads < 1 || b.Layers > maxLayers {
+		return nil, fmt.Errorf("config.json describes a %q model; only BERT with GELU runs from %s, so export it to ONNX", b.Type, weightsFile)
 	}
-	g := &graph{}
-	if err := g.readHeader(filepath.Join(dir, weightsFile)); err != nil {
+	if err := b.readHeader(filepath.Join(dir, weightsFile)); err != nil {
 		return nil, fmt.Errorf("read %s: %w", weightsFile, err)
 	}
+	b.dense = b.exactDense
+	return b, nil
+}
 
-	flat := g.shape(-1, c.Width)
-	split := g.shape(-1, c.Heads, c.Width/c.Heads)
-	scale := g.constant(elementFloat, nil,
-		binary.LittleEndian.AppendUint32(nil, math.Float32bits(float32(math.Pow(float64(c.Width/c.Heads), -0.5)))))
-	dense := func(x, name string) string {
-		return g.node("Gemm", []string{x, g.weight(name + ".weight"), g.weight(name + ".bias")}, intAttribute("transB", 1))
-	}
-	addAndNormalise := func(x, y, name string) string {
-		inputs := []string{g.op("Add", x, y), g.weight(name + ".LayerNorm.weight"), g.weight(name + ".LayerNorm.bias")}
-		return g.node("LayerNormalization", inputs, floatAttribute("epsilon", c.Epsilon))
-	}
-	transpose := func(x string, order ...int64) string {
-		return g.node("Transpose", []string{x}, intsAttribute("perm", order))
-	}
+func (g *graph) exactDense(x, name string) string {
+	return g.node("Gemm", []string{x, g.weight(name + ".weight"), g.weight(name + ".bias")}, intAttribute("transB", 1))
+}
+
+// embeddings declares the network's inputs, and gives a row for each token.
+func (b *bert) embeddings() string {
 	lookUp := func(table, input string) string {
-		g.body = g.body.bytes(11, valueInfo(input, elementInt64))
-		return g.op("Reshape", g.op("Gather", g.weight("embeddings."+table+"_embeddings.weight"), input), flat)
+		b.body = b.body.bytes(11, valueInfo(input, elementInt64))
+		rows := b.op("Gather", b.weight(b.prefix+"embeddings."+table+"_embeddings.weight"), input)
+		return b.op("Reshape", rows, b.shape(-1, b.Width))
 	}
+	x := b.op("Add", lookUp("word", "input_ids"), lookUp("token_type", "token_type_ids"))
+	return b.addAndNormalise(x, lookUp("position", "position_ids"), b.prefix+"embeddings")
+}
 
-	x := g.op("Add", lookUp("word", "input_ids"), lookUp("token_type", "token_type_ids"))
-	x = addAndNormalise(x, lookUp("position", "position_ids"), "embeddings")
-	for i := range c.Layers {
-		layer := "encoder.layer." + strconv.Itoa(i)
-		heads := func(name string, order ...int64) string {
-			return transpose(g.op("Reshape", dense(x, layer+".attention.self."+name), split), order...)
-		}
-		attention := g.op("Softmax", g.op("Mul", g.op("MatMul", heads("query", 1, 0, 2), heads("key", 1, 2, 0)), scale))
-		attended := g.op("Reshape", transpose(g.op("MatMul", attention, heads("value", 1, 0, 2)), 1, 0, 2), flat)
-		x = addAndNormalise(dense(attended, layer+".attention.output.dense"), x, layer+".attention.output")
-		hidden := g.op("Gelu", dense(x, layer+".intermediate.dense"))
-		x = addAndNormalise(dense(hidden, layer+".output.dense"), x, layer+".output")
+// layer takes the rows x, which are some or all of the tokens' rows, through one layer.
+func (b *bert) layer(i int, x, all string) string {
+	layer := b.prefix + "encoder.layer." + strconv.Itoa(i)
+	split := b.shape(-1, b.Heads, b.Width/b.Heads)
+	scale := b.floats(nil, float32(math.Pow(float64(b.Width/b.Heads), -0.5)))
+	heads := func(rows, name string, order ...int64) string {
+		return b.transpose(b.op("Reshape", b.dense(rows, layer+".attention.self."+name), split), order...)
 	}
+	attention := b.op("Softmax", b.op("Mul", b.op("MatMul", heads(x, "query", 1, 0, 2), heads(all, "key", 1, 2, 0)), scale))
+	attended := b.transpose(b.op("MatMul", attention, heads(all, "value", 1, 0, 2)), 1, 0, 2)
+	attended = b.op("Reshape", attended, b.shape(-1, b.Width))
+	x = b.addAndNormalise(b.dense(attended, layer+".attention.output.dense"), x, layer+".attention.output")
+	hidden := b.op("Gelu", b.dense(x, layer+".intermediate.dense"))
+	return b.addAndNormalise(b.dense(hidden, layer+".output.dense"), x, layer+".output")
+}
 
-	const irVersion, operatorSet = 9, 20
-	body := g.body.text(2, "bert").bytes(12, valueInfo(x, elementFloat))
-	return message{}.number(1, irVersion).bytes(7, body).bytes(8, message{}.number(2, operatorSet)), g.err
+func (b *bert) addAndNormalise(x, y, name string) string {
+	inputs := []string{b.op("Add", x, y), b.weight(name + ".LayerNorm.weight"), b.weight(name + ".LayerNorm.bias")}
+	return b.node("LayerNormalization", inputs, floatAttribute("epsilon", b.Epsilon))
 }
 
 // graph is an ONNX GraphProto being written. Field numbers are those of onnx.proto.
@@ -100,7 +126,8 @@ type graph struct {
 	body   message
 	values int
 	stored map[string]storedTensor
-	start  int64 // Where the weights begin in their file.
+	path   string // Of the weights' file.
+	start  int64  // Where the weights begin in their file.
 	err    error
 }
 
@@ -117,8 +144,21 @@ func (g *graph) readHeader(path string) (err error) {
 	if size > maxHeaderBytes {
 		return fmt.Errorf("its header claims %d bytes, over the limit of %d", size, maxHeaderBytes)
 	}
+	g.path = path
 	g.start = 8 + int64(size)
 	return json.NewDecoder(io.LimitReader(f, int64(size))).Decode(&g.stored)
+}
+
+// finish returns the serialised network that computes output.
+func (g *graph) finish(output string) ([]byte, error) {
+	const irVersion, operatorSet = 9, 20
+	body := g.body.text(2, "bert").bytes(12, valueInfo(output, elementFloat))
+	model := message{}.number(1, irVersion).bytes(7, body).bytes(8, message{}.number(2, operatorSet))
+	return model.bytes(8, message{}.text(1, runtimeDomain).number(2, 1)), g.err
+}
+
+func (g *graph) transpose(x string, order ...int64) string {
+	return g.node("Transpose", []string{x}, intsAttribute("perm", order))
 }
 
 func (g *graph) newName() string {
@@ -131,6 +171,9 @@ func (g *graph) op(kind string, inputs ...string) string { return g.node(kind, i
 func (g *graph) node(kind string, inputs []string, attributes ...message) string {
 	output := g.newName()
 	node := message{}.text(2, output).text(4, kind)
+	if kind == quantisedMatMul {
+		node = node.text(7, runtimeDomain)
+	}
 	for _, input := range inputs {
 		node = node.text(1, input)
 	}
@@ -159,6 +202,14 @@ func (g *graph) constant(element int64, shape []int64, raw []byte) string {
 	name := g.newName()
 	g.body = g.body.bytes(5, tensor(name, element, shape).bytes(9, raw))
 	return name
+}
+
+func (g *graph) floats(shape []int64, values ...float32) string {
+	var raw []byte
+	for _, value := range values {
+		raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(value))
+	}
+	return g.constant(elementFloat, shape, raw)
 }
 
 func (g *graph) shape(sizes ...int64) string {

@@ -1,5 +1,5 @@
 // Package embed turns text into vectors, with a model in this process or behind an
-// OpenAI-compatible endpoint.
+// OpenAI-compatible endpoint. It also runs the reranker's model, which never leaves this process.
 package embed
 
 import (
@@ -92,12 +92,7 @@ func Open(ctx context.Context, c Config, progress io.Writer) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Runtime == "" {
-		if c.Runtime, err = fetchRuntime(ctx, progress); err != nil {
-			return nil, err
-		}
-	}
-	lib, err := loadLibrary(c.Runtime)
+	lib, err := c.library(ctx, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +101,17 @@ func Open(ctx context.Context, c Config, progress io.Writer) (Model, error) {
 		return nil, err
 	}
 	return m, nil
+}
+
+func (c Config) library(ctx context.Context, progress io.Writer) (*library, error) {
+	if c.Runtime != "" {
+		return loadLibrary(c.Runtime)
+	}
+	path, err := fetchRuntime(ctx, progress)
+	if err != nil {
+		return nil, err
+	}
+	return loadLibrary(path)
 }
 
 func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxTextBytes)], "") }

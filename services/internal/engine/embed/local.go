@@ -36,14 +36,11 @@ func findNetwork(dir string) (string, error) {
 }
 
 func openLocal(lib *library, name, dir string, threads int, foreground bool) (*local, error) {
-	doc, err := os.ReadFile(filepath.Join(dir, tokenizerFile))
+	words, err := readTokenizer(dir)
 	if err != nil {
 		return nil, err
 	}
-	m := &local{name: name, background: make(chan func())}
-	if m.tokenizer, err = parseTokenizer(doc); err != nil {
-		return nil, fmt.Errorf("read %s: %w", tokenizerFile, err)
-	}
+	m := &local{name: name, tokenizer: words, background: make(chan func())}
 	path, err := findNetwork(dir)
 	if err != nil {
 		return nil, err
@@ -118,13 +115,17 @@ func (m *local) embed(text string, schedule func(func())) (vector []float32, err
 		return nil, fmt.Errorf("model %s: %w", m.name, os.ErrClosed)
 	}
 	schedule(func() {
-		err = m.session.run(ids, func(rows []float32) {
+		err = m.session.run(ids, len(ids), func(rows []float32) error {
+			if len(rows)%len(ids) != 0 {
+				return fmt.Errorf("the network's output %q is not a vector per token", m.session.output)
+			}
 			vector = make([]float32, len(rows)/len(ids))
 			for ; len(rows) > 0; rows = rows[len(vector):] {
 				for i := range vector {
 					vector[i] += rows[i]
 				}
 			}
+			return nil
 		})
 	})
 	if err != nil {

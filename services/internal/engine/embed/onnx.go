@@ -45,6 +45,7 @@ const (
 	ortLogFatal   = 4 // Errors come back as values, so the library need not print them too.
 
 	elementFloat = 1
+	elementInt8  = 3
 	elementInt64 = 7
 )
 
@@ -133,8 +134,8 @@ func (l *library) release(function int, object uintptr) { purego.SyscallN(l.tabl
 // cString is only given text without NUL: constants, file paths and names read from C.
 func cString(s string) *byte { return &append([]byte(s), 0)[0] }
 
-// session is one loaded network, which maps token ids to a vector per token. It is safe for
-// concurrent use until it is closed.
+// session is one loaded network, which takes token ids. It is safe for concurrent
+// use until it is closed.
 type session struct {
 	*library
 	handle uintptr
@@ -202,16 +203,16 @@ func (s *session) name(function, i int) (string, error) {
 	return unix.BytePtrToString(name), s.call(ortAllocatorFree, s.allocator, uintptr(unsafe.Pointer(name)))
 }
 
-// run gives read the network's output for one text: a row per token. Texts are never batched,
-// because padding wastes work and a quantised network's result would depend on the batch.
-func (s *session) run(ids []int64, read func(rows []float32)) error {
+// run gives read the network's output for one text, or for a pair whose second begins at ids[second]. Texts are
+// never batched, because padding wastes work and a quantised network's result would depend on the batch.
+func (s *session) run(ids []int64, second int, read func(output []float32) error) error {
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	names := make([]*byte, len(s.inputs))
 	values := make([]uintptr, len(s.inputs))
 	shape := []int64{1, int64(len(ids))}
 	for i, name := range s.inputs {
-		data, err := inputFor(name, ids)
+		data, err := inputFor(name, ids, second)
 		if err != nil {
 			return err
 		}
@@ -245,14 +246,13 @@ func (s *session) run(ids []int64, read func(rows []float32)) error {
 		s.call(ortGetTensorMutableData, output, uintptr(unsafe.Pointer(&rows)))); err != nil {
 		return err
 	}
-	if element != elementFloat || count == 0 || int(count)%len(ids) != 0 {
-		return fmt.Errorf("the network's output %q is not a vector of floats per token", s.output)
+	if element != elementFloat || count == 0 {
+		return fmt.Errorf("the network's output %q is not floats", s.output)
 	}
-	read(unsafe.Slice(rows, count))
-	return nil
+	return read(unsafe.Slice(rows, count))
 }
 
-func inputFor(name string, ids []int64) ([]int64, error) {
+func inputFor(name string, ids []int64, second int) ([]int64, error) {
 	data := make([]int64, len(ids))
 	for i := range data {
 		switch name {
@@ -263,6 +263,9 @@ func inputFor(name string, ids []int64) ([]int64, error) {
 		case "position_ids":
 			data[i] = int64(i)
 		case "token_type_ids":
+			if i >= second {
+				data[i] = 1
+			}
 		default:
 			return nil, fmt.Errorf("the network wants an input %q, which a text encoder does not have", name)
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,6 +31,18 @@ type tokenizer struct {
 	scores       []float32 // By id. Only Unigram has them.
 	longest      int       // In bytes.
 	unknownScore float32
+}
+
+func readTokenizer(dir string) (*tokenizer, error) {
+	doc, err := os.ReadFile(filepath.Join(dir, tokenizerFile))
+	if err != nil {
+		return nil, err
+	}
+	t, err := parseTokenizer(doc)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", tokenizerFile, err)
+	}
+	return t, nil
 }
 
 func parseTokenizer(doc []byte) (*tokenizer, error) {

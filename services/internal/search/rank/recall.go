@@ -28,6 +28,8 @@ type Query struct {
 	// Vector is the question's, from the model that filled Vectors. Without both, recall is lexical.
 	Vector  []float32
 	Vectors Vectors
+	// Reranker, if set, adds its judgement of the best units to their scores.
+	Reranker Reranker
 
 	// Budget is the context's size in tokens; zero means the strategy's.
 	Budget int
@@ -162,6 +164,7 @@ func (x *Index) Recall(q Query) Result {
 	s.run("occasion", s.Occasion, s.occasion)
 	s.run("links", s.Links, s.pageRank)
 	s.run("present", s.Present, s.present)
+	s.rerank()
 	if s.NewestWins {
 		s.run("newest_wins", 1, s.newestWins)
 	}

@@ -14,6 +14,8 @@ type Trace struct {
 	Shelved int `json:"shelved"`
 	// Dense says that vectors took part.
 	Dense bool `json:"dense"`
+	// Reranked is how many passages the reranker scored.
+	Reranked int `json:"reranked,omitempty"`
 
 	Terms    []string `json:"terms"`
 	Periods  []Period `json:"periods,omitempty"`
