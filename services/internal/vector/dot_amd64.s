@@ -35,3 +35,35 @@ block:
 	VZEROUPPER
 	MOVSS        X0, ret+24(FP)
 	RET
+
+// func dotCodeBlocks(a *int16, b *int8, blocks int) int32
+// It keeps two sums of eight lanes each. blocks is at least one.
+TEXT ·dotCodeBlocks(SB), NOSPLIT, $0-28
+	MOVQ  a+0(FP), SI
+	MOVQ  b+8(FP), DI
+	MOVQ  blocks+16(FP), CX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+
+block:
+	PREFETCHT0 2048(DI) // Rows are read in order.
+	VPMOVSXBW  (DI), Y2
+	VPMOVSXBW  16(DI), Y3
+	VPMADDWD   (SI), Y2, Y2
+	VPMADDWD   32(SI), Y3, Y3
+	VPADDD     Y2, Y0, Y0
+	VPADDD     Y3, Y1, Y1
+	ADDQ       $64, SI
+	ADDQ       $32, DI
+	DECQ       CX
+	JNZ        block
+
+	VPADDD       Y1, Y0, Y0
+	VEXTRACTI128 $1, Y0, X1
+	VPADDD       X1, X0, X0
+	VPHADDD      X0, X0, X0
+	VPHADDD      X0, X0, X0
+	VMOVD        X0, AX
+	VZEROUPPER
+	MOVL         AX, ret+24(FP)
+	RET

@@ -14,18 +14,33 @@ const minPointsPerWorker = 8192
 type mirror struct {
 	points []Point
 	places map[string]int // by id
+	sketch sketch
 }
 
 func (m *mirror) put(p Point) {
+	if len(p.Vector) > m.sketch.width {
+		m.widen(len(p.Vector))
+	}
 	if place, ok := m.places[p.ID]; ok {
 		m.points[place] = p
+		m.sketch.set(place, p.Vector)
 		return
 	}
 	if m.places == nil {
 		m.places = map[string]int{}
 	}
 	m.places[p.ID] = len(m.points)
+	m.sketch.set(len(m.points), p.Vector)
 	m.points = append(m.points, p)
+}
+
+// widen makes the sketch again, with room for longer vectors.
+func (m *mirror) widen(dimensions int) {
+	blocks := (dimensions + blockCodes - 1) / blockCodes
+	m.sketch = sketch{width: blocks * blockCodes}
+	for place, p := range m.points {
+		m.sketch.set(place, p.Vector)
+	}
 }
 
 func (m *mirror) remove(id string) {
@@ -37,6 +52,7 @@ func (m *mirror) remove(id string) {
 	m.points[place] = m.points[last]
 	m.places[m.points[place].ID] = place
 	m.points = slices.Delete(m.points, last, last+1)
+	m.sketch.remove(place)
 	delete(m.places, id)
 }
 
@@ -45,7 +61,7 @@ func (m *mirror) bytes() int64 {
 	if len(m.points) == 0 {
 		return 0
 	}
-	return int64(len(m.points)) * int64(4*len(m.points[0].Vector)+overheadPerPoint)
+	return int64(len(m.points)) * int64(4*len(m.points[0].Vector)+m.sketch.width+overheadPerPoint)
 }
 
 func (m *mirror) search(q Query) ([]Match, error) {
@@ -57,21 +73,24 @@ func (m *mirror) search(q Query) ([]Match, error) {
 	}
 
 	share := max(minPointsPerWorker, len(m.points)/runtime.GOMAXPROCS(0)+1)
-	shares := slices.Collect(slices.Chunk(m.points, share))
-	found := make([][]Match, len(shares))
+	found := make([][]Match, (len(m.points)+share-1)/share)
 	var workers sync.WaitGroup
-	for i, points := range shares {
-		workers.Go(func() { found[i] = scan(points, q) })
+	for i := range found {
+		workers.Go(func() { found[i] = m.scan(i*share, min((i+1)*share, len(m.points)), q) })
 	}
 	workers.Wait()
 	return best(slices.Concat(found...), q.Limit), nil
 }
 
-// scan returns a superset of the best q.Limit matches among points.
-func scan(points []Point, q Query) (matches []Match) {
+// scan returns a superset of the best q.Limit matches in a range of places.
+func (m *mirror) scan(from, to int, q Query) (matches []Match) {
+	probe := m.sketch.probe(q.Vector)
 	floor := float32(-2)
-	for i := range points {
-		p := &points[i]
+	for place := from; place < to; place++ {
+		if m.sketch.atMost(probe, place) < floor {
+			continue
+		}
+		p := &m.points[place]
 		if p.Viewer != "" && p.Viewer != q.Viewer || len(q.Kinds) > 0 && !slices.Contains(q.Kinds, p.Kind) {
 			continue
 		}
