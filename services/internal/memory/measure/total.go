@@ -83,8 +83,14 @@ func TotalsWithin(samples []Sample, within func(from, to int64) int64) []Total {
 // is kept, since the others are repeats or earlier drafts.
 func byDevice(samples []Sample) func(yield func([]Sample) bool) {
 	devices := map[string][]Sample{}
-	for _, s := range samples {
-		devices[s.Source] = append(devices[s.Source], s)
+	// A run of one device's samples is copied at once, since a day is added up again for each new sample.
+	for len(samples) > 0 {
+		source, n := samples[0].Source, 1
+		for n < len(samples) && samples[n].Source == source {
+			n++
+		}
+		devices[source] = append(devices[source], samples[:n]...)
+		samples = samples[n:]
 	}
 	return func(yield func([]Sample) bool) {
 		for _, source := range sortedKeys(devices) {
