@@ -47,7 +47,7 @@ func (p *planner) summariseDay(day int, runs []*run) *event.Day {
 	}
 	told = append(told, p.tellHome(runs, d.Start.UnixNano(), d.End.UnixNano()), p.tellExercise(),
 		p.tellGists("appointment", "Appointments: "), p.tellGists("conversation", "Talked about: "),
-		p.tellGists("moment", "On the phone: "), p.tellPhotos(), p.tellCalls(), tellBedtime(runs))
+		p.tellGists("moment", "On the phone: "), p.tellPhotos(), p.tellCalls(), tellBedtime(day, runs))
 
 	told = slices.DeleteFunc(told, func(s string) bool { return s == "" })
 	if len(told) == 1 && len(runs) > 0 {

@@ -50,9 +50,7 @@ type Outline struct {
 	// mode is modeOf the scene. An untimed trip is inferred, in a silence too long to say when.
 	mode              string
 	inferred, untimed bool
-	// slept is a sleep's length as its summary gives it. If inBed, nothing saw whether anyone was asleep.
-	slept time.Duration
-	inBed bool
+	slumber
 }
 
 // OutlineOf outlines a scene.
@@ -66,7 +64,7 @@ func OutlineOf(sc *model.Scene) Outline {
 		mode:      modeOf(sc), inferred: sc.Inferred, untimed: isUntimed(sc),
 	}
 	if sc.Kind == "sleep" {
-		o.slept, o.inBed = sleptIn(sc)
+		o.slumber = slumberOf(sc)
 	}
 	if isJourney(sc.Kind) && !namedHome(sc.Place) {
 		o.place = coarse(sc.Place, journeySteps) // The end of a journey moves with every fix.
@@ -110,9 +108,6 @@ func isJourney(kind string) bool {
 	return kind == "drive" || kind == "walk" || kind == "ride" || kind == "transit"
 }
 
-// latestSleepHour is the hour before which falling asleep again continues the night before.
-const latestSleepHour = 8
-
 // Days numbers the first and last local days, since 1970, that a scene touches, each end by its own clock. The
 // scene is a member of the first only. Every instant of day d lies within d*24h-14h .. d*24h+42h.
 func Days(sc *model.Scene, s *settings.Household) (first, last int) {
@@ -123,7 +118,7 @@ func Days(sc *model.Scene, s *settings.Household) (first, last int) {
 	startHour := s.Strategy.Episodes.DayStartHour
 	first, last = dayOf(sc.Start, startHour), dayOf(sc.End, startHour)
 	if sc.Kind == "sleep" {
-		if night := dayOf(sc.Start, latestSleepHour); sc.Start.Unix() < int64(night)*settings.DaySeconds+settings.DayReachS {
+		if night := dayOf(sc.Start, slumberOf(sc).nightEndsHour()); sc.Start.Unix() < int64(night)*settings.DaySeconds+settings.DayReachS {
 			first = night
 		}
 	}

@@ -2,6 +2,8 @@ package episode_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/episode"
+	"github.com/weftlog/weft/services/internal/memory/measure"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
@@ -18,7 +21,8 @@ import (
 // TestScripts runs testdata; `go test -rewrite` regenerates the expected output. The commands:
 //
 //	scenes [home=stated]  a scene a line: START END KIND [KEY=VALUE...] [| SUMMARY [| TEXT]].
-//	                      An hour of 24 or more is on the next day.
+//	                      An hour of 24 or more is on the next day. A line of the kind steps is a sample:
+//	                      START END steps NUMBER SOURCE [PERSON]
 //	talk                  a turn a line: SPEAKER: TEXT
 func TestScripts(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
@@ -33,10 +37,17 @@ func TestScripts(t *testing.T) {
 				homes = []settings.Home{{Lat: places["flat"].Lat, Lon: places["flat"].Lon, RadiusM: 80, From: settings.Ever, To: settings.Forever}}
 			}
 			var scenes []*model.Scene
+			samples := map[string][]episode.StepSample{}
 			for i, line := range lines {
-				scenes = append(scenes, parseScene(t, i+1, line))
+				if fields := strings.Fields(line); fields[2] == "steps" {
+					person := strings.Join(fields[5:], "")
+					samples[person] = append(samples[person], parseSample(t, i+1, fields))
+				} else {
+					scenes = append(scenes, parseScene(t, i+1, line))
+				}
 			}
-			return describe(derive(scenes, s, homes...))
+			episodes, days := derive(scenes, s, homes...)
+			return describe(episodes, withSteps(days, samples, s))
 		})
 	})
 }
@@ -77,14 +88,51 @@ func newScene(n int, kind string, start, end time.Time) *model.Scene {
 	return sc
 }
 
-func parseScene(t *testing.T, n int, line string) *model.Scene {
-	clock := func(s string) time.Time {
-		d, err := time.ParseDuration(strings.Replace(s, ":", "h", 1) + "m")
-		if err != nil {
-			t.Fatalf("line %d: %v", n, err)
-		}
-		return midnight.Add(d)
+func parseClock(t *testing.T, n int, s string) time.Time {
+	d, err := time.ParseDuration(strings.Replace(s, ":", "h", 1) + "m")
+	if err != nil {
+		t.Fatalf("line %d: %v", n, err)
 	}
+	return midnight.Add(d)
+}
+
+func parseSample(t *testing.T, n int, fields []string) episode.StepSample {
+	value, err := strconv.ParseFloat(fields[3], 64)
+	if err != nil {
+		t.Fatalf("line %d: %v", n, err)
+	}
+	data := &event.HealthSample{Metric: "steps", Value: value, End: parseClock(t, n, fields[1])}
+	sample, _ := episode.StepSampleOf(&model.Evidence{Ref: event.Ref{Source: fields[4]}, Time: parseClock(t, n, fields[0]), Data: data})
+	return sample
+}
+
+// withSteps counts the samples, by person, into the three days around midnight.
+func withSteps(planned []*event.Day, samples map[string][]episode.StepSample, s *settings.Household) (days []*event.Day) {
+	today := int(measure.DateOf(midnight))
+	for n := today - 1; n <= today+1; n++ {
+		var counts []episode.StepCount
+		for _, person := range slices.Sorted(maps.Keys(samples)) {
+			ofDate := model.Filter(samples[person], func(sample episode.StepSample) bool {
+				first, last := sample.Dates()
+				return first <= n && n <= last
+			})
+			if len(ofDate) > 0 {
+				counts = append(counts, episode.CountSteps(n, person, ofDate))
+			}
+		}
+		var day *event.Day
+		if i := slices.IndexFunc(planned, func(d *event.Day) bool { return d.Date == measure.Date(n).String() }); i >= 0 {
+			day = planned[i]
+		}
+		if counted := episode.WithSteps(n, day, counts, s); counted != nil {
+			days = append(days, counted)
+		}
+	}
+	return days
+}
+
+func parseScene(t *testing.T, n int, line string) *model.Scene {
+	clock := func(s string) time.Time { return parseClock(t, n, s) }
 	parts := strings.Split(line, " | ")
 	fields := strings.Fields(parts[0])
 	sc := newScene(n, fields[2], clock(fields[0]), clock(fields[1]))
@@ -193,6 +241,9 @@ func describe(episodes []*model.Episode, days []*event.Day) string {
 	}
 	for _, day := range days {
 		b.WriteString(day.Summary + "\n")
+		if day.Steps != nil {
+			fmt.Fprintf(&b, "  %s to %s %v %v\n", day.Start.Format(time.RFC3339), day.End.Format(time.RFC3339), day.People, day.Steps)
+		}
 	}
 	return b.String()
 }

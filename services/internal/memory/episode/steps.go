@@ -49,12 +49,11 @@ func (s StepSample) Dates() (first, last int) {
 	return int(measure.DateAt(s.From)), int(measure.DateAt(max(s.From, s.To-1)))
 }
 
-// CompareStepSamples orders samples by the time on their clocks. Only equal samples compare as equal.
+// CompareStepSamples orders samples by device and time, in which measure.Totals is quickest. Only equal samples
+// compare as equal.
 func CompareStepSamples(a, b StepSample) int {
-	if a.From != b.From {
-		return cmp.Compare(a.From, b.From)
-	}
-	return cmp.Or(cmp.Compare(a.To, b.To), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Value, b.Value), cmp.Compare(a.offset, b.offset))
+	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To),
+		cmp.Compare(b.Value, a.Value), cmp.Compare(a.offset, b.offset))
 }
 
 // StepCount is one person's steps on one date.
@@ -66,11 +65,17 @@ type StepCount struct {
 
 // CountSteps adds up the sorted samples that count for a person's date. There must be some.
 func CountSteps(date int, person string, samples []StepSample) StepCount {
+	count := StepCount{event.DaySteps{Person: person}, samples[0], samples[0]}
 	plain := make([]measure.Sample, len(samples))
-	for i := range samples {
-		plain[i] = samples[i].Sample
+	for i, s := range samples {
+		plain[i] = s.Sample
+		if s.From < count.first.From {
+			count.first = s
+		}
+		if s.From > count.last.From {
+			count.last = s
+		}
 	}
-	count := StepCount{event.DaySteps{Person: person}, samples[0], samples[len(samples)-1]}
 	for _, total := range measure.Totals(plain) {
 		if total.Date == measure.Date(date) {
 			count.Steps = int64(math.Round(min(total.Value, maxSteps)))
@@ -101,8 +106,8 @@ func WithSteps(date int, planned *event.Day, counts []StepCount, s *settings.Hou
 
 // emptyDay makes a day without scenes. It starts on the clock of its first sample and ends on that of its last.
 func emptyDay(n int, counts []StepCount, s *settings.Household) *event.Day {
-	first := slices.MinFunc(counts, func(a, b StepCount) int { return CompareStepSamples(a.first, b.first) }).first
-	last := slices.MaxFunc(counts, func(a, b StepCount) int { return CompareStepSamples(a.last, b.last) }).last
+	first := slices.MinFunc(counts, func(a, b StepCount) int { return cmp.Compare(a.first.From, b.first.From) }).first
+	last := slices.MaxFunc(counts, func(a, b StepCount) int { return cmp.Compare(a.last.From, b.last.From) }).last
 	dawn := func(date measure.Date, offset int64) time.Time {
 		wall := date.Wall() + int64(s.Strategy.Episodes.DayStartHour)*3600
 		return model.AtOffset(time.Unix(wall-offset, 0), int(offset))

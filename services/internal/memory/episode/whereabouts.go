@@ -51,7 +51,7 @@ func (h homes) kindFor(o *Outline) string {
 	case "call", "moment":
 		return Moments
 	case "sleep":
-		if hour := o.hour(o.Start); o.length() >= minNight || hour >= 20 || hour < latestSleepHour {
+		if hour := o.hour(o.Start); o.length() >= minNight || hour >= 20 || hour < o.nightEndsHour() {
 			return Night
 		}
 		return Moments

@@ -114,14 +114,14 @@ func sleepScenes(group []*Piece, around Around, s *settings.Household) []*model.
 
 func sleepScene(r *sleepRun, around Around, s *settings.Household) *model.Scene {
 	d := newDraft("sleep", r.pieces, s)
-	var staged, whole []part
+	var staged, whole, naps []part
 	did := "slept"
 	for _, p := range r.pieces {
 		switch data := p.first.Data.(type) {
 		case *event.HealthSession:
 			whole = append(whole, part{from: p.Start, to: p.End})
 			if data.Kind == "nap" {
-				d.Activity, did = "nap", "napped"
+				naps = append(naps, part{from: p.Start, to: p.End})
 			}
 		case *event.HealthSample:
 			if data.Value != "in_bed" && data.Value != "awake" {
@@ -134,9 +134,10 @@ func sleepScene(r *sleepRun, around Around, s *settings.Household) *model.Scene 
 	if staged == nil {
 		staged = whole
 	}
-	var asleep int64
-	for _, pt := range union(staged, 0) {
-		asleep += pt.to - pt.from
+	asleep := timeIn(staged)
+	// A nap that runs into a night does not make the night a nap.
+	if naps != nil && 2*timeIn(naps) >= asleep {
+		d.Activity, did = "nap", "napped"
 	}
 
 	d.Figures.AsleepS = round(seconds(asleep), 1)
@@ -149,6 +150,14 @@ func sleepScene(r *sleepRun, around Around, s *settings.Household) *model.Scene 
 	}
 	d.Summary = d.sentence(did + ", from " + d.clock(d.start) + " to " + d.clock(d.end))
 	return d.finish(0)
+}
+
+// timeIn is the time that some parts cover, counted once.
+func timeIn(parts []part) (total int64) {
+	for _, pt := range union(parts, 0) {
+		total += pt.to - pt.from
+	}
+	return total
 }
 
 func bedScene(r *sleepRun, s *settings.Household) *model.Scene {

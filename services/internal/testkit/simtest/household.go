@@ -76,6 +76,7 @@ func randomStory(r *rand.Rand) string {
 		add(`send phone/mei@mei ~08:30 location.zone {"place": %q, "at": [4000, 0], "radius_m": 150}`, pick("Library", "Office", "Gym"))
 		add(`send phone/jun@jun ~12:00 location.visit {"end": "T~13:00", "at": [%s, 0]}`, pick("4000", "900"))
 		add(`send phone/mei@mei ~07:00 calendar.entry {"title": %q, "start": "T~08:15", "end": "T~09:00"}`, pick("Dentist", "Choir"))
+		add(`send phone/jun@jun ~%s health.sample {"metric": "steps", "value": 900, "end": "T~23:50"}`, pick("08:00", "23:00"))
 		add(`send phone/jun@jun ~20:00 note.written {"text": %q}`, pick("I work at Northwind.", "I love hiking.", "Buy milk."))
 		add(`send phone/jun@jun ~21:00 fact.stated {"entity": "jun", "property": "employer", "value": %q}`, pick("Northwind", "Contoso"))
 	}
