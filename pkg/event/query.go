@@ -16,7 +16,7 @@ type Query struct {
 	// Kind is a scene's kind or activity, or one of trip, visit, arrival and departure; a call's direction, or
 	// answered; or whether a message was sent or received.
 	Kind string `json:"kind,omitempty"`
-	// Name is the metric, the entity or name of a state, or the app of messages.
+	// Name is the metric, the entity or name of a state, the app of messages, or the title of appointments.
 	Name string `json:"name,omitempty"`
 	// Source keeps to one device, or one family.
 	Source string `json:"source,omitempty"`
@@ -67,9 +67,9 @@ type Query struct {
 var (
 	QuerySubjects = []string{"scenes", "states", "metrics", "calls", "messages", "photos"}
 	QueryOps      = []string{"count", "sum", "mean", "least", "most", "first", "last", "list", "any"}
-	QueryMeasures = []string{"duration", "distance", "steps", "energy", "heart_rate", "max_speed", "value"}
-	QueryGives    = []string{"start", "end", "place", "origin", "person", "with", "group"}
-	QueryGroups   = []string{"day", "week", "month", "year", "weekday", "person", "place", "with", "kind"}
+	QueryMeasures = []string{"duration", "distance", "steps", "energy", "heart_rate", "max_heart_rate", "max_speed", "value"}
+	QueryGives    = []string{"start", "end", "place", "town", "country", "origin", "person", "with", "group"}
+	QueryGroups   = []string{"day", "week", "month", "year", "weekday", "person", "place", "town", "country", "with", "kind"}
 	QueryAcross   = []string{"count", "mean", "least", "most"}
 	QueryWeekdays = []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}
 )

@@ -9,6 +9,9 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
+// StandbyW is the most power that an appliance draws while it is not in use.
+const StandbyW = 25
+
 // spot is where in a home something happens and, if that is known, what.
 type spot struct{ room, activity string }
 
@@ -105,9 +108,6 @@ func isPower(d *event.SensorState) bool {
 }
 
 func sensingOf(d *event.SensorState) sensing {
-	// standbyW is the most that an appliance draws when nobody is using it.
-	const standbyW = 25
-
 	if d.State == "" {
 		return senseNothing
 	}
@@ -116,7 +116,7 @@ func sensingOf(d *event.SensorState) sensing {
 		switch {
 		case err != nil:
 			return senseNothing
-		case isPower(d) && value > standbyW, d.Unit == "" && d.Kind != "" && value == 1:
+		case isPower(d) && value > StandbyW, d.Unit == "" && d.Kind != "" && value == 1:
 			return senseStart
 		case isPower(d), d.Unit == "" && d.Kind != "" && value == 0:
 			return senseStop

@@ -121,6 +121,9 @@ func (s schema) catches(property string) bool {
 // RelationOf returns the property that a word such as "mom" or "女儿" names, or "".
 func RelationOf(word string) string { return relations[word] }
 
+// RelationWords lists the words that RelationOf knows.
+func RelationWords() []string { return slices.Sorted(maps.Keys(relations)) }
+
 // Behaviour says how a property behaves under a strategy, whether or not that declares it.
 func Behaviour(property string, g strategy.Graph) strategy.Property {
 	_, behaviour := newSchema(g).lookup(property)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/measure"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
@@ -117,8 +116,8 @@ func (c *computation) give(r *row, count int) outcome {
 		name = r.start.Format(time.RFC3339)
 	case "end":
 		name = r.end.Format(time.RFC3339)
-	case "place":
-		name = nameOf(r.place)
+	case "place", "town", "country":
+		name = placeParts[c.given()](r.place)
 	case "origin":
 		name = nameOf(r.origin)
 	case "person":
@@ -145,13 +144,15 @@ type group struct {
 	outcome
 }
 
+var weekdayNames = strings.Fields("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
+
 // timeKeys gives a date's key for each grouping by time.
 var timeKeys = map[string]func(measure.Date) string{
 	"day":     measure.Date.String,
 	"week":    func(d measure.Date) string { return d.Monday().String() },
 	"month":   func(d measure.Date) string { return d.Midnight().Format("2006-01") },
 	"year":    func(d measure.Date) string { return d.Midnight().Format("2006") },
-	"weekday": func(d measure.Date) string { return event.QueryWeekdays[d.Weekday()] },
+	"weekday": func(d measure.Date) string { return weekdayNames[d.Weekday()] },
 }
 
 // groups puts each row into every group that it belongs to.
@@ -185,8 +186,7 @@ func (c *computation) groups() []*group {
 			add(keyOfDate(r.date), r)
 		}
 	}
-	// A day on which nothing happened counts towards a mean, if something would have seen it.
-	if op := c.query.Op; keyOfDate != nil && (op == "count" || op == "sum" || op == "any") {
+	if keyOfDate != nil && c.countsEmptyDays() {
 		for date := range c.datesAsked() {
 			if c.table.seen[date] {
 				add(keyOfDate(date))
@@ -194,8 +194,31 @@ func (c *computation) groups() []*group {
 		}
 	}
 	return slices.SortedFunc(maps.Values(byKey), func(a, b *group) int {
-		return cmp.Or(slices.Index(event.QueryWeekdays, a.key)-slices.Index(event.QueryWeekdays, b.key), cmp.Compare(a.key, b.key))
+		return cmp.Or(slices.Index(weekdayNames, a.key)-slices.Index(weekdayNames, b.key), cmp.Compare(a.key, b.key))
 	})
+}
+
+// countsEmptyDays reports whether a day on which nothing happened is a zero, if something would have seen it. It is
+// not for the length of visits: a mean day at work leaves out the days off.
+func (c *computation) countsEmptyDays() bool {
+	op := c.query.Op
+	return op == "count" || op == "any" || op == "sum" && c.table.noun.one != "visit"
+}
+
+// whole leaves out the weeks, months or years at either end that the window or the evidence cuts short, unless that is all.
+func (c *computation) whole(groups []*group) []*group {
+	keyOf := timeKeys[c.query.GroupBy]
+	if keyOf == nil || c.query.GroupBy == "weekday" || c.query.Op != "sum" && c.query.Op != "count" {
+		return groups
+	}
+	first, last := c.rangeAsked()
+	last = min(last, measure.DateOf(c.at)-1)
+	kept := model.Filter(groups, func(g *group) bool { return g.key != keyOf(first-1) && g.key != keyOf(last+1) })
+	if len(kept) == 0 || len(kept) == len(groups) {
+		return groups
+	}
+	c.table.caveats = append(c.table.caveats, "that leaves out "+model.SayCount(len(groups)-len(kept), "incomplete "+c.query.GroupBy))
+	return kept
 }
 
 // remembered saves formatting the date of each of a day's many rows.
@@ -216,8 +239,8 @@ func (c *computation) keysOf(r *row) []string {
 		return model.Filter(r.people, func(p string) bool { return c.concerns([]string{p}) })
 	case "with":
 		return r.with
-	case "place":
-		return []string{nameOf(r.place)}
+	case "place", "town", "country":
+		return []string{placeParts[c.query.GroupBy](r.place)}
 	}
 	return []string{r.kind}
 }
@@ -266,6 +289,9 @@ func (c *computation) across(groups []*group) outcome {
 		return outcome{}
 	}
 
+	if across != "most" {
+		numbered = c.whole(numbered)
+	}
 	sum, best := 0.0, numbered[0]
 	for _, g := range numbered {
 		sum += g.number
@@ -278,12 +304,23 @@ func (c *computation) across(groups []*group) outcome {
 	}
 	o := figure(best.number, best.unit, len(numbered))
 	o.group, o.picked = best, best.picked
-	if c.query.Give == "group" {
-		o.value, o.unit = best.key, ""
+	if c.query.Give != "" {
+		o.value, o.unit = c.giveGroup(best), ""
 		// A tie has no winner.
 		if len(model.Filter(numbered, func(g *group) bool { return rounded(g.number) == rounded(best.number) })) > 1 {
 			o.value = nil
 		}
 	}
 	return o
+}
+
+// giveGroup is a group's key, or what the query gives of its first row.
+func (c *computation) giveGroup(g *group) any {
+	switch {
+	case c.query.Give == "group":
+		return g.key
+	case len(g.rows) == 0:
+		return nil
+	}
+	return c.give(g.rows[0], g.count).value
 }

@@ -74,8 +74,8 @@ func oneOf(field, value string, allowed []string) error {
 	return mistake(field, "%s is not one of %s", quoted(value), strings.Join(allowed, ", "))
 }
 
-// picks reports whether an op chooses one row or group.
-func picks(op string) bool { return op == "least" || op == "most" || op == "first" || op == "last" }
+// Picks reports whether an op chooses one row or group.
+func Picks(op string) bool { return op == "least" || op == "most" || op == "first" || op == "last" }
 
 // subjectFields gives the fields that apply only to some subjects, and which those are.
 var subjectFields = []struct {
@@ -84,7 +84,7 @@ var subjectFields = []struct {
 	subjects string
 }{
 	{"kind", func(q *event.Query) bool { return q.Kind != "" }, "scenes, calls, messages"},
-	{"name", func(q *event.Query) bool { return q.Name != "" }, "states, metrics, messages"},
+	{"name", func(q *event.Query) bool { return q.Name != "" }, "scenes, states, metrics, messages"},
 	{"state", func(q *event.Query) bool { return q.State != "" }, "states"},
 	{"sure", func(q *event.Query) bool { return q.Sure }, "scenes"},
 	{"origin", func(q *event.Query) bool { return q.Origin != "" }, "scenes"},
@@ -94,7 +94,7 @@ var subjectFields = []struct {
 
 // subjectMeasures gives the measures that each subject has.
 var subjectMeasures = map[string][]string{
-	"scenes": {"duration", "distance", "steps", "energy", "heart_rate", "max_speed"},
+	"scenes": {"duration", "distance", "steps", "energy", "heart_rate", "max_heart_rate", "max_speed"},
 	"states": {"value", "duration"}, "metrics": {"value"}, "calls": {"duration"},
 }
 
@@ -171,10 +171,12 @@ func checkOperation(q *event.Query) error {
 		return mistake("across", "needs group_by: one of %s", strings.Join(event.QueryGroups, ", "))
 	case q.GroupBy != "" && q.Op == "list":
 		return mistake("group_by", "does not apply to list; use count to see the groups")
-	case q.Give == "group" && !picks(q.Across):
+	case q.Give == "group" && !Picks(q.Across):
 		return mistake("give", "group needs group_by, and across as least or most")
-	case q.Give != "" && q.Give != "group" && !picks(q.Op):
+	case q.Give != "" && q.Across == "" && !Picks(q.Op):
 		return mistake("give", "needs op as first, last, least or most")
+	case q.Give != "" && q.Across != "" && (!Picks(q.Across) || Picks(q.Op)):
+		return mistake("give", "with across needs across as least or most, and op as count, sum or mean")
 	}
 	return nil
 }
@@ -190,7 +192,7 @@ func checkNested(field string, q *event.Query, depth int) error {
 		return nil
 	case depth == maxNesting:
 		return mistake(field, "is nested more than %d deep", maxNesting)
-	case q.Op != "" && !picks(q.Op) || q.GroupBy != "":
+	case q.Op != "" && !Picks(q.Op) || q.GroupBy != "":
 		return mistake(field, "must pick one row: its op is first, last, least or most, with no group_by")
 	}
 	return under(field, check(q, depth+1))

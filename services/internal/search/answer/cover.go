@@ -110,12 +110,11 @@ func (c *computation) caveats() []string {
 			caveats = append(caveats, fmt.Sprintf(format, fmt.Sprintf("%d of the %d", n, len(rows))))
 		}
 	}
-	// A visit's scenes include the trips at its ends, whose kinds do not bear on it.
-	isTrip := func(r *row) bool { return r.said == nil && len(r.scenes) == 1 && r.scenes[0].IsTrip() }
-	if c.query.Kind != "trip" {
-		note("the way of travelling is only a guess for %s", func(r *row) bool { return isTrip(r) && r.scenes[0].ModeGuessed() })
+	if c.query.Kind != "trip" && c.query.Kind != "" {
+		note("the way of travelling is only a guess for %s", func(r *row) bool { return r.travelled && r.scenes[0].ModeGuessed() })
 	}
-	note("nothing saw %s, so times are rough and distances are straight lines", func(r *row) bool { return isTrip(r) && r.scenes[0].Inferred })
+	note("nothing saw %s, so times are rough and distances are straight lines", func(r *row) bool { return r.travelled && r.scenes[0].Inferred })
+	note("nothing saw the way, so the time is rough for %s", func(r *row) bool { return r.rough })
 	if c.measure != "" && c.measure != "value" {
 		note("the "+c.table.noun.measure+" was not recorded for %s", func(r *row) bool { return !r.measured })
 	}

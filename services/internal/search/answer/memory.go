@@ -19,7 +19,7 @@ import (
 )
 
 // Types are the types of the events that a Memory takes.
-var Types = []string{event.TypeCallLogged, event.TypeMessageText, event.TypePhotoTaken}
+var Types = []string{event.TypeCallLogged, event.TypeMessageText, event.TypePhotoTaken, event.TypeCalendarEntry}
 
 // Memory is one viewer's memory, arranged for queries. It never changes, and is safe for concurrent use.
 type Memory struct {
@@ -28,6 +28,8 @@ type Memory struct {
 	entities  map[string]*event.Entity
 	// edges lists the facts that name another entity, by their own entity.
 	edges map[string][]*event.Fact
+	// titles has those of calendar entries.
+	titles map[event.Ref]string
 
 	// These are worked out on first use, since most questions are not for computing.
 	scenes     func() []*scene
@@ -45,7 +47,7 @@ type scene struct {
 
 // New takes a view's outputs and its events of Types, in any order. It keeps the lists, and sorts the events.
 func New(setting *settings.Household, gazetteer *graph.Gazetteer, outputs []memory.Output, events []*model.Evidence) *Memory {
-	m := &Memory{setting: setting, gazetteer: gazetteer, entities: map[string]*event.Entity{}, edges: map[string][]*event.Fact{}}
+	m := &Memory{setting: setting, gazetteer: gazetteer, entities: map[string]*event.Entity{}, edges: map[string][]*event.Fact{}, titles: map[event.Ref]string{}}
 	var scenes []*model.Scene
 	var members []string
 	for _, output := range outputs {
@@ -66,6 +68,9 @@ func New(setting *settings.Household, gazetteer *graph.Gazetteer, outputs []memo
 	}
 	for _, e := range events {
 		members = addNew(members, e.Person)
+		if entry, ok := e.Data.(*event.CalendarEntry); ok {
+			m.titles[e.Ref] = entry.Title
+		}
 	}
 	slices.Sort(members)
 

@@ -60,7 +60,7 @@ var summaryPicks = map[string]reading.Pick{
 func (c *computation) readingTable(filter reading.Filter, noun noun) (*table, error) {
 	q := c.query
 	filter.From, filter.To = c.window.reach(c.at)
-	byEach := c.place != nil || q.GroupBy == "place" || q.Above != nil || q.Below != nil || !c.window.summarisable()
+	byEach := c.needsPlaces() || q.Above != nil || q.Below != nil || !c.window.summarisable()
 	if !byEach {
 		filter.Pick = summaryPicks[q.Op]
 	}

@@ -223,6 +223,20 @@ func (c *computation) whose(people []string) []string {
 	return nil
 }
 
+// everyoneAsked lists those who are asked about. Where that is everybody, "" stands for what names nobody.
+func (c *computation) everyoneAsked() []string {
+	if len(c.persons) > 0 {
+		return c.persons
+	}
+	return append(slices.Clone(c.people().members), "")
+}
+
+// isOf reports whether a scene is that of one of everyoneAsked.
+func (c *computation) isOf(s *scene, person string) bool {
+	people := c.whose(s.People)
+	return slices.Contains(people, person) || person == "" && len(people) == 0
+}
+
 // concerns reports whether any of some people is asked about.
 func (c *computation) concerns(people []string) bool {
 	return len(c.persons) == 0 || slices.ContainsFunc(people, func(p string) bool { return slices.Contains(c.persons, p) })

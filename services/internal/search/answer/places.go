@@ -111,6 +111,18 @@ func nameOf(p *event.Place) string {
 	return cmp.Or(p.Name, towns.Where(*p))
 }
 
+// placeParts gives the word for a place under each give and group_by that is about one.
+var placeParts = map[string]func(*event.Place) string{
+	"place": nameOf,
+	"town": func(p *event.Place) string {
+		if p == nil || !towns.IsNear(*p) {
+			return ""
+		}
+		return p.Town
+	},
+	"country": func(p *event.Place) string { return cmp.Or(p, &event.Place{}).Country },
+}
+
 // placeOfPhoto is where a photo's own record puts it.
 func (m *Memory) placeOfPhoto(e *model.Evidence) event.Place {
 	p := towns.Locate(e.Where())

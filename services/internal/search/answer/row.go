@@ -33,6 +33,10 @@ type row struct {
 	scenes []*scene
 	ref    event.Ref
 	more   []event.Ref
+	// travelled says that its first scene is the trip that it stands for.
+	travelled bool
+	// rough says that it is an end of a visit that only an inferred trip gives.
+	rough bool
 	// said is its summary, if its scene's will not do.
 	said func() string
 }

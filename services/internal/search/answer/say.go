@@ -160,6 +160,8 @@ func (c *computation) sayDetail(o outcome) string {
 	switch c.given() {
 	case "place":
 		return ", " + sayAt(r.place)
+	case "town", "country":
+		return ", in " + placeParts[c.given()](r.place)
 	case "origin":
 		return ", from " + quote(nameOf(r.origin))
 	case "person":

@@ -21,11 +21,16 @@ var visitKinds = map[string]string{
 	"visit": "visit", "stay": "visit", "arrival": "arrival", "arriving": "arrival", "departure": "departure", "leaving": "departure",
 }
 
-var measureUnits = map[string]string{"duration": "s", "distance": "m", "energy": "kcal", "heart_rate": "bpm", "max_speed": "m/s"}
+var measureUnits = map[string]string{"duration": "s", "distance": "m", "energy": "kcal", "heart_rate": "bpm", "max_heart_rate": "bpm", "max_speed": "m/s"}
 
 func (c *computation) sceneTable() (t *table, err error) {
 	kind := c.query.Kind
-	if kind == "" && c.place != nil && c.origin == nil {
+	switch {
+	case c.query.Name != "" && kind != "" && kind != "appointment":
+		return nil, mistake("name", "of scenes is an appointment's title; anything else is chosen by kind")
+	case c.query.Name != "":
+		kind = "appointment"
+	case kind == "" && c.place != nil && c.origin == nil:
 		kind = "visit"
 	}
 	switch known := addNew(slices.Clone(sceneKinds), c.Vocabulary().Kinds...); {
@@ -35,6 +40,8 @@ func (c *computation) sceneTable() (t *table, err error) {
 		t, err = c.nightTable()
 	case kind != "" && !slices.Contains(known, kind):
 		err = mistake("kind", "%s is not one of %s", quoted(kind), choices(nearestFirst(kind, known)))
+	case c.asksJourneys(kind):
+		t = c.journeyTable(kind)
 	default:
 		t = c.plainSceneTable(kind)
 	}
@@ -69,7 +76,7 @@ func (c *computation) plainSceneTable(kind string) *table {
 	var first, last *scene
 	sources, nobodys := set{}, 0
 	for _, s := range c.scenes() {
-		if !isOfKind(s, kind) || s.End.After(c.at) || !c.fromSource(s.Sources...) || c.query.Sure && s.ModeGuessed() {
+		if !isOfKind(s, kind) || s.End.After(c.at) || !c.fromSource(s.Sources...) || c.query.Sure && s.ModeGuessed() || !c.titled(s) {
 			continue
 		}
 		people := c.whose(s.People)
@@ -97,6 +104,21 @@ func (c *computation) plainSceneTable(kind string) *table {
 	return t
 }
 
+// titled reports whether an appointment's title has the words of the query's name.
+func (c *computation) titled(s *scene) bool {
+	return c.query.Name == "" || hasTerms(c.titleOf(s), c.query.Name)
+}
+
+// titleOf is that of the calendar entry that an appointment kept, or "".
+func (m *Memory) titleOf(s *scene) string {
+	for _, link := range s.Links {
+		if title := m.titles[link.Event]; title != "" && s.Kind == "appointment" && link.Relation == event.Causal {
+			return title
+		}
+	}
+	return ""
+}
+
 // sceneRow is nil if the scene does not pass the filters.
 func (c *computation) sceneRow(s *scene, people []string) *row {
 	if !c.window.holds(s.Start) && !(c.window.moment && c.sharesOf(nil, stretchOf(s), c.owner()) != nil) {
@@ -104,7 +126,7 @@ func (c *computation) sceneRow(s *scene, people []string) *row {
 	}
 	r := &row{
 		stretch: stretchOf(s), date: measure.DateOf(s.Start), kind: cmp.Or(s.Activity, s.Kind),
-		people: people, with: c.others(people), place: &s.place, origin: &s.origin, scenes: []*scene{s},
+		people: people, with: c.others(people), place: &s.place, origin: &s.origin, scenes: []*scene{s}, travelled: s.IsTrip(),
 	}
 	c.locate(r)
 	if !c.accompanied(r) || !c.covers(c.place, r.place, people, s.End) || !c.covers(c.origin, r.origin, people, s.Start) {
@@ -127,6 +149,8 @@ func (c *computation) measureOf(s *scene) float64 {
 		return f.EnergyKcal
 	case "heart_rate":
 		return f.MeanHeartRate
+	case "max_heart_rate":
+		return f.MaxHeartRate
 	case "max_speed":
 		return f.MaxSpeedMPS
 	case "duration":

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/measure"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/reading"
@@ -32,7 +33,7 @@ func (c *computation) stateTable() (*table, error) {
 	}
 
 	var t *table
-	if _, numeric := numberOf(state); (numeric || state.Unit != "") && q.State == "" && q.Measure != "duration" {
+	if _, numeric := NumberOf(state); (numeric || state.Unit != "") && q.State == "" && q.Measure != "duration" {
 		if q.Op == "sum" {
 			return nil, mistake("op", "readings of %s do not add up: use mean, least, most, first, last, count or list", quoted(state.Name))
 		}
@@ -102,8 +103,8 @@ func StatesCalled(states []event.State, name string) []event.State {
 	return nil
 }
 
-// numberOf reads a state's value as a number in its own unit.
-func numberOf(s *event.State) (float64, bool) {
+// NumberOf reads a state's value as a number in its own unit.
+func NumberOf(s *event.State) (float64, bool) {
 	if written, ok := s.Value.(string); ok && s.Type == event.TypeSensorState {
 		n, err := strconv.ParseFloat(written, 64)
 		return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
@@ -127,11 +128,15 @@ func (c *computation) presentTable(s *event.State) (*table, error) {
 
 	r := &row{stretch: stretch{s.Since, s.Seen}, date: measure.DateOf(s.Seen), kind: s.Entity, ref: s.Evidence}
 	word, wanted := settingOf(s, s.Value), setting(c.query.State)
-	number, numeric := numberOf(s)
+	number, numeric := NumberOf(s)
 	place, located := s.Value.(event.Place)
 	switch {
 	case located:
 		r.place, r.state, word = &place, nameOf(&place), setting(sayAt(&place))
+	case numeric && wanted != "" && IsPowerMeter(s):
+		word = either(watts(number, s.Unit) > fusion.StandbyW, "on", "off")
+		r.state, numeric = word.value(), false
+		t.caveats = append(t.caveats, "that goes by the power that it last drew, "+sayAmount(number, s.Unit, ""))
 	case numeric:
 		convert := conversionOf(s.Entity, s.Unit)
 		t.unit = convert.unit
@@ -156,6 +161,18 @@ func (c *computation) presentTable(s *event.State) (*table, error) {
 	return t, nil
 }
 
+// IsPowerMeter reports whether a state is the power that an appliance draws, which says whether it is on.
+func IsPowerMeter(s *event.State) bool {
+	return s.Type == event.TypeSensorState && (s.Unit == "W" || s.Unit == "kW" || s.Unit == "" && strings.HasSuffix(s.Entity, "_power"))
+}
+
+func watts(number float64, unit string) float64 {
+	if unit == "kW" {
+		return number * 1000
+	}
+	return number
+}
+
 // presentState is the value at an instant, even if it is not the one that was asked about.
 type presentState struct {
 	*row
@@ -170,7 +187,7 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if q.Measure == "value" && !picks(q.Op) {
+	if q.Measure == "value" && !Picks(q.Op) {
 		return nil, mistake("measure", "%s is not a number: use duration, with state", quoted(s.Name))
 	}
 	if c.measure == "" && q.Op != "first" && q.Op != "last" {

@@ -28,7 +28,7 @@ type counter struct {
 // totalTable has a row for each person's day, with what several devices saw counted once.
 func (c *computation) totalTable(filter reading.Filter) (*table, error) {
 	switch {
-	case c.query.GroupBy == "place":
+	case placeParts[c.query.GroupBy] != nil:
 		return nil, mistake("group_by", "a day's total has no one place: ask about each place in turn")
 	case c.window.moment:
 		return nil, mistake("to", "a total needs a range, so it cannot be the same as from")
@@ -55,7 +55,12 @@ func (c *computation) totalTable(filter reading.Filter) (*table, error) {
 			if t.unit == "" {
 				r.measure(math.Round(total.Value))
 			}
-			t.rows, t.recorded, t.seen[total.Date] = append(t.rows, r), true, true
+			t.rows = append(t.rows, r)
+			t.seen[total.Date] = true
+		}
+		// A day may have been recorded, though not in the hours or at the place that are asked about.
+		for date := range own.days {
+			t.recorded, t.seen[date] = true, true
 		}
 		coarse = coarse || slices.ContainsFunc(own.samples, func(s measure.Sample) bool {
 			return s.Coarse() && within(s.From, s.To) > 0 && within(s.From, s.To) < s.To-s.From

@@ -19,10 +19,7 @@ func (c *computation) visitTable(kind string) (*table, error) {
 		return nil, mistake("measure", "a %s has no %s; a visit has a duration, and a trip a distance", kind, c.measure)
 	}
 	t, sources := newTable(nounOfKind(kind)), set{}
-	people := c.persons
-	if len(people) == 0 {
-		people = append(slices.Clone(c.people().members), "")
-	}
+	people := c.everyoneAsked()
 	var visits []*visit
 	for _, person := range people {
 		own := c.visitsOf(person, nil)
@@ -33,8 +30,12 @@ func (c *computation) visitTable(kind string) (*table, error) {
 		// Nobody is known to be away from a home or a workplace that is itself unknown.
 		t.recorded = t.recorded || len(own) > 0 && (c.place == nil || c.place.role == "" || len(c.visitsThere(person)) > 0)
 	}
-	c.seeScenesOf(t, sources)
-	if len(people) > 1 && c.query.GroupBy != "person" {
+	if !c.window.moment {
+		c.seeScenesOf(t, sources)
+	} else if slices.ContainsFunc(people, c.placed) {
+		t.see(c.window.first, c.window.first)
+	}
+	if len(people) > 1 && c.query.GroupBy != "person" && c.query.Give != "person" {
 		visits = c.merged(visits)
 	}
 	for _, v := range visits {
@@ -44,6 +45,24 @@ func (c *computation) visitTable(kind string) (*table, error) {
 		}
 	}
 	return t, nil
+}
+
+// placed reports whether anything says where a person was at the query's moment.
+func (c *computation) placed(person string) bool {
+	moment := c.instantOf(person)
+	travelling := func(s *scene) bool {
+		return !s.Inferred && isKnown(&s.origin) && !s.Start.After(moment) && !moment.After(latest(s.End, s.Closes)) && c.isOf(s, person)
+	}
+	return slices.ContainsFunc(c.visitsOf(person, nil), func(v *visit) bool { return v.holds(moment) }) || slices.ContainsFunc(c.scenes(), travelling)
+}
+
+// holds takes someone to be still there for as long as more evidence of the stay is expected.
+func (v *visit) holds(t time.Time) bool {
+	until := v.end
+	if !v.left {
+		until = latest(until, v.scenes[len(v.scenes)-1].Closes)
+	}
+	return !t.Before(v.start.Truncate(time.Second)) && !t.After(until)
 }
 
 func (c *computation) inArea() bool { return c.place != nil && c.place.area }
@@ -168,10 +187,10 @@ func (c *computation) visitRow(v *visit, kind string) *row {
 	switch kind {
 	case "arrival":
 		r.end = r.start
-		in = v.arrived && c.window.holds(r.start)
+		in, r.rough = v.arrived && c.window.holds(r.start), v.scenes[0].Inferred
 	case "departure":
 		r.start = r.end
-		in = v.left && c.window.holds(r.end)
+		in, r.rough = v.left && c.window.holds(r.end), v.scenes[len(v.scenes)-1].Inferred
 	default:
 		in = c.addShares(r, v)
 	}
@@ -205,12 +224,8 @@ func (c *computation) addShares(r *row, v *visit) bool {
 	if !c.window.moment {
 		return r.shares != nil || v.length() == 0 && c.window.holds(v.start)
 	}
-	// Someone is still there while more evidence of the stay is expected.
-	until, moment := v.end, c.instantOf(person)
-	if !v.left {
-		until = latest(until, v.scenes[len(v.scenes)-1].Closes)
-	}
-	return !moment.Before(v.start.Truncate(time.Second)) && !moment.After(until) && !moment.After(c.at)
+	moment := c.instantOf(person)
+	return v.holds(moment) && !moment.After(c.at)
 }
 
 func secondsIn(shares []share) (seconds float64) {

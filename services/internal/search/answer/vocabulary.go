@@ -18,8 +18,9 @@ type Vocabulary struct {
 	Contacts []Named
 	// Places is the names of places, and Areas the towns, regions and countries that anyone was in.
 	Places, Areas []string
-	// Kinds is the kinds and activities of the scenes that there are, and Apps the apps of messages.
-	Kinds, Apps []string
+	// Kinds is the kinds and activities of the scenes that there are, Titles those of appointments that were
+	// kept, and Apps the apps of messages.
+	Kinds, Titles, Apps []string
 }
 
 // Named is somebody, with all that they are called.
@@ -44,7 +45,7 @@ func (s set) add(names ...string) {
 func (s set) sorted() []string { return slices.Sorted(maps.Keys(s)) }
 
 func (m *Memory) findVocabulary() *Vocabulary {
-	places, areas, kinds, apps, named := set{}, set{}, set{}, set{}, set{}
+	places, areas, kinds, titles, apps, named := set{}, set{}, set{}, set{}, set{}, set{}
 	addPlace := func(p event.Place) {
 		places.add(p.Name)
 		if towns.IsNear(p) {
@@ -56,6 +57,7 @@ func (m *Memory) findVocabulary() *Vocabulary {
 		addPlace(s.place)
 		addPlace(s.origin)
 		kinds.add(s.Kind, s.Activity)
+		titles.add(m.titleOf(s))
 	}
 	for _, e := range m.entities {
 		if e.RadiusM > 0 {
@@ -76,7 +78,7 @@ func (m *Memory) findVocabulary() *Vocabulary {
 		}
 	}
 
-	v := &Vocabulary{Places: places.sorted(), Areas: areas.sorted(), Kinds: kinds.sorted(), Apps: apps.sorted()}
+	v := &Vocabulary{Places: places.sorted(), Areas: areas.sorted(), Kinds: kinds.sorted(), Titles: titles.sorted(), Apps: apps.sorted()}
 	people := m.people()
 	for _, handle := range people.members {
 		v.Members = append(v.Members, Named{handle, people.namesOf(handle)})

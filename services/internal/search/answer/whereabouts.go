@@ -41,10 +41,8 @@ func (c *computation) sightings(person string) []*visit {
 		return &visit{stretch: stretch{t, t}, place: p, scenes: []*scene{s}, arrived: arrival, awaited: arrival, left: !arrival}
 	}
 	for _, s := range c.scenes() {
-		people := c.whose(s.People)
-		theirs := slices.Contains(people, person) || person == "" && len(people) == 0
 		switch {
-		case !theirs || s.Start.After(c.at) || s.Activity == "waiting" || !c.fromSource(s.Sources...):
+		case !c.isOf(s, person) || s.Start.After(c.at) || s.Activity == "waiting" || !c.fromSource(s.Sources...):
 		case s.Kind == "stay" || s.Kind == "appointment":
 			all = append(all, c.stayed(s))
 		case s.Kind == "arriving" || s.Kind == "leaving":
@@ -154,10 +152,13 @@ func (v *visit) leave(next *visit) {
 	}
 }
 
+func (c *computation) needsPlaces() bool {
+	return c.place != nil || placeParts[c.query.GroupBy] != nil || placeParts[c.query.Give] != nil
+}
+
 // locate gives a row that has no place of its own that of its person at the time, if the query needs it.
 func (c *computation) locate(r *row) {
-	q := c.query
-	if isKnown(r.place) || c.place == nil && q.GroupBy != "place" && q.Give != "place" {
+	if isKnown(r.place) || !c.needsPlaces() {
 		return
 	}
 	person := ""
