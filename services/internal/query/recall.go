@@ -28,6 +28,8 @@ const (
 
 // Reply is the body of POST recall.
 type Reply struct {
+	// Answer is present only if Weft has computed it, and then it also opens the context.
+	Answer *event.Answer `json:"answer,omitempty"`
 	// Evidence is the events as they were published, each with its position, best first.
 	Evidence []json.RawMessage `json:"evidence"`
 	rank.Result
@@ -52,18 +54,30 @@ var errNoVectors = problem.Unavailable("the embedding model or the vector store 
 // Recall answers a question from its asker's view. A failure of the model or the vector store only
 // makes the answer lexical, and one of the reranker leaves it as it was ranked.
 func (s Snapshot) Recall(ctx context.Context, q rank.Query, a Asking) (*Reply, error) {
-	if !s.Past {
-		return s.recall(ctx, nil, q, a)
-	}
-	past, err := s.pastView(ctx, q.Asker)
+	computed, err := s.answer(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return s.recall(ctx, past.index(), q, a)
+	if computed != nil {
+		q.Opening = opening(computed)
+	}
+	var derived *lifecycle.Memory
+	if s.Past {
+		past, err := s.pastView(ctx, q.Asker)
+		if err != nil {
+			return nil, err
+		}
+		derived = past.index()
+	}
+	reply, err := s.recall(ctx, derived, q, a)
+	if err == nil && computed != nil {
+		reply.Answer = &computed.Answer
+	}
+	return reply, err
 }
 
 // RecallIn is Recall in a copy of the memory that was derived apart, such as under another strategy.
-// It never reranks.
+// It never reranks, and computes no answer.
 func (s Snapshot) RecallIn(ctx context.Context, derived *lifecycle.Memory, q rank.Query) (*Reply, error) {
 	return s.recall(ctx, derived, q, Asking{Rerank: new(false)})
 }

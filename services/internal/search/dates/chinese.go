@@ -19,7 +19,7 @@ var (
 		"前": -2, "上上": -2, "去": -1, "昨": -1, "上": -1, "今": 0, "这": 0, "本": 0, "明": 1, "下": 1, "后": 2,
 	}
 	hanUnits = map[string]string{
-		"分钟": "minute", "小时": "hour", "天": "day", "周": "week", "星期": "week", "周末": "weekend", "月": "month", "年": "year",
+		"分钟": "minute", "小时": "hour", "天": "day", "周": "week", "星期": "week", "礼拜": "week", "周末": "weekend", "月": "month", "年": "year",
 	}
 	hanMonthParts = map[string][2]int{
 		"": wholeMonth, "份": wholeMonth, "初": earlyMonth, "上旬": earlyMonth, "中旬": midMonth,

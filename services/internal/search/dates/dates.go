@@ -62,35 +62,46 @@ const (
 	maxPeriods = 16
 )
 
-// Read finds the periods that a folded question names, and returns the question without them.
-func Read(question string, at time.Time) (periods []Period, rest string) {
-	now := Wall(at)
-	r := &reader{now: now, today: now.Truncate(day), ahead: futureCue.MatchString(question)}
+func newReader(question string, at time.Time) *reader {
+	r := &reader{now: Wall(at), today: Wall(at).Truncate(day)}
 	if m := statedYear.FindStringSubmatch(question); m != nil {
 		r.year = Number(m[1])
 	}
+	return r
+}
 
-	type mention struct {
-		start, end int
-		Period
-	}
-	var found []mention
+// Mention is a period, and the bytes of the question that name it.
+type Mention struct {
+	Start, End int
+	Period
+}
+
+// find tries rules in order, and each takes its words away from the later ones.
+func (r *reader) find(question string, rules []dateRule) (found []Mention, rest string) {
 	rest = question
-	for _, rule := range slices.Concat(englishDates, chineseDates) {
+	for _, rule := range rules {
 		for _, place := range rule.pattern.FindAllStringIndex(rest, -1) {
 			start, end := place[0], place[1]
 			if p := rule.read(r, rule.pattern.FindStringSubmatch(rest[start:end])); p.To.After(p.From) {
-				found = append(found, mention{start, end, p})
+				found = append(found, Mention{start, end, p})
 				rest = rest[:start] + strings.Repeat(" ", end-start) + rest[end:]
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b mention) int { return a.start - b.start })
+	slices.SortFunc(found, func(a, b Mention) int { return a.Start - b.Start })
+	return found, rest
+}
 
+// Read finds the periods that a folded question names, and returns the question without them.
+func Read(question string, at time.Time) (periods []Period, rest string) {
+	now := Wall(at)
+	r := newReader(question, at)
+	r.ahead = futureCue.MatchString(question)
+	found, rest := r.find(question, slices.Concat(englishDates, chineseDates))
 	for i, m := range found {
-		before := question[:m.start]
-		if i > 0 && found[i-1].end <= m.start {
-			gap, last := question[found[i-1].end:m.start], &periods[len(periods)-1]
+		before := question[:m.Start]
+		if i > 0 && found[i-1].End <= m.Start {
+			gap, last := question[found[i-1].End:m.Start], &periods[len(periods)-1]
 			between := strings.TrimSpace(gap) == "and" && strings.Contains(before, "between")
 			if (between || rangeWord.MatchString(gap)) && m.To.After(last.From) {
 				last.To = m.To

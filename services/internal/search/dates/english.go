@@ -31,7 +31,6 @@ var (
 	seasons = map[string]int{"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 )
 
-// englishDates are tried in order, and each takes its words away from the later ones.
 var englishDates = []dateRule{
 	rule(`\b((?:19|20)\d\d)[-/.](\d\d?)[-/.](\d\d?)\b`, func(r *reader, m []string) Period {
 		return r.dayOf(m[1], Number(m[2]), Number(m[3]), 0)

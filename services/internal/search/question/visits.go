@@ -1,0 +1,165 @@
+package question
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+)
+
+// visits is the rule for being at a place, arriving there and leaving it.
+func (p *parse) visits(q event.Query) *meaning {
+	q.Kind = p.takeEnd()
+	for _, t := range p.all(partPlace) {
+		switch {
+		case q.Kind == "arrival" && p.placeAfter(t, partLink, "from") && q.After == nil:
+			// "When did I get home from work?"
+			q.After = &event.Query{Of: "scenes", Op: "last", Kind: "departure", Place: t.value, From: q.From, To: q.To}
+			t.taken = true
+		case q.Place == "" || q.Place == t.value:
+			t.taken, q.Place = true, t.value
+		}
+	}
+	if q.Place == "" && q.Kind != "visit" && p.ask != "where" {
+		q.Place = "home"
+	}
+	went := p.takes(partVerb, "go")
+	p.allow(partVerb, "stay", "come")
+	if went && q.Kind == "visit" && q.Place == "home" && !p.has(partMeasure, "duration") {
+		q.Kind = "arrival"
+	}
+	if q.Place == "" {
+		return p.whereabouts(q, went)
+	}
+
+	now := p.takes(partOp, "now") || !p.when.given() && p.ask == "whether" && p.has(partAux, "present") && !p.has(partAux, "past")
+	if now || p.when.moment {
+		if now {
+			p.atPresent(&q)
+		}
+		q.Op = "any"
+		p.unsure = p.unsure || p.ask != "whether" || q.Kind != "visit"
+		return &meaning{query: q}
+	}
+	for _, t := range p.all(partOp) {
+		if extreme := map[string]string{"longest": "most", "shortest": "least"}[t.value]; extreme != "" {
+			t.value, q.Measure, p.comparesRows = extreme, "duration", !p.has(partGroup) && !p.has(partOp, "daily") && !p.compares
+		}
+	}
+	if measure := p.readMeasure(); measure != "" {
+		q.Measure = measure
+	}
+	p.assumeWhich(&q)
+	m := p.operate(q, subject{measured: q.Measure != "", adds: true, usual: "sum"})
+	if m != nil && m.query.Op == "last" && q.Measure == "" && p.asksAmount() {
+		return p.refuse()
+	}
+	return m
+}
+
+// takeEnd says whether the question is about a visit, its arrival or its departure.
+func (p *parse) takeEnd() string {
+	switch {
+	case p.takes(partVerb, "leave", "end"):
+		p.allow(partVerb, "get", "go")
+		return "departure"
+	case p.has(partVerb, "arrive", "return", "start", "get"):
+		p.allow(partVerb, "arrive", "return", "start", "get")
+		return "arrival"
+	case p.has(partVerb, "come") && p.has(partPlace, "home"):
+		return "arrival"
+	}
+	return "visit"
+}
+
+// assumeWhich reads "when did I get home yesterday" as the last time that day, and "leave home" as the first. With
+// any other place it is the other way round, since a lunch break is not what is meant.
+func (p *parse) assumeWhich(q *event.Query) {
+	if p.ask != "when" || p.has(partOp, "first", "last") {
+		// The latest of several days' arrivals may mean the latest hour.
+		byHour := slices.ContainsFunc(p.tokens, func(t *token) bool { return t.text == "latest" || t.text == "earliest" || t.text == "最 早" })
+		p.unsure = p.unsure || byHour && q.Kind != "visit" && !p.when.withinADay()
+		return
+	}
+	if q.Kind != "visit" && !p.when.given() && p.has(partAux, "past") && (q.Place == "home" || q.Place == "work") {
+		p.today()
+		p.when.apply(q)
+	}
+	op := "first"
+	switch {
+	case q.After != nil:
+	case q.Before != nil:
+		op = "last"
+	case !p.when.withinADay(), q.Kind == "visit" && q.Place != "work":
+		return
+	case (q.Kind == "departure") != (q.Place == "home"):
+		op = "last"
+	}
+	p.tokens = append(p.tokens, &token{part: partOp, value: op, taken: false})
+	p.unsure = p.unsure || !p.has(partAux, "past") && p.has(partAux, "present")
+}
+
+// whereabouts is the rule for a question that names no place, and so must ask for one.
+func (p *parse) whereabouts(q event.Query, went bool) *meaning {
+	give := "place"
+	switch group := p.find(partGroup, "place", "town", "country"); {
+	case p.ask == "many" && group != nil:
+		p.unsure = p.unsure || group.value == "place"
+		return p.operate(q, subject{})
+	case group != nil && (p.ask == "which" || p.ask == "what" || p.ask == "where"):
+		give, p.ask = p.take(partGroup, group.value), "where"
+	case p.ask != "where":
+		return p.refuse()
+	}
+
+	q.Op, q.Give = "last", give
+	m := &meaning{query: q}
+	switch now := p.takes(partOp, "now"); {
+	case p.has(partOp, "most", "longest"):
+		p.allow(partOp, "most", "longest", "total")
+		p.unsure = p.unsure || p.readMeasure() == "" && went
+		m.query = p.mostTime(q)
+	case q.After != nil:
+		p.allow(partOp, "first")
+		m.query.Op, m.query.Kind = "first", "arrival"
+	case q.Before != nil:
+		m.query.Kind = "departure"
+	case p.when.moment:
+	case now, !p.when.given() && !p.has(partAux, "past"):
+		p.atPresent(&m.query)
+	case !p.when.given() || !p.inPast():
+		return p.refuse()
+	case went:
+		m.query.Op, m.query.Kind, m.query.Limit, m.sure = "first", "arrival", maxOutings, oneOuting
+		if p.takes(partOp, "first") {
+			m.sure = nil
+		}
+	default:
+		m.query, m.sure = p.mostTime(q), mostly
+	}
+	return m
+}
+
+func (p *parse) mostTime(q event.Query) event.Query {
+	q.Op, q.Measure, q.GroupBy, q.Across, q.Give = "sum", "duration", q.Give, "most", "group"
+	return q
+}
+
+const maxOutings = 20
+
+// oneOuting accepts the first place that someone went to if, home apart, they went to no other.
+func oneOuting(result *event.QueryResult) bool {
+	first := result.Rows[0].Place
+	elsewhere := func(r event.QueryRow) bool { return r.Place != first && !strings.EqualFold(r.Place, "home") }
+	return !result.Cut && !strings.EqualFold(first, "home") && !slices.ContainsFunc(result.Rows, elsewhere)
+}
+
+// mostly accepts a place if three quarters of the time was spent there.
+func mostly(result *event.QueryResult) bool {
+	var all, most float64
+	for _, g := range result.Groups {
+		seconds, _ := g.Value.(float64)
+		all, most = all+seconds, max(most, seconds)
+	}
+	return most >= 0.75*all
+}
