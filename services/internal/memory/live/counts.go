@@ -198,6 +198,19 @@ func (s *step) retell(n int, d *day) {
 	d.summary = episode.WithSteps(n, d.planned, sums, s.setting)
 }
 
+// samplesHeld counts the days' samples and the floating ones.
+func (f *dataflow) samplesHeld() (n int) {
+	for _, d := range f.days {
+		for _, c := range d.counts {
+			n += len(c.samples)
+		}
+	}
+	for _, samples := range f.floating {
+		n += len(samples)
+	}
+	return n
+}
+
 // consultedFrom is the earliest time that the counts rely on, of the days that begin at or after t.
 func (c *counter) consultedFrom(t int64) int64 {
 	earliest := t

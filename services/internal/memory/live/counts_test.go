@@ -84,6 +84,19 @@ func TestLiveStepsNeedNoLoadAndBoundedMemory(t *testing.T) {
 	}
 }
 
+// A long sample in UTC goes by a scene at its start, which the window of its last day does not hold.
+func TestALongSampleKeepsItsClockAfterARestart(t *testing.T) {
+	const length = 20 * 24 * time.Hour
+	start := time.Date(2025, 3, 3, 0, 0, 0, 0, stepZones["east"])
+	call := event.New("phone/ana", "call", start, &event.CallLogged{With: "Ben", End: start.Add(time.Minute)})
+	call.Person = "ana"
+	s := newShell(t)
+	s.apply([]event.Event{call, stepsAt(start.UTC(), length, 100_000)})
+	s.restart()
+	s.apply([]event.Event{stepsAt(start.Add(length-time.Hour), time.Minute, 50)})
+	s.check()
+}
+
 func TestASampleChangesOnlyItsDayAndOnlyIfItCounts(t *testing.T) {
 	at := time.Date(2025, 3, 3, 9, 0, 0, 0, time.FixedZone("", 3600))
 	call := event.New("phone/ana", "call", at, &event.CallLogged{With: "Ben", End: at.Add(time.Minute)})

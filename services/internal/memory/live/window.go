@@ -144,11 +144,7 @@ const samplesPerEvent = 8
 // person's view shares with the household's counts once.
 func (w *window) size() (n int) {
 	for viewer, flow := range w.dataflows {
-		for _, d := range flow.days {
-			for _, c := range d.counts {
-				n += len(c.samples) / samplesPerEvent
-			}
-		}
+		n += flow.samplesHeld() / samplesPerEvent
 		for _, one := range flow.singles {
 			if viewer == "" || one.evidence.Private {
 				n++
