@@ -2,11 +2,13 @@ package event
 
 import "time"
 
-// Now is where a household's people are, what they are doing, and what is next for them.
+// Now is where a household's people are, what they are doing, and what is next for them; and where its cars are.
 type Now struct {
 	At time.Time `json:"at"`
 	// People is sorted by handle. What cannot be put down to anyone comes first, with no person.
 	People []Presence `json:"people"`
+	// Cars is sorted by source. It has every car that has reported by At, whichever person is asked about.
+	Cars []Car `json:"cars"`
 }
 
 // Presence is one person's present.

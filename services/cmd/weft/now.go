@@ -11,7 +11,7 @@ import (
 func nowCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "now",
-		Short:   "Say where each person is, what they are doing and what is next",
+		Short:   "Say where each person is, what they are doing and what is next, and where each car is",
 		Example: "  weft now\n  weft now --person mei --at 2026-07-10T17:40:00+08:00",
 		Args:    cobra.NoArgs,
 	}
@@ -33,16 +33,23 @@ func nowCommand(t *target) *cobra.Command {
 			note(cmd, "Nothing is known of anyone at %s. Try an earlier --at.", minute(now.At))
 		}
 		for _, p := range now.People {
-			say(cmd, "%s", plain(p.Summary))
-			evidence := make([]string, len(p.Evidence))
-			for i, ref := range p.Evidence {
-				evidence[i] = ref.String()
-			}
-			if len(evidence) > 0 {
-				say(cmd, "  from %s", plain(few(evidence)))
-			}
+			sayCited(cmd, p.Summary, p.Evidence)
+		}
+		for _, car := range now.Cars {
+			sayCited(cmd, car.Summary, car.Evidence)
 		}
 		return nil
 	}
 	return cmd
+}
+
+func sayCited(cmd *cobra.Command, summary string, refs []event.Ref) {
+	say(cmd, "%s", plain(summary))
+	evidence := make([]string, len(refs))
+	for i, ref := range refs {
+		evidence[i] = ref.String()
+	}
+	if len(evidence) > 0 {
+		say(cmd, "  from %s", plain(few(evidence)))
+	}
 }

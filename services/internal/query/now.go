@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/present"
+	"github.com/weftlog/weft/services/internal/search/reading"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -22,7 +24,9 @@ func (s Snapshot) Now(ctx context.Context, viewer string, at time.Time) (event.N
 		if err != nil {
 			return event.Now{}, err
 		}
-		return describeNow(cmp.Or(at, past.renderer.Now, time.Now()), past.Evidence, past.Scenes, past.renderer.Gazetteer), nil
+		at = cmp.Or(at, past.renderer.Now, time.Now())
+		cars, err := s.carReports(ctx, viewer, at)
+		return describeNow(at, past.Evidence, cars, past.Scenes, past.renderer.Gazetteer), err
 	}
 
 	if at.IsZero() {
@@ -41,11 +45,42 @@ func (s Snapshot) Now(ctx context.Context, viewer string, at time.Time) (event.N
 	evidence := slices.DeleteFunc(memory.Current(append(global, recent...)), func(e *model.Evidence) bool { return !e.VisibleTo(viewer) })
 
 	found, err := s.listStored(ctx, store.OutputFilter{Viewer: viewer, Classes: []memory.Class{memory.Scene}, Overlap: before(at, present.SceneReach)})
+	if err != nil {
+		return event.Now{}, err
+	}
 	scenes := make([]*model.Scene, len(found.Rows))
 	for i, row := range found.Rows {
 		scenes[i] = row.Output.(*model.Scene)
 	}
-	return describeNow(at, evidence, scenes, found.renderer.Gazetteer), err
+
+	cars, err := s.carReports(ctx, viewer, at)
+	names := found.renderer.Gazetteer
+	// Names come with scenes, but a car may have been parked for longer than those reach.
+	if err == nil && names == nil && len(cars) > 0 {
+		names, err = s.storedNames(ctx, viewer)
+	}
+	return describeNow(at, evidence, cars, scenes, names), err
+}
+
+// carReports reads the last event up to a time, however old, of each state that describes a car.
+func (s Snapshot) carReports(ctx context.Context, viewer string, at time.Time) ([]*model.Evidence, error) {
+	all, err := s.readings(ctx, viewer).Series(reading.Filter{
+		Source: "car", Types: []string{event.TypeLocationFix, event.TypeVehicleSignal}, Entities: present.CarEntities,
+		From: math.MinInt64, To: store.Nanos(at),
+	}, false)
+	latest := make([]*model.Evidence, len(all))
+	for i, series := range all {
+		latest[i] = series.Latest
+	}
+	return latest, err
+}
+
+func (s Snapshot) storedNames(ctx context.Context, viewer string) (*graph.Gazetteer, error) {
+	view, _, err := s.reader.Store.View(ctx, s.Household, viewer)
+	if err != nil {
+		return nil, err
+	}
+	return s.reader.Store.Gazetteer(ctx, s.Household, view)
 }
 
 func before(at time.Time, reach time.Duration) *memory.Interval {
@@ -53,7 +88,7 @@ func before(at time.Time, reach time.Duration) *memory.Interval {
 }
 
 // describeNow picks what bears on a time out of one view's sorted evidence and scenes.
-func describeNow(at time.Time, evidence []*model.Evidence, scenes []*model.Scene, names *graph.Gazetteer) event.Now {
+func describeNow(at time.Time, evidence, cars []*model.Evidence, scenes []*model.Scene, names *graph.Gazetteer) event.Now {
 	setting := memory.SettingOf(evidence)
 	var entries, recent []*model.Evidence
 	for _, e := range evidence {
@@ -68,5 +103,7 @@ func describeNow(at time.Time, evidence []*model.Evidence, scenes []*model.Scene
 		return s.Start.After(at) || at.Sub(s.End) > present.SceneReach
 	})
 	name := func(p event.Place) string { return names.NameAt(p, at) }
-	return present.Now(at.UTC(), scenes, recent, calendar.New(entries, setting.Zone), name, setting)
+	now := present.Now(at.UTC(), scenes, recent, calendar.New(entries, setting.Zone), name, setting)
+	now.Cars = present.Cars(at, scenes, cars, name, setting)
+	return now
 }

@@ -1,7 +1,10 @@
 package present_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,7 +13,9 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/present"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/story"
 )
 
@@ -44,6 +49,34 @@ func TestScripts(t *testing.T) {
 				out.WriteString(" " + types[ref])
 			}
 			out.WriteString("\n")
+		}
+		return out.String()
+	})
+}
+
+// TestCars runs testdata, where "cars at=TIME" takes a story and describes each car.
+func TestCars(t *testing.T) {
+	datadriven.RunTest(t, "testdata/cars", func(t *testing.T, d *datadriven.TestData) string {
+		var clock string
+		d.ScanArgs(t, "at", &clock)
+		at, view := story.Time(t, clock), memory.Derive(story.Tell(t, d.Input)).View
+		latest := map[[2]string]*model.Evidence{}
+		for _, e := range view.Evidence {
+			entity := event.CarLocation
+			if signal, ok := e.Data.(*event.VehicleSignal); ok {
+				entity = signal.Path
+			}
+			if strings.HasPrefix(e.Source, "car/") && !e.Time.After(at) && slices.Contains(present.CarEntities, entity) {
+				latest[[2]string{e.Source, entity}] = e
+			}
+		}
+		reports := slices.SortedFunc(maps.Values(latest), func(a, b *model.Evidence) int { return model.CompareRefs(a.Ref, b.Ref) })
+		name := func(p event.Place) string { return "(" + story.Metres(p) + ")" }
+
+		var out strings.Builder
+		for _, car := range present.Cars(at, view.Scenes, reports, name, view.Setting) {
+			levels := testkit.Must(json.Marshal([]any{car.ChargePercent, car.Charging, car.FuelPercent, car.RangeM}))
+			fmt.Fprintf(&out, "%s\n  driving=%t stale=%t charge, charging, fuel, range=%s\n", car.Summary, car.Driving, car.Stale, levels)
 		}
 		return out.String()
 	})
