@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -67,12 +68,16 @@ type page[T any] struct {
 // List yields every element of a list route, fetching pages as it goes. An error is its last value.
 // With json.RawMessage for T, it gives the elements as the server wrote them.
 func List[T any](ctx context.Context, h *Household, route string, q Query) iter.Seq2[T, error] {
+	return pages[T](ctx, h, route, q.Values(), q.Limit)
+}
+
+func pages[T any](ctx context.Context, h *Household, route string, first url.Values, limit int) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		query := q.Values()
-		for count := 0; q.Limit <= 0 || count < q.Limit; {
+		query := maps.Clone(first)
+		for count := 0; limit <= 0 || count < limit; {
 			size := pageSize
-			if q.Limit > 0 {
-				size = min(size, q.Limit-count)
+			if limit > 0 {
+				size = min(size, limit-count)
 			}
 			query.Set("limit", strconv.Itoa(size))
 			var reply page[T]
@@ -171,7 +176,7 @@ func (h *Household) Changes(ctx context.Context, after event.Position, q Query) 
 	return call[Changes](ctx, h, http.MethodGet, "changes", query, nil)
 }
 
-// Now gives each person's current scene and place, and what is next. It uses q's Person and Viewer.
+// Now gives each person's current scene and place, what is next, and each car's place and charge. It uses q's Person and Viewer.
 func (h *Household) Now(ctx context.Context, q Query) (event.Now, error) {
 	return call[event.Now](ctx, h, http.MethodGet, "now", q.Values(), nil)
 }
@@ -221,6 +226,9 @@ type Question struct {
 
 // Recollection answers a Question.
 type Recollection struct {
+	// Answer is nil unless Weft computed one. Its text then opens the Context too.
+	Answer *event.Answer `json:"answer,omitempty"`
+
 	Evidence []Evidence      `json:"evidence"` // Best first.
 	Context  string          `json:"context"`  // Ready for a prompt.
 	Trace    json.RawMessage `json:"trace"`    // What each stage kept and dropped.
