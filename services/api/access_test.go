@@ -75,6 +75,7 @@ func TestAccess(t *testing.T) {
 			&event.DialogueTurn{Conversation: "c", Speaker: "mei", Text: "I went to see " + text},
 			&event.FactStated{Entity: "mei", Property: "doctor", Value: text},
 			&event.LocationZone{Place: text, Lat: 31, Lon: 121, RadiusM: 100},
+			&event.SensorState{Entity: "sign", State: text},
 			&event.CalendarEntry{Title: text, Start: now.Add(time.Hour).Format(time.RFC3339)},
 		} {
 			e := event.New("phone/mei", fmt.Sprint(text, i), now.Add(time.Duration(n)*time.Second), p)
@@ -127,7 +128,8 @@ func TestAccess(t *testing.T) {
 			}
 			for _, more := range []string{"", `,"person":"mei"`, `,"viewer":"mei"`, `,"viewer":"*"`, `,"person":"mei","as_of":"` + position.String() + `"`} {
 				_, reply := callAs(t, tokens[who], http.MethodPost, s.URL+"/v1/households/a/recall", `{"query":"who is my doctor?"`+more+"}")
-				saw = saw || strings.Contains(strings.ToLower(reply), secret)
+				_, computed := callAs(t, tokens[who], http.MethodPost, s.URL+"/v1/households/a/query", `{"of":"states","op":"list","name":"sign"`+more+"}")
+				saw = saw || strings.Contains(strings.ToLower(reply+computed), secret)
 			}
 			if saw != (who == "mei") {
 				t.Errorf("%s saw it: %v", who, saw)

@@ -80,7 +80,7 @@ type Strategies interface {
 	RollBack(ctx context.Context, household string, from access.Sender, id, motive string) (govern.Entry, error)
 }
 
-// Model answers a question from what it recalls.
+// Model answers a question from what it recalls and computes.
 type Model interface {
-	Ask(ctx context.Context, recall infer.Recall, question rank.Query) (*infer.Answer, error)
+	Ask(ctx context.Context, recall infer.Recall, queries infer.Queries, question rank.Query) (*infer.Answer, error)
 }

@@ -108,6 +108,7 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 		queries := map[string]string{"GET now": at, "POST recall": at, "GET scenes": "members=true"}
 		bodies := map[string]string{
 			"POST events": string(note), "POST recall": `{"query": "basketball training"}`, "POST ask": `{"query": "who?"}`,
+			"POST query":  `{"of": "scenes", "op": "sum", "kind": "trip", "measure": "distance", "group_by": "person", "from": "2025-05-01", "viewer": "mei"}`,
 			"POST forget": `{"type": "contact.card"}`, "POST /v1/tokens": `{"name": "name", "role": "analyst"}`,
 		}
 		_, drives := callAs(t, s.Token, http.MethodGet, s.URL+"/v1/households/home/scenes?kind=drive", "")

@@ -69,7 +69,7 @@ func (a *API) postAsk(r *request) (any, error) {
 		}
 		return reply.Result, nil
 	}
-	return a.Model.Ask(r.ctx, recall, search.query)
+	return a.Model.Ask(r.ctx, recall, askersQueries{search.snapshot, search.query.Asker}, search.query)
 }
 
 // search is a question, with the state of memory that it is about.

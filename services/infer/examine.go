@@ -16,10 +16,11 @@ agrees with the expected one in substance. Wording, and the format of a date, do
 	MaxTokens: 20,
 }
 
-// Examiner answers as POST ask does, and has the same model mark the answer. It is a bench.Examiner.
+// Examiner is a bench.Examiner. It answers as POST ask does, and has the same model mark the answer.
+// It uses no queries, since it tests recall.
 func Examiner(model *llm.Client) func(ctx context.Context, recall Recall, q rank.Query, want string) (given string, right bool, err error) {
 	return func(ctx context.Context, recall Recall, q rank.Query, want string) (string, bool, error) {
-		answer, err := Model{model}.Ask(ctx, recall, q)
+		answer, err := Model{model}.Ask(ctx, recall, nil, q)
 		if err != nil {
 			return "", false, err
 		}
