@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/querylang"
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
@@ -27,20 +27,13 @@ const (
 	maxSuggestions = 10
 )
 
-// addTool registers a tool whose result is text for a model to read. Its errors reach the model too.
-func addTool[In any](a *assistant, name, description string, readOnly bool, run func(context.Context, In) (string, error)) {
-	hints := &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
-	tool := &sdk.Tool{Name: name, Description: description, Annotations: hints}
-	sdk.AddTool(a.server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
-		result, err := run(ctx, in)
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result}}}, nil, err
-	})
-}
-
 func (a *assistant) addTools() {
 	addTool(a, "recall", "Search memory for the evidence that bears on a question: messages, notes, calendar, photos, trips, health and facts. "+
-		"It understands dates such as \"last Saturday\", and says when it found nothing good.", true, a.recall)
-	addTool(a, "now", "Say where each person is, what they are doing, and what is next for them.", true, a.now)
+		"It understands dates such as \"last Saturday\", and says when it found nothing good. "+
+		"A first line marked [answer] is computed exactly. The rest is only the best few matches, so never count or add them up: "+
+		"for totals, averages, extremes, the last time and devices' readings, use query.", true, a.recall)
+	addTool(a, "now", "Give today's date and time. Say where each person is, what they are doing and what is next for them, "+
+		"and where each car is, with its charge.", true, a.now)
 	addTool(a, "timeline", "List what happened in a period, in order. For whole days give dates with tz \"local\", "+
 		"which follows the person through travel and clock changes; without tz a date is in UTC.", true, a.timeline)
 	addTool(a, "entity", "List what is known of one person, place, device or thing, with when each value held.", true, a.entity)
@@ -70,6 +63,9 @@ func (a *assistant) recall(ctx context.Context, in recallInput) (string, error) 
 	if in.Rerank != nil && reply.RerankNote != "" {
 		reply.Context += "\nNot reranked: " + reply.RerankNote + ".\n"
 	}
+	if reply.Answer != nil {
+		return withAnswer(reply.Context, *reply.Answer)
+	}
 	return reply.Context, err
 }
 
@@ -90,6 +86,9 @@ func (a *assistant) now(ctx context.Context, in nowInput) (string, error) {
 	}
 	if len(now.People) == 0 {
 		out += "Nothing is known of anyone at this time.\n"
+	}
+	for _, car := range now.Cars {
+		out += rank.Line{Cite: "now", About: car.Source, Text: car.Summary}.String()
 	}
 	return out, nil
 }
@@ -242,4 +241,4 @@ func (a *assistant) remember(ctx context.Context, in rememberInput) (string, err
 	return "Remembered as [" + rank.EventKey(e.Ref()) + "].\n", errors.Join(err, result.Err())
 }
 
-func stamp(t time.Time) string { return t.Format("Mon 2006-01-02T15:04Z07:00") }
+func stamp(t time.Time) string { return querylang.Stamp(t) }
