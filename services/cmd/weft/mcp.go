@@ -15,7 +15,7 @@ func mcpCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Offer memory to an assistant over MCP, on standard input and output",
-		Long: `Offer the tools recall, now, timeline, entity and remember, and the resource weft://now.
+		Long: `Offer the tools recall, query, states, now, timeline, entity and remember, among others, and the resource weft://now.
 An assistant's host starts this command; the server must already be running.`,
 		Example: "  weft mcp --person mei\n  WEFT_TOKEN=... weft mcp --url https://weft.example:8470",
 		Args:    cobra.NoArgs,

@@ -18,8 +18,10 @@ func recallCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "recall QUESTION",
 		Short: "Find the evidence that bears on a question",
-		Long:  "Print the context that an assistant would get: cited evidence, best first, within a budget.",
+		Long: `Print the context that an assistant would get: cited evidence, best first, within a budget.
+If Weft can compute the answer, as weft query would, that comes first.`,
 		Example: `  weft recall "where did we park last Saturday?"
+  weft recall --viewer mei "how far did I drive last week?"
   weft recall --viewer mei --explain "anything we should check before training?"
   weft recall --type photo.taken "how many photos of Ethan this year?"`,
 		Args: cobra.MinimumNArgs(1),

@@ -54,6 +54,8 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		factsCommand(t),
 		entitiesCommand(t),
 		evidenceCommand(t),
+		statesCommand(t),
+		queryCommand(t),
 		recallCommand(t),
 		askCommand(t),
 		sqlCommand(t),

@@ -44,6 +44,10 @@ func onTerminal(t *testing.T, s *wefttest.Server, args ...string) string {
 func TestRecordedTextCannotDriveATerminal(t *testing.T) {
 	const hostile = "tea\x1b]0;owned\a\u009b2J\u202eevil\rend"
 	s := wefttest.Start(t, "--embedding-model", "none")
+	before := time.Now().Add(-time.Minute)
+	s.Publish("home",
+		event.New("home/hub", "sign", before, &event.SensorState{Entity: "sign", Name: hostile, State: hostile}),
+		event.New("phone/mei", "call", before, &event.CallLogged{With: hostile}))
 	stateFacts(s, hostile)
 	file := filepath.Join(t.TempDir(), hostile+".txt")
 	if err := os.WriteFile(file, []byte("of no known format"), 0o600); err != nil {
@@ -54,6 +58,8 @@ func TestRecordedTextCannotDriveATerminal(t *testing.T) {
 		{"sql", "SELECT toInt8(value) FROM facts"}, // The error quotes the value.
 		{"sql", "SELECT concat(value, unhex('9B')) FROM facts FORMAT RawBLOB"},
 		{"facts"}, {"facts", "--json"}, {"evidence"}, {"recall", "tea"}, {"export"}, {"import", file},
+		{"states"}, {"states", "--history"}, {"query", "last", "states", "--name", "sign"}, {"query", "count", "calls", "--group-by", "with"},
+		{"query", "count", "calls", "--with", "nobody"}, // The error lists the choices.
 	}
 	for _, format := range []string{"PrettyCompactMonoBlock", "Vertical", "CSV", "TSVRaw", "JSONEachRow"} {
 		commands = append(commands, []string{"sql", "--format", format, "SELECT value FROM facts"})
