@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/api"
+	"github.com/weftlog/weft/services/internal/querylang"
 )
 
 // componentNamesFile lists every name that a component has had. A test requires them all.
@@ -77,6 +79,9 @@ func (c *components) reply(value any) object {
 func (c *components) request(value any) object {
 	schema := bareSchema(c, reflect.TypeOf(value), field{})
 	schema["additionalProperties"] = false
+	if _, isQuery := value.(api.TypedQuery); isQuery {
+		schema["required"] = querylang.Required
+	}
 	return schema
 }
 
@@ -114,7 +119,22 @@ func (c *components) property(schema object, f field) object {
 	if f.Type.Kind() == reflect.Pointer && !f.omitted {
 		schema = object{"anyOf": []any{schema, object{"type": "null"}}}
 	}
-	return described(schema, c.fieldComment(f))
+	if known, ok := querylang.FieldOf(f.key); ok && f.owner == reflect.TypeFor[event.Query]() {
+		return queryProperty(schema, known)
+	}
+	return described(schema, cmp.Or(c.fieldComment(f), fieldDescriptions[f.owner.Name()][f.key]))
+}
+
+// queryProperty describes a query's field as MCP does, since its comment refers to Go's names.
+func queryProperty(schema object, f querylang.Field) object {
+	chosen := schema
+	if f.Type == querylang.Array {
+		chosen = schema["items"].(object)
+	}
+	if len(f.Choices) > 0 {
+		chosen["enum"] = f.Choices
+	}
+	return described(schema, f.Description)
 }
 
 func described(schema object, comment string) object {

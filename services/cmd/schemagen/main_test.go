@@ -58,3 +58,17 @@ func TestAHalfAddedRouteSaysWhatToEdit(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFieldOfQueriesAndStatesIsDescribed(t *testing.T) {
+	g := newGenerator(peer.Root(t))
+	types := newComponents(g)
+	g.describeRoutes(api.Routes, types)
+
+	for _, name := range []string{"Query", "Answer", "QueryResult", "QueryGroup", "QueryRow", "Coverage", "DateRange", "State", "Car"} {
+		for key, property := range types.schemas[name].(object)["properties"].(object) {
+			if property.(object)["description"] == nil {
+				t.Errorf("%s.%s has no description: comment on its field", name, key)
+			}
+		}
+	}
+}

@@ -89,7 +89,8 @@ func (g *generator) describeParameters(route api.Route) []any {
 			g.failf("add %q to parameters in %s", name, operationsFile)
 		}
 		schema := object{"type": cmp.Or(p.kind, "string")}
-		list = append(list, object{"name": name, "in": in, "required": in == "path", "description": p.description, "schema": schema})
+		description := cmp.Or(ownDescriptions[routeName(route)][name], p.description)
+		list = append(list, object{"name": name, "in": in, "required": in == "path", "description": description, "schema": schema})
 	}
 	for _, match := range pathParameter.FindAllStringSubmatch(route.Path, -1) {
 		add(match[1], "path")

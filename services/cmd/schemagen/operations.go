@@ -52,7 +52,7 @@ var operations = map[string]operation{
 	"GET entities":  {"List the people, places, devices and things that facts are about.", nil, api.Page[event.Entity]{}},
 	"GET facts":     {"List facts, past and present, in time order.", nil, api.Page[event.Fact]{}},
 	"GET changes":   {"Get the current form of all that changed after a position. 410 means that the caller must list again.", nil, client.Changes{}},
-	"GET now":       {"Say where each person is, what they are doing and what is next.", nil, event.Now{}},
+	"GET now":       {"Say where each person is, what they are doing and what is next; and where each car is, with its charge.", nil, event.Now{}},
 	"POST recall":   {"Find the evidence that bears on a query, which is required.", api.Question{}, query.Reply{}},
 	"POST ask":      {"Have the language model answer a query with citations. 501 means that there is no model.", api.Question{}, infer.Answer{}},
 	"POST query":    {"Count, add up or pick from memory exactly. A mistake is a 400 that names the field and its choices.", api.TypedQuery{}, event.QueryResult{}},
