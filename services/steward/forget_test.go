@@ -153,6 +153,8 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 		event.New("phone/mei", "fact", at(2), &event.FactStated{Entity: "mei", Property: "doctor", Value: marker}),
 		event.New("phone/mei", "entry", at(3), &event.CalendarEntry{Title: "See " + marker, Start: at(60).Format(time.RFC3339)}),
 		event.New("assistant/hub", "turn", at(4), &event.DialogueTurn{Conversation: "c", Speaker: "mei", Text: "Remind me about " + marker}),
+		event.New("home/hub", "sign", at(6), &event.SensorState{Entity: "sign", Name: marker, State: marker}),
+		event.New("car/ev", "song", at(7), &event.VehicleSignal{Path: "Vehicle.Cabin.Infotainment.Media.Played.Artist", Value: marker}),
 		diary,
 	}
 	var before event.Position
@@ -166,6 +168,11 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	if !strings.Contains(readEverything(t, s, before), marker) || filesHolding(t, s.Dir, marker) == nil {
 		t.Fatal("the searches cannot see the marker")
 	}
+	for asked, reply := range computeEverything(t, s, before) {
+		if !strings.Contains(reply, marker) {
+			t.Fatalf("%s cannot see the marker: %s", asked, reply)
+		}
+	}
 	nc, err := nats.Connect(s.NATS, nats.Token(s.Token))
 	check(t, err)
 	defer nc.Close()
@@ -173,11 +180,11 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	check(t, err)
 	check(t, nc.Flush())
 
-	if _, err := s.Try("forget", "--entity", marker); err == nil || !strings.Contains(err.Error(), "6 events") {
+	if _, err := s.Try("forget", "--entity", marker); err == nil || !strings.Contains(err.Error(), "8 events") {
 		t.Errorf("unconfirmed: %v", err)
 	}
 	receipt := s.Run("forget", "--entity", marker, "--yes", "--json")
-	if strings.Contains(receipt, marker) || !strings.Contains(receipt, `"events":6`) {
+	if strings.Contains(receipt, marker) || !strings.Contains(receipt, `"events":8`) {
 		t.Errorf("the receipt is %s", receipt)
 	}
 	if files := filesHolding(t, s.Dir, marker); files != nil {
@@ -236,10 +243,36 @@ func readEverything(t *testing.T, s *wefttest.Server, past event.Position) strin
 		check(t, s.Household("home").Do(t.Context(), http.MethodPost, "recall", nil, question, &reply))
 		all.Write(reply)
 	}
+	for _, reply := range computeEverything(t, s, past) {
+		all.WriteString(reply)
+	}
 	for table := range strings.FieldsSeq(s.Query("SELECT concat(database, '.', name) FROM system.tables WHERE database LIKE 'weft%'")) {
 		all.WriteString(s.Query("SELECT * FROM " + table))
 	}
 	return strings.ToLower(all.String() + s.Run("export"))
+}
+
+// computeEverything gives the replies of queries and of the latest states, in lower case, by what was asked.
+// Refusals count too, since they list names.
+func computeEverything(t *testing.T, s *wefttest.Server, past event.Position) map[string]string {
+	replies, tool := map[string]string{}, s.MCP("--person", "mei")
+	for _, q := range []event.Query{
+		{Of: "calls", Op: "count", GroupBy: "with"}, {Of: "calls", Op: "count", With: "zqxjkv"},
+		{Of: "states", Op: "list", Name: "sign"}, {Of: "states", Op: "last", Name: "artist"},
+	} {
+		q.At = noon.Add(time.Hour).Format(time.RFC3339)
+		for _, asOf := range []string{"", past.String()} {
+			result, err := s.Household("home").Query(t.Context(), q, client.Query{Viewer: "mei", AsOf: asOf})
+			replies[fmt.Sprint(q, asOf)] = fmt.Sprint(result, err)
+		}
+		replies[fmt.Sprint("MCP ", q)] = tool("query", q)
+	}
+	replies["MCP states"] = tool("states", map[string]any{"source": "home"})
+	replies["weft states"] = s.Run("states", "--as-of", past.String())
+	for asked, reply := range replies {
+		replies[asked] = strings.ToLower(reply)
+	}
+	return replies
 }
 
 func TestRetention(t *testing.T) {
