@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/search/rank"
@@ -79,75 +78,6 @@ func (m *Memory) findCorrections() []Correction {
 	return all
 }
 
-// situation is what a question is about: its own words, and what it found.
-type situation struct {
-	asked, found map[string]bool // Terms.
-	units        []rank.Unit
-}
-
-func situationOf(question string, found []rank.Unit) situation {
-	s := situation{termsOf(question), map[string]bool{}, found}
-	for _, u := range found {
-		for _, term := range text.Terms(u.Text) {
-			s.found[term] = true
-		}
-	}
-	return s
-}
-
-func termsOf(said string) map[string]bool {
-	terms := map[string]bool{}
-	for _, term := range text.Terms(said) {
-		terms[term] = true
-	}
-	return terms
-}
-
-// share is the part of a text's terms that are in any of the sets.
-func share(said string, sets ...map[string]bool) float64 {
-	terms, shared := termsOf(said), 0
-	for term := range terms {
-		if slices.ContainsFunc(sets, func(set map[string]bool) bool { return set[term] }) {
-			shared++
-		}
-	}
-	return float64(shared) / float64(max(len(terms), 1))
-}
-
-// relevance is positive if a correction applies. To leave one out costs more than to bring one
-// too many, so the tests are generous.
-func (m *Memory) relevance(c *Correction, s situation) float64 {
-	const enoughOfCondition, enoughInEvidence = 0.5, 0.3
-	if c.Scope == event.Scenario {
-		if met := share(c.When, s.asked, s.found); met >= enoughOfCondition {
-			return 1 + met
-		}
-		return 0
-	}
-	if slices.ContainsFunc(s.units, func(u rank.Unit) bool { return m.concerns(c, u.Key) }) {
-		return 2
-	}
-	asked, found := share(c.Summary, s.asked), share(c.Summary, s.found)
-	if asked == 0 && found < enoughInEvidence {
-		return 0
-	}
-	return asked + found/2
-}
-
-// concerns reports whether a correction was said in a unit, or is about it.
-func (m *Memory) concerns(c *Correction, unit string) bool {
-	if unit == rank.EventKey(c.Ref) || slices.ContainsFunc(c.Anchors, func(a event.Anchor) bool { return unit == rank.EventKey(a.Ref) }) {
-		return true
-	}
-	class, id, _ := strings.Cut(unit, " ")
-	output := m.outputs[memory.Key{Class: memory.Class(class), ID: id}]
-	if fact, ok := output.(*event.Fact); ok {
-		return fact.Entity == c.Entity && fact.Property == c.Property
-	}
-	holding := memory.HoldingOf(output)
-	return holding != nil && slices.ContainsFunc(c.Anchors, holding.Holds)
-}
-
 // correctionSections gives the corrections that apply, which nothing can crowd out, and then the
 // latest instructions that apply to no subject in particular.
 func (m *Memory) correctionSections(s situation) (applying, general rank.Section) {
@@ -159,13 +89,13 @@ func (m *Memory) correctionSections(s situation) (applying, general rank.Section
 	corrections, offered := m.Corrections(), map[[2]string]bool{}
 	for i := range slices.Backward(corrections) {
 		c := &corrections[i]
-		if c.Summary == "" || c.Action == event.Pin && c.Text == "" {
+		if c.Summary == "" || c.Action == event.Pin && c.Text == "" || c.Noticed && m.overtaken(c) {
 			continue
 		}
 		if c.Changes("fact") {
 			// A value that was corrected twice must not be offered as right.
 			right := [2]string{c.Entity + " " + c.Property, fmt.Sprint(cmp.Or(c.Value, c.Was))}
-			if offered[right] || c.Action != event.Retract && !m.stands(c) {
+			if offered[right] || !m.stillSo(c) {
 				continue
 			}
 			offered[right] = true
@@ -179,17 +109,29 @@ func (m *Memory) correctionSections(s situation) (applying, general rank.Section
 	for _, c := range all {
 		if c.relevance > 0 {
 			applying.Lines = append(applying.Lines, m.lineOf(c.Correction))
-		} else if c.Scope == event.LongTerm && c.Target == "" && len(general.Lines) < maxGeneral {
+		} else if isGeneral(c.Correction, s) && len(general.Lines) < maxGeneral {
 			general.Lines = append(general.Lines, m.lineOf(c.Correction))
 		}
 	}
 	return applying, general
 }
 
-// stands reports whether the value that feedback gave a fact has not been superseded since.
-func (m *Memory) stands(c *Correction) bool {
-	return !slices.ContainsFunc(m.FactsCiting(c.Ref), func(f *event.Fact) bool { return !f.ValidTo.IsZero() })
+// stillSo reports whether what feedback said of a fact is still so: the value that it gave has not
+// ended, or the one that it retracted has not come back.
+func (m *Memory) stillSo(c *Correction) bool {
+	if c.Action == event.Retract {
+		return !slices.ContainsFunc(m.FactsRetracted(c.Time, c.Property), m.HoldsAgain)
+	}
+	return !slices.ContainsFunc(m.FactsCiting(c.Ref), hasEnd)
 }
+
+// overtaken reports whether a turn stated facts, and all of them have ended.
+func (m *Memory) overtaken(c *Correction) bool {
+	facts := m.FactsCiting(c.Ref)
+	return len(facts) > 0 && len(slices.DeleteFunc(facts, hasEnd)) == 0
+}
+
+func hasEnd(f *event.Fact) bool { return !f.ValidTo.IsZero() }
 
 func (m *Memory) lineOf(c *Correction) rank.Line {
 	about := m.about(c.Time, c.Person)

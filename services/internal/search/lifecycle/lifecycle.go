@@ -45,6 +45,7 @@ type Memory struct {
 
 	// These are worked out on first use.
 	corrections  func() []Correction
+	withdrawn    func() map[string]bool
 	skills       func() []*Skill
 	consolidated func() *consolidation
 	computable   func() *answer.Memory
@@ -74,6 +75,7 @@ func (m *Memory) Apply(c rank.Changes) {
 	if m.computable == nil || bearsOnQueries(c) {
 		m.computable = sync.OnceValue(m.findComputable)
 	}
+	m.withdrawn = sync.OnceValue(m.findWithdrawn)
 	if m.skills == nil || changed[event.TypeSkillWritten] || changed[event.TypeSkillReleased] || changed[event.TypeTrajectory] {
 		m.skills = sync.OnceValue(m.findSkills)
 	}

@@ -1,8 +1,11 @@
 package lifecycle
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
@@ -34,7 +37,7 @@ func (m *Memory) Recall(q rank.Query, a Asking) rank.Result {
 	}
 
 	consolidated := m.consolidated()
-	q.Retracted = consolidated.retracted
+	q.Retracted = m.withdrawn()
 	if !a.Archived && len(consolidated.hidden) > 0 {
 		active := q
 		active.Archived = consolidated.hidden
@@ -43,4 +46,38 @@ func (m *Memory) Recall(q rank.Query, a Asking) rank.Result {
 		}
 	}
 	return m.Index.Recall(q)
+}
+
+// findWithdrawn gives the keys of the units that recall leaves out: retracted events, retracted facts, the
+// facts that rest on retracted events alone, and the events that only state a retracted fact.
+func (m *Memory) findWithdrawn() map[string]bool {
+	events := m.consolidated().retracted
+	keys := maps.Clone(events)
+	withdraw := func(f *event.Fact) {
+		keys[unitKey(memory.Key{Class: memory.Fact, ID: f.ID})] = true
+		for _, ref := range f.Evidence {
+			if e := m.evidence[ref]; e != nil && e.Type == event.TypeFactStated {
+				keys[rank.EventKey(ref)] = true
+			}
+		}
+	}
+	kept := func(ref event.Ref) bool { return !events[rank.EventKey(ref)] }
+	for _, e := range m.byType[event.TypeFeedback] {
+		switch f := e.Data.(*event.Feedback); {
+		case f.Action != event.Retract:
+		case f.Changes(string(rank.Fact)):
+			for _, fact := range m.FactsRetracted(e.Time, f.Property) {
+				withdraw(fact)
+			}
+		case f.Changes(string(rank.Event)):
+			for _, a := range f.Anchors {
+				for _, fact := range m.FactsCiting(a.Ref) {
+					if !slices.ContainsFunc(fact.Evidence, kept) {
+						withdraw(fact)
+					}
+				}
+			}
+		}
+	}
+	return keys
 }

@@ -69,15 +69,14 @@ func (s *search) choose() {
 	t.Units = s.Len()
 	t.Terms = append([]string{}, s.terms...)
 	t.Coverage, t.Similarity = rounded(s.coverage), rounded(s.similarity)
-	r.Found = len(ranking) > 0 && (r.Found || t.Coverage >= s.MinCoverage && t.Coverage > 0 ||
-		t.Dense && t.Similarity >= s.MinSimilarity || s.inPeriod(ranking[0]))
-	r.Found = r.Found || s.Opening != ""
+	s.hasGood = len(ranking) > 0 && (len(s.apt) > 0 || s.enough(s.coverage) || slices.ContainsFunc(ranking, s.good))
+	r.Found = s.hasGood || s.Opening != ""
 }
 
-// inPeriod reports whether the question names little more than a time, and the unit is from that time.
+// inPeriod reports whether a unit is from a time that the question names.
 func (s *search) inPeriod(i slot) bool {
 	e := &s.entries[i]
-	return len(s.terms) <= 2 && slices.ContainsFunc(s.periods, func(p dates.Period) bool { return closeness(e.from, e.to, p) == 1 })
+	return slices.ContainsFunc(s.periods, func(p dates.Period) bool { return closeness(e.from, e.to, p) == 1 })
 }
 
 // take adds a unit to the reply, if there is room for one of its sort.
@@ -93,18 +92,19 @@ func (s *search) take(i slot) bool {
 	if e.evidence != nil {
 		return cite(e.evidence.Ref)
 	}
-	if len(r.Memories) >= (s.K+1)/2 {
-		return false
+	remembered := len(r.Memories) < (s.K+1)/2
+	if remembered {
+		r.Memories = append(r.Memories, s.memoryOf(i))
 	}
-	r.Memories = append(r.Memories, e.Unit)
 
 	// Telemetry is not indexed, so there is no telling whether it would pass a filter on sources.
-	if len(s.Filter.Sources) > 0 || len(s.members(i)) > 0 {
-		return true
+	if len(s.Filter.Sources) > 0 || !remembered && (e.Granularity != Scene || !s.good(i)) || len(s.members(i)) > 0 {
+		return remembered
 	}
 	switch v := e.output.(type) {
 	case *model.Scene:
-		cite(v.First)
+		// Nothing else stands for such a scene, so a good one competes with events even when memories are full.
+		return cite(v.First) || remembered
 	case *event.Fact:
 		if len(v.Evidence) > 0 {
 			cite(v.Evidence[0])

@@ -3,6 +3,7 @@ package rank
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"sort"
 	"strconv"
@@ -92,7 +93,7 @@ func (l Line) String() string {
 
 // packer writes lines until a limit, each once.
 type packer struct {
-	strings.Builder
+	text    []byte
 	tokens  int
 	title   string // Of the section last written to.
 	written map[string]bool
@@ -104,23 +105,29 @@ func (p *packer) write(s string, limit int) bool {
 		return false
 	}
 	p.tokens += cost
-	p.WriteString(s)
+	p.text = append(p.text, s...)
 	return true
 }
+
+func heading(title string) string { return "\n## " + title + "\n" }
 
 func (p *packer) line(title string, l Line, limit int) bool {
 	if p.written[l.Cite] {
 		return true
 	}
-	heading := ""
+	said := l.String()
 	if title != p.title {
-		heading = "\n## " + title + "\n"
+		said = heading(title) + said
 	}
-	if !p.write(heading+l.String(), limit) {
+	if !p.write(said, limit) {
 		return false
 	}
 	p.title, p.written[l.Cite] = title, true
 	return true
+}
+
+func (p *packer) clone() *packer {
+	return &packer{slices.Clone(p.text), p.tokens, p.title, maps.Clone(p.written)}
 }
 
 // assemble packs the reserved sections first, so that evidence can never crowd them out.
@@ -154,24 +161,72 @@ func (s *search) assemble() {
 
 	if photos := r.Photos; photos != nil {
 		about := fmt.Sprintf("%d with a record that has all of", photos.Count)
+		if photos.More > 0 {
+			about = fmt.Sprintf("%d (the reply lists only the newest %d) with a record that has all of", photos.Count, len(photos.Items))
+		}
 		p.line("Photos", Line{"photos", about, cmp.Or(strings.Join(photos.Criteria, "; "), "anything")}, s.Budget)
 	}
-	title := EvidenceTitle
-	if !r.Found {
+	p = s.packEvidence(p)
+	r.Context, t.Budget, t.Tokens = string(p.text), s.Budget, p.tokens
+}
+
+// packEvidence ends the context. If that would show only some of the good matches, it says so first.
+func (s *search) packEvidence(before *packer) *packer {
+	r, title := &s.result, EvidenceTitle
+	if !s.hasGood {
 		title = WeakTitle
 	}
-	for i := range t.Candidates {
-		switch c := &t.Candidates[i]; {
-		case c.Fate != NotInContext:
-		case s.repeatsEvidence(c.slot):
-			c.Why = "its events are in the reply"
-		case p.line(title, s.lineOf(c.slot), s.Budget):
-			c.Fate = Packed
-		default:
-			c.Why = "the budget was spent"
+	matches := s.goodMatches()
+	cut := Cut{Matches: len(matches)}
+	var returned []*Candidate
+	var lines []Line
+	for i := range r.Trace.Candidates {
+		c := &r.Trace.Candidates[i]
+		if c.Fate != NotInContext {
+			continue
 		}
+		if matches[c.slot] {
+			cut.Returned++
+		}
+		if s.repeatsEvidence(c.slot) {
+			c.Why = "its events are in the reply"
+			continue
+		}
+		returned, lines = append(returned, c), append(lines, s.lineOf(c.slot))
 	}
-	r.Context, t.Budget, t.Tokens = p.String(), s.Budget, p.tokens
+
+	// pack fills the budget, less some spare tokens, and counts the matches that are shown.
+	pack := func(p *packer, spare int) (shown int) {
+		for i, c := range returned {
+			c.Fate, c.Why = Packed, ""
+			if !p.line(title, lines[i], s.Budget-spare) {
+				c.Fate, c.Why = NotInContext, "the budget was spent"
+			}
+		}
+		for i := range matches {
+			if p.written[s.entries[i].Key] {
+				shown++
+			}
+		}
+		return shown
+	}
+	whole := before.clone()
+	cut.Shown = pack(whole, 0)
+	if cut.Shown == cut.Matches {
+		return whole
+	}
+
+	// The notice has the count of what fits after it, so room is kept for the longest that it can be.
+	r.Cut = &cut
+	room := Tokens(heading(cutTitle) + Cut{Matches: cut.Matches, Shown: cut.Matches}.line().String())
+	if before.tokens+room > s.Budget {
+		return whole
+	}
+	cut.Shown = pack(before.clone(), room)
+	tokens := before.tokens
+	before.line(cutTitle, cut.line(), s.Budget)
+	pack(before, room-(before.tokens-tokens))
+	return before
 }
 
 // guidance is the reserved sections that the query brings.
@@ -181,7 +236,7 @@ func (s *search) guidance() []Section {
 	}
 	var found []Unit
 	for _, c := range s.result.Trace.Candidates {
-		if c.Fate == NotInContext {
+		if c.Fate == NotInContext && s.good(c.slot) {
 			found = append(found, s.entries[c.slot].Unit)
 		}
 	}
@@ -220,10 +275,7 @@ func (s *search) profile() (lines []Line) {
 	for _, m := range s.named {
 		facts = append(facts, s.timelines[m.entity.ID]...)
 	}
-	facts = slices.DeleteFunc(s.alive(facts), func(i slot) bool {
-		f := s.factAt(i)
-		return !s.allowed[i] || f.ValidFrom.After(s.At) || !f.ValidTo.IsZero() && !f.ValidTo.After(s.At)
-	})
+	facts = slices.DeleteFunc(s.alive(facts), func(i slot) bool { return !s.allowed[i] || !s.holds(i) })
 	slices.SortFunc(facts, func(a, b slot) int { return s.byScore(s.score, a, b) })
 	for _, i := range facts[:min(len(facts), profileFacts)] {
 		lines = append(lines, s.lineOf(i))
@@ -239,12 +291,12 @@ func (s *search) lineOf(i slot) Line {
 		l.About += ", captioned by a model"
 	}
 	switch {
-	case e.Granularity == Fact && e.End.IsZero():
-		l.About = "since " + stamp(e.Start)
 	case e.Granularity == Fact:
-		l.About = "from " + stamp(e.Start) + " until " + stamp(e.End)
+		l.About = s.sayValidity(i, stamp)
 	case e.evidence != nil:
-		l.About += ", " + e.Kind + s.detail(e.evidence, stamp)
+		l.About += ", " + e.Kind + s.detail(e.evidence, stamp) + s.sayOutdated(i)
+	default:
+		l.About += s.sayOutdated(i)
 	}
 	if s.tellsWhere(e) {
 		l.About += " (" + e.Where + ")"

@@ -45,6 +45,7 @@ type manner struct {
 	speaker     string // Folded.
 	byAssistant bool
 	asks        bool // It has a question for the other side.
+	onlyAsks    bool // It has nothing but questions.
 	aboutSelf   bool // It has more of "I" than of "you".
 	namesTime   bool
 }
@@ -65,6 +66,7 @@ func mannerOf(e *model.Evidence) manner {
 	said := text.Fold(turn.Text)
 	m := manner{speaker: text.Fold(turn.Speaker), asks: strings.Contains(said, "?")}
 	m.byAssistant = text.IsAssistant(m.speaker)
+	m.onlyAsks = m.asks && !slices.ContainsFunc(text.Sentences(said), func(sentence string) bool { return !strings.HasSuffix(sentence, "?") })
 	self := strings.Count(said, "我") - strings.Count(said, "你")
 	for w := range text.Words(said) {
 		switch {
@@ -139,15 +141,6 @@ func (s *search) speakers(signal signal) {
 	}
 }
 
-// each makes a stage that looks at one matched entry at a time.
-func (s *search) each(value func(e *entry) float32) func(signal) {
-	return func(signal signal) {
-		for _, i := range s.matched {
-			signal[i] = value(&s.entries[i])
-		}
-	}
-}
-
 // substance is for turns, many of which are only a greeting or a nod. Other units count as middling.
 func substance(e *entry) float32 {
 	const middling = 15 // Terms.
@@ -180,12 +173,15 @@ func (s *search) when(e *entry) float32 {
 	return 0
 }
 
-func (s *search) assistant(e *entry) float32 {
-	switch {
-	case s.asksAssistant || !s.entries[e.sitting].assisted:
-		return 0
-	case e.byAssistant:
-		return 1
+// assistant is the blanket penalty, which stored strategies may set.
+func (s *search) assistant(signal signal) {
+	for _, i := range s.matched {
+		switch e := &s.entries[i]; {
+		case s.asksAssistant || !s.entries[e.sitting].assisted:
+		case e.byAssistant:
+			signal[i] = 1
+		default:
+			signal[i] = 0.5
+		}
 	}
-	return 0.5
 }

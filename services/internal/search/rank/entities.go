@@ -151,13 +151,15 @@ func (s *search) timelinesOfNamed(signal signal) {
 
 var pastCue = regexp.MustCompile(`\b(?:did|was|were|used to|previous(?:ly)?|former(?:ly)?|original(?:ly)?|old|first)\b|以前|之前|曾经|原来|最初`)
 
+// liftMargin is by how much a unit is lifted above another.
+const liftMargin = 0.01
+
 // newestWins lifts the value that holds at the asker's now, with its evidence, just above the best
 // match among the values that it superseded.
 func (s *search) newestWins(signal signal) {
 	if len(s.periods) > 0 || pastCue.MatchString(s.folded) {
 		return
 	}
-	const margin = 0.01
 	for _, i := range s.best(s.score, 3*s.K) {
 		facts := []slot{i}
 		if e := s.entries[i].evidence; e != nil {
@@ -170,7 +172,7 @@ func (s *search) newestWins(signal signal) {
 			}
 			statements := s.alive(s.members(current))
 			for _, j := range append(statements[:min(len(statements), 1)], current) {
-				signal[j] = max(signal[j], s.score[i]+margin-s.score[j])
+				signal[j] = max(signal[j], s.score[i]+liftMargin-s.score[j])
 			}
 		}
 	}
@@ -180,7 +182,7 @@ func (s *search) newestWins(signal signal) {
 func (s *search) holder(i slot) slot {
 	for range s.entries { // A chain is never longer.
 		f := s.factAt(i)
-		if f == nil || f.SupersededBy == "" || f.ValidTo.After(s.At) {
+		if f == nil || f.SupersededBy == "" || s.status(i) == "" {
 			break
 		}
 		i = s.slots[keyOf(Fact, f.SupersededBy)]

@@ -79,6 +79,7 @@ type Index struct {
 	// citers lists the scenes that link to an event, and the facts that depend on it.
 	citers    map[event.Ref][]slot
 	timelines map[string][]slot // Facts, by entity.
+	endings   map[int64][]slot  // Facts that nothing superseded, by their end in Unix nanoseconds.
 
 	entities map[string]*event.Entity
 	names    map[string][]name // By first term.
@@ -99,7 +100,7 @@ func New(v *memory.View) *Index {
 		dayLengths: map[int32]int32{}, revisions: model.Revisions{},
 		captions: map[string]*model.Evidence{}, captioned: map[string]string{},
 		tracks: map[string][]slot{}, threads: map[string][]slot{},
-		citers: map[event.Ref][]slot{}, timelines: map[string][]slot{}, entities: map[string]*event.Entity{},
+		citers: map[event.Ref][]slot{}, timelines: map[string][]slot{}, endings: map[int64][]slot{}, entities: map[string]*event.Entity{},
 		places: graph.NewGazetteer(nil), calendar: calendar.New(nil, v.Setting.Zone),
 		clocks: memory.NewClocks(v.Setting), inUTC: map[memory.ClockSlot][]slot{}, staleClocks: map[memory.ClockSlot]bool{},
 	}
@@ -271,10 +272,10 @@ func (x *Index) add(e entry) slot {
 	e.live = true
 	x.setWallTimes(&e)
 
-	// Where does not count towards the length, or it would weaken every other match of a located unit.
+	// Unsaid terms do not count towards the length, or they would weaken the unit's other matches.
 	terms := termsOf(e.Text)
 	e.length = int32(len(terms))
-	for _, term := range append(terms, whereTerms(e.Where, terms)...) {
+	for _, term := range append(terms, unsaidTerms(&e.Unit, terms)...) {
 		p := x.terms[term]
 		if p == nil {
 			p = &postings{}
@@ -312,7 +313,7 @@ func (x *Index) remove(key string) bool {
 	}
 	e := &x.entries[s]
 	terms := termsOf(e.Text)
-	for _, term := range distinct(append(terms, whereTerms(e.Where, terms)...)) {
+	for _, term := range distinct(append(terms, unsaidTerms(&e.Unit, terms)...)) {
 		x.terms[term].units--
 	}
 	if scene, ok := e.output.(*model.Scene); ok {
@@ -350,8 +351,11 @@ func (x *Index) addOutput(output memory.Output) {
 				x.entries[member].episode = s
 			}
 		case Fact:
-			entity := output.(*event.Fact).Entity
-			x.timelines[entity] = append(x.timelines[entity], s)
+			fact := output.(*event.Fact)
+			x.timelines[fact.Entity] = append(x.timelines[fact.Entity], s)
+			if !fact.ValidTo.IsZero() && fact.SupersededBy == "" {
+				x.endings[fact.ValidTo.UnixNano()] = append(x.endings[fact.ValidTo.UnixNano()], s)
+			}
 		}
 		for _, ref := range cited(output) {
 			x.citers[ref] = append(x.citers[ref], s)
@@ -425,7 +429,10 @@ func (x *Index) rename() {
 	x.places, x.names = graph.NewGazetteer(entities), indexNames(entities)
 	for s := range len(x.entries) {
 		e := &x.entries[s]
-		if (e.Granularity == Scene || e.Granularity == Episode) && OutputUnits(e.output, x.places)[0].Text != e.Text {
+		if e.Granularity != Scene && e.Granularity != Episode {
+			continue
+		}
+		if u := OutputUnits(e.output, x.places)[0]; u.Text != e.Text || u.tags != e.tags {
 			x.addOutput(e.output)
 		}
 	}

@@ -32,7 +32,7 @@ func (s *search) matchMeaning() {
 		i := s.slots[m.Key]
 		own[i] = m.Similarity - floor
 		if s.allowed[i] {
-			s.similarity = max(s.similarity, m.Similarity)
+			s.judgeSimilarity(i, m.Similarity)
 		}
 	}
 	s.normalise(own)

@@ -23,6 +23,8 @@ type Photos struct {
 	Criteria []string `json:"criteria"`
 	// Items are the newest of them.
 	Items []Photo `json:"items"`
+	// More is how many are not among the items.
+	More int `json:"more,omitempty"`
 }
 
 // Photo is a photo that was taken, or an image shared in a conversation.
@@ -92,7 +94,7 @@ func (s *search) photos(signal signal) {
 		inTime := slices.ContainsFunc(periods, func(p dates.Period) bool { return closeness(e.from, e.to, p) == 1 })
 		if (len(periods) == 0 || inTime) && s.meets(slot(i), wanted) {
 			matches = append(matches, slot(i))
-			signal[i] = 1
+			signal[i], s.apt[slot(i)] = 1, true
 			found.Count += imageCount(e)
 		}
 	}
@@ -103,7 +105,8 @@ func (s *search) photos(signal signal) {
 			break
 		}
 	}
-	s.result.Found = found.Count > 0
+	found.More = found.Count - len(found.Items)
+	s.photoMatches = matches
 }
 
 // spelling is the word of a question that a term is the stem of: "italy" for "itali".
@@ -159,7 +162,7 @@ func (s *search) birthday() (p dates.Period, words string, ok bool) {
 		}
 	}
 	for _, i := range s.alive(s.timelines[whose]) {
-		if f := s.factAt(i); f.Property == "birth_date" && f.SupersededBy == "" {
+		if f := s.factAt(i); f.Property == "birth_date" && s.status(i) == "" {
 			value := fmt.Sprint(f.Value)
 			if born, err := time.Parse(time.DateOnly, value[:min(len(value), len(time.DateOnly))]); err == nil {
 				return dates.Days(born.AddDate(dates.Number(m[1]+m[2]+m[3]), 0, -partyReach), 2*partyReach+1), m[0], true

@@ -38,7 +38,7 @@ type Query struct {
 	Opening string
 	// Reserved sections open the context, in this order, before the current scene and the profile.
 	Reserved []Section
-	// Guide, if set, adds reserved sections that depend on what was found.
+	// Guide, if set, adds reserved sections that depend on the good evidence that was returned.
 	Guide func(found []Unit) []Section
 	// Retracted and Archived are the keys of units that are left out of the reply. An archived one
 	// is let in by a question about its time.
@@ -85,8 +85,10 @@ type Result struct {
 	Evidence []event.Ref `json:"-"`
 	// Memories are the best scenes, episodes, days and facts, best first.
 	Memories []Unit `json:"memories"`
-	// Found is false when nothing matches well. Evidence then holds weak matches, if any.
+	// Found is false when nothing matches the question's subject well. Evidence then holds weak matches, if any.
 	Found bool `json:"found"`
+	// Cut is present when the context shows only some of the good matches.
+	Cut *Cut `json:"cut,omitempty"`
 	// Photos is present when the question is about photos.
 	Photos  *Photos `json:"photos,omitempty"`
 	Context string  `json:"context"`
@@ -114,8 +116,11 @@ type search struct {
 	periods []dates.Period
 	now     int64 // Wall-clock seconds.
 	named   []mention
+	subject subject
+	// personTerms gives, for each term by which the question names a person, those of their name.
+	personTerms map[string][]string
 
-	asksWhen, asksAssistant, asksPast bool
+	asksWhen, asksAssistant, asksPast, asksLatest bool
 
 	allowed []bool
 	// matched is the slots that the first stages found, to which the priors apply.
@@ -124,6 +129,14 @@ type search struct {
 	score   signal
 	stages  []stage
 	signals []*signal
+
+	alone, nearby *cover
+	exchanges
+	// apt holds the units that are good evidence whatever their words: by meaning, as photos, or as what is going on.
+	apt          map[slot]bool
+	photoMatches []slot
+	// hasGood says that some unit is good evidence, whether or not there is a computed answer.
+	hasGood bool
 
 	coverage, similarity float32 // The best that any allowed unit has.
 	own                  signal  // The match of each unit's own words and meaning.
@@ -146,6 +159,7 @@ func (x *Index) Recall(q Query) Result {
 	defer s.release()
 
 	s.matchWords()
+	s.matchSubject()
 	s.matchMeaning()
 	s.run("granularities", s.Granularities, s.granularities)
 	s.run("dates", s.Dates, s.dates)
@@ -153,11 +167,13 @@ func (x *Index) Recall(q Query) Result {
 	s.run("photos", s.Photos, s.photos)
 
 	s.narrow()
+	s.weighExchanges()
 	s.run("speaker", s.Speaker, s.speakers)
-	s.run("substance", s.Substance, s.each(substance))
-	s.run("telling", s.Telling, s.each(informativeness))
-	s.run("when", s.When, s.each(s.when))
-	s.run("assistant", -s.Assistant, s.each(s.assistant))
+	s.run("substance", s.Substance, s.asTurn(substance))
+	s.run("telling", s.Telling, s.asTurn(informativeness))
+	s.run("when", s.When, s.asTurn(s.when))
+	s.run("secondhand", -s.Secondhand, s.secondhand)
+	s.run("assistant", -s.Assistant, s.assistant)
 
 	s.seeds = s.best(s.score, s.Seeds)
 	s.run("feedback", s.Feedback, s.feedback)
@@ -167,6 +183,9 @@ func (x *Index) Recall(q Query) Result {
 	s.rerank()
 	if s.NewestWins {
 		s.run("newest_wins", 1, s.newestWins)
+	}
+	if s.NewestWins && s.asksLatest {
+		s.run("latest", 1, s.latest)
 	}
 
 	s.choose()
@@ -190,8 +209,11 @@ func (x *Index) newSearch(q Query) *search {
 	if s.Dates > 0 {
 		s.periods, rest = dates.Read(s.folded, s.At)
 	}
+	s.asksLatest = latestCue.MatchString(strings.ReplaceAll(rest, "last name", ""))
 	s.addTerms(termsOf(rest))
 	s.findEntities(rest)
+	s.readSubject(rest)
+	s.apt = map[slot]bool{}
 
 	s.score, s.own = s.newSignal(), s.newSignal()
 	s.allowed = make([]bool, len(x.entries))

@@ -113,17 +113,24 @@ const (
 // drive there and what the cameras saw on leaving are what is meant.
 func (s *search) present(signal signal) {
 	about := nowCue.MatchString(s.folded) && !s.asksWhen
+	due := false
 	for _, o := range s.calendar.Between(s.At.UnixNano(), s.At.Add(nearBefore).UnixNano()) {
 		i := s.slots[EventKey(o.Entry.Ref)]
 		if len(s.periods) == 0 && !s.asksWhen && o.End.Sub(o.Start) < day && s.lexical.words[i] >= 0.5 && !pastCue.MatchString(s.folded) {
-			signal[i], about = 1, true
+			signal[i], about, due = 1, true, true
 		}
 	}
 	if !about {
 		return
 	}
 
-	raise := func(i slot, value float32) { signal[i] = max(signal[i], value) }
+	raise := func(i slot, value float32) {
+		signal[i] = max(signal[i], value)
+		// "Now" alone does not make what is going on an answer to "what is my pulse now?"
+		if s.allowed[i] && (due || s.subject.vague) {
+			s.apt[i] = true
+		}
+	}
 	for i := range s.entries {
 		e := &s.entries[i]
 		if e.Granularity != Scene && !observed(e.Kind) || e.Start.After(s.At) || s.At.Sub(e.End) > recentReach {
@@ -142,7 +149,6 @@ func (s *search) present(signal signal) {
 				raise(member, 0.9*value)
 			}
 		}
-		s.result.Found = s.result.Found || s.allowed[i]
 	}
 }
 

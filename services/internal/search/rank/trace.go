@@ -23,7 +23,7 @@ type Trace struct {
 	Feedback []string `json:"feedback,omitempty"`
 	// Router is the weight that each granularity got.
 	Router map[Granularity]float64 `json:"router,omitempty"`
-	// Coverage and Similarity are the best that any unit had, by which evidence is judged good.
+	// Coverage and Similarity are the best that any unit had of the question's subject, by which evidence is judged good.
 	Coverage   float64 `json:"coverage"`
 	Similarity float64 `json:"similarity"`
 

@@ -43,6 +43,10 @@ type Unit struct {
 	Text string `json:"text"`
 	// Where is its towns, regions and countries. It is searched too.
 	Where string `json:"where,omitempty"`
+	// Status is set, in a reply, on a fact that does not hold.
+	Status Status `json:"status,omitempty"`
+
+	tags string
 }
 
 // EventKey is the key of an event's unit.
@@ -85,6 +89,9 @@ func EventUnit(e *model.Evidence) (Unit, bool) {
 	}
 	u := Unit{Key: EventKey(e.Ref), Granularity: Event, Kind: e.Type, Start: e.Time, End: e.End(), Text: said}
 	u.Where = whereOf(localityOf(e))
+	if e.Type == event.TypeCallLogged {
+		u.tags = tagIs + "call"
+	}
 	if e.Person != "" {
 		u.People = []string{e.Person}
 	}
@@ -95,11 +102,17 @@ func EventUnit(e *model.Evidence) (Unit, bool) {
 func OutputUnits(output memory.Output, places *graph.Gazetteer) []Unit {
 	head, reader := memory.HeadOf(output), memory.Renderer{Gazetteer: places}
 	unit := func(g Granularity, said string, at ...event.Locality) Unit {
-		return Unit{keyOf(g, head.ID), g, head.Kind, head.Start, head.End, head.People, said, whereOf(at...)}
+		return Unit{
+			Key: keyOf(g, head.ID), Granularity: g, Kind: head.Kind, Start: head.Start, End: head.End,
+			People: head.People, Text: said, Where: whereOf(at...),
+		}
 	}
 	switch v := output.(type) {
 	case *model.Scene:
-		return []Unit{unit(Scene, reader.Scene(v).Summary, v.Origin.Locality, v.Place.Locality)}
+		named := reader.Scene(v)
+		u := unit(Scene, named.Summary, v.Origin.Locality, v.Place.Locality)
+		u.tags = tagsOf(named)
+		return []Unit{u}
 	case *model.Episode:
 		named := reader.Episode(v)
 		units := []Unit{unit(Episode, named.Title+"\n"+named.Summary, v.Place.Locality)}

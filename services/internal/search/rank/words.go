@@ -12,8 +12,9 @@ import (
 
 // termsOf adds each Chinese character to a text's terms, since a word of one character is in no
 // pair that another text would share.
-func termsOf(s string) []string {
-	terms := text.Terms(s)
+func termsOf(s string) []string { return append(text.Terms(s), characterTerms(s)...) }
+
+func characterTerms(s string) (terms []string) {
 	for i, r := range s {
 		if text.IsHan(r) {
 			terms = append(terms, text.Terms(s[i:i+utf8.RuneLen(r)])...)
@@ -78,13 +79,10 @@ func (s *search) matchWords() {
 	meanSitting := float32(sittingTerms) / float32(max(sittings, 1))
 	meanDay := float32(s.eventTerms) / float32(max(len(s.dayLengths), 1))
 
-	covered, bySitting, byDay := s.newSignal(), s.newSignal(), map[int32]float32{}
+	bySitting, byDay := s.newSignal(), map[int32]float32{}
 	around, inSitting, inDay := newTally(len(s.entries)), newTally(len(s.entries)), map[int32]int32{}
-	var total float32
 	for _, term := range s.terms {
 		weight := s.rarityOf(term)
-		asked, had := s.wordShare(term)
-		total += weight * asked
 		s.occurrences(term, func(i slot, e *entry, count int32, frequency float32) {
 			l.words[i] += weight * s.saturate(frequency)
 			around.add(i, frequency)
@@ -98,7 +96,6 @@ func (s *search) matchWords() {
 		})
 		around.drain(func(i slot, frequency float32) {
 			l.turns[i] += weight * s.saturate(frequency)
-			covered[i] += weight * had
 		})
 		inSittings := rarity(len(inSitting.touched), sittings)
 		inSitting.drain(func(i slot, count float32) {
@@ -114,7 +111,6 @@ func (s *search) matchWords() {
 	for i := range s.entries {
 		if e := &s.entries[i]; s.allowed[i] {
 			l.session[i], l.day[i] = bySitting[e.sitting], byDay[e.day]
-			s.coverage = max(s.coverage, min(1, covered[i]/max(total, 1e-9)))
 		}
 	}
 	s.normalise(l.words)
