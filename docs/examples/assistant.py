@@ -23,7 +23,8 @@ def call(route, body=None):
         sys.exit(json.load(error)["detail"])
 
 
-for person in call("now")["people"]:
-    print(person["summary"])
+now = call("now")
+for one in now["people"] + now["cars"]:
+    print(one["summary"])
 print(call("recall", {"query": question, "budget": 800})["context"])
 print("Answer from the memory above, and cite it:", question)
