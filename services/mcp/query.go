@@ -59,8 +59,11 @@ func (a *assistant) compute(ctx context.Context, arguments json.RawMessage) (str
 	}
 	// A model that took the wrong day for today can tell from this.
 	asked, err := time.Parse(time.RFC3339Nano, result.Query.At)
-	out.WriteString("Asked on " + stamp(asked) + ".\n")
-	return out.String(), err
+	out.WriteString("Asked on " + stamp(asked))
+	if asked.Location() == time.UTC {
+		out.WriteString(", in UTC; now gives the local date")
+	}
+	return out.String() + ".\n", err
 }
 
 // withAnswer marks the answer that opens a context, and gives its query for the model to build on.

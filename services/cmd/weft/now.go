@@ -33,6 +33,10 @@ func nowCommand(t *target) *cobra.Command {
 			note(cmd, "Nothing is known of anyone at %s. Try an earlier --at.", minute(now.At))
 		}
 		for _, p := range now.People {
+			// Only a scene's summary says whose it is.
+			if p.Scene == nil && p.Person != "" {
+				p.Summary = p.Person + ": " + p.Summary
+			}
 			sayCited(cmd, p.Summary, p.Evidence)
 		}
 		for _, car := range now.Cars {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -70,6 +71,9 @@ For after and before, give the query as JSON, or - to read it from standard inpu
 			return err
 		}
 		for flag, value := range fields {
+			if bound, ok := value.(*float64); ok && (math.IsNaN(*bound) || math.IsInf(*bound, 0)) {
+				return fmt.Errorf("%s: must be a finite number", flag)
+			}
 			if cmd.Flags().Changed(flag) {
 				body[strings.ReplaceAll(flag, "-", "_")] = value
 			}

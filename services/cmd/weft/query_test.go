@@ -47,6 +47,7 @@ func TestQueryAndStates(t *testing.T) {
 		"weft query list calls --limit 1":                                        {"9m mei 9m", "The list is cut: it shows the first 1 of 2 rows"},
 		"weft query last states --name door":                                     {"START VALUE SUMMARY CITES"},
 		"weft recall --viewer mei --at " + wefttest.WeekEnd + " what do I weigh": {"58.1 kg", "Recalled memory."},
+		"weft now --at 2026-07-08T12:30:00+08:00 --person mei":                   {"mei: Last seen at Home", "The car “ev” was last seen at Home", "Battery 64%."},
 		"weft now --at 2026-07-07T08:05:00+08:00":                                {"The car “ev” has been on a drive since 08:00", "from car/ev "},
 	} {
 		output := run(script)
@@ -64,6 +65,9 @@ func TestQueryAndStates(t *testing.T) {
 	flagged := run(`echo '{"of": "metrics", "op": "sum", "name": "distance", "person": "me", "viewer": "mei"}' | weft query - --name steps --viewer jun --json`)
 	if gjson.Get(flagged, "value").Num != 9000 {
 		t.Errorf("flags did not override the fields: %s", flagged)
+	}
+	if _, err := s.Try("query", "count", "calls", "--above", "NaN"); err == nil || !strings.Contains(err.Error(), "above: must be a finite number") {
+		t.Errorf("NaN got %v", err)
 	}
 	if _, err := s.Try("query", "how far did I drive?"); err == nil || !strings.Contains(err.Error(), "use weft recall") {
 		t.Errorf("a question in words got %v", err)
