@@ -1,10 +1,12 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log"
 	"log/slog"
 	"net"
 	"net/http"
@@ -18,6 +20,18 @@ import (
 
 // finishWithin is how long a stopping server lets requests finish.
 const finishWithin = 5 * time.Second
+
+// httpErrors takes what net/http logs. Most of it is clients' failed handshakes, but a handler's panic is our own fault.
+type httpErrors struct{ logger *slog.Logger }
+
+func (h httpErrors) Write(line []byte) (int, error) {
+	level := slog.LevelDebug
+	if bytes.Contains(line, []byte(": panic serving ")) {
+		level = slog.LevelError
+	}
+	h.logger.Log(context.Background(), level, string(bytes.TrimSpace(line)))
+	return len(line), nil
+}
 
 func (s *Server) serveHTTP(listener net.Listener) {
 	stopping, stop := context.WithCancel(context.Background())
@@ -34,7 +48,7 @@ func (s *Server) serveHTTP(listener net.Listener) {
 	}
 	web := &http.Server{
 		Handler: drain.Handler(mux), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(s.cfg.Logger.Handler(), slog.LevelDebug),
+		ErrorLog: log.New(httpErrors{s.cfg.Logger}, "", 0),
 	}
 	s.Connection.HTTP = "http://" + listener.Addr().String()
 	if s.tls != nil {
