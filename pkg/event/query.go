@@ -67,9 +67,9 @@ type Query struct {
 var (
 	QuerySubjects = []string{"scenes", "states", "metrics", "calls", "messages", "photos"}
 	QueryOps      = []string{"count", "sum", "mean", "least", "most", "first", "last", "list", "any"}
-	QueryMeasures = []string{"duration", "distance", "steps", "energy", "heart_rate", "max_heart_rate", "max_speed", "value"}
-	QueryGives    = []string{"start", "end", "place", "town", "country", "origin", "person", "with", "group"}
-	QueryGroups   = []string{"day", "week", "month", "year", "weekday", "person", "place", "town", "country", "with", "kind"}
+	QueryMeasures = []string{"duration", "distance", "steps", "energy", "heart_rate", "max_heart_rate", "speed", "max_speed", "start_time", "end_time", "value"}
+	QueryGives    = []string{"start", "end", "ago", "place", "town", "country", "origin", "person", "with", "sender", "group"}
+	QueryGroups   = []string{"day", "week", "month", "year", "weekday", "person", "place", "town", "country", "with", "sender", "kind"}
 	QueryAcross   = []string{"count", "mean", "least", "most"}
 	QueryWeekdays = []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}
 )
@@ -133,6 +133,8 @@ type Coverage struct {
 	DaysSeen int `json:"days_seen"`
 	// Missing is the other dates, up to 20 ranges of them.
 	Missing []DateRange `json:"missing,omitempty"`
+	// UnseenS is, for time spent at a place, the further seconds for which the person may have been there unseen.
+	UnseenS float64 `json:"unseen_s,omitempty"`
 	// Sources is the devices that the rows came from.
 	Sources []string `json:"sources"`
 	// Caveats says in words what makes the value less sure.

@@ -41,7 +41,11 @@ func (s Snapshot) states(ctx context.Context, f StateFilter, since bool) ([]even
 	if !f.At.IsZero() {
 		filter.To = store.Nanos(f.At)
 	}
-	all, err := s.readings(ctx, f.Viewer).Series(filter, since)
+	archive := s.readings(ctx, f.Viewer)
+	all, err := archive.Series(filter)
+	if err == nil && since {
+		err = archive.AddSince(filter, all)
+	}
 	if err != nil || len(all) == 0 {
 		return []event.State{}, nil, err
 	}

@@ -104,7 +104,7 @@ type seriesKey struct{ source, entity, kind, person string }
 const seriesColumns = "source, entity, type, if(type = 'health.sample', toString(person), '') AS whose"
 
 // Series lists them by source, entity and person.
-func (r Readings) Series(f reading.Filter, since bool) ([]reading.Series, error) {
+func (r Readings) Series(f reading.Filter) ([]reading.Series, error) {
 	var (
 		keys        []seriesKey
 		key         seriesKey
@@ -116,26 +116,25 @@ func (r Readings) Series(f reading.Filter, since bool) ([]reading.Series, error)
 		FROM weft_store.evidence WHERE %s GROUP BY source, entity, type, whose ORDER BY source, entity, whose, type`, seriesColumns, r.where(f))
 	err := r.store.each(r.ctx, query, []any{&key.source, &key.entity, &key.kind, &key.person, &first, &offset, &last}, func() error {
 		keys = append(keys, key)
-		all[key], lasts[key] = &reading.Series{First: published(first, offset)}, last
+		all[key], lasts[key] = &reading.Series{Entity: key.entity, First: published(first, offset)}, last
 		return nil
 	})
 	if err != nil || len(keys) == 0 {
 		return nil, err
 	}
 
-	times := column(keys, func(k *seriesKey) string { return instant(lasts[*k]) })
-	slices.Sort(times)
-	atLast := "time IN (" + strings.Join(slices.Compact(times), ", ") + ")"
+	atLast := atAnyOf(column(keys, func(k *seriesKey) string { return instant(lasts[*k]) }))
 	if err := r.addLatest(f, atLast, all, lasts); err != nil {
 		return nil, err
 	}
 	// A series that was forgotten between the two queries has no event.
 	keys = slices.DeleteFunc(keys, func(k seriesKey) bool { return all[k].Latest == nil })
-	if since && len(keys) > 0 {
-		positions := column(keys, func(k *seriesKey) string { return fmt.Sprint(uint64(all[*k].Latest.Position)) })
-		err = r.addSince(f, atLast+" AND position IN ("+strings.Join(positions, ", ")+")", all)
-	}
-	return column(keys, func(k *seriesKey) reading.Series { return *all[*k] }), err
+	return column(keys, func(k *seriesKey) reading.Series { return *all[*k] }), nil
+}
+
+func atAnyOf(instants []string) string {
+	slices.Sort(instants)
+	return "time IN (" + strings.Join(slices.Compact(instants), ", ") + ")"
 }
 
 func published(at int64, offset int32) time.Time {
@@ -165,8 +164,23 @@ func (r Readings) addLatest(f reading.Filter, atLast string, all map[seriesKey]*
 	})
 }
 
-// addSince finds the first report after the last one that differed from the latest.
-func (r Readings) addSince(f reading.Filter, isLatest string, all map[seriesKey]*reading.Series) error {
+// AddSince finds the first report after the last one that differed from the latest.
+func (r Readings) AddSince(f reading.Filter, series []reading.Series) error {
+	if len(series) == 0 {
+		return nil
+	}
+	all := map[seriesKey]*reading.Series{}
+	for i, s := range series {
+		key := seriesKey{source: s.Latest.Source, entity: s.Entity, kind: s.Latest.Type}
+		if key.kind == event.TypeHealthSample {
+			key.person = s.Latest.Person
+		}
+		all[key] = &series[i]
+	}
+	times := column(series, func(s *reading.Series) string { return instant(s.Latest.At) })
+	positions := column(series, func(s *reading.Series) string { return fmt.Sprint(uint64(s.Latest.Position)) })
+	isLatest := atAnyOf(times) + " AND position IN (" + strings.Join(positions, ", ") + ")"
+
 	const value = "source, entity, type, if(type = 'health.sample', toString(person), ''), state, ifNull(value_number, 0), unit"
 	var (
 		key    seriesKey

@@ -116,6 +116,9 @@ func (c *computation) give(r *row, count int) outcome {
 		name = r.start.Format(time.RFC3339)
 	case "end":
 		name = r.end.Format(time.RFC3339)
+	case "ago":
+		o = figure(math.Floor(c.at.Sub(r.start).Seconds()), "s", count)
+		o.picked = r
 	case "place", "town", "country":
 		name = placeParts[c.given()](r.place)
 	case "origin":
@@ -124,6 +127,8 @@ func (c *computation) give(r *row, count int) outcome {
 		name = strings.Join(r.people, ", ")
 	case "with":
 		name = strings.Join(r.with, ", ")
+	case "sender":
+		name = r.sender
 	default:
 		o.value = r.state
 		if r.measured {
@@ -239,6 +244,8 @@ func (c *computation) keysOf(r *row) []string {
 		return model.Filter(r.people, func(p string) bool { return c.concerns([]string{p}) })
 	case "with":
 		return r.with
+	case "sender":
+		return []string{r.sender}
 	case "place", "town", "country":
 		return []string{placeParts[c.query.GroupBy](r.place)}
 	}

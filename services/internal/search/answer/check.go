@@ -94,7 +94,7 @@ var subjectFields = []struct {
 
 // subjectMeasures gives the measures that each subject has.
 var subjectMeasures = map[string][]string{
-	"scenes": {"duration", "distance", "steps", "energy", "heart_rate", "max_heart_rate", "max_speed"},
+	"scenes": {"duration", "distance", "steps", "energy", "heart_rate", "max_heart_rate", "speed", "max_speed", "start_time", "end_time"},
 	"states": {"value", "duration"}, "metrics": {"value"}, "calls": {"duration"},
 }
 
@@ -157,6 +157,8 @@ func checkSubject(q *event.Query) error {
 		return mistake("measure", "%s have no %s; they have %s", q.Of, q.Measure, cmp.Or(strings.Join(measures, ", "), "none"))
 	case q.Of == "scenes" && needsMeasure && q.Measure == "":
 		return mistake("measure", "is required for this: one of %s", strings.Join(measures, ", "))
+	case isTimeOfDay(q.Measure) && q.Op == "sum":
+		return mistake("op", "times of day do not add up: use mean, least or most")
 	case q.Of == "calls":
 		return oneOf("kind", q.Kind, append([]string{"answered"}, event.CallDirections...))
 	case q.Of == "messages":
@@ -173,6 +175,12 @@ func checkOperation(q *event.Query) error {
 		return mistake("group_by", "does not apply to list; use count to see the groups")
 	case q.Give == "group" && !Picks(q.Across):
 		return mistake("give", "group needs group_by, and across as least or most")
+	case q.Give == "sender" && q.Of != "messages":
+		return mistake("give", "only messages have a sender")
+	case q.GroupBy == "sender" && q.Of != "messages":
+		return mistake("group_by", "only messages have a sender")
+	case q.Give == "ago" && q.Across != "":
+		return mistake("give", "ago needs op as first, last, least or most, and no across")
 	case q.Give != "" && q.Across == "" && !Picks(q.Op):
 		return mistake("give", "needs op as first, last, least or most")
 	case q.Give != "" && q.Across != "" && (!Picks(q.Across) || Picks(q.Op)):

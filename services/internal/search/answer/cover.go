@@ -74,6 +74,11 @@ func (c *computation) cover() event.Coverage {
 		covered.Caveats = append(covered.Caveats, fmt.Sprintf("nothing was recorded on %d of the %d days", missing, covered.Days))
 	}
 
+	covered.UnseenS = c.table.unseenS
+	if covered.UnseenS > 0 && c.query.Op == "sum" {
+		covered.Caveats = append(covered.Caveats, "it may be up to "+sayAmount(covered.UnseenS, "s", "")+" more, when nothing saw where "+c.who()+" "+c.was())
+	}
+
 	sources := set{}
 	for _, r := range c.table.rows {
 		sources.add(r.ref.Source)
@@ -113,8 +118,8 @@ func (c *computation) caveats() []string {
 	if c.query.Kind != "trip" && c.query.Kind != "" {
 		note("the way of travelling is only a guess for %s", func(r *row) bool { return r.travelled && r.scenes[0].ModeGuessed() })
 	}
-	note("nothing saw %s, so times are rough and distances are straight lines", func(r *row) bool { return r.travelled && r.scenes[0].Inferred })
-	note("nothing saw the way, so the time is rough for %s", func(r *row) bool { return r.rough })
+	note("the way was not recorded for %s, so times are rough and distances are straight lines", func(r *row) bool { return r.travelled && r.scenes[0].Inferred })
+	note("the way was not recorded for %s, so the time is rough", func(r *row) bool { return r.rough })
 	if c.measure != "" && c.measure != "value" {
 		note("the "+c.table.noun.measure+" was not recorded for %s", func(r *row) bool { return !r.measured })
 	}

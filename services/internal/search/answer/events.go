@@ -91,6 +91,10 @@ func (c *computation) eventRow(e *model.Evidence, names *labels, chats map[chatK
 			return nil
 		}
 		r.kind, r.with = chats[chatKeyOf(e)].read(e, names)
+		r.sender = names.one(d.From)
+		if r.kind == "sent" && len(r.people) > 0 {
+			r.sender = r.people[0]
+		}
 		r.said = func() string { return strings.TrimPrefix(d.From+": "+d.Text, ": ") }
 	case *event.PhotoTaken:
 		r.kind, r.with, r.place = "photo", names.of(d.People...), new(c.placeOfPhoto(e))

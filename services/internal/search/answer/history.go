@@ -22,8 +22,17 @@ func filterOf(s *event.State) reading.Filter {
 func (m *Memory) stateAt(archive reading.Archive, s *event.State, at int64) (*event.State, error) {
 	f := filterOf(s)
 	f.To = at
-	found, err := archive.Series(f, true)
+	found, err := archive.Series(f)
 	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return m.stateSince(archive, f, found[0])
+}
+
+// stateSince is a series' latest state, with the time when it took that value.
+func (m *Memory) stateSince(archive reading.Archive, f reading.Filter, series reading.Series) (*event.State, error) {
+	found := []reading.Series{series}
+	if err := archive.AddSince(f, found); err != nil {
 		return nil, err
 	}
 	return new(m.StateOf(found[0])), nil

@@ -113,6 +113,8 @@ func (c *computation) measureJourney(r *row) {
 		switch c.measure {
 		case "distance", "steps", "energy":
 			value += c.measureOf(leg)
+		case "speed":
+			value += leg.Figures.DistanceM / max(1, r.length().Seconds())
 		case "heart_rate":
 			value = cmp.Or(value, c.measureOf(leg))
 		default:
@@ -121,9 +123,11 @@ func (c *computation) measureJourney(r *row) {
 	}
 	if c.measure == "duration" {
 		value = r.length().Seconds()
-		if slices.ContainsFunc(r.scenes, func(s *scene) bool { return s.Inferred }) {
-			value = 0
-		}
+	}
+	// The silence that holds an inferred leg is not time spent travelling.
+	timed := c.measure == "duration" || c.measure == "speed"
+	if timed && slices.ContainsFunc(r.scenes, func(s *scene) bool { return s.Inferred }) {
+		return
 	}
 	if value > 0 {
 		r.measure(value)

@@ -13,6 +13,8 @@ type noun struct {
 	one, many string
 	// did is the verb for covering a distance or taking steps, and to the word that comes before the place.
 	did, to string
+	// had is the verb for having some, such as took or sent.
+	had string
 	// measure is what the rows' values are of.
 	measure string
 	// device is the name of a state, and state the value that was asked about.
@@ -33,7 +35,7 @@ var kindNouns = map[string]noun{
 	"transit": {one: "trip by public transport", many: "trips by public transport", did: "travelled", to: "to"},
 	"bus":     {one: "bus trip", did: "travelled", to: "to"}, "train": {one: "train trip", did: "travelled", to: "to"},
 	"workout": {}, "appointment": {}, "conversation": {}, "moment": {}, "call": {},
-	"charging": {one: "charge"}, "activity": {one: "activity at home", many: "activities at home"},
+	"charging": {one: "charge of the car", many: "charges of the car"}, "activity": {one: "activity at home", many: "activities at home"},
 }
 
 func nounOfKind(kind string) noun {
@@ -48,7 +50,11 @@ func nounOfKind(kind string) noun {
 
 func nounOfEvents(subject, kind string) noun {
 	many := strings.TrimSpace(kind + " " + subject)
-	return noun{one: strings.TrimSuffix(many, "s"), many: many, to: "at"}
+	n := noun{one: strings.TrimSuffix(many, "s"), many: many, to: "at"}
+	if subject == "photos" {
+		n.had = "took"
+	}
+	return n
 }
 
 func nounOfReadings(metric string) noun {

@@ -177,6 +177,7 @@ func (c *computation) company(name string) (set, error) {
 	for _, label := range found {
 		keys.add(keyOf(label))
 	}
+	c.companions = found
 	// Two people's cards can both be "Mum", which then identifies nobody.
 	keys.add(keyOf(name))
 	return keys, nil

@@ -98,6 +98,11 @@ func samePlace(a, b *event.Place) bool {
 	return a.Name == b.Name && (apart <= withinM || a.Name != "" && apart <= branchM)
 }
 
+// justOutside reports whether a spot with no name is within a short walk of a place.
+func justOutside(spot, p *event.Place) bool {
+	return spot.Name == "" && spot.Located() && p.Located() && geo.DistanceM(spot.Lat, spot.Lon, p.Lat, p.Lon) <= longestStroll
+}
+
 func isKnown(p *event.Place) bool { return p != nil && (p.Name != "" || p.Located()) }
 
 // nameOf is what a result calls a place: its name, or else its town.

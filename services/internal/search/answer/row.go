@@ -17,8 +17,10 @@ type row struct {
 	date         measure.Date
 	kind         string
 	people, with []string
-	place        *event.Place
-	origin       *event.Place
+	// sender is who wrote a message.
+	sender string
+	place  *event.Place
+	origin *event.Place
 
 	// value is the query's measure, if measured. A summary of readings stands for count of them, which add up to sum.
 	measured   bool
@@ -64,6 +66,8 @@ type table struct {
 	daily bool
 	// present is set for a state at one instant.
 	present *presentState
+	// unseenS is the time for which someone may have been at the place, beyond the rows' own.
+	unseenS float64
 	caveats []string
 }
 

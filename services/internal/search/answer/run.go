@@ -19,6 +19,8 @@ type Asking struct {
 	// Unit is the one to use in the text, such as mi or h. It may be empty.
 	Unit    string
 	Archive reading.Archive
+	// Series, if the caller has already read the one that the query is about up to At, saves reading it again.
+	Series *reading.Series
 }
 
 // computation is the state of one query.
@@ -33,6 +35,8 @@ type computation struct {
 	// with has the keys of the company, and is nil if any will do. So are place and origin.
 	with          set
 	place, origin *site
+	// companions is whom the query's with was taken to mean.
+	companions []string
 	// measure is the query's, or the only one that its subject has.
 	measure string
 	// after and before are the rows that the nested queries picked. lost says that one picked none.

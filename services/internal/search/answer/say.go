@@ -3,13 +3,14 @@ package answer
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/measure"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
-	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
 // say puts a result in a sentence. It restates the whole query, so that a reader can tell if it was misunderstood.
@@ -26,8 +27,10 @@ func (c *computation) say(o outcome, result *event.QueryResult) string {
 		said = c.sayUnknown(result)
 	case c.query.Across != "":
 		said = c.sayAcross(o)
+	case o.picked != nil:
+		said = c.sayPicked(o)
 	default:
-		said = c.sayOutcome(o)
+		said = c.sayFigure(o)
 	}
 	if c.query.Op == "list" && result.Cut {
 		said += fmt.Sprintf("; only the first %d are listed", len(result.Rows))
@@ -56,7 +59,7 @@ func (c *computation) sayUnknown(result *event.QueryResult) string {
 }
 
 func (c *computation) sayPresent(o outcome) string {
-	s := c.table.present
+	s, device := c.table.present, c.table.noun.device
 	value := string(s.word)
 	switch {
 	case s.measured:
@@ -64,15 +67,13 @@ func (c *computation) sayPresent(o outcome) string {
 	case s.place == nil && !onWords[value] && !offWords[value] && !strings.HasSuffix(value, "locked"):
 		value = quote(value)
 	}
-	said := c.table.noun.device + " was " + value + " when it last reported, " + sayMoment(s.end)
-	if !s.measured && s.place == nil {
-		verb := " has been "
-		if c.window.moment && c.at.Sub(c.instantOf(c.owner())) > time.Second {
-			verb = " had been "
-		}
-		said = c.table.noun.device + verb + value + " since " + sayMoment(s.start)
+	switch {
+	case s.measured || s.place != nil || s.byPower:
+		return yesOrNo(o) + device + " was " + value + " when it last reported, on " + sayMoment(s.end)
+	case c.window.moment && c.at.Sub(c.instantOf(c.owner())) > time.Second:
+		return yesOrNo(o) + device + " was " + value + c.sayWhen() + ", and had been since " + sayMoment(s.start)
 	}
-	return yesOrNo(o) + said
+	return yesOrNo(o) + device + " has been " + value + " since " + sayMoment(s.start)
 }
 
 func yesOrNo(o outcome) string {
@@ -86,25 +87,38 @@ func yesOrNo(o outcome) string {
 	return ""
 }
 
-func (c *computation) sayOutcome(o outcome) string {
+// sayFigure is for a count, a sum or a mean.
+func (c *computation) sayFigure(o outcome) string {
 	n, when := c.table.noun, c.sayWhen()
+	things := c.things(n.counted(o.count))
 	switch op := c.query.Op; {
-	case o.picked != nil:
-		return c.sayPicked(o)
 	case n.state != "" && op == "sum":
-		return n.device + " was " + text.Clip(n.state, maxNameRunes) + " for " + c.amount(o.number) + " in all" + when
+		return c.sayState() + " for " + c.amount(o.number) + " in all" + when
 	case op == "sum":
 		return c.saySum(o) + when
 	case op == "mean" && c.table.daily:
-		return c.possessive() + " mean was " + c.amount(o.number) + " a day, over " + c.things(n.counted(o.count)) + when
+		return c.possessive() + " mean was " + c.amount(o.number) + " a day, over " + things + when
 	case op == "mean":
-		return "the mean " + c.measured() + "of " + c.possessive() + " " + c.things(n.counted(o.count)) + " was " + c.amount(o.number) + when
+		return "the mean " + c.measured() + "of " + c.possessive() + " " + things + when + " was " + c.amount(o.number)
 	case n.state != "":
-		return yesOrNo(o) + n.device + " was " + text.Clip(n.state, maxNameRunes) + " " + noun{one: "time", many: "times"}.counted(o.count) + when
+		return yesOrNo(o) + c.sayState() + " " + model.SayCount(o.count, "time") + when
 	case n.device != "":
-		return yesOrNo(o) + "Weft has " + c.things(n.counted(o.count)) + when
+		return yesOrNo(o) + "Weft has " + things + when
+	case op == "any" && c.window.moment && n.one == "visit" && c.place != nil:
+		return yesOrNo(o) + c.who() + " " + c.was() + notUnless(o.count > 0) + saySite("at", c.place) + when
 	}
-	return yesOrNo(o) + c.who() + " had " + c.things(n.counted(o.count)) + when
+	return yesOrNo(o) + c.who() + " " + cmp.Or(n.had, "had") + " " + things + when
+}
+
+func notUnless(so bool) string {
+	if so {
+		return ""
+	}
+	return " not"
+}
+
+func (c *computation) sayState() string {
+	return c.table.noun.device + " was " + text.Clip(c.table.noun.state, maxNameRunes)
 }
 
 func (c *computation) saySum(o outcome) string {
@@ -115,6 +129,10 @@ func (c *computation) saySum(o outcome) string {
 		return who + " took " + amount + c.sayFilters()
 	case c.table.daily:
 		return who + " had " + amount + c.sayFilters()
+	case o.count == 0:
+		return who + " had no " + c.things(n.many)
+	case c.query.Kind == "sleep" && c.measure == "duration" && o.count == 1:
+		return who + " slept " + amount + c.sayFilters()
 	case c.query.Kind == "sleep" && c.measure == "duration":
 		return who + " slept " + amount + " in " + things
 	case c.measure == "duration":
@@ -125,39 +143,66 @@ func (c *computation) saySum(o outcome) string {
 	return who + " had " + amount + " in " + things
 }
 
-var extremes = map[string]string{"least": "lowest", "most": "highest"}
-
-func (c *computation) sayPicked(o outcome) string {
-	n, r, op := c.table.noun, o.picked, c.query.Op
-	began := "on " + sayMoment(r.start)
-	if c.table.daily {
-		began = "on " + sayDate(r.date)
-	}
-	subject := c.possessive() + " " + op + " " + c.things(n.one)
-	if n.state != "" {
-		subject = "the " + op + " time that " + n.device + " was " + text.Clip(n.state, maxNameRunes)
-	}
-	if c.query.From != "" || c.query.To != "" {
-		subject += " (" + strings.TrimPrefix(c.sayWhen(), ", ") + ")"
-	}
+// extreme is the word for least or most of the query's measure.
+func (c *computation) extreme(op string) string {
+	words := map[string]string{"least": "lowest", "most": "highest"}
 	switch {
-	case extremes[op] != "":
-		said := "the " + extremes[op] + " " + c.measured() + "of " + c.possessive() + " " + c.things(n.counted(o.count))
-		return said + c.sayWhen() + ", was " + c.amount(r.value) + ", " + began + c.sayDetail(o)
-	case c.window.moment && r.kind == "visit":
-		return c.who() + " " + c.was() + " " + sayAt(r.place) + c.sayWhen() + ", having been there since " + sayMoment(r.start)
-	case c.given() == "" && r.measured:
-		return subject + " was " + c.amount(r.value) + ", " + began
-	case c.given() == "" || r.length() == 0 || c.table.daily:
-		return subject + " was " + began + c.sayDetail(o)
+	case c.measure == "duration" || c.measure == "distance":
+		words = map[string]string{"least": "shortest", "most": "longest"}
+	case isTimeOfDay(c.measure):
+		words = map[string]string{"least": "earliest", "most": "latest"}
+	case c.measure != "value" && c.measure != "":
+		return words[op] + " " + c.table.noun.measure
 	}
-	return subject + " was from " + sayMoment(r.start) + " to " + sayEnd(r.stretch) + c.sayDetail(o)
+	return words[op]
 }
 
-// sayDetail adds the name that a query gives.
+// sayPicked is for the one row that first, last, least or most chose.
+func (c *computation) sayPicked(o outcome) string {
+	n, r, op := c.table.noun, o.picked, c.query.Op
+	switch {
+	case op == "least" || op == "most":
+		among := "of " + c.possessive() + " " + c.things(n.counted(o.count)) + c.sayWhen()
+		return among + ", the " + c.extreme(op) + " was " + c.amount(r.value) + ", " + c.sayStart(r) + c.sayDetail(o)
+	case c.window.moment && r.kind == "visit":
+		return c.who() + " " + c.was() + " " + sayAt(r.place) + c.sayWhen() + ", and had been since " + sayMoment(r.start)
+	}
+
+	subject := c.possessive() + " " + op + " " + c.things(n.one)
+	switch {
+	case n.state != "":
+		subject = "the " + op + " time that " + c.sayState()
+	case c.query.Kind == "sleep" && c.window.first == c.window.last:
+		subject = c.possessive() + " " + c.things(n.one)
+	}
+	// The row's own date shows a window of one whole day.
+	if c.window.first != c.window.last || !c.window.wholeDays() || c.query.Hours != "" {
+		subject += c.sayWhen()
+	}
+	switch {
+	case c.given() == "" && r.measured && c.measured() != "" && c.measure != "duration" && c.measure != "distance":
+		return "the " + c.measured() + "of " + subject + " was " + c.amount(r.value) + ", " + c.sayStart(r)
+	case c.given() == "" && r.measured:
+		return subject + " was " + c.amount(r.value) + ", " + c.sayStart(r)
+	case c.given() == "" || r.length() < time.Minute || c.query.Of == "metrics":
+		return subject + " was " + c.sayStart(r) + c.sayDetail(o)
+	}
+	return subject + " was " + sayStretch(r.stretch) + c.sayDetail(o)
+}
+
+func (c *computation) sayStart(r *row) string {
+	if c.table.daily {
+		return "on " + sayDate(r.date)
+	}
+	return "on " + sayMoment(r.start)
+}
+
+// sayDetail adds what a query gives of its row, where the rest of the sentence does not show it.
 func (c *computation) sayDetail(o outcome) string {
 	r := o.picked
 	switch c.given() {
+	case "ago":
+		return ", " + sayAgo(o.number, c.Unit)
 	case "place":
 		return ", " + sayAt(r.place)
 	case "town", "country":
@@ -167,7 +212,9 @@ func (c *computation) sayDetail(o outcome) string {
 	case "person":
 		return ", by " + c.names(r.people, "someone")
 	case "with":
-		return ", with " + quote(strings.Join(r.with, ", "))
+		return ", with " + c.sayCompany(r.with)
+	case "sender":
+		return ", from " + c.sayCompany([]string{r.sender})
 	case "":
 		if r.state != nil && r.said != nil {
 			return ": " + quote(r.said())
@@ -178,184 +225,75 @@ func (c *computation) sayDetail(o outcome) string {
 
 func (c *computation) sayAcross(o outcome) string {
 	q, n := c.query, c.table.noun
-	groups := noun{one: q.GroupBy, many: q.GroupBy + "s"}
-	if q.GroupBy == "with" || q.GroupBy == "person" {
-		groups = noun{one: "person", many: "people"}
-	}
-	whose := c.possessive()
-	if q.GroupBy == "person" {
-		whose = "the"
-	}
-	things := whose + " " + c.things(n.many)
+	groups := nounOfGroups(q.GroupBy)
+	things := c.things(n.many)
 	if c.table.daily {
-		things = whose + " " + n.measure + c.sayFilters()
+		things = n.measure + c.sayFilters()
 	}
 	if q.Across == "count" {
-		return "there " + map[bool]string{true: "was ", false: "were "}[o.count == 1] + groups.counted(o.count) + " among " + things + c.sayWhen()
+		return c.who() + " had " + things + " " + groups.to + " " + groups.counted(o.count) + c.sayWhen()
 	}
 
 	amount := c.amount(o.number)
 	if q.Op == "count" {
 		amount = sayNumber(o.number)
 	}
-	if q.Across == "mean" {
-		return things + " came to a mean of " + amount + " a " + groups.one + ", over " + groups.counted(o.count) + c.sayWhen()
-	}
-	key := quote(o.group.key)
-	if q.GroupBy == "person" {
-		key = c.names([]string{o.group.key}, "")
-	}
-	return "of " + groups.counted(o.count) + ", " + things + " were " + extremes[q.Across] + " for " + key + ", at " + amount + c.sayWhen()
-}
-
-// measured names the measure, unless the noun already does.
-func (c *computation) measured() string {
-	if c.measure == "value" {
-		return ""
-	}
-	return c.table.noun.measure + " "
-}
-
-func (c *computation) amount(number float64) string { return c.amountIn(number, c.table.unit) }
-
-func (c *computation) amountIn(number float64, unit string) string {
-	said := sayAmount(number, unit, c.Unit)
+	things += c.sayWhen()
 	switch {
-	case c.query.Op == "count" && c.query.Above == nil && c.query.Below == nil:
-	case unit == "" && (c.table.daily || c.measure == "steps"):
-		said += " " + c.table.noun.measure
-	case c.table.daily:
-		said += " of " + c.table.noun.measure
+	case q.Across == "mean":
+		return c.possessive() + " " + things + " came to a mean of " + amount + " a " + groups.one + ", over " + groups.counted(o.count)
+	case q.GroupBy != "person":
+		things = "of " + c.possessive() + " " + things
+	}
+	said := c.sayKey(o.group) + " had the " + q.Across + " " + things + ": " + amount
+	if q.Op == "mean" {
+		said += " on average"
 	}
 	return said
 }
 
-// things adds the query's filters to a noun.
-func (c *computation) things(noun string) string {
-	if device := c.table.noun.device; device != "" {
-		noun += " of " + device
+func nounOfGroups(groupBy string) noun {
+	switch groupBy {
+	case "with":
+		return noun{one: "person", many: "people", to: "with"}
+	case "person", "sender":
+		return noun{one: "person", many: "people", to: "by"}
+	case "country":
+		return noun{one: groupBy, many: "countries", to: "in"}
+	case "day", "weekday":
+		return noun{one: groupBy, many: groupBy + "s", to: "on"}
 	}
-	return noun + c.sayFilters()
+	return noun{one: groupBy, many: groupBy + "s", to: "in"}
 }
 
-func (c *computation) sayFilters() (said string) {
-	q := c.query
-	saySite := func(word string, s *site) {
-		switch {
-		case s == nil:
-		case s.role != "":
-			said += " " + word + " " + s.label
-		case s.area && word == "at":
-			said += " in " + quote(s.label)
-		default:
-			said += " " + word + " " + quote(s.label)
+func (c *computation) sayKey(g *group) string {
+	date, _ := time.Parse(time.DateOnly, g.key)
+	switch c.query.GroupBy {
+	case "day":
+		return sayDate(measure.DateOf(date))
+	case "week":
+		return "the week from " + sayDate(measure.DateOf(date))
+	case "month":
+		month, _ := time.Parse("2006-01", g.key)
+		return month.Format("January 2006")
+	case "year":
+		return g.key
+	case "weekday":
+		return g.key + "s"
+	case "person", "with", "sender":
+		return c.sayCompany([]string{g.key})
+	}
+	return quote(g.key)
+}
+
+// sayCompany lists members and contacts.
+func (c *computation) sayCompany(labels []string) string {
+	names := make([]string, len(labels))
+	for i, label := range labels {
+		names[i] = quote(label)
+		if slices.Contains(c.people().members, label) {
+			names[i] = c.names([]string{label}, "")
 		}
 	}
-	saySite("from", c.origin)
-	saySite(c.table.noun.to, c.place)
-	for _, part := range [][2]string{{" with ", q.With}, {" on ", q.Source}} {
-		if part[1] != "" && q.Of != "states" {
-			said += part[0] + quote(part[1])
-		}
-	}
-	if q.Of == "messages" && q.Name != "" {
-		said += " in " + quote(q.Name)
-	}
-	if q.Above != nil {
-		said += " of over " + c.amount(*q.Above)
-	}
-	if q.Below != nil {
-		said += " of under " + c.amount(*q.Below)
-	}
-	if c.after != nil {
-		said += " after " + sayMoment(c.after.end)
-	}
-	if c.before != nil {
-		said += " before " + sayMoment(c.before.start)
-	}
-	return said
-}
-
-// names lists members for a sentence.
-func (c *computation) names(people []string, fallback string) string {
-	names := make([]string, len(people))
-	for i, handle := range people {
-		names[i] = c.people().called(handle)
-		if handle == c.Viewer {
-			names[i] = "you"
-		}
-	}
-	return cmp.Or(strings.Join(names, " and "), fallback)
-}
-
-func (c *computation) who() string { return c.names(c.persons, "the household") }
-
-func (c *computation) was() string {
-	if len(c.persons) > 1 || c.who() == "you" {
-		return "were"
-	}
-	return "was"
-}
-
-func (c *computation) possessive() string {
-	switch {
-	case c.query.Of == "states":
-		return "the"
-	case c.who() == "you":
-		return "your"
-	}
-	return c.who() + "'s"
-}
-
-func sayAt(p *event.Place) string {
-	if p.Name != "" {
-		return "at " + quote(p.Name)
-	}
-	return towns.AtPlace(*p)
-}
-
-func sayDate(d measure.Date) string { return d.Midnight().Format("Monday 2 January 2006") }
-
-func sayMoment(t time.Time) string { return t.Format("Monday 2 January 2006 at 15:04") }
-
-func sayEnd(s stretch) string {
-	if measure.DateOf(s.start) == measure.DateOf(s.end) {
-		return s.end.Format("15:04")
-	}
-	return sayMoment(s.end)
-}
-
-// sayWhen says the window, after a comma, or nothing if there is none.
-func (c *computation) sayWhen() (said string) {
-	q := c.query
-	from, _ := readBound("from", q.From)
-	to, _ := readBound("to", q.To)
-	end := func(b bound, date measure.Date) string {
-		if b.Hour() == 0 && b.Minute() == 0 {
-			return date.Midnight().Format("2 January 2006")
-		}
-		return b.Format("2 January 2006 at 15:04")
-	}
-	first, last := end(from, c.window.first), end(to, c.window.last)
-	switch {
-	case c.window.moment:
-		said = ", on " + sayMoment(from.Time)
-	case q.From != "" && first == last && q.Kind == "sleep":
-		said = ", to the morning of " + sayDate(c.window.first)
-	case q.From != "" && first == last:
-		said = ", on " + sayDate(c.window.first)
-	case q.From != "" && q.To != "":
-		said = ", " + first + " to " + last
-	case q.From != "":
-		said = ", since " + first
-	case q.To != "":
-		said = ", up to " + last
-	}
-	if len(q.Weekdays) > 0 {
-		said += ", on " + strings.Join(q.Weekdays, ", ")
-	}
-	if q.Hours != "" {
-		said += ", " + q.Hours
-	}
-	return said
+	return strings.Join(names, " and ")
 }

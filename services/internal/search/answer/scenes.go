@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/measure"
@@ -21,7 +22,10 @@ var visitKinds = map[string]string{
 	"visit": "visit", "stay": "visit", "arrival": "arrival", "arriving": "arrival", "departure": "departure", "leaving": "departure",
 }
 
-var measureUnits = map[string]string{"duration": "s", "distance": "m", "energy": "kcal", "heart_rate": "bpm", "max_heart_rate": "bpm", "max_speed": "m/s"}
+var measureUnits = map[string]string{
+	"duration": "s", "distance": "m", "energy": "kcal", "heart_rate": "bpm", "max_heart_rate": "bpm",
+	"speed": "m/s", "max_speed": "m/s", "start_time": "s", "end_time": "s",
+}
 
 func (c *computation) sceneTable() (t *table, err error) {
 	kind := c.query.Kind
@@ -49,7 +53,33 @@ func (c *computation) sceneTable() (t *table, err error) {
 		return nil, err
 	}
 	t.unit, t.noun.measure = measureUnits[c.measure], strings.ReplaceAll(c.measure, "_", " ")
+	if isTimeOfDay(c.measure) {
+		for _, r := range t.rows {
+			r.measure(timeOfDay(r, c.measure))
+		}
+	}
 	return t, nil
+}
+
+func isTimeOfDay(measure string) bool { return measure == "start_time" || measure == "end_time" }
+
+// timeOfDay is in seconds after midnight. The small hours count on past 24:00, since coming home at 01:00 is late
+// and not early, and so does a bedtime before noon.
+func timeOfDay(r *row, which string) float64 {
+	t, dayBegins := r.start, 4*time.Hour
+	switch {
+	case which == "end_time" && r.kind == "sleep":
+		t, dayBegins = r.end, 0
+	case which == "end_time":
+		t = r.end
+	case r.kind == "sleep":
+		dayBegins = 12 * time.Hour
+	}
+	seconds := float64(measure.Wall(t) - measure.DateOf(t).Wall())
+	if seconds < dayBegins.Seconds() {
+		seconds += daySeconds
+	}
+	return seconds
 }
 
 // isOfKind reports whether a scene is what a query's kind means.
@@ -151,6 +181,10 @@ func (c *computation) measureOf(s *scene) float64 {
 		return f.MeanHeartRate
 	case "max_heart_rate":
 		return f.MaxHeartRate
+	case "speed":
+		if f.DurationS > 0 && !s.Inferred {
+			return f.DistanceM / f.DurationS
+		}
 	case "max_speed":
 		return f.MaxSpeedMPS
 	case "duration":

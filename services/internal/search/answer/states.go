@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/measure"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/reading"
@@ -26,14 +26,14 @@ func (c *computation) stateTable() (*table, error) {
 	}
 	q := c.query
 	if c.isPresent() {
-		return c.presentTable(state)
+		return c.presentTable(series, state)
 	}
 	if state.Entity == event.CarLocation {
 		return nil, mistake("op", "a car's location takes only last, now or at one instant; for where it went, ask about scenes of kind drive")
 	}
 
 	var t *table
-	if _, numeric := NumberOf(state); (numeric || state.Unit != "") && q.State == "" && q.Measure != "duration" {
+	if IsQuantity(state) && q.State == "" && q.Measure != "duration" {
 		if q.Op == "sum" {
 			return nil, mistake("op", "readings of %s do not add up: use mean, least, most, first, last, count or list", quoted(state.Name))
 		}
@@ -58,12 +58,7 @@ func (c *computation) isPresent() bool {
 // findSeries resolves the query's name: an entity, a whole name, or words that only one state has.
 func (c *computation) findSeries() (reading.Series, *event.State, error) {
 	name := c.query.Name
-	filter := reading.Filter{Types: DeviceTypes, Entities: []string{name}, Source: c.query.Source, From: math.MinInt64, To: c.at.UnixNano()}
-	all, err := c.Archive.Series(filter, false)
-	if err == nil && len(all) == 0 {
-		filter.Entities = nil
-		all, err = c.Archive.Series(filter, false)
-	}
+	all, err := c.seriesAbout(name)
 	if err != nil {
 		return reading.Series{}, nil, err
 	}
@@ -76,15 +71,37 @@ func (c *computation) findSeries() (reading.Series, *event.State, error) {
 	if len(found) == 1 {
 		return all[slices.IndexFunc(states, func(s event.State) bool { return s.Evidence == found[0].Evidence })], &found[0], nil
 	}
-	reason := "may be any of %s; give its entity, and its source if need be"
-	if len(found) == 0 {
-		reason, found = "is not a sensor or a car's signal; there are %s. Health metrics are under of: metrics", states
+	return reading.Series{}, nil, noOneState(name, found, states)
+}
+
+// noOneState lists the states that a name may mean or, if there are none, all of them.
+func noOneState(name string, found, all []event.State) error {
+	const most = 30
+	var listed []string
+	for _, s := range found[:min(len(found), most)] {
+		listed = append(listed, strconv.Quote(s.Entity)+" of "+strconv.Quote(s.Source))
 	}
-	listed := make([]string, len(found))
-	for i, s := range found {
-		listed[i] = s.Entity + " of " + s.Source
+	if len(found) > 0 {
+		return mistake("name", "%s may be any of %s; give its entity, and its source if need be", quoted(name), strings.Join(listed, ", "))
 	}
-	return reading.Series{}, nil, mistake("name", "%s "+reason, quoted(name), choices(nearestFirst(name, listed)))
+	for _, s := range all {
+		listed = addNew(listed, s.Name)
+	}
+	return mistake("name", "%s is not a sensor or a car's signal; there are %s. Health metrics are under of: metrics", quoted(name), choices(nearestFirst(name, listed)))
+}
+
+// seriesAbout lists the series of an entity or, if the name is none, all of them.
+func (c *computation) seriesAbout(name string) ([]reading.Series, error) {
+	if known := c.Series; known != nil && known.Entity == name && known.Latest.Source == c.query.Source {
+		return []reading.Series{*known}, nil
+	}
+	filter := reading.Filter{Types: DeviceTypes, Entities: []string{name}, Source: c.query.Source, From: math.MinInt64, To: c.at.UnixNano()}
+	all, err := c.Archive.Series(filter)
+	if err != nil || len(all) > 0 {
+		return all, err
+	}
+	filter.Entities = nil
+	return c.Archive.Series(filter)
 }
 
 // StatesCalled finds the states that have an entity, or else a name, or else all of some words.
@@ -113,16 +130,22 @@ func NumberOf(s *event.State) (float64, bool) {
 	return n, ok
 }
 
+// IsQuantity reports whether a state's values are numbers, though its latest may say that it is unavailable.
+func IsQuantity(s *event.State) bool {
+	_, numeric := NumberOf(s)
+	return numeric || s.Unit != "" || signalUnits[s.Entity] != ""
+}
+
 // presentTable has the one value that was in force at the query's instant.
-func (c *computation) presentTable(s *event.State) (*table, error) {
+func (c *computation) presentTable(series reading.Series, s *event.State) (*table, error) {
 	at := c.at
 	if c.window.moment {
 		at = c.instantOf(c.owner())
 	}
 	t := newTable(nounOfState(s))
 	c.measure = "value"
-	s, err := c.stateAt(c.Archive, s, at.UnixNano())
-	if err != nil || s == nil || at.After(c.at) {
+	s, err := c.stateThen(series, s, at)
+	if err != nil || s == nil {
 		return t, err
 	}
 
@@ -134,9 +157,9 @@ func (c *computation) presentTable(s *event.State) (*table, error) {
 	case located:
 		r.place, r.state, word = &place, nameOf(&place), setting(sayAt(&place))
 	case numeric && wanted != "" && IsPowerMeter(s):
-		word = either(watts(number, s.Unit) > fusion.StandbyW, "on", "off")
+		word = powerSetting(number, s.Unit)
 		r.state, numeric = word.value(), false
-		t.caveats = append(t.caveats, "that goes by the power that it last drew, "+sayAmount(number, s.Unit, ""))
+		t.caveats = append(t.caveats, "that goes by the power that it last drew, "+sayAmount(number, cmp.Or(s.Unit, "W"), ""))
 	case numeric:
 		convert := conversionOf(s.Entity, s.Unit)
 		t.unit = convert.unit
@@ -154,83 +177,30 @@ func (c *computation) presentTable(s *event.State) (*table, error) {
 		r.said = func() string { return s.Name + ": " + string(word) }
 	}
 	t.recorded, t.seen[measure.DateOf(c.Local(at, c.owner()))] = true, true
-	t.present = &presentState{r, word}
+	t.present = &presentState{r, word, IsPowerMeter(s)}
 	if wanted == "" || word.is(wanted) {
 		t.rows = append(t.rows, r)
 	}
 	return t, nil
 }
 
-// IsPowerMeter reports whether a state is the power that an appliance draws, which says whether it is on.
-func IsPowerMeter(s *event.State) bool {
-	return s.Type == event.TypeSensorState && (s.Unit == "W" || s.Unit == "kW" || s.Unit == "" && strings.HasSuffix(s.Entity, "_power"))
-}
-
-func watts(number float64, unit string) float64 {
-	if unit == "kW" {
-		return number * 1000
+// stateThen is stateAt for a series that was read up to the moment of asking. It is nil for a later instant.
+func (c *computation) stateThen(series reading.Series, s *event.State, at time.Time) (*event.State, error) {
+	switch {
+	case at.After(c.at):
+		return nil, nil
+	case at.Before(s.Seen):
+		return c.stateAt(c.Archive, s, at.UnixNano())
 	}
-	return number
+	f := filterOf(s)
+	f.To = at.UnixNano()
+	return c.stateSince(c.Archive, f, series)
 }
 
 // presentState is the value at an instant, even if it is not the one that was asked about.
 type presentState struct {
 	*row
 	word setting
-}
-
-// runTable has a row for each time that a state held one value. An outage does not end one, but does not count.
-func (c *computation) runTable(s *event.State) (*table, error) {
-	q := c.query
-	from, to := c.window.reach(c.at)
-	history, err := c.History(c.Archive, s, from, to)
-	if err != nil {
-		return nil, err
-	}
-	if q.Measure == "value" && !Picks(q.Op) {
-		return nil, mistake("measure", "%s is not a number: use duration, with state", quoted(s.Name))
-	}
-	if c.measure == "" && q.Op != "first" && q.Op != "last" {
-		c.measure = durationIfNeeded(q)
-	}
-	c.measure = cmp.Or(c.measure, "value")
-
-	t, wanted := newTable(nounOfState(s)), setting(q.State)
-	t.noun.state, t.noun.measure, t.unit = string(wanted), "duration", measureUnits[c.measure]
-	var run *row
-	var held setting
-	words := map[any]setting{}
-	for _, h := range history {
-		if _, known := words[h.Value]; !known {
-			words[h.Value] = settingOf(s, h.Value)
-		}
-		word, lasted := words[h.Value], stretch{h.Since, cmp.Or(h.Until, c.at)}
-		if word == "" {
-			continue
-		}
-		t.recorded = t.recorded || wanted == "" || word.comparable(wanted)
-		if run == nil || word != held && !(wanted != "" && word.is(wanted) && held.is(wanted)) {
-			run = &row{stretch: lasted, date: measure.DateOf(h.Since), kind: string(word), ref: h.Evidence, state: word.value()}
-			run.said = func() string { return s.Name + ": " + string(word) }
-			if wanted == "" || word.is(wanted) {
-				t.rows = append(t.rows, run)
-			}
-		}
-		held, run.end = word, lasted.end
-		run.shares = c.sharesOf(run.shares, lasted, c.owner())
-	}
-	t.rows = slices.DeleteFunc(t.rows, func(r *row) bool { return !c.keepRun(r) })
-	return t, nil
-}
-
-// keepRun measures a run, and reports whether it is in the window. Counting and finding a time go by its start.
-func (c *computation) keepRun(r *row) bool {
-	began := c.window.holds(r.start)
-	if c.measure == "duration" {
-		r.measure(secondsIn(r.shares))
-	}
-	if q := c.query; q.Op == "count" || q.State != "" && (q.Op == "first" || q.Op == "last") {
-		r.shares = nil
-	}
-	return began || r.shares != nil
+	// byPower says that the word was told from a power meter's reading.
+	byPower bool
 }

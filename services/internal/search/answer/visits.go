@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/measure"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
@@ -15,7 +16,7 @@ func (c *computation) visitTable(kind string) (*table, error) {
 	switch {
 	case c.origin != nil:
 		return nil, mistake("origin", "applies only to trips; for leaving a place, use kind departure with place")
-	case c.measure != "" && (c.measure != "duration" || kind != "visit"):
+	case c.measure != "" && !isTimeOfDay(c.measure) && (c.measure != "duration" || kind != "visit"):
 		return nil, mistake("measure", "a %s has no %s; a visit has a duration, and a trip a distance", kind, c.measure)
 	}
 	t, sources := newTable(nounOfKind(kind)), set{}
@@ -43,8 +44,33 @@ func (c *computation) visitTable(kind string) (*table, error) {
 			t.rows = append(t.rows, r)
 			t.seen[r.date] = true
 		}
+		if c.measure == "duration" && c.place != nil && c.with == nil && !c.inArea() {
+			t.unseenS += c.unseenOf(v)
+		}
 	}
 	return t, nil
+}
+
+// unseenOf counts the seconds of the window in which someone may have been at a visit's place, though nothing saw them.
+func (c *computation) unseenOf(v *visit) (seconds float64) {
+	note := func(from, to time.Time) {
+		if to.Sub(from) > longestPause {
+			seconds += secondsIn(c.sharesOf(nil, stretch{from, to}, c.owner()))
+		}
+	}
+	seenUntil := v.start
+	for _, s := range v.times(false) {
+		note(seenUntil, s.start)
+		seenUntil = latest(seenUntil, s.end)
+	}
+	// Whoever was not seen to leave may have stayed until they were next seen. Over a longer silence, the days
+	// count as not recorded.
+	until := v.end
+	if !v.left && v.nextSeen.Sub(v.end) <= fusion.MaxReach {
+		until = latest(until, v.nextSeen)
+	}
+	note(seenUntil, until)
+	return seconds
 }
 
 // placed reports whether anything says where a person was at the query's moment.
@@ -78,10 +104,14 @@ func (c *computation) visitsThere(person string) []*visit {
 	})
 }
 
-// times is when a visit counts: all of it in an area or where no stay saw it, and otherwise its stays.
+// times is when a visit counts: all of it in an area, and otherwise its stays. Where there is none, it is the time
+// between two trips, unless that is so long that they may have been out.
 func (v *visit) times(inArea bool) []stretch {
-	if inArea || len(v.stays) == 0 {
+	switch {
+	case inArea, len(v.stays) == 0 && v.length() <= fusion.Overnight:
 		return []stretch{v.stretch}
+	case len(v.stays) == 0:
+		return []stretch{{v.start, v.start}}
 	}
 	return v.stays
 }
@@ -162,7 +192,7 @@ func (c *computation) merged(visits []*visit) (all []*visit) {
 		o.stays = union(slices.Concat(o.times(false), v.times(false)))
 		o.people, o.scenes = addNew(slices.Clone(o.people), v.people...), slices.Concat(o.scenes, v.scenes)
 		if v.end.After(o.end) {
-			o.end, o.left, o.awaited = v.end, v.left, v.awaited
+			o.end, o.left, o.awaited, o.nextSeen = v.end, v.left, v.awaited, v.nextSeen
 		}
 	}
 	return all
@@ -218,11 +248,11 @@ func (c *computation) addShares(r *row, v *visit) bool {
 	for _, s := range v.times(c.inArea() && c.with == nil) {
 		r.shares = c.sharesOf(r.shares, s, person)
 	}
-	if c.measure == "duration" && v.length() > 0 {
+	if c.measure == "duration" && r.shares != nil {
 		r.measure(secondsIn(r.shares))
 	}
 	if !c.window.moment {
-		return r.shares != nil || v.length() == 0 && c.window.holds(v.start)
+		return r.shares != nil || c.window.holds(v.start)
 	}
 	moment := c.instantOf(person)
 	return v.holds(moment) && !moment.After(c.at)

@@ -32,6 +32,8 @@ type visit struct {
 	arrived, left bool
 	// awaited says that it ends with an arrival, so that they are taken to be there until they are seen to go.
 	awaited bool
+	// nextSeen is when the person was next seen, if they were.
+	nextSeen time.Time
 }
 
 // sightings lists where a person is known to have been, in time order: each stay, and both ends of each trip.
@@ -124,6 +126,9 @@ func (v *visit) goesOnTo(next *visit, inArea bool) bool {
 		return pause <= fusion.MaxReach
 	case last == first: // The two ends of one trip.
 		return samePlace(v.place, next.place) && pause <= longestPause && first.Figures.DistanceM <= longestStroll
+	case v.awaited && !next.arrived && pause <= fusion.MaxReach && justOutside(next.place, v.place):
+		// A phone that lay still wakes only once it is under way.
+		return true
 	case !samePlace(v.place, next.place):
 		// A trip's ends are less exact than the stay between them.
 		return pause <= time.Minute && (v.awaited && len(next.stays) > 0 || len(v.stays) > 0 && len(next.stays) == 0 && !next.arrived)
@@ -147,7 +152,11 @@ func (v *visit) join(next *visit) {
 
 // leave notes that a visit was followed by a sighting elsewhere.
 func (v *visit) leave(next *visit) {
-	if v != nil && !v.awaited && isKnown(next.place) && !samePlace(v.place, next.place) {
+	if v == nil {
+		return
+	}
+	v.nextSeen = next.start
+	if !v.awaited && isKnown(next.place) && !samePlace(v.place, next.place) {
 		v.left = true
 	}
 }

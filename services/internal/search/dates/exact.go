@@ -125,6 +125,21 @@ var exactFirst = []dateRule{
 		return r.rolling(hanUnits[m[2]], Number(m[1]))
 	}),
 	rule(`(上|这|本)个?月`+HanNumber+`[日号]`, func(r *reader, m []string) Period { return r.dayOfMonth(Number(m[2]), -hanShifts[m[1]]) }),
+	rule(`\b(new year'?s?|christmas|xmas)(?: (day|eve))?\b`+yearAfter, func(r *reader, m []string) Period {
+		switch {
+		case m[1] == "christmas" || m[1] == "xmas":
+			return r.dayOf(m[3], 12, map[string]int{"": 25, "day": 25, "eve": 24}[m[2]], 0)
+		case m[2] == "eve":
+			return r.dayOf(m[3], 12, 31, 0)
+		}
+		return r.dayOf(m[3], 1, 1, 0)
+	}),
+	rule(`元旦|圣诞节`, func(r *reader, m []string) Period {
+		if m[0] == "元旦" {
+			return r.dayOf("", 1, 1, 0)
+		}
+		return r.dayOf("", 12, 25, 0)
+	}),
 	rule(`大前天`, func(r *reader, _ []string) Period { return r.shifted("day", -3) }),
 	rule(`(昨|今)(?:日|儿)`, func(r *reader, m []string) Period { return r.shifted("day", hanShifts[m[1]]) }),
 }

@@ -3,6 +3,8 @@ package question
 import (
 	"slices"
 	"strings"
+
+	"github.com/weftlog/weft/services/internal/memory/text"
 )
 
 // askedThings gives the token that an ask such as "how warm" implies.
@@ -22,64 +24,149 @@ var impliedByOp = map[string][2]token{
 	"fastest":  {{part: partOp, value: "most"}, askedThings["speed"]},
 }
 
-// readAsk finds what is asked for, and spells out the words that say two things at once.
+// readAsk finds what is asked for.
 func (p *parse) readAsk() {
 	p.spellOut()
-	// "What's the number of", "what was the count" and "what time was it when" ask only once.
-	asks := slices.DeleteFunc(slices.Clone(p.tokens), func(t *token) bool { return !t.is(partAsk) })
+	asks := p.all(partAsk)
 	for _, t := range asks {
 		t.taken = true
-		switch {
-		case p.ask == "", p.ask == "what" && t.value != "who", p.ask == "many" && t.value == "times":
-			p.ask = t.value
-		case t.value != p.ask && t.value != "what" && t.value != "many" && !(t.value == "times" && p.has(partOp, "most", "least")):
-			p.unsure = true
-		}
+		p.addAsk(t.value)
 	}
-	if thing, implied := askedThings[p.ask]; implied {
-		p.ask, p.tokens = "what", append(p.tokens, &thing)
-	}
-	if p.ask == "day" {
-		p.ask, p.tokens = "which", append(p.tokens, &token{part: partGroup, value: "day"})
-	}
-	if len(asks) > 0 && p.ask == "what" && p.beside(asks[0], 1).is(partGroup) {
-		p.ask = "which"
-	}
-
-	first := p.beside(&token{}, 1)
+	thing, implied := askedThings[p.ask]
 	switch {
-	case p.ask != "":
-	case first.is(partAux), p.has(partAux, "whether"):
-		p.ask = "whether"
-	case p.has(partOp):
-		p.ask = "what" // Such as "Total distance driven in May".
+	case implied:
+		p.ask = "what"
+		p.add(thing)
+	case p.ask == "day":
+		p.ask = "which"
+		p.add(token{part: partGroup, value: "day"})
+	case p.ask == "ago":
+		p.ask, p.ago = "when", true
+		if !p.has(partOp, "first") {
+			p.add(token{part: partOp, value: "last"})
+		}
+	case p.ask == "what" && p.beside(asks[0], 1).is(partGroup):
+		p.ask = "which"
+	case p.ask == "":
+		p.ask = p.impliedAsk()
 	}
 }
 
-// spellOut rewrites the tokens whose meaning depends on their neighbours.
+// addAsk lets "what's the number of" and "what time was it when" ask only once.
+func (p *parse) addAsk(ask string) {
+	switch {
+	case p.ask == "", p.ask == "what" && ask != "who", p.ask == "many" && ask == "times":
+		p.ask = ask
+	case ask == p.ask, ask == "what", ask == "many", ask == "times" && p.has(partOp, "most", "least"):
+	default:
+		p.unsure = true
+	}
+}
+
+// impliedAsk is for a question with no word that asks, such as "steps yesterday".
+func (p *parse) impliedAsk() string {
+	first := p.beside(&token{}, 1)
+	amount := p.has(partMetric) || p.has(partMeasure, "distance", "duration", "speed") || p.has(partUnit) || p.has(partThing)
+	switch {
+	// "Did Jun or I walk more?"
+	case p.has(partLink, "or") && p.has(partOp, "most", "least", "longest", "farthest", "first") && len(p.cast()) > 1:
+		return "who"
+	case first.is(partAux), p.has(partAux, "whether"), p.has(partState) && !p.has(partOp):
+		return "whether"
+	case p.has(partOp, "first", "last") && (!amount || p.has(partState)):
+		return "when"
+	case p.has(partOp), amount:
+		return "what"
+	}
+	return ""
+}
+
+// add appends a token that the question implies.
+func (p *parse) add(t token) { p.tokens = append(p.tokens, &t) }
+
+// spellOut rewrites the tokens that say two things at once, or whose meaning depends on their neighbours.
 func (p *parse) spellOut() {
 	for _, t := range slices.Clone(p.tokens) {
 		before, after := p.beside(t, -1), p.beside(t, 1)
-		verb, place, twofold := strings.Cut(t.value, " ")
-		switch implied, ok := impliedByOp[t.value]; {
-		case ok && t.is(partOp):
+		verb, object, twofold := strings.Cut(t.value, " ")
+		implied, impliesThing := impliedByOp[t.value]
+		switch {
+		case impliesThing && t.is(partOp):
 			t.value = implied[0].value
 			p.insertAfter(t, implied[1])
 		case twofold && t.is(partVerb):
 			t.value = verb
-			p.insertAfter(t, lexicon()[place])
-		case t.is(partVerb, "to") && (before.is(partPeriod) || before.is(partClock)) && (after.is(partPeriod) || after.is(partClock) || after.is(partDaypart)):
+			p.insertAfter(t, lexicon()[object])
+		case t.is(partVerb, "to") && before.isTime() && (after.isTime() || after.is(partDaypart)):
 			t.part = partLink
 		case t.is(partVerb, "to"):
 			t.value = "arrive"
-		case t.is(partLink, "at") && t.text == "over" && after.is(partNumber):
+		case t.text == "find my car":
+			p.insertAfter(t, lexicon()["car"])
+		case t.is(partThing, "range") && strings.HasPrefix(t.text, "how"):
+			p.insertAfter(t, token{part: partAsk, value: "what"})
+		case t.is(partAsk, "when") && p.has(partAsk, "where") && isLatin(t):
+			t.part, t.value = partEdge, "after" // "Where did I go when I left work?"
+		case t.text == "stop" && before.is(partOp, "first"):
+			t.part, t.value = partGroup, "place"
+		case t.text == "over" && after.is(partNumber):
 			t.part, t.value = partBound, "above"
 		case t.text == "last" && p.has(partAsk, "duration") && !before.isPerson() && before.part != "" && p.endsClause(after):
 			t.part = partFiller // "How long did it last?"
-		case t.is(partNumber) && t.number == 1 && !before.is(partBound) && !before.is(partVerb, "reach"):
+		case t.is(partNumber) && t.number == 1 && !before.is(partBound) && !before.is(partVerb, "reach") && !p.isHour(t):
 			t.part = partFiller // "In one day", and the 一 of 一次.
 		case t.is(partNumber) && t.number <= 24 && t.number == float64(int(t.number)) && p.isHour(t):
 			*t = clockAt(int(t.number), 0, false)
+		}
+	}
+}
+
+func (t *token) isTime() bool { return t.is(partPeriod) || t.is(partClock) }
+
+// qualifiers narrow a question from a clause of their own.
+var qualifiers = text.WordSet("not no without except excluding ignoring only apart aside besides other minus including counting unless but when if 不 除 只 别 没")
+
+// dropAsides ignores a clause that only says why the question is asked, as "I'm doing my expenses" does.
+func (p *parse) dropAsides() {
+	clauses := map[int][]*token{}
+	for _, t := range p.tokens {
+		clauses[t.clause] = append(clauses[t.clause], t)
+	}
+	for _, clause := range clauses {
+		if len(clauses) > 1 && isAside(clause, clause[0] == p.tokens[0]) {
+			for _, t := range clause {
+				t.part = partFiller
+			}
+		}
+	}
+}
+
+// isAside reports whether a clause names nothing that a query could use. After the question it must be a sentence
+// of its own, since a word or two there is a qualifier.
+func isAside(clause []*token, leading bool) bool {
+	unknown, sentence := false, leading
+	for _, t := range clause {
+		harmless := t.part.optional() || t.is(partUnknown) || t.is(partSelf) || t.is(partVerb) || t.is(partOp, "total")
+		if !harmless || qualifiers[t.text] {
+			return false
+		}
+		unknown = unknown || t.is(partUnknown)
+		sentence = sentence || t.is(partSelf, "i", "we") || t.is(partAux)
+	}
+	return unknown && sentence && !clause[0].is(partLink)
+}
+
+// readMileage tells the distance covered in some time from the odometer, which has the same names.
+func (p *parse) readMileage() {
+	t := p.find(partThing, "odometer")
+	if t == nil || !slices.Contains([]string{"mileage", "里 程", "里 程 数", "总 里 程", "公 里 数"}, t.text) {
+		return
+	}
+	ranged := p.when.given() && !p.when.moment && !p.when.closing && !p.has(partOp, "now")
+	if ranged || p.has(partKind, "run", "walk", "ride") {
+		t.part, t.value = partMeasure, "distance"
+		if !p.has(partKind) {
+			p.add(token{part: partKind, value: "drive"})
 		}
 	}
 }
@@ -88,7 +175,8 @@ func (p *parse) spellOut() {
 func (p *parse) isHour(t *token) bool {
 	before, after := p.beside(t, -1), p.beside(t, 1)
 	joined := before.is(partLink, "between", "from") || before.is(partLink, "and", "to") && p.beside(t, -2).is(partClock)
-	return (joined || before.text == "at" || before.is(partEdge)) && !after.is(partUnit) && !after.is(partMetric)
+	counts := after.is(partUnit) || after.is(partMetric) || after.is(partGroup) || after.is(partKind) || after.is(partVerb, "go")
+	return (joined || before.text == "at" || before.is(partEdge)) && !counts
 }
 
 func (p *parse) endsClause(next *token) bool {
@@ -104,7 +192,7 @@ func (p *parse) asksAmount() bool { return p.ask == "what" || p.ask == "many" }
 
 // inPast reports whether the question is about what has happened, and not about a plan or a habit.
 func (p *parse) inPast() bool {
-	if p.has(partAux, "past") || !p.has(partAux, "present") {
+	if p.has(partAux, "past") || !p.has(partAux, "present") || p.saidText("recorded", "logged", "there", "on record") {
 		return true
 	}
 	return slices.ContainsFunc(p.tokens, func(t *token) bool { return t.is(partOp) && t.value != "now" }) || p.when.over(p.now)

@@ -12,9 +12,10 @@ import (
 func (p *parse) metric() *meaning {
 	q := event.Query{Of: "metrics", Name: p.take(partMetric)}
 	p.readSubject(&q, false)
-	p.readSetting(&q)
+	p.readWhere(&q)
 	p.allow(partKind, "walk")
-	p.allow(partVerb, "burn", "get", "go")
+	q.Source = p.take(partSource)
+	p.allow(partVerb, "burn", "get", "go", "arrive")
 	p.allow(partUnit, "kg", "lb", "%", "other", "°C", "°F")
 	p.allow(partMeasure, "time")
 	now := p.takes(partOp, "now")
@@ -45,11 +46,18 @@ func (p *parse) metric() *meaning {
 
 var slowMetrics = []string{"body_mass", "body_fat", "body_mass_index", "height", "vo2_max", "resting_heart_rate"}
 
+// aboutSleep takes "my shortest night" for one of sleep.
+func (p *parse) aboutSleep() bool {
+	night := p.has(partGroup, "night") && p.has(partOp, "longest", "shortest") && !p.has(partKind) && !p.has(partPlace)
+	return night || p.has(partKind, "sleep") || p.has(partVerb, "bed", "wake")
+}
+
 // sleep is the rule for how long someone slept, and when.
 func (p *parse) sleep() *meaning {
 	q := event.Query{Of: "scenes", Kind: "sleep"}
 	p.readSubject(&q, false)
-	p.readSetting(&q)
+	p.readWhere(&q)
+	q.Source = p.take(partSource, "wearable")
 	p.allow(partKind, "sleep")
 	p.allow(partVerb, "get", "stay", "go")
 	woke := p.takes(partVerb, "wake")
@@ -57,13 +65,23 @@ func (p *parse) sleep() *meaning {
 	p.toMornings(p.ask == "when" && !woke && !p.has(partOp))
 	p.when.apply(&q)
 
-	for _, t := range p.all(partOp) {
-		if extreme := map[string]string{"longest": "most", "shortest": "least"}[t.value]; extreme != "" {
-			t.value = extreme
-		}
-		// The best night need not be the longest, nor the latest bedtime the last.
-		p.unsure = p.unsure || slices.Contains([]string{"best", "latest", "earliest", "最 早"}, t.text) && !p.compares
+	end := "start"
+	if woke {
+		end = "end"
 	}
+	if woke || p.ask == "when" || p.said(partVerb, "bed") {
+		if m := p.byTimeOfDay(q, end); m != nil {
+			return m
+		}
+	}
+	if p.ask == "when" && p.takes(partOp, "mean") {
+		q.Op, q.Measure = "mean", end+"_time"
+		return &meaning{query: q}
+	}
+	p.readLongest()
+	p.comparesRows = false
+	// The best night need not be the longest.
+	p.unsure = p.unsure || p.saidText("best")
 	asked := p.readMeasure()
 	if p.ask == "many" && p.has(partGroup, "night", "day") && !p.has(partOp, "per", "mean", "most", "least") {
 		p.ask = "times"

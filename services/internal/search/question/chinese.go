@@ -4,6 +4,7 @@ const chinese = `
 filler: 的, 是, 有, 呢, 啊, 呀, 吧, 嘛, 哈, 来着, 到底, 究竟, 大概, 大约, 左右, 差不多, 还, 都, 就, 才, 又, 也, 个, 只, 条, 张, 通, 次, 趟, 回合, 里, 中, 内, 上, 里面, 里边, 之内, 以内, 期间
 filler: 请问, 请, 麻烦, 告诉我, 帮我, 查|看|算|问 _|一下|下|查|看|算, 一下, 我想知道, 你知道, 你还记得, 你记得, 记录, 记得, 显示, 测, 测量, 量, 称, 读数, 数, 数量, 数值, 状态, 情况
 filler: 做, 进行, 用, 花, 得, 它, 他, 她, 那, 那次, 这次, 那天, 那晚, 当天, 那会儿, 那个, 这个, 时, 的时候, 时间是, 剩, 剩下, 剩余, 还剩, 着, 已经, 达到, 整个, 整, 份, 正在, 正, 坐, 乘, 搭, 乘坐, 一次, 一趟, 一觉, 一段, 地, 所有, 段
+filler: 嘿, 你好, 喂, 哎, 那么, 对了, 话说, 能不能, 可以, 你能, 你, 想知道, 想问, 知道, 查询, 统计, 计算, 看看, 说说, 具体, 一直, 仍然, 依然, 处于, 停在的, 过的, 的话, 啦, 哦, 噢, 呗, 来的, 份儿, 以来的, 当时, 那时, 那时候, 那一, 这, 这条, 数据, 结果, 水平, 值, 量是, 完成, 累积, 出去, 群里, 聊天里, 总量, 会儿, 位于, 为, 把, 被, 到了的
 aux past: 了, 过
 aux present: 还在
 aux whether: 吗, 么, 没, 没有, 有没有, 是不是, 是否
@@ -17,6 +18,7 @@ link between: 之间
 ask many: 多少, 几, 多少个, 几个
 ask times: 几次, 多少次, 几趟, 多少趟, 几回, 多少回, 次数, 几遍
 ask what: 什么, 多高, 多低, 多大
+ask ago: 多久 没|没有|前|以前|之前, 多长时间 没|没有, 多少天 没|没有|前, 几天 没|没有
 ask which: 哪个, 哪一个, 哪一, 哪家, 哪座, 什么样
 ask when: 什么时候, 啥时候, 何时, 几点, 几点钟, 什么时间, 几时, 几点几分
 ask day: 哪天, 哪一天, 几号, 几月几号, 几月几日, 哪晚, 哪一晚
@@ -28,7 +30,7 @@ ask speed: 多快
 ask temperature: 多少度, 几度, 多热, 多冷
 ask weight: 多重
 
-op last: 上次, 上一次, 上回, 上一回, 最后, 最后一, 最近一, 最近, 最近的, 最新, 上一
+op last: 最晚, 上次, 上一次, 上回, 上一回, 最后, 最后一, 最近一, 最近, 最近的, 最新, 上一
 op first: 第一, 首次, 最早, 头一, 先, 最先
 op now: 现在, 目前, 当前, 此刻, 这会儿, 眼下
 op most: 最多, 最高, 最大, 更多, 多, 比较多, 最常, 最频繁, 峰值, 更高
@@ -41,18 +43,18 @@ op warmest: 最热, 最暖和
 op coldest: 最冷
 op heaviest: 最重
 op lightest: 最轻
-op mean: 平均, 一般, 通常
+op mean: 平时, 均, 平均值, 平均, 一般, 通常
 op total: 一共, 总共, 总计, 合计, 累计, 共, 总, 加起来, 到现在, 到目前为止, 至今, 到现在为止, 到今天, 曾经
 op different: 不同
 op together: 一起, 一块, 一块儿
 op per: 每, 单
-op daily: 每天, 每日, 每晚, 一天, 一晚, 每天晚上, 单日
+op daily: 日均, 每夜, 每天, 每日, 每晚, 一天, 一晚, 每天晚上, 单日
 op weekly: 每周, 每个星期, 每星期
 op monthly: 每月, 每个月
 
 self i: 我, 自己, 我自己
 self my: 我的
-self we: 我们, 咱们, 咱, 我们家, 咱家, 我家, 全家, 一家人, 有人, 我们俩, 咱俩, 大家
+self we: 我们, 咱们, 咱, 我们家, 咱家, 我家, 全家, 一家人, 有人, 我们俩, 咱俩, 俩, 两个人, 大家
 
 verb go: 去, 前往, 逛, 参加
 verb stay: 待, 呆, 停留, 逗留
@@ -74,6 +76,8 @@ verb park: 停, 停车, 停放
 verb burn: 消耗, 燃烧
 verb consume: 喝, 吃, 摄入, 摄入量
 verb use: 使用, 耗
+verb use tv: 看电视, 看了电视
+verb use: 看了
 verb open: 开
 
 kind drive: 开车, 驾车, 驾驶, 行驶, 自驾
@@ -101,7 +105,6 @@ kind cooking: 做饭, 做菜, 下厨, 煮饭
 kind bathing: 洗澡, 淋浴
 kind doing laundry: 洗衣服
 kind washing dishes: 洗碗
-kind watching TV: 看电视
 
 record calls: 电话, 通话, 通电话
 record messages: 消息, 短信, 信息
@@ -112,7 +115,9 @@ way missed: 未接, 漏接, 没接, 没接到, 错过, 未接来电
 way rejected: 拒接, 挂断
 way answered: 接, 接听
 
-metric steps: 步, 步数
+source wearable: 手表, 手环
+source phone: 手机
+metric steps: 步, 步数, 步路
 metric floors: 楼层, 层楼
 metric heart_rate: 心率, 心跳, 脉搏
 metric resting_heart_rate: 静息心率, 静止心率, 安静心率
@@ -164,6 +169,11 @@ sort airport: 机场
 sort station: 车站, 火车站
 sort hospital: 医院, 诊所
 sort library: 图书馆
+sort cafe: 咖啡馆, 咖啡店
+sort bakery: 面包店
+sort cinema: 电影院
+sort museum: 博物馆
+sort beach: 海滩, 沙滩, 海边
 group day: 天, 日
 group night: 晚, 夜, 个晚上
 group weekday: 星期几, 周几
@@ -178,7 +188,7 @@ group with: 人
 thing car: 车, 车子, 汽车, 电车, 电动车, 特斯拉, 车辆
 thing battery: 电, 电量, 电池
 thing odometer: 里程, 总里程, 里程表, 里程数, 公里数
-thing range: 续航, 续航里程, 还能开|跑
+thing range: 续航, 续航里程, 还能 开|跑|走, 还可以 开|跑
 thing fuel: 油, 油量, 油箱
 thing temperature: 温度, 气温, 室温
 thing humidity: 湿度
@@ -221,10 +231,20 @@ thing engine speed: 转速, 发动机转速
 thing voltage: 电压
 thing motion: 动静, 有人活动
 thing power: 功率
+thing water: 水
+thing caffeine: 咖啡因
+thing protein: 蛋白质
+thing carbohydrates: 碳水, 碳水化合物
+thing sugar: 糖
+thing fiber: 纤维, 膳食纤维
+thing fat: 脂肪
+thing sodium: 钠
+thing daylight: 日照, 晒太阳
+thing co2: 二氧化碳
 thing cable: 充电枪, 充电线
 state open: 打开, 开着, 开启, 敞着
 state closed: 关, 关着, 关上, 关好, 关闭, 关掉
-state on: 运行, 亮着, 亮, 运转, 烧
+state on: 转, 转着, 运行, 亮着, 亮, 运转, 烧
 state locked: 锁, 锁着, 锁上, 锁好, 上锁
 
 daypart morning: 早上, 上午, 早晨, 清晨, 一早

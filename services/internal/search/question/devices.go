@@ -11,24 +11,42 @@ import (
 	"github.com/weftlog/weft/services/internal/search/dates"
 )
 
-// maxThingWords is the most unknown words that are tried as the name of a device.
-const maxThingWords = 6
+// maxThingWords is the most unknown words that are tried as a part of a device's name.
+const maxThingWords = 4
 
 // aboutDevice reports whether the question is about a sensor, a car's signal or a metric of the household's own.
+// Finding one costs a read of the archive, so unknown words alone are not enough.
 func (p *parse) aboutDevice() bool {
-	if p.has(partRecord, "photos", "messages") || p.has(partMetric) && !p.has(partUnknown) && !p.has(partVerb, "consume") {
+	unknown := len(p.all(partUnknown))
+	things := slices.ContainsFunc(p.all(partThing), func(t *token) bool { return t.value != "car" })
+	switch {
+	case unknown > maxThingWords, p.has(partRecord, "photos", "messages"):
+		return false
+	case p.has(partMetric) && unknown == 0 && !things:
+		return p.has(partVerb, "consume")
+	case p.has(partKind, "charging") && unknown == 0 && !p.has(partThing, "cable", "range"):
+		return p.asksChargeNow()
+	case things, p.has(partState), p.has(partVerb, "park", "consume"):
+		return true
+	case unknown > 0:
+		switched := p.has(partLink, "on") && p.ask != "what" || p.has(partKind, "run") || p.has(partVerb, "use", "open")
+		return switched || p.has(partThing) || p.has(partUnit, "%", "other", "°C", "°F") || p.saidText("level", "reading", "sensor", "status", "state")
+	case !p.has(partThing, "car"):
 		return false
 	}
-	things := slices.DeleteFunc(p.all(partThing), func(t *token) bool { return t.value == "car" })
-	car := p.has(partThing, "car")
-	// "Is the car charging" and "how much charge is left" ask about the present, and "when did it last charge" about a scene.
-	if charging := p.find(partKind, "charging"); charging != nil && len(p.all(partUnknown)) == 0 && !p.has(partThing, "cable") {
-		return !p.has(partOp, "first", "last", "total") && p.ask != "times" && p.ask != "when" && !p.has(partMeasure, "duration") && !p.has(partUnit, "h", "min") &&
-			(p.ask != "whether" || !p.when.given() || p.when.moment) && (p.ask != "many" || !p.when.given()) || charging.text == "charge" && p.ask == "what" && !p.has(partMeasure)
+	located := (p.ask == "where" || p.has(partGroup, "place", "town", "country")) && !p.has(partKind)
+	return located || p.has(partMeasure, "speed") || p.has(partUnit, "%") || p.asksOdometer()
+}
+
+// asksChargeNow tells "is the car charging" and "how much charge is left" from "when did it last charge".
+func (p *parse) asksChargeNow() bool {
+	switch {
+	case p.saidText("charge") && p.ask == "what" && !p.has(partMeasure):
+		return true
+	case p.has(partOp, "first", "last", "total"), p.ask == "times", p.ask == "when", p.has(partMeasure, "duration"), p.has(partUnit, "h", "min"):
+		return false
 	}
-	unknown := len(p.all(partUnknown))
-	return len(things) > 0 || unknown > 0 && unknown <= maxThingWords || p.has(partVerb, "park") || p.has(partState) || p.has(partVerb, "consume") ||
-		car && (p.ask == "where" && !p.has(partKind) || p.has(partMeasure, "speed") || p.asksOdometer())
+	return !p.when.given() || p.when.moment || p.ask == "what"
 }
 
 // asksOdometer reports whether a distance of the car is asked for with no time, as in "how many km has the car done".
@@ -38,6 +56,9 @@ func (p *parse) asksOdometer() bool {
 
 // device is the rule for the state of a thing, now or in the past.
 func (p *parse) device() *meaning {
+	if t := p.find(partKind, "drive"); t != nil && t.text == "in the car" {
+		t.part, t.value = partThing, "car"
+	}
 	state := p.takeState()
 	thing := p.findThing(state)
 	if thing == nil {
@@ -51,7 +72,7 @@ func (p *parse) device() *meaning {
 	// Whoever opened the door, its sensor does not say.
 	p.allow(partSelf)
 	p.allow(partPlace, "home")
-	p.allow(partVerb, "get", "go", "use", "stay", "come", "leave", "park", "reach")
+	p.allow(partVerb, "get", "go", "use", "stay", "come", "leave", "park", "reach", "arrive")
 	if q.State != "" && !p.has(partMeasure, "duration") {
 		p.allow(partMeasure, "time")
 	}
@@ -70,35 +91,46 @@ var impliedStates = map[string]string{"Charging": "on", "Charging cable": "on"}
 
 // takeState takes "open", "on" and the like.
 func (p *parse) takeState() string {
+	// "Open or closed?" is answered as "open?".
+	if p.has(partLink, "or") && p.has(partState, "closed", "off") && (p.has(partState, "open", "on") || p.saidText("on")) {
+		p.allow(partState, "closed", "off")
+		p.ask = "whether"
+		return cmp.Or(p.take(partState), "on")
+	}
 	if state := p.take(partState); state != "" {
 		p.allow(partState, "on")
 		return state
 	}
-	if p.takes(partVerb, "open") || p.takes(partKind, "run") {
+	switch {
+	case p.ask == "whether" && (p.takes(partVerb, "end") || p.saidText("done")):
+		return "off"
+	case p.has(partUnit, "km", "mi"): // 车跑了多少公里 is about the odometer.
+	case p.takes(partVerb, "open"), p.takes(partKind, "run"), p.has(partVerb, "start", "end"), p.has(partThing, "motion"):
 		return "on"
-	}
-	// "On" is a state unless it leads to something: "on Monday", "on the balcony".
-	for _, t := range p.all(partLink) {
-		next := p.beside(t, 1)
-		relative := next.is(partPeriod) && (strings.Contains(next.text, "day") && !strings.Contains(next.text, " ") && !isWeekday(next.text) ||
-			strings.HasPrefix(next.text, "last ") || strings.HasPrefix(next.text, "this ") || strings.HasPrefix(next.text, "yesterday") || strings.HasPrefix(next.text, "in ") ||
-			strings.HasPrefix(next.text, "on ") || next.text == "tonight")
-		if t.value == "on" && (next.part == "" || next.is(partLink) || next.is(partOp) || next.is(partEdge) || next.is(partMeasure, "duration") || relative) {
-			return "on"
-		}
-	}
-	if p.has(partVerb, "use") && !p.asksAmount() || p.has(partVerb, "use") && p.has(partMeasure, "duration") {
+	case p.has(partVerb, "use") && (!p.asksAmount() || p.has(partMeasure, "duration") || p.has(partUnit, "h", "min") || p.has(partThing, "tv")):
+		return "on"
+	case slices.ContainsFunc(p.all(partLink), p.isSwitchedOn):
 		return "on"
 	}
 	return ""
 }
 
-func isWeekday(word string) bool { return word != "today" && word != "yesterday" }
+// isSwitchedOn tells the state from the preposition, as in "on Monday" and "on the balcony".
+func (p *parse) isSwitchedOn(t *token) bool {
+	next := p.beside(t, 1)
+	first, _, _ := strings.Cut(next.text, " ")
+	needsNoOn := next.is(partPeriod) && slices.Contains(strings.Fields("today yesterday tonight last this in on"), first)
+	ends := next.part == "" || next.is(partLink) || next.is(partOp) || next.is(partEdge) || next.is(partMeasure, "duration")
+	return t.value == "on" && (ends || needsNoOn)
+}
 
 func (p *parse) carLocation(q event.Query, now bool) *meaning {
 	q.Op = "last"
 	p.allow(partOp, "last")
-	p.allow(partGroup, "place")
+	q.Give = p.take(partGroup, "place", "town", "country")
+	if q.Give == "place" {
+		q.Give = ""
+	}
 	// "Where did I park this morning" is where it stood when that time was over.
 	if p.when.given() && !p.when.moment {
 		today := p.when.withinADay() && p.when.from.Truncate(day).Equal(dates.Wall(p.now).Truncate(day))
@@ -108,13 +140,13 @@ func (p *parse) carLocation(q event.Query, now bool) *meaning {
 			when{from: p.when.to, moment: true}.apply(&q)
 		}
 	}
-	p.unsure = p.unsure || p.ask != "where" && p.ask != "what"
+	p.unsure = p.unsure || p.ask != "where" && p.ask != "what" && p.ask != "which"
 	return &meaning{query: q}
 }
 
 // reading is for a thing whose state is a number.
 func (p *parse) reading(q event.Query, thing *event.State, now bool) *meaning {
-	if _, numeric := answer.NumberOf(thing); !numeric && thing.Unit == "" {
+	if !answer.IsQuantity(thing) {
 		q.Op = "last"
 		p.unsure = p.unsure || p.ask != "what" || p.when.given() && !p.when.moment || !p.saidText("state", "status", "状 态")
 		return &meaning{query: q}
@@ -122,7 +154,8 @@ func (p *parse) reading(q event.Query, thing *event.State, now bool) *meaning {
 	p.allow(partUnit, "km", "mi", "m", "%", "°C", "°F", "other", "kg")
 	p.allow(partMeasure, "time")
 	// "What is the temperature today" is the present one.
-	if present := !p.has(partAux, "past") && !p.has(partOp) && p.when.withinADay() && !p.when.over(p.now); present || now {
+	present := !p.has(partAux, "past") && !p.has(partOp) && p.when.withinADay() && !p.when.over(p.now)
+	if present || now {
 		p.when = when{}
 		p.when.apply(&q)
 	}
@@ -163,13 +196,11 @@ func (p *parse) switching(q event.Query, now bool) *meaning {
 		return &meaning{query: q, sure: func(r *event.QueryResult) bool { return !r.Rows[0].End.Before(p.now.Truncate(time.Second)) }}
 	}
 	if p.ask == "when" && p.takes(partEdge, "since") || p.ask == "when" && !p.when.given() && !p.has(partOp) {
-		p.tokens = append(p.tokens, &token{part: partOp, value: "last"})
+		p.add(token{part: partOp, value: "last"})
 	}
 	q.Measure = p.readMeasure()
-	for _, t := range p.all(partOp) {
-		if extreme := map[string]string{"longest": "most", "shortest": "least"}[t.value]; extreme != "" {
-			t.value, q.Measure, p.comparesRows = extreme, "duration", !p.has(partGroup)
-		}
+	if p.readLongest() || p.saidText("how much") && p.said(partThing, "tv") {
+		q.Measure = "duration"
 	}
 	s := subject{measured: q.Measure != "", adds: true, usual: "sum", end: p.takes(partVerb, "end")}
 	p.allow(partVerb, "start")
@@ -182,7 +213,7 @@ func (p *parse) ownMetric(thing *event.State) *meaning {
 	q := event.Query{Of: "metrics", Name: thing.Entity}
 	p.readSubject(&q, false)
 	p.when.apply(&q)
-	consumed := p.takes(partVerb, "consume", "get", "stay") || p.saidText("had", "have")
+	consumed := p.takes(partVerb, "consume", "get", "stay") || p.saidText("had", "have", "i had", "i have", "take", "took")
 	p.allow(partUnit)
 	p.allow(partOp, "now")
 	p.allow(partMeasure, "time", "duration")

@@ -38,8 +38,8 @@ func expand(pattern []string) (phrases []string) {
 			if i > 0 {
 				word += suffix
 			}
-			for _, rest := range expand(pattern[1:]) {
-				phrases = append(phrases, strings.TrimPrefix(word+" "+rest, "_ "))
+			for _, tail := range expand(pattern[1:]) {
+				phrases = append(phrases, strings.TrimPrefix(word+" "+tail, "_ "))
 			}
 		}
 	}

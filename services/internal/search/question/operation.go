@@ -17,6 +17,8 @@ type subject struct {
 	usual string
 	// end says that "when" asks for the end of a row.
 	end bool
+	// senders says that "who" asks for whoever wrote a message.
+	senders bool
 }
 
 var unitMeasures = map[string]string{"km": "distance", "mi": "distance", "m": "distance", "h": "duration", "min": "duration", "s": "duration"}
@@ -40,6 +42,33 @@ func (p *parse) readMeasure() string {
 		measure = cmp.Or(measure, "duration")
 	}
 	return measure
+}
+
+// readLongest turns "longest" and "shortest" into most and least of a duration, and reports whether there was one.
+func (p *parse) readLongest() (found bool) {
+	for _, t := range p.all(partOp) {
+		if extreme := map[string]string{"longest": "most", "shortest": "least"}[t.value]; extreme != "" {
+			t.value, found = extreme, true
+			p.comparesRows = !p.has(partGroup) && !p.has(partOp, "daily") && !p.compares
+		}
+	}
+	return found
+}
+
+// byTimeOfDay is for "the earliest" or "the latest" of several days, which goes by the hour. It is nil for any other question.
+func (p *parse) byTimeOfDay(q event.Query, end string) *meaning {
+	t := p.find(partOp, "first", "last")
+	if t == nil || !slices.Contains([]string{"latest", "earliest", "最 早", "最 晚"}, t.text) || p.when.withinADay() {
+		return nil
+	}
+	// With no range, "my latest arrival" is as likely to be the most recent.
+	p.unsure = p.unsure || p.ask == "who" || p.ask == "whether" || !p.when.given() && t.text == "latest" && !p.has(partOp, "total")
+	t.taken = true
+	p.allow(partOp, "total")
+	p.allow(partGroup, "day", "night")
+	p.allow(partMeasure, "time")
+	q.Op, q.Measure, q.Give = map[string]string{"first": "least", "last": "most"}[t.value], end+"_time", end
+	return &meaning{query: q}
 }
 
 // readBound takes "more than 10,000" or "under 7 hours".
@@ -111,7 +140,8 @@ func (p *parse) operate(q event.Query, s subject) *meaning {
 		return p.acrossGroups(m, s, op, group, counts)
 	case counts && op == "":
 		m.query.Op = "count"
-		p.unsure = p.unsure || !p.when.given() && !p.has(partAux, "past") && p.has(partAux, "present") && q.Of == "scenes"
+		// "How often do I run" asks about a habit.
+		p.unsure = p.unsure || !p.when.given() && !p.has(partAux, "past") && p.saidText("do", "does") && q.Of == "scenes"
 	case !p.asksAmount() || !s.measured:
 		return p.refuse()
 	case op != "":
@@ -150,6 +180,8 @@ func (p *parse) pick(m *meaning, s subject, op, group string) *meaning {
 	q := &m.query
 	give := map[string]string{"when": "start", "where": "place", "who": "with", "which": group}[p.ask]
 	switch {
+	case p.ask == "who" && s.senders:
+		give = "sender"
 	case p.ask == "who" && p.compares:
 		give = "person"
 	case p.ask == "which" && (group == "day" || group == "" && s.daily):
@@ -183,7 +215,7 @@ func (p *parse) pick(m *meaning, s subject, op, group string) *meaning {
 	return m
 }
 
-var rowGives = map[string]bool{"start": true, "end": true, "place": true, "town": true, "country": true, "with": true, "person": true}
+var rowGives = map[string]bool{"start": true, "end": true, "place": true, "town": true, "country": true, "with": true, "person": true, "sender": true}
 
 func (p *parse) pickGroup(q *event.Query, s subject, op, give string) {
 	q.GroupBy, q.Across, q.Give = give, op, "group"

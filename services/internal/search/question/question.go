@@ -23,7 +23,7 @@ const maxBytes = 300
 // Asking is who asks a question, and what can be consulted to understand it.
 type Asking struct {
 	answer.Asking
-	// Memory is called only for a question that may be answerable.
+	// Memory is called only for a question that may be answered.
 	Memory func() (*answer.Memory, error)
 }
 
@@ -36,6 +36,21 @@ type meaning struct {
 	otherwise *meaning
 }
 
+// mostUnseen is the share of a total that may have gone unrecorded before the total is no answer.
+const mostUnseen = 0.1
+
+func (m *meaning) accepts(result *event.QueryResult) bool {
+	total, _ := result.Value.(float64)
+	switch q := m.query; {
+	case q.Op == "sum" && q.GroupBy == "" && result.Covered.UnseenS > mostUnseen*total:
+		return false
+	// Someone of whom nothing is recorded has not lost a comparison.
+	case q.GroupBy == "person" && len(result.Groups) < max(2, len(q.Among)):
+		return false
+	}
+	return m.sure == nil || m.sure(result)
+}
+
 // Answer is nil if the question is not surely understood, or memory has nothing to compute it from. Its only
 // errors are those of reading memory.
 func Answer(question string, a Asking) (*event.QueryResult, error) {
@@ -43,7 +58,7 @@ func Answer(question string, a Asking) (*event.QueryResult, error) {
 		return nil, nil
 	}
 	question = text.Fold(question)
-	if !asksAnything(question) {
+	if !mayBeAnswered(question) {
 		return nil, nil
 	}
 	memory, err := a.Memory()
@@ -65,7 +80,7 @@ func Answer(question string, a Asking) (*event.QueryResult, error) {
 		case mistaken, errors.Is(err, reading.ErrTooMany):
 		case err != nil:
 			return nil, err
-		case result.Value != nil && (m.sure == nil || m.sure(&result)):
+		case result.Value != nil && m.accepts(&result):
 			return &result, nil
 		case result.Value != nil:
 			return nil, nil
@@ -82,6 +97,8 @@ type parse struct {
 	tokens []*token
 	// ask is what is asked for: one of the values of partAsk, or whether.
 	ask string
+	// ago says that "when" was asked as "how long ago".
+	ago bool
 	// compares says that "who" is the subject, and comparesRows that an extreme is of single rows, as "longest" is.
 	compares, comparesRows bool
 	// when is the time that is asked about.
@@ -93,9 +110,11 @@ type parse struct {
 
 // understand is nil unless every token has a meaning.
 func (p *parse) understand() *meaning {
+	p.dropAsides()
 	p.readAsk()
 	p.readPeople()
 	p.readTime()
+	p.readMileage()
 	if p.ask == "" || p.unsure {
 		return nil
 	}
@@ -110,7 +129,7 @@ func (p *parse) understand() *meaning {
 		m = p.correspondence()
 	case p.has(partMetric) && !p.measuresScene():
 		m = p.metric()
-	case p.has(partKind, "sleep"), p.has(partVerb, "bed", "wake"):
+	case p.aboutSleep():
 		m = p.sleep()
 	default:
 		m = p.scenes()
@@ -118,6 +137,19 @@ func (p *parse) understand() *meaning {
 	if p.unsure || slices.ContainsFunc(p.tokens, func(t *token) bool { return !t.taken && !t.part.optional() }) {
 		return nil
 	}
+	if m != nil && p.ago {
+		return sinceThen(m)
+	}
+	return m
+}
+
+// sinceThen turns "when" into "how long ago".
+func sinceThen(m *meaning) *meaning {
+	// Within a range, 几天没 counts the days without.
+	if q := m.query; q.Across != "" || q.To != "" || q.Give != "" && q.Give != "start" {
+		return nil
+	}
+	m.query.Give = "ago"
 	return m
 }
 

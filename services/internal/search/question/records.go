@@ -23,8 +23,10 @@ func (p *parse) photos() *meaning {
 		}
 	}
 	p.compares = p.ask == "who" && q.Person == ""
-	p.readSetting(&q)
+	p.readWhere(&q)
 	p.allow(partMeasure, "time")
+	p.allow(partVerb, "get")
+	p.allow(partSource, "phone")
 	return p.operate(q, subject{})
 }
 
@@ -35,16 +37,22 @@ func (p *parse) correspondence() *meaning {
 	if q.Name != "" && !p.has(partRecord, "calls") {
 		q.Of = "messages"
 	}
+	p.allow(partSource, "phone")
+	// "Who wrote most" may be the asker, which "who wrote to me most" may not.
+	senders := q.Of == "messages" && p.ask == "who" && len(p.cast()) == 0 && !p.has(partWay, "in") && !p.has(partLink, "to", "with")
 	direction := p.readParties(&q)
+	if senders {
+		direction = ""
+	}
 	// Members of a household mostly talk without a phone.
 	if !p.has(partRecord) && p.has(partVerb, "talk") && !p.has(partVerb, "call") && (q.With == "" || p.isMember(q.With)) {
 		return p.refuse()
 	}
 	p.allow(partRecord, q.Of)
 	p.allow(partVerb, "call", "text", "talk", "get", "stay", "come")
-	p.readSetting(&q)
+	p.readWhere(&q)
 
-	s := subject{adds: true, usual: "sum"}
+	s := subject{adds: true, usual: "sum", senders: senders}
 	if q.Of == "messages" {
 		q.Kind = map[string]string{"in": "received", "out": "sent"}[direction]
 		p.allow(partMeasure, "time")
@@ -53,22 +61,15 @@ func (p *parse) correspondence() *meaning {
 	}
 	q.Kind = cmp.Or(map[string]string{"in": "incoming", "out": "outgoing"}[direction], direction)
 	q.Measure = p.readMeasure()
-	for _, t := range p.all(partOp) {
-		if extreme := map[string]string{"longest": "most", "shortest": "least"}[t.value]; extreme != "" {
-			t.value, q.Measure = extreme, "duration"
-			p.comparesRows = !p.said(partVerb, "talk")
-		}
+	if p.readLongest() {
+		q.Measure = "duration"
+		p.comparesRows = !p.said(partVerb, "talk")
 	}
 	s.measured = q.Measure != ""
 	if s.measured && q.Kind == "" {
 		q.Kind = "answered"
 	}
-	m := p.operate(q, s)
-	// Some logs do not say who called whom.
-	if m != nil && m.query.Op == "last" && m.query.Measure == "" && p.asksAmount() {
-		return p.refuse()
-	}
-	return m
+	return p.operate(q, s)
 }
 
 func (t *token) or(value string) string {
@@ -92,6 +93,10 @@ func (p *parse) isMember(id string) bool {
 // readParties takes whose phone is asked about and who was at the other end, and says which way it went: in, out,
 // one of a call's fates, or "" for either.
 func (p *parse) readParties(q *event.Query) (direction string) {
+	// "When did I last call anyone" names nobody.
+	for _, t := range p.all(partSelf) {
+		t.taken = p.isObject(t) && (strings.HasPrefix(t.text, "any") || strings.HasPrefix(t.text, "some"))
+	}
 	people := p.cast()
 	var doer, other *token
 	for _, t := range people {
@@ -151,7 +156,7 @@ func (p *parse) directionOfDoer(doer, other *token) string {
 			return "out"
 		}
 		return "in"
-	case link == "to", p.has(partWay, "out"), p.has(partVerb, "call", "text"), p.callsAsVerb(), p.saidText("make", "made"):
+	case link == "to", p.has(partWay, "out"), p.has(partVerb, "call", "text"), p.callsAsVerb(), p.saidText("make", "made", "give", "gave"):
 		return "out"
 	}
 	return ""

@@ -6,14 +6,13 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/search/dates"
 )
 
 var (
 	// distanceKinds are those whose "longest" is by distance.
 	distanceKinds = []string{"run", "walk", "ride", "hike", "swim", "drive", "trip", "flight", "bus", "train", "transit", "row", "paddle", "ski"}
 	// homeKinds are seldom put down to any one person.
-	homeKinds = []string{"charging", "cooking", "bathing", "doing laundry", "washing dishes", "watching TV"}
+	homeKinds = []string{"cooking", "bathing", "doing laundry", "washing dishes"}
 	// sceneMeasures gives the figure of a scene that each metric is.
 	sceneMeasures = map[string]string{"heart_rate": "heart_rate", "active_energy": "energy", "steps": "steps"}
 )
@@ -37,27 +36,38 @@ func (p *parse) scenes() *meaning {
 	q.Name = p.take(partTitle)
 	if p.takes(partVerb, "open") {
 		q.Kind = "drive"
+		p.allow(partKind, "drive")
+	}
+	// 开车跑了多远 and 车跑了多远 have no running in them.
+	if (q.Kind == "drive" || p.has(partKind, "drive") || p.has(partThing, "car")) && p.saidText("跑") {
+		p.allow(partKind, "run")
 	}
 	if q.Name != "" {
 		p.allow(partKind, "appointment")
 	}
 	q.Kind = cmp.Or(q.Kind, p.takeKind())
-	if q.Kind == "" && q.Name == "" && !p.takesTheWay() {
+	if q.Kind == "" && q.Name == "" && !p.takesTheWay() && !p.has(partMeasure, "speed") {
 		return p.visits(q)
 	}
 	if q.Name == "" {
 		q.Kind = cmp.Or(q.Kind, "trip")
 	}
 	p.readRoute(&q)
-	// The car's trips are the household's, whoever drove.
-	if p.takes(partThing, "car") && !slices.ContainsFunc(p.tokens, func(t *token) bool { return t.is(partSelf, "i") || t.is(partMember) }) {
-		q.Person = ""
-		q.Kind = map[bool]string{true: "charging", false: "drive"}[q.Kind == "charging"]
-		q.Source = "car"
-	}
-	if q.Kind == "charging" {
+	q.Source = p.take(partSource)
+	named := p.said(partSelf, "i") || p.said(partMember)
+	switch car := p.takes(partThing, "car"); {
+	case q.Kind == "charging":
 		q.Person = ""
 		p.allow(partThing, "battery")
+	case car && named:
+		q.Kind = "drive"
+	case car: // The car's trips are the household's, whoever drove.
+		q.Person, q.Kind, q.Source = "", "drive", "car"
+	case !named && slices.Contains(homeKinds, q.Kind):
+		q.Person = ""
+	}
+	if m := p.comparingSteps(q); m != nil {
+		return m
 	}
 
 	s := p.readSceneMeasure(&q)
@@ -70,6 +80,15 @@ func (p *parse) scenes() *meaning {
 	return p.orTheDistanceMetric(m)
 }
 
+// comparingSteps reads "who walked more" by steps, since most walking is no trip. It is nil for any other question.
+func (p *parse) comparingSteps(q event.Query) *meaning {
+	if !p.compares || q.Kind != "walk" || !p.has(partOp, "most", "least") || p.has(partMeasure) || p.has(partUnit) || p.countsTimes() {
+		return nil
+	}
+	q.Of, q.Kind, q.Name = "metrics", "", "steps"
+	return p.operate(q, subject{measured: true, adds: true, daily: true})
+}
+
 // takeKind prefers the more exact of two words, as in "bike ride", "running workout" and "a trip by train".
 func (p *parse) takeKind() string {
 	kinds := p.all(partKind)
@@ -79,9 +98,10 @@ func (p *parse) takeKind() string {
 		return p.take(partKind)
 	}
 	if p.has(partKind, "commute") && !p.has(partPlace) {
-		p.tokens = append(p.tokens, &token{part: partPlace, value: "work"})
-		// It may mean the way there or both ways, which only the morning settles.
-		p.unsure = p.unsure || !p.when.withinADay() && !p.has(partOp, "mean", "longest", "shortest") || p.when.withinADay() && p.when.to.Sub(p.when.from) == day && !p.when.to.After(dates.Wall(p.now))
+		p.add(token{part: partPlace, value: "work"})
+		// It may mean the way there or both ways. Only a morning, or a day that is not over, has just the one.
+		oneWay := p.when.withinADay() && (p.when.to.Sub(p.when.from) < day || !p.when.over(p.now))
+		p.unsure = p.unsure || !oneWay && !p.has(partOp, "mean", "longest", "shortest")
 	}
 	p.allow(partKind, "trip", "workout", "commute")
 	if i < 0 {
@@ -97,11 +117,17 @@ func (p *parse) takeKind() string {
 func (p *parse) takesTheWay() bool {
 	place := p.find(partPlace)
 	going := p.has(partVerb, "get", "go", "arrive", "return") && !p.has(partVerb, "stay")
-	took := slices.ContainsFunc(p.tokens, func(t *token) bool { return slices.Contains([]string{"take", "took", "takes", "花", "用"}, t.text) })
-	setOff := p.has(partVerb, "leave") && place != nil && p.beside(place, -1).text == "for"
-	byCar := p.has(partThing, "car")
-	return place != nil && going && (took && (p.has(partMeasure) || p.has(partUnit)) || p.has(partMeasure, "distance")) || setOff || byCar ||
-		place == nil && going && (p.has(partMeasure, "distance") || p.has(partUnit, "km", "mi"))
+	switch {
+	case p.has(partThing, "car"):
+		return true
+	case p.has(partMeasure, "distance"), p.has(partUnit, "km", "mi"):
+		return going || place == nil
+	case place == nil:
+		return false
+	case p.has(partVerb, "leave"):
+		return p.beside(place, -1).text == "for"
+	}
+	return going && p.saidText("take", "took", "takes", "花", "用") && (p.has(partMeasure) || p.has(partUnit))
 }
 
 // readRoute takes where a trip began and where it ended.
@@ -139,18 +165,25 @@ func (p *parse) readSceneMeasure(q *event.Query) subject {
 		// "How long was my longest run" may want either; a length that has no unit is read as it is asked.
 		p.unsure = p.unsure || asked != "" && asked != implied
 		asked = implied
-		t.value = map[bool]string{true: "least", false: "most"}[t.value == "shortest"]
+		t.value = map[string]string{"longest": "most", "farthest": "most", "shortest": "least"}[t.value]
 		p.comparesRows = !p.has(partGroup) && !p.has(partOp, "daily") && !p.compares
 	}
-	if asked == "" && byDistance && (p.ask == "what" && slices.ContainsFunc(p.tokens, func(t *token) bool { return t.text == "how much" }) || p.has(partOp, "most", "least") && !p.countsTimes()) {
+	howMuch := p.ask == "what" && p.saidText("how much") || p.has(partOp, "most", "least") && !p.countsTimes()
+	if asked == "" && byDistance && howMuch {
 		asked = "distance"
 	}
 
 	s := subject{measured: asked != "", adds: true, usual: "sum"}
 	switch {
 	case asked == "speed":
-		asked, s.adds = "max_speed", false
-		p.unsure = p.unsure || !p.has(partOp, "most")
+		s.adds, s.usual = false, ""
+		// "My fastest run" is by its mean speed, and "my top speed" by an instant's.
+		if p.has(partOp, "most") && !(p.saidText("fastest", "最 快") && q.Kind != "drive") {
+			asked = "max_speed"
+		}
+		if p.has(partOp, "first", "last") {
+			p.allow(partOp, "mean", "most")
+		}
 	case asked == "heart_rate":
 		s.adds, s.usual = false, ""
 		if p.has(partOp, "most") {
@@ -161,9 +194,6 @@ func (p *parse) readSceneMeasure(q *event.Query) subject {
 		if p.has(partOp, "first", "last") {
 			p.allow(partOp, "mean", "most")
 		}
-	}
-	if asked == "max_speed" && p.has(partOp, "first", "last") {
-		p.allow(partOp, "most")
 	}
 	q.Measure = asked
 	return s
@@ -198,7 +228,11 @@ func (p *parse) readOrder(q *event.Query) {
 		return
 	}
 	other := event.Query{Of: "scenes", Op: "last", Kind: "departure", From: q.From, To: q.To}
-	step := map[bool]int{true: 1, false: -1}[isLatin(edge)]
+	// English names the other event after the word, and Chinese before it.
+	step := 1
+	if !isLatin(edge) {
+		step = -1
+	}
 	for t := p.beside(edge, step); other.Place == "" && other.Name == "" && other.Kind == "departure"; t = p.beside(t, step) {
 		switch {
 		case t.is(partPlace):
@@ -207,7 +241,7 @@ func (p *parse) readOrder(q *event.Query) {
 			other.Kind, other.Name = "", t.value
 		case t.is(partKind):
 			other.Kind = t.value
-		case t.is(partVerb, "leave", "end", "go") || t.is(partLink) || t.isPerson() && p.handleOf(t) == q.Person:
+		case t.is(partVerb, "leave", "end", "go", "get") || t.is(partLink) || t.isPerson() && p.handleOf(t) == q.Person:
 		default:
 			return
 		}

@@ -23,7 +23,7 @@ var signalWords = map[string]string{
 
 // plainWords may be in a thing's name though the question does not have them.
 var plainWords = termSet(`sensor binary switch contact state status level current value open active is car home house dietary total
-	apple plug smart detector reading row1 side cabin`)
+	apple time plug smart detector reading row1 side cabin`)
 
 // termSet reads words as the terms by which things are matched.
 func termSet(words string) map[string]bool {
@@ -57,7 +57,11 @@ func (p *parse) wantedTerms(state string) (terms []string) {
 		case t.is(partKind, "charging") && (p.ask == "whether" || t.text == "charging" && !p.asksAmount()) && t.text != "charged":
 			words = "charging"
 		case t.is(partKind, "charging"):
-			words = "charge"
+			words = "battery"
+		case t.is(partUnit) && strings.HasPrefix(t.text, "watt"):
+			words = "power"
+		case t.is(partSource), t.is(partPlace) && t.value != "home":
+			words = strings.TrimPrefix(t.text, "my ")
 		case t.is(partMeasure, "speed"):
 			words = "speed"
 		case t.is(partMetric, "active_energy") && p.has(partVerb, "consume"):
@@ -71,10 +75,12 @@ func (p *parse) wantedTerms(state string) (terms []string) {
 			t.taken, terms = true, append(terms, termsOf(words)...)
 		}
 	}
-	named := slices.ContainsFunc(terms, func(term string) bool { return term != "car" })
+	named := slices.ContainsFunc(terms, func(term string) bool { return term != "car" && term != "level" })
 	switch {
 	case named:
-	case p.ask == "where" || p.has(partGroup, "place"):
+	case p.has(partUnit, "%") || slices.Contains(terms, "level"):
+		terms = append(terms, termsOf("battery")...)
+	case p.ask == "where" || p.has(partGroup, "place", "town", "country"):
 		terms = append(terms, termsOf("car location")...)
 	case state == "locked" || state == "unlocked":
 		terms = append(terms, "door")
@@ -99,15 +105,20 @@ func (p *parse) findThing(state string) *event.State {
 	if len(wanted) == 0 || p.unsure || others || p.ask == "who" || p.ask == "which" && !p.has(partGroup) {
 		return nil
 	}
-	series, err := p.Archive.Series(reading.Filter{From: math.MinInt64, To: p.At.UnixNano()}, false)
+	series, err := p.Archive.Series(reading.Filter{From: math.MinInt64, To: p.At.UnixNano()})
 	p.err = err
 
-	var best []*event.State
-	fewest := math.MaxInt
+	var best, ofKind []*event.State
+	fewest, seriesOf := math.MaxInt, map[*event.State]*reading.Series{}
 	for _, one := range series {
 		s := p.memory.StateOf(one)
+		seriesOf[&s] = &one
 		if !suits(&s, state) {
 			continue
+		}
+		// "The door" is the one door that there is, whatever it is called.
+		if state != "" && len(wanted) == 1 && slices.Contains(termsOf(s.Kind), wanted[0]) {
+			ofKind = append(ofKind, &s)
 		}
 		switch unsaid, ok := fit(&s, wanted, state); {
 		case !ok, unsaid > fewest:
@@ -117,10 +128,15 @@ func (p *parse) findThing(state string) *event.State {
 			best = append(best, &s)
 		}
 	}
-	return oneOf(best)
+	if len(best) == 0 {
+		best = ofKind
+	}
+	thing := oneOf(best)
+	p.Series = seriesOf[thing]
+	return thing
 }
 
-// oneOf settles between things that fit as well, where they are one quantity of one device or one person's metric.
+// oneOf chooses between things that fit as well, where they are one quantity of one device or one person's metric.
 func oneOf(things []*event.State) *event.State {
 	if len(things) == 0 {
 		return nil
@@ -140,11 +156,10 @@ func oneOf(things []*event.State) *event.State {
 
 // suits reports whether a state is of the sort that is asked about.
 func suits(s *event.State, state string) bool {
-	_, numeric := answer.NumberOf(s)
 	if s.Type == event.TypeHealthSample {
 		return state == "" && strings.HasPrefix(s.Entity, "x.")
 	}
-	return state == "" || !numeric && s.Unit == "" || answer.IsPowerMeter(s) && state != "locked" && state != "unlocked"
+	return state == "" || !answer.IsQuantity(s) || answer.IsPowerMeter(s) && state != "locked" && state != "unlocked"
 }
 
 // fit reports whether a thing has every wanted term, and its name none that would make it another thing. It counts
@@ -175,7 +190,7 @@ func fit(s *event.State, wanted []string, state string) (unsaid int, ok bool) {
 	// The question may leave out a room, or what the state or the unit shows; but not all of the name.
 	implied := termSet(s.Room)
 	if state != "" {
-		maps.Copy(implied, termSet("door power lock running "+s.Kind))
+		maps.Copy(implied, termSet("door power lock running"))
 	}
 	if s.Name == "Battery level" {
 		maps.Copy(implied, termSet("battery charge"))

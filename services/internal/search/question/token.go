@@ -1,7 +1,9 @@
 package question
 
 import (
+	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 	"unicode"
@@ -32,6 +34,7 @@ const (
 	partRecord   part = "record" // Calls, messages or photos.
 	partWay      part = "way"    // The direction of a call or a message.
 	partApp      part = "app"
+	partSource   part = "source" // A watch or a phone.
 	partMetric   part = "metric"
 	partMeasure  part = "measure"
 	partUnit     part = "unit"
@@ -60,6 +63,8 @@ type token struct {
 	// number is that of a number, or the seconds of the day of a clock. period is that of a period.
 	number float64
 	period dates.Period
+	// clause counts the stops and commas before it.
+	clause int
 	taken  bool
 }
 
@@ -103,17 +108,6 @@ func join(atoms []atom) string {
 // phraseOf is the key under which some words are looked up.
 func phraseOf(words string) string { return join(atomsOf(text.Fold(words))) }
 
-// asksAnything is a quick test that spares most texts the cost of being parsed.
-func asksAnything(question string) bool {
-	atoms := atomsOf(question)
-	for i := range atoms {
-		if t, _ := longest(lexicon(), atoms[i:]); t.is(partAsk) || t.is(partAux) || t.is(partOp) {
-			return true
-		}
-	}
-	return false
-}
-
 // longestPhrase is the most atoms in a phrase or a name.
 const longestPhrase = 12
 
@@ -135,25 +129,49 @@ func longest(phrases map[string]token, atoms []atom) (found token, length int) {
 // then a name, and then a time or a number.
 func tokenise(question string, now time.Time, v *answer.Vocabulary) (tokens []*token) {
 	atoms := atomsOf(question)
-	names, spans := namesIn(join(atoms), v), spansIn(question, now)
+	names := namesIn(join(atoms), v)
+	literals := literalsIn(withoutPeople(question, atoms, names), now)
 	for len(atoms) > 0 {
 		best, length := longest(lexicon(), atoms)
 		if name, n := longest(names, atoms); n > length || n == length && n > 0 && best.yieldsTo(name) {
 			best, length = name, n
 		}
-		for _, s := range spans {
-			n := slices.IndexFunc(append(slices.Clip(atoms), atom{start: len(question)}), func(a atom) bool { return a.start >= s.end })
+		for _, l := range literals {
 			// What is left of a time still names it, where a longer phrase took its first word.
-			if s.start <= atoms[0].start && (n > length || n > 0 && n == length && s.part != partNumber && !best.is(partMember)) {
-				best, length = s.token, n
+			n := atomsBefore(atoms, l.end)
+			if l.start <= atoms[0].start && n > 0 && (n > length || n == length && l.part != partNumber) {
+				best, length = l.token, n
 			}
 		}
 		if length == 0 {
 			best, length = token{part: partUnknown, value: atoms[0].text, text: atoms[0].text}, 1
 		}
-		tokens, atoms = append(tokens, &best), atoms[length:]
+		best.clause = len(clauseEnd.FindAllStringIndex(question[:atoms[0].start], -1))
+		tokens = append(tokens, &best)
+		atoms = atoms[length:]
 	}
 	return tokens
+}
+
+var clauseEnd = regexp.MustCompile(`[,.;:?!]+(?:\s|\p{Han}|$)|[，。；：？！—–]| - `)
+
+func atomsBefore(atoms []atom, end int) int {
+	return sort.Search(len(atoms), func(i int) bool { return atoms[i].start >= end })
+}
+
+// monthCues make a word such as May a month, even in a household that has a May.
+var monthCues = text.WordSet("in during throughout last this early mid late")
+
+// withoutPeople blanks the names of people, so that "from Jun" is not read as a date.
+func withoutPeople(question string, atoms []atom, names map[string]token) string {
+	numbered := func(i int) bool { return i >= 0 && i < len(atoms) && unicode.IsDigit(rune(atoms[i].text[0])) }
+	for i, a := range atoms {
+		name := names[a.text]
+		if name.isPerson() && !numbered(i-1) && !numbered(i+1) && (i == 0 || !monthCues[atoms[i-1].text]) {
+			question = question[:a.start] + strings.Repeat("#", a.end-a.start) + question[a.end:]
+		}
+	}
+	return question
 }
 
 // yieldsTo reports whether a name wins over a word that is spelled the same, as a place called Gym does.
@@ -179,7 +197,7 @@ func namesIn(question string, v *answer.Vocabulary) map[string]token {
 		case !known:
 			names[phrase] = token{part: part, value: value}
 		case held.part == part && held.value != value && part == partContact:
-			// A name that several share is passed on as it is, for the query to settle or refuse.
+			// A name that several share is passed on as it is, for the query to resolve or refuse.
 			names[phrase] = token{part: part, value: name}
 		}
 	}

@@ -3,6 +3,7 @@ package question
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 )
@@ -10,6 +11,11 @@ import (
 // visits is the rule for being at a place, arriving there and leaving it.
 func (p *parse) visits(q event.Query) *meaning {
 	q.Kind = p.takeEnd()
+	// People say that they came home "last night" though it was before dusk.
+	if p.when.night && p.when.withinADay() && q.Kind != "visit" {
+		p.when.from = p.when.from.Truncate(day).Add(15 * time.Hour)
+		p.when.apply(&q)
+	}
 	for _, t := range p.all(partPlace) {
 		switch {
 		case q.Kind == "arrival" && p.placeAfter(t, partLink, "from") && q.After == nil:
@@ -23,6 +29,8 @@ func (p *parse) visits(q event.Query) *meaning {
 	if q.Place == "" && q.Kind != "visit" && p.ask != "where" {
 		q.Place = "home"
 	}
+	// "How often was I out" is not about being at home.
+	p.unsure = p.unsure || p.saidText("out", "出 去") && q.Kind != "departure" && (q.Place == "home" || q.Place == "work")
 	went := p.takes(partVerb, "go")
 	p.allow(partVerb, "stay", "come")
 	if went && q.Kind == "visit" && q.Place == "home" && !p.has(partMeasure, "duration") {
@@ -41,26 +49,25 @@ func (p *parse) visits(q event.Query) *meaning {
 		p.unsure = p.unsure || p.ask != "whether" || q.Kind != "visit"
 		return &meaning{query: q}
 	}
-	for _, t := range p.all(partOp) {
-		if extreme := map[string]string{"longest": "most", "shortest": "least"}[t.value]; extreme != "" {
-			t.value, q.Measure, p.comparesRows = extreme, "duration", !p.has(partGroup) && !p.has(partOp, "daily") && !p.compares
+	if q.Kind != "visit" {
+		if m := p.byTimeOfDay(q, "start"); m != nil {
+			return m
 		}
+	}
+	if p.readLongest() {
+		q.Measure = "duration"
 	}
 	if measure := p.readMeasure(); measure != "" {
 		q.Measure = measure
 	}
 	p.assumeWhich(&q)
-	m := p.operate(q, subject{measured: q.Measure != "", adds: true, usual: "sum"})
-	if m != nil && m.query.Op == "last" && q.Measure == "" && p.asksAmount() {
-		return p.refuse()
-	}
-	return m
+	return p.operate(q, subject{measured: q.Measure != "", adds: true, usual: "sum"})
 }
 
 // takeEnd says whether the question is about a visit, its arrival or its departure.
 func (p *parse) takeEnd() string {
 	switch {
-	case p.takes(partVerb, "leave", "end"):
+	case p.takes(partVerb, "leave", "end"), p.has(partVerb, "get", "go") && p.saidText("out") && !p.has(partPlace) && p.ask == "when":
 		p.allow(partVerb, "get", "go")
 		return "departure"
 	case p.has(partVerb, "arrive", "return", "start", "get"):
@@ -76,9 +83,6 @@ func (p *parse) takeEnd() string {
 // any other place it is the other way round, since a lunch break is not what is meant.
 func (p *parse) assumeWhich(q *event.Query) {
 	if p.ask != "when" || p.has(partOp, "first", "last") {
-		// The latest of several days' arrivals may mean the latest hour.
-		byHour := slices.ContainsFunc(p.tokens, func(t *token) bool { return t.text == "latest" || t.text == "earliest" || t.text == "最 早" })
-		p.unsure = p.unsure || byHour && q.Kind != "visit" && !p.when.withinADay()
 		return
 	}
 	if q.Kind != "visit" && !p.when.given() && p.has(partAux, "past") && (q.Place == "home" || q.Place == "work") {
@@ -95,7 +99,7 @@ func (p *parse) assumeWhich(q *event.Query) {
 	case (q.Kind == "departure") != (q.Place == "home"):
 		op = "last"
 	}
-	p.tokens = append(p.tokens, &token{part: partOp, value: op, taken: false})
+	p.add(token{part: partOp, value: op})
 	p.unsure = p.unsure || !p.has(partAux, "past") && p.has(partAux, "present")
 }
 

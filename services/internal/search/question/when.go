@@ -192,7 +192,7 @@ func (p *parse) today() {
 	}
 }
 
-// timeOfDay settles which half of the day a clock means: by the part of the day, or by coming after another.
+// timeOfDay decides which half of the day a clock means: by the part of the day, or by coming after another.
 func (p *parse) timeOfDay(clock *token, daypart string, after time.Duration) time.Duration {
 	const half, firstUsualHour, lastSmallHour = 12 * time.Hour, 7 * time.Hour, 5 * time.Hour
 	t := time.Duration(clock.number) * time.Second

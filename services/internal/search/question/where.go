@@ -19,7 +19,8 @@ var sortWords = map[string]string{
 	"school": "school ecole schule escuela academy 学校 小学 中学", "sports": "sports leisure 体育", "garden": "garden jardin garten 植物园 花园",
 	"market": "market supermarket marche mercado markt grocery grocer mart store 超市 市场", "park": "park parc parque 公园",
 	"airport": "airport aeroport flughafen 机场", "station": "station gare bahnhof 车站", "hospital": "hospital clinic hopital 医院",
-	"library": "library bibliotheque bibliothek 图书馆",
+	"library": "library bibliotheque bibliothek 图书馆", "cafe": "cafe coffee 咖啡", "bakery": "bakery boulangerie backerei 面包",
+	"cinema": "cinema kino 影院 影城", "museum": "museum musee museo 博物馆", "beach": "beach plage playa strand 海滩",
 }
 
 // notAPark finds the parks that nobody means by "the park".
@@ -31,13 +32,16 @@ func (p *parse) readPlaces() {
 	for _, run := range p.unknownRuns() {
 		words := wordsOf(run)
 		named := func(name string) bool { return hasWords(name, words) }
-		// A capital city or a first name is no part of another name, so only a phrase that a preposition or verb leads to is.
-		if before := p.beside(run[0], -1); !before.is(partLink) && !before.is(partVerb) && !before.is(partOp) && !before.is(partSelf) && !before.is(partEdge) && isLatin(run[0]) {
+		// A word that follows a name or a subject is more likely a verb that is not known, such as "park" or "train".
+		before := p.beside(run[0], -1)
+		if isLatin(run[0]) && (before.is(partMember) || before.is(partContact) || before.is(partSelf, "i", "we")) && !p.possesses(before) {
 			continue
 		}
-		if places := model.Filter(slices.Concat(v.Places, v.Areas), named); len(places) == 1 && (len(run) > 1 || !run[0].is(partSort)) {
+		places := model.Filter(slices.Concat(v.Places, v.Areas), named)
+		switch sorted := run[0].is(partSort); {
+		case len(places) == 1 && (len(run) > 1 || !sorted):
 			p.merge(run, partPlace, places[0])
-		} else if titles := model.Filter(v.Titles, named); len(titles) > 0 && len(places) == 0 && !run[0].is(partSort) {
+		case len(places) == 0 && !sorted && slices.ContainsFunc(v.Titles, named):
 			p.merge(run, partTitle, words)
 		}
 	}
@@ -52,6 +56,12 @@ func (p *parse) readPlaces() {
 			t.part, t.value = partPlace, "work"
 		}
 	}
+}
+
+// possesses reports whether a token is followed by 's.
+func (p *parse) possesses(t *token) bool {
+	i := slices.Index(p.tokens, t)
+	return i+1 < len(p.tokens) && p.tokens[i+1].text == "s"
 }
 
 // unknownRuns lists each run of words that have no meaning yet, with any sort of place that ends it.
@@ -152,8 +162,8 @@ func (p *parse) placeAfter(t *token, part part, values ...string) bool {
 	return before.is(part, values...)
 }
 
-// readSetting takes the place where something happened.
-func (p *parse) readSetting(q *event.Query) {
+// readWhere takes the place where something happened.
+func (p *parse) readWhere(q *event.Query) {
 	if t := p.find(partPlace); t != nil {
 		q.Place = p.take(partPlace, t.value)
 		p.allow(partVerb, "stay", "go")

@@ -18,16 +18,27 @@ func (p *parse) readPeople() {
 		if before.is(partMember) && possessive {
 			owner = before.value
 		}
+		after := p.beside(t, 1)
+		switch {
 		// "Coach Sam" and "my colleague Priya" name one person.
-		if after := p.beside(t, 1); (after.is(partContact) || after.is(partMember)) && isLatin(t) {
+		case (after.is(partContact) || after.is(partMember)) && isLatin(t):
 			t.part = partFiller
-		} else {
+		// "The dentist" that one goes to is a place or an appointment.
+		case p.namesOuting(t):
+			t.part = partUnknown
+		default:
 			p.resolveRelation(t, owner, members)
 		}
 		if before.is(partSelf, "my", "we") || before.is(partSelf, "i") && !isLatin(before) && len(between) == 0 || owner == before.value {
 			before.part = partFiller
 		}
 	}
+}
+
+func (p *parse) namesOuting(t *token) bool {
+	v := p.memory.Vocabulary()
+	named := slices.ContainsFunc(slices.Concat(v.Places, v.Titles), func(name string) bool { return hasWords(name, wordsOf([]*token{t})) })
+	return named && (p.link(t) == "to" || p.link(t) == "at" || p.has(partKind, "appointment")) && !p.has(partRecord) && !p.has(partVerb, "talk", "text", "call")
 }
 
 func (p *parse) resolveRelation(t *token, owner string, members []answer.Named) {
@@ -92,7 +103,7 @@ func (p *parse) readSubject(q *event.Query, company bool) {
 	}
 	together := p.takes(partOp, "together")
 	for _, t := range people {
-		joined := p.link(t) == "with" || p.link(t) == "and" || t.is(partMember) && p.has(partKind)
+		joined := p.link(t) == "with" || p.link(t) == "and" || t.is(partMember) && (p.has(partKind) || p.has(partTitle))
 		if !t.taken && company && joined && q.With == "" && !t.is(partSelf, "we") {
 			t.taken, q.With = true, p.handleOf(t)
 		}
@@ -109,8 +120,8 @@ func (p *parse) readSubject(q *event.Query, company bool) {
 // comparesPeople reports whether "who" is the subject: one of those named, or of the household.
 func (p *parse) comparesPeople(people []*token) bool {
 	named := slices.DeleteFunc(slices.Clone(people), func(t *token) bool { return t.is(partSelf, "we") })
-	asking := p.beside(p.tokens[slices.IndexFunc(p.tokens, func(t *token) bool { return t.is(partAsk, "who") })], -1)
-	return len(named) != 1 && !asking.is(partLink, "with")
+	withWhom := slices.ContainsFunc(p.tokens, func(t *token) bool { return t.is(partAsk, "who") && p.link(t) == "with" })
+	return len(named) != 1 && !withWhom
 }
 
 func (p *parse) readComparison(q *event.Query, people []*token) {

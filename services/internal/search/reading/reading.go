@@ -60,6 +60,7 @@ type Filter struct {
 
 // Series is one sensor or signal of one device, or one person's metric on one device.
 type Series struct {
+	Entity string
 	// Latest is the event that last reported it.
 	Latest *model.Evidence
 	// First is when it was first reported, and Since when it took its latest value. Their offsets are as published.
@@ -68,8 +69,10 @@ type Series struct {
 
 // Archive is one viewer's readings.
 type Archive interface {
-	// Series lists them by source, entity and person. Since is left out unless it is asked for, as it costs a second pass.
-	Series(f Filter, since bool) ([]Series, error)
+	// Series lists them by source, entity and person. Each one's Since is only its latest report.
+	Series(f Filter) ([]Series, error)
+	// AddSince corrects the Since of some series that a filter gave, at the cost of a second pass.
+	AddSince(f Filter, series []Series) error
 	// Readings lists them by time, source and id.
 	Readings(f Filter) ([]Reading, error)
 }

@@ -57,8 +57,8 @@ func Time(t testing.TB, s string) time.Time {
 // teller holds a story's events, and the line that is being read.
 type teller struct {
 	testing.TB
-	evidence []*model.Evidence
-	random   *rand.Rand
+	events []event.Event
+	random *rand.Rand
 
 	source, person string
 	from, to       time.Time
@@ -66,7 +66,16 @@ type teller struct {
 }
 
 // Tell returns the evidence of a story, in the order of its lines. Every event is valid.
-func Tell(t testing.TB, story string) []*model.Evidence {
+func Tell(t testing.TB, story string) (evidence []*model.Evidence) {
+	t.Helper()
+	for i, e := range Events(t, story) {
+		evidence = append(evidence, model.NewEvidence(e, event.Position(i+1), Day))
+	}
+	return evidence
+}
+
+// Events is Tell for a test that publishes or stores them.
+func Events(t testing.TB, story string) []event.Event {
 	t.Helper()
 	tl := &teller{TB: t, random: rand.New(rand.NewPCG(1, 2))}
 	for line := range strings.Lines(story) {
@@ -82,7 +91,7 @@ func Tell(t testing.TB, story string) []*model.Evidence {
 			tl.tell(words, "{"+data)
 		}
 	}
-	return tl.evidence
+	return tl.events
 }
 
 func (tl *teller) tell(words []string, data string) {
@@ -194,10 +203,10 @@ func (tl *teller) expand(data string) json.RawMessage {
 func (tl *teller) emit(at time.Time, p event.Payload) { tl.add(event.New("", "", at, p)) }
 
 func (tl *teller) add(e event.Event) {
-	n := len(tl.evidence) + 1
+	n := len(tl.events) + 1
 	e.ID, e.Source, e.Person = fmt.Sprintf("%06d", n), tl.source, tl.person
 	if err := e.Validate(); err != nil {
 		tl.Fatalf("%s: %v", e.Data, err)
 	}
-	tl.evidence = append(tl.evidence, model.NewEvidence(e, event.Position(n), Day))
+	tl.events = append(tl.events, e)
 }

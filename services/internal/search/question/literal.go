@@ -11,8 +11,8 @@ import (
 	"github.com/weftlog/weft/services/internal/search/dates"
 )
 
-// span is a time or a number, and the bytes of the question that name it.
-type span struct {
+// literal is a time or a number, and the bytes of the question that name it.
+type literal struct {
 	token
 	start, end int
 }
@@ -32,23 +32,24 @@ const (
 	clockEither = "either"
 )
 
-// spansIn finds a question's dates, times of day and numbers. Each takes its words away from the next.
-func spansIn(question string, now time.Time) (spans []span) {
-	rest := []byte(question)
+// literalsIn finds a question's dates, times of day and numbers. Each takes its words away from the next.
+func literalsIn(question string, now time.Time) (literals []literal) {
+	// 上周日均 is last week's daily mean, and not last Sunday's.
+	unread := []byte(strings.ReplaceAll(question, "日均", "######"))
 	add := func(t token, start, end int) {
 		t.text = question[start:end]
-		spans = append(spans, span{t, start, end})
-		copy(rest[start:end], strings.Repeat("#", end-start))
+		literals = append(literals, literal{t, start, end})
+		copy(unread[start:end], strings.Repeat("#", end-start))
 	}
 	each := func(pattern *regexp.Regexp, read func(groups []string) token) {
-		for _, at := range pattern.FindAllIndex(rest, -1) {
+		for _, at := range pattern.FindAllIndex(unread, -1) {
 			add(read(pattern.FindStringSubmatch(question[at[0]:at[1]])), at[0], at[1])
 		}
 	}
 	// Clocks come first, or "3 May 9 pm" would be read as the ninth of May.
 	each(englishClock, readEnglishClock)
 	each(chineseClock, readChineseClock)
-	for _, m := range dates.Mentions(string(rest), now) {
+	for _, m := range dates.Mentions(string(unread), now) {
 		add(token{part: partPeriod, period: m.Period}, m.Start, m.End)
 	}
 	each(numeral, func(groups []string) token {
@@ -58,8 +59,8 @@ func spansIn(question string, now time.Time) (spans []span) {
 		}
 		return token{part: partNumber, number: n * multipliers[groups[2]]}
 	})
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	return spans
+	slices.SortFunc(literals, func(a, b literal) int { return cmp.Compare(a.start, b.start) })
+	return literals
 }
 
 func clockAt(hour, minute int, sure bool) token {

@@ -1,0 +1,72 @@
+package answer
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/measure"
+)
+
+// runTable has a row for each time that a state held one value. An outage does not end one, but does not count.
+func (c *computation) runTable(s *event.State) (*table, error) {
+	q := c.query
+	from, to := c.window.reach(c.at)
+	history, err := c.History(c.Archive, s, from, to)
+	if err != nil {
+		return nil, err
+	}
+	if IsPowerMeter(s) && q.State != "" {
+		history = switchings(history)
+	}
+	if q.Measure == "value" && !Picks(q.Op) {
+		return nil, mistake("measure", "%s is not a number: use duration, with state", quoted(s.Name))
+	}
+	if c.measure == "" && q.Op != "first" && q.Op != "last" {
+		c.measure = durationIfNeeded(q)
+	}
+	c.measure = cmp.Or(c.measure, "value")
+
+	t, wanted := newTable(nounOfState(s)), setting(q.State)
+	t.noun.state, t.noun.measure, t.unit = string(wanted), "duration", measureUnits[c.measure]
+	if IsPowerMeter(s) && q.State != "" {
+		t.caveats = append(t.caveats, "that goes by when it drew over "+sayAmount(fusion.StandbyW, "W", ""))
+	}
+	var run *row
+	var held setting
+	words := map[any]setting{}
+	for _, h := range history {
+		if _, known := words[h.Value]; !known {
+			words[h.Value] = settingOf(s, h.Value)
+		}
+		word, lasted := words[h.Value], stretch{h.Since, cmp.Or(h.Until, c.at)}
+		if word == "" {
+			continue
+		}
+		t.recorded = t.recorded || wanted == "" || word.comparable(wanted)
+		if run == nil || word != held && !(wanted != "" && word.is(wanted) && held.is(wanted)) {
+			run = &row{stretch: lasted, date: measure.DateOf(h.Since), kind: string(word), ref: h.Evidence, state: word.value()}
+			run.said = func() string { return s.Name + ": " + string(word) }
+			if wanted == "" || word.is(wanted) {
+				t.rows = append(t.rows, run)
+			}
+		}
+		held, run.end = word, lasted.end
+		run.shares = c.sharesOf(run.shares, lasted, c.owner())
+	}
+	t.rows = slices.DeleteFunc(t.rows, func(r *row) bool { return !c.keepRun(r) })
+	return t, nil
+}
+
+// keepRun measures a run, and reports whether it is in the window. Counting and finding a time go by its start.
+func (c *computation) keepRun(r *row) bool {
+	began := c.window.holds(r.start)
+	if c.measure == "duration" {
+		r.measure(secondsIn(r.shares))
+	}
+	if q := c.query; q.Op == "count" || q.State != "" && (q.Op == "first" || q.Op == "last") {
+		r.shares = nil
+	}
+	return began || r.shares != nil
+}

@@ -1,0 +1,120 @@
+package question
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cockroachdb/datadriven"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/search/answer"
+	"github.com/weftlog/weft/services/internal/testkit"
+	"github.com/weftlog/weft/services/internal/testkit/answertest"
+)
+
+func askingAsMei(t *testing.T) Asking {
+	m, asking := answertest.New(t, answertest.Events(t)).View("mei")
+	return Asking{asking, func() (*answer.Memory, error) { return m, nil }}
+}
+
+// A case is some wordings, one to a line, and the one value that they must all give.
+// Regenerate with -rewrite, and read the difference.
+func TestWordings(t *testing.T) {
+	a := askingAsMei(t)
+	datadriven.RunTest(t, "testdata/wordings", func(t *testing.T, d *datadriven.TestData) string {
+		var first, out string
+		for question := range strings.SplitSeq(d.Input, "\n") {
+			value := "no answer"
+			if result := testkit.Must(Answer(question, a)); result != nil {
+				value = strings.TrimSpace(fmt.Sprint(result.Value, " ", result.Unit))
+				checkAskedAgain(t, a, result)
+			}
+			switch {
+			case first == "":
+				first, out = value, value
+			case value != first:
+				out += "\nBUT " + question + ": " + value
+			}
+		}
+		return out
+	})
+}
+
+func checkAskedAgain(t *testing.T, a Asking, result *event.QueryResult) {
+	var q event.Query
+	testkit.Check(t, json.Unmarshal(testkit.Must(json.Marshal(result.Query)), &q))
+	again := testkit.Must(testkit.Must(a.Memory()).Run(q, answer.Asking{Viewer: a.Viewer, Archive: a.Archive}))
+	if !reflect.DeepEqual(again.Value, result.Value) {
+		t.Errorf("%s\nits query gives %v", result.Text, again.Value)
+	}
+}
+
+func TestTheTextUsesTheUnitThatWasAskedFor(t *testing.T) {
+	a := askingAsMei(t)
+	for question, want := range map[string]string{
+		"How many miles did I drive last week?":       "42.3 miles",
+		"How many minutes did I sleep last night?":    "450 minutes",
+		"What is my weight in pounds?":                "133 lb",
+		"How warm is the living room, in Fahrenheit?": "66.2 °F",
+	} {
+		if result := testkit.Must(Answer(question, a)); result == nil || !strings.Contains(result.Text, want) {
+			t.Errorf("%s gave %+v, want %s", question, result, want)
+		}
+	}
+}
+
+func TestASearchDoesNotArrangeMemory(t *testing.T) {
+	a := Asking{Memory: func() (*answer.Memory, error) { return nil, fmt.Errorf("memory was read") }}
+	for _, search := range []string{"what did Jun say about the roof?", "photos of tulips", "", strings.Repeat("how many steps ", 30)} {
+		if result, err := Answer(search, a); result != nil || err != nil {
+			t.Errorf("%q gave %v, %v", search, result, err)
+		}
+	}
+}
+
+// Whatever the words, there is an answer that its query repeats, or none.
+func TestAnyWordsAreSafe(t *testing.T) {
+	a := askingAsMei(t)
+	byPart := map[part][]string{
+		partUnknown: {"Jun", "Lan", "Halle Fitness", "zorb", ",", "?", "'s", "，", "’"},
+		partPeriod:  {"yesterday", "last week", "in July", "on Monday", "昨晚", "since May", "3 pm", "25:61", "三点半", "10k", "1", "7", "0"},
+	}
+	for _, phrase := range slices.Sorted(maps.Keys(lexicon())) {
+		part := lexicon()[phrase].part
+		byPart[part] = append(byPart[part], phrase)
+	}
+	parts := slices.Sorted(maps.Keys(byPart))
+	r := rand.New(rand.NewPCG(1, 1))
+	pick := func(part part) string { return byPart[part][r.IntN(len(byPart[part]))] }
+
+	answered := 0
+	for range 1500 {
+		words := []string{pick([]part{partAsk, partAux, partOp}[r.IntN(3)])}
+		for range 1 + r.IntN(4) {
+			words = slices.Insert(words, r.IntN(len(words)+1), pick(parts[r.IntN(len(parts))]))
+		}
+		if result := answerOrFail(t, strings.Join(words, " "), a); result != nil {
+			answered++
+			checkAskedAgain(t, a, result)
+		}
+	}
+	if answered == 0 {
+		t.Error("none was answered, so no query was tried")
+	}
+}
+
+func answerOrFail(t *testing.T, question string, a Asking) *event.QueryResult {
+	defer func() {
+		if fault := recover(); fault != nil {
+			t.Logf("the question was %q", question)
+			panic(fault)
+		}
+	}()
+	return testkit.Must(Answer(question, a))
+}
