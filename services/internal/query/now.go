@@ -67,7 +67,7 @@ func (s Snapshot) carReports(ctx context.Context, viewer string, at time.Time) (
 	all, err := s.readings(ctx, viewer).Series(reading.Filter{
 		Source: "car", Types: []string{event.TypeLocationFix, event.TypeVehicleSignal}, Entities: present.CarEntities,
 		From: math.MinInt64, To: store.Nanos(at),
-	}, false)
+	})
 	latest := make([]*model.Evidence, len(all))
 	for i, series := range all {
 		latest[i] = series.Latest

@@ -45,7 +45,8 @@ var Fields = []Field{
 	{"name", String, nil, "States: the entity, or words of the name, such as front door, living room temperature, or a car's battery level, odometer or location. " +
 		"Metrics: " + strings.Join(metrics(), ", ") + ". Messages: the app. Scenes: words of an appointment's title."},
 	{"measure", String, event.QueryMeasures, "The number to work on. Scenes need it for sum, mean, least, most, above and below. " +
-		"duration is in s, distance in m, energy in kcal, heart rates in bpm, max_speed in m/s. Metrics, states and calls need none."},
+		"duration is in s, distance in m, energy in kcal, heart rates in bpm, speeds in m/s. " +
+		"start_time and end_time are the time of day, for the earliest, latest or mean bedtime or arrival. Metrics, states and calls need none."},
 	{"state", String, nil, "States: only the times when it had this value, such as open, closed, on or off. count then counts them, and sum adds up their time."},
 	{"person", String, nil, `A member's handle or name, or "me" for the asker. Without it the whole household counts, so give it for "I" and "my".`},
 	{"among", Array, nil, "Several members, in place of person, to compare them with group_by person."},
@@ -65,7 +66,7 @@ var Fields = []Field{
 	{"group_by", String, event.QueryGroups, "Compute op for each group. Weeks start on Monday."},
 	{"across", String, event.QueryAcross, "With group_by: the mean, least or most of the groups' values, or the count of groups that have rows."},
 	{"give", String, event.QueryGives, "What to give of the row that first, last, least or most picks; by default its measure, or else its start. " +
-		"The end of a night is the time of waking. group gives the group that across picks."},
+		"The end of a night is the time of waking. ago is the seconds since. sender is who wrote a message. group gives the group that across picks."},
 	{"limit", Integer, nil, "The most rows to cite, from 1 to 1000: by default 100 for list, and otherwise 10. It changes no figure."},
 	{"at", String, nil, "The moment of asking, in RFC 3339; by default the present. Nothing later counts."},
 }

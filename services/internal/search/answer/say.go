@@ -191,7 +191,7 @@ func (c *computation) sayPicked(o outcome) string {
 }
 
 func (c *computation) sayStart(r *row) string {
-	if c.table.daily {
+	if c.table.daily || isTimeOfDay(c.measure) {
 		return "on " + sayDate(r.date)
 	}
 	return "on " + sayMoment(r.start)
@@ -237,6 +237,9 @@ func (c *computation) sayAcross(o outcome) string {
 	amount := c.amount(o.number)
 	if q.Op == "count" {
 		amount = sayNumber(o.number)
+	}
+	if q.Kind == "sleep" && q.Op != "count" {
+		things = "sleep" + c.sayFilters()
 	}
 	things += c.sayWhen()
 	switch {
