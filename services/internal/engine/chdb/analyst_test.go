@@ -69,7 +69,10 @@ func TestAnalystsRead(t *testing.T) {
 		{"", "SELECT 'INTO OUTFILE file(x) SETTINGS a', $$it's$$ FORMAT TSVRaw", "INTO OUTFILE file(x) SETTINGS a\tit's\n"},
 		{"", `SELECT 1 AS url, 2 AS "a b", 3 AS "篮球", -0.1, 1e100 FORMAT TSVWithNames`, "url\ta b\t篮球\t"},
 		{"param_n=1&param_table=t", "SELECT n FROM {table:Identifier} WHERE n = {n:Int64}", "1\n"},
+		{"", "SELECT c1, c2 FROM VALUES(('a', 1), ('b', 2))", "a\t1\nb\t2\n"},
+		{"async_insert=1&wait_for_async_insert=0", "SELECT 1", "1\n"},
 		{"", "SHOW TABLES", "t\n"},
+		{"", "show full tables", "t\t"},
 		{"", "SHOW CREATE TABLE t", "CREATE TABLE"},
 		{"", "SHOW SETTINGS ILIKE 'readonly'", "readonly\tUInt64\t2\n"},
 		{"", "DESC t", "n\tInt64"},
@@ -128,6 +131,13 @@ func TestAnalystsCannotWriteReadFilesOrConnect(t *testing.T) {
 		{"", "SELECT * FROM eval('SELECT file(''SECRET'')')"},
 		{"", "SELECT * FROM viewExplain('EXPLAIN', '', (SELECT file('SECRET')))"},
 		{"", "SELECT * FROM format(Values, 'a String', $$(file('SECRET'))$$)"},
+		{"", "SELECT * FROM values($$a String DEFAULT file('SECRET')$$, 1)"},
+		{"", "SELECT * FROM values(($$a String DEFAULT file('SECRET')$$), (1, 2))"},
+		{"", "SELECT * FROM values(($$a String DEFAULT file('SECRET')$$, 1).1, 1)"},
+		{"", "SELECT * FROM values((1, 2), (1, file('SECRET')))"},
+		{"async_insert=1", "INSERT INTO t VALUES (9, 9)"},
+		{"", "KILL QUERY WHERE 1"},
+		{"", "KILL QUERY WHERE query_id = 'a' OR query_id != 'a'"},
 		{"", "SELECT * FROM null($$a Int8 DEFAULT file('SECRET')$$)"},
 		{"", "SELECT structureToProtobufSchema($$a Int8 DEFAULT file('SECRET')$$)"},
 		{"", "EXISTS default.`SECRET`"},
@@ -243,5 +253,20 @@ func TestPythonClient(t *testing.T) {
 	a := newAnalyst(t)
 	if out, err := exec.Command(python, "testdata/analyst.py", a.url, chdbtest.User, chdbtest.Password, a.database).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
+	}
+}
+
+func TestJDBCDriver(t *testing.T) {
+	java, driver := peer.Program(t, "java"), peer.ClassPath(t, "clickhouse-jdbc-0.11.2-all.jar", "slf4j-api-2.0.17.jar")
+	a := newAnalyst(t)
+	check(t, a.service.Exec(t.Context(), "CREATE VIEW v (half Float64 COMMENT 'Half of n.') AS SELECT n / 2 AS half FROM t"))
+	address := "jdbc:clickhouse:" + strings.TrimPrefix(a.url, "http:") + "/" + a.database
+	program := exec.Command(java, "-Dfile.encoding=UTF-8", "-XX:TieredStopAtLevel=1", "-cp", driver, "testdata/Analyst.java",
+		address, chdbtest.User, chdbtest.Password, a.database)
+	if out, err := program.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	if n := count(t, a.service, "t"); n != 3 {
+		t.Errorf("the table has %d rows", n)
 	}
 }

@@ -31,6 +31,7 @@ var (
 	unknownFormat        = kind{73, "UNKNOWN_FORMAT"}
 	readOnly             = kind{164, "READONLY"}
 	aborted              = kind{236, "ABORTED"}
+	cancelled            = kind{394, "QUERY_WAS_CANCELLED"}
 	authenticationFailed = kind{516, "AUTHENTICATION_FAILED"}
 	unknownException     = kind{1002, "UNKNOWN_EXCEPTION"}
 )

@@ -97,6 +97,12 @@ func (s *Server) runForService(ctx context.Context, req *request) ([]byte, error
 
 // runForAnalyst uses a new session each time, so that nothing of one request reaches the next.
 func (s *Server) runForAnalyst(ctx context.Context, req *request) ([]byte, error) {
+	if s.cancellable.obey(req) {
+		return nil, nil
+	}
+	ctx, done := s.cancellable.begin(ctx, req.id)
+	defer done()
+
 	if err := admitSettings(req.settings); err != nil {
 		return nil, err
 	}
@@ -107,7 +113,7 @@ func (s *Server) runForAnalyst(ctx context.Context, req *request) ([]byte, error
 	case s.analysts <- struct{}{}:
 		defer func() { <-s.analysts }()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, cancelled.errorf("Query was cancelled")
 	}
 
 	session, err := s.engine.connect(analystSettings(), req.setup())

@@ -38,6 +38,9 @@ var (
 	// list. They are refused even without arguments, since APPLY and the array functions take a bare name.
 	reachingFunction = regexp.MustCompile(`^(file|hascolumnintable|catboostevaluate|structureto\w+|ai(generate|classify|extract|translate|embed)\w*)$`)
 
+	// The engine leaves FULL out when it prints this, and the JDBC driver then takes every view for a table.
+	showFullTables = regexp.MustCompile(`(?i)^SHOW\s+FULL\s+(TEMPORARY\s+)?TABLES\b`)
+
 	// A token of printed SQL is a string, a quoted name, a word or number, or any other character.
 	token = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`" + `|"(?:[^"\\]|\\.)*"|\d[\w.]*|\w+|\S`)
 )
@@ -81,6 +84,7 @@ func (g *guard) admit(s *session, req *request) (string, error) {
 			err = errFileDatabase
 		case text == "{" && tokens[i+3] == "Identifier":
 			err = g.admitIdentifierParameter(req.parameters[strings.Trim(tokens[i+1], "`")])
+		case strings.EqualFold(strings.Trim(text, "`"), "values") && areLiteralRows(tokens[i+1:]):
 		case text != "":
 			err = g.admitName(strings.Trim(text, "`\""), tokens[i+1] == "(")
 		}
@@ -102,6 +106,9 @@ func reprint(s *session, sql string) (string, error) {
 	out, err := s.query("SELECT formatQuerySingleLine(unhex({sql:String}))", "RawBLOB", map[string]string{"sql": hex.EncodeToString([]byte(sql))})
 	if e, ok := errors.AsType[*exception](err); ok {
 		e.text, _, _ = strings.Cut(e.text, ": In scope SELECT formatQuerySingleLine")
+	}
+	if rest, ok := strings.CutPrefix(string(out), "SHOW "); ok && showFullTables.MatchString(sql) {
+		return "SHOW FULL " + rest, nil
 	}
 	return string(out), err
 }
@@ -128,8 +135,7 @@ func (g *guard) admitIdentifierParameter(value string) error {
 func admitSettingsClause(tokens []string) error {
 	for {
 		name, value := tokens[0], tokens[2]
-		isLiteral := value == "true" || value == "false" || strings.IndexAny(value, "'0123456789") == 0
-		if tokens[1] != "=" || !isLiteral {
+		if tokens[1] != "=" || !isLiteral(value) {
 			return readOnly.errorf("In readonly mode, SETTINGS takes only name = literal")
 		}
 		if err := admitSetting(name, strings.Trim(value, "'")); err != nil {
@@ -140,4 +146,37 @@ func admitSettingsClause(tokens []string) error {
 		}
 		tokens = tokens[4:]
 	}
+}
+
+// areLiteralRows reports whether tokens begin with `((literal, literal, ...), ...)`. With such arguments, which the
+// JDBC driver's listings use, values has no list of columns. A row needs two cells, since ('text') is only a string.
+func areLiteralRows(tokens []string) bool {
+	if tokens[0] != "(" {
+		return false
+	}
+	for {
+		if tokens[1] != "(" {
+			return false
+		}
+		tokens = tokens[1:]
+		cells := 0
+		for tokens[0] == "," || cells == 0 {
+			if !isLiteral(tokens[1]) {
+				return false
+			}
+			tokens = tokens[2:]
+			cells++
+		}
+		if tokens[0] != ")" || cells < 2 {
+			return false
+		}
+		tokens = tokens[1:]
+		if tokens[0] != "," {
+			return tokens[0] == ")"
+		}
+	}
+}
+
+func isLiteral(token string) bool {
+	return token == "true" || token == "false" || strings.IndexAny(token, "'0123456789") == 0
 }

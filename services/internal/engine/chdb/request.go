@@ -19,6 +19,7 @@ import (
 type request struct {
 	query      string // from the URL; the body continues it, or holds its rows
 	body       [][]byte
+	id         queryID
 	database   string
 	format     string // for a statement with no FORMAT clause
 	revision   uint64 // of the Native format that the client reads
@@ -53,6 +54,7 @@ func readRequest(w http.ResponseWriter, r *http.Request, options url.Values, max
 	if r.Header.Get("Content-Encoding") != "" || options.Get("decompress") == "1" {
 		return nil, notImplemented.errorf("Compressed requests are not supported, and only services may insert")
 	}
+	user, password := credentials(r, options) // A form can add to the options, and is not authenticated.
 	r.Body = http.MaxBytesReader(w, r.Body, maxBytes)
 	body, err := readBody(r, options, maxBytes)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
@@ -70,6 +72,7 @@ func readRequest(w http.ResponseWriter, r *http.Request, options url.Values, max
 	req := &request{
 		query:      options.Get("query"),
 		body:       body,
+		id:         queryID{user, password, cmp.Or(options.Get("query_id"), r.Header.Get("X-ClickHouse-Query-Id"))},
 		database:   cmp.Or(options.Get("database"), r.Header.Get("X-ClickHouse-Database"), Database),
 		format:     cmp.Or(options.Get("default_format"), r.Header.Get("X-ClickHouse-Format"), "TabSeparated"),
 		compress:   options.Get("compress") == "1",

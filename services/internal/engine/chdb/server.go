@@ -50,6 +50,7 @@ type Server struct {
 	authenticate func(user, password string) bool
 	password     string
 	analysts     chan struct{} // a slot for each analyst's query that may run at once
+	cancellable  cancellable
 
 	addr string
 	http *http.Server

@@ -32,11 +32,15 @@ var (
 		"union_default_mode", "use_client_time_zone",
 	}
 	harmlessPrefixes = []string{
-		"date_time_", "format_csv_", "format_tsv_", "output_format_arrow_", "output_format_csv_",
+		"date_time_", "format_csv_", "format_tsv_", "output_format_arrow_", "output_format_binary_", "output_format_csv_",
 		"output_format_decimal_", "output_format_json_", "output_format_markdown_", "output_format_native_",
 		"output_format_parquet_", "output_format_pretty_", "output_format_tsv_", "output_format_write_statistics",
 	}
 )
+
+// ignored settings come from drivers with every request. They concern inserts and replicas, which an analyst
+// does not have here, or would lift the rule that analysts only read.
+var ignored = []string{"async_insert", "wait_for_async_insert", "select_sequential_consistency", "readonly"}
 
 func analystSettings() []string {
 	// Level 2 forbids writes and lets the harmless settings be set. With spilling off, a query writes no file.
@@ -49,10 +53,12 @@ func analystSettings() []string {
 	return settings
 }
 
-// admitSettings checks the settings in a URL. Clients send limits and readonly of their own accord,
+// admitSettings checks the settings in a URL. Clients send limits of their own accord,
 // so one that asks for more than it may have is dropped, which leaves ours in force.
 func admitSettings(settings map[string]string) error {
-	delete(settings, "readonly")
+	for _, name := range ignored {
+		delete(settings, name)
+	}
 	for name, value := range settings {
 		err := admitSetting(name, value)
 		if _, limit := ceilings[name]; limit && err != nil {

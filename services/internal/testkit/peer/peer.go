@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -77,6 +78,20 @@ func Python(t testing.TB, modules ...string) string {
 		Missing(t, "Python with %q (run: %s)", modules, hint)
 	}
 	return python
+}
+
+// ClassPath returns the class path of some Java libraries that .ci/jars has fetched.
+func ClassPath(t testing.TB, jars ...string) string {
+	t.Helper()
+	var paths []string
+	for _, jar := range jars {
+		path := Root(t, ".tools", "jars", jar)
+		if !exists(path) {
+			Missing(t, "%s (run: .ci/jars)", jar)
+		}
+		paths = append(paths, path)
+	}
+	return strings.Join(paths, string(filepath.ListSeparator))
 }
 
 func exists(path string) bool {
