@@ -201,6 +201,18 @@ func TestErrorsHaveClickHousesShape(t *testing.T) {
 	}
 }
 
+func TestAReplySaysHowManyRowsItReadAndHas(t *testing.T) {
+	req, err := http.NewRequest(http.MethodPost, chdbtest.Server(t).URL(), strings.NewReader("SELECT number FROM numbers(10) WHERE number % 5 = 0"))
+	check(t, err)
+	req.SetBasicAuth(chdbtest.User, chdbtest.Password)
+	res, err := http.DefaultClient.Do(req)
+	check(t, err)
+	check(t, res.Body.Close())
+	if got := res.Header.Get("X-ClickHouse-Summary"); got != `{"read_rows":"10","result_rows":"2"}` {
+		t.Errorf("the summary is %s", got)
+	}
+}
+
 func TestAuthentication(t *testing.T) {
 	base := chdbtest.Server(t).URL() + "/?query=SELECT+currentDatabase()"
 	for name, present := range map[string]func(r *http.Request, user, password string){

@@ -3,6 +3,7 @@ package chdb
 import (
 	"context"
 	"crypto/subtle"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
@@ -126,6 +127,7 @@ func (s *Server) runForAnalyst(ctx context.Context, req *request) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
+	req.summary = &session.last
 	return s.engine.query(ctx, session, sql, req.format, req.parameters)
 }
 
@@ -147,6 +149,10 @@ func writeResult(w http.ResponseWriter, req *request, out []byte) (err error) {
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("X-ClickHouse-Format", req.format)
 	header.Set("X-ClickHouse-Timezone", "UTC")
+	if req.summary != nil {
+		encoded, _ := json.Marshal(req.summary) // Integers cannot fail.
+		header.Set("X-ClickHouse-Summary", string(encoded))
+	}
 
 	controller := http.NewResponseController(w)
 	_ = controller.SetWriteDeadline(time.Now().Add(writeTimeout))

@@ -50,6 +50,8 @@ type library struct {
 	resultBuffer  func(result uintptr) *byte
 	resultLength  func(result uintptr) int
 	resultError   func(result uintptr) string
+	resultRows    func(result uintptr) uint64
+	resultRead    func(result uintptr) uint64
 	resultDestroy func(result uintptr)
 }
 
@@ -135,6 +137,8 @@ func bind(path string) (*library, error) {
 		"chdb_result_buffer":               &lib.resultBuffer,
 		"chdb_result_length":               &lib.resultLength,
 		"chdb_result_error":                &lib.resultError,
+		"chdb_result_rows_read":            &lib.resultRows,
+		"chdb_result_storage_rows_read":    &lib.resultRead,
 		"chdb_destroy_query_result":        &lib.resultDestroy,
 	} {
 		address, err := purego.Dlsym(handle, name)

@@ -26,6 +26,7 @@ type request struct {
 	compress   bool
 	parameters map[string]string
 	settings   map[string]string
+	summary    *summary // set once an analyst's statement has run
 }
 
 // transportOptions are the URL's options that are not settings of the engine.

@@ -15,6 +15,14 @@ type session struct {
 	handle *uintptr
 	tag    string // its log_comment, by which another session can kill its query
 	setup  string // the statements that chose its database and settings
+	last   summary
+}
+
+// summary is what a statement did, as the header X-ClickHouse-Summary says it.
+// The JDBC driver's 0.9 releases take a reply without it for one with no rows.
+type summary struct {
+	ReadRows   uint64 `json:"read_rows,string"`
+	ResultRows uint64 `json:"result_rows,string"`
 }
 
 func (s *session) close() { s.lib.closeConn(s.handle) }
@@ -75,5 +83,6 @@ func (s *session) take(result uintptr) ([]byte, error) {
 	if message := s.lib.resultError(result); message != "" {
 		return nil, engineError(message)
 	}
+	s.last = summary{ReadRows: s.lib.resultRead(result), ResultRows: s.lib.resultRows(result)}
 	return bytes.Clone(unsafe.Slice(s.lib.resultBuffer(result), s.lib.resultLength(result))), nil
 }
