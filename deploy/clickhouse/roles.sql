@@ -1,5 +1,6 @@
 -- Roles and row policies for a ClickHouse server. Run this as an administrator, once Weft has
--- started and made its tables. The embedded engine has no users: see docs/security.md.
+-- started and made its tables, and again after an upgrade, which may add views that analysts
+-- need. The embedded engine has no users: see docs/security.md.
 
 -- Weft's own user. It has no right to files, URLs or other servers.
 CREATE ROLE IF NOT EXISTS weft_service;
@@ -19,6 +20,19 @@ GRANT SELECT ON weft_store.items TO weft_analyst;
 GRANT SELECT ON weft_store.current_evidence TO weft_analyst;
 GRANT SELECT ON weft_store.shared_items TO weft_analyst;
 GRANT SELECT ON weft_store.stretches TO weft_analyst;
+GRANT SELECT ON weft_store.shared_evidence TO weft_analyst;
+GRANT SELECT ON weft_store.household_clocks TO weft_analyst;
+GRANT SELECT ON weft_store.scene_clocks TO weft_analyst;
+GRANT SELECT ON weft_store.local_evidence TO weft_analyst;
+GRANT SELECT ON weft_store.instances TO weft_analyst;
+GRANT SELECT ON weft_store.trip_fixes TO weft_analyst;
+GRANT SELECT ON weft_store.reports TO weft_analyst;
+GRANT SELECT ON weft_store.sole_members TO weft_analyst;
+GRANT SELECT ON weft_store.tenures TO weft_analyst;
+GRANT SELECT ON weft_store.sightings TO weft_analyst;
+GRANT SELECT ON weft_store.whereabouts TO weft_analyst;
+GRANT SELECT ON weft_store.daily_times TO weft_analyst;
+GRANT SELECT ON weft_store.daily_amounts TO weft_analyst;
 
 CREATE ROW POLICY OR REPLACE weft_all ON weft_store.evidence, weft_store.items USING 1 TO ALL;
 CREATE ROW POLICY OR REPLACE weft_shared ON weft_store.evidence AS RESTRICTIVE USING NOT private TO weft_analyst;

@@ -20,7 +20,7 @@ import (
 // Name is the service's name in checkpoints, metrics and weft serve.
 const Name = "archive"
 
-// maxBufferedBytes bounds the JSON that waits for ClickHouse. Past it, the log holds the rest.
+// maxBufferedBytes bounds the rows that wait for ClickHouse. Past it, the log holds the rest.
 const maxBufferedBytes = 24 << 20
 
 // Store is what the service needs of a store.Store.
@@ -95,7 +95,7 @@ func (s *Service) add(rows []store.EvidenceRow) {
 		s.rows = append(s.rows, rows)
 	}
 	for _, row := range rows {
-		s.waiting += len(row.JSON)
+		s.waiting += row.Size()
 	}
 	if s.waiting >= maxBufferedBytes/2 {
 		s.flusher.RequestFlush()

@@ -25,6 +25,7 @@ type EvidenceRow struct {
 // InsertEvidence archives events. A repeat is merged away.
 func (s *Store) InsertEvidence(ctx context.Context, rows []EvidenceRow) error {
 	reports := column(rows, func(r *EvidenceRow) report { return reportOf(r.Evidence) })
+	places := column(rows, func(r *EvidenceRow) event.Place { return r.Where() })
 	return s.insert(ctx, "evidence",
 		column(rows, func(r *EvidenceRow) string { return r.Household }),
 		column(rows, func(r *EvidenceRow) time.Time { return r.Time }),
@@ -46,7 +47,30 @@ func (s *Store) InsertEvidence(ctx context.Context, rows []EvidenceRow) error {
 		column(rows, func(r *EvidenceRow) []byte { return r.JSON }),
 		column(reports, func(r *report) string { return r.entity }),
 		column(reports, func(r *report) string { return r.state }),
+		column(places, func(p *event.Place) float64 { return p.Lat }),
+		column(places, func(p *event.Place) float64 { return p.Lon }),
+		column(rows, func(r *EvidenceRow) *float64 { return accuracyOf(r.Evidence) }),
+		column(rows, func(r *EvidenceRow) int32 { return localOffset(r.Evidence) }),
+		column(rows, func(r *EvidenceRow) []byte { return clockOf(r.Evidence) }),
+		column(rows, func(r *EvidenceRow) []byte { return scheduleOf(r.Evidence) }),
+		column(rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Name }),
+		column(rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Room }),
+		column(rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Kind }),
 	)
+}
+
+func sensorOf(e *model.Evidence) event.SensorState {
+	if sensor, ok := e.Data.(*event.SensorState); ok {
+		return *sensor
+	}
+	return event.SensorState{}
+}
+
+func accuracyOf(e *model.Evidence) *float64 {
+	if fix, ok := e.Data.(*event.LocationFix); ok {
+		return fix.AccuracyM
+	}
+	return nil
 }
 
 // Everyone, as a viewer, selects all evidence, whoever it is private to.

@@ -100,6 +100,8 @@ func newRowBinary(columns []any) *rowBinary {
 			addCells(r, v, func(buf []byte, n int64) []byte { return order.AppendUint64(buf, uint64(n)) })
 		case []time.Time: // For DateTime64(9).
 			addCells(r, v, func(buf []byte, t time.Time) []byte { return order.AppendUint64(buf, uint64(t.UnixNano())) })
+		case []float64:
+			addCells(r, v, func(buf []byte, n float64) []byte { return order.AppendUint64(buf, math.Float64bits(n)) })
 		case []*float64:
 			addCells(r, v, appendNullable)
 		default:

@@ -20,12 +20,12 @@ func TestStreamedRowsEqualTheDriversBatch(t *testing.T) {
 		[]string{"", "家\x00'\\"}, [][]byte{nil, []byte(strings.Repeat("long", 200_000))}, [][]string{nil, {"a", ""}}, []bool{false, true},
 		[]uint16{0, math.MaxUint16}, []uint32{0, math.MaxUint32}, []uint64{0, math.MaxUint64}, []int32{math.MinInt32, 1}, []int64{math.MinInt64, 1},
 		[]time.Time{time.Date(1901, 2, 3, 4, 5, 6, 7, time.UTC), time.Date(2026, 1, 1, 0, 0, 0, 1, time.FixedZone("", 8*3600))},
-		[]*float64{nil, new(-1.5)},
+		[]*float64{nil, new(-1.5)}, []float64{0, -45.000001},
 	}
 	var stored [2][]string
 	for i, table := range []string{"streamed", "batched"} {
 		testkit.Check(t, s.conn.Exec(ctx, "CREATE TABLE weft_store."+table+` (a LowCardinality(String), b String, c Array(String), d Bool,
-			e UInt16, f UInt32, g UInt64, h Int32, i Int64, j DateTime64(9, 'UTC'), k Nullable(Float64)) ENGINE = MergeTree ORDER BY a`))
+			e UInt16, f UInt32, g UInt64, h Int32, i Int64, j DateTime64(9, 'UTC'), k Nullable(Float64), l Float64) ENGINE = MergeTree ORDER BY a`))
 		insert := s.insert
 		if table == "batched" {
 			insert = s.insertBatch

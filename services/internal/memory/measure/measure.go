@@ -1,6 +1,6 @@
 // Package measure defines the everyday figures once: how devices that count the same thing are reconciled,
 // which day a night or a week is, and how a trip was made. Days' summaries and typed queries both use it.
-// The SQL views repeat its rules, and a test compares the three.
+// The view weft.daily repeats its rules in SQL, and a test in e2e compares the three.
 package measure
 
 import (
