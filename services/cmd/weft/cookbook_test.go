@@ -26,6 +26,14 @@ var cookbookAnswers = [][][]string{
 	{{"Ethan Chen", `going to Riverside Sports Centre on Fridays at 1[78]:\d\d`, "3"}, {"Mei Lin", "going to Science Park on weekdays at 08:.*", "12..15"}},
 	{{"mei", "mother", "Lan Lin", `\['\+\d+'\]`}, {"mei", "son", "Ethan Chen", `\[\]`}},
 	{{"car/family-ev", "1000..100000", "8..72"}, {"wearable/mei-watch", "1000..100000", "0..2"}},
+	{{"mei", "2025-05-12", "7", "2000..4500", "7..9"}, {"jun", "2025-05-19", "7", "4000..9000", "7..9", "10..40"}},
+	{{"ethan", "12..15", "7..9", "13..16"}, {"mei", "8..15", "7..10", "12..16"}},
+	{{"front door", "off", "", "2025-05-29 .*"}, {"Vehicle.Powertrain.TractionBattery.StateOfCharge.Current", "20..100", "percent"}},
+	{{"front door", "60..200", "3..60", "3..300"}, {"fridge door", "40..200"}},
+	{{"mei", "50..65", "68..90"}, {"ethan", "65..85", "85..105"}},
+	{{"Science Park", "8..15", "10..14", "1..5"}},
+	{{"Team stand-up", "mei", "15", "3.8"}, {"Basketball training", "mei", "3", "4.5"}},
+	{{"drive", "Botanical Garden", "Home", "12000..18000", `LINESTRING\((121\.\d+ 3[01]\.\d+,){20,}121\.\d+ 3[01]\.\d+\)`}},
 }
 
 func TestCookbookAnswersItsQuestions(t *testing.T) {
