@@ -257,10 +257,10 @@ func (s *search) repeatsEvidence(i slot) bool {
 // current lists the scenes that are going on at the asker's now.
 func (s *search) current() (lines []Line) {
 	var scenes []slot
-	for i := range s.entries {
+	for _, i := range s.derived[Scene] {
 		if scene, ok := s.entries[i].output.(*model.Scene); ok && s.allowed[i] && !scene.Start.After(s.At) && scene.Closes.After(s.At) &&
 			(s.Asker == "" || len(scene.People) == 0 || slices.Contains(scene.People, s.Asker)) {
-			scenes = append(scenes, slot(i))
+			scenes = append(scenes, i)
 		}
 	}
 	for _, i := range s.alive(scenes) {

@@ -130,7 +130,7 @@ func (x *Index) factAt(i slot) *event.Fact {
 func (s *search) timelinesOfNamed(signal signal) {
 	const matchedFacts, oneHop = 3, 0.5
 	reach := map[string]float32{}
-	for _, i := range s.bestOf(s.own, matchedFacts, func(i slot) bool { return s.entries[i].Granularity == Fact }) {
+	for _, i := range s.bestDerived(s.own, matchedFacts, Fact) {
 		for _, id := range []string{s.factAt(i).Entity, s.factAt(i).Object} {
 			reach[id] = max(reach[id], oneHop*min(s.own[i], 1))
 		}

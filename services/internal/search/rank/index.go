@@ -24,10 +24,10 @@ import (
 // slot is a unit's place in the index. Slot zero is never used, and stands for none.
 type slot = int32
 
-// entry is a unit in the index. A question passes over them all several times, so what it reads
-// of each comes first, and together.
+// entry is a unit in the index. A question passes over them all several times, so it is small: a pass
+// should not read its content, which lies elsewhere in RAM.
 type entry struct {
-	live bool
+	live, isFact, hasImages bool
 	// On a sitting's first entry: whether an assistant spoke in it, and its length in terms.
 	assisted      bool
 	sittingLength int32
@@ -39,14 +39,22 @@ type entry struct {
 	// from and to are the wall-clock seconds that it is about: for a calendar entry, those of
 	// the appointment. written is when it was recorded, and day numbers that local day.
 	day               int32
+	dayPlace          int32 // See Index.dayPlaces.
 	from, to, written int64
 
 	manner
+	*content
+}
+
+type content struct {
 	Unit
 	output memory.Output // Of anything but an event.
 	// scene and episode hold the event.
 	scene, episode slot
 }
+
+// noContent is that of every entry that is not live. It is never written.
+var noContent = &content{}
 
 type posting struct {
 	slot  slot
@@ -66,6 +74,13 @@ type Index struct {
 	entries []entry
 	slots   map[string]slot
 	terms   map[string]*postings
+	// derived lists the units that are not events, and observations the events that are observed. Like
+	// postings, they may name entries that are no longer live.
+	derived      map[Granularity][]slot
+	observations []slot
+	// dayPlaces numbers the days without gaps, so that a question can count by day in a slice. days is its inverse.
+	dayPlaces map[int32]int32
+	days      []int32
 
 	events, eventTerms int
 	dayLengths         map[int32]int32
@@ -96,7 +111,8 @@ type Index struct {
 // New indexes a view.
 func New(v *memory.View) *Index {
 	x := &Index{
-		setting: v.Setting, entries: make([]entry, 1), slots: map[string]slot{}, terms: map[string]*postings{},
+		setting: v.Setting, entries: []entry{{content: noContent}}, slots: map[string]slot{}, terms: map[string]*postings{},
+		derived: map[Granularity][]slot{}, dayPlaces: map[int32]int32{0: 0}, days: []int32{0},
 		dayLengths: map[int32]int32{}, revisions: model.Revisions{},
 		captions: map[string]*model.Evidence{}, captioned: map[string]string{},
 		tracks: map[string][]slot{}, threads: map[string][]slot{},
@@ -233,7 +249,7 @@ func (x *Index) addEvidence(evidence []*model.Evidence) {
 		if caption := x.captionOf(e); caption != "" {
 			u.Text = strings.TrimSpace(caption + "\n" + u.Text)
 		}
-		s := x.add(entry{Unit: u, evidence: e, manner: mannerOf(e)})
+		s := x.add(entry{content: &content{Unit: u}, evidence: e, manner: mannerOf(e)})
 		x.noteClock(s, e)
 		track, thread := touch(e)
 		x.tracks[track] = append(x.tracks[track], s)
@@ -269,8 +285,13 @@ func (x *Index) inOrder(events []slot) []slot {
 
 func (x *Index) add(e entry) slot {
 	s := slot(len(x.entries))
-	e.live = true
+	e.live, e.isFact, e.hasImages = true, e.Granularity == Fact, imageCount(&e) > 0
 	x.setWallTimes(&e)
+	if e.evidence == nil {
+		x.derived[e.Granularity] = append(x.derived[e.Granularity], s)
+	} else if observed(e.Kind) {
+		x.observations = append(x.observations, s)
+	}
 
 	// Unsaid terms do not count towards the length, or they would weaken the unit's other matches.
 	terms := termsOf(e.Text)
@@ -320,7 +341,7 @@ func (x *Index) remove(key string) bool {
 		x.clocks.Remove(scene, x.clockChanged)
 	}
 	x.tally(e, -1)
-	*e = entry{}
+	*e = entry{content: noContent}
 	delete(x.slots, key)
 	return true
 }
@@ -339,7 +360,7 @@ func (x *Index) removeOutput(key memory.Key) {
 func (x *Index) addOutput(output memory.Output) {
 	x.removeOutput(memory.HeadOf(output).Key)
 	for _, u := range OutputUnits(output, x.places) {
-		s := x.add(entry{Unit: u, output: output})
+		s := x.add(entry{content: &content{Unit: u, output: output}})
 		switch u.Granularity {
 		case Scene:
 			x.clocks.Add(output.(*model.Scene), x.clockChanged)

@@ -46,6 +46,17 @@ func (x *Index) setWallTimes(e *entry) {
 		e.from, e.to = dates.Wall(due).Unix(), dates.Wall(due).Unix()
 	}
 	e.day = dayOf(e.from)
+	e.dayPlace = x.placeOfDay(e.day)
+}
+
+func (x *Index) placeOfDay(day int32) int32 {
+	place, known := x.dayPlaces[day]
+	if !known {
+		place = int32(len(x.days))
+		x.dayPlaces[day] = place
+		x.days = append(x.days, day)
+	}
+	return place
 }
 
 // due is when a calendar entry's first appointment starts, on the calendar's clock.

@@ -63,14 +63,8 @@ const routed = 30
 // granularities passes the match of a scene, episode, day or fact down to its events.
 func (s *search) granularities(signal signal) {
 	weights := map[Granularity]float64{}
-	derived := s.newSignal()
-	for i, value := range s.own {
-		if value > 0 && s.entries[i].evidence == nil {
-			derived[i] = value
-		}
-	}
 	for _, g := range Granularities[1:] {
-		best := s.bestOf(derived, routed, func(i slot) bool { return s.entries[i].Granularity == g })
+		best := s.bestDerived(s.own, routed, g)
 		if len(best) == 0 {
 			continue
 		}
@@ -79,7 +73,7 @@ func (s *search) granularities(signal signal) {
 			weight = s.decisiveness(best)
 		}
 		weights[g] = rounded(weight)
-		days := map[int32]float32{}
+		days := make([]float32, len(s.days))
 		for _, i := range best {
 			value := weight * s.own[i]
 			signal[i] = max(signal[i], value)
@@ -88,12 +82,15 @@ func (s *search) granularities(signal signal) {
 			}
 			if g == Day {
 				e := &s.entries[i]
-				days[dayOf((e.from+e.to)/2)] = value
+				place, hasUnits := s.dayPlaces[dayOf((e.from+e.to)/2)]
+				if hasUnits {
+					days[place] = value
+				}
 			}
 		}
-		for i := 0; len(days) > 0 && i < len(s.entries); i++ {
-			if e := &s.entries[i]; e.evidence != nil {
-				signal[i] = max(signal[i], days[e.day])
+		for i := 0; g == Day && i < len(s.entries); i++ {
+			if e := &s.entries[i]; days[e.dayPlace] > signal[i] && e.evidence != nil {
+				signal[i] = days[e.dayPlace]
 			}
 		}
 	}

@@ -88,7 +88,7 @@ func (s *search) photos(signal signal) {
 	var matches []slot
 	for i := range s.entries {
 		e := &s.entries[i]
-		if !s.allowed[i] || imageCount(e) == 0 {
+		if !e.hasImages || !s.allowed[i] {
 			continue
 		}
 		inTime := slices.ContainsFunc(periods, func(p dates.Period) bool { return closeness(e.from, e.to, p) == 1 })

@@ -64,6 +64,10 @@ type Filter struct {
 	From, To time.Time
 }
 
+func (f *Filter) isEmpty() bool {
+	return f.Person == "" && len(f.Sources)+len(f.Types) == 0 && f.From.IsZero() && f.To.IsZero()
+}
+
 // Vectors finds units by their vectors, which have unit length.
 type Vectors interface {
 	// Nearest returns the n best matches, best first. Keys that the index lacks are ignored.
@@ -217,19 +221,30 @@ func (x *Index) newSearch(q Query) *search {
 
 	s.score, s.own = s.newSignal(), s.newSignal()
 	s.allowed = make([]bool, len(x.entries))
-	shelves := len(s.Archived)+len(s.Retracted) > 0
-	for i := range x.entries {
-		if e := &x.entries[i]; e.live {
-			s.allowed[i] = s.passes(e)
-			if !s.allowed[i] {
-				s.result.Trace.Filtered++
-			} else if shelves && s.shelved(e) {
+	s.allow()
+	return s
+}
+
+// allow lets in the live units that pass the filter and are not shelved.
+func (s *search) allow() {
+	filters := !s.Filter.isEmpty()
+	for i := range s.entries {
+		e := &s.entries[i]
+		s.allowed[i] = e.live
+		if filters && e.live && !s.passes(e) {
+			s.allowed[i] = false
+			s.result.Trace.Filtered++
+		}
+	}
+	for _, shelf := range []map[string]bool{s.Archived, s.Retracted} {
+		for key := range shelf {
+			i := s.slots[key]
+			if s.allowed[i] && s.shelved(&s.entries[i]) {
 				s.allowed[i] = false
 				s.result.Trace.Shelved++
 			}
 		}
 	}
-	return s
 }
 
 // narrow keeps the later stages to the units that have a chance. Nearly every unit matches a little.
@@ -335,37 +350,4 @@ func (s *search) normalise(signal signal) signal {
 		}
 	}
 	return signal
-}
-
-// best lists the n allowed slots with the highest positive values, best first.
-func (s *search) best(values signal, n int) []slot {
-	return s.bestOf(values, n, func(i slot) bool { return s.allowed[i] })
-}
-
-func (s *search) bestOf(values signal, n int, keep func(slot) bool) []slot {
-	top := make([]slot, 0, 2*n)
-	var floor float32
-	cut := func() {
-		slices.SortFunc(top, func(a, b slot) int { return s.byScore(values, a, b) })
-		if len(top) >= n {
-			top, floor = top[:n], values[top[n-1]]
-		}
-	}
-	for i, value := range values {
-		if value > 0 && value >= floor && keep(slot(i)) {
-			top = append(top, slot(i))
-			if len(top) == 2*n {
-				cut()
-			}
-		}
-	}
-	cut()
-	return top
-}
-
-func (s *search) byScore(values signal, a, b slot) int {
-	if values[a] != values[b] {
-		return cmp.Compare(values[b], values[a])
-	}
-	return s.newestFirst(a, b)
 }

@@ -3,6 +3,7 @@ package rank
 import (
 	"math"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -42,13 +43,13 @@ func (s *search) dates(signal signal) {
 				continue
 			}
 			value := max(closeness(e.from, e.to, p), closeness(e.written, e.written, p))
-			if e.Granularity == Fact && e.End.IsZero() && e.from < p.To.Unix() && s.own[i] > 0 {
+			if e.isFact && e.End.IsZero() && e.from < p.To.Unix() && s.own[i] > 0 {
 				value = 1 // It still held then.
 			}
 			if value > max(faint, signal[i]) {
 				signal[i] = value
 			}
-			if value == 1 && e.Granularity == Fact {
+			if value == 1 && e.isFact {
 				// A statement is about all the time that it held, not the day on which it was made.
 				for _, member := range s.members(slot(i)) {
 					if s.entries[member].Kind == event.TypeFactStated {
@@ -131,21 +132,21 @@ func (s *search) present(signal signal) {
 			s.apt[i] = true
 		}
 	}
-	for i := range s.entries {
+	for _, i := range slices.Concat(s.derived[Scene], s.observations) {
 		e := &s.entries[i]
-		if e.Granularity != Scene && !observed(e.Kind) || e.Start.After(s.At) || s.At.Sub(e.End) > recentReach {
+		if !e.live || e.Start.After(s.At) || s.At.Sub(e.End) > recentReach {
 			continue
 		}
 		if e.Kind == "conversation" || e.Kind == "moment" {
 			continue
 		}
 		value := float32(math.Exp(-max(0, s.At.Sub(e.End).Seconds()) / (2 * recentReach.Seconds())))
-		raise(slot(i), 0.8*value)
+		raise(i, 0.8*value)
 		if scene, ok := e.output.(*model.Scene); ok {
 			for _, linked := range s.slotsOf(cited(scene)) {
 				raise(linked, value)
 			}
-			for _, member := range s.members(slot(i)) {
+			for _, member := range s.members(i) {
 				raise(member, 0.9*value)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/weftlog/weft/services/internal/memory/text"
@@ -79,8 +80,11 @@ func (s *search) matchWords() {
 	meanSitting := float32(sittingTerms) / float32(max(sittings, 1))
 	meanDay := float32(s.eventTerms) / float32(max(len(s.dayLengths), 1))
 
-	bySitting, byDay := s.newSignal(), map[int32]float32{}
-	around, inSitting, inDay := newTally(len(s.entries)), newTally(len(s.entries)), map[int32]int32{}
+	bySitting, byDay := s.newSignal(), make([]float32, len(s.days))
+	around, inSitting, inDay := newTally(len(s.entries)), newTally(len(s.entries)), newTally(len(s.days))
+	defer around.release()
+	defer inSitting.release()
+	defer inDay.release()
 	for _, term := range s.terms {
 		weight := s.rarityOf(term)
 		s.occurrences(term, func(i slot, e *entry, count int32, frequency float32) {
@@ -91,7 +95,7 @@ func (s *search) matchWords() {
 				inSitting.add(e.sitting, float32(count))
 			}
 			if e.evidence != nil {
-				inDay[e.day] += count
+				inDay.add(e.dayPlace, float32(count))
 			}
 		})
 		around.drain(func(i slot, frequency float32) {
@@ -101,16 +105,15 @@ func (s *search) matchWords() {
 		inSitting.drain(func(i slot, count float32) {
 			bySitting[i] += inSittings * s.saturate(s.frequency(int32(count), s.entries[i].sittingLength, meanSitting))
 		})
-		inDays := rarity(len(inDay), len(s.dayLengths))
-		for d, count := range inDay {
-			byDay[d] += inDays * s.saturate(s.frequency(count, s.dayLengths[d], meanDay))
-		}
-		clear(inDay)
+		inDays := rarity(len(inDay.touched), len(s.dayLengths))
+		inDay.drain(func(place int32, count float32) {
+			byDay[place] += inDays * s.saturate(s.frequency(int32(count), s.dayLengths[s.days[place]], meanDay))
+		})
 	}
 
 	for i := range s.entries {
 		if e := &s.entries[i]; s.allowed[i] {
-			l.session[i], l.day[i] = bySitting[e.sitting], byDay[e.day]
+			l.session[i], l.day[i] = bySitting[e.sitting], byDay[e.dayPlace]
 		}
 	}
 	s.normalise(l.words)
@@ -154,7 +157,19 @@ type tally struct {
 
 const tallyUnit = 1 << 20
 
-func newTally(slots int) *tally { return &tally{sums: make([]int64, slots)} }
+// spareTallies are all drained.
+var spareTallies = sync.Pool{New: func() any { return new(tally) }}
+
+func newTally(slots int) *tally {
+	t := spareTallies.Get().(*tally)
+	t.sums = append(t.sums, make([]int64, max(0, slots-len(t.sums)))...)
+	return t
+}
+
+func (t *tally) release() {
+	t.drain(func(slot, float32) {})
+	spareTallies.Put(t)
+}
 
 func (t *tally) add(i slot, value float32) {
 	if t.sums[i] == 0 {
