@@ -5,6 +5,7 @@ package strategy
 type Recall struct {
 	Words         float64 `json:"words" min:"0" max:"4" doc:"Weight of the question's words in the unit itself, by BM25."`
 	Turns         float64 `json:"turns" min:"0" max:"4" doc:"Weight of the question's words in the unit and the turns or messages around it."`
+	Subject       float64 `json:"subject" min:"0" max:"4" doc:"Weight of the share of the question's subject that a unit has, with the turns around it."`
 	Session       float64 `json:"session" min:"0" max:"4" doc:"Weight of the question's words in the unit's whole sitting of a conversation."`
 	Day           float64 `json:"day" min:"0" max:"4" doc:"Weight of the question's words in everything from the unit's day."`
 	Meaning       float64 `json:"meaning" min:"0" max:"4" doc:"Weight of the similarity of the unit's vector to the question's."`
@@ -40,7 +41,7 @@ type Recall struct {
 
 func defaultRecall() Recall {
 	return Recall{
-		Words: 0.05, Turns: 1, Session: 0, Day: 0.5, Meaning: 0.05, MeaningNearby: 0.45, Granularities: 0.1,
+		Words: 0.05, Turns: 1, Subject: 0.15, Session: 0, Day: 0.5, Meaning: 0.05, MeaningNearby: 0.45, Granularities: 0.1,
 		Dates: 1.1, Speaker: 0.55, Substance: 0.6, Telling: 0.3, When: 0.45, Secondhand: 0.45, Assistant: 0,
 		Entities: 0.1, Feedback: 0.2, Occasion: 0.25, Links: 0.3, Present: 2, Photos: 2, Crowding: 0.15,
 		Router: false, Associations: true, NewestWins: true,

@@ -172,6 +172,16 @@ func TestEverydayWordsFindScenes(t *testing.T) {
 	}
 }
 
+func TestRelatedWordsRankButDoNotFind(t *testing.T) {
+	x := indexOf(ago(9, "related", note("signed up for photography")), ago(1, "other", note("signed up for pottery")), ago(3, "far", note("a planet")))
+	if got := ids(ask(x, "signed up as a photographer")); got[0] != "related" {
+		t.Errorf("got %v", got)
+	}
+	if r := ask(x, "where is the plane?"); r.Found {
+		t.Errorf("a plane is not a planet: %v", ids(r))
+	}
+}
+
 func TestTheLastTimeComesFirst(t *testing.T) {
 	evidence := []*model.Evidence{
 		ago(2, "newest", note("Got bread at the bakery on the way back from the post office, since the market had closed early")),

@@ -74,6 +74,8 @@ type Index struct {
 	entries []entry
 	slots   map[string]slot
 	terms   map[string]*postings
+	// roots lists the terms by their first letters.
+	roots map[string][]string
 	// derived lists the units that are not events, and observations the events that are observed. Like
 	// postings, they may name entries that are no longer live.
 	derived      map[Granularity][]slot
@@ -112,7 +114,7 @@ type Index struct {
 func New(v *memory.View) *Index {
 	x := &Index{
 		setting: v.Setting, entries: []entry{{content: noContent}}, slots: map[string]slot{}, terms: map[string]*postings{},
-		derived: map[Granularity][]slot{}, dayPlaces: map[int32]int32{0: 0}, days: []int32{0},
+		roots: map[string][]string{}, derived: map[Granularity][]slot{}, dayPlaces: map[int32]int32{0: 0}, days: []int32{0},
 		dayLengths: map[int32]int32{}, revisions: model.Revisions{},
 		captions: map[string]*model.Evidence{}, captioned: map[string]string{},
 		tracks: map[string][]slot{}, threads: map[string][]slot{},
@@ -299,8 +301,7 @@ func (x *Index) add(e entry) slot {
 	for _, term := range append(terms, unsaidTerms(&e.Unit, terms)...) {
 		p := x.terms[term]
 		if p == nil {
-			p = &postings{}
-			x.terms[strings.Clone(term)] = p
+			p = x.addTerm(strings.Clone(term))
 		}
 		if n := len(p.list); n > 0 && p.list[n-1].slot == s {
 			p.list[n-1].count++
@@ -313,6 +314,14 @@ func (x *Index) add(e entry) slot {
 	x.entries = append(x.entries, e)
 	x.slots[e.Key] = s
 	return s
+}
+
+func (x *Index) addTerm(term string) *postings {
+	x.terms[term] = &postings{}
+	if root := rootOf(term); root != "" {
+		x.roots[root] = append(x.roots[root], term)
+	}
+	return x.terms[term]
 }
 
 func (x *Index) tally(e *entry, sign int32) {

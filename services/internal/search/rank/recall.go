@@ -164,6 +164,7 @@ func (x *Index) Recall(q Query) Result {
 
 	s.matchWords()
 	s.matchSubject()
+	s.run("subject", s.tuning.Subject, s.wholeSubject)
 	s.matchMeaning()
 	s.run("granularities", s.Granularities, s.granularities)
 	s.run("dates", s.Dates, s.dates)

@@ -213,6 +213,13 @@ func (s *search) matchSubject() {
 	}
 }
 
+// wholeSubject favours what has all of the subject, with the turns around it, over what has one word of it often.
+func (s *search) wholeSubject(signal signal) {
+	for _, i := range s.nearby.touched {
+		signal[i] = s.nearby.share(i)
+	}
+}
+
 // frameSimilarity is about what a question's frame and names add to its cosine with a text that shares them.
 const frameSimilarity = 0.15
 

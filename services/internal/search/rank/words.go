@@ -66,6 +66,9 @@ func (s *search) occurrences(term string, visit func(i slot, e *entry, count int
 	}
 }
 
+// frameShare is what a word of the question's frame counts for.
+const frameShare = 0.5
+
 // matchWords scores every unit by itself, with its neighbours, by its sitting and by its day.
 // Each extent is scored as one text, so that it gains by having more of the question's words
 // rather than the same word again.
@@ -87,6 +90,9 @@ func (s *search) matchWords() {
 	defer inDay.release()
 	for _, term := range s.terms {
 		weight := s.rarityOf(term)
+		if frameTerms[term] {
+			weight *= frameShare
+		}
 		s.occurrences(term, func(i slot, e *entry, count int32, frequency float32) {
 			l.words[i] += weight * s.saturate(frequency)
 			around.add(i, frequency)
@@ -98,6 +104,7 @@ func (s *search) matchWords() {
 				inDay.add(e.dayPlace, float32(count))
 			}
 		})
+		s.addRelated(term, around)
 		around.drain(func(i slot, frequency float32) {
 			l.turns[i] += weight * s.saturate(frequency)
 		})
