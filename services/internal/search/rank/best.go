@@ -68,3 +68,29 @@ func (s *search) byScore(values signal, a, b slot) int {
 	}
 	return s.newestFirst(a, b)
 }
+
+// floorOfBest gives a share of the highest value or, if more than n values are above that, a floor that about n
+// are above. It counts them in bands, which needs no sort and never parts equal values.
+func floorOfBest(values signal, share float32, n int) float32 {
+	const bands = 1024
+	var most float32
+	for _, value := range values {
+		if value > most {
+			most = value
+		}
+	}
+	if most == 0 {
+		return 0
+	}
+
+	var counts [bands + 1]int
+	for _, value := range values {
+		counts[int(max(value, 0)/most*bands)]++
+	}
+	band := bands
+	for above := counts[band]; band > 0 && above < n; above += counts[band] {
+		band--
+	}
+	// One band lower, since the floor itself is left out.
+	return most * max(share, float32(band-1)/bands)
+}

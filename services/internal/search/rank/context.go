@@ -257,10 +257,14 @@ func (s *search) repeatsEvidence(i slot) bool {
 // current lists the scenes that are going on at the asker's now.
 func (s *search) current() (lines []Line) {
 	var scenes []slot
-	for _, i := range s.derived[Scene] {
-		if scene, ok := s.entries[i].output.(*model.Scene); ok && s.allowed[i] && !scene.Start.After(s.At) && scene.Closes.After(s.At) &&
-			(s.Asker == "" || len(scene.People) == 0 || slices.Contains(scene.People, s.Asker)) {
-			scenes = append(scenes, i)
+	for _, c := range s.closings {
+		if c.at < s.At.Unix() || !s.allowed[c.slot] {
+			continue
+		}
+		scene := s.entries[c.slot].output.(*model.Scene)
+		concerns := s.Asker == "" || len(scene.People) == 0 || slices.Contains(scene.People, s.Asker)
+		if concerns && !scene.Start.After(s.At) && scene.Closes.After(s.At) {
+			scenes = append(scenes, c.slot)
 		}
 	}
 	for _, i := range s.alive(scenes) {

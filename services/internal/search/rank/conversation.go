@@ -25,18 +25,28 @@ func ThreadOf(e *model.Evidence) string {
 	return ""
 }
 
+// neighbours are the turns around one in its sitting. asks says that the next answers it.
+type neighbours struct {
+	previous, next slot
+	asks           bool
+}
+
 func (x *Index) cutSittings(thread []slot) {
-	var last *entry
-	for i, s := range thread {
+	var last slot
+	for _, s := range thread {
 		e := &x.entries[s]
-		e.previous, e.next, e.sitting, e.sittingLength, e.assisted = 0, 0, s, 0, false
-		if last != nil && e.Start.Sub(last.Start) <= sittingGap {
-			e.previous, e.sitting, last.next = thread[i-1], last.sitting, s
+		e.sitting, e.sittingLength, e.assisted = s, 0, false
+		x.neighbours[s] = neighbours{asks: e.asks}
+		e.opens = last == 0 || e.Start.Sub(x.entries[last].Start) > sittingGap
+		if !e.opens {
+			e.sitting = x.entries[last].sitting
+			x.neighbours[s].previous = last
+			x.neighbours[last].next = s
 		}
 		first := &x.entries[e.sitting]
 		first.sittingLength += e.length
 		first.assisted = first.assisted || e.byAssistant
-		last = e
+		last = s
 	}
 }
 
@@ -90,20 +100,20 @@ const (
 )
 
 func (x *Index) spread(s slot, value float32, add func(slot, float32)) {
-	e := &x.entries[s]
+	e := &x.neighbours[s]
 	if e.next != 0 {
 		share := float32(toNext)
 		if e.asks {
 			share = toAnswer
 		}
 		add(e.next, share*value)
-		if second := x.entries[e.next].next; second != 0 {
+		if second := x.neighbours[e.next].next; second != 0 {
 			add(second, toSecondNext*value)
 		}
 	}
 	if e.previous != 0 {
 		add(e.previous, toPrevious*value)
-		if second := x.entries[e.previous].previous; second != 0 {
+		if second := x.neighbours[e.previous].previous; second != 0 {
 			add(second, toSecondPrevious*value)
 		}
 	}
@@ -160,7 +170,7 @@ func informativeness(e *entry) float32 {
 	if e.namesTime {
 		value += 0.3
 	}
-	if e.speaker != "" && e.previous == 0 {
+	if e.speaker != "" && e.opens {
 		value += 0.3
 	}
 	return value

@@ -63,7 +63,11 @@ func (s *search) goodMatches() map[slot]bool {
 			matches[i] = true
 		}
 	case s.subject.vague && len(s.periods) > 0:
-		collect(s.matched, always)
+		for i := range slot(len(s.entries)) {
+			if s.listed(i) {
+				matches[i] = true
+			}
+		}
 	case s.enough(s.coverage):
 		collect(s.alone.touched, func(i slot) bool { return s.alone.share(i) >= bar && s.enough(s.alone.share(i)) })
 	default:

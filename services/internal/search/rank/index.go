@@ -9,6 +9,7 @@ package rank
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -24,22 +25,21 @@ import (
 // slot is a unit's place in the index. Slot zero is never used, and stands for none.
 type slot = int32
 
-// entry is a unit in the index. A question passes over them all several times, so it is small: a pass
+// entry is a unit in the index. A question about a time passes over them all, so it is small: a pass
 // should not read its content, which lies elsewhere in RAM.
 type entry struct {
-	live, isFact, hasImages bool
+	live, isFact bool
 	// On a sitting's first entry: whether an assistant spoke in it, and its length in terms.
 	assisted      bool
 	sittingLength int32
 	length        int32 // In terms.
-	// previous and next are its neighbours in a sitting of a conversation, and sitting is the
-	// sitting's first slot.
-	previous, next, sitting slot
-	evidence                *model.Evidence // Of an event.
+	// sitting is the first slot of its sitting of a conversation, and opens says that this is that slot.
+	sitting  slot
+	opens    bool
+	evidence *model.Evidence // Of an event.
 	// from and to are the wall-clock seconds that it is about: for a calendar entry, those of
 	// the appointment. written is when it was recorded, and day numbers that local day.
 	day               int32
-	dayPlace          int32 // See Index.dayPlaces.
 	from, to, written int64
 
 	manner
@@ -56,10 +56,19 @@ type content struct {
 // noContent is that of every entry that is not live. It is never written.
 var noContent = &content{}
 
-type posting struct {
-	slot  slot
-	count int32
+// closing is when a scene closes, in Unix seconds.
+type closing struct {
+	slot slot
+	at   int64
 }
+
+// posting repeats its unit's length, so that scoring need not read the entry. Both numbers stop at maxCount.
+type posting struct {
+	slot          slot
+	count, length uint16
+}
+
+const maxCount = math.MaxUint16
 
 // postings may name entries that are no longer live. units counts the others.
 type postings struct {
@@ -75,18 +84,23 @@ type Index struct {
 	slots   map[string]slot
 	terms   map[string]*postings
 	// roots lists the terms by their first letters.
-	roots map[string][]string
-	// derived lists the units that are not events, and observations the events that are observed. Like
-	// postings, they may name entries that are no longer live.
-	derived      map[Granularity][]slot
+	roots map[string][]rooted
+	// These spare a question from reading every entry. Like postings, they may name entries that are no longer live.
+	derived      map[Granularity][]slot // The units that are not events.
 	observations []slot
+	images       []imaged
+	closings     []closing
+	// These have a value for every slot. Those of unitDays are places in days.
+	isLive, isEvent []bool
+	neighbours      []neighbours
+	unitDays        []int32
 	// dayPlaces numbers the days without gaps, so that a question can count by day in a slice. days is its inverse.
 	dayPlaces map[int32]int32
 	days      []int32
 
-	events, eventTerms int
-	dayLengths         map[int32]int32
-	revisions          model.Revisions
+	events, eventTerms, assistantTurns int
+	dayLengths                         map[int32]int32
+	revisions                          model.Revisions
 	// captions holds a model's latest caption of each photo, by the photo's key.
 	captions map[string]*model.Evidence
 	// captioned gives a photo's key for that of its caption.
@@ -114,7 +128,8 @@ type Index struct {
 func New(v *memory.View) *Index {
 	x := &Index{
 		setting: v.Setting, entries: []entry{{content: noContent}}, slots: map[string]slot{}, terms: map[string]*postings{},
-		roots: map[string][]string{}, derived: map[Granularity][]slot{}, dayPlaces: map[int32]int32{0: 0}, days: []int32{0},
+		roots: map[string][]rooted{}, derived: map[Granularity][]slot{}, dayPlaces: map[int32]int32{0: 0}, days: []int32{0},
+		isLive: []bool{false}, isEvent: []bool{false}, neighbours: make([]neighbours, 1), unitDays: []int32{0},
 		dayLengths: map[int32]int32{}, revisions: model.Revisions{},
 		captions: map[string]*model.Evidence{}, captioned: map[string]string{},
 		tracks: map[string][]slot{}, threads: map[string][]slot{},
@@ -287,8 +302,16 @@ func (x *Index) inOrder(events []slot) []slot {
 
 func (x *Index) add(e entry) slot {
 	s := slot(len(x.entries))
-	e.live, e.isFact, e.hasImages = true, e.Granularity == Fact, imageCount(&e) > 0
+	e.live = true
+	e.isFact = e.Granularity == Fact
 	x.setWallTimes(&e)
+	x.isLive = append(x.isLive, true)
+	x.isEvent = append(x.isEvent, e.evidence != nil)
+	x.neighbours = append(x.neighbours, neighbours{})
+	x.unitDays = append(x.unitDays, x.placeOfDay(e.day))
+	if imageCount(&e) > 0 {
+		x.images = append(x.images, imaged{s, isLocated(e.evidence)})
+	}
 	if e.evidence == nil {
 		x.derived[e.Granularity] = append(x.derived[e.Granularity], s)
 	} else if observed(e.Kind) {
@@ -304,9 +327,9 @@ func (x *Index) add(e entry) slot {
 			p = x.addTerm(strings.Clone(term))
 		}
 		if n := len(p.list); n > 0 && p.list[n-1].slot == s {
-			p.list[n-1].count++
+			p.list[n-1].count = min(p.list[n-1].count, maxCount-1) + 1
 		} else {
-			p.list = append(p.list, posting{s, 1})
+			p.list = append(p.list, posting{s, 1, uint16(min(e.length, maxCount))})
 			p.units++
 		}
 	}
@@ -319,7 +342,7 @@ func (x *Index) add(e entry) slot {
 func (x *Index) addTerm(term string) *postings {
 	x.terms[term] = &postings{}
 	if root := rootOf(term); root != "" {
-		x.roots[root] = append(x.roots[root], term)
+		x.roots[root] = append(x.roots[root], rooted{term, x.terms[term]})
 	}
 	return x.terms[term]
 }
@@ -329,6 +352,9 @@ func (x *Index) tally(e *entry, sign int32) {
 		return
 	}
 	x.events += int(sign)
+	if e.byAssistant {
+		x.assistantTurns += int(sign)
+	}
 	x.eventTerms += int(sign * e.length)
 	x.dayLengths[e.day] += sign * e.length
 	if x.dayLengths[e.day] == 0 {
@@ -351,6 +377,8 @@ func (x *Index) remove(key string) bool {
 	}
 	x.tally(e, -1)
 	*e = entry{content: noContent}
+	x.isLive[s] = false
+	x.neighbours[s] = neighbours{}
 	delete(x.slots, key)
 	return true
 }
@@ -372,7 +400,9 @@ func (x *Index) addOutput(output memory.Output) {
 		s := x.add(entry{content: &content{Unit: u, output: output}})
 		switch u.Granularity {
 		case Scene:
-			x.clocks.Add(output.(*model.Scene), x.clockChanged)
+			scene := output.(*model.Scene)
+			x.clocks.Add(scene, x.clockChanged)
+			x.closings = append(x.closings, closing{s, scene.Closes.Unix()})
 			for _, member := range x.members(s) {
 				x.entries[member].scene = s
 			}

@@ -46,7 +46,6 @@ func (x *Index) setWallTimes(e *entry) {
 		e.from, e.to = dates.Wall(due).Unix(), dates.Wall(due).Unix()
 	}
 	e.day = dayOf(e.from)
-	e.dayPlace = x.placeOfDay(e.day)
 }
 
 func (x *Index) placeOfDay(day int32) int32 {
@@ -103,6 +102,7 @@ func (x *Index) resetClocks() {
 			if e := &x.entries[s]; e.live {
 				x.tally(e, -1)
 				x.setWallTimes(e)
+				x.unitDays[s] = x.placeOfDay(e.day)
 				x.tally(e, 1)
 			}
 		}

@@ -88,9 +88,12 @@ func (s *search) granularities(signal signal) {
 				}
 			}
 		}
-		for i := 0; g == Day && i < len(s.entries); i++ {
-			if e := &s.entries[i]; days[e.dayPlace] > signal[i] && e.evidence != nil {
-				signal[i] = days[e.dayPlace]
+		if g != Day {
+			continue
+		}
+		for i, place := range s.unitDays {
+			if days[place] > signal[i] && s.isEvent[i] {
+				signal[i] = days[place]
 			}
 		}
 	}

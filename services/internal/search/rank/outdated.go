@@ -126,11 +126,9 @@ func (s *search) statedIn(i slot) (facts []slot) {
 		return s.citers[e.evidence.Ref]
 	case Day:
 		within := func(j slot) bool { return !s.entries[j].Start.Before(e.Start) && s.entries[j].Start.Before(e.End) }
-		for _, timeline := range s.timelines {
-			for _, j := range timeline {
-				if s.status(j) != "" && slices.ContainsFunc(s.members(j), within) {
-					facts = append(facts, j)
-				}
+		for _, j := range s.derived[Fact] {
+			if s.status(j) != "" && slices.ContainsFunc(s.members(j), within) {
+				facts = append(facts, j)
 			}
 		}
 	default:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/search/dates"
 )
@@ -86,15 +87,14 @@ func (s *search) photos(signal signal) {
 	}
 
 	var matches []slot
-	for i := range s.entries {
-		e := &s.entries[i]
-		if !e.hasImages || !s.allowed[i] {
-			continue
-		}
-		inTime := slices.ContainsFunc(periods, func(p dates.Period) bool { return closeness(e.from, e.to, p) == 1 })
-		if (len(periods) == 0 || inTime) && s.meets(slot(i), wanted) {
-			matches = append(matches, slot(i))
-			signal[i], s.apt[slot(i)] = 1, true
+	criteria := s.criteriaOf(wanted)
+	for _, image := range s.images {
+		i, e := image.slot, &s.entries[image.slot]
+		inTime := len(periods) == 0 || slices.ContainsFunc(periods, func(p dates.Period) bool { return closeness(e.from, e.to, p) == 1 })
+		if s.allowed[i] && inTime && s.meets(image, criteria) {
+			matches = append(matches, i)
+			signal[i] = 1
+			s.apt[i] = true
 			found.Count += imageCount(e)
 		}
 	}
@@ -119,23 +119,59 @@ func spelling(term, question string) string {
 	return term
 }
 
-func (s *search) meets(i slot, wanted [][][]string) bool {
-	e := &s.entries[i]
-	var beside []string // The name of the place that its coordinates lie in.
-	if photo, ok := e.evidence.Data.(*event.PhotoTaken); ok && len(wanted) > 0 {
-		beside = text.Terms(s.placeOf(photo, e.evidence.Time))
+// imaged is an event that has images, and whether it is a photo with coordinates.
+type imaged struct {
+	slot    slot
+	located bool
+}
+
+func isLocated(e *model.Evidence) bool {
+	photo, ok := e.Data.(*event.PhotoTaken)
+	return ok && photo.Lat != nil && photo.Lon != nil
+}
+
+// cursor walks a term's postings. It must be asked about slots in ascending order.
+type cursor struct {
+	term string
+	rest []posting
+}
+
+func (c *cursor) has(i slot) bool {
+	for len(c.rest) > 0 && c.rest[0].slot < i {
+		c.rest = c.rest[1:]
 	}
-	lacks := func(term string) bool {
-		if p := s.Index.terms[term]; p != nil {
-			if _, has := slices.BinarySearchFunc(p.list, i, func(p posting, i slot) int { return cmp.Compare(p.slot, i) }); has {
-				return false
+	return len(c.rest) > 0 && c.rest[0].slot == i
+}
+
+// A criterion is met by all the terms of any of its alternatives.
+type criterion [][]*cursor
+
+func (x *Index) criteriaOf(wanted [][][]string) []criterion {
+	criteria := make([]criterion, len(wanted))
+	for n, alternatives := range wanted {
+		for _, terms := range alternatives {
+			cursors := make([]*cursor, len(terms))
+			for i, term := range terms {
+				cursors[i] = &cursor{term: term}
+				if p := x.terms[term]; p != nil {
+					cursors[i].rest = p.list
+				}
 			}
+			criteria[n] = append(criteria[n], cursors)
 		}
-		return !slices.Contains(beside, term)
 	}
-	return !slices.ContainsFunc(wanted, func(alternatives [][]string) bool {
-		return !slices.ContainsFunc(alternatives, func(terms []string) bool { return !slices.ContainsFunc(terms, lacks) })
-	})
+	return criteria
+}
+
+func (s *search) meets(image imaged, criteria []criterion) bool {
+	var beside []string // The name of the place that its coordinates lie in.
+	if image.located && len(criteria) > 0 {
+		e := s.entries[image.slot].evidence
+		beside = text.Terms(s.placeOf(e.Data.(*event.PhotoTaken), e.Time))
+	}
+	lacks := func(c *cursor) bool { return !c.has(image.slot) && !slices.Contains(beside, c.term) }
+	hasAll := func(terms []*cursor) bool { return !slices.ContainsFunc(terms, lacks) }
+	return !slices.ContainsFunc(criteria, func(c criterion) bool { return !slices.ContainsFunc(c, hasAll) })
 }
 
 func (s *search) placeOf(photo *event.PhotoTaken, taken time.Time) string {

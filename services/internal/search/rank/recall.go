@@ -99,8 +99,12 @@ type Result struct {
 	Trace   Trace   `json:"trace"`
 }
 
-// maxTerms bounds the work of one question. Further words are ignored.
-const maxTerms = 256
+const (
+	// maxTerms bounds the work of one question. Further words are ignored.
+	maxTerms = 256
+	// maxMatched is about how many units the later stages read.
+	maxMatched = 4000
+)
 
 var (
 	whenCue      = regexp.MustCompile(`^when\b|\bhow long\b|\b(?:what|which) (?:day|date|week|month|year)\b|什么时候|哪一?[天年]|多久`)
@@ -173,16 +177,16 @@ func (x *Index) Recall(q Query) Result {
 
 	s.narrow()
 	s.weighExchanges()
-	s.run("speaker", s.Speaker, s.speakers)
-	s.run("substance", s.Substance, s.asTurn(substance))
-	s.run("telling", s.Telling, s.asTurn(informativeness))
-	s.run("when", s.When, s.asTurn(s.when))
-	s.run("secondhand", -s.Secondhand, s.secondhand)
-	s.run("assistant", -s.Assistant, s.assistant)
+	s.runMatched("speaker", s.Speaker, s.speakers)
+	s.runMatched("substance", s.Substance, s.asTurn(substance))
+	s.runMatched("telling", s.Telling, s.asTurn(informativeness))
+	s.runMatched("when", s.When, s.asTurn(s.when))
+	s.runMatched("secondhand", -s.Secondhand, s.secondhand)
+	s.runMatched("assistant", -s.Assistant, s.assistant)
 
 	s.seeds = s.best(s.score, s.Seeds)
 	s.run("feedback", s.Feedback, s.feedback)
-	s.run("occasion", s.Occasion, s.occasion)
+	s.runMatched("occasion", s.Occasion, s.occasion)
 	s.run("links", s.Links, s.pageRank)
 	s.run("present", s.Present, s.present)
 	s.rerank()
@@ -221,20 +225,19 @@ func (x *Index) newSearch(q Query) *search {
 	s.apt = map[slot]bool{}
 
 	s.score, s.own = s.newSignal(), s.newSignal()
-	s.allowed = make([]bool, len(x.entries))
 	s.allow()
 	return s
 }
 
 // allow lets in the live units that pass the filter and are not shelved.
 func (s *search) allow() {
-	filters := !s.Filter.isEmpty()
-	for i := range s.entries {
-		e := &s.entries[i]
-		s.allowed[i] = e.live
-		if filters && e.live && !s.passes(e) {
-			s.allowed[i] = false
-			s.result.Trace.Filtered++
+	s.allowed = slices.Clone(s.isLive)
+	if !s.Filter.isEmpty() {
+		for i, live := range s.isLive {
+			if live && !s.passes(&s.entries[i]) {
+				s.allowed[i] = false
+				s.result.Trace.Filtered++
+			}
 		}
 	}
 	for _, shelf := range []map[string]bool{s.Archived, s.Retracted} {
@@ -251,7 +254,7 @@ func (s *search) allow() {
 // narrow keeps the later stages to the units that have a chance. Nearly every unit matches a little.
 func (s *search) narrow() {
 	const shareOfBest = 0.25
-	floor := shareOfBest * slices.Max(s.score)
+	floor := floorOfBest(s.score, shareOfBest, maxMatched)
 	for i, score := range s.score {
 		if score > floor {
 			s.matched = append(s.matched, slot(i))
@@ -327,12 +330,33 @@ func (s *search) addStage(name string, weight float64, signal signal) {
 		return
 	}
 	touched := 0
+	score, allowed := s.score[:len(signal)], s.allowed[:len(signal)]
 	for i, value := range signal {
-		if value != 0 && s.allowed[i] {
-			s.score[i] += float32(weight) * value
+		if value != 0 && allowed[i] {
+			score[i] += float32(weight) * value
 			touched++
 		}
 	}
+	s.traceStage(name, weight, signal, touched)
+}
+
+// runMatched is run for a stage that gives a value only to the matched units.
+func (s *search) runMatched(name string, weight float64, fill func(signal)) {
+	if weight == 0 {
+		return
+	}
+	signal, touched := s.newSignal(), 0
+	fill(signal)
+	for _, i := range s.matched {
+		if signal[i] != 0 {
+			s.score[i] += float32(weight) * signal[i]
+			touched++
+		}
+	}
+	s.traceStage(name, weight, signal, touched)
+}
+
+func (s *search) traceStage(name string, weight float64, signal signal, touched int) {
 	s.stages = append(s.stages, stage{name, float32(weight), signal})
 	s.result.Trace.Stages = append(s.result.Trace.Stages, Stage{name, weight, touched})
 }
@@ -345,9 +369,12 @@ func (s *search) normalise(signal signal) signal {
 			most = value
 		}
 	}
-	if most > 0 {
-		for i := range signal {
-			signal[i] /= most
+	if most == 0 {
+		return signal
+	}
+	for i, value := range signal {
+		if value != 0 {
+			signal[i] = value / most
 		}
 	}
 	return signal

@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -12,6 +11,11 @@ const (
 	// maxRelated bounds the related terms of one word.
 	maxRelated = 4
 )
+
+type rooted struct {
+	term string
+	*postings
+}
 
 // rootOf is a term's first letters. It is empty unless the term is long enough, and all Latin letters.
 func rootOf(term string) string {
@@ -24,13 +28,22 @@ func rootOf(term string) string {
 // relatedTo lists the commonest terms that begin with a term, or with which it begins. They are what the stemmer
 // leaves apart: "religious" and "religion", "photo" and "photography".
 func (x *Index) relatedTo(term string) (related []string) {
+	var kin []rooted
 	for _, other := range x.roots[rootOf(term)] {
-		if other != term && (strings.HasPrefix(other, term) || strings.HasPrefix(term, other)) && x.having(other) > 0 {
-			related = append(related, other)
+		if other.term != term && (strings.HasPrefix(other.term, term) || strings.HasPrefix(term, other.term)) && other.units > 0 {
+			kin = append(kin, other)
 		}
 	}
-	slices.SortFunc(related, func(a, b string) int { return cmp.Or(x.having(b)-x.having(a), cmp.Compare(a, b)) })
-	return related[:min(len(related), maxRelated)]
+	slices.SortFunc(kin, func(a, b rooted) int {
+		if a.units != b.units {
+			return b.units - a.units
+		}
+		return strings.Compare(a.term, b.term)
+	})
+	for _, other := range kin[:min(len(kin), maxRelated)] {
+		related = append(related, other.term)
+	}
+	return related
 }
 
 // addRelated counts the terms that are related to a word of the subject as that word, or as less if they are
@@ -41,7 +54,7 @@ func (s *search) addRelated(term string, around *tally) {
 	}
 	for _, other := range s.relatedTo(term) {
 		share := min(1, s.rarityOf(other)/s.rarityOf(term))
-		s.occurrences(other, func(i slot, _ *entry, _ int32, frequency float32) {
+		s.occurrences(other, func(i slot, _ int32, frequency float32) {
 			around.add(i, share*frequency)
 			s.spread(i, share*frequency, around.add)
 		})

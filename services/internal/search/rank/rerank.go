@@ -60,10 +60,9 @@ func (s *search) rerank() {
 // passage is a unit as the reranker reads it. A turn follows the one before, since an answer often lacks
 // the words of its question.
 func (s *search) passage(i slot) string {
-	e := &s.entries[i]
-	passage := s.spoken(e)
-	if e.previous != 0 && s.allowed[e.previous] {
-		passage = text.Clip(s.spoken(&s.entries[e.previous]), maxLeadRunes) + " " + passage
+	passage, previous := s.spoken(&s.entries[i]), s.neighbours[i].previous
+	if s.allowed[previous] {
+		passage = text.Clip(s.spoken(&s.entries[previous]), maxLeadRunes) + " " + passage
 	}
 	return passage
 }

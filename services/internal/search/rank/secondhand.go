@@ -11,7 +11,7 @@ type exchanges struct {
 
 // weighExchanges leaves every turn as it is if the blanket penalty is set, or the assistant's words are asked for.
 func (s *search) weighExchanges() {
-	if s.Secondhand == 0 || s.Assistant > 0 || s.asksAssistant {
+	if s.Secondhand == 0 || s.Assistant > 0 || s.asksAssistant || s.assistantTurns == 0 {
 		return
 	}
 	s.stated = map[slot]float32{}

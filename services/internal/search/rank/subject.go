@@ -196,7 +196,7 @@ func (s *search) matchSubject() {
 		}
 		addNearby := func(i slot, _ float32) { s.nearby.add(i, n, weight*had, isPerson) }
 		for _, term := range terms {
-			s.occurrences(term, func(i slot, _ *entry, _ int32, _ float32) {
+			s.occurrences(term, func(i slot, _ int32, _ float32) {
 				s.alone.add(i, n, weight*had, isPerson)
 				addNearby(i, 1)
 				s.spread(i, 1, addNearby)

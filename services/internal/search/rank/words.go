@@ -24,9 +24,8 @@ func characterTerms(s string) (terms []string) {
 	return terms
 }
 
-// lexical is a question's BM25 scores for four extents of text: a unit alone, with its neighbouring turns,
-// its sitting, and its day.
-type lexical struct{ words, turns, session, day signal }
+// lexical is a question's BM25 scores for each unit alone, and with its neighbouring turns.
+type lexical struct{ words, turns signal }
 
 func rarity(having, all int) float32 {
 	return float32(math.Log(1 + (float64(max(all-having, 0))+0.5)/(float64(having)+0.5)))
@@ -53,15 +52,15 @@ func (s *search) saturate(frequency float32) float32 {
 }
 
 // occurrences calls visit with each live unit that has the term.
-func (s *search) occurrences(term string, visit func(i slot, e *entry, count int32, frequency float32)) {
+func (s *search) occurrences(term string, visit func(i slot, count int32, frequency float32)) {
 	p := s.Index.terms[term]
 	if p == nil {
 		return
 	}
 	mean := float32(s.eventTerms) / float32(max(s.events, 1))
 	for _, at := range p.list {
-		if e := &s.entries[at.slot]; e.live {
-			visit(at.slot, e, at.count, s.frequency(at.count, e.length, mean))
+		if s.isLive[at.slot] {
+			visit(at.slot, int32(at.count), s.frequency(int32(at.count), int32(at.length), mean))
 		}
 	}
 }
@@ -73,44 +72,28 @@ const frameShare = 0.5
 // Each extent is scored as one text, so that it gains by having more of the question's words
 // rather than the same word again.
 func (s *search) matchWords() {
-	l := lexical{s.newSignal(), s.newSignal(), s.newSignal(), s.newSignal()}
-	sittings, sittingTerms := 0, int32(0)
-	for i := range s.entries {
-		if e := &s.entries[i]; e.sitting == slot(i) && e.live {
-			sittings, sittingTerms = sittings+1, sittingTerms+e.sittingLength
-		}
-	}
-	meanSitting := float32(sittingTerms) / float32(max(sittings, 1))
+	l := lexical{s.newSignal(), s.newSignal()}
 	meanDay := float32(s.eventTerms) / float32(max(len(s.dayLengths), 1))
-
-	bySitting, byDay := s.newSignal(), make([]float32, len(s.days))
-	around, inSitting, inDay := newTally(len(s.entries)), newTally(len(s.entries)), newTally(len(s.days))
+	byDay := make([]float32, len(s.days))
+	around, inDay := newTally(len(s.entries)), newTally(len(s.days))
 	defer around.release()
-	defer inSitting.release()
 	defer inDay.release()
 	for _, term := range s.terms {
 		weight := s.rarityOf(term)
 		if frameTerms[term] {
 			weight *= frameShare
 		}
-		s.occurrences(term, func(i slot, e *entry, count int32, frequency float32) {
+		s.occurrences(term, func(i slot, count int32, frequency float32) {
 			l.words[i] += weight * s.saturate(frequency)
 			around.add(i, frequency)
 			s.spread(i, frequency, around.add)
-			if e.sitting != 0 {
-				inSitting.add(e.sitting, float32(count))
-			}
-			if e.evidence != nil {
-				inDay.add(e.dayPlace, float32(count))
+			if s.isEvent[i] {
+				inDay.add(s.unitDays[i], float32(count))
 			}
 		})
 		s.addRelated(term, around)
 		around.drain(func(i slot, frequency float32) {
 			l.turns[i] += weight * s.saturate(frequency)
-		})
-		inSittings := rarity(len(inSitting.touched), sittings)
-		inSitting.drain(func(i slot, count float32) {
-			bySitting[i] += inSittings * s.saturate(s.frequency(int32(count), s.entries[i].sittingLength, meanSitting))
 		})
 		inDays := rarity(len(inDay.touched), len(s.dayLengths))
 		inDay.drain(func(place int32, count float32) {
@@ -118,26 +101,52 @@ func (s *search) matchWords() {
 		})
 	}
 
-	for i := range s.entries {
-		if e := &s.entries[i]; s.allowed[i] {
-			l.session[i], l.day[i] = bySitting[e.sitting], byDay[e.dayPlace]
-		}
-	}
-	s.normalise(l.words)
-	s.normalise(l.turns)
-	s.normalise(l.session)
-	for i := range s.entries {
-		// What is in no conversation is a sitting by itself.
-		if s.entries[i].sitting == 0 {
-			l.session[i] = l.words[i]
-		}
-	}
 	s.lexical = l
+	s.addStage("words", s.Words, s.normalise(l.words))
+	s.addStage("turns", s.Turns, s.normalise(l.turns))
 	copy(s.own, l.words)
-	s.addStage("words", s.Words, l.words)
-	s.addStage("turns", s.Turns, l.turns)
-	s.addStage("session", s.Session, l.session)
-	s.addStage("day", s.Day, s.normalise(l.day))
+	s.run("session", s.Session, s.matchSittings)
+	s.run("day", s.Day, func(signal signal) {
+		for i, place := range s.unitDays {
+			signal[i] = byDay[place]
+		}
+		s.normalise(signal)
+	})
+}
+
+// matchSittings scores each sitting as one text. What is in no conversation is a sitting by itself.
+func (s *search) matchSittings(signal signal) {
+	sittings, sittingTerms := 0, int32(0)
+	for i := range s.entries {
+		if e := &s.entries[i]; e.sitting == slot(i) && e.live {
+			sittings++
+			sittingTerms += e.sittingLength
+		}
+	}
+	mean := float32(sittingTerms) / float32(max(sittings, 1))
+
+	bySitting, inSitting := s.newSignal(), newTally(len(s.entries))
+	defer inSitting.release()
+	for _, term := range s.terms {
+		s.occurrences(term, func(i slot, count int32, _ float32) {
+			if sitting := s.entries[i].sitting; sitting != 0 {
+				inSitting.add(sitting, float32(count))
+			}
+		})
+		weight := rarity(len(inSitting.touched), sittings)
+		inSitting.drain(func(i slot, count float32) {
+			bySitting[i] += weight * s.saturate(s.frequency(int32(count), s.entries[i].sittingLength, mean))
+		})
+	}
+	for i := range s.entries {
+		signal[i] = bySitting[s.entries[i].sitting]
+	}
+	s.normalise(signal)
+	for i := range s.entries {
+		if s.entries[i].sitting == 0 {
+			signal[i] = s.lexical.words[i]
+		}
+	}
 }
 
 // wordShare weighs a term as a word of the question (asked) and as a word of a unit (had). A Chinese term
@@ -221,7 +230,7 @@ func (s *search) feedback(signal signal) {
 	terms = terms[:min(len(terms), feedbackTerms)]
 	for _, term := range terms {
 		weight := weights[term]
-		s.occurrences(term, func(i slot, _ *entry, _ int32, frequency float32) { signal[i] += weight * s.saturate(frequency) })
+		s.occurrences(term, func(i slot, _ int32, frequency float32) { signal[i] += weight * s.saturate(frequency) })
 	}
 	s.normalise(signal)
 	s.result.Trace.Feedback = terms
