@@ -65,6 +65,7 @@ func TestARetractedFactLeavesRecall(t *testing.T) {
 	d := newDiary(t)
 	stated := d.add(&event.FactStated{Entity: "mei", Property: "likes", Value: "coffee"})
 	d.say("mei", "I like coffee.")
+	d.say("assistant", "Noted, you like coffee.")
 	wrong := d.add(&event.FactStated{Entity: "mei", Property: "allergy", Value: "pollen"})
 	d.live(2)
 	before := d.now
@@ -105,7 +106,7 @@ func TestACorrectionAppearsOnlyWhereItApplies(t *testing.T) {
 	d.add(&event.NoteWritten{Text: "Ethan has a piano exam"})
 	for _, said := range []string{
 		"About Ethan's bag: only remind me about the jersey", "Ethan's bag is the blue one, last time you got it wrong",
-		"Always answer briefly", "以后都用中文回答", "Never suggest meat", "书包不用再提醒我",
+		"Always answer briefly", "以后都用中文回答", "Never suggest meat", "书包不用再提醒我", "The piano tuner comes on Fridays",
 	} {
 		d.add(&event.Feedback{Action: event.Correct, Text: said})
 	}
@@ -116,6 +117,8 @@ func TestACorrectionAppearsOnlyWhereItApplies(t *testing.T) {
 	for _, question := range []string{"what is my blood pressure?", "when was the last time Ethan had an exam?", "我的血压是多少", "Ethan's pulse"} {
 		asks(question, "!jersey", "!blue", "!meat", "!书包")
 	}
+	asks("how did I sleep on Friday?", "!tuner")
+	asks("should we go away on Friday?", "tuner")
 	asks("where is the bag?", "jersey", "blue")
 	asks("what is by the door?", "jersey")
 	asks("书包在哪里", "书包不用")

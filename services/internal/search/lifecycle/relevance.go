@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,11 +79,31 @@ func (m *Memory) relevance(c *Correction, s situation) float64 {
 		return 2
 	}
 	subject := setOf(m.Subject(c.Summary))
+	if !s.wantsAdvice {
+		subject = withoutTimes(subject)
+	}
 	asked, found := shareOf(subject, s.asked), shareOf(subject, s.found)
 	if asked == 0 && found < enoughInEvidence {
 		return 0
 	}
 	return asked + found/2
+}
+
+var timeTerms = termsOf(`monday tuesday wednesday thursday friday saturday sunday weekday weekend
+	january february march april june july august september october november december
+	today tonight tomorrow yesterday morning afternoon evening night
+	周一 周二 周三 周四 周五 周六 周日 周末 星期一 星期二 星期三 星期四 星期五 星期六 星期日 星期天
+	今天 明天 昨天 早上 上午 中午 下午 晚上`)
+
+// withoutTimes drops the names of times, unless a subject has nothing else. What holds of Fridays bears on plans
+// for one, but not on everything that happened on one.
+func withoutTimes(subject map[string]bool) map[string]bool {
+	rest := maps.Clone(subject)
+	maps.DeleteFunc(rest, func(term string, _ bool) bool { return timeTerms[term] })
+	if len(rest) == 0 {
+		return subject
+	}
+	return rest
 }
 
 // isGeneral reports whether a lasting instruction bears on a question with which it shares no subject.

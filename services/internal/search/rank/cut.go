@@ -34,6 +34,22 @@ func (s *search) listed(i slot) bool {
 	return e.evidence != nil || e.Granularity == Scene || e.Granularity == Fact
 }
 
+// returnedShares gives the least share of the subject that is enough, and the greatest, among the listed units
+// that were returned. Either is zero if there is none.
+func (s *search) returnedShares() (weakestGood, most float32) {
+	for _, c := range s.result.Trace.Candidates {
+		if c.Fate != NotInContext || !s.listed(c.slot) {
+			continue
+		}
+		share := s.alone.share(c.slot)
+		most = max(most, share)
+		if s.enough(share) && (weakestGood == 0 || share < weakestGood) {
+			weakestGood = share
+		}
+	}
+	return weakestGood, most
+}
+
 // goodMatches finds every unit that belongs in the list that the question asks for, returned or not.
 func (s *search) goodMatches() map[slot]bool {
 	if !s.hasGood {
@@ -49,14 +65,7 @@ func (s *search) goodMatches() map[slot]bool {
 	}
 	always := func(slot) bool { return true }
 
-	// The weakest good match that was returned sets the bar.
-	bar := float32(0)
-	for _, c := range s.result.Trace.Candidates {
-		share := s.alone.share(c.slot)
-		if c.Fate == NotInContext && s.listed(c.slot) && s.enough(share) && (bar == 0 || share < bar) {
-			bar = share
-		}
-	}
+	weakestGood, most := s.returnedShares()
 	switch {
 	case len(s.photoMatches) > 0:
 		for _, i := range s.photoMatches {
@@ -69,9 +78,11 @@ func (s *search) goodMatches() map[slot]bool {
 			}
 		}
 	case s.enough(s.coverage):
-		collect(s.alone.touched, func(i slot) bool { return s.alone.share(i) >= bar && s.enough(s.alone.share(i)) })
+		collect(s.alone.touched, func(i slot) bool { return s.alone.share(i) >= weakestGood && s.enough(s.alone.share(i)) })
 	default:
+		// Only meaning found it. Like units lie on both sides of any cosine, so those with the same words count too.
 		collect(slices.Collect(maps.Keys(s.apt)), always)
+		collect(s.alone.touched, func(i slot) bool { return most > 0 && s.alone.share(i) >= most })
 	}
 
 	// A call is an event and a scene, and a statement an event and a fact. Each counts once.

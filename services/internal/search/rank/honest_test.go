@@ -45,7 +45,10 @@ func TestACutListSaysSo(t *testing.T) {
 		k, budget int
 		want      *Cut
 	}{{10, 0, &Cut{18, 10, 10}}, {30, 300, &Cut{18, 18, 8}}, {30, 0, nil}} {
-		for _, question := range []string{"how far did we drive last week?", "上周开车开了多远"} {
+		for _, question := range []string{
+			"how far did we drive last week?", "list last week's drives", "the total distance that we drove last week",
+			"上周开车开了多远", "列出上周所有的开车",
+		} {
 			r := x.Recall(Query{Text: question, At: noon, K: c.k, Budget: c.budget})
 			if c.want == nil {
 				if r.Cut != nil || strings.Contains(r.Context, cutTitle) {
@@ -66,6 +69,18 @@ func TestACutListSaysSo(t *testing.T) {
 	}
 	if r := ask(x, "what happened last week?"); r.Cut == nil || r.Cut.Matches != 20 {
 		t.Errorf("all of a week: %+v", r.Cut)
+	}
+}
+
+func TestAListThatMeaningFoundIsCutToo(t *testing.T) {
+	x := indexOf()
+	for i := range 18 {
+		with(x, scene(float64(i+1), fmt.Sprint("drive", i), "drive", "", "Home", "Depot", fmt.Sprintf("Mei drove %d km", i+1)))
+	}
+	vectors := table{"scene drive3": {0.7, 0.714}}
+	r := x.Recall(Query{Text: "the mileage that we drove", At: noon, Vector: []float32{1, 0}, Vectors: vectors})
+	if !r.Found || r.Trace.Coverage >= strategy.Default().Recall.MinCoverage || r.Cut == nil || r.Cut.Matches != 18 {
+		t.Errorf("found is %t, with coverage %v and cut %+v", r.Found, r.Trace.Coverage, r.Cut)
 	}
 }
 

@@ -102,12 +102,14 @@ func (s *search) sayOutdated(i slot) string {
 	const maxWarnings, maxSummaryRunes = 2, 80
 	e := &s.entries[i]
 	var warnings []string
-	for _, j := range s.alive(s.statedIn(i)) {
+	stated := s.statedIn(i)
+	for _, j := range s.alive(slices.Concat(stated, s.statedBefore(i))) {
 		f, status := s.factAt(j), s.status(j)
 		if status == "" || !slices.Contains(statedKinds, f.Kind) || len(warnings) == maxWarnings || s.HoldsAgain(f) {
 			continue
 		}
-		if e.evidence != nil || strings.Contains(text.Fold(e.Text), valueOf(f)) {
+		isSource := e.evidence != nil && slices.Contains(stated, j)
+		if isSource || strings.Contains(text.Fold(e.Text), valueOf(f)) {
 			warnings = append(warnings, string(status)+" "+strconv.Quote(text.Clip(f.Summary, maxSummaryRunes)))
 		}
 	}
@@ -137,6 +139,16 @@ func (s *search) statedIn(i slot) (facts []slot) {
 		}
 	}
 	return facts
+}
+
+// statedBefore lists what cites the turn to which an assistant replies. The reply is no fact's evidence, but often
+// says it again: "Noted, you like coffee."
+func (s *search) statedBefore(i slot) []slot {
+	previous := s.neighbours[i].previous
+	if !s.entries[i].byAssistant || previous == 0 {
+		return nil
+	}
+	return s.statedIn(previous)
 }
 
 // HoldsAgain reports whether the value of a fact that ended has come back, and still holds.

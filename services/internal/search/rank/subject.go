@@ -23,12 +23,14 @@ var (
 		thanks ok anything something everything thing kind sort`)
 	// vagueTerms, and the words that are not topical, are what a question is about only if it has no others.
 	vagueTerms = termSet(`name total altogether average date hour minute week month year km kilometre kilometer mile
-		spend visit mention favourite favorite new old appointment calendar schedule agenda plan event activity message note summary summarise summarize`)
+		spend visit mention favourite favorite new old appointment calendar schedule agenda plan event activity message note summary summarise summarize
+		list count sum distance duration place log record history overview`)
 	// framePhrases are the frame that single terms cannot tell. They are cut out, since a Chinese one would pair
 	// with the characters beside it.
 	framePhrases = regexp.MustCompile(`\b(?:types?|number) of\b|\b(?:is|was|are|were)(?: it| that)? called\b|\bcalled\W*$|` +
 		`什么时候|为什么|什么|怎么样?|怎样|如何|[上下]一?[次回]|第一次|最[后近早]|一次|多[少久远长]|[几哪][点次天里儿]|时[候间]|现在|目前|刚[才刚]|` +
-		`曾经|已经|一共|总共|发生|事情|告诉|记得|知道|请问|一下|名字|安排|日程|[我你您他她它们这那哪个些是在有和与或也都就还又很太不没把被给让从对吧么啥谁去过几得叫做干]`)
+		`曾经|已经|一共|总共|发生|事情|告诉|记得|知道|请问|一下|名字|安排|日程|列[出举]|所有|全部|统计|距离|` +
+		`[我你您他她它们这那哪个些是在有和与或也都就还又很太不没把被给让从对吧么啥谁去过几得叫做干]`)
 )
 
 // subject is what a question is about. Evidence is judged by it, and not by the question's other words.
