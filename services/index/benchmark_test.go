@@ -93,11 +93,58 @@ func BenchmarkRecall(b *testing.B) {
 					b.Fatalf("mode %s: %s", reply.Mode, reply.Note)
 				}
 			}
-			slices.Sort(took)
-			b.ReportMetric(0, "ns/op") // It would include publishing.
 			b.ReportMetric(float64(units), "units")
-			b.ReportMetric(took[len(took)/2].Seconds()*1000, "p50-ms")
-			b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
+			reportLatency(b, took)
+		})
+	}
+}
+
+func reportLatency(b *testing.B, took []time.Duration) {
+	slices.Sort(took)
+	b.ReportMetric(0, "ns/op") // It would include the work between questions.
+	b.ReportMetric(took[len(took)/2].Seconds()*1000, "p50-ms")
+	b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
+}
+
+// english makes text of real words, each of which is one token for the reranker. Its cost goes by tokens.
+func english(random *rand.Rand, n int) string {
+	vocabulary := strings.Fields(`we went to the market and bought bread for dinner then my sister called about her new job in
+		town it was raining so I stayed home with a book the children played football after school on a cold morning`)
+	words := make([]string, n)
+	for i := range words {
+		words[i] = vocabulary[random.IntN(len(vocabulary))]
+	}
+	return strings.Join(words, " ")
+}
+
+// BenchmarkReranker times POST recall without and with the real reranker, on turns of 10 to 50 words.
+func BenchmarkReranker(b *testing.B) {
+	fetchReranker(b)
+	random := rand.New(rand.NewPCG(1, 1))
+	events := make([]event.Event, 500)
+	for i := range events {
+		said := &event.DialogueTurn{Conversation: "chat", Speaker: []string{"Mei", "Jun"}[i%2], Text: english(random, 10+random.IntN(41))}
+		events[i] = event.New("phone/mei", fmt.Sprint(i), noon.AddDate(0, 0, -i/20).Add(time.Duration(i%20)*time.Minute), said)
+	}
+	for _, c := range []struct {
+		name, threads string
+		rerank        bool
+	}{{"without", "1", false}, {"one-thread", "1", true}, {"two-threads", "2", true}} {
+		b.Run(c.name, func(b *testing.B) {
+			h := start(b, "--embedding-model", "none", "--embedding-threads", c.threads)
+			h.sync(events...)
+			h.recall(body{"query": "market", "rerank": c.rerank}) // This loads the model.
+			var took []time.Duration
+			for b.Loop() {
+				question := body{"query": english(random, 10), "rerank": c.rerank}
+				began := time.Now()
+				reply, _ := h.recall(question)
+				took = append(took, time.Since(began))
+				if reply.Reranked != c.rerank {
+					b.Fatalf("reranked is %t: %s", reply.Reranked, reply.RerankNote)
+				}
+			}
+			reportLatency(b, took)
 		})
 	}
 }
