@@ -133,8 +133,9 @@ type Coverage struct {
 	DaysSeen int `json:"days_seen"`
 	// Missing is the other dates, up to 20 ranges of them.
 	Missing []DateRange `json:"missing,omitempty"`
-	// UnseenS is, for time spent at a place, the further seconds for which the person may have been there unseen.
-	UnseenS float64 `json:"unseen_s,omitempty"`
+	// Unseen is how far a sum or a count may be off, in its own unit, because of what nothing saw: further time
+	// for which someone may have been at the place, or trips that were only inferred to be of the kind.
+	Unseen float64 `json:"unseen,omitempty"`
 	// Sources is the devices that the rows came from.
 	Sources []string `json:"sources"`
 	// Caveats says in words what makes the value less sure.

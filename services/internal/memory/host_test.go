@@ -29,7 +29,7 @@ var examples = []struct {
 	// The day that weft demo plays, on the simulator's own fixed date.
 	{simulator.Config{}, "d1-5d279ee771d456681f83f02e2273d983c9cb238f0d52b2d115127e472f6ae7c0"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-df401f3ccd09b4a2611b36eb4a95302e8b9ba7e245e29b28e17ab6c3f89f4195"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-ee7b1bd66c99934c283d248e81b7863c43c96f6fd21d0617d64f94f75d387ad1"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {

@@ -152,6 +152,9 @@ func (d *draft) measure(t *trip, m mode) {
 	}
 
 	distanceM := leadM + distances.total(skew(d.setting))
+	if recordedM := t.recordedM(d.setting); recordedM > 0 {
+		distanceM = recordedM
+	}
 	if d.Origin.Located() && d.Place.Located() && (t.singles == nil || distanceM == 0) {
 		distanceM = max(distanceM, geo.DistanceM(d.Origin.Lat, d.Origin.Lon, d.Place.Lat, d.Place.Lon))
 	}
@@ -175,6 +178,20 @@ func (d *draft) measure(t *trip, m mode) {
 	if topMPS <= min(fastest, max(2*meanMPS, math.Sqrt(brakingMPS2*distanceM))) && topMPS >= 0.9*meanMPS {
 		d.Figures.MaxSpeedMPS = round(topMPS, 10)
 	}
+}
+
+// recordedM is the distance of a workout that lasted about as long as the trip, or zero. It is the figure that its
+// owner saw, and the fixes from just before and after it add only jitter.
+func (t *trip) recordedM(s *settings.Household) float64 {
+	p := t.session(s)
+	if p == nil || p.move.vague || max(p.Start-t.from, t.from-p.Start, p.End-t.to, t.to-p.End) > shortestStay(s) {
+		return 0
+	}
+	// A short one may be only a part, such as the first leg after a stop.
+	if shared := p.overlap(t.from, t.to); 10*shared < 9*p.length() || 4*shared < 3*t.length() {
+		return 0
+	}
+	return p.move.distanceM
 }
 
 // compareDistances records devices that saw the whole trip and measured it differently.

@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,10 +65,28 @@ func (d *draft) sayCrossing() {
 	d.Summary = d.sentence(did + model.PlaceMark + " at " + d.clock(d.start))
 }
 
-// crossed names the place whose edge the scene's people crossed, one way, around a time.
-func (d *draft) crossed(way string, at int64, around Around) string {
-	within := shortestStay(d.setting)
-	for _, p := range around.Pieces(laneGate, at-within, at+within) {
+// nameEnds names a trip's ends by the edges that were crossed there. Travelling is how long its people were on
+// the move. A crossing during another leg of that belongs to the other leg.
+func (d *draft) nameEnds(travelling part, around Around) {
+	start, end := d.about(d.start), d.about(d.end)
+	if travelling.from < d.start {
+		start.from = d.start
+	}
+	if travelling.to > d.end {
+		end.to = d.end
+	}
+	d.Origin.Name = cmp.Or(d.Origin.Name, d.crossed(leaving, start, around))
+	d.Place.Name = cmp.Or(d.Place.Name, d.crossed(arriving, end, around))
+}
+
+// about is the time in which a crossing can tell of an arrival or a departure.
+func (d *draft) about(at int64) part {
+	return part{from: at - shortestStay(d.setting), to: at + shortestStay(d.setting)}
+}
+
+// crossed names the place whose edge the scene's people crossed, one way, during a time.
+func (d *draft) crossed(way string, during part, around Around) string {
+	for _, p := range around.Pieces(laneGate, during.from, during.to) {
 		if t := transition(p); crossing(t) == way && d.concerns(p) {
 			return name(t.Place)
 		}

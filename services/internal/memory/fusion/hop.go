@@ -135,6 +135,7 @@ func hopScene(so *sojourn, passed []*Piece, around Around, s *settings.Household
 
 	purpose := ""
 	if h.length() <= int64(usualReach) {
+		d.nameEnds(h.part, around)
 		purpose = d.explain(nil, true, around)
 	}
 	d.Summary = d.sayTrip(m, shapeLine) + purpose

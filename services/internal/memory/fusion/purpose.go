@@ -1,20 +1,16 @@
 package fusion
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// explain links a trip to what surrounds it: the places that it left and entered, the front door, the
-// appointment that it serves, and what stayed at home. It returns the end of its summary.
+// explain links a trip to what surrounds it: the front door, the appointment that it serves, and what stayed at
+// home. It returns the end of its summary.
 func (d *draft) explain(route *model.Evidence, arrived bool, around Around) (said string) {
 	s := d.setting
-	d.Origin.Name = cmp.Or(d.Origin.Name, d.crossed(leaving, d.start, around))
-	d.Place.Name = cmp.Or(d.Place.Name, d.crossed(arriving, d.end, around))
-
 	// Where home is not on the map, a door that is used as the trip begins suggests it.
 	maybeHome := func(p event.Place) bool { return p.Name == homeName || p.Name == "" && (s.Home == nil || !p.Located()) }
 	door := minutes(s.Strategy.Fusion.DoorMinutes)

@@ -146,7 +146,7 @@ func (st *stay) scene(around Around, s *settings.Household) *model.Scene {
 		d.Place.Name = cmp.Or(d.Place.Name, so.place(s).Name)
 	}
 	if d.Place.Name == "" {
-		d.Place.Name = d.crossed(arriving, d.start, around)
+		d.Place.Name = d.crossed(arriving, d.about(d.start), around)
 	}
 	did := "stayed"
 	if title := d.attend(around); title != "" {

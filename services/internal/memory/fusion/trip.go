@@ -154,6 +154,21 @@ func (t *trip) session(s *settings.Household) (best *Piece) {
 	return best
 }
 
+// travelling is the time that its members' journeys take.
+func (t *trip) travelling() part {
+	all := t.part
+	for _, share := range t.shares {
+		// Devices disagree a little on when one and the same leg began or ended.
+		if share.journey.from < share.from {
+			all.from = min(all.from, share.journey.from)
+		}
+		if share.journey.to > share.to {
+			all.to = max(all.to, share.journey.to)
+		}
+	}
+	return all
+}
+
 // mode is the surest of its members' modes.
 func (t *trip) mode() mode {
 	return slices.MaxFunc(t.shares, func(a, b *leg) int { return cmp.Compare(a.mode.confidence, b.mode.confidence) }).mode

@@ -182,6 +182,7 @@ func (w *tripWriter) scene(t *trip) *model.Scene {
 		d.Why = list(d.Sources) + " moved together"
 	}
 	d.addVitals(w.around, d.Kind != "drive" && d.Kind != "transit")
+	d.nameEnds(t.travelling(), w.around)
 	purpose := d.explain(t.route(), arrived, w.around)
 	d.Summary = d.sayTrip(m, way) + purpose
 	if session != nil && session.move.vague {
@@ -203,7 +204,7 @@ func (d *draft) finishWait(course path, around Around) *model.Scene {
 	where := ""
 	if course != nil {
 		d.Place = placeAt(course.centre(), d.setting)
-		d.Place.Name = cmp.Or(d.Place.Name, d.crossed(arriving, d.start, around))
+		d.Place.Name = cmp.Or(d.Place.Name, d.crossed(arriving, d.about(d.start), around))
 		where = " at " + model.PlaceMark
 	}
 	d.Summary = d.sentence("waited" + where + " for " + d.duration())

@@ -74,9 +74,9 @@ func (c *computation) cover() event.Coverage {
 		covered.Caveats = append(covered.Caveats, fmt.Sprintf("nothing was recorded on %d of the %d days", missing, covered.Days))
 	}
 
-	covered.UnseenS = c.table.unseenS
-	if covered.UnseenS > 0 && c.query.Op == "sum" {
-		covered.Caveats = append(covered.Caveats, "it may be up to "+sayAmount(covered.UnseenS, "s", "")+" more, when nothing saw where "+c.who()+" "+c.was())
+	covered.Unseen = c.table.unseenS + c.inferred()
+	if c.table.unseenS > 0 && c.query.Op == "sum" {
+		covered.Caveats = append(covered.Caveats, "it may be up to "+sayAmount(c.table.unseenS, "s", "")+" more, when nothing saw where "+c.who()+" "+c.was())
 	}
 
 	sources := set{}
@@ -92,6 +92,22 @@ func (c *computation) cover() event.Coverage {
 	covered.Sources = append([]string{}, sources.sorted()...)
 	return covered
 }
+
+// inferred is the part of a sum or a count that trips which nothing saw make up, where their mode matters.
+func (c *computation) inferred() (part float64) {
+	for _, r := range c.table.rows {
+		switch {
+		case !c.asksMode() || !r.travelled || !r.scenes[0].Inferred:
+		case c.query.Op == "count":
+			part++
+		case c.query.Op == "sum":
+			part += r.value
+		}
+	}
+	return part
+}
+
+func (c *computation) asksMode() bool { return c.query.Kind != "trip" && c.query.Kind != "" }
 
 // findsOneEvent reports whether the query asks for a first or last time with no range, which gaps long ago hardly bear on.
 func (c *computation) findsOneEvent() bool {
@@ -115,7 +131,7 @@ func (c *computation) caveats() []string {
 			caveats = append(caveats, fmt.Sprintf(format, fmt.Sprintf("%d of the %d", n, len(rows))))
 		}
 	}
-	if c.query.Kind != "trip" && c.query.Kind != "" {
+	if c.asksMode() {
 		note("the way of travelling is only a guess for %s", func(r *row) bool { return r.travelled && r.scenes[0].ModeGuessed() })
 	}
 	note("the way was not recorded for %s, so times are rough and distances are straight lines", func(r *row) bool { return r.travelled && r.scenes[0].Inferred })

@@ -133,7 +133,9 @@ func (v *visit) goesOnTo(next *visit, inArea bool) bool {
 		// A trip's ends are less exact than the stay between them.
 		return pause <= time.Minute && (v.awaited && len(next.stays) > 0 || len(v.stays) > 0 && len(next.stays) == 0 && !next.arrived)
 	}
-	return pause <= longestPause || v.awaited && !next.awaited && pause <= fusion.MaxReach
+	// An arrival lasts until whatever is seen there next, and a stay until the departure.
+	continues := v.awaited && !next.awaited || len(v.stays) > 0 && !next.arrived
+	return pause <= longestPause || continues && pause <= fusion.MaxReach
 }
 
 func (v *visit) join(next *visit) {

@@ -1,6 +1,7 @@
 package dates
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -70,7 +71,19 @@ var chineseDates = []dateRule{
 		}
 		return Days(r.shifted("week", hanShifts[m[1]]).From.AddDate(0, 0, index), 1).during(m[3])
 	}),
-	rule(`(上上|上|这|本|下)个?(周末|周|星期|月)`, func(r *reader, m []string) Period {
+	rule(`(上上|上|这|本|下)个?(周末|周|星期|礼拜|月)`, func(r *reader, m []string) Period {
 		return r.shifted(hanUnits[m[2]], hanShifts[m[1]])
 	}),
+}
+
+// falseWeekday finds a week, and then a word that only begins as a weekday does. 上周一共 is "last week in all", and
+// 上周日均 its daily mean; but 上周一起床 is about getting up on Monday.
+var falseWeekday = regexp.MustCompile(`[上这本下每]个?(?:周|星期|礼拜)(一[共般直块次个]|一起(?:[^床来]|$)|一天(?:[^气]|$)|日[均常]|天[气天])`)
+
+// withoutFalseWeekdays blanks those words, and keeps every other byte in its place.
+func withoutFalseWeekdays(question string) string {
+	for _, at := range falseWeekday.FindAllStringSubmatchIndex(question, -1) {
+		question = question[:at[2]] + strings.Repeat(" ", at[3]-at[2]) + question[at[3]:]
+	}
+	return question
 }

@@ -80,7 +80,7 @@ type Mention struct {
 func (r *reader) find(question string, rules []dateRule) (found []Mention, rest string) {
 	rest = question
 	for _, rule := range rules {
-		for _, place := range rule.pattern.FindAllStringIndex(rest, -1) {
+		for _, place := range rule.pattern.FindAllStringIndex(withoutFalseWeekdays(rest), -1) {
 			start, end := place[0], place[1]
 			if p := rule.read(r, rule.pattern.FindStringSubmatch(rest[start:end])); p.To.After(p.From) {
 				found = append(found, Mention{start, end, p})

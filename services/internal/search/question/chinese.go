@@ -63,15 +63,15 @@ verb to: 到, 至
 verb return: 回, 回到, 回来
 verb come: 来
 verb leave: 离开, 出发, 走人
-verb leave home: 出门, 离家
-verb leave work: 下班
-verb leave school: 放学
+verb leave home: 出门, 出 的|了 门, 离家
+verb leave work: 下班, 下 的|了 班
+verb leave school: 放学, 放 的|了 学
 verb start: 开始
 verb end: 结束, 完
 verb call: 打, 拨, 拨打
 verb talk: 聊, 聊天, 联系, 讲
-verb bed: 入睡, 睡着, 上床, 就寝, 睡下, 躺下
-verb wake: 起床, 醒, 醒来, 起来, 睡醒, 起
+verb bed: 入睡, 睡着, 上床, 上 的|了 床, 就寝, 睡下, 躺下
+verb wake: 起床, 起 的|了 床, 醒, 醒来, 起来, 睡醒, 起
 verb park: 停, 停车, 停放
 verb burn: 消耗, 燃烧
 verb consume: 喝, 吃, 摄入, 摄入量

@@ -7,7 +7,7 @@ filler: please, hey, hi, ok, okay, weft, quick question, thanks, thank you, like
 filler: can|could|would|will you _|please tell|remind|show|give me, can|could you _|please check|see, tell|remind|show|give me, let me know, do you know|remember, check
 filler: i wonder, i was wondering, i want|need to know, i 'd like to know, i forget|forgot, can you find out
 filler: hello, yo, um, uh, hmm, oh, well, right then, anyway, also, btw, by the way, honestly, basically, precisely, approx, ballpark, more or less, or so, even, ever since i started, quickly, real quick, pls, plz
-filler: out, straight, directly, them, they, these, those, itself, herself, himself, he, she, him, data, records, history, stats, log/s, entry|entries, on file, in there, in the chat|group|conversation, for me please
+filler: out, straight, directly, them, they, these, those, itself, herself, himself, he, she, him, data, records, history, stats, log/s, entry|entries, on file, in there, in the chat|group|conversation, for me please, i mean
 filler: i 'm|am _|just curious|wondering, _|just curious|wondering|checking, out of curiosity|interest, any idea, do you happen to know, could you find|look|work|figure out|up, can you look|work|figure out|up, find, look up, calculate, compute, tell, show, list
 filler: can|could i _|please get|have|see|find, i 'd like, i need|want, would you say, do you think|reckon, do we know, is it true that, was it, what about, remember|remembered to, get|got a chance to, happen/ed to, happen/ed, occur/red, take|took place
 filler: give/n, gave, pay, paid, put in, fit in, squeeze/d in, notch/ed _|up, accumulate/d, complete/d, achieve/d, reach/ed a total of, count/ed as, counted, counter, capture/d, note/d, save/d, store/d, list/ed, indicate/s/d, display/s/ed

@@ -34,8 +34,7 @@ const (
 
 // literalsIn finds a question's dates, times of day and numbers. Each takes its words away from the next.
 func literalsIn(question string, now time.Time) (literals []literal) {
-	// 上周日均 is last week's daily mean, and not last Sunday's.
-	unread := []byte(strings.ReplaceAll(question, "日均", "######"))
+	unread := []byte(question)
 	add := func(t token, start, end int) {
 		t.text = question[start:end]
 		literals = append(literals, literal{t, start, end})

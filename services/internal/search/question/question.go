@@ -36,13 +36,13 @@ type meaning struct {
 	otherwise *meaning
 }
 
-// mostUnseen is the share of a total that may have gone unrecorded before the total is no answer.
+// mostUnseen is the share of a total that may rest on what nothing saw before the total is no answer.
 const mostUnseen = 0.1
 
 func (m *meaning) accepts(result *event.QueryResult) bool {
 	total, _ := result.Value.(float64)
 	switch q := m.query; {
-	case q.Op == "sum" && q.GroupBy == "" && result.Covered.UnseenS > mostUnseen*total:
+	case (q.Op == "sum" || q.Op == "count") && q.GroupBy == "" && result.Covered.Unseen > mostUnseen*total:
 		return false
 	// Someone of whom nothing is recorded has not lost a comparison.
 	case q.GroupBy == "person" && len(result.Groups) < max(2, len(q.Among)):

@@ -46,6 +46,9 @@ func (p *parse) scenes() *meaning {
 		p.allow(partKind, "appointment")
 	}
 	q.Kind = cmp.Or(q.Kind, p.takeKind())
+	if q.Kind == "trip" && p.meansVisit() {
+		q.Kind = ""
+	}
 	if q.Kind == "" && q.Name == "" && !p.takesTheWay() && !p.has(partMeasure, "speed") {
 		return p.visits(q)
 	}
@@ -78,6 +81,13 @@ func (p *parse) scenes() *meaning {
 		return p.refuse()
 	}
 	return p.orTheDistanceMetric(m)
+}
+
+// meansVisit reports whether "a trip to" a place is the time there, as it is unless the way itself is asked about.
+func (p *parse) meansVisit() bool {
+	places := p.all(partPlace)
+	measured := p.has(partMeasure, "distance", "duration", "speed") || p.has(partUnit) || p.has(partOp, "longest", "shortest", "farthest")
+	return len(places) == 1 && p.link(places[0]) == "to" && p.saidText("trip", "trips") && !measured && !p.has(partVerb, "leave", "start")
 }
 
 // comparingSteps reads "who walked more" by steps, since most walking is no trip. It is nil for any other question.
