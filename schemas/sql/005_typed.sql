@@ -572,25 +572,25 @@ JOIN (
 ) AS e ON f.household = e.household AND f.object = e.id
 GROUP BY household, person;
 
--- Each person's scenes that say where they were. The limits are those of answer's visitsOf: a short stroll does not end a
--- visit, and a door or a geofence adds nothing within half an hour of a stay or a trip.
+-- Where each person is known to have been, as answer's sightings lists it: each stay, both ends of each trip, and each
+-- door or geofence that is half an hour from all of those. Its other rows, with no bounds_visits, count only as tracked.
 CREATE OR REPLACE VIEW weft_store.sightings AS
-WITH ('', 0., 0.) AS nowhere,
-    maxIf(toNullable(end), NOT door) OVER (PARTITION BY household, person ORDER BY start, end ROWS UNBOUNDED PRECEDING) AS last_seen,
-    minIf(toNullable(start), NOT door) OVER (PARTITION BY household, person ORDER BY start DESC, end DESC ROWS UNBOUNDED PRECEDING) AS next_seen,
-    ifNull(last_seen >= subtractMinutes(start, 30), false) OR ifNull(next_seen <= addMinutes(start, 30), false) AS near_another
-SELECT household, person, start, end, start_text, end_text, if(waits, '', place) AS site, stays, counts,
-    toBool(NOT waits AND NOT strolls AND NOT (door AND near_another)) AS bounds_visits,
-    if(stays OR kind = 'leaving', nowhere, (place, points[1].lon, points[1].lat)) AS arrival,
-    multiIf(kind = 'leaving', (place, points[1].lon, points[1].lat), stays OR door, nowhere, (origin, points[2].lon, points[2].lat)) AS departure
+WITH maxIf(toNullable(end), NOT door AND NOT waits) OVER (PARTITION BY household, person ORDER BY start, end ROWS UNBOUNDED PRECEDING) AS last_seen,
+    minIf(toNullable(start), NOT door AND NOT waits) OVER (PARTITION BY household, person ORDER BY start DESC, end DESC ROWS UNBOUNDED PRECEDING) AS next_seen,
+    ifNull(last_seen >= subtractMinutes(start, 30), false) OR ifNull(next_seen <= addMinutes(start, 30), false) AS near_another,
+    if(stays OR door OR trip_ends, 1, 2) AS which
+SELECT household, person, id, start, end, start_text, end_text, stays, door, trip_ends, distance_m,
+    toBool(counts AND NOT trip_ends) AS tracked, toBool(NOT waits AND NOT (door AND near_another)) AS bounds_visits,
+    toBool(trip_ends OR kind = 'arriving') AS arrives, (names[which], points[which].lon, points[which].lat) AS spot,
+    if(trip_ends, end, start) AS since, if(stays, end, since) AS until,
+    if(trip_ends, end_text, start_text) AS since_text, if(stays, end_text, since_text) AS until_text
 FROM (
-    SELECT s.household AS household, arrayJoin(if(empty(people), [sole], people)) AS person, CAST(s.kind, 'String') AS kind, start,
-        kind IN ('arriving', 'leaving') AS door, if(door, start, s.end) AS end, names[1] AS place, names[2] AS origin, points,
-        simpleJSONExtractString(body, 'start') AS start_text, if(door, start_text, simpleJSONExtractString(body, 'end')) AS end_text,
-        toBool(kind IN ('stay', 'appointment')) AS stays, JSONExtractString(body, 'activity') = 'waiting' AS waits,
-        toBool(NOT door AND kind != 'workout' AND NOT JSONExtractBool(body, 'inferred')) AS counts,
-        NOT stays AND NOT door AND place != '' AND place = origin AND s.end <= addMinutes(start, 15)
-            AND JSONExtractFloat(body, 'figures', 'distance_m') <= 500 AS strolls
+    SELECT s.household AS household, arrayJoin(if(empty(people), [sole], people)) AS person, id, CAST(s.kind, 'String') AS kind,
+        start, end, names, points, simpleJSONExtractString(body, 'start') AS start_text, simpleJSONExtractString(body, 'end') AS end_text,
+        toBool(kind IN ('arriving', 'leaving')) AS door, toBool(kind IN ('stay', 'appointment')) AS stays,
+        JSONExtractString(body, 'activity') = 'waiting' AS waits, JSONExtractFloat(body, 'figures', 'distance_m') AS distance_m,
+        NOT door AND kind != 'workout' AND NOT JSONExtractBool(body, 'inferred') AS counts,
+        arrayJoin(if(stays OR door OR open, [false], [false, true])) AS trip_ends
     FROM weft_store.stretches AS s
     LEFT JOIN weft_store.sole_members AS m ON s.household = m.household
     WHERE class = 'scene' AND (s.kind IN ('stay', 'appointment', 'walk', 'ride', 'drive', 'transit', 'arriving', 'leaving')
@@ -598,21 +598,39 @@ FROM (
 )
 SETTINGS join_use_nulls = 0;
 
--- The stays and trips that were seen, and up to 16 hours between arriving at a named place and setting off from it, or
--- from just outside it. That is all that a car or a geofence sees of a visit.
+-- The stays and trips that were seen, and each visit of up to 16 hours in which no stay was. That is all that a car or
+-- a geofence sees of a visit. goes_on is answer's goesOnTo, but with the last sighting in place of the whole visit.
 CREATE OR REPLACE VIEW weft_store.whereabouts AS
-WITH (start, end, start_text, end_text, stays, true) AS itself, (end, next.2, end_text, next.3, true, false) AS visit,
-    next.1 AS sets_off,
-    sets_off.1 = '' AND (sets_off.2, sets_off.3) != (0, 0) AND geoDistance(arrival.2, arrival.3, sets_off.2, sets_off.3) <= 500 AS just_outside,
-    bounds_visits AND arrival.1 != '' AND (arrival.1 = sets_off.1 OR just_outside) AND next.2 > end AND next.2 <= addHours(end, 16) AS visits
 SELECT household, person, part.1 AS since, part.2 AS until, part.3 AS since_text, part.4 AS until_text, site,
     toBool(part.5) AS still, toBool(part.6) AS seen
 FROM (
-    SELECT *, leadInFrame((departure, start, start_text)) OVER (PARTITION BY household, person, bounds_visits
-        ORDER BY start, end ROWS BETWEEN CURRENT ROW AND 1 FOLLOWING) AS next
-    FROM weft_store.sightings
+    WITH min((v.since, v.since_text)) OVER whole AS first, max((v.until, v.until_text)) OVER whole AS last,
+        begins AND site != '' AND NOT max(stays) OVER whole AND last.1 <= addHours(first.1, 16) AS has_no_stay
+    SELECT household, person, if(bounds_visits, argMin(spot.1, (NOT stays, n)) OVER whole, '') AS site,
+        arrayFilter((part, kept) -> kept, [(start, end, start_text, end_text, stays, true), (first.1, last.1, first.2, last.2, true, false)],
+            [tracked, toBool(has_no_stay)]) AS parts
+    FROM (
+        SELECT *, sum(begins) OVER (PARTITION BY household, person, bounds_visits ORDER BY n ROWS UNBOUNDED PRECEDING) AS visit
+        FROM (
+            WITH lagInFrame(spot) OVER own AS before, lagInFrame(arrives) OVER own AS awaited,
+                (toUnixTimestamp64Milli(since) - toUnixTimestamp64Milli(lagInFrame(until) OVER own)) / 60000 AS pause_min,
+                (spot.2, spot.3) != (0, 0) AND (before.2, before.3) != (0, 0) AS located,
+                geoDistance(spot.2, spot.3, before.2, before.3) AS apart_m,
+                if(located, spot.1 = before.1 AND apart_m <= if(spot.1 = '', 200, 2000), spot.1 != '' AND lowerUTF8(spot.1) = lowerUTF8(before.1)) AS same,
+                NOT stays AND NOT arrives AS leaves,
+                multiIf(spot = ('', 0, 0) OR before = ('', 0, 0), false,
+                    id = lagInFrame(id) OVER own, same AND pause_min <= 15 AND distance_m <= 500,
+                    awaited AND leaves AND pause_min <= 48 * 60 AND spot.1 = '' AND located AND apart_m <= 500, true,
+                    NOT same, pause_min <= 1 AND (awaited AND stays OR lagInFrame(stays) OVER own AND leaves),
+                    pause_min <= 15 OR awaited AND NOT arrives AND pause_min <= 48 * 60) AS goes_on
+            SELECT *, NOT goes_on AS begins, row_number() OVER own AS n
+            FROM weft_store.sightings
+            WINDOW own AS (PARTITION BY household, person, bounds_visits ORDER BY since, door, start, id, trip_ends ROWS 1 PRECEDING)
+        )
+    ) AS v
+    WINDOW whole AS (PARTITION BY household, person, bounds_visits, visit)
 )
-ARRAY JOIN arrayFilter((part, kept) -> kept, [itself, visit], [counts, toBool(visits)]) AS part;
+ARRAY JOIN parts AS part;
 
 -- What each row of whereabouts adds to a person's date. A date gets the seconds up to its last midnight,
 -- less those up to its first, so that each midnight's offset is looked up once. Days count from 1970.
