@@ -21,6 +21,8 @@ GRANT SELECT ON weft_store.current_evidence TO weft_analyst;
 GRANT SELECT ON weft_store.shared_items TO weft_analyst;
 GRANT SELECT ON weft_store.stretches TO weft_analyst;
 GRANT SELECT ON weft_store.shared_evidence TO weft_analyst;
+GRANT SELECT ON weft_store.retractions TO weft_analyst;
+GRANT SELECT ON weft_store.unretracted_evidence TO weft_analyst;
 GRANT SELECT ON weft_store.household_clocks TO weft_analyst;
 GRANT SELECT ON weft_store.scene_clocks TO weft_analyst;
 GRANT SELECT ON weft_store.local_evidence TO weft_analyst;

@@ -180,6 +180,18 @@ LEFT JOIN (
 WHERE NOT e.private AND NOT e.deleted AND (e.item = '' OR e.id = w.winner)
 SETTINGS join_use_nulls = 0;
 
+-- The events that shared feedback retracts, as model.RetractedEvents lists them.
+CREATE OR REPLACE VIEW weft_store.retractions AS
+WITH JSONExtract(if(JSONHas(event, 'data'), JSONExtractRaw(event, 'data'), tryBase64Decode(JSONExtractString(event, 'data_base64'))),
+    'Tuple(action String, target String, scope String, `when` String, anchors Array(Tuple(source String, id String)))') AS f
+SELECT household, arrayJoin(f.anchors) AS anchor
+FROM weft_store.shared_evidence
+WHERE type = 'memory.feedback' AND f.action = 'retract' AND f.target = 'event' AND f.when = '' AND f.scope != 'task';
+
+CREATE OR REPLACE VIEW weft_store.unretracted_evidence AS
+SELECT e.* FROM weft_store.shared_evidence AS e
+LEFT ANTI JOIN weft_store.retractions AS r ON e.household = r.household AND e.source = r.anchor.source AND e.id = r.anchor.id;
+
 -- One row for each time that a household's zone keeps one offset. The zone is chosen as in memory.SettingOf.
 -- A household with no zone has no row. Nearby is the change before, this one and the next two, in Unix seconds.
 CREATE OR REPLACE VIEW weft_store.household_clocks AS
@@ -215,7 +227,7 @@ FROM (
 )
 WINDOW own AS (PARTITION BY household, person ORDER BY at ROWS 1 PRECEDING);
 
--- Shared evidence with its local offset, as memory.Clocks.OfEvent gives it.
+-- Unretracted evidence with its local offset, as memory.Clocks.OfEvent gives it.
 CREATE OR REPLACE VIEW weft_store.local_evidence AS
 WITH s.person_known AND abs(toUnixTimestamp64Nano(e.time) - s.at) <= 16 * 3600 * 1000000000 AS scene_near,
     multiIf(s.at / 1e9 < h.since, h.nearby[1].2, s.at / 1e9 < h.nearby[3].1, h.utc_offset, h.nearby[3].2) AS household_then,
@@ -227,7 +239,7 @@ SELECT e.household AS household, e.source AS source, e.id AS id, e.type AS type,
     e.entity AS entity, e.state AS state, e.value_number AS value_number, e.unit AS unit, e.lat AS lat, e.lon AS lon,
     e.sensor_name AS name, e.sensor_room AS room, e.sensor_kind AS sensor_kind,
     if(JSONHas(e.event, 'data'), JSONExtractRaw(e.event, 'data'), tryBase64Decode(JSONExtractString(e.event, 'data_base64'))) AS data
-FROM weft_store.shared_evidence AS e
+FROM weft_store.unretracted_evidence AS e
 ASOF LEFT JOIN weft_store.household_clocks AS h ON e.household = h.household AND toUnixTimestamp64Second(e.time) >= h.since
 ASOF LEFT JOIN (SELECT *, true AS person_known FROM weft_store.scene_clocks) AS s
     ON e.household = s.household AND if(e.person = '' AND empty(h.nearby), '*', e.person) = s.person AND toUnixTimestamp64Nano(e.time) >= s.since
@@ -250,7 +262,7 @@ CREATE OR REPLACE VIEW weft.fixes (
     'Tuple(speed_mps Nullable(Float64), heading_deg Nullable(Float64), altitude_m Nullable(Float64))') AS data
 SELECT household, source, id, person, time, local_offset AS utc_offset, lat, lon, accuracy_m,
     data.speed_mps AS speed_mps, data.heading_deg AS heading_deg, data.altitude_m AS altitude_m
-FROM weft_store.shared_evidence
+FROM weft_store.unretracted_evidence
 WHERE type = 'location.fix';
 
 CREATE OR REPLACE VIEW weft.health_samples (
@@ -346,7 +358,7 @@ FROM (
     FROM (
         SELECT household, source, id, person, event, s.first AS first_second,
             JSONExtract(schedule, 'Tuple(series String, moved Bool, replaces Tuple(at Int64, day Int64, is_date Bool), recurs Bool, all_day Bool, steps Array(Int64), length_s Int64, first Int64, first_wall Int64, until Nullable(Int64), skipped Array(Int64), clock Array(Tuple(Int64, Int32)), floats Bool, local Bool)') AS s
-        FROM weft_store.shared_evidence
+        FROM weft_store.unretracted_evidence
         WHERE type = 'calendar.entry' AND schedule != ''
     )
 ) AS e
@@ -400,7 +412,7 @@ FROM (
     SELECT e.household AS household, s.trip AS trip, e.source AS source, uniqExact(intDiv(e.at, 60000000000)) AS minutes,
         groupArray((e.at, e.lon, e.lat)) AS points
     FROM (
-        SELECT household, track, source, toUnixTimestamp64Nano(time) AS at, lat, lon FROM weft_store.shared_evidence
+        SELECT household, track, source, toUnixTimestamp64Nano(time) AS at, lat, lon FROM weft_store.unretracted_evidence
         WHERE type = 'location.fix' AND ifNull(accuracy_m, 0) <= 200 AND (lat != 0 OR lon != 0)
     ) AS e
     ASOF JOIN (
@@ -553,7 +565,7 @@ SELECT household, if(uniqExact(member) = 1, any(member), '') AS sole
 FROM (
     SELECT household, arrayJoin(people) AS member FROM weft_store.shared_items WHERE class IN ('scene', 'day', 'fact')
     UNION ALL
-    SELECT household, person AS member FROM weft_store.shared_evidence WHERE type IN ('call.logged', 'message.text', 'photo.taken', 'calendar.entry')
+    SELECT household, person AS member FROM weft_store.unretracted_evidence WHERE type IN ('call.logged', 'message.text', 'photo.taken', 'calendar.entry')
 )
 WHERE member != ''
 GROUP BY household;

@@ -159,6 +159,20 @@ func commute() (events []event.Event) {
 	return events
 }
 
+// stroll is five minutes' walk from Ana's home and back, with no evidence before or after it.
+func stroll() []event.Event {
+	const lat, lon = 45.6, 4.85
+	start := time.Date(2026, 3, 2, 9, 0, 0, 0, time.FixedZone("", 3600))
+	events := []event.Event{event.New("phone/ana", "home", start, &event.LocationZone{Place: "Home", Lat: lat, Lon: lon, RadiusM: 100})}
+	for i := range 31 {
+		north := 0.00013 * float64(min(i, 30-i))
+		e := event.New("phone/ana", fmt.Sprint(i), start.Add(time.Duration(i)*10*time.Second), &event.LocationFix{Lat: lat + north, Lon: lon})
+		e.Person = "ana"
+		events = append(events, e)
+	}
+	return events
+}
+
 func crossing(direction, clock string) event.Event {
 	at := testkit.Must(time.Parse(time.RFC3339, "2026-03-02T"+clock+":00+01:00"))
 	e := event.New("phone/ana", direction, at, &event.LocationTransition{Place: "Work", Direction: direction})
@@ -227,6 +241,15 @@ func TestAQueryTheViewAndTheDayGiveTheSameFigure(t *testing.T) {
 			}
 		})
 	}
+
+	t.Run("only a stroll says that she is at home", func(t *testing.T) {
+		h := householdOn{server, t, "stroller"}
+		h.Publish(h.name, stroll()...)
+		figures, _ := h.agreedFigures("ana")
+		if figures[figure{"ana", "2026-03-02", "home_s"}] == 0 {
+			t.Errorf("she has no time at home, in %v", figures)
+		}
+	})
 
 	t.Run("what names nobody is the only member's", func(t *testing.T) {
 		h := householdOn{server, t, "alone"}

@@ -3,11 +3,14 @@ package e2e
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/schemas/sql"
@@ -15,13 +18,21 @@ import (
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
 )
 
-// viewSums has, for each view, how many rows a household has in it and a hash of them. It leaves out what
+// viewSums has, for each household and view, how many rows there are and a hash of them. It leaves out what
 // depends on arrival.
-func viewSums(query func(string) string, household string) map[string]string {
-	sums := map[string]string{}
+func viewSums(query func(string) string) map[string]map[string]string {
+	sums := map[string]map[string]string{}
 	for view := range strings.FieldsSeq(query("SELECT arrayStringConcat(groupArray(name), ' ') FROM system.tables WHERE database = 'weft'")) {
-		sums[view] = query(fmt.Sprintf(`SELECT concat(count(), ' rows of hash ', sum(cityHash64(toString(tuple(* EXCEPT (household, position, received, known))))))
-			FROM weft.%s WHERE household = '%s'`, view, household))
+		found := query(`SELECT arrayStringConcat(groupArray(summed), ' ') FROM (
+			SELECT concat(household, ':', count(), '#', sum(cityHash64(toString(tuple(* EXCEPT (household, position, received, known)))))) AS summed
+			FROM weft.` + view + ` GROUP BY household)`)
+		for one := range strings.FieldsSeq(found) {
+			household, sum, _ := strings.Cut(one, ":")
+			if sums[household] == nil {
+				sums[household] = map[string]string{}
+			}
+			sums[household][view] = sum
+		}
 	}
 	return sums
 }
@@ -45,55 +56,93 @@ func ofEveryKind(handle, person, zone string, at time.Time) (events []event.Even
 
 var tuesdayEvening = time.Date(2026, 3, 3, 18, 0, 0, 0, time.UTC)
 
-func TestWhatIsPrivateOrForgottenOrDeletedIsInNoView(t *testing.T) {
+// viewsOfEvents are the typed views that show events, and not what was derived from them.
+var viewsOfEvents = []string{
+	"fixes", "health_samples", "health_sessions", "sensor_readings", "car_readings", "latest_states", "state_intervals", "calendar_occurrences",
+}
+
+func TestWhatIsPrivateOrTakenBackIsInNoView(t *testing.T) {
 	s := startHousehold(t).Server
 	shared := append(commute(), ofEveryKind("one", "ana", "Europe/Paris", tuesdayEvening)...)
-	more := func() []event.Event { return ofEveryKind("two", "ana", "Asia/Tokyo", tuesdayEvening.Add(2*time.Hour)) }
-	sums := func(household string) map[string]string {
-		s.Digest(household)
-		return viewSums(s.Query, household)
+	more := ofEveryKind("two", "ana", "Asia/Tokyo", tuesdayEvening.Add(2*time.Hour))
+
+	households := map[string][]event.Event{"plain": nil, "open": more, "forgetful": more}
+	var refs []event.Ref
+	for _, e := range more {
+		refs = append(refs, e.Ref())
+		secret := e
+		secret.Visibility = event.Private
+		households["secretive"] = append(households["secretive"], secret)
+
+		e.Item = e.ID
+		revision := e
+		revision.ID, revision.Revision = "revised-"+e.ID, 1
+		deletion := revision
+		deletion.Deleted = true
+		households["deleted"] = append(households["deleted"], deletion, e)
+		revision.Visibility = event.Private
+		households["superseded"] = append(households["superseded"], revision, e)
 	}
-	s.Publish("plain", shared...)
-	want := sums("plain")
-	same := func(household string) {
-		for view, got := range sums(household) {
-			if got != want[view] {
-				t.Errorf("the household %s has other rows in %s: %s, want %s", household, view, got, want[view])
+	// A retracted event still governs and makes scenes, so the zone is left out.
+	households["retracted"] = more[1:]
+	for name, events := range households {
+		s.Publish(name, slices.Concat(shared, events)...)
+	}
+	s.Digest("retracted")
+	for _, ref := range refs[1:] {
+		s.Run("feedback", "retract", "--household", "retracted", "event "+ref.String())
+	}
+	testkit.Check(t, s.Household("forgetful").Do(t.Context(), http.MethodPost, "forget", nil, map[string][]event.Ref{"events": refs}, nil))
+	for name := range households {
+		s.Digest(name)
+	}
+
+	sums := viewSums(s.Query)
+	want := sums["plain"]
+	for _, view := range append([]string{"daily"}, viewsOfEvents...) {
+		if sums["open"][view] == want[view] {
+			t.Errorf("the further events change nothing in %s, even when they are shared", view)
+		}
+	}
+	for _, name := range []string{"secretive", "deleted", "superseded", "forgetful"} {
+		if !maps.Equal(sums[name], want) {
+			t.Errorf("the household %s has\n%v, want\n%v", name, sums[name], want)
+		}
+	}
+	for _, view := range viewsOfEvents {
+		if sums["retracted"][view] != want[view] {
+			t.Errorf("%s has retracted rows", view)
+		}
+	}
+}
+
+func TestARetractedReadingLeavesEveryAnswer(t *testing.T) {
+	s := startHousehold(t).Server
+	odometer := func(id string, at time.Time, km float64) event.Event {
+		return event.New("car/ev", id, at, &event.VehicleSignal{Path: "Vehicle.TraveledDistance", Value: km, Unit: "km"})
+	}
+	s.Publish("home", odometer("right", tuesdayEvening, 123), odometer("wrong", tuesdayEvening.Add(time.Hour), 987))
+	expect := func(want string) {
+		s.Digest("home")
+		for path, args := range map[string][]string{
+			"value":              {"states", "--json"},
+			"rows.0.value":       {"query", "--json", "last", "states", "--name", "odometer"},
+			"answer.value":       {"recall", "--json", "What does the odometer say?"},
+			"cars.0.odometer_km": {"now", "--json"},
+			"km":                 {"sql", "--format", "JSONEachRow", "SELECT value_number AS km FROM latest_states"},
+		} {
+			reply := s.Run(args...)
+			if gjson.Get(reply, path).String() != want {
+				t.Errorf("weft %s: want %s at %s in %s", args[0], want, path, reply)
 			}
 		}
 	}
 
-	private := more()
-	for i := range private {
-		private[i].Visibility = event.Private
-	}
-	s.Publish("secretive", slices.Concat(shared, private)...)
-	same("secretive")
-
-	var edits []event.Event
-	for _, e := range more() {
-		e.Item = e.ID
-		deletion := e
-		deletion.ID, deletion.Revision, deletion.Deleted = "deleted-"+e.ID, 1, true
-		edits = append(edits, deletion, e)
-	}
-	s.Publish("edited", slices.Concat(shared, edits)...)
-	same("edited")
-
-	s.Publish("forgetful", slices.Concat(shared, more())...)
-	before := sums("forgetful")
-	for _, view := range []string{"fixes", "health_samples", "health_sessions", "sensor_readings", "car_readings",
-		"latest_states", "state_intervals", "calendar_occurrences", "daily"} {
-		if before[view] == want[view] {
-			t.Errorf("the further events change nothing in %s, even when they are shared", view)
-		}
-	}
-	var refs []event.Ref
-	for _, e := range more() {
-		refs = append(refs, e.Ref())
-	}
-	testkit.Check(t, s.Household("forgetful").Do(t.Context(), http.MethodPost, "forget", nil, map[string][]event.Ref{"events": refs}, nil))
-	same("forgetful")
+	s.Digest("home")
+	written := s.Run("feedback", "retract", "--json", "event car/ev wrong")
+	expect("123")
+	s.Run("undo", gjson.Get(written, "source").Str, gjson.Get(written, "id").Str)
+	expect("987")
 }
 
 // A ClickHouse that the last release filled has three migrations, rules version 3, and none of the columns that the
@@ -113,7 +162,7 @@ func TestAnUpgradeFillsTheTypedViews(t *testing.T) {
 	s := start(t, "--clickhouse", dsn)
 	s.Publish("home", append(commute(), ofEveryKind("one", "ana", "Europe/Paris", tuesdayEvening)...)...)
 	s.Digest("home")
-	want := viewSums(query, "home")
+	want := viewSums(query)["home"]
 	s.Stop()
 
 	run("RENAME TABLE weft_store.evidence TO evidence", "DROP DATABASE weft SYNC", "CREATE DATABASE weft", "TRUNCATE TABLE weft_store.versions",
@@ -127,7 +176,7 @@ func TestAnUpgradeFillsTheTypedViews(t *testing.T) {
 
 	s.Restart()
 	s.Digest("home")
-	got := viewSums(query, "home")
+	got := viewSums(query)["home"]
 	for view := range want {
 		if got[view] != want[view] {
 			t.Errorf("after the upgrade, %s has %s, want %s", view, got[view], want[view])

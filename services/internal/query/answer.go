@@ -10,6 +10,7 @@ import (
 	"github.com/weftlog/weft/services/internal/search/answer"
 	"github.com/weftlog/weft/services/internal/search/question"
 	"github.com/weftlog/weft/services/internal/search/rank"
+	"github.com/weftlog/weft/services/internal/search/reading"
 )
 
 // answer computes what a question asks, or is nil if it is not surely understood.
@@ -19,9 +20,15 @@ func (s Snapshot) answer(ctx context.Context, q rank.Query) (*event.QueryResult,
 	if len(f.Sources)+len(f.Types) > 0 || !f.From.IsZero() || !f.To.IsZero() || f.Person != "" && f.Person != q.Asker {
 		return nil, nil
 	}
+	// Most questions need neither memory nor readings, so the readings are filled in when memory is asked for.
+	var archive struct{ reading.Archive }
+	load := func() (m *answer.Memory, err error) {
+		m, archive.Archive, err = s.computable(ctx, q.Asker)
+		return m, err
+	}
 	result, err := question.Answer(q.Text, question.Asking{
-		Asking: answer.Asking{Viewer: q.Asker, At: q.At.Truncate(time.Millisecond), Archive: s.readings(ctx, q.Asker)},
-		Memory: func() (*answer.Memory, error) { return s.computable(ctx, q.Asker) },
+		Asking: answer.Asking{Viewer: q.Asker, At: q.At.Truncate(time.Millisecond), Archive: &archive},
+		Memory: load,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("compute the answer: %w", err)

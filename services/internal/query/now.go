@@ -25,7 +25,7 @@ func (s Snapshot) Now(ctx context.Context, viewer string, at time.Time) (event.N
 			return event.Now{}, err
 		}
 		at = cmp.Or(at, past.renderer.Now, time.Now())
-		cars, err := s.carReports(ctx, viewer, at)
+		cars, err := s.carReports(ctx, viewer, at, model.RetractedEvents(past.Evidence))
 		return describeNow(at, past.Evidence, cars, past.Scenes, past.renderer.Gazetteer), err
 	}
 
@@ -53,7 +53,7 @@ func (s Snapshot) Now(ctx context.Context, viewer string, at time.Time) (event.N
 		scenes[i] = row.Output.(*model.Scene)
 	}
 
-	cars, err := s.carReports(ctx, viewer, at)
+	cars, err := s.carReports(ctx, viewer, at, model.RetractedEvents(evidence))
 	names := found.renderer.Gazetteer
 	// Names come with scenes, but a car may have been parked for longer than those reach.
 	if err == nil && names == nil && len(cars) > 0 {
@@ -63,8 +63,8 @@ func (s Snapshot) Now(ctx context.Context, viewer string, at time.Time) (event.N
 }
 
 // carReports reads the last event up to a time, however old, of each state that describes a car.
-func (s Snapshot) carReports(ctx context.Context, viewer string, at time.Time) ([]*model.Evidence, error) {
-	all, err := s.readings(ctx, viewer).Series(reading.Filter{
+func (s Snapshot) carReports(ctx context.Context, viewer string, at time.Time, retracted []event.Ref) ([]*model.Evidence, error) {
+	all, err := s.readings(ctx, viewer, retracted).Series(reading.Filter{
 		Source: "car", Types: []string{event.TypeLocationFix, event.TypeVehicleSignal}, Entities: present.CarEntities,
 		From: math.MinInt64, To: store.Nanos(at),
 	})

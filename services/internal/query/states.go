@@ -32,26 +32,24 @@ type StateFilter struct {
 
 // States lists the latest state of each sensor, car signal and metric, by source, entity and person.
 func (s Snapshot) States(ctx context.Context, f StateFilter) ([]event.State, error) {
-	states, _, err := s.states(ctx, f, true)
-	return states, err
+	m, archive, err := s.computable(ctx, f.Viewer)
+	if err != nil {
+		return nil, err
+	}
+	return f.states(m, archive, true)
 }
 
-func (s Snapshot) states(ctx context.Context, f StateFilter, since bool) ([]event.State, *answer.Memory, error) {
+func (f StateFilter) states(m *answer.Memory, archive reading.Archive, since bool) ([]event.State, error) {
 	filter := reading.Filter{Types: f.Types, Entities: f.Entities, Source: f.Source, From: math.MinInt64, To: math.MaxInt64}
 	if !f.At.IsZero() {
 		filter.To = store.Nanos(f.At)
 	}
-	archive := s.readings(ctx, f.Viewer)
 	all, err := archive.Series(filter)
 	if err == nil && since {
 		err = archive.AddSince(filter, all)
 	}
-	if err != nil || len(all) == 0 {
-		return []event.State{}, nil, err
-	}
-	m, err := s.computable(ctx, f.Viewer)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 
 	states := make([]event.State, len(all))
@@ -65,14 +63,18 @@ func (s Snapshot) states(ctx context.Context, f StateFilter, since bool) ([]even
 	if f.Name != "" {
 		states = append([]event.State{}, answer.StatesCalled(states, f.Name)...)
 	}
-	return states, m, nil
+	return states, nil
 }
 
 // StateHistory lists the values that some states had within a range, each for as long as it held, in order of
 // their starts. It leaves out cars' locations, whose history is their trips.
 func (s Snapshot) StateHistory(ctx context.Context, f StateFilter, in memory.Interval) ([]event.State, error) {
 	f.At = time.Unix(0, in.To)
-	states, m, err := s.states(ctx, f, false)
+	m, archive, err := s.computable(ctx, f.Viewer)
+	if err != nil {
+		return nil, err
+	}
+	states, err := f.states(m, archive, false)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +84,7 @@ func (s Snapshot) StateHistory(ctx context.Context, f StateFilter, in memory.Int
 	}
 	all := []event.State{}
 	for _, state := range states {
-		history, err := m.History(s.readings(ctx, f.Viewer), &state, in.From, in.To)
+		history, err := m.History(archive, &state, in.From, in.To)
 		if err == nil && len(all)+len(history) > reading.Max {
 			err = reading.ErrTooMany
 		}

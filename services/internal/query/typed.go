@@ -23,22 +23,26 @@ func (s Snapshot) Query(ctx context.Context, viewer string, q event.Query) (even
 	if err != nil {
 		return event.QueryResult{}, err
 	}
-	m, err := s.computable(ctx, viewer)
+	m, archive, err := s.computable(ctx, viewer)
 	if err != nil {
 		return event.QueryResult{}, err
 	}
-	result, err := m.Run(q, answer.Asking{Viewer: viewer, At: at.Truncate(time.Millisecond), Archive: s.readings(ctx, viewer)})
+	result, err := m.Run(q, answer.Asking{Viewer: viewer, At: at.Truncate(time.Millisecond), Archive: archive})
 	result.Position = s.Position
 	return result, refusal(err)
 }
 
-func (s Snapshot) computable(ctx context.Context, viewer string) (computable *answer.Memory, err error) {
-	err = s.Read(ctx, viewer, func(m *lifecycle.Memory) { computable = m.Computable() })
-	return computable, err
+// computable is a viewer's memory and readings, without what feedback has retracted.
+func (s Snapshot) computable(ctx context.Context, viewer string) (computable *answer.Memory, archive reading.Archive, err error) {
+	err = s.Read(ctx, viewer, func(m *lifecycle.Memory) {
+		computable = m.Computable()
+		archive = s.readings(ctx, viewer, m.RetractedEvents())
+	})
+	return computable, archive, err
 }
 
-func (s Snapshot) readings(ctx context.Context, viewer string) reading.Archive {
-	return s.reader.Store.Readings(ctx, s.Household, s.within(store.EvidenceFilter{Viewer: viewer}))
+func (s Snapshot) readings(ctx context.Context, viewer string, retracted []event.Ref) reading.Archive {
+	return s.reader.Store.Readings(ctx, s.Household, s.within(store.EvidenceFilter{Viewer: viewer, Except: retracted}))
 }
 
 // refusal marks the errors that are the caller's to fix.

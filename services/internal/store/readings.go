@@ -21,7 +21,7 @@ type Readings struct {
 	scope     EvidenceFilter
 }
 
-// Readings selects by the filter's Viewer and Until.
+// Readings selects by the filter's Viewer, Until and Except.
 func (s *Store) Readings(ctx context.Context, household string, scope EvidenceFilter) Readings {
 	return Readings{ctx, s, household, scope}
 }

@@ -151,12 +151,8 @@ func (m *Memory) wholes(outputs []memory.Output) map[string]string {
 // retracted when they are derived.
 func (m *Memory) retracted() map[string]bool {
 	keys := map[string]bool{}
-	for _, e := range m.byType[event.TypeFeedback] {
-		if f := e.Data.(*event.Feedback); f.Action == event.Retract && f.Changes(string(rank.Event)) {
-			for _, a := range f.Anchors {
-				keys[rank.EventKey(a.Ref)] = true
-			}
-		}
+	for _, ref := range m.RetractedEvents() {
+		keys[rank.EventKey(ref)] = true
 	}
 	return keys
 }

@@ -6,8 +6,14 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/rank"
 )
+
+// RetractedEvents lists the events that feedback has retracted.
+func (m *Memory) RetractedEvents() []event.Ref {
+	return model.RetractedEvents(m.byType[event.TypeFeedback])
+}
 
 // Retracted reports whether feedback has taken an event out of recall.
 func (m *Memory) Retracted(ref event.Ref) bool { return m.consolidated().retracted[rank.EventKey(ref)] }
