@@ -52,8 +52,9 @@ func (c *viewCache) update(v *viewIndex) {
 	}
 }
 
-// Invalidate drops the cached views of a household or, given "", of all.
+// Invalidate drops the cached views and readings of a household or, given "", of all.
 func (r *Reader) Invalidate(household string) {
+	r.readings.Invalidate(household)
 	r.views.mu.Lock()
 	defer r.views.mu.Unlock()
 	r.views.views.DeleteFunc(func(key viewKey) bool { return household == "" || key.household == household })

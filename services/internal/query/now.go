@@ -64,7 +64,11 @@ func (s Snapshot) Now(ctx context.Context, viewer string, at time.Time) (event.N
 
 // carReports reads the last event up to a time, however old, of each state that describes a car.
 func (s Snapshot) carReports(ctx context.Context, viewer string, at time.Time, retracted []event.Ref) ([]*model.Evidence, error) {
-	all, err := s.readings(ctx, viewer, retracted).Series(reading.Filter{
+	archive, err := s.readings(ctx, viewer, retracted)
+	if err != nil {
+		return nil, err
+	}
+	all, err := archive.Series(reading.Filter{
 		Source: "car", Types: []string{event.TypeLocationFix, event.TypeVehicleSignal}, Entities: present.CarEntities,
 		From: math.MinInt64, To: store.Nanos(at),
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/timeseries"
 	"github.com/weftlog/weft/services/internal/vector"
 )
 
@@ -53,11 +54,17 @@ type Config struct {
 // Reader is safe for concurrent use.
 type Reader struct {
 	Config
-	views *viewCache
-	past  *pastCache
+	views    *viewCache
+	past     *pastCache
+	readings *timeseries.Cache
 }
 
 // New makes a reader.
 func New(cfg Config) *Reader {
-	return &Reader{Config: cfg, views: newViewCache(cmp.Or(cfg.MaxUnits, DefaultMaxUnits)), past: newPastCache()}
+	return &Reader{
+		Config:   cfg,
+		views:    newViewCache(cmp.Or(cfg.MaxUnits, DefaultMaxUnits)),
+		past:     newPastCache(),
+		readings: timeseries.NewCache(cfg.Store),
+	}
 }

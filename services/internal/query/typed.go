@@ -10,7 +10,7 @@ import (
 	"github.com/weftlog/weft/services/internal/search/answer"
 	"github.com/weftlog/weft/services/internal/search/lifecycle"
 	"github.com/weftlog/weft/services/internal/search/reading"
-	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/timeseries"
 )
 
 // Query computes a typed query from a viewer's memory. Unless the query says, it is asked at the snapshot's time.
@@ -33,16 +33,31 @@ func (s Snapshot) Query(ctx context.Context, viewer string, q event.Query) (even
 }
 
 // computable is a viewer's memory and readings, without what feedback has retracted.
-func (s Snapshot) computable(ctx context.Context, viewer string) (computable *answer.Memory, archive reading.Archive, err error) {
-	err = s.Read(ctx, viewer, func(m *lifecycle.Memory) {
+func (s Snapshot) computable(ctx context.Context, viewer string) (*answer.Memory, reading.Archive, error) {
+	var (
+		computable *answer.Memory
+		retracted  []event.Ref
+	)
+	err := s.Read(ctx, viewer, func(m *lifecycle.Memory) {
 		computable = m.Computable()
-		archive = s.readings(ctx, viewer, m.RetractedEvents())
+		retracted = m.RetractedEvents()
 	})
+	if err != nil {
+		return nil, nil, err
+	}
+	archive, err := s.readings(ctx, viewer, retracted)
 	return computable, archive, err
 }
 
-func (s Snapshot) readings(ctx context.Context, viewer string, retracted []event.Ref) reading.Archive {
-	return s.reader.Store.Readings(ctx, s.Household, s.within(store.EvidenceFilter{Viewer: viewer, Except: retracted}))
+func (s Snapshot) readings(ctx context.Context, viewer string, retracted []event.Ref) (reading.Archive, error) {
+	scope := timeseries.Scope{Household: s.Household, Viewer: viewer, Position: s.Position, Retracted: retracted}
+	if s.Past {
+		// The shared cache may have been further.
+		return timeseries.NewCache(s.reader.Store).Archive(ctx, scope), nil
+	}
+	var err error
+	scope.LastForget, err = s.reader.Log.LastForget(ctx, s.Household)
+	return s.reader.readings.Archive(ctx, scope), err
 }
 
 // refusal marks the errors that are the caller's to fix.

@@ -98,10 +98,9 @@ type EvidenceFilter struct {
 	OrItems bool
 	// Items selects every revision of the items with these names.
 	Items []string
-	// Refs selects some events, and Except leaves some out.
-	Refs, Except []event.Ref
-	After        *Cursor
-	Limit        int
+	Refs  []event.Ref
+	After *Cursor
+	Limit int
 }
 
 func (f EvidenceFilter) where(household string) where {
@@ -131,18 +130,13 @@ func (f EvidenceFilter) where(household string) where {
 		w.and("item IN %s", texts(f.Items))
 	}
 	if len(f.Refs) > 0 {
-		w.and("has(%s, concat(source, ' ', id))", refTexts(f.Refs))
-	}
-	if len(f.Except) > 0 {
-		w.and("concat(source, ' ', id) NOT IN %s", refTexts(f.Except))
+		w.and("has(%s, concat(source, ' ', id))", texts(column(f.Refs, func(r *event.Ref) string { return r.String() })))
 	}
 	if c := f.After; c != nil {
 		w.and("time >= %[1]s AND (time, source, id) > (%[1]s, %[2]s, %[3]s)", instant(c.At), text(c.Source), text(c.ID))
 	}
 	return w
 }
-
-func refTexts(refs []event.Ref) string { return texts(column(refs, (*event.Ref).String)) }
 
 // Logged is an event as the log has it.
 type Logged struct {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,193 +9,175 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/search/reading"
 )
 
-// Readings is one viewer's readings in the archive, for the length of one request. It is a reading.Archive.
-type Readings struct {
-	ctx       context.Context
-	store     *Store
-	household string
-	scope     EvidenceFilter
+// Labels are what a chunk's readings have in common, besides their day.
+type Labels struct {
+	Source, Entity, Type, Person string
+	Private                      bool
 }
 
-// Readings selects by the filter's Viewer, Until and Except.
-func (s *Store) Readings(ctx context.Context, household string, scope EvidenceFilter) Readings {
-	return Readings{ctx, s, household, scope}
+// ChunkID names the readings that have the same labels on one UTC day.
+type ChunkID struct {
+	Labels
+	Day int64
 }
 
-func (r Readings) where(f reading.Filter) where {
-	w := r.scope.where(r.household)
-	w.and("time >= %s AND time <= %s AND NOT deleted", instant(f.From), instant(f.To))
-	if len(f.Entities) > 0 {
-		w.and("entity IN %s", texts(f.Entities))
-	} else {
-		w.and("entity != ''")
-	}
-	if len(f.Types) > 0 {
-		w.and("type IN %s", texts(f.Types))
-	}
-	if len(f.People) > 0 {
-		w.and("person IN %s", texts(f.People))
-	}
-	if strings.Contains(f.Source, "/") {
-		w.equal("source", f.Source)
-	} else if f.Source != "" {
-		w.and("startsWith(source, %s)", text(f.Source+"/"))
-	}
-	// This is the rule of model.Revisions. Private revisions take part, whoever the viewer is.
-	items := EvidenceFilter{Viewer: Everyone, Until: r.scope.Until}.where(r.household)
-	w.and(`item = '' OR position IN (SELECT argMax(position, (revision, id)) FROM weft_store.evidence
-		WHERE %s AND item != '' GROUP BY source, item)`, items)
-	return w
+// Chunk says what a range of positions did to a chunk.
+type Chunk struct {
+	ChunkID
+	// Count is how many readings were added. It may count one twice.
+	Count int
+	// HasItems says that some of them can be superseded.
+	HasItems bool
 }
 
-// pickedBy is what a summary's reading is the greatest of. Ties go by id, since positions depend on arrival.
-var pickedBy = map[reading.Pick]string{
-	reading.Earliest: "argMin(%s, (at, id))",
-	reading.Latest:   "argMax(%s, (at, id))",
-	reading.Lowest:   "argMin(%s, (number, -at, id))",
-	reading.Highest:  "argMax(%s, (number, at, id))",
-}
+const chunkLength = int64(24 * time.Hour)
 
-// Readings lists them by time, source and id.
-func (r Readings) Readings(f reading.Filter) ([]reading.Reading, error) {
-	// An event can be stored twice until parts are merged.
-	query := fmt.Sprintf(`SELECT source, id, person, toUnixTimestamp64Nano(time) AS at, duration, utc_offset,
-		toBool(value_number IS NOT NULL) AS numeric, ifNull(value_number, 0) AS number, state, unit
-		FROM weft_store.evidence WHERE %s LIMIT 1 BY position`, r.where(f))
-	if f.Pick == reading.Each {
-		query = fmt.Sprintf("SELECT *, toUInt64(1), number FROM (%s)", query)
-	} else {
-		query = fmt.Sprintf(`SELECT source, (%s AS picked).1, person, picked.2, picked.3, utc_offset, true, picked.4, '', unit, count(),
-			toFloat64(sum(toDecimal128(greatest(least(number, 1e18), -1e18), 9)))
-			FROM (%s) WHERE numeric GROUP BY source, person, utc_offset, unit, at - positiveModulo(at, %d)`,
-			fmt.Sprintf(pickedBy[f.Pick], "(id, at, duration, number)"), query, reading.Grain)
+// DayOf is the day of the chunks that cover a time in Unix nanoseconds.
+func DayOf(at int64) int64 { return portable.FloorDiv(at, chunkLength) }
+
+// chunkDay is DayOf in SQL, where intDiv rounds towards zero.
+var chunkDay = fmt.Sprintf("intDiv(%[1]s, toInt64(%[2]d)) - (modulo(%[1]s, toInt64(%[2]d)) < 0)", "toUnixTimestamp64Nano(time)", chunkLength)
+
+const labelColumns = "source, entity, type, person, private"
+
+func (l *Labels) columns() []any { return []any{&l.Source, &l.Entity, &l.Type, &l.Person, &l.Private} }
+
+// ChangedChunks lists the chunks that the events after one position, and up to another, have changed.
+// With revisable, that includes those whose readings the events may supersede.
+func (s *Store) ChangedChunks(ctx context.Context, household string, since, until event.Position, revisable bool) ([]Chunk, error) {
+	fresh := EvidenceFilter{Viewer: Everyone, Since: since, Until: &until}.where(household)
+	chunks, err := s.chunks(ctx, "count()", fmt.Sprintf("%s AND (entity != '' OR item != '')", fresh))
+	revises := slices.ContainsFunc(chunks, func(c Chunk) bool { return c.HasItems })
+	// A revision may be of another type, and so no reading.
+	chunks = slices.DeleteFunc(chunks, func(c Chunk) bool { return c.Entity == "" })
+	if err != nil || !revisable || !revises {
+		return chunks, err
 	}
 
+	old := EvidenceFilter{Viewer: Everyone, Until: &since}.where(household)
+	old.and("item != '' AND entity != ''")
+	old.and("(source, item) IN (SELECT source, item FROM weft_store.evidence WHERE %s AND item != '')", fresh)
+	revised, err := s.chunks(ctx, "toUInt64(0)", old.String())
+	return append(chunks, revised...), err
+}
+
+func (s *Store) chunks(ctx context.Context, count, condition string) ([]Chunk, error) {
 	var (
-		all   []reading.Reading
-		one   reading.Reading
-		count uint64
+		all []Chunk
+		one Chunk
+		n   uint64
 	)
-	into := []any{&one.Source, &one.ID, &one.Person, &one.At, &one.Length, &one.Offset, &one.Numeric, &one.Number, &one.State, &one.Unit, &count, &one.Sum}
-	err := r.store.each(r.ctx, fmt.Sprintf("%s LIMIT %d", query, reading.Max+1), into, func() error {
-		if len(all) == reading.Max {
-			return reading.ErrTooMany
-		}
-		one.Count = int(count)
+	query := fmt.Sprintf("SELECT %[1]s, %[2]s AS day, %[3]s, toBool(max(item != '')) FROM weft_store.evidence WHERE %[4]s GROUP BY %[1]s, day",
+		labelColumns, chunkDay, count, condition)
+	err := s.each(ctx, query, append(one.columns(), &one.Day, &n, &one.HasItems), func() error {
+		one.Count = int(n)
 		all = append(all, one)
 		return nil
-	})
-	slices.SortFunc(all, func(a, b reading.Reading) int {
-		if a.At != b.At {
-			return cmp.Compare(a.At, b.At)
-		}
-		return model.CompareRefs(event.Ref{Source: a.Source, ID: a.ID}, event.Ref{Source: b.Source, ID: b.ID})
 	})
 	return all, err
 }
 
-// seriesKey tells series apart. A car's signal is one series whoever drives, but a shared scale has one for each person.
-type seriesKey struct{ source, entity, kind, person string }
+// perQuery keeps a query's text within ClickHouse's default max_query_size, even with the longest entities.
+const perQuery = 300
 
-const seriesColumns = "source, entity, type, if(type = 'health.sample', toString(person), '') AS whose"
+// ReadChunks returns the chunks' current readings as of a position, each chunk's by time and id.
+func (s *Store) ReadChunks(ctx context.Context, household string, until event.Position, chunks []Chunk) (map[ChunkID][]reading.Reading, error) {
+	found := make(map[ChunkID][]reading.Reading, len(chunks))
+	for some := range slices.Chunk(chunks, perQuery) {
+		read := make(map[ChunkID][]reading.Reading, len(some))
+		for _, c := range some {
+			read[c.ChunkID] = make([]reading.Reading, 0, c.Count)
+		}
+		if err := s.readChunks(ctx, household, until, some, read); err != nil {
+			return nil, err
+		}
+		for id, readings := range read {
+			slices.SortFunc(readings, reading.Compare)
+			// An event can be stored twice until parts are merged.
+			found[id] = slices.CompactFunc(readings, func(a, b reading.Reading) bool { return a.Position == b.Position })
+		}
+	}
+	return found, nil
+}
 
-// Series lists them by source, entity and person.
-func (r Readings) Series(f reading.Filter) ([]reading.Series, error) {
-	var (
-		keys        []seriesKey
-		key         seriesKey
-		first, last int64
-		offset      int32
-	)
-	all, lasts := map[seriesKey]*reading.Series{}, map[seriesKey]int64{}
-	query := fmt.Sprintf(`SELECT %s, toUnixTimestamp64Nano(min(time)), argMin(utc_offset, time), toUnixTimestamp64Nano(max(time))
-		FROM weft_store.evidence WHERE %s GROUP BY source, entity, type, whose ORDER BY source, entity, whose, type`, seriesColumns, r.where(f))
-	err := r.store.each(r.ctx, query, []any{&key.source, &key.entity, &key.kind, &key.person, &first, &offset, &last}, func() error {
-		keys = append(keys, key)
-		all[key], lasts[key] = &reading.Series{Entity: key.entity, First: published(first, offset)}, last
-		return nil
-	})
-	if err != nil || len(keys) == 0 {
-		return nil, err
+func (s *Store) readChunks(ctx context.Context, household string, until event.Position, chunks []Chunk, into map[ChunkID][]reading.Reading) error {
+	all := EvidenceFilter{Viewer: Everyone, Until: &until}.where(household)
+	w := slices.Clone(all)
+	w.and("%s", onAnyOf(column(chunks, func(c *Chunk) int64 { return c.Day })))
+	w.and("(entity, %s) IN (%s)", chunkDay, anyOf(column(chunks, func(c *Chunk) string { return fmt.Sprintf("(%s, %d)", text(c.Entity), c.Day) })))
+	w.and("NOT deleted")
+	if slices.ContainsFunc(chunks, func(c Chunk) bool { return c.HasItems }) {
+		// This is the rule of model.Revisions. Private revisions take part, whoever the viewer is.
+		w.and(`item = '' OR position IN (SELECT argMax(position, (revision, id)) FROM weft_store.evidence
+			WHERE %s AND item != '' GROUP BY source, item)`, all)
 	}
 
-	atLast := atAnyOf(column(keys, func(k *seriesKey) string { return instant(lasts[*k]) }))
-	if err := r.addLatest(f, atLast, all, lasts); err != nil {
-		return nil, err
-	}
-	// A series that was forgotten between the two queries has no event.
-	keys = slices.DeleteFunc(keys, func(k seriesKey) bool { return all[k].Latest == nil })
-	return column(keys, func(k *seriesKey) reading.Series { return *all[*k] }), nil
-}
-
-func atAnyOf(instants []string) string {
-	slices.Sort(instants)
-	return "time IN (" + strings.Join(slices.Compact(instants), ", ") + ")"
-}
-
-func published(at int64, offset int32) time.Time {
-	return model.AtOffset(time.Unix(0, at), int(offset))
-}
-
-// addLatest reads each series' last event. Of several at one instant, the greatest id wins.
-func (r Readings) addLatest(f reading.Filter, atLast string, all map[seriesKey]*reading.Series, lasts map[seriesKey]int64) error {
 	var (
-		key      seriesKey
-		at       int64
-		raw      string
+		labels   Labels
+		one      reading.Reading
 		position uint64
 	)
-	query := fmt.Sprintf("SELECT %s, toUnixTimestamp64Nano(time), event, position FROM weft_store.evidence WHERE %s AND %s ORDER BY id", seriesColumns, r.where(f), atLast)
-	return r.store.each(r.ctx, query, []any{&key.source, &key.entity, &key.kind, &key.person, &at, &raw, &position}, func() error {
-		if all[key] == nil || lasts[key] != at {
-			return nil
+	query := fmt.Sprintf(`SELECT %s, id, position, toUnixTimestamp64Nano(time), duration, utc_offset,
+		toBool(value_number IS NOT NULL), ifNull(value_number, 0), state, unit FROM weft_store.evidence WHERE %s`, labelColumns, w)
+	columns := append(labels.columns(), &one.ID, &position, &one.At, &one.Length, &one.Offset, &one.Numeric, &one.Number, &one.State, &one.Unit)
+	return s.each(ctx, query, columns, func() error {
+		id := ChunkID{labels, DayOf(one.At)}
+		if readings, wanted := into[id]; wanted {
+			one.Source, one.Person, one.Position = labels.Source, labels.Person, event.Position(position)
+			one.Count, one.Sum = 1, one.Number
+			into[id] = append(readings, one)
 		}
-		logged := Logged{JSON: []byte(raw), Position: event.Position(position)}
-		e, err := logged.Decode()
-		if err == nil {
-			all[key].Latest = model.NewEvidence(e, logged.Position, time.Time{})
-			all[key].Since = e.Time
-		}
-		return err
+		return nil
 	})
 }
 
-// AddSince finds the first report after the last one that differed from the latest.
-func (r Readings) AddSince(f reading.Filter, series []reading.Series) error {
-	if len(series) == 0 {
-		return nil
-	}
-	all := map[seriesKey]*reading.Series{}
-	for i, s := range series {
-		key := seriesKey{source: s.Latest.Source, entity: s.Entity, kind: s.Latest.Type}
-		if key.kind == event.TypeHealthSample {
-			key.person = s.Latest.Person
+// onAnyOf is a condition on time that the primary key can use.
+func onAnyOf(days []int64) string {
+	slices.Sort(days)
+	var ranges []string
+	for len(days) > 0 {
+		n := 1
+		for n < len(days) && days[n] <= days[n-1]+1 {
+			n++
 		}
-		all[key] = &series[i]
+		from, to := time.Unix(days[0]*86400, 0), time.Unix((days[n-1]+1)*86400, 0)
+		ranges = append(ranges, fmt.Sprintf("time BETWEEN %s AND %s", instant(Nanos(from)), instant(Nanos(to))))
+		days = days[n:]
 	}
-	times := column(series, func(s *reading.Series) string { return instant(s.Latest.At) })
-	positions := column(series, func(s *reading.Series) string { return fmt.Sprint(uint64(s.Latest.Position)) })
-	isLatest := atAnyOf(times) + " AND position IN (" + strings.Join(positions, ", ") + ")"
+	return strings.Join(ranges, " OR ")
+}
 
-	const value = "source, entity, type, if(type = 'health.sample', toString(person), ''), state, ifNull(value_number, 0), unit"
-	var (
-		key    seriesKey
-		at     int64
-		offset int32
-	)
-	query := fmt.Sprintf(`SELECT source, entity, type, whose, run[1].1, run[1].2 FROM (
-		SELECT %[1]s, maxIfOrNull(toUnixTimestamp64Nano(time), NOT same) AS differed,
-			arraySort(arrayFilter(e -> ifNull(e.1 > differed, true), groupArrayIf((toUnixTimestamp64Nano(time), utc_offset), same))) AS run
-		FROM (SELECT *, (%[2]s) IN (SELECT %[2]s FROM weft_store.evidence WHERE %[3]s AND %[4]s) AS same
-			FROM weft_store.evidence WHERE %[5]s AND type != 'location.fix')
-		GROUP BY source, entity, type, whose) WHERE notEmpty(run)`, seriesColumns, value, inHousehold(r.household), isLatest, r.where(f))
-	return r.store.each(r.ctx, query, []any{&key.source, &key.entity, &key.kind, &key.person, &at, &offset}, func() error {
-		if series := all[key]; series != nil {
-			series.Since = published(at, offset)
+func anyOf(values []string) string {
+	slices.Sort(values)
+	return strings.Join(slices.Compact(values), ", ")
+}
+
+// EventsOf returns the events that reported some readings. One that has since been forgotten is missing.
+func (s *Store) EventsOf(ctx context.Context, household string, readings []reading.Reading) (map[event.Position]*model.Evidence, error) {
+	found := map[event.Position]*model.Evidence{}
+	for some := range slices.Chunk(readings, perQuery) {
+		w := inHousehold(household)
+		w.and("time IN (%s)", anyOf(column(some, func(r *reading.Reading) string { return instant(r.At) })))
+		w.and("position IN (%s)", anyOf(column(some, func(r *reading.Reading) string { return fmt.Sprint(uint64(r.Position)) })))
+		var (
+			raw      string
+			position uint64
+		)
+		err := s.each(ctx, "SELECT event, position FROM weft_store.evidence WHERE "+w.String(), []any{&raw, &position}, func() error {
+			logged := Logged{JSON: []byte(raw), Position: event.Position(position)}
+			e, err := logged.Decode()
+			if err == nil {
+				found[logged.Position] = model.NewEvidence(e, logged.Position, time.Time{})
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
+	}
+	return found, nil
 }

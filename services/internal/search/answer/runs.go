@@ -7,6 +7,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/measure"
+	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
 // runTable has a row for each time that a state held one value. An outage does not end one, but does not count.
@@ -32,6 +33,10 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 	t.noun.state, t.noun.measure, t.unit = string(wanted), "duration", measureUnits[c.measure]
 	if IsPowerMeter(s) && q.State != "" {
 		t.caveats = append(t.caveats, "that goes by when it drew over "+sayAmount(fusion.StandbyW, "W", ""))
+	}
+	if len(history) > 0 {
+		// A sensor reports only when it changes, so it is taken to be there until it has long been silent.
+		t.see(measure.DateOf(history[0].Since), measure.DateOf(earliest(c.at, s.Seen.Add(model.MaxInterval))))
 	}
 	var run *row
 	var held setting

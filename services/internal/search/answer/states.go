@@ -32,7 +32,6 @@ func (c *computation) stateTable() (*table, error) {
 		return nil, mistake("op", "a car's location takes only last, now or at one instant; for where it went, ask about scenes of kind drive")
 	}
 
-	var t *table
 	if IsQuantity(state) && q.State == "" && q.Measure != "duration" {
 		if q.Op == "sum" {
 			return nil, mistake("op", "readings of %s do not add up: use mean, least, most, first, last, count or list", quoted(state.Name))
@@ -40,12 +39,7 @@ func (c *computation) stateTable() (*table, error) {
 		c.measure = "value"
 		return c.readingTable(filterOf(state), nounOfState(state))
 	}
-	if t, err = c.runTable(state); err != nil {
-		return nil, err
-	}
-	// A sensor reports only when it changes, so it is taken to be there until it has long been silent.
-	t.see(measure.DateOf(c.published(series.First, "")), measure.DateOf(earliest(c.at, state.Seen.Add(model.MaxInterval))))
-	return t, nil
+	return c.runTable(state)
 }
 
 // isPresent reports whether the query asks only for the value at one instant.

@@ -3,17 +3,22 @@
 package reading
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// Max is the most readings that one query may take in.
-const Max = 1_000_000
+// Max is the most readings or summaries that one query may take in, and MaxScanned the most that it may summarise.
+const (
+	Max        = 1_000_000
+	MaxScanned = 10_000_000
+)
 
-// ErrTooMany refuses a query that needs more than Max.
-var ErrTooMany = fmt.Errorf("this needs over %d readings: ask about a shorter time", Max)
+// ErrTooMany refuses a query that needs more.
+var ErrTooMany = fmt.Errorf("this needs over %d readings one by one, or over %d in all: ask about a shorter time", Max, MaxScanned)
 
 // Grain is the time whose readings a summary stands for. Every zone's days begin on one.
 const Grain = 15 * time.Minute
@@ -21,6 +26,7 @@ const Grain = 15 * time.Minute
 // Reading is what one event reported, or a summary of one device's readings in a Grain.
 type Reading struct {
 	Source, ID, Person string
+	Position           event.Position
 	// At is in Unix nanoseconds, Length in nanoseconds, and Offset in seconds east of UTC, as published.
 	At, Length int64
 	Offset     int32
@@ -32,6 +38,27 @@ type Reading struct {
 	// Count and Sum are of the numbers that it stands for.
 	Count int
 	Sum   float64
+}
+
+// Ref names its event.
+func (r *Reading) Ref() event.Ref { return event.Ref{Source: r.Source, ID: r.ID} }
+
+// Time is At, in UTC.
+func (r *Reading) Time() time.Time { return time.Unix(0, r.At).UTC() }
+
+// SameValue reports whether two readings say the same.
+func (r *Reading) SameValue(o *Reading) bool {
+	return r.Number == o.Number && r.State == o.State && r.Unit == o.Unit
+}
+
+// Compare orders readings by time, source and id, since positions depend on arrival.
+func Compare(a, b Reading) int { return a.compare(&b) }
+
+func (r *Reading) compare(o *Reading) int {
+	if r.At != o.At {
+		return cmp.Compare(r.At, o.At)
+	}
+	return model.CompareRefs(r.Ref(), o.Ref())
 }
 
 // Pick says which of a Grain's readings stands for them all.
@@ -63,8 +90,8 @@ type Series struct {
 	Entity string
 	// Latest is the event that last reported it.
 	Latest *model.Evidence
-	// First is when it was first reported, and Since when it took its latest value. Their offsets are as published.
-	First, Since time.Time
+	// Since is when it took its latest value, with the offset that was published.
+	Since time.Time
 }
 
 // Archive is one viewer's readings.
@@ -73,6 +100,6 @@ type Archive interface {
 	Series(f Filter) ([]Series, error)
 	// AddSince corrects the Since of some series that a filter gave, at the cost of a second pass.
 	AddSince(f Filter, series []Series) error
-	// Readings lists them by time, source and id.
+	// Readings lists them by time, source and id. The list must not be changed.
 	Readings(f Filter) ([]Reading, error)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
 	"github.com/weftlog/weft/services/internal/testkit/story"
+	"github.com/weftlog/weft/services/internal/timeseries"
 )
 
 // Now is noon on Wednesday 15 July 2026, the ninth day of the story.
@@ -139,7 +140,8 @@ func New(t testing.TB, events []event.Event) *Household {
 
 // View is a viewer's memory, and how they ask of it at Now.
 func (h *Household) View(viewer string) (*answer.Memory, answer.Asking) {
-	archive := h.store.Readings(h.t.Context(), h.name, store.EvidenceFilter{Viewer: viewer})
+	scope := timeseries.Scope{Household: h.name, Viewer: viewer, Position: event.Position(len(h.evidence))}
+	archive := timeseries.NewCache(h.store).Archive(h.t.Context(), scope)
 	m := lifecycle.New(memory.DeriveView(h.evidence, viewer, nil)).Computable()
 	return m, answer.Asking{Viewer: viewer, At: Now, Archive: archive}
 }

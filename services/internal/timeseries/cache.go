@@ -1,0 +1,139 @@
+// Package timeseries serves readings from memory, since even a plain scan of a year of them in ClickHouse is too
+// slow for a conversation. It reads them in chunks of a day, and reads a chunk again only when an event changes it.
+package timeseries
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/lru"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/reading"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+// The bounds of the caches, over all households. Together they are about 150 MB.
+const (
+	maxCatalogued = 1_000_000
+	maxReadings   = 500_000
+	maxEvents     = 10_000
+	// overhead is what a catalog or a chunk costs besides its entries, so that empty ones are not free.
+	overhead = 2
+)
+
+// Cache is safe for concurrent use.
+type Cache struct {
+	store       *store.Store
+	generations atomic.Uint64
+	catalogs    *lru.Cache[string, *catalog]
+	chunks      *lru.Cache[chunkKey, chunk]
+	events      *lru.Cache[eventKey, *model.Evidence]
+}
+
+// origin is a household between two forgets. What a slow reader caches after a forget is under the old origin,
+// where nobody looks.
+type origin struct {
+	household  string
+	generation uint64
+}
+
+type chunkKey struct {
+	origin
+	store.ChunkID
+}
+
+type eventKey struct {
+	origin
+	position event.Position
+}
+
+type chunk struct {
+	version  event.Position
+	readings []reading.Reading
+}
+
+// NewCache makes an empty one.
+func NewCache(st *store.Store) *Cache {
+	return &Cache{
+		store:    st,
+		catalogs: lru.New[string, *catalog](maxCatalogued),
+		chunks:   lru.New[chunkKey, chunk](maxReadings),
+		events:   lru.New[eventKey, *model.Evidence](maxEvents),
+	}
+}
+
+// Invalidate drops what is cached of a household or, given "", of all.
+func (c *Cache) Invalidate(household string) {
+	matches := func(name string) bool { return household == "" || name == household }
+	c.catalogs.DeleteFunc(matches)
+	c.chunks.DeleteFunc(func(key chunkKey) bool { return matches(key.household) })
+	c.events.DeleteFunc(func(key eventKey) bool { return matches(key.household) })
+}
+
+// catalog returns a household's, up to at least a position.
+func (c *Cache) catalog(ctx context.Context, household string, position, lastForget event.Position) (*catalog, error) {
+	held, ok := c.catalogs.Get(household)
+	if ok && held.position < lastForget {
+		c.Invalidate(household)
+		ok = false
+	}
+	if !ok {
+		held = &catalog{origin: origin{household, c.generations.Add(1)}}
+	}
+	if held.position >= position {
+		return held, nil
+	}
+	changed, err := c.store.ChangedChunks(ctx, household, held.position, position, held.hasItems)
+	if err != nil {
+		return nil, err
+	}
+	next := held.with(changed, position)
+	c.catalogs.Put(household, next, next.size+overhead)
+	return next, nil
+}
+
+// read returns each entry's readings, which must not be changed.
+func (c *Cache) read(ctx context.Context, from *catalog, wanted []listed) (map[store.ChunkID][]reading.Reading, error) {
+	found := make(map[store.ChunkID][]reading.Reading, len(wanted))
+	var missing []store.Chunk
+	for _, w := range wanted {
+		held, ok := c.chunks.Get(chunkKey{from.origin, w.id()})
+		if ok && held.version == w.version {
+			found[w.id()] = held.readings
+		} else {
+			missing = append(missing, store.Chunk{ChunkID: w.id(), Count: w.count, HasItems: w.hasItems})
+		}
+	}
+	if missing == nil {
+		return found, nil
+	}
+
+	loaded, err := c.store.ReadChunks(ctx, from.household, from.position, missing)
+	for _, w := range wanted {
+		if readings, ok := loaded[w.id()]; ok {
+			found[w.id()] = readings
+			c.chunks.Put(chunkKey{from.origin, w.id()}, chunk{w.version, readings}, cap(readings)+overhead)
+		}
+	}
+	return found, err
+}
+
+// eventsOf returns the events that reported some readings.
+func (c *Cache) eventsOf(ctx context.Context, from origin, readings []reading.Reading) (map[event.Position]*model.Evidence, error) {
+	found := make(map[event.Position]*model.Evidence, len(readings))
+	var missing []reading.Reading
+	for _, one := range readings {
+		if e, ok := c.events.Get(eventKey{from, one.Position}); ok {
+			found[one.Position] = e
+		} else {
+			missing = append(missing, one)
+		}
+	}
+	loaded, err := c.store.EventsOf(ctx, from.household, missing)
+	for position, e := range loaded {
+		found[position] = e
+		c.events.Put(eventKey{from, position}, e, 1)
+	}
+	return found, err
+}
