@@ -114,7 +114,7 @@ func TestACorrectionAppearsOnlyWhereItApplies(t *testing.T) {
 		t.Helper()
 		d.context(rank.Query{Text: question}, lifecycle.Asking{}, append(texts, "answer briefly", "中文")...)
 	}
-	for _, question := range []string{"what is my blood pressure?", "when was the last time Ethan had an exam?", "我的血压是多少", "Ethan's pulse"} {
+	for _, question := range []string{"what is my blood pressure?", "when was the last time Ethan had an exam?", "我的血压是多少", "Ethan's pulse", "is the car blue?"} {
 		asks(question, "!jersey", "!blue", "!meat", "!书包")
 	}
 	asks("how did I sleep on Friday?", "!tuner")

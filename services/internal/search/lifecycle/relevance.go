@@ -78,9 +78,9 @@ func (m *Memory) relevance(c *Correction, s situation) float64 {
 	if slices.ContainsFunc(s.units, func(u rank.Unit) bool { return m.concerns(c, u.Key) }) {
 		return 2
 	}
-	subject := setOf(m.Subject(c.Summary))
+	subject := without(setOf(m.Subject(c.Summary)), qualityTerms)
 	if !s.wantsAdvice {
-		subject = withoutTimes(subject)
+		subject = without(subject, timeTerms)
 	}
 	asked, found := shareOf(subject, s.asked), shareOf(subject, s.found)
 	if asked == 0 && found < enoughInEvidence {
@@ -89,17 +89,22 @@ func (m *Memory) relevance(c *Correction, s situation) float64 {
 	return asked + found/2
 }
 
+// qualityTerms describe a thing and do not name it. A blue bag has no bearing on a blue car.
+var qualityTerms = termsOf(`red yellow green blue purple pink brown black white grey gray dark
+	big large small little tall short heavy cheap expensive wrong
+	红色 黄色 绿色 蓝色 紫色 粉色 棕色 黑色 白色 灰色`)
+
+// timeTerms name times. What holds of Fridays bears on plans for one, but not on everything that happened on one.
 var timeTerms = termsOf(`monday tuesday wednesday thursday friday saturday sunday weekday weekend
 	january february march april june july august september october november december
 	today tonight tomorrow yesterday morning afternoon evening night
 	周一 周二 周三 周四 周五 周六 周日 周末 星期一 星期二 星期三 星期四 星期五 星期六 星期日 星期天
 	今天 明天 昨天 早上 上午 中午 下午 晚上`)
 
-// withoutTimes drops the names of times, unless a subject has nothing else. What holds of Fridays bears on plans
-// for one, but not on everything that happened on one.
-func withoutTimes(subject map[string]bool) map[string]bool {
+// without drops some terms from a subject, unless it has nothing else.
+func without(subject, dropped map[string]bool) map[string]bool {
 	rest := maps.Clone(subject)
-	maps.DeleteFunc(rest, func(term string, _ bool) bool { return timeTerms[term] })
+	maps.DeleteFunc(rest, func(term string, _ bool) bool { return dropped[term] })
 	if len(rest) == 0 {
 		return subject
 	}

@@ -164,6 +164,9 @@ func (s *search) assemble() {
 		if photos.More > 0 {
 			about = fmt.Sprintf("%d (the reply lists only the newest %d) with a record that has all of", photos.Count, len(photos.Items))
 		}
+		if s.Opening != "" && s.Filter.Person == "" {
+			about = "whoever took them, " + about // The answer may count only one person's.
+		}
 		p.line("Photos", Line{"photos", about, cmp.Or(strings.Join(photos.Criteria, "; "), "anything")}, s.Budget)
 	}
 	p = s.packEvidence(p)

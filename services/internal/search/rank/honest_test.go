@@ -104,6 +104,10 @@ func TestRepeatsAndPhotosAreCutToo(t *testing.T) {
 	if r.Photos.More != 20 || r.Cut == nil || r.Cut.Matches != 120 || !strings.Contains(r.Context, "120 (the reply lists only the newest 100)") {
 		t.Errorf("%d more, %+v, in\n%s", r.Photos.More, r.Cut, r.Context)
 	}
+	r = x.Recall(Query{Text: "how many photos did I take?", At: noon, Opening: "You took 3 photos."})
+	if !strings.Contains(r.Context, "whoever took them, 120") {
+		t.Errorf("two counts must not seem to disagree:\n%s", r.Context)
+	}
 }
 
 func TestFoundGoesByTheSubject(t *testing.T) {
@@ -139,6 +143,16 @@ func TestFoundGoesByTheSubject(t *testing.T) {
 		vectors := table{"event phone/mei " + id: {0.6, 0.8}}
 		if r := x.Recall(Query{Text: "when did Priya last go swimming?", At: noon, Vector: []float32{1, 0}, Vectors: vectors}); r.Found != want {
 			t.Errorf("close to %s: found is %t", id, r.Found)
+		}
+	}
+}
+
+func TestATimeZoneIsNotAPlace(t *testing.T) {
+	x := indexOf(ago(90, "zone", &event.FactStated{Entity: "household", Property: "timezone", Value: "Europe/Paris"}))
+	vectors := table{"event phone/mei zone": {0.6, 0.8}}
+	for question, want := range map[string]bool{"when was I in Paris?": false, "my trip to Europe": false, "what is our time zone?": true} {
+		if r := x.Recall(Query{Text: question, At: noon, Vector: []float32{1, 0}, Vectors: vectors}); r.Found != want {
+			t.Errorf("%q: found is %t, in\n%s", question, r.Found, r.Context)
 		}
 	}
 }
@@ -244,6 +258,9 @@ func TestWhatAnAssistantWasToldIsNotBuried(t *testing.T) {
 	}
 	x := indexOf(evidence...)
 	wantFirst(t, x, "who is my dentist?", "told")
+	wantFirst(t, x, "what did I tell you about the dentist?", "told")
+	wantFirst(t, x, "what did I ask you about ramen?", "asks")
+	wantFirst(t, x, "what did I say to the assistant about ramen?", "asks")
 	if got := ids(ask(x, "where is there ramen?")); !slices.Contains(got[:2], "advice") {
 		t.Errorf("what only an assistant said: got %v", got)
 	}

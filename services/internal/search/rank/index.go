@@ -319,7 +319,7 @@ func (x *Index) add(e entry) slot {
 	}
 
 	// Unsaid terms do not count towards the length, or they would weaken the unit's other matches.
-	terms := termsOf(e.Text)
+	terms := e.saidTerms()
 	e.length = int32(len(terms))
 	for _, term := range append(terms, unsaidTerms(&e.Unit, terms)...) {
 		p := x.terms[term]
@@ -368,7 +368,7 @@ func (x *Index) remove(key string) bool {
 		return false
 	}
 	e := &x.entries[s]
-	terms := termsOf(e.Text)
+	terms := e.saidTerms()
 	for _, term := range distinct(append(terms, unsaidTerms(&e.Unit, terms)...)) {
 		x.terms[term].units--
 	}

@@ -109,6 +109,8 @@ const (
 var (
 	whenCue      = regexp.MustCompile(`^when\b|\bhow long\b|\b(?:what|which) (?:day|date|week|month|year)\b|什么时候|哪一?[天年]|多久`)
 	assistantCue = regexp.MustCompile(`\b(?:did you|you (?:said|told|suggested|recommended|gave|mentioned)|assistant)\b|你(?:说|建议|推荐)|助手`)
+	toldCue      = regexp.MustCompile(`\b(?:i|we)(?:'ve| have| had| ever)* (?:tell|told|ask(?:ed)?|(?:say|said|mention(?:ed)?) to) (?:you|(?:the|my|our) assistant)\b|` +
+		`我们?(?:告诉|问)过?(?:你|助手)|我们?[跟和对](?:你|助手)[说讲提]`)
 )
 
 type tuning = strategy.Recall
@@ -128,7 +130,7 @@ type search struct {
 	// personTerms gives, for each term by which the question names a person, those of their name.
 	personTerms map[string][]string
 
-	asksWhen, asksAssistant, asksPast, asksLatest bool
+	asksWhen, asksAssistant, asksTold, asksPast, asksLatest bool
 
 	allowed []bool
 	// matched is the slots that the first stages found, to which the priors apply.
@@ -178,6 +180,9 @@ func (x *Index) Recall(q Query) Result {
 	s.narrow()
 	s.weighExchanges()
 	s.runMatched("speaker", s.Speaker, s.speakers)
+	if s.asksTold {
+		s.run("told", s.Speaker, s.told)
+	}
 	s.runMatched("substance", s.Substance, s.asTurn(substance))
 	s.runMatched("telling", s.Telling, s.asTurn(informativeness))
 	s.runMatched("when", s.When, s.asTurn(s.when))
@@ -211,7 +216,8 @@ func (x *Index) newSearch(q Query) *search {
 	s.At, _ = x.clocks.Local(q.At, q.Asker)
 	s.now = dates.Wall(s.At).Unix()
 	s.asksWhen = whenCue.MatchString(s.folded)
-	s.asksAssistant = assistantCue.MatchString(s.folded)
+	s.asksTold = toldCue.MatchString(s.folded)
+	s.asksAssistant = s.asksTold || assistantCue.MatchString(s.folded)
 	s.asksPast = pastCue.MatchString(s.folded)
 
 	rest := s.folded
@@ -219,6 +225,7 @@ func (x *Index) newSearch(q Query) *search {
 		s.periods, rest = dates.Read(s.folded, s.At)
 	}
 	s.asksLatest = latestCue.MatchString(strings.ReplaceAll(rest, "last name", ""))
+	rest = toldCue.ReplaceAllString(rest, " ")
 	s.addTerms(termsOf(rest))
 	s.findEntities(rest)
 	s.readSubject(rest)

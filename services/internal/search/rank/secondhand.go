@@ -47,6 +47,15 @@ func (s *search) secondhand(signal signal) {
 	}
 }
 
+// told favours what people said to an assistant about the subject, for "what did I tell you about Ethan?"
+func (s *search) told(signal signal) {
+	for _, i := range s.alone.touched {
+		if e := &s.entries[i]; s.entries[e.sitting].assisted && !e.byAssistant {
+			signal[i] = s.alone.share(i)
+		}
+	}
+}
+
 // asTurn makes a stage of a prior that tells turns apart. A turn of an exchange that competes with other
 // records counts as one of them: such turns are long and about oneself, and would win on manner alone.
 func (s *search) asTurn(prior func(e *entry) float32) func(signal) {

@@ -227,6 +227,9 @@ const frameSimilarity = 0.15
 
 // judgeSimilarity notes how close an allowed unit's meaning is to the subject.
 func (s *search) judgeSimilarity(i slot, cosine float32) {
+	if s.entries[i].timeZone() != "" {
+		return // Its vector is close to any question about the zone's city.
+	}
 	if s.lexical.words[i] > 0 && s.nearby.words[i] == 0 {
 		cosine -= frameSimilarity
 	}

@@ -47,6 +47,29 @@ func whereTerms(where string, had []string) (terms []string) {
 	return terms
 }
 
+// timeZone is the zone that a unit gives its household, or is empty.
+func (e *entry) timeZone() (zone string) {
+	var stated event.FactStated
+	if fact, ok := e.output.(*event.Fact); ok {
+		stated = event.FactStated{Entity: fact.Entity, Property: fact.Property, Value: fact.Value}
+	} else if e.Kind == event.TypeFactStated {
+		stated = *e.evidence.Data.(*event.FactStated)
+	}
+	if stated.Entity == "household" && stated.Property == "timezone" {
+		zone, _ = stated.Value.(string)
+	}
+	return zone
+}
+
+// saidTerms is the terms of a unit's text. A time zone is named after a city where nobody need have been,
+// so its name gives none.
+func (e *entry) saidTerms() []string {
+	if zone := e.timeZone(); zone != "" {
+		return termsOf(strings.ReplaceAll(e.Text, zone, "time zone"))
+	}
+	return termsOf(e.Text)
+}
+
 // tellsWhere reports whether a unit's line in the context needs its Where. That costs tokens, so it is
 // given only for a photo, or where the question names what the text does not.
 func (s *search) tellsWhere(e *entry) bool {
