@@ -3,7 +3,9 @@ package answer_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +14,10 @@ import (
 	"github.com/cockroachdb/datadriven"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/search/answer"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
+	"github.com/weftlog/weft/services/internal/search/rank"
 	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/answertest"
 	"github.com/weftlog/weft/services/internal/testkit/story"
@@ -77,13 +83,18 @@ const everySubject = `{"of": "metrics", "name": "steps", "op": "sum", "group_by"
 {"of": "states", "name": "temperature", "op": "mean"}
 {"of": "states", "name": "no such sensor", "op": "last"}
 {"of": "calls", "op": "count", "group_by": "with"}
+{"of": "metrics", "name": "steps", "op": "sum", "person": "jun", "hours": "00:00-06:00"}
 {"of": "calls", "op": "count", "with": "no such contact"}
 {"of": "messages", "op": "list"}
 {"of": "photos", "op": "count"}`
 
 // results includes mistakes, since they list names.
-func results(t *testing.T, h *answertest.Household, viewer string) (all []string) {
+func results(t *testing.T, h *answertest.Household, viewer string) []string {
 	m, asking := h.View(viewer)
+	return resultsOf(t, m, asking)
+}
+
+func resultsOf(t *testing.T, m *answer.Memory, asking answer.Asking) (all []string) {
 	for _, q := range queriesIn(t, everySubject) {
 		result, err := m.Run(q, asking)
 		all = append(all, fmt.Sprint(string(testkit.Must(json.Marshal(result))), err))
@@ -147,4 +158,59 @@ func TestOnlyTheLatestRevisionOfAReadingCounts(t *testing.T) {
 			t.Errorf("%s: %s", op, result.Text)
 		}
 	}
+}
+
+// The stay abroad moves Jun's clock, names a place and reaches into a second week. An earlier version must not change either.
+func TestResultsDoNotDependOnHowMemoryGrew(t *testing.T) {
+	events := slices.Concat(answertest.Events(t), story.Events(t, `
+		send phone/jun@jun +20:00 location.visit {"end": "T+++02:00", "at": [-9000000, 0], "place": "Hotel"}
+		send phone/jun@jun ++01:00 call.logged {"with": "Dr Wu", "direction": "outgoing", "end": "T++01:10"}`))
+	for i := range events {
+		events[i].ID = fmt.Sprint(i)
+		events[i].Time = events[i].Time.UTC()
+	}
+	call := events[len(events)-1]
+	retraction := &event.Feedback{Action: event.Retract, Target: "event", Anchors: []event.Anchor{{Ref: call.Ref(), Time: call.Time}}}
+	events = append(events, event.New("assistant/chat", "retraction", answertest.Now, retraction))
+	rand.New(rand.NewPCG(2, 2)).Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
+
+	var last *memory.View
+	var grown *lifecycle.Memory
+	var earlier *answer.Memory
+	var earlierWant []string
+	var earlierAsking answer.Asking
+	for n := 20 + len(events)%20; n <= len(events); n += 20 {
+		h := answertest.New(t, events[:n])
+		view := h.Derive("mei")
+		if last == nil || last.Setting.Zone.String() != view.Setting.Zone.String() {
+			last, grown = &memory.View{}, lifecycle.New(&memory.View{Setting: view.Setting})
+		}
+		grown.Apply(changesBetween(last, view))
+		last = view
+
+		fresh, asking := h.View("mei")
+		want := resultsOf(t, fresh, asking)
+		expectSame(t, resultsOf(t, grown.Computable(), asking), want)
+		if earlier != nil {
+			expectSame(t, resultsOf(t, earlier, earlierAsking), earlierWant)
+		}
+		earlier, earlierAsking, earlierWant = grown.Computable(), asking, want
+	}
+}
+
+func changesBetween(before, after *memory.View) rank.Changes {
+	changes := rank.Changes{Evidence: after.Evidence}
+	gone := map[memory.Key]memory.Output{}
+	for _, output := range before.Outputs() {
+		gone[memory.HeadOf(output).Key] = output
+	}
+	for _, output := range after.Outputs() {
+		key := memory.HeadOf(output).Key
+		if !reflect.DeepEqual(gone[key], output) {
+			changes.Outputs = append(changes.Outputs, output)
+		}
+		delete(gone, key)
+	}
+	changes.Removed = slices.Collect(maps.Keys(gone))
+	return changes
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/graph"
@@ -66,15 +65,6 @@ func durationIfNeeded(q *event.Query) string {
 	return "duration"
 }
 
-// localTime is an event's time on its own clock, or on that of its place or person.
-func (m *Memory) localTime(e *model.Evidence) time.Time {
-	if model.Offset(e.Time) != 0 {
-		return e.Time
-	}
-	local, _ := m.clocks().OfEvent(e)
-	return local
-}
-
 // eventRow is nil for a message of another app.
 func (c *computation) eventRow(e *model.Evidence, names *labels, chats map[chatKey]*chat) *row {
 	start := c.localTime(e)
@@ -97,7 +87,7 @@ func (c *computation) eventRow(e *model.Evidence, names *labels, chats map[chatK
 		}
 		r.said = func() string { return strings.TrimPrefix(d.From+": "+d.Text, ": ") }
 	case *event.PhotoTaken:
-		r.kind, r.with, r.place = "photo", names.of(d.People...), new(c.placeOfPhoto(e))
+		r.kind, r.with, r.place = "photo", names.of(d.People...), new(placeOfPhoto(e, c.gazetteer))
 		r.said = func() string { return cmp.Or(text.Of(e), "A photo") }
 	}
 	return r

@@ -129,8 +129,8 @@ var placeParts = map[string]func(*event.Place) string{
 }
 
 // placeOfPhoto is where a photo's own record puts it.
-func (m *Memory) placeOfPhoto(e *model.Evidence) event.Place {
+func placeOfPhoto(e *model.Evidence, gazetteer *graph.Gazetteer) event.Place {
 	p := towns.Locate(e.Where())
-	p.Name = cmp.Or(e.Data.(*event.PhotoTaken).Place, m.gazetteer.NameAt(p, e.Time))
+	p.Name = cmp.Or(e.Data.(*event.PhotoTaken).Place, gazetteer.NameAt(p, e.Time))
 	return p
 }

@@ -141,8 +141,11 @@ func (c *computation) titled(s *scene) bool {
 
 // titleOf is that of the calendar entry that an appointment kept, or "".
 func (m *Memory) titleOf(s *scene) string {
+	if s.Kind != "appointment" {
+		return ""
+	}
 	for _, link := range s.Links {
-		if title := m.titles[link.Event]; title != "" && s.Kind == "appointment" && link.Relation == event.Causal {
+		if title := m.titles[link.Event]; title != "" && link.Relation == event.Causal && !m.retracted[link.Event] {
 			return title
 		}
 	}
@@ -199,10 +202,16 @@ func (c *computation) measureOf(s *scene) float64 {
 
 // seeScenesOf marks the dates on which any of some devices made a scene of those who are asked about.
 func (c *computation) seeScenesOf(t *table, sources set) {
+	// Most scenes lie within the dates of the last one that counted.
+	first, last := measure.Date(never), measure.Date(-never)
 	for _, s := range c.scenes() {
+		if s.first >= first && s.last <= last {
+			continue
+		}
 		recording := slices.ContainsFunc(s.Sources, func(source string) bool { return sources[source] })
 		if recording && !s.Inferred && c.concerns(c.whose(s.People)) {
-			t.see(measure.DateOf(s.Start), measure.DateOf(s.End))
+			first, last = s.first, s.last
+			t.see(first, last)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/memory/towns"
 )
@@ -44,41 +46,79 @@ func (s set) add(names ...string) {
 
 func (s set) sorted() []string { return slices.Sorted(maps.Keys(s)) }
 
-func (m *Memory) findVocabulary() *Vocabulary {
-	places, areas, kinds, titles, apps, named := set{}, set{}, set{}, set{}, set{}, set{}
-	addPlace := func(p event.Place) {
-		places.add(p.Name)
-		if towns.IsNear(p) {
-			areas.add(p.Town)
+// names is what some scenes and events name.
+type names struct {
+	places, areas, kinds, apps set
+	// handles has the members whose events they are, and contacts whoever those name.
+	handles, contacts set
+	appointments      []*scene
+}
+
+func newNames() *names {
+	return &names{places: set{}, areas: set{}, kinds: set{}, apps: set{}, handles: set{}, contacts: set{}}
+}
+
+func namesIn(scenes []*scene, events []*model.Evidence, gazetteer *graph.Gazetteer) *names {
+	n := newNames()
+	for _, s := range scenes {
+		n.addPlace(s.place)
+		n.addPlace(s.origin)
+		n.kinds.add(s.Kind, s.Activity)
+		if s.Kind == "appointment" {
+			n.appointments = append(n.appointments, s)
 		}
-		areas.add(p.Region, p.Country)
 	}
-	for _, s := range m.scenes() {
-		addPlace(s.place)
-		addPlace(s.origin)
-		kinds.add(s.Kind, s.Activity)
-		titles.add(m.titleOf(s))
+	for _, e := range events {
+		n.handles.add(e.Person)
+		switch d := e.Data.(type) {
+		case *event.CallLogged:
+			n.contacts.add(d.With)
+		case *event.MessageText:
+			n.contacts.add(d.From)
+			n.contacts.add(d.To...)
+			n.apps.add(d.App)
+		case *event.PhotoTaken:
+			n.contacts.add(d.People...)
+			n.addPlace(placeOfPhoto(e, gazetteer))
+		}
+	}
+	return n
+}
+
+func (n *names) addPlace(p event.Place) {
+	n.places.add(p.Name)
+	if towns.IsNear(p) {
+		n.areas.add(p.Town)
+	}
+	n.areas.add(p.Region, p.Country)
+}
+
+func (m *Memory) findNames() *names {
+	all := newNames()
+	for _, w := range m.weeks {
+		own := w.arranged().names
+		maps.Copy(all.places, own.places)
+		maps.Copy(all.areas, own.areas)
+		maps.Copy(all.kinds, own.kinds)
+		maps.Copy(all.apps, own.apps)
+		maps.Copy(all.handles, own.handles)
+		maps.Copy(all.contacts, own.contacts)
+		all.appointments = append(all.appointments, own.appointments...)
 	}
 	for _, e := range m.entities {
 		if e.RadiusM > 0 {
-			places.add(e.Name)
+			all.places.add(e.Name)
 		}
 	}
-	for _, e := range m.events() {
-		switch d := e.Data.(type) {
-		case *event.CallLogged:
-			named.add(d.With)
-		case *event.MessageText:
-			named.add(d.From)
-			named.add(d.To...)
-			apps.add(d.App)
-		case *event.PhotoTaken:
-			named.add(d.People...)
-			addPlace(m.placeOfPhoto(e))
-		}
-	}
+	return all
+}
 
-	v := &Vocabulary{Places: places.sorted(), Areas: areas.sorted(), Kinds: kinds.sorted(), Titles: titles.sorted(), Apps: apps.sorted()}
+func (m *Memory) findVocabulary() *Vocabulary {
+	n, titles := m.names(), set{}
+	for _, s := range n.appointments {
+		titles.add(m.titleOf(s))
+	}
+	v := &Vocabulary{Places: n.places.sorted(), Areas: n.areas.sorted(), Kinds: n.kinds.sorted(), Titles: titles.sorted(), Apps: n.apps.sorted()}
 	people := m.people()
 	for _, handle := range people.members {
 		v.Members = append(v.Members, Named{handle, people.namesOf(handle)})
@@ -86,7 +126,7 @@ func (m *Memory) findVocabulary() *Vocabulary {
 	for _, id := range people.others {
 		v.Contacts = append(v.Contacts, Named{people.label(id), people.namesOf(id)})
 	}
-	for _, name := range named.sorted() {
+	for _, name := range n.contacts.sorted() {
 		if people.identify(name) == "" {
 			v.Contacts = append(v.Contacts, Named{name, withFirstName([]string{name})})
 		}

@@ -40,15 +40,15 @@ type Memory struct {
 	outputs       map[memory.Key]memory.Output
 	// activity says which days were active. newest is the start of its latest quarter of an hour, which
 	// stands in for now when a scheduled dream falls due.
-	activity activity
-	newest   int64
+	activity   activity
+	newest     int64
+	computable *answer.Memory
 
 	// These are worked out on first use.
 	corrections  func() []Correction
 	withdrawn    func() map[string]bool
 	skills       func() []*Skill
 	consolidated func() *consolidation
-	computable   func() *answer.Memory
 }
 
 // New indexes a view, and applies its lifecycle events.
@@ -58,23 +58,27 @@ func New(v *memory.View) *Memory {
 		evidence: map[event.Ref]*model.Evidence{}, revisions: model.Revisions{},
 		byType: map[string][]*model.Evidence{}, talks: map[string][]*model.Evidence{},
 		noticed: map[event.Ref]Correction{}, outputs: map[memory.Key]memory.Output{}, activity: activity{},
+		computable: answer.New(v.Setting),
 	}
 	m.Apply(rank.Changes{Evidence: v.Evidence, Outputs: v.Outputs()})
 	return m
 }
 
+// Computable is the memory as typed queries read it. It stays valid, though out of date, after Apply.
+// What a dream has archived still counts, and what feedback has retracted does not.
+func (m *Memory) Computable() *answer.Memory { return m.computable }
+
 // Apply brings the memory up to date. The result does not depend on how changes were batched.
 func (m *Memory) Apply(c rank.Changes) {
 	m.Index.Apply(c)
 	before, active := m.lastDream(), activity{}
-	changed := m.addEvidence(c.Evidence, active)
-	disturbed := m.addOutputs(c, before, active)
+	draft := m.computable.Edit()
+	changed := m.addEvidence(c.Evidence, active, draft)
+	disturbed := m.addOutputs(c, before, active, draft)
 	disturbed = m.addActivity(active, before) || disturbed
+	m.computable = draft.Finish(m.Gazetteer(), m.RetractedEvents())
 
 	m.corrections = sync.OnceValue(m.findCorrections)
-	if m.computable == nil || bearsOnQueries(c) {
-		m.computable = sync.OnceValue(m.findComputable)
-	}
 	m.withdrawn = sync.OnceValue(m.findWithdrawn)
 	if m.skills == nil || changed[event.TypeSkillWritten] || changed[event.TypeSkillReleased] || changed[event.TypeTrajectory] {
 		m.skills = sync.OnceValue(m.findSkills)
@@ -88,9 +92,10 @@ func (m *Memory) Apply(c rank.Changes) {
 }
 
 // addEvidence returns the types that changed.
-func (m *Memory) addEvidence(evidence []*model.Evidence, active activity) map[string]bool {
+func (m *Memory) addEvidence(evidence []*model.Evidence, active activity, draft *answer.Draft) map[string]bool {
 	types, talks := map[string]bool{}, map[string]bool{}
 	count := func(e *model.Evidence, n int) {
+		draft.Event(e, n > 0)
 		// A calendar's entries are written by its server, whether or not anyone is about.
 		if !slices.Contains(Types, e.Type) && e.Type != event.TypeCalendarEntry {
 			active.count(e.Time, n)
@@ -153,8 +158,9 @@ func conversationOf(e *model.Evidence) string {
 }
 
 // addOutputs reports whether something changed that the dream at dreamAt could have seen.
-func (m *Memory) addOutputs(c rank.Changes, dreamAt time.Time, active activity) (disturbed bool) {
+func (m *Memory) addOutputs(c rank.Changes, dreamAt time.Time, active activity, draft *answer.Draft) (disturbed bool) {
 	note := func(output memory.Output, n int) {
+		draft.Output(output, n > 0)
 		disturbed = disturbed || bearsOnDream(output, dreamAt)
 		// An appointment may lie in the future.
 		if scene, ok := output.(*model.Scene); ok && scene.Kind != "appointment" {

@@ -138,10 +138,15 @@ func New(t testing.TB, events []event.Event) *Household {
 	return h
 }
 
+// Derive is a viewer's outputs.
+func (h *Household) Derive(viewer string) *memory.View {
+	return memory.DeriveView(h.evidence, viewer, nil)
+}
+
 // View is a viewer's memory, and how they ask of it at Now.
 func (h *Household) View(viewer string) (*answer.Memory, answer.Asking) {
 	scope := timeseries.Scope{Household: h.name, Viewer: viewer, Position: event.Position(len(h.evidence))}
 	archive := timeseries.NewCache(h.store).Archive(h.t.Context(), scope)
-	m := lifecycle.New(memory.DeriveView(h.evidence, viewer, nil)).Computable()
+	m := lifecycle.New(h.Derive(viewer)).Computable()
 	return m, answer.Asking{Viewer: viewer, At: Now, Archive: archive}
 }
