@@ -118,18 +118,19 @@ func TestWhatIsPrivateOrTakenBackIsInNoView(t *testing.T) {
 
 func TestARetractedReadingLeavesEveryAnswer(t *testing.T) {
 	s := startHousehold(t).Server
-	odometer := func(id string, at time.Time, km float64) event.Event {
-		return event.New("car/ev", id, at, &event.VehicleSignal{Path: "Vehicle.TraveledDistance", Value: km, Unit: "km"})
+	charge := func(id string, at time.Time, percent float64) event.Event {
+		const path = "Vehicle.Powertrain.TractionBattery.StateOfCharge.Current"
+		return event.New("car/ev", id, at, &event.VehicleSignal{Path: path, Value: percent, Unit: "percent"})
 	}
-	s.Publish("home", odometer("right", tuesdayEvening, 123), odometer("wrong", tuesdayEvening.Add(time.Hour), 987))
+	s.Publish("home", charge("right", tuesdayEvening, 23), charge("wrong", tuesdayEvening.Add(time.Hour), 87))
 	expect := func(want string) {
 		s.Digest("home")
 		for path, args := range map[string][]string{
-			"value":              {"states", "--json"},
-			"rows.0.value":       {"query", "--json", "last", "states", "--name", "odometer"},
-			"answer.value":       {"recall", "--json", "What does the odometer say?"},
-			"cars.0.odometer_km": {"now", "--json"},
-			"km":                 {"sql", "--format", "JSONEachRow", "SELECT value_number AS km FROM latest_states"},
+			"value":                 {"states", "--json"},
+			"rows.0.value":          {"query", "--json", "last", "states", "--name", "battery"},
+			"answer.value":          {"recall", "--json", "What is the car's battery level?"},
+			"cars.0.charge_percent": {"now", "--json"},
+			"percent":               {"sql", "--format", "JSONEachRow", "SELECT value_number AS percent FROM latest_states"},
 		} {
 			reply := s.Run(args...)
 			if gjson.Get(reply, path).String() != want {
@@ -138,11 +139,11 @@ func TestARetractedReadingLeavesEveryAnswer(t *testing.T) {
 		}
 	}
 
-	s.Digest("home")
+	expect("87")
 	written := s.Run("feedback", "retract", "--json", "event car/ev wrong")
-	expect("123")
+	expect("23")
 	s.Run("undo", gjson.Get(written, "source").Str, gjson.Get(written, "id").Str)
-	expect("987")
+	expect("87")
 }
 
 // A ClickHouse that the last release filled has three migrations, rules version 3, and none of the columns that the
