@@ -406,6 +406,7 @@ WHERE NOT has(skipped, start_s)
 SETTINGS join_use_nulls = 0;
 
 -- Each trip's fixes, from the one device that saw most of its minutes. Mixing devices would zigzag between their clocks.
+-- A device's span may outlast the trip, as a phone's does that is carried on from the car.
 CREATE OR REPLACE VIEW weft_store.trip_fixes AS
 SELECT household, trip, argMax((source, points), (minutes, length(points), source)) AS best
 FROM (
@@ -416,15 +417,19 @@ FROM (
         WHERE type = 'location.fix' AND ifNull(accuracy_m, 0) <= 200 AND (lat != 0 OR lon != 0)
     ) AS e
     ASOF JOIN (
-        SELECT household, id AS trip, span.track AS track, span.`from` AS first, span.`to` AS last
+        SELECT household, id AS trip, span.track AS track, greatest(span.`from`, start_ns) AS first, least(span.`to`, end_ns) AS last
         FROM weft_store.shared_items ARRAY JOIN JSONExtract(body, 'spans', 'Array(Tuple(track String, `from` Int64, `to` Int64))') AS span
-        WHERE class = 'scene' AND kind IN ('walk', 'ride', 'drive', 'transit')
+        WHERE class = 'scene' AND kind IN ('walk', 'ride', 'drive', 'transit') AND first <= last
     ) AS s ON e.household = s.household AND e.track = s.track AND e.at >= s.first
     WHERE e.at <= s.last
     GROUP BY household, trip, source
 )
 GROUP BY household, trip;
 
+-- A path is cut into runs wherever it leaps 200 m. As in fusion's withoutJumps, a run is a receiver's mistake if the
+-- path leaps to it and straight back within 6 minutes. The true run between two mistakes looks like one too, so of
+-- several in a row, every second is kept. A point is its time, longitude and latitude.
+-- The cast lets a reader select path.lon, which the list of columns alone does not.
 CREATE OR REPLACE VIEW weft.trips (
     household           String COMMENT 'The household that it belongs to.',
     id                  String COMMENT 'The id of its scene.',
@@ -452,12 +457,22 @@ CREATE OR REPLACE VIEW weft.trips (
     destination_lon     Nullable(Float64) COMMENT 'The longitude of destination.',
     summary             String COMMENT 'One readable sentence.',
     path_source         String COMMENT 'The device whose fixes make the path; empty if the path is only its ends.',
-    path                Array(Tuple(lon Float64, lat Float64)) COMMENT 'The origin, the fixes in order, and the destination.',
+    path                Array(Tuple(lon Float64, lat Float64)) COMMENT 'The origin, the fixes in order without their jumps, and the destination.',
     wkt                 Nullable(String) COMMENT 'The path as a LINESTRING; NULL with under two points.',
     geojson             Nullable(String) COMMENT 'The path as a GeoJSON LineString; NULL with under two points.'
 ) AS WITH stamp -> if(endsWith(stamp, 'Z'), 0, if(substring(stamp, -6, 1) = '-', -60, 60)
     * (60 * toInt32OrZero(substring(stamp, -5, 2)) + toInt32OrZero(right(stamp, 2)))) AS offset_of,
-    (p, degrees) -> if(p.lat != 0 OR p.lon != 0, degrees, NULL) AS if_located
+    (p, degrees) -> if(p.lat != 0 OR p.lon != 0, degrees, NULL) AS if_located,
+    (a, b) -> geoDistance(a.2, a.3, b.2, b.3) AS apart_m,
+    arrayFilter(p -> p.2 != 0 OR p.3 != 0, arrayConcat([(toUnixTimestamp64Nano(start), points[2].lon, points[2].lat)],
+        arraySort(f.best.2), [(toUnixTimestamp64Nano(end), points[1].lon, points[1].lat)])) AS reported,
+    arraySplit((p, before) -> apart_m(p, before) > 200, reported, arrayRotateRight(reported, 1)) AS runs,
+    arrayMap((run, before, after) -> after.1 - before.1 <= 6 * 60 * 1000000000
+            AND 2 * apart_m(before, after) < least(apart_m(before, run[1]), apart_m(run[-1], after)),
+        runs, arrayShiftRight(arrayMap(run -> run[-1], runs), 1, reported[1]),
+        arrayShiftLeft(arrayMap(run -> run[1], runs), 1, reported[-1])) AS comes_back,
+    arrayCumSumNonNegative(arrayMap(back -> if(back, 1, -1e9), comes_back)) AS in_a_row,
+    arrayFilter((run, n) -> n % 2 = 0, runs, in_a_row) AS believed
 SELECT s.household AS household, id, kind, JSONExtractString(body, 'activity') AS activity, if(activity = 'run', 'run', kind) AS mode,
     JSONExtractFloat(body, 'mode_confidence') AS mode_confidence, toBool(JSONExtractBool(body, 'inferred')) AS inferred, people, start, end,
     offset_of(JSONExtractString(body, 'start')) AS utc_offset, offset_of(JSONExtractString(body, 'end')) AS end_utc_offset,
@@ -469,8 +484,7 @@ SELECT s.household AS household, id, kind, JSONExtractString(body, 'activity') A
     names[1] AS destination, points[1].town AS destination_town,
     if_located(points[1], points[1].lat) AS destination_lat, if_located(points[1], points[1].lon) AS destination_lon,
     summary, f.best.1 AS path_source,
-    arrayCompact(arrayFilter(p -> p != (0, 0), arrayConcat([(points[2].lon, points[2].lat)],
-        arrayMap(p -> (p.2, p.3), arraySort(f.best.2)), [(points[1].lon, points[1].lat)]))) AS path,
+    CAST(arrayCompact(arrayMap(p -> (p.2, p.3), arrayFlatten(believed))), 'Array(Tuple(lon Float64, lat Float64))') AS path,
     if(length(path) < 2, NULL, concat('LINESTRING(', arrayStringConcat(arrayMap(p -> concat(toString(p.1), ' ', toString(p.2)), path), ','), ')')) AS wkt,
     if(length(path) < 2, NULL, concat('{"type":"LineString","coordinates":', toString(arrayMap(p -> [p.1, p.2], path)), '}')) AS geojson
 FROM weft_store.stretches AS s
