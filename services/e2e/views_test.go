@@ -163,7 +163,10 @@ func TestAnUpgradeFillsTheTypedViews(t *testing.T) {
 	s := start(t, "--clickhouse", dsn)
 	s.Publish("home", append(commute(), ofEveryKind("one", "ana", "Europe/Paris", tuesdayEvening)...)...)
 	s.Digest("home")
-	want := viewSums(query)["home"]
+	answers := func() string {
+		return s.Run("states") + s.Run("query", "sum", "metrics", "--name", "steps", "--group-by", "day", "--to", "2026-03-04")
+	}
+	want, wantAnswers := viewSums(query)["home"], answers()
 	s.Stop()
 
 	run("RENAME TABLE weft_store.evidence TO evidence", "DROP DATABASE weft SYNC", "CREATE DATABASE weft", "TRUNCATE TABLE weft_store.versions",
@@ -182,6 +185,9 @@ func TestAnUpgradeFillsTheTypedViews(t *testing.T) {
 		if got[view] != want[view] {
 			t.Errorf("after the upgrade, %s has %s, want %s", view, got[view], want[view])
 		}
+	}
+	if got := answers(); got != wantAnswers || !strings.Contains(got, "Front door") {
+		t.Errorf("after the upgrade, states and a query give\n%s\nwant\n%s", got, wantAnswers)
 	}
 	const door = "SELECT concatWithSeparator(', ', name, room, value, utc_offset) FROM weft.sensor_readings"
 	if got := query(door); got != "Front door, hall, on, 3600" {

@@ -269,6 +269,7 @@ func TestPythonClient(t *testing.T) {
 }
 
 func TestJDBCDriver(t *testing.T) {
+	peer.Program(t, "javac") // A runtime without the compiler cannot run a source file.
 	java, driver := peer.Program(t, "java"), peer.ClassPath(t, "clickhouse-jdbc-0.11.2-all.jar", "slf4j-api-2.0.17.jar")
 	a := newAnalyst(t)
 	check(t, a.service.Exec(t.Context(), "CREATE VIEW v (half Float64 COMMENT 'Half of n.') AS SELECT n / 2 AS half FROM t"))
