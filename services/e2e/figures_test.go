@@ -268,6 +268,30 @@ func TestAQueryTheViewAndTheDayGiveTheSameFigure(t *testing.T) {
 	})
 }
 
+// What names nobody goes to a household's only member, so queries and the view must know the same members.
+func TestAQueryAndTheViewKnowTheSameMembers(t *testing.T) {
+	server := startHousehold(t).Server
+	for _, data := range []event.Payload{
+		&event.CallLogged{With: "Lan", Direction: "missed"},
+		&event.MessageText{From: "Lan", Text: "Hello"},
+		&event.PhotoTaken{},
+		&event.CalendarEntry{Title: "Choir", Start: "2026-03-09"},
+	} {
+		second := event.New("phone/jun", "1", tuesdayEvening, data)
+		second.Person = "jun"
+		steps := event.New("wearable/spare", "1", tuesdayEvening, &event.HealthSample{Metric: "steps", Value: 700.0})
+		h := householdOn{server, t, strings.ReplaceAll(second.Type, ".", "-")}
+		h.Publish(h.name, append(stroll(), second, steps)...)
+		h.Digest(h.name)
+
+		const date = "2026-03-03"
+		figures, queried := h.figuresInSQL(), h.figuresByQuery("ana")
+		if figures[figure{"", date, "steps"}] != 700 || queried[figure{"ana", date, "steps"}] != 0 {
+			t.Errorf("after Jun's %s the steps are nobody's, but SQL gives\n%v, and queries\n%v", second.Type, figures, queried)
+		}
+	}
+}
+
 // toldWays has the column of daily for each way of travelling that a summary names.
 var toldWays = map[string]string{"by car": "drive_m", "by bike": "ride_m"}
 

@@ -10,7 +10,6 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/search/answer"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/chdbtest"
@@ -100,15 +99,4 @@ func TestEveryViewIsCommentedAndHasItsOffset(t *testing.T) {
 	}
 	const timed = "(SELECT DISTINCT table FROM system.columns WHERE database = 'weft' AND %s)"
 	v.expect("the list of views with an offset", v.rows("table, ''", timed, "name = 'utc_offset'"), v.rows("table, ''", timed, "type LIKE '%DateTime%'"))
-}
-
-// Queries and the view daily give what names nobody to a household's only member, so both must know the same members.
-func TestSQLFindsMembersInTheEventsThatQueriesDo(t *testing.T) {
-	v := openViews(t)
-	definition := v.rows("as_select, ''", "system.tables WHERE database = 'weft_store' AND name = 'sole_members'")[0]
-	for _, name := range answer.Types {
-		if !strings.Contains(definition, "'"+name+"'") {
-			t.Errorf("weft_store.sole_members does not read %s", name)
-		}
-	}
 }
