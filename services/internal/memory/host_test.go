@@ -27,9 +27,9 @@ var examples = []struct {
 	digest string
 }{
 	// The day that weft demo plays, on the simulator's own fixed date.
-	{simulator.Config{}, "d1-5d279ee771d456681f83f02e2273d983c9cb238f0d52b2d115127e472f6ae7c0"},
+	{simulator.Config{}, "d1-a10c54879ae83eafd5c2cbfecc40efd1daae01073f62fae34306181479b024ec"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-ee7b1bd66c99934c283d248e81b7863c43c96f6fd21d0617d64f94f75d387ad1"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-e83f5494f61953ffd1b436a5045afd04e9d3b72b0a942737092173f16a85f818"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {

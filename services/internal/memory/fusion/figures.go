@@ -152,8 +152,12 @@ func (d *draft) measure(t *trip, m mode) {
 	}
 
 	distanceM := leadM + distances.total(skew(d.setting))
-	if recordedM := t.recordedM(d.setting); recordedM > 0 {
-		distanceM = recordedM
+	if record := t.record(d.setting); record != nil && record.move.distanceM > 0 {
+		distanceM = record.move.distanceM
+	}
+	// Fixes miss what was driven between them, and an odometer only what was driven before its first reading or after its last.
+	if odometerM, slackM := t.odometerM(); odometerM-slackM > distanceM {
+		distanceM = odometerM
 	}
 	if d.Origin.Located() && d.Place.Located() && (t.singles == nil || distanceM == 0) {
 		distanceM = max(distanceM, geo.DistanceM(d.Origin.Lat, d.Origin.Lon, d.Place.Lat, d.Place.Lon))
@@ -180,18 +184,18 @@ func (d *draft) measure(t *trip, m mode) {
 	}
 }
 
-// recordedM is the distance of a workout that lasted about as long as the trip, or zero. It is the figure that its
-// owner saw, and the fixes from just before and after it add only jitter.
-func (t *trip) recordedM(s *settings.Household) float64 {
+// record is a workout that lasted about as long as the trip, or nil. It has the figures that its owner saw, and the
+// fixes from just before and after it add only jitter.
+func (t *trip) record(s *settings.Household) *Piece {
 	p := t.session(s)
 	if p == nil || p.move.vague || max(p.Start-t.from, t.from-p.Start, p.End-t.to, t.to-p.End) > shortestStay(s) {
-		return 0
+		return nil
 	}
 	// A short one may be only a part, such as the first leg after a stop.
 	if shared := p.overlap(t.from, t.to); 10*shared < 9*p.length() || 4*shared < 3*t.length() {
-		return 0
+		return nil
 	}
-	return p.move.distanceM
+	return p
 }
 
 // compareDistances records devices that saw the whole trip and measured it differently.

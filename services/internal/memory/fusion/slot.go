@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -15,6 +16,8 @@ type slot struct {
 	route *model.Evidence
 	// The highest speeds that a car signalled twice running, and that the path kept up.
 	signalledMPS, tracedMPS float64
+	// odometer has the first and last readings among them, or zeros.
+	odometer [2]odometer
 }
 
 func slotsOf(events []*model.Evidence) []slot {
@@ -37,6 +40,9 @@ func slotsOf(events []*model.Evidence) []slot {
 			if mps, ok := carSpeed(d); ok {
 				sl.signalledMPS = max(sl.signalledMPS, min(mps, lastMPS))
 				lastMPS = mps
+			}
+			if o := odometerOf(d, e.At); o.metres > 0 {
+				sl.odometer = [2]odometer{cmp.Or(sl.odometer[0], o), o}
 			}
 		}
 	}

@@ -171,6 +171,9 @@ func (w *tripWriter) scene(t *trip) *model.Scene {
 		}
 		d.Figures.EnergyKcal = round(positive(session.move.session.EnergyKcal), 1)
 	}
+	if record := t.record(s); record != nil && d.Kind == "workout" {
+		d.start, d.end = max(d.start, record.Start), min(d.end, record.End)
+	}
 
 	arrived := d.findEnds(t, course, w.around)
 	d.measure(t, m)
