@@ -12,3 +12,6 @@ ALTER TABLE weft_store.evidence
         type NOT IN ('vehicle.signal', 'health.sample') OR value_number IS NOT NULL, '',
         JSONExtractRaw(if(JSONHas(event, 'data'), JSONExtractRaw(event, 'data'), tryBase64Decode(JSONExtractString(event, 'data_base64'))), 'value'))
         COMMENT 'A sensor''s state; or as JSON, a signal''s or sample''s value that is no number.';
+
+-- Readers ask for what came after a position at every new event.
+ALTER TABLE weft_store.evidence ADD INDEX IF NOT EXISTS by_position position TYPE minmax GRANULARITY 1;

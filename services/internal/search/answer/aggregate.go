@@ -37,6 +37,10 @@ func rounded(x float64) float64 {
 }
 
 func figure(number float64, unit string, count int) outcome {
+	// Absurd readings can overflow in both directions.
+	if math.IsNaN(number) {
+		return outcome{}
+	}
 	return outcome{value: rounded(number), unit: unit, number: number, numbered: true, count: count}
 }
 

@@ -214,3 +214,35 @@ func changesBetween(before, after *memory.View) rank.Changes {
 	changes.Removed = slices.Collect(maps.Keys(gone))
 	return changes
 }
+
+func TestOnlyAShortSilenceOfADeviceThatSeldomRecordsMeansNone(t *testing.T) {
+	var events []event.Event
+	for i, daysAgo := range []int{2000, 1960, 3} {
+		at := story.Day.AddDate(0, 0, -daysAgo).Add(7 * time.Hour)
+		events = append(events,
+			event.New("wearable/mei", fmt.Sprint(i), at, &event.HealthSession{Kind: "run", End: at.Add(time.Hour)}),
+			event.New("phone/mei", fmt.Sprint(i), at, &event.CallLogged{With: "Lan", Direction: "missed"}))
+	}
+	m, asking := answertest.New(t, events).View("")
+	date := func(daysAgo int) string { return story.Day.AddDate(0, 0, -daysAgo).Format(time.DateOnly) }
+	for _, q := range []event.Query{{Of: "scenes", Op: "count", Kind: "run"}, {Of: "calls", Op: "count"}} {
+		for daysAgo, want := range map[int]any{1990: 0.0, 1000: nil} {
+			q.From, q.To = date(daysAgo), date(daysAgo-7)
+			if result := testkit.Must(m.Run(q, asking)); result.Value != want {
+				t.Errorf("want %v: %s", want, result.Text)
+			}
+		}
+	}
+}
+
+func TestTooManyGroupsLoseTheEmptyOnesFirst(t *testing.T) {
+	var events []event.Event
+	for month := range 40 {
+		events = append(events, event.New("phone/mei", fmt.Sprint(month), story.Day.AddDate(0, -month, 0), &event.CallLogged{With: "Lan"}))
+	}
+	m, asking := answertest.New(t, events).View("")
+	result := testkit.Must(m.Run(event.Query{Of: "calls", Op: "count", GroupBy: "day"}, asking))
+	if len(result.Groups) != len(events) || !result.Cut {
+		t.Errorf("there are %d groups, and cut is %t", len(result.Groups), result.Cut)
+	}
+}

@@ -32,6 +32,7 @@ func (c *computation) eventTable() *table {
 	from, to := c.window.reach(c.at)
 	for _, e := range events {
 		sources.add(e.Source)
+		t.seen[measure.DateOf(c.localTime(e))] = true
 		if t.recorded && (e.At < from || e.At > to) {
 			continue
 		}
@@ -50,9 +51,9 @@ func (c *computation) eventTable() *table {
 		}
 	}
 	if len(events) > 0 {
-		// A phone that reports these is silent between them, which is no gap.
-		t.see(measure.DateOf(c.localTime(events[0])), measure.DateOf(c.localTime(events[len(events)-1])))
 		c.seeScenesOf(t, sources)
+		// A phone that reports these is silent between them, which is no gap.
+		t.seeSilences(measure.DateOf(c.localTime(events[0])), measure.DateOf(c.localTime(events[len(events)-1])))
 	}
 	return t
 }

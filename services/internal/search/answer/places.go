@@ -49,7 +49,7 @@ func (c *computation) site(field, name string) (*site, error) {
 	if names := model.Filter(v.Places, func(known string) bool { return hasTerms(known, name) }); len(names) == 1 {
 		return &site{label: names[0], names: names}, nil
 	}
-	known := slices.Concat([]string{"home", "work"}, v.Places, v.Areas)
+	known := addNew([]string{"home", "work"}, slices.Concat(v.Places, v.Areas)...)
 	return nil, mistake(field, "no one place, town or country in memory is called %s; there are %s", quoted(name), choices(nearestFirst(name, known)))
 }
 

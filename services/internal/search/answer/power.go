@@ -16,7 +16,7 @@ func IsPowerMeter(s *event.State) bool {
 	return s.Type == event.TypeSensorState && (s.Unit == "W" || s.Unit == "kW" || s.Unit == "" && strings.HasSuffix(s.Entity, "_power"))
 }
 
-func powerSetting(power float64, unit string) setting {
+func powerWord(power float64, unit string) stateWord {
 	if unit == "kW" {
 		power *= 1000
 	}
@@ -30,7 +30,7 @@ func switchings(history []event.State) (switched []event.State) {
 		if !numeric {
 			continue
 		}
-		s.Value = string(powerSetting(power, s.Unit))
+		s.Value = string(powerWord(power, s.Unit))
 		n := len(switched)
 		if n > 1 && s.Value == "on" && switched[n-1].Value == "off" && s.Since.Sub(switched[n-1].Since) <= longestLull {
 			n--

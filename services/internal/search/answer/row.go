@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -77,6 +78,20 @@ func newTable(noun noun) *table { return &table{noun: noun, seen: map[measure.Da
 func (t *table) see(first, last measure.Date) {
 	for date := first; date <= last; date++ {
 		t.seen[date] = true
+	}
+}
+
+// longestSilence is the most days for which a device that records only now and then is taken to have had nothing to
+// record. A longer silence may as well be one between two exports.
+const longestSilence = 90
+
+// seeSilences marks the dates of the short silences between one seen date and another, within a range.
+func (t *table) seeSilences(first, last measure.Date) {
+	dates := slices.Sorted(maps.Keys(t.seen))
+	for i := 1; i < len(dates); i++ {
+		if dates[i]-dates[i-1] <= longestSilence {
+			t.see(max(dates[i-1], first), min(dates[i], last))
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/reading"
 )
 
@@ -203,7 +204,7 @@ func (c *computation) result() event.QueryResult {
 	}
 	result.Value, result.Unit = outcome.value, outcome.unit
 	result.Covered.Caveats = append(result.Covered.Caveats, c.caveats()...)
-	for _, g := range outcome.groups[:min(len(outcome.groups), maxLimit)] {
+	for _, g := range shown(outcome.groups) {
 		result.Groups = append(result.Groups, event.QueryGroup{Key: g.key, Value: g.value, Count: g.count})
 	}
 	cited := c.cited(outcome)
@@ -213,6 +214,14 @@ func (c *computation) result() event.QueryResult {
 	result.Cut = len(cited) < result.Count || len(result.Groups) < len(outcome.groups)
 	result.Text = c.say(outcome, &result)
 	return result
+}
+
+// shown leaves out the empty groups first, if there are too many.
+func shown(groups []*group) []*group {
+	if len(groups) > maxLimit {
+		groups = model.Filter(groups, func(g *group) bool { return len(g.rows) > 0 })
+	}
+	return groups[:min(len(groups), maxLimit)]
 }
 
 // cited chooses the rows to show.

@@ -29,7 +29,7 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 	}
 	c.measure = cmp.Or(c.measure, "value")
 
-	t, wanted := newTable(nounOfState(s)), setting(q.State)
+	t, wanted := newTable(nounOfState(s)), stateWord(q.State)
 	t.noun.state, t.noun.measure, t.unit = string(wanted), "duration", measureUnits[c.measure]
 	if IsPowerMeter(s) && q.State != "" {
 		t.caveats = append(t.caveats, "that goes by when it drew over "+sayAmount(fusion.StandbyW, "W", ""))
@@ -39,11 +39,11 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 		t.see(measure.DateOf(history[0].Since), measure.DateOf(earliest(c.at, s.Seen.Add(model.MaxInterval))))
 	}
 	var run *row
-	var held setting
-	words := map[any]setting{}
+	var held stateWord
+	words := map[any]stateWord{}
 	for _, h := range history {
 		if _, known := words[h.Value]; !known {
-			words[h.Value] = settingOf(s, h.Value)
+			words[h.Value] = wordOf(s, h.Value)
 		}
 		word, lasted := words[h.Value], stretch{h.Since, cmp.Or(h.Until, c.at)}
 		if word == "" {

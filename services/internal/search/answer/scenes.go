@@ -126,7 +126,7 @@ func (c *computation) plainSceneTable(kind string) *table {
 	c.seeScenesOf(t, sources)
 	// A device that records only workouts is silent between them, which is no gap.
 	if first != nil && !first.IsTrip() {
-		t.see(measure.DateOf(first.Start), measure.DateOf(last.Start))
+		t.seeSilences(first.first, last.first)
 	}
 	if nobodys > 0 {
 		t.caveats = append(t.caveats, fmt.Sprintf("that leaves out %s that cannot be put down to anyone", t.noun.counted(nobodys)))

@@ -82,11 +82,11 @@ var (
 	openingKinds = text.WordSet("door garage_door garage window opening gate")
 )
 
-// setting is a value of a state that is no number, as a word.
-type setting string
+// stateWord is a value of a state that is no number, as a word.
+type stateWord string
 
-// settingOf is "" for a value that says only that the device is unavailable.
-func settingOf(s *event.State, value any) setting {
+// wordOf is "" for a value that says only that the device is unavailable.
+func wordOf(s *event.State, value any) stateWord {
 	var word string
 	switch v := value.(type) {
 	case bool:
@@ -100,7 +100,7 @@ func settingOf(s *event.State, value any) setting {
 	case unknownWords[strings.ToLower(word)]:
 		return ""
 	case !on && !off:
-		return setting(word)
+		return stateWord(word)
 	case strings.HasSuffix(s.Entity, "IsLocked"):
 		return either(on, "locked", "unlocked")
 	case s.Kind == "lock":
@@ -111,39 +111,39 @@ func settingOf(s *event.State, value any) setting {
 	return either(on, "on", "off")
 }
 
-func either(first bool, a, b setting) setting {
+func either(first bool, a, b stateWord) stateWord {
 	if first {
 		return a
 	}
 	return b
 }
 
-// switched says whether the setting is a kind of on, if it is a kind of on or off.
-func (s setting) switched() (on, ok bool) {
+// switched says whether the word is a kind of on, if it is a kind of on or off.
+func (s stateWord) switched() (on, ok bool) {
 	word := strings.ToLower(string(s))
 	return onWords[word], onWords[word] || offWords[word]
 }
 
 // value is a boolean for a kind of on or off, and otherwise the word.
-func (s setting) value() any {
+func (s stateWord) value() any {
 	if on, ok := s.switched(); ok {
 		return on
 	}
 	return string(s)
 }
 
-// is reports whether the setting is what a query's state means.
-func (s setting) is(wanted setting) bool {
+// is reports whether the word is what a query's state means.
+func (s stateWord) is(wanted stateWord) bool {
 	on, ok := s.switched()
 	wantedOn, wantedOK := wanted.switched()
-	general := slices.Contains([]setting{"on", "off", "open", "closed", "true", "false"}, wanted)
+	general := slices.Contains([]stateWord{"on", "off", "open", "closed", "true", "false"}, wanted)
 	return strings.EqualFold(string(s), string(wanted)) || general && ok && wantedOK && on == wantedOn
 }
 
-// comparable reports whether the setting says anything of a wanted one: a door that is open may or may not be locked.
-func (s setting) comparable(wanted setting) bool {
+// comparable reports whether the word says anything of a wanted one: a door that is open may or may not be locked.
+func (s stateWord) comparable(wanted stateWord) bool {
 	_, switches := s.switched()
 	_, wantsSwitch := wanted.switched()
-	locks := func(word setting) bool { return strings.HasSuffix(strings.ToLower(string(word)), "locked") }
+	locks := func(word stateWord) bool { return strings.HasSuffix(strings.ToLower(string(word)), "locked") }
 	return switches == wantsSwitch && locks(s) == locks(wanted)
 }

@@ -144,14 +144,14 @@ func (c *computation) presentTable(series reading.Series, s *event.State) (*tabl
 	}
 
 	r := &row{stretch: stretch{s.Since, s.Seen}, date: measure.DateOf(s.Seen), kind: s.Entity, ref: s.Evidence}
-	word, wanted := settingOf(s, s.Value), setting(c.query.State)
+	word, wanted := wordOf(s, s.Value), stateWord(c.query.State)
 	number, numeric := NumberOf(s)
 	place, located := s.Value.(event.Place)
 	switch {
 	case located:
-		r.place, r.state, word = &place, nameOf(&place), setting(sayAt(&place))
+		r.place, r.state, word = &place, nameOf(&place), stateWord(sayAt(&place))
 	case numeric && wanted != "" && IsPowerMeter(s):
-		word = powerSetting(number, s.Unit)
+		word = powerWord(number, s.Unit)
 		r.state, numeric = word.value(), false
 		t.caveats = append(t.caveats, "that goes by the power that it last drew, "+sayAmount(number, cmp.Or(s.Unit, "W"), ""))
 	case numeric:
@@ -194,7 +194,7 @@ func (c *computation) stateThen(series reading.Series, s *event.State, at time.T
 // presentState is the value at an instant, even if it is not the one that was asked about.
 type presentState struct {
 	*row
-	word setting
+	word stateWord
 	// byPower says that the word was told from a power meter's reading.
 	byPower bool
 }

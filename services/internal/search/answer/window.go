@@ -19,25 +19,27 @@ const (
 	never = 1 << 40
 )
 
-// span is a half-open range of seconds: Unix ones, or those of a wall clock.
-type span struct{ from, to int64 }
+// interval is a half-open range of seconds: Unix ones, or those of a wall clock.
+type interval struct{ from, to int64 }
 
-var always = span{-never, never}
+var always = interval{-never, never}
 
-func (s span) and(other span) span   { return span{max(s.from, other.from), min(s.to, other.to)} }
-func (s span) has(second int64) bool { return s.from <= second && second < s.to }
-func (s span) seconds() int64        { return max(0, s.to-s.from) }
+func (s interval) and(other interval) interval {
+	return interval{max(s.from, other.from), min(s.to, other.to)}
+}
+func (s interval) has(second int64) bool { return s.from <= second && second < s.to }
+func (s interval) seconds() int64        { return max(0, s.to-s.from) }
 
 // window is the time that a query is about. A time is in it if it is in every part.
 type window struct {
 	// instants has the bounds that came with an offset, and wall those that follow the person's clock.
-	instants, wall span
+	instants, wall interval
 	// first and last are the dates that the bounds name, as they were written.
 	first, last measure.Date
 	// moment says that from and to were the same, so that the window is one second long.
 	moment bool
 	// hours are seconds of the day. They are two where they pass midnight.
-	hours    []span
+	hours    []interval
 	weekdays [7]bool
 }
 
@@ -77,7 +79,7 @@ type bound struct {
 	local bool
 }
 
-func (w *window) bounded(by bound) *span {
+func (w *window) bounded(by bound) *interval {
 	if by.local {
 		return &w.wall
 	}
@@ -101,7 +103,7 @@ func readBound(field, value string) (bound, error) {
 }
 
 func (w *window) readHours(hours string) error {
-	w.hours = []span{{0, daySeconds}}
+	w.hours = []interval{{0, daySeconds}}
 	if hours == "" {
 		return nil
 	}
@@ -111,10 +113,10 @@ func (w *window) readHours(hours string) error {
 	if fromErr != nil || toErr != nil {
 		return mistake("hours", "%s is not a range such as 09:00-17:00 or 22:00-06:00", quoted(hours))
 	}
-	part := span{int64(from.Hour()*3600 + from.Minute()*60), int64(to.Hour()*3600 + to.Minute()*60)}
-	w.hours = []span{part}
+	part := interval{int64(from.Hour()*3600 + from.Minute()*60), int64(to.Hour()*3600 + to.Minute()*60)}
+	w.hours = []interval{part}
 	if part.to <= part.from {
-		w.hours = []span{{0, part.to}, {part.from, daySeconds}}
+		w.hours = []interval{{0, part.to}, {part.from, daySeconds}}
 	}
 	return nil
 }
@@ -127,11 +129,11 @@ func (w *window) holds(t time.Time) bool {
 
 // secondsOf counts the wall-clock seconds of a range that are in the window, whatever its instants.
 func (w *window) secondsOf(from, to int64) (seconds int64) {
-	in := w.wall.and(span{from, to})
+	in := w.wall.and(interval{from, to})
 	for date := measure.DateAt(in.from); in.from < in.to && date.Wall() < in.to; date++ {
 		for _, hours := range w.hours {
 			if w.weekdays[date.Weekday()] {
-				seconds += in.and(span{date.Wall() + hours.from, date.Wall() + hours.to}).seconds()
+				seconds += in.and(interval{date.Wall() + hours.from, date.Wall() + hours.to}).seconds()
 			}
 		}
 	}
@@ -146,7 +148,7 @@ func (w *window) wholeDays() bool { return w.instants == always && w.alignedTo(d
 func (w *window) summarisable() bool { return w.alignedTo(int64(reading.Grain / time.Second)) }
 
 func (w *window) alignedTo(seconds int64) bool {
-	return !slices.ContainsFunc(append([]span{w.wall}, w.hours...), func(s span) bool {
+	return !slices.ContainsFunc(append([]interval{w.wall}, w.hours...), func(s interval) bool {
 		return s.from != -never && s.from%seconds != 0 || s.to != never && s.to%seconds != 0
 	})
 }
@@ -155,7 +157,7 @@ func (w *window) alignedTo(seconds int64) bool {
 func (w *window) reach(at time.Time) (from, to int64) {
 	const slack = int64(event.MaxOffset / time.Second)
 	const most = math.MaxInt64/int64(time.Second) - 1
-	in := w.instants.and(span{w.wall.from - slack, w.wall.to + slack})
+	in := w.instants.and(interval{w.wall.from - slack, w.wall.to + slack})
 	nanos := func(seconds int64) int64 { return max(-most, min(most, seconds)) * int64(time.Second) }
 	return nanos(in.from), min(nanos(in.to)-1, at.UnixNano())
 }
@@ -180,15 +182,15 @@ func (c *computation) sharesOf(shares []share, s stretch, person string) []share
 			return wall - int64(model.Offset(guess))
 		}
 	}
-	in := w.instants.and(span{s.start.Unix(), min(s.end.Unix(), c.at.Unix())})
+	in := w.instants.and(interval{s.start.Unix(), min(s.end.Unix(), c.at.Unix())})
 	first := max(measure.DateOf(s.start)-1, measure.DateAt(w.wall.from))
 	last := min(measure.DateOf(s.end)+1, measure.DateAt(w.wall.to))
 	for date := first; date <= last && in.from < in.to; date++ {
 		var seconds int64
 		for _, hours := range w.hours {
-			wall := w.wall.and(span{date.Wall() + hours.from, date.Wall() + hours.to})
+			wall := w.wall.and(interval{date.Wall() + hours.from, date.Wall() + hours.to})
 			if w.weekdays[date.Weekday()] && wall.from < wall.to {
-				seconds += in.and(span{instant(wall.from), instant(wall.to)}).seconds()
+				seconds += in.and(interval{instant(wall.from), instant(wall.to)}).seconds()
 			}
 		}
 		if seconds > 0 {

@@ -122,7 +122,7 @@ func (p *parse) operate(q event.Query, s subject) *meaning {
 	total := p.takes(partOp, "total")
 	op := cmp.Or(p.take(partOp, "most", "least", "mean"), p.take(partOp, "first", "last"))
 	// "The highest on record" is not also the latest, but "my latest average" is past understanding.
-	if op == "" && rate && p.asksAmount() || op == "" && rate && p.ask == "times" {
+	if op == "" && rate && (p.asksAmount() || p.ask == "times") {
 		op = "mean"
 	}
 	if !p.inPast() && p.ask != "what" && p.ask != "many" {
@@ -164,7 +164,7 @@ func (p *parse) acrossGroups(m *meaning, s subject, op, group string, counts boo
 	switch {
 	case op == "" && p.ask == "many":
 		q.Op, q.Across = "count", "count"
-		p.unsure = p.unsure || q.Above != nil && q.Of != "states" || q.Below != nil && q.Of != "states"
+		p.unsure = p.unsure || q.Of != "states" && (q.Above != nil || q.Below != nil)
 	case op == "first", op == "last", op == "":
 		return p.refuse()
 	case counts:
@@ -194,7 +194,8 @@ func (p *parse) pick(m *meaning, s subject, op, group string) *meaning {
 	}
 	extreme := op == "most" || op == "least"
 	// "Where did I run farthest" picks a run, and "where did I spend most time" a place.
-	ofRows := p.comparesRows && give != "person" || give == "start" && (s.daily || !s.adds && s.measured) || !s.adds && s.measured && give != "person"
+	ofReadings := s.measured && !s.adds
+	ofRows := give != "person" && (p.comparesRows || ofReadings) || give == "start" && s.daily
 	switch {
 	case give == "" || op == "mean":
 		return p.refuse()

@@ -16,6 +16,7 @@ import (
 	"github.com/weftlog/weft/services/internal/search/answer"
 	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/answertest"
+	"github.com/weftlog/weft/services/internal/testkit/story"
 )
 
 func askingAsMei(t *testing.T) Asking {
@@ -117,4 +118,41 @@ func answerOrFail(t *testing.T, question string, a Asking) *event.QueryResult {
 		}
 	}()
 	return testkit.Must(Answer(question, a))
+}
+
+func askingAbout(t *testing.T, told string) Asking {
+	m, asking := answertest.New(t, story.Events(t, told)).View("mei")
+	return Asking{asking, func() (*answer.Memory, error) { return m, nil }}
+}
+
+func TestCompanyIsAskedForFromEitherSide(t *testing.T) {
+	a := askingAbout(t, `
+		go car/ev 09:00-09:20 via=0,0;9000,0 every=10s speed
+		go phone/mei@mei 09:00-09:20 via=0,0;9000,0 every=10s
+		go phone/jun@jun 09:00-09:20 via=0,0;9000,0 every=10s`)
+	for _, question := range []string{"Who did I drive with on 7 July?", "Who was in the car with me on 7 July?", "Who drove with me on 7 July?", "7月7日谁和我一起开车？"} {
+		if result := testkit.Must(Answer(question, a)); result == nil || result.Value != "jun" {
+			t.Errorf("%s gave %+v", question, result)
+		}
+	}
+}
+
+// The second trip was not seen, so it is only a guess that it was a drive.
+func TestATotalThatRestsMuchOnWhatNothingSawIsNoAnswer(t *testing.T) {
+	a := askingAbout(t, `
+		home
+		still phone/mei@mei 08:00-09:00 at=0,0 every=5m
+		go    phone/mei@mei 09:00:30-09:15 via=0,0;9000,0 every=10s
+		still phone/mei@mei 09:15:30-12:00 at=9000,0 every=5m
+		still phone/mei@mei 12:30-18:00 at=30000,0 every=5m`)
+	result := testkit.Must(testkit.Must(a.Memory()).Run(event.Query{Of: "scenes", Op: "sum", Kind: "drive", Measure: "distance"}, a.Asking))
+	if unseen := result.Covered.Unseen; unseen < 20000 || unseen > 22000 {
+		t.Errorf("%v m are unseen: %s", unseen, result.Text)
+	}
+	if result := testkit.Must(Answer("How far did I drive on 7 July?", a)); result != nil {
+		t.Error(result.Text)
+	}
+	if testkit.Must(Answer("How far did I travel on 7 July?", a)) == nil {
+		t.Error("the distance by any mode has no answer")
+	}
 }

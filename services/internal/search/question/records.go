@@ -113,8 +113,10 @@ func (p *parse) readParties(q *event.Query) (direction string) {
 
 	direction = p.directionOfDoer(doer, other)
 	// The asker's own log is the one to read, and a contact has none.
-	theirs := doer != nil && (doer.is(partContact) || other != nil && other.is(partSelf)) || doer == nil && other != nil && other.is(partSelf)
-	if theirs || doer == nil && p.ask == "who" && other == nil && !p.has(partOp, "most") {
+	byContact := doer != nil && doer.is(partContact)
+	toAsker := other != nil && other.is(partSelf)
+	whoCalled := doer == nil && other == nil && p.ask == "who" && !p.has(partOp, "most")
+	if byContact || toAsker || whoCalled {
 		doer, other = other, doer
 		direction = cmp.Or(map[string]string{"out": "in", "in": "out"}[direction], direction)
 	}
@@ -127,11 +129,16 @@ func (p *parse) readParties(q *event.Query) (direction string) {
 		q.With = p.handleOf(other)
 		p.unsure = p.unsure || q.With == "" || p.ask == "who"
 	}
-	if named := p.find(partWay); named != nil && (named.value != "in" && named.value != "out" || named.text == "incoming" || named.text == "outgoing" || strings.Contains(named.text, "来")) {
+	if named := p.find(partWay); named != nil && namesDirection(named) {
 		direction = named.value
 	}
 	p.allow(partWay, "in", "out", direction)
 	return direction
+}
+
+// namesDirection reports whether a word gives a call's direction whoever acts, which "sent" does not.
+func namesDirection(t *token) bool {
+	return !t.is(partWay, "in", "out") || t.text == "incoming" || t.text == "outgoing" || strings.Contains(t.text, "来")
 }
 
 // isObject reports whether a person is not the one who acts.
@@ -152,7 +159,9 @@ func (p *parse) directionOfDoer(doer, other *token) string {
 	case p.has(partVerb, "talk"), link == "with", link == "and", askedLink, p.has(partLink, "between") && other != nil:
 		return "answered"
 	case link == "from", p.has(partWay, "in"), p.has(partVerb, "get"):
-		if doer != nil && doer.is(partContact) || strings.Contains(p.find(partWay).orText(), "来") && doer != nil && !doer.is(partSelf) {
+		// In 妈妈来电话, the one who acts is the caller.
+		rangHere := strings.Contains(p.find(partWay).orText(), "来")
+		if doer != nil && (doer.is(partContact) || rangHere && !doer.is(partSelf)) {
 			return "out"
 		}
 		return "in"

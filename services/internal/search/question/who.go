@@ -98,10 +98,15 @@ func (p *parse) readSubject(q *event.Query, company bool) {
 	}
 	q.Person = p.self()
 	subject := slices.IndexFunc(people, func(t *token) bool { return p.link(t) != "with" })
-	if subject >= 0 && !people[subject].is(partContact) {
-		people[subject].taken, q.Person = true, p.handleOf(people[subject])
-	}
 	together := p.takes(partOp, "together")
+	// "Who drove with me" asks what "who did I drive with" does.
+	if p.ask == "who" && len(people) == 1 && company {
+		subject, together = 0, false
+	}
+	if subject >= 0 && !people[subject].is(partContact) {
+		people[subject].taken = true
+		q.Person = p.handleOf(people[subject])
+	}
 	for _, t := range people {
 		joined := p.link(t) == "with" || p.link(t) == "and" || t.is(partMember) && (p.has(partKind) || p.has(partTitle))
 		if !t.taken && company && joined && q.With == "" && !t.is(partSelf, "we") {

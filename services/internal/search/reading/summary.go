@@ -8,10 +8,12 @@ import (
 
 // Summarise gives one reading for each Grain of one device's and one person's numbers, which are in order.
 // A change of unit or offset begins another. With Each it returns what it was given.
-func Summarise(readings []Reading, pick Pick) (summaries []Reading) {
-	if pick == Each {
+func Summarise(readings []Reading, pick Pick) []Reading {
+	if pick == Each || len(readings) == 0 {
 		return readings
 	}
+	grains := readings[len(readings)-1].grain() - readings[0].grain() + 1
+	summaries := make([]Reading, 0, min(len(readings), int(grains)))
 	var held *Reading
 	for i := range readings {
 		r := &readings[i]
@@ -45,7 +47,11 @@ func Merge(lists [][]Reading) []Reading {
 		return lists[0]
 	}
 	// Readings are large, so their addresses are sorted.
-	var order []*Reading
+	count := 0
+	for _, list := range lists {
+		count += len(list)
+	}
+	order := make([]*Reading, 0, count)
 	for _, list := range lists {
 		for i := range list {
 			order = append(order, &list[i])
