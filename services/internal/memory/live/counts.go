@@ -222,8 +222,8 @@ func (c *counter) consultedFrom(t int64) int64 {
 	return earliest
 }
 
-// evict drops what is before t, and reports whether there was any.
-func (c *counter) evict(t int64) (dropped bool) {
+// evictSamples drops what is before t, and reports whether there was any.
+func (c *counter) evictSamples(t int64) (dropped bool) {
 	for person, samples := range c.floating {
 		if i := firstFloatingAt(samples, t); i > 0 {
 			c.floating[person] = slices.Clone(samples[i:])

@@ -134,7 +134,7 @@ func (f *dataflow) dropDays(t int64) (dropped bool) {
 			delete(f.scenes, scene.ID)
 		}
 	}
-	return f.counter.evict(t) || len(f.days) < days
+	return f.evictSamples(t) || len(f.days) < days
 }
 
 // samplesPerEvent is how many of a day's samples of steps weigh about as much as an event.

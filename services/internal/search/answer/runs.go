@@ -50,7 +50,8 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 			continue
 		}
 		t.recorded = t.recorded || wanted == "" || word.comparable(wanted)
-		if run == nil || word != held && !(wanted != "" && word.is(wanted) && held.is(wanted)) {
+		continues := word == held || wanted != "" && word.is(wanted) && held.is(wanted)
+		if run == nil || !continues {
 			run = &row{stretch: lasted, date: measure.DateOf(h.Since), kind: string(word), ref: h.Evidence, state: word.value()}
 			run.said = func() string { return s.Name + ": " + string(word) }
 			if wanted == "" || word.is(wanted) {

@@ -154,7 +154,8 @@ func (m *Memory) titleOf(s *scene) string {
 
 // sceneRow is nil if the scene does not pass the filters.
 func (c *computation) sceneRow(s *scene, people []string) *row {
-	if !c.window.holds(s.Start) && !(c.window.moment && c.sharesOf(nil, stretchOf(s), c.owner()) != nil) {
+	underWay := c.window.moment && c.sharesOf(nil, stretchOf(s), c.owner()) != nil
+	if !underWay && !c.window.holds(s.Start) {
 		return nil
 	}
 	r := &row{

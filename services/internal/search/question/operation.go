@@ -186,7 +186,8 @@ func (p *parse) pick(m *meaning, s subject, op, group string) *meaning {
 		give = "person"
 	case p.ask == "which" && (group == "day" || group == "" && s.daily):
 		give = "start"
-	case p.ask != "which" && group != "" && group != give && !(p.ask == "when" && group == "day") && !(p.ask == "who" && group == "with"):
+	case p.ask == "when" && group == "day":
+	case group != "" && group != give:
 		return p.refuse()
 	}
 	if give == "start" && s.end {

@@ -184,17 +184,18 @@ func (p *parse) readSceneMeasure(q *event.Query) subject {
 	}
 
 	s := subject{measured: asked != "", adds: true, usual: "sum"}
-	switch {
-	case asked == "speed":
+	switch asked {
+	case "speed":
 		s.adds, s.usual = false, ""
 		// "My fastest run" is by its mean speed, and "my top speed" by an instant's.
-		if p.has(partOp, "most") && !(p.saidText("fastest", "最 快") && q.Kind != "drive") {
+		byMean := p.saidText("fastest", "最 快") && q.Kind != "drive"
+		if p.has(partOp, "most") && !byMean {
 			asked = "max_speed"
 		}
 		if p.has(partOp, "first", "last") {
 			p.allow(partOp, "mean", "most")
 		}
-	case asked == "heart_rate":
+	case "heart_rate":
 		s.adds, s.usual = false, ""
 		if p.has(partOp, "most") {
 			asked = "max_heart_rate"
