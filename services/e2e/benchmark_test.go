@@ -33,7 +33,7 @@ var yearQueries = []struct {
 }
 
 // BenchmarkQuery times POST query on the real server, over a simulated year.
-// In "live", a new fix is published before every query.
+// In "live", a new fix is published before every query. "scan" is the baseline: a mean heart rate through the SQL view.
 func BenchmarkQuery(b *testing.B) {
 	s := wefttest.Start(b, "--embedding-model", "none")
 	events := wefttest.Simulate(simulator.Config{Days: *benchDays})
@@ -44,36 +44,50 @@ func BenchmarkQuery(b *testing.B) {
 	isFix := func(e event.Event) bool { return e.Type == event.TypeLocationFix && e.Person == "mei" }
 	slices.Reverse(events)
 	fix := events[slices.IndexFunc(events, isFix)]
-	publishFix := func(b *testing.B) {
+	publishFix := func() {
 		fix.Time = fix.Time.Add(time.Minute)
 		fix.ID = fmt.Sprint("live-", fix.Time.Unix())
 		s.Publish("year", fix)
 		testkit.Check(b, household.Do(b.Context(), http.MethodPost, "sync", nil, struct{}{}, nil))
 	}
 
-	for _, mode := range []string{"still", "live"} {
+	b.Run("scan", func(b *testing.B) {
+		timeCalls(b, func() {}, func() {
+			s.Query("SELECT toString(avg(value_number)) FROM weft.health_samples WHERE household = 'year' AND metric = 'heart_rate' AND person = 'mei'")
+		})
+	})
+	for _, mode := range []struct {
+		name   string
+		before func()
+	}{{"still", func() {}}, {"live", publishFix}} {
 		for _, q := range yearQueries {
-			b.Run(mode+"/"+q.name, func(b *testing.B) {
-				var took []time.Duration
+			b.Run(mode.name+"/"+q.name, func(b *testing.B) {
 				var result event.QueryResult
-				for b.Loop() {
-					if mode == "live" {
-						publishFix(b)
-					}
-					began := time.Now()
+				timeCalls(b, mode.before, func() {
 					testkit.Check(b, household.Do(b.Context(), http.MethodPost, "query", nil, q.Query, &result))
-					took = append(took, time.Since(began))
-				}
+				})
 				if result.Count == 0 {
 					b.Fatalf("nothing was counted: %s", result.Text)
 				}
-				slices.Sort(took)
-				b.ReportMetric(0, "ns/op") // It would include publishing.
 				b.ReportMetric(float64(len(events)), "events")
 				b.ReportMetric(float64(result.Count), "rows")
-				b.ReportMetric(took[len(took)/2].Seconds()*1000, "p50-ms")
-				b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
 			})
 		}
 	}
+}
+
+// timeCalls reports the first call apart too, since it fills the caches.
+func timeCalls(b *testing.B, before, call func()) {
+	var took []float64
+	for b.Loop() {
+		before()
+		began := time.Now()
+		call()
+		took = append(took, time.Since(began).Seconds()*1000)
+	}
+	b.ReportMetric(0, "ns/op") // It would include the work between calls.
+	b.ReportMetric(took[0], "first-ms")
+	slices.Sort(took)
+	b.ReportMetric(took[len(took)/2], "p50-ms")
+	b.ReportMetric(took[len(took)*95/100], "p95-ms")
 }
