@@ -24,16 +24,26 @@ type Page[T any] struct {
 func pageOf[T any](all []T, keyOf func(T) string, cursor *store.Cursor, limit int) (items []T, next *string) {
 	start := 0
 	if cursor != nil {
-		start = slices.IndexFunc(all, func(one T) bool { return keyOf(one) == cursor.ID }) + 1
-	}
-	if cursor != nil && start == 0 {
-		start = int(min(max(cursor.At, 0), int64(len(all))))
+		start = resumeAt(all, keyOf, cursor)
 	}
 	end := min(start+limit, len(all))
 	if end < len(all) {
 		next = encodeCursor(store.Cursor{At: int64(end - 1), ID: keyOf(all[end-1])})
 	}
 	return all[start:end], next
+}
+
+// resumeAt looks where the last one was first, since keys may repeat.
+func resumeAt[T any](all []T, keyOf func(T) string, cursor *store.Cursor) int {
+	isLast := func(one T) bool { return keyOf(one) == cursor.ID }
+	was := int(min(max(cursor.At, 0), int64(len(all))))
+	if was < len(all) && isLast(all[was]) {
+		return was + 1
+	}
+	if i := slices.IndexFunc(all, isLast); i >= 0 {
+		return i + 1
+	}
+	return was
 }
 
 func (a *API) getEvidence(r *request) (any, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -176,4 +177,30 @@ func computeAll(t *testing.T, s *wefttest.Server, household, viewer string) map[
 	replies["MCP now"] = tool("now", map[string]any{"person": "mei", "at": wefttest.WeekEnd})
 	replies["MCP recall"] = tool("recall", map[string]any{"query": "how many steps did Mei take last week?", "at": wefttest.WeekEnd})
 	return replies
+}
+
+func TestAHistoryIsPagedThoughTwoValuesShareAnInstant(t *testing.T) {
+	s := start(t)
+	var want []any
+	for i, state := range []string{"off", "on", "off", "on"} {
+		s.Publish("home", event.New("home/hub", fmt.Sprint(i), tuesdayEvening, &event.SensorState{Entity: "door", State: state}))
+		want = append(want, state)
+	}
+	var got []any
+	query := url.Values{"history": {"true"}, "limit": {"1"}}
+	for range 2 * len(want) {
+		var page struct {
+			Items []event.State
+			Next  string
+		}
+		testkit.Check(t, s.Household("home").Do(t.Context(), http.MethodGet, "states", query, nil, &page))
+		got = append(got, page.Items[0].Value)
+		query.Set("cursor", page.Next)
+		if page.Next == "" {
+			break
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the pages have %v, want %v", got, want)
+	}
 }

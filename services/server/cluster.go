@@ -16,6 +16,8 @@ import (
 	"github.com/weftlog/weft/services/internal/engine/broker"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/lease"
+	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/server/pipeline"
 )
 
 // engineWait is how long a starting process waits for a server, which may be starting too.
@@ -137,6 +139,22 @@ func (s *Server) await(ctx context.Context, step func(context.Context) error) er
 		case <-time.After(500 * time.Millisecond):
 		}
 	}
+}
+
+// checkSharedRules refuses before the schema is migrated, which would break the processes that are still running.
+func (s *Server) checkSharedRules(ctx context.Context) error {
+	if !s.cfg.Shared() {
+		return nil
+	}
+	var version int
+	err := s.await(ctx, func(ctx context.Context) (err error) {
+		version, err = store.PeekVersion(ctx, s.cfg.ClickHouse, "rules")
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return pipeline.CheckRules(version, true)
 }
 
 // share joins the workers of a service. Call it before running the work, which then stops first.

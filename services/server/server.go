@@ -101,8 +101,8 @@ func (s *Server) start(ctx context.Context) error {
 	s.onClose(func() error { _ = listener.Close(); return nil }) // Serving it closes it too.
 
 	for _, part := range []func(context.Context) error{
-		s.startHeapTuner, s.startProfiler, s.startLog, s.startStore, s.recoverLosses, s.startPipeline, s.startIngest, s.startSteward, s.startModel,
-		s.startGeocoder,
+		s.startHeapTuner, s.startProfiler, s.startLog, s.checkSharedRules, s.startStore, s.recoverLosses, s.startPipeline, s.startIngest, s.startSteward,
+		s.startModel, s.startGeocoder,
 	} {
 		if err := part(ctx); err != nil {
 			return withPortHint(err)

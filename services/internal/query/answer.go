@@ -20,15 +20,9 @@ func (s Snapshot) answer(ctx context.Context, q rank.Query) (*event.QueryResult,
 	if len(f.Sources)+len(f.Types) > 0 || !f.From.IsZero() || !f.To.IsZero() || f.Person != "" && f.Person != q.Asker {
 		return nil, nil
 	}
-	// Most questions need neither memory nor readings, so the readings are filled in when memory is asked for.
-	var archive struct{ reading.Archive }
-	load := func() (m *answer.Memory, err error) {
-		m, archive.Archive, err = s.computable(ctx, q.Asker)
-		return m, err
-	}
 	result, err := question.Answer(q.Text, question.Asking{
-		Asking: answer.Asking{Viewer: q.Asker, At: q.At.Truncate(time.Millisecond), Archive: &archive},
-		Memory: load,
+		Asking: answer.Asking{Viewer: q.Asker, At: q.At.Truncate(time.Millisecond)},
+		Load:   func() (*answer.Memory, reading.Archive, error) { return s.computable(ctx, q.Asker) },
 	})
 	if err != nil {
 		return nil, fmt.Errorf("compute the answer: %w", err)

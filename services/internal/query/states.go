@@ -36,34 +36,48 @@ func (s Snapshot) States(ctx context.Context, f StateFilter) ([]event.State, err
 	if err != nil {
 		return nil, err
 	}
-	return f.states(m, archive, true)
+	series, err := f.series(m, archive)
+	if err != nil {
+		return nil, err
+	}
+	// Only now, since it reads a series back to its last change.
+	if err := archive.AddSince(f.readings(), series); err != nil {
+		return nil, err
+	}
+	return statesOf(m, series), nil
 }
 
-func (f StateFilter) states(m *answer.Memory, archive reading.Archive, since bool) ([]event.State, error) {
+func (f StateFilter) readings() reading.Filter {
 	filter := reading.Filter{Types: f.Types, Entities: f.Entities, Source: f.Source, From: math.MinInt64, To: math.MaxInt64}
 	if !f.At.IsZero() {
 		filter.To = store.Nanos(f.At)
 	}
-	all, err := archive.Series(filter)
-	if err == nil && since {
-		err = archive.AddSince(filter, all)
-	}
-	if err != nil {
-		return nil, err
-	}
+	return filter
+}
 
+// series lists those whose latest states pass the filter.
+func (f StateFilter) series(m *answer.Memory, archive reading.Archive) ([]reading.Series, error) {
+	all, err := archive.Series(f.readings())
+	differs := func(asked, value string) bool { return asked != "" && !strings.EqualFold(asked, value) }
+	states := slices.DeleteFunc(statesOf(m, all), func(s event.State) bool {
+		return differs(f.Person, s.Person) || differs(f.Kind, s.Kind) || differs(f.Room, s.Room)
+	})
+	if f.Name != "" {
+		states = answer.StatesCalled(states, f.Name)
+	}
+	passed := map[event.Ref]bool{}
+	for _, s := range states {
+		passed[s.Evidence] = true
+	}
+	return slices.DeleteFunc(all, func(s reading.Series) bool { return !passed[s.Latest.Ref] }), err
+}
+
+func statesOf(m *answer.Memory, all []reading.Series) []event.State {
 	states := make([]event.State, len(all))
 	for i, series := range all {
 		states[i] = m.StateOf(series)
 	}
-	differs := func(asked, value string) bool { return asked != "" && !strings.EqualFold(asked, value) }
-	states = slices.DeleteFunc(states, func(s event.State) bool {
-		return differs(f.Person, s.Person) || differs(f.Kind, s.Kind) || differs(f.Room, s.Room)
-	})
-	if f.Name != "" {
-		states = append([]event.State{}, answer.StatesCalled(states, f.Name)...)
-	}
-	return states, nil
+	return states
 }
 
 // StateHistory lists the values that some states had within a range, each for as long as it held, in order of
@@ -74,11 +88,11 @@ func (s Snapshot) StateHistory(ctx context.Context, f StateFilter, in memory.Int
 	if err != nil {
 		return nil, err
 	}
-	states, err := f.states(m, archive, false)
+	series, err := f.series(m, archive)
 	if err != nil {
 		return nil, err
 	}
-	states = slices.DeleteFunc(states, func(s event.State) bool { return s.Entity == event.CarLocation })
+	states := slices.DeleteFunc(statesOf(m, series), func(s event.State) bool { return s.Entity == event.CarLocation })
 	if len(states) > maxHistories {
 		return nil, problem.Invalid("history: %d states match, and the most is %d; choose some by entity, name, source, kind or room", len(states), maxHistories)
 	}

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/ClickHouse/clickhouse-go/v2"
+
 	"github.com/weftlog/weft/schemas/sql"
 )
 
@@ -65,6 +67,26 @@ func (s *Store) Version(ctx context.Context, part string) (int, error) {
 	var version uint32
 	err := s.one(ctx, "SELECT max(version) FROM weft_store.versions WHERE part = "+text(part), &version)
 	return int(version), err
+}
+
+// PeekVersion is Version for a store that must not be migrated yet, and may not exist.
+func PeekVersion(ctx context.Context, dsn, part string) (int, error) {
+	options, err := clickhouse.ParseDSN(dsn)
+	if err != nil {
+		return 0, fmt.Errorf("read the ClickHouse DSN: %w", err)
+	}
+	conn, err := clickhouse.Open(options)
+	if err != nil {
+		return 0, fmt.Errorf("connect to ClickHouse: %w", err)
+	}
+	defer func() { _ = conn.Close() }()
+	s := &Store{conn}
+	var exists uint8
+	err = s.one(ctx, "EXISTS TABLE weft_store.versions", &exists)
+	if err != nil || exists == 0 {
+		return 0, err
+	}
+	return s.Version(ctx, part)
 }
 
 // SetVersion records a part's version.

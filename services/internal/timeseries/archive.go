@@ -94,11 +94,11 @@ func (a *Archive) within(f reading.Filter, readings []reading.Reading) []reading
 	return slices.DeleteFunc(slices.Clone(readings), isRetracted)
 }
 
-// perBatch is about how many readings are held at once, besides the result.
+// perBatch is about how many readings are read from the store at once.
 const perBatch = 100_000
 
-// visit shows the readings of each chunk in turn.
-func (a *Archive) visit(c *catalog, f reading.Filter, chunks []listed, visit func(listed, []reading.Reading) error) error {
+// scan shows the readings of each chunk in turn.
+func (a *Archive) scan(c *catalog, f reading.Filter, chunks []listed, visit func([]reading.Reading) error) error {
 	for len(chunks) > 0 {
 		n, count := 0, 0
 		for n < len(chunks) && count < perBatch {
@@ -110,7 +110,7 @@ func (a *Archive) visit(c *catalog, f reading.Filter, chunks []listed, visit fun
 			return err
 		}
 		for _, one := range chunks[:n] {
-			if err := visit(one, a.within(f, found[one.id()])); err != nil {
+			if err := visit(a.within(f, found[one.id()])); err != nil {
 				return err
 			}
 		}
@@ -140,7 +140,7 @@ func (a *Archive) Readings(f reading.Filter) ([]reading.Reading, error) {
 
 	var parts [][]reading.Reading
 	count = 0
-	err = a.visit(c, f, chunks, func(_ listed, readings []reading.Reading) error {
+	err = a.scan(c, f, chunks, func(readings []reading.Reading) error {
 		readings = reading.Summarise(readings, f.Pick)
 		parts = append(parts, readings)
 		count += len(readings)

@@ -13,13 +13,20 @@ import (
 	"github.com/weftlog/weft/services/internal/store"
 )
 
-// The bounds of the caches, over all households. Together they are about 150 MB.
+// The bounds of the caches in bytes, over all households.
 const (
-	maxCatalogued = 1_000_000
-	maxReadings   = 500_000
-	maxEvents     = 10_000
-	// overhead is what a catalog or a chunk costs besides its entries, so that empty ones are not free.
-	overhead = 2
+	catalogsBytes = 32 << 20
+	chunksBytes   = 100 << 20
+	eventsBytes   = 16 << 20
+)
+
+// About what each thing takes, besides its text.
+const (
+	entryBytes   = 32
+	readingBytes = 144
+	eventBytes   = 1000
+	// overhead keeps an empty catalog or chunk from being free.
+	overhead = 300
 )
 
 // Cache is safe for concurrent use.
@@ -57,9 +64,9 @@ type chunk struct {
 func NewCache(st *store.Store) *Cache {
 	return &Cache{
 		store:    st,
-		catalogs: lru.New[string, *catalog](maxCatalogued),
-		chunks:   lru.New[chunkKey, chunk](maxReadings),
-		events:   lru.New[eventKey, *model.Evidence](maxEvents),
+		catalogs: lru.New[string, *catalog](catalogsBytes),
+		chunks:   lru.New[chunkKey, chunk](chunksBytes),
+		events:   lru.New[eventKey, *model.Evidence](eventsBytes),
 	}
 }
 
@@ -74,11 +81,8 @@ func (c *Cache) Invalidate(household string) {
 // catalog returns a household's, up to at least a position.
 func (c *Cache) catalog(ctx context.Context, household string, position, lastForget event.Position) (*catalog, error) {
 	held, ok := c.catalogs.Get(household)
-	if ok && held.position < lastForget {
+	if !ok || held.position < lastForget {
 		c.Invalidate(household)
-		ok = false
-	}
-	if !ok {
 		held = &catalog{origin: origin{household, c.generations.Add(1)}}
 	}
 	if held.position >= position {
@@ -89,7 +93,7 @@ func (c *Cache) catalog(ctx context.Context, household string, position, lastFor
 		return nil, err
 	}
 	next := held.with(changed, position)
-	c.catalogs.Put(household, next, next.size+overhead)
+	c.catalogs.Put(household, next, next.size*entryBytes+overhead)
 	return next, nil
 }
 
@@ -113,10 +117,18 @@ func (c *Cache) read(ctx context.Context, from *catalog, wanted []listed) (map[s
 	for _, w := range wanted {
 		if readings, ok := loaded[w.id()]; ok {
 			found[w.id()] = readings
-			c.chunks.Put(chunkKey{from.origin, w.id()}, chunk{w.version, readings}, cap(readings)+overhead)
+			c.chunks.Put(chunkKey{from.origin, w.id()}, chunk{w.version, readings}, bytesOf(readings))
 		}
 	}
 	return found, err
+}
+
+func bytesOf(readings []reading.Reading) int {
+	bytes := overhead + cap(readings)*readingBytes
+	for i := range readings {
+		bytes += len(readings[i].ID) + len(readings[i].State) + len(readings[i].Unit)
+	}
+	return bytes
 }
 
 // eventsOf returns the events that reported some readings.
@@ -131,9 +143,11 @@ func (c *Cache) eventsOf(ctx context.Context, from origin, readings []reading.Re
 		}
 	}
 	loaded, err := c.store.EventsOf(ctx, from.household, missing)
-	for position, e := range loaded {
-		found[position] = e
-		c.events.Put(eventKey{from, position}, e, 1)
+	for _, one := range missing {
+		if e := loaded[one.Position]; e != nil {
+			found[one.Position] = e
+			c.events.Put(eventKey{from, one.Position}, e, eventBytes+len(one.State))
+		}
 	}
 	return found, err
 }

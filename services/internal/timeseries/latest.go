@@ -96,33 +96,31 @@ func (a *Archive) walkBack(c *catalog, f reading.Filter, all []selected, visit f
 		left[keyOf(s.labels)] = append(left[keyOf(s.labels)], s)
 	}
 	for stride := 1; len(left) > 0; stride = min(2*stride, longestStride) {
-		var chunks []listed
-		lasts := map[*store.Labels]int64{}
+		var (
+			chunks []listed
+			keys   []seriesKey // Of each chunk.
+		)
 		for key, own := range left {
 			taken := takeLast(own, stride)
 			if taken == nil {
 				delete(left, key)
-				continue
 			}
 			chunks = append(chunks, taken...)
-			last := taken[len(taken)-1]
-			lasts[last.Labels] = last.day
+			keys = append(keys, slices.Repeat([]seriesKey{key}, len(taken))...)
 		}
 
 		var parts [][]reading.Reading
-		err := a.visit(c, f, chunks, func(one listed, readings []reading.Reading) error {
+		err := a.scan(c, f, chunks, func(readings []reading.Reading) error {
+			key := keys[0]
+			keys = keys[1:]
 			parts = append(parts, readings)
-			if day, ok := lasts[one.Labels]; !ok || day != one.day {
+			if len(keys) > 0 && keys[0] == key {
 				return nil
 			}
-			key, merged := keyOf(one.Labels), reading.Merge(parts)
-			parts = nil
-			for i := range slices.Backward(merged) {
-				if !visit(key, &merged[i]) {
-					delete(left, key)
-					break
-				}
+			if !visitBack(key, reading.Merge(parts), visit) {
+				delete(left, key)
 			}
+			parts = nil
 			return nil
 		})
 		if err != nil {
@@ -130,6 +128,15 @@ func (a *Archive) walkBack(c *catalog, f reading.Filter, all []selected, visit f
 		}
 	}
 	return nil
+}
+
+func visitBack(key seriesKey, readings []reading.Reading, visit func(seriesKey, *reading.Reading) bool) (more bool) {
+	for i := len(readings) - 1; i >= 0; i-- {
+		if !visit(key, &readings[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // takeLast removes a series' chunks from some day on, and at most n of any one set of labels.

@@ -21,21 +21,31 @@ func (p *Pipeline) Prepare(ctx context.Context) error {
 		return err
 	}
 	version, err := p.cfg.Store.Version(ctx, "rules")
-	switch {
-	case err != nil || version == memory.RulesVersion:
+	if err != nil || version == memory.RulesVersion {
 		return err
-	case version > memory.RulesVersion:
-		return fmt.Errorf("ClickHouse holds memory of rules version %d, and this build has %d: upgrade weft, or drop the database weft_store to derive it again",
-			version, memory.RulesVersion)
-	case version > 0 && p.shared():
-		return fmt.Errorf("the rules have changed, so memory must be derived again: %w", ErrElsewhere)
-	case version > 0:
+	}
+	if err := CheckRules(version, p.shared()); err != nil {
+		return err
+	}
+	if version > 0 {
 		p.cfg.Logger.Info("the rules have changed; deriving memory again from the log")
 		if err := p.reset(ctx, Stores); err != nil {
 			return err
 		}
 	}
 	return p.cfg.Store.SetVersion(ctx, "rules", memory.RulesVersion)
+}
+
+// CheckRules refuses stores of a rules version that this process can neither use nor rebuild. Empty ones have version zero.
+func CheckRules(version int, shared bool) error {
+	switch {
+	case version > memory.RulesVersion:
+		return fmt.Errorf("ClickHouse holds memory of rules version %d, and this build has %d: upgrade weft, or drop the database weft_store to derive it again",
+			version, memory.RulesVersion)
+	case version > 0 && version < memory.RulesVersion && shared:
+		return fmt.Errorf("the rules have changed, so memory must be derived again: %w", ErrElsewhere)
+	}
+	return nil
 }
 
 // resetIfStale empties stores that hold events which the log does not.

@@ -30,7 +30,7 @@ func StepSampleOf(e *model.Evidence) (StepSample, bool) {
 		return StepSample{}, false
 	}
 	value, numeric := d.Value.(float64)
-	from, length := e.Time.Unix(), int64(e.End().Sub(e.Time)/time.Second)
+	from, length := e.Time.Unix(), measure.WallSeconds(e.End().Sub(e.Time))
 	inUTC := StepSample{Sample: measure.Sample{Source: e.Source, From: from, To: from + length, Value: value}}
 	return inUTC.AtOffset(model.Offset(e.Time)), numeric
 }

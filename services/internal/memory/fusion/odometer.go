@@ -13,7 +13,7 @@ type odometer struct {
 	metres, stepM float64
 }
 
-var odometerUnitsM = map[string]float64{"": 1000, "km": 1000, "mi": 1609.344, "m": 1}
+var odometerUnitsM = map[string]float64{"": 1000, "km": 1000, "mi": 1609.344, "miles": 1609.344, "m": 1}
 
 // odometerOf is zero for another signal, or an unknown unit.
 func odometerOf(d *event.VehicleSignal, at int64) odometer {
@@ -53,15 +53,18 @@ func (t *trip) odometers() (readings []odometer) {
 
 // odometerM is how far a trip's car says that it went, and by how much rounding may have raised that.
 func (t *trip) odometerM() (metres, slackM float64) {
-	readings := t.odometers()
-	for i := 1; i < len(readings); i++ {
-		last, next := readings[i-1], readings[i]
+	var last odometer
+	for _, next := range t.odometers() {
 		gainedM, stepM := next.metres-last.metres, min(last.stepM, next.stepM)
-		// A stale reading shows as a leap.
-		if gainedM >= 0 && gainedM <= stepM+float64(speeds[modeDrive].fastest*seconds(next.at-last.at)) {
+		// A stale reading shows as a fall or, if it is the first, as a leap after it.
+		if gainedM < 0 {
+			continue
+		}
+		if last.metres > 0 && gainedM <= stepM+float64(speeds[modeDrive].fastest*seconds(next.at-last.at)) {
 			metres += gainedM
 			slackM = max(slackM, stepM)
 		}
+		last = next
 	}
 	return metres, slackM
 }

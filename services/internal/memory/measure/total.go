@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weftlog/weft/services/internal/memory/portable"
 )
@@ -22,6 +23,16 @@ type Sample struct {
 	Source   string
 	From, To int64
 	Value    float64
+}
+
+// WallSeconds is how long a sample lasted by the wall clock. One of whole days is an hour longer when the clocks go back,
+// and must not reach into the next.
+func WallSeconds(length time.Duration) int64 {
+	seconds := int64(length / time.Second)
+	if over := seconds % daySeconds; seconds > daySeconds && over <= hourSeconds {
+		return seconds - over
+	}
+	return seconds
 }
 
 // coarseSeconds is the length beyond which a sample is taken for a total of its day, which says nothing of any hour.

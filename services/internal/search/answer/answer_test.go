@@ -246,3 +246,18 @@ func TestTooManyGroupsLoseTheEmptyOnesFirst(t *testing.T) {
 		t.Errorf("there are %d groups, and cut is %t", len(result.Groups), result.Cut)
 	}
 }
+
+func TestARetractedContactCardGivesNoRelation(t *testing.T) {
+	card := event.New("phone/mei", "card", story.Day, &event.ContactCard{Name: "Lan Lin", Relation: "mother"})
+	card.Person = "mei"
+	call := event.New("phone/mei", "call", story.Day, &event.CallLogged{With: "Lan Lin"})
+	call.Person = "mei"
+	retraction := event.New("assistant/chat", "retraction", answertest.Now,
+		&event.Feedback{Action: event.Retract, Target: "event", Anchors: []event.Anchor{{Ref: card.Ref()}}})
+	for want, events := range map[int][]event.Event{1: {card, call}, 0: {card, call, retraction}} {
+		m, _ := answertest.New(t, events).View("mei")
+		if got := m.Relatives("mei", "mother", answertest.Now); len(got) != want {
+			t.Errorf("her mothers are %v, want %d", got, want)
+		}
+	}
+}

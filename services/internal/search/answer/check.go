@@ -81,15 +81,15 @@ func Picks(op string) bool { return op == "least" || op == "most" || op == "firs
 var subjectFields = []struct {
 	name     string
 	given    func(*event.Query) bool
-	subjects string
+	subjects []string
 }{
-	{"kind", func(q *event.Query) bool { return q.Kind != "" }, "scenes, calls, messages"},
-	{"name", func(q *event.Query) bool { return q.Name != "" }, "scenes, states, metrics, messages"},
-	{"state", func(q *event.Query) bool { return q.State != "" }, "states"},
-	{"sure", func(q *event.Query) bool { return q.Sure }, "scenes"},
-	{"origin", func(q *event.Query) bool { return q.Origin != "" }, "scenes"},
-	{"with", func(q *event.Query) bool { return q.With != "" }, "scenes, calls, messages, photos"},
-	{"place", func(q *event.Query) bool { return q.Place != "" }, "scenes, metrics, calls, messages, photos"},
+	{"kind", func(q *event.Query) bool { return q.Kind != "" }, []string{"scenes", "calls", "messages"}},
+	{"name", func(q *event.Query) bool { return q.Name != "" }, []string{"scenes", "states", "metrics", "messages"}},
+	{"state", func(q *event.Query) bool { return q.State != "" }, []string{"states"}},
+	{"sure", func(q *event.Query) bool { return q.Sure }, []string{"scenes"}},
+	{"origin", func(q *event.Query) bool { return q.Origin != "" }, []string{"scenes"}},
+	{"with", func(q *event.Query) bool { return q.With != "" }, []string{"scenes", "calls", "messages", "photos"}},
+	{"place", func(q *event.Query) bool { return q.Place != "" }, []string{"scenes", "metrics", "calls", "messages", "photos"}},
 }
 
 // subjectMeasures gives the measures that each subject has.
@@ -130,10 +130,12 @@ func checkSizes(q *event.Query) error {
 	case len(q.Among) > 0 && q.Person != "":
 		return mistake("among", "cannot be given with person")
 	}
-	fields := []string{"kind", "name", "source", "state", "person", "with", "place", "origin", "among"}
-	for i, value := range []string{q.Kind, q.Name, q.Source, q.State, q.Person, q.With, q.Place, q.Origin, strings.Join(q.Among, "")} {
-		if len(value) > maxFieldBytes {
-			return mistake(fields[i], "is over %d bytes", maxFieldBytes)
+	for _, field := range []struct{ name, value string }{
+		{"kind", q.Kind}, {"name", q.Name}, {"source", q.Source}, {"state", q.State}, {"person", q.Person},
+		{"with", q.With}, {"place", q.Place}, {"origin", q.Origin}, {"among", strings.Join(q.Among, "")},
+	} {
+		if len(field.value) > maxFieldBytes {
+			return mistake(field.name, "is over %d bytes", maxFieldBytes)
 		}
 	}
 	if family, _, _ := strings.Cut(q.Source, "/"); q.Source != "" && !slices.Contains(event.Families, family) {
@@ -144,8 +146,8 @@ func checkSizes(q *event.Query) error {
 
 func checkSubject(q *event.Query) error {
 	for _, field := range subjectFields {
-		if field.given(q) && !strings.Contains(field.subjects, q.Of) {
-			return mistake(field.name, "does not apply to %s, only to %s", q.Of, field.subjects)
+		if field.given(q) && !slices.Contains(field.subjects, q.Of) {
+			return mistake(field.name, "does not apply to %s, only to %s", q.Of, strings.Join(field.subjects, ", "))
 		}
 	}
 	measures := subjectMeasures[q.Of]
@@ -200,6 +202,8 @@ func checkNested(field string, q *event.Query, depth int) error {
 		return nil
 	case depth == maxNesting:
 		return mistake(field, "is nested more than %d deep", maxNesting)
+	case q.At != "":
+		return mistake(field+".at", "applies only to the whole query; to end this one earlier, use to")
 	case q.Op != "" && !Picks(q.Op) || q.GroupBy != "":
 		return mistake(field, "must pick one row: its op is first, last, least or most, with no group_by")
 	}

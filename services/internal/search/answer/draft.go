@@ -115,8 +115,9 @@ func (d *Draft) Finish(gazetteer *graph.Gazetteer, retracted []event.Ref) *Memor
 		d.retracted[ref] = true
 	}
 	if d.gazetteer != d.last.gazetteer || !maps.Equal(d.retracted, d.last.retracted) {
+		// Any week may now read differently.
 		for n := range d.weeks {
-			d.week(n)
+			d.edited[n] = d.week(n)
 		}
 	}
 	d.weeks = maps.Clone(d.weeks)

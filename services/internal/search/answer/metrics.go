@@ -60,7 +60,7 @@ var summaryPicks = map[string]reading.Pick{
 func (c *computation) readingTable(filter reading.Filter, noun noun) (*table, error) {
 	q := c.query
 	filter.From, filter.To = c.window.reach(c.at)
-	byEach := c.needsPlaces() || q.Above != nil || q.Below != nil || !c.window.summarisable()
+	byEach := c.needsPlaces() || q.Above != nil || q.Below != nil || q.After != nil || !c.window.summarisable()
 	if !byEach {
 		filter.Pick = summaryPicks[q.Op]
 	}
@@ -74,13 +74,19 @@ func (c *computation) readingTable(filter reading.Filter, noun noun) (*table, er
 	}
 
 	t, rows, clock := newTable(noun), make([]row, len(readings)), c.newReadingClock()
-	if n := len(readings); n > 0 {
-		t.unit = conversionOf(filter.Entities[0], readings[n-1].Unit).unit
+	counts := func(one *reading.Reading, start time.Time) bool {
+		return one.Numeric && (c.window.moment || c.window.holds(start))
+	}
+	for _, one := range slices.Backward(readings) {
+		if counts(&one, clock.local(one)) {
+			t.unit = conversionOf(filter.Entities[0], one.Unit).unit
+			break
+		}
 	}
 	otherUnits := 0
 	for i, one := range readings {
 		start, convert := clock.local(one), conversionOf(filter.Entities[0], one.Unit)
-		if !one.Numeric || !c.window.moment && !c.window.holds(start) {
+		if !counts(&one, start) {
 			continue
 		}
 		if convert.unit != t.unit {

@@ -123,12 +123,17 @@ func (m *Memory) Relatives(person, word string, at time.Time) (labels []string) 
 	relation := graph.RelationOf(keyOf(word))
 	for _, f := range m.edges[person] {
 		related := f.Property == relation || slices.Contains(includedRelations[relation], f.Property)
-		if related && (f.ValidTo.IsZero() || f.ValidTo.After(at)) {
+		if related && (f.ValidTo.IsZero() || f.ValidTo.After(at)) && !m.withdrawn(f) {
 			labels = addNew(labels, m.people().label(f.Object))
 		}
 	}
 	slices.Sort(labels)
 	return labels
+}
+
+// withdrawn reports whether a fact rests on retracted events alone.
+func (m *Memory) withdrawn(f *event.Fact) bool {
+	return len(f.Evidence) > 0 && !slices.ContainsFunc(f.Evidence, func(ref event.Ref) bool { return !m.retracted[ref] })
 }
 
 // member resolves a query's person to a handle. One that memory does not know may still have readings.

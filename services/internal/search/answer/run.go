@@ -166,9 +166,19 @@ func (c *computation) pickNested(field string, nested *event.Query) (*row, error
 	return picked, nil
 }
 
-// inOrder leaves out a visit or a state that had begun before the row that it should follow.
+// inOrder leaves out the row that it should follow, and what had begun before that ended.
 func (c *computation) inOrder(r *row) bool {
-	return c.after == nil || c.table.daily || r.start.Unix() >= c.after.end.Unix()
+	after := c.after
+	switch {
+	case after == nil || c.table.daily:
+		return true
+	case r.kind == after.kind && r.ref == after.ref && r.start.Equal(after.start) && r.end.Equal(after.end):
+		return false
+	case r.scenes == nil:
+		return !r.start.Before(after.end)
+	}
+	// Scenes of different devices meet only to the second.
+	return r.start.Unix() >= after.end.Unix()
 }
 
 func (c *computation) inBounds(r *row) bool {
@@ -195,11 +205,11 @@ func (c *computation) result() event.QueryResult {
 	}
 
 	var outcome outcome
+	known := !c.lost && (len(t.rows) > 0 || t.recorded && result.Covered.DaysSeen > 0)
 	switch {
-	case c.lost || len(t.rows) == 0 && (!t.recorded || result.Covered.DaysSeen == 0):
-	case q.GroupBy == "":
+	case known && q.GroupBy == "":
 		outcome = c.aggregate(t.rows)
-	default:
+	case known:
 		outcome = c.aggregateGroups()
 	}
 	result.Value, result.Unit = outcome.value, outcome.unit

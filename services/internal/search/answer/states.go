@@ -32,7 +32,11 @@ func (c *computation) stateTable() (*table, error) {
 		return nil, mistake("op", "a car's location takes only last, now or at one instant; for where it went, ask about scenes of kind drive")
 	}
 
-	if IsQuantity(state) && q.State == "" && q.Measure != "duration" {
+	quantity, err := c.isQuantity(state)
+	if err != nil {
+		return nil, err
+	}
+	if quantity && q.State == "" && q.Measure != "duration" {
 		if q.Op == "sum" {
 			return nil, mistake("op", "readings of %s do not add up: use mean, least, most, first, last, count or list", quoted(state.Name))
 		}
@@ -128,6 +132,18 @@ func NumberOf(s *event.State) (float64, bool) {
 func IsQuantity(s *event.State) bool {
 	_, numeric := NumberOf(s)
 	return numeric || s.Unit != "" || signalUnits[s.Entity] != ""
+}
+
+// isQuantity also knows a sensor that gave no unit when it became unavailable, by its numbers in the window.
+func (c *computation) isQuantity(s *event.State) (bool, error) {
+	if IsQuantity(s) || wordOf(s, s.Value) != "" {
+		return IsQuantity(s), nil
+	}
+	f := filterOf(s)
+	f.From, f.To = c.window.reach(c.at)
+	f.Pick = reading.Latest
+	numbers, err := c.Archive.Readings(f)
+	return len(numbers) > 0, err
 }
 
 // presentTable has the one value that was in force at the query's instant.

@@ -84,7 +84,7 @@ func (c *computation) countersOf(readings []reading.Reading) map[string]*counter
 			counters[key] = &counter{people: people, days: map[measure.Date]*row{}}
 		}
 		own, from := counters[key], measure.Wall(start)
-		own.samples = append(own.samples, measure.Sample{Source: one.Source, From: from, To: from + one.Length/int64(time.Second), Value: one.Number})
+		own.samples = append(own.samples, measure.Sample{Source: one.Source, From: from, To: from + measure.WallSeconds(time.Duration(one.Length)), Value: one.Number})
 		own.cite(start, event.Ref{Source: one.Source, ID: one.ID})
 	}
 	return counters

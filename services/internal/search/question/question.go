@@ -23,8 +23,8 @@ const maxBytes = 300
 // Asking is who asks a question, and what can be consulted to understand it.
 type Asking struct {
 	answer.Asking
-	// Memory is called only for a question that may be answered.
-	Memory func() (*answer.Memory, error)
+	// Load gives the memory and the Archive. It is called only for a question that may be answered.
+	Load func() (*answer.Memory, reading.Archive, error)
 }
 
 // meaning is a question as a query.
@@ -61,10 +61,11 @@ func Answer(question string, a Asking) (*event.QueryResult, error) {
 	if !mayBeAnswered(question) {
 		return nil, nil
 	}
-	memory, err := a.Memory()
+	memory, archive, err := a.Load()
 	if err != nil {
 		return nil, err
 	}
+	a.Archive = archive
 	p := &parse{Asking: a, memory: memory}
 	p.now = p.memory.Local(a.At, a.Viewer)
 	p.tokens = tokenise(question, p.now, p.memory.Vocabulary())

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/search/answer"
+	"github.com/weftlog/weft/services/internal/search/reading"
 	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/answertest"
 	"github.com/weftlog/weft/services/internal/testkit/story"
@@ -21,7 +22,7 @@ import (
 
 func askingAsMei(t *testing.T) Asking {
 	m, asking := answertest.New(t, answertest.Events(t)).View("mei")
-	return Asking{asking, func() (*answer.Memory, error) { return m, nil }}
+	return Asking{asking, func() (*answer.Memory, reading.Archive, error) { return m, asking.Archive, nil }}
 }
 
 // A case is some wordings, one to a line, and the one value that they must all give.
@@ -50,7 +51,7 @@ func TestWordings(t *testing.T) {
 func checkAskedAgain(t *testing.T, a Asking, result *event.QueryResult) {
 	var q event.Query
 	testkit.Check(t, json.Unmarshal(testkit.Must(json.Marshal(result.Query)), &q))
-	again := testkit.Must(testkit.Must(a.Memory()).Run(q, answer.Asking{Viewer: a.Viewer, Archive: a.Archive}))
+	again := testkit.Must(memoryOf(a).Run(q, answer.Asking{Viewer: a.Viewer, Archive: a.Archive}))
 	if !reflect.DeepEqual(again.Value, result.Value) {
 		t.Errorf("%s\nits query gives %v", result.Text, again.Value)
 	}
@@ -71,7 +72,7 @@ func TestTheTextUsesTheUnitThatWasAskedFor(t *testing.T) {
 }
 
 func TestASearchDoesNotArrangeMemory(t *testing.T) {
-	a := Asking{Memory: func() (*answer.Memory, error) { return nil, fmt.Errorf("memory was read") }}
+	a := Asking{Load: func() (*answer.Memory, reading.Archive, error) { return nil, nil, fmt.Errorf("memory was read") }}
 	for _, search := range []string{"what did Jun say about the roof?", "photos of tulips", "", strings.Repeat("how many steps ", 30)} {
 		if result, err := Answer(search, a); result != nil || err != nil {
 			t.Errorf("%q gave %v, %v", search, result, err)
@@ -122,7 +123,7 @@ func answerOrFail(t *testing.T, question string, a Asking) *event.QueryResult {
 
 func askingAbout(t *testing.T, told string) Asking {
 	m, asking := answertest.New(t, story.Events(t, told)).View("mei")
-	return Asking{asking, func() (*answer.Memory, error) { return m, nil }}
+	return Asking{asking, func() (*answer.Memory, reading.Archive, error) { return m, asking.Archive, nil }}
 }
 
 func TestCompanyIsAskedForFromEitherSide(t *testing.T) {
@@ -145,7 +146,7 @@ func TestATotalThatRestsMuchOnWhatNothingSawIsNoAnswer(t *testing.T) {
 		go    phone/mei@mei 09:00:30-09:15 via=0,0;9000,0 every=10s
 		still phone/mei@mei 09:15:30-12:00 at=9000,0 every=5m
 		still phone/mei@mei 12:30-18:00 at=30000,0 every=5m`)
-	result := testkit.Must(testkit.Must(a.Memory()).Run(event.Query{Of: "scenes", Op: "sum", Kind: "drive", Measure: "distance"}, a.Asking))
+	result := testkit.Must(memoryOf(a).Run(event.Query{Of: "scenes", Op: "sum", Kind: "drive", Measure: "distance"}, a.Asking))
 	if unseen := result.Covered.Unseen; unseen < 20000 || unseen > 22000 {
 		t.Errorf("%v m are unseen: %s", unseen, result.Text)
 	}
@@ -155,4 +156,9 @@ func TestATotalThatRestsMuchOnWhatNothingSawIsNoAnswer(t *testing.T) {
 	if testkit.Must(Answer("How far did I travel on 7 July?", a)) == nil {
 		t.Error("the distance by any mode has no answer")
 	}
+}
+
+func memoryOf(a Asking) *answer.Memory {
+	m, _, _ := a.Load()
+	return m
 }
