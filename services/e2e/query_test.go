@@ -73,7 +73,7 @@ func TestComputedAnswers(t *testing.T) {
 			`{"of": "calls", "op": "count", "weekdays": "mon"}`:  `weekdays: must be an array of strings (mon, tue,`,
 			`{"of": "calls", "op": "list", "limit": "5"}`:        `limit: must be a whole number, not "5"`,
 			`{"of": "calls", "op": "count", "person": "ann"}`:    `"jun", "mei"`,
-			`{"of": "states", "op": "last", "name": "oven"}`:     `"front_door of home/hub"`,
+			`{"of": "states", "op": "last", "name": "oven"}`:     `"Battery level", "Front door"`,
 			`{"of": "calls", "op": "count", "after": {"on": 1}}`: `after."on": is not a field`,
 		} {
 			refusal, _ := errors.AsType[*client.Problem](home.Do(t.Context(), http.MethodPost, "query", nil, json.RawMessage(query), nil))

@@ -80,7 +80,7 @@ type statesInput struct {
 	Source  string `json:"source,omitempty" jsonschema:"only this device, such as car/ev, or family: car, home, phone or wearable"`
 	Kind    string `json:"kind,omitempty" jsonschema:"only sensors of this kind, such as door, window or temperature"`
 	Room    string `json:"room,omitempty" jsonschema:"only sensors in this room"`
-	Person  string `json:"person,omitempty" jsonschema:"only those of the person with this handle"`
+	Person  string `json:"person,omitempty" jsonschema:"only those of the person with this handle, or me"`
 	At      string `json:"at,omitempty" jsonschema:"the values at this time, in place of the latest"`
 	History bool   `json:"history,omitempty" jsonschema:"list every value, oldest first"`
 	From    string `json:"from,omitempty" jsonschema:"list the values from this date or time on"`
@@ -90,6 +90,9 @@ type statesInput struct {
 }
 
 func (a *assistant) states(ctx context.Context, in statesInput) (string, error) {
+	if in.Person == "me" {
+		in.Person = a.Person
+	}
 	var reply page[event.State]
 	err := a.get(ctx, "states", url.Values{
 		"name": {in.Name}, "source": {in.Source}, "kind": {in.Kind}, "room": {in.Room}, "person": {in.Person},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/towns"
+	"github.com/weftlog/weft/services/internal/search/answer"
 )
 
 // SayState writes the value of a state that was read from JSON, with its unit. It is recorded text.
@@ -25,5 +26,5 @@ func SayState(s event.State) string {
 		}
 		said = string(raw)
 	}
-	return strings.TrimSpace(said + " " + s.Unit)
+	return strings.TrimSpace(said + " " + answer.UnitOf(&s))
 }

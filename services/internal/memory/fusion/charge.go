@@ -8,9 +8,9 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// leastCharge is the rise, in percent, that shows charging when the car does not report it.
+// LeastCharge is the rise, in percent, that shows charging when the car does not report it.
 // Braking gives back less.
-const leastCharge = 3
+const LeastCharge = 3
 
 // battery is what a run of battery signals shows.
 type battery struct {
@@ -75,7 +75,7 @@ func chargeScenes(group []*Piece, around Around, s *settings.Household) []*model
 	var scenes []*model.Scene
 	for i := 0; i < len(group); {
 		c := chargeFrom(group, i)
-		if c.stated || c.to-c.from >= leastCharge {
+		if c.stated || c.to-c.from >= LeastCharge {
 			scenes = append(scenes, c.scene(group[i:c.end], around, s))
 		}
 		i = c.end

@@ -161,6 +161,8 @@ func checkSubject(q *event.Query) error {
 		return mistake("measure", "is required for this: one of %s", strings.Join(measures, ", "))
 	case isTimeOfDay(q.Measure) && q.Op == "sum":
 		return mistake("op", "times of day do not add up: use mean, least or most")
+	case q.Op == "sum" && (strings.HasSuffix(q.Measure, "speed") || strings.HasSuffix(q.Measure, "heart_rate")):
+		return mistake("op", "%s does not add up: use mean, least or most", q.Measure)
 	case q.Of == "calls":
 		return oneOf("kind", q.Kind, append([]string{"answered"}, event.CallDirections...))
 	case q.Of == "messages":

@@ -15,6 +15,9 @@ import (
 
 // metricTable has a row for each sample or, of a metric that adds up, for each person's day.
 func (c *computation) metricTable() (*table, error) {
+	if c.query.Name == "weight" {
+		c.query.Name = "body_mass"
+	}
 	metric := c.query.Name
 	if _, known := event.Metrics[metric]; !known && !strings.HasPrefix(metric, "x.") || metric == "sleep_stage" {
 		metrics := slices.DeleteFunc(slices.Sorted(maps.Keys(event.Metrics)), func(name string) bool { return name == "sleep_stage" })

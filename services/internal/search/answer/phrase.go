@@ -113,6 +113,15 @@ func (c *computation) was() string {
 	return "was"
 }
 
+// sayWere is some members, with "was" or "were".
+func (c *computation) sayWere(people []string) string {
+	who := c.names(people, "someone")
+	if len(people) > 1 || who == "you" {
+		return who + " were"
+	}
+	return who + " was"
+}
+
 func (c *computation) possessive() string {
 	switch {
 	case c.query.Of == "states", len(c.persons) > 1:

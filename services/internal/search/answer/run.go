@@ -47,6 +47,8 @@ type computation struct {
 	whereabouts map[string][]*visit
 
 	table *table
+	// only is the one row of the one date that is asked about, even if it is out of bounds.
+	only *row
 }
 
 // Run computes a query. Its error is a *Mistake, or the archive's.
@@ -95,6 +97,9 @@ func (m *Memory) compute(q *event.Query, a Asking) (*computation, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if rows := c.table.rows; len(rows) == 1 && rows[0].measured && c.window.first == c.window.last && q.Place == "" {
+		c.only = rows[0]
 	}
 	c.table.rows = slices.DeleteFunc(c.table.rows, func(r *row) bool { return c.lost || !c.inOrder(r) || !c.inBounds(r) })
 	c.table.sort()

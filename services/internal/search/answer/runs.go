@@ -2,12 +2,14 @@ package answer
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/measure"
-	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/reading"
 )
 
 // runTable has a row for each time that a state held one value. An outage does not end one, but does not count.
@@ -30,13 +32,16 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 	c.measure = cmp.Or(c.measure, "value")
 
 	t, wanted := newTable(nounOfState(s)), stateWord(q.State)
-	t.noun.state, t.noun.measure, t.unit = string(wanted), "duration", measureUnits[c.measure]
+	t.noun.state, t.noun.measure, t.unit = string(cmp.Or(wordOf(s, q.State), wanted)), "duration", measureUnits[c.measure]
+	until, err := c.reportingUntil(s, t)
+	if err != nil {
+		return nil, err
+	}
 	if IsPowerMeter(s) && q.State != "" {
 		t.caveats = append(t.caveats, "that goes by when it drew over "+sayAmount(fusion.StandbyW, "W", ""))
 	}
 	if len(history) > 0 {
-		// A sensor reports only when it changes, so it is taken to be there until it has long been silent.
-		t.see(measure.DateOf(history[0].Since), measure.DateOf(earliest(c.at, s.Seen.Add(model.MaxInterval))))
+		t.see(measure.DateOf(history[0].Since), measure.DateOf(until))
 	}
 	var run *row
 	var held stateWord
@@ -45,7 +50,7 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 		if _, known := words[h.Value]; !known {
 			words[h.Value] = wordOf(s, h.Value)
 		}
-		word, lasted := words[h.Value], stretch{h.Since, cmp.Or(h.Until, c.at)}
+		word, lasted := words[h.Value], stretch{h.Since, cmp.Or(h.Until, until)}
 		if word == "" {
 			continue
 		}
@@ -63,6 +68,27 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 	}
 	t.rows = slices.DeleteFunc(t.rows, func(r *row) bool { return !c.keepRun(r) })
 	return t, nil
+}
+
+// longestQuiet is how long a device may report nothing at all, and still be taken to be there.
+const longestQuiet = 24 * time.Hour
+
+// reportingUntil is the end of the time for which a state's last value is believed. A sensor reports only when it
+// changes, so this goes by everything that its device reports.
+func (c *computation) reportingUntil(s *event.State, t *table) (time.Time, error) {
+	last := s.Seen
+	if c.at.Sub(last) <= longestQuiet {
+		return c.at, nil
+	}
+	all, err := c.Archive.Series(reading.Filter{Source: s.Source, From: math.MinInt64, To: c.at.UnixNano()})
+	for _, series := range all {
+		last = latest(last, c.localTime(series.Latest))
+	}
+	until := earliest(c.at, last.Add(longestQuiet))
+	if _, asked := c.window.reach(c.at); until.UnixNano() < asked {
+		t.caveats = append(t.caveats, "its device has reported nothing since "+sayMoment(last))
+	}
+	return until, err
 }
 
 // keepRun measures a run, and reports whether it is in the window. Counting and finding a time go by its start.

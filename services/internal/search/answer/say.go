@@ -105,16 +105,30 @@ func (c *computation) sayFigure(o outcome) string {
 	case n.device != "":
 		return yesOrNo(o) + "Weft has " + things + when
 	case op == "any" && c.window.moment && n.one == "visit" && c.place != nil:
-		return yesOrNo(o) + c.who() + " " + c.was() + notUnless(o.count > 0) + saySite("at", c.place) + when
+		return yesOrNo(o) + c.sayPresence(o.count > 0) + when
+	case op == "any" && c.only != nil && c.table.daily:
+		return yesOrNo(o) + c.who() + " had " + c.amount(c.only.value) + when
+	case op == "any" && c.only != nil && c.query.Kind == "sleep" && c.measure == "duration":
+		return yesOrNo(o) + c.who() + " slept " + c.amount(c.only.value) + when
 	}
 	return yesOrNo(o) + c.who() + " " + cmp.Or(n.had, "had") + " " + things + when
 }
 
-func notUnless(so bool) string {
-	if so {
-		return ""
+// sayPresence says whether the query's people were at its place.
+func (c *computation) sayPresence(there bool) string {
+	where := saySite("at", c.place)
+	if c.query.With != "" {
+		where += " with " + c.sayCompany(c.companions)
 	}
-	return " not"
+	switch {
+	case len(c.persons) == 0 && there:
+		return c.sayWere(peopleIn(c.table.rows)) + where
+	case len(c.persons) == 0:
+		return "nobody was seen" + where
+	case there:
+		return c.who() + " " + c.was() + where
+	}
+	return c.who() + " " + c.was() + " not" + where
 }
 
 func (c *computation) sayState() string {
@@ -165,9 +179,16 @@ func (c *computation) sayPicked(o outcome) string {
 		among := "of " + c.possessive() + " " + c.things(n.counted(o.count)) + c.sayWhen()
 		return among + ", the " + c.extreme(op) + " was " + c.amount(r.value) + ", " + c.sayStart(r) + c.sayDetail(o)
 	case c.window.moment && r.kind == "visit":
-		return c.who() + " " + c.was() + " " + sayAt(r.place) + c.sayWhen() + ", and had been since " + sayMoment(r.start)
+		said := c.sayWere(r.people) + " " + sayAt(r.place) + c.sayWhen() + ", and had been since " + sayMoment(r.start)
+		if c.given() == "ago" {
+			said += c.sayDetail(o)
+		}
+		return said
 	}
 
+	if o.count == 1 && c.query.From != "" {
+		op = "only"
+	}
 	subject := c.possessive() + " " + op + " " + c.things(n.one)
 	switch {
 	case n.state != "":
@@ -187,12 +208,20 @@ func (c *computation) sayPicked(o outcome) string {
 	case c.given() == "" || r.length() < time.Minute || c.query.Of == "metrics":
 		return subject + " was " + c.sayStart(r) + c.sayDetail(o)
 	}
+	if n.state != "" && r.end.Equal(c.at) {
+		return subject + " began " + c.sayStart(r) + ", and has not ended" + c.sayDetail(o)
+	}
 	return subject + " was " + sayStretch(r.stretch) + c.sayDetail(o)
 }
 
 func (c *computation) sayStart(r *row) string {
-	if c.table.daily || isTimeOfDay(c.measure) {
+	switch {
+	case c.table.daily:
 		return "on " + sayDate(r.date)
+	case c.measure == "start_time":
+		return "on " + sayDate(measure.DateOf(r.start))
+	case c.measure == "end_time":
+		return "on " + sayDate(measure.DateOf(r.end))
 	}
 	return "on " + sayMoment(r.start)
 }

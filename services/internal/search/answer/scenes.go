@@ -46,6 +46,9 @@ func (c *computation) sceneTable() (t *table, err error) {
 		err = mistake("kind", "%s is not one of %s", quoted(kind), choices(nearestFirst(kind, known)))
 	case c.asksJourneys(kind):
 		t = c.journeyTable(kind)
+	case kind == "charging":
+		t = c.plainSceneTable(kind)
+		err = c.addUnseenCharges(t)
 	default:
 		t = c.plainSceneTable(kind)
 	}

@@ -78,6 +78,8 @@ func (m *Memory) StateOf(series reading.Series) event.State {
 var (
 	onWords      = text.WordSet("on open opened opening closing true detected wet occupied playing paused running heat cool charging")
 	offWords     = text.WordSet("off closed shut false clear dry idle standby stopped")
+	generalWords = text.WordSet("on off open opened closed shut true false")
+	binaryWords  = text.WordSet("detected wet occupied running charging clear dry stopped")
 	unknownWords = text.WordSet("unavailable unknown none")
 	openingKinds = text.WordSet("door garage_door garage window opening gate")
 )
@@ -136,7 +138,8 @@ func (s stateWord) value() any {
 func (s stateWord) is(wanted stateWord) bool {
 	on, ok := s.switched()
 	wantedOn, wantedOK := wanted.switched()
-	general := slices.Contains([]stateWord{"on", "off", "open", "closed", "true", "false"}, wanted)
+	// A player that is paused is not playing, but a sensor that says only on or off has no other word for "detected".
+	general := generalWords[strings.ToLower(string(wanted))] || generalWords[string(s)] && binaryWords[strings.ToLower(string(wanted))]
 	return strings.EqualFold(string(s), string(wanted)) || general && ok && wantedOK && on == wantedOn
 }
 

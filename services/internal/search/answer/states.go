@@ -186,12 +186,15 @@ func (c *computation) presentTable(series reading.Series, s *event.State) (*tabl
 	if !r.measured {
 		r.said = func() string { return s.Name + ": " + string(word) }
 	}
+	if !r.measured && !located {
+		_, err = c.reportingUntil(s, t)
+	}
 	t.recorded, t.seen[measure.DateOf(c.Local(at, c.owner()))] = true, true
 	t.present = &presentState{r, word, IsPowerMeter(s)}
 	if wanted == "" || word.is(wanted) {
 		t.rows = append(t.rows, r)
 	}
-	return t, nil
+	return t, err
 }
 
 // stateThen is stateAt for a series that was read up to the moment of asking. It is nil for a later instant.

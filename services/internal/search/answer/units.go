@@ -1,11 +1,13 @@
 package answer
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 )
@@ -45,6 +47,14 @@ var (
 		"Vehicle.Exterior.AirTemperature": "°C", "Vehicle.Cabin.HVAC.AmbientAirTemperature": "°C",
 	}
 )
+
+// UnitOf is a state's unit as published or, for a car's signal that has none, as VSS gives it.
+func UnitOf(s *event.State) string {
+	if s.Unit == "count" {
+		return ""
+	}
+	return cmp.Or(s.Unit, signalUnits[s.Entity])
+}
 
 // conversionOf takes an entity's readings in a unit to its documented one. A unit that Weft does not know stays as it is.
 func conversionOf(entity, unit string) conversion {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/measure"
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -36,6 +37,10 @@ func (c *computation) visitTable(kind string) (*table, error) {
 	} else if slices.ContainsFunc(people, c.placed) {
 		t.see(c.window.first, c.window.first)
 	}
+	if c.window.moment && kind == "visit" {
+		// Or merging would add those who had left.
+		visits = model.Filter(visits, func(v *visit) bool { return c.visitRow(v, kind) != nil })
+	}
 	if len(people) > 1 && c.query.GroupBy != "person" && c.query.Give != "person" {
 		visits = c.merged(visits)
 	}
@@ -48,7 +53,20 @@ func (c *computation) visitTable(kind string) (*table, error) {
 			t.unseenS += c.unseenOf(v)
 		}
 	}
+	if len(t.rows) == 0 && c.inArea() && slices.ContainsFunc(c.events(), c.isPhotoThere) {
+		t.recorded = false
+		t.caveats = append(t.caveats, "a photo was taken there")
+	}
 	return t, nil
+}
+
+// isPhotoThere finds what may be a visit that nothing tracked.
+func (c *computation) isPhotoThere(e *model.Evidence) bool {
+	if e.Type != event.TypePhotoTaken || !c.window.holds(c.localTime(e)) {
+		return false
+	}
+	people := c.whose(addNew(nil, e.Person))
+	return (len(people) == 0 || c.concerns(people)) && c.covers(c.place, new(placeOfPhoto(e, c.gazetteer)), people, e.Time)
 }
 
 // unseenOf counts the seconds of the window in which someone may have been at a visit's place, though nothing saw them.
@@ -152,6 +170,7 @@ func (c *computation) shared(v *visit, theirs []*visit) *visit {
 			both := stretch{latest(own.start, other.start), earliest(own.end, other.end)}
 			if both.length() >= 0 && (c.inArea() || samePlace(v.place, other.place)) {
 				part.stays = append(part.stays, both)
+				part.left = v.left || other.left
 			}
 		}
 	}

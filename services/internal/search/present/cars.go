@@ -30,8 +30,8 @@ const (
 
 	// staleAfter is the silence past which a car may well have been used unseen. A parked one is silent overnight.
 	staleAfter = 24 * time.Hour
-	// sameReport is how much older than a car's last report a value may be, and not have its own age said.
-	sameReport = time.Hour
+	// SameReport is how much older than a car's last report a value may be, and not have its own age said.
+	SameReport = time.Hour
 	// longestHalt is how long after its last evidence an open drive still counts as going on.
 	longestHalt = 3 * time.Minute
 	// maxRange, in any unit, keeps a faulty reading from overflowing.
@@ -141,7 +141,7 @@ func (c *car) sayWhere() string {
 	switch {
 	case c.Stale:
 		said += " It has reported nothing since " + c.Reported.Format("2 January 2006") + ", so this may be out of date."
-	case c.Seen.IsZero() || c.Reported.Sub(c.Seen) > sameReport:
+	case c.Seen.IsZero() || c.Reported.Sub(c.Seen) > SameReport:
 		said += " It last reported " + c.ago(c.Reported) + "."
 	}
 	c.cite(c.last)
@@ -166,7 +166,7 @@ func (c *car) signal(paths ...string) (chosen *model.Evidence, value *event.Vehi
 	value = &event.VehicleSignal{}
 	for _, path := range paths {
 		e := c.signals[path]
-		if e != nil && (value.Value == nil || e.Time.Sub(chosen.Time) > sameReport) {
+		if e != nil && (value.Value == nil || e.Time.Sub(chosen.Time) > SameReport) {
 			chosen, value = e, e.Data.(*event.VehicleSignal)
 		}
 	}
@@ -177,7 +177,7 @@ func (c *car) signal(paths ...string) (chosen *model.Evidence, value *event.Vehi
 func (c *car) readLevels() string {
 	var said []string
 	say := func(e *model.Evidence, words string) {
-		if c.Reported.Sub(e.Time) > sameReport {
+		if c.Reported.Sub(e.Time) > SameReport {
 			words += " (" + c.ago(e.Time) + ")"
 		}
 		said = append(said, words)

@@ -24,6 +24,9 @@ var impliedByOp = map[string][2]token{
 	"fastest":  {{part: partOp, value: "most"}, askedThings["speed"]},
 }
 
+// reached gives the op of "how cold did it get".
+var reached = map[string]string{"how cold": "least", "how cool": "least", "how chilly": "least", "how warm": "most", "how hot": "most"}
+
 // readAsk finds what is asked for.
 func (p *parse) readAsk() {
 	p.spellOut()
@@ -37,6 +40,10 @@ func (p *parse) readAsk() {
 	case implied:
 		p.ask = "what"
 		p.add(thing)
+	case p.ask == "how":
+		// Of sleep alone, "how" asks for an amount.
+		p.unsure = p.unsure || !p.has(partKind, "sleep") || p.has(partOp)
+		p.ask = "what"
 	case p.ask == "day":
 		p.ask = "which"
 		p.add(token{part: partGroup, value: "day"})
@@ -66,12 +73,12 @@ func (p *parse) addAsk(ask string) {
 // impliedAsk is for a question with no word that asks, such as "steps yesterday".
 func (p *parse) impliedAsk() string {
 	first := p.beside(&token{}, 1)
-	amount := p.has(partMetric) || p.has(partMeasure, "distance", "duration", "speed") || p.has(partUnit) || p.has(partThing)
+	amount := p.has(partMetric) || p.has(partKind, "sleep") || p.has(partMeasure, "distance", "duration", "speed") || p.has(partUnit) || p.has(partThing)
 	switch {
 	// "Did Jun or I walk more?"
 	case p.has(partLink, "or") && p.has(partOp, "most", "least", "longest", "farthest", "first") && len(p.cast()) > 1:
 		return "who"
-	case first.is(partAux), p.has(partAux, "whether"), p.has(partState) && !p.has(partOp):
+	case first.is(partAux), p.tokens[0].text == "any", p.has(partAux, "whether"), p.has(partState) && !p.has(partOp):
 		return "whether"
 	case p.has(partOp, "first", "last") && (!amount || p.has(partState)):
 		return "when"
@@ -107,6 +114,18 @@ func (p *parse) spellOut() {
 			p.insertAfter(t, token{part: partAsk, value: "what"})
 		case t.is(partAsk, "when") && p.has(partAsk, "where") && isLatin(t):
 			t.part, t.value = partEdge, "after" // "Where did I go when I left work?"
+		case t.text == "record" && p.said(partSelf, "my") && !p.has(partOp):
+			t.part, t.value = partOp, "most"
+		case (t.text == "i need" || t.text == "i want") && before.part != "" && before.clause == t.clause:
+			t.part = partUnknown // "How many steps do I need?"
+		case t.is(partThing, "temperature") && before.is(partSelf, "my"):
+			t.part, t.value = partMetric, "body_temperature"
+		case t.text == "left" && p.has(partThing, "car") && p.has(partUnit, "km", "mi"):
+			t.part, t.value = partThing, "range"
+		case t.is(partUnit, "kg", "lb") && before.is(partAsk) && !p.has(partMetric) && !p.has(partThing) && !p.has(partVerb):
+			p.insertAfter(t, askedThings["weight"])
+		case t.is(partAsk, "temperature") && p.has(partVerb, "get") && reached[t.text] != "":
+			p.add(token{part: partOp, value: reached[t.text]})
 		case t.text == "stop" && before.is(partOp, "first"):
 			t.part, t.value = partGroup, "place"
 		case t.text == "over" && after.is(partNumber):

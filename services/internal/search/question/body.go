@@ -48,8 +48,11 @@ var slowMetrics = []string{"body_mass", "body_fat", "body_mass_index", "height",
 
 // aboutSleep takes "my shortest night" for one of sleep.
 func (p *parse) aboutSleep() bool {
-	night := p.has(partGroup, "night") && p.has(partOp, "longest", "shortest") && !p.has(partKind) && !p.has(partPlace)
-	return night || p.has(partKind, "sleep") || p.has(partVerb, "bed", "wake")
+	night := p.has(partGroup, "night") && p.has(partOp, "longest", "shortest")
+	// So are "8 hours last night" and "nights under 7 hours".
+	hours := p.has(partUnit, "h") && p.has(partNumber) && p.has(partVerb, "get") && (p.when.night || p.has(partGroup, "night"))
+	implied := (night || hours) && !p.has(partKind) && !p.has(partPlace)
+	return implied || p.has(partKind, "sleep") || p.has(partVerb, "bed", "wake")
 }
 
 // sleep is the rule for how long someone slept, and when.
@@ -74,7 +77,8 @@ func (p *parse) sleep() *meaning {
 			return m
 		}
 	}
-	if p.ask == "when" && p.takes(partOp, "mean") {
+	asksTime := p.ask == "when" || p.ask == "what" && p.saidText("bedtime", "wake up time")
+	if asksTime && p.takes(partOp, "mean") {
 		q.Op, q.Measure = "mean", end+"_time"
 		return &meaning{query: q}
 	}

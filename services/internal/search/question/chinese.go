@@ -24,6 +24,7 @@ ask when: 什么时候, 啥时候, 何时, 几点, 几点钟, 什么时间, 几�
 ask day: 哪天, 哪一天, 几号, 几月几号, 几月几日, 哪晚, 哪一晚
 ask where: 哪, 哪里, 哪儿, 什么地方, 哪个地方, 何处, 什么位置
 ask who: 谁, 哪位, 哪个人
+ask how: 怎么样, 如何, 咋样
 ask duration: 多久, 多长时间, 多少时间, 多长
 ask distance: 多远, 多少路, 多长距离, 多少距离
 ask speed: 多快
@@ -107,7 +108,7 @@ kind doing laundry: 洗衣服
 kind washing dishes: 洗碗
 
 record calls: 电话, 通话, 通电话
-record messages: 消息, 短信, 信息
+record messages: 简讯, 讯息, 消息, 短信, 信息
 record photos: 照片, 相片, 拍, 拍照, 图片
 way in: 收到, 收, 接到, 来电, 打来, 打过来, 发来, 打进来
 way out: 发, 发送, 发出, 打出, 打出去, 拨出
@@ -152,7 +153,7 @@ unit °C: 度, 摄氏度
 unit %: 百分之, 百分比
 unit other: 瓦, 伏, 克, 毫克, 毫升
 bound above: 超过, 多于, 高于, 大于
-bound least: 至少, 以上
+bound least: 够, 至少, 以上
 bound below: 不到, 少于, 低于, 小于, 不足
 
 place home: 家, 家里, 家中

@@ -14,7 +14,7 @@ filler: give/n, gave, pay, paid, put in, fit in, squeeze/d in, notch/ed _|up, ac
 filler: sit/s, sat, stand/s/ing, stood, look/s/ing like, located, situated, remaining, available, rate, score, result/s, sensor/s, meter 's, gauge, tracker, app, period, stretch, occasion/s, instance/s, bout/s, round/s
 filler: take/s/n, took, taking, make/s, made, doing, done, been, being, be, manage/d, rack/ed up, clock/ed, cover/ed, put, add/s/ed up to, come|comes|came to, end/ed up
 filler: record/s/ed, log/s/ged, track/ed, measure/s/d/ment/ments, reading/s, report/s/ed, show/s/ed/ing, say/s, said, read/s, register/ed, according to, on record, i have|had, i 've had|done
-filler: session/s, value, figure, amount, level, status, state, one, worth, whole, entire, full, of those, the month of, the course of, got to|up
+filler: session/s, value, figure, amount, level, status, state, one, worth, whole, entire, full, of those, the month of, the course of
 aux present: do, does, is, are, am, 'm, 're
 aux past: did, was, were, had, have, has, 've
 aux whether: whether, if
@@ -36,6 +36,7 @@ ask which: which
 ask when: when, what time, at what time, what time of day
 ask where: where, wheres, whereabouts, where exactly, find my car, locate
 ask who: who, whom, whose, which of us, which one of us, which family member, which person, who of us, which contact, which one, who out of, which of
+ask how: how
 ask duration: how long, how much time, how much of the day, what length
 ask distance: how far, what distance, how much ground
 ask speed: how fast, what speed
@@ -67,10 +68,10 @@ op daily: daily, nightly, a day, a night, day to day
 op weekly: weekly, a week
 op monthly: monthly, a month
 
-self i: i, myself, i myself
+self i: i, ive, im, myself, i myself
 self me: me
 self my: my, mine, my own
-self we: we, us, our, ours, the family|household, our family|household, the whole family, anyone, anybody, someone, somebody, everyone, all of us, any of us, the two of us, in the family|household, in our family|household
+self we: we, us, our, ours, the family|household, our family|household, the whole family, anyone, anybody, someone, somebody, everyone, everybody, all of us, any of us, the two of us, in the family|household, in our family|household
 
 verb go: go/es/ing, went, gone, visit/s/ed/ing, head/ed, stop/ped by|at|off|in, call/ed in at, pop/ped in|into, drop/ped by|in, swing|swung by, attend/s/ed, set foot, make|made it, hit the
 verb stay: stay/s/ed/ing, spend/s/ing, spent, remain/ed, hang|hung out
@@ -78,8 +79,10 @@ verb arrive: arrive/s/d, arrival, arriving, reach/ed, turn/ed up, show/ed up, ro
 verb return: return/s/ed/ing, get/s|got|getting|come/s|came|coming back, back, make|made it back
 verb come: come/s, came, coming
 verb get: get/s, got, gotten, getting
-verb leave: leave/s, left, leaving, depart/s/ed/ure, set off|out, head/ed out|off, step/ped out, walk/ed out _|of, drive|drove off, pull/ed out, go|went out, get|got out of, get|got off, knock/ed off, clock/ed out|off
-verb start: start/s/ed, begin/s, began, begun, clock/ed in
+verb leave: leave/s, left, leaving, depart/s/ed/ure, set off|out, head/ed out|off, step/ped out, walk/ed out _|of, drive|drove off, pull/ed out, go|went out, get|got out of
+verb leave work: get|got off, knock/ed off, clock/ed out|off
+verb arrive work: clock/ed in|on
+verb start: start/s/ed, begin/s, began, begun
 verb end: end/s/ed, finish/es/ed, stop/ped, wrap/ped up
 verb call: called, calling, ring, rang, rung, phoned, dial/led/ed, give|gave a call|ring
 verb talk: talk/s/ed/ing, speak/ing, spoke/n, chat/s/ted/ting, catch|caught up, exchange/d, back and forth
@@ -156,7 +159,7 @@ measure distance: distance/s
 measure duration: duration, length, time spent
 measure time: time, times
 measure speed: speed
-unit km: km/s, kilometre/s, kilometer/s, km h, kph
+unit km: k, km/s, kilometre/s, kilometer/s, km h, kph
 unit mi: mile/s, mph
 unit m: metre/s, meter/s
 unit h: hour/s, hr/s ago, hrs

@@ -113,6 +113,11 @@ func (p *parse) readGroup() string {
 
 // operate takes the ask and the op, and completes a query whose subject and filters are set.
 func (p *parse) operate(q event.Query, s subject) *meaning {
+	// "Did I walk 10,000 steps" asks whether a day got that far.
+	if p.ask == "whether" && s.daily && p.has(partNumber) && !p.has(partBound) {
+		p.add(token{part: partBound, value: "least"})
+		p.allow(partVerb, "reach")
+	}
 	bounded := p.readBound(&q)
 	rate := p.has(partOp, "per", "daily", "weekly", "monthly")
 	group := p.readGroup()
@@ -132,8 +137,8 @@ func (p *parse) operate(q event.Query, s subject) *meaning {
 	m := &meaning{query: q}
 	counts := p.ask == "times" || p.asksAmount() && (!s.measured || bounded && p.ask == "many") && p.ask != "what"
 	switch {
-	case p.ask == "whether" && op == "" && group == "" && (p.when.given() || total || q.From != "" || p.has(partAux, "past")):
-		m.query.Op = "any"
+	case p.ask == "whether" && op == "" && group == "":
+		return p.whetherAtAll(m, s.daily)
 	case p.ask == "who" || p.ask == "where" || p.ask == "which" || p.ask == "when":
 		return p.pick(m, s, op, group)
 	case group != "":

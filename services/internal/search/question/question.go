@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/search/answer"
 	"github.com/weftlog/weft/services/internal/search/reading"
 )
@@ -57,7 +56,7 @@ func Answer(question string, a Asking) (*event.QueryResult, error) {
 	if len(question) > maxBytes {
 		return nil, nil
 	}
-	question = text.Fold(question)
+	question = fold(question)
 	if !mayBeAnswered(question) {
 		return nil, nil
 	}
@@ -116,7 +115,7 @@ func (p *parse) understand() *meaning {
 	p.readPeople()
 	p.readTime()
 	p.readMileage()
-	if p.ask == "" || p.unsure {
+	if p.ask == "" || p.unsure || p.isCommand() {
 		return nil
 	}
 	var m *meaning

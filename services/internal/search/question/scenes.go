@@ -90,9 +90,10 @@ func (p *parse) meansVisit() bool {
 	return len(places) == 1 && p.link(places[0]) == "to" && p.saidText("trip", "trips") && !measured && !p.has(partVerb, "leave", "start")
 }
 
-// comparingSteps reads "who walked more" by steps, since most walking is no trip. It is nil for any other question.
+// comparingSteps reads "who walked more" and "which day did I walk most" by steps, since most walking is no trip. It is nil for any other question.
 func (p *parse) comparingSteps(q event.Query) *meaning {
-	if !p.compares || q.Kind != "walk" || !p.has(partOp, "most", "least") || p.has(partMeasure) || p.has(partUnit) || p.countsTimes() {
+	whichDay := p.ask == "which" && p.has(partGroup, "day")
+	if !p.compares && !whichDay || q.Kind != "walk" || !p.has(partOp, "most", "least") || p.has(partMeasure) || p.has(partUnit) || p.countsTimes() {
 		return nil
 	}
 	q.Of, q.Kind, q.Name = "metrics", "", "steps"

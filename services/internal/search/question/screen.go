@@ -2,8 +2,7 @@ package question
 
 import "slices"
 
-// mayBeAnswered goes by the lexicon alone. It spares most texts the cost of arranging memory for queries, which
-// is done again after every change.
+// mayBeAnswered goes by the lexicon alone. It spares most texts the cost of arranging memory for queries.
 func mayBeAnswered(question string) bool {
 	var p parse
 	for atoms := atomsOf(question); len(atoms) > 0; {
@@ -15,7 +14,7 @@ func mayBeAnswered(question string) bool {
 		return slices.ContainsFunc(parts, func(part part) bool { return p.has(part) })
 	}
 	switch {
-	case hasAny(partMetric, partMeasure, partUnit, partThing, partState, partOp):
+	case hasAny(partMetric, partMeasure, partUnit, partThing, partState, partOp, partWay), p.has(partKind, "sleep"):
 		return true
 	case !hasAny(partAsk, partAux):
 		return false
@@ -23,6 +22,6 @@ func mayBeAnswered(question string) bool {
 		return true
 	}
 	// What is left is about a place or an appointment by its name, or asks what "how warm" does.
-	specific := func(t *token) bool { return !t.is(partAsk, "what", "when", "who", "which") }
+	specific := func(t *token) bool { return !t.is(partAsk, "what", "when", "who", "which", "how") }
 	return slices.ContainsFunc(p.all(partAsk), specific) || p.has(partLink, "at", "to") && !p.has(partAsk, "what")
 }

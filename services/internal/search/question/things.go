@@ -11,6 +11,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/search/answer"
+	"github.com/weftlog/weft/services/internal/search/present"
 	"github.com/weftlog/weft/services/internal/search/reading"
 )
 
@@ -36,7 +37,7 @@ func termSet(words string) map[string]bool {
 
 // termsOf gives one term to all the words for a thing, in either language.
 func termsOf(words string) (terms []string) {
-	for atoms := atomsOf(text.Fold(words)); len(atoms) > 0; {
+	for atoms := atomsOf(fold(words)); len(atoms) > 0; {
 		t, length := longest(lexicon(), atoms)
 		if !t.is(partThing) {
 			t.value, length = atoms[0].text, 1
@@ -149,6 +150,12 @@ func oneOf(things []*event.State) *event.State {
 		replaced := latest.Seen.Sub(s.Seen) > model.MaxInterval && s.Entity == latest.Entity
 		if s != latest && !sameMetric && !sameRange && !replaced {
 			return nil
+		}
+	}
+	// As in now, a car's own range comes before its battery's.
+	for _, s := range things {
+		if s.Entity == "Vehicle.Powertrain.Range" && s.Value != nil && latest.Seen.Sub(s.Seen) <= present.SameReport {
+			return s
 		}
 	}
 	return latest

@@ -106,7 +106,7 @@ func join(atoms []atom) string {
 }
 
 // phraseOf is the key under which some words are looked up.
-func phraseOf(words string) string { return join(atomsOf(text.Fold(words))) }
+func phraseOf(words string) string { return join(atomsOf(fold(words))) }
 
 // longestPhrase is the most atoms in a phrase or a name.
 const longestPhrase = 12
@@ -184,7 +184,7 @@ func namesIn(question string, v *answer.Vocabulary) map[string]token {
 	names, squeezed := map[string]token{}, strings.ReplaceAll(question, " ", "")
 	add := func(part part, value, name string) {
 		// Most names are not in the question, and their first letters show it.
-		first, _, _ := strings.Cut(text.Fold(name), " ")
+		first, _, _ := strings.Cut(fold(name), " ")
 		if !strings.Contains(squeezed, first[:min(len(first), 1)]) {
 			return
 		}

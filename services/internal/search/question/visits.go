@@ -40,20 +40,23 @@ func (p *parse) visits(q event.Query) *meaning {
 		return p.whereabouts(q, went)
 	}
 
-	now := p.takes(partOp, "now") || !p.when.given() && p.ask == "whether" && p.has(partAux, "present") && !p.has(partAux, "past")
-	if now || p.when.moment {
-		if now {
-			p.atPresent(&q)
-		}
-		q.Op = "any"
-		p.unsure = p.unsure || p.ask != "whether" || q.Kind != "visit"
-		return &meaning{query: q}
+	// "Who is at home" names no time.
+	if p.ask == "who" && !p.when.given() && !p.has(partOp) && !p.has(partAux, "past") {
+		p.add(token{part: partOp, value: "now"})
+	}
+	if m := p.whetherThere(q); m != nil || p.unsure {
+		return m
+	}
+	if m := p.sinceArriving(q); m != nil {
+		return m
 	}
 	if q.Kind != "visit" {
 		if m := p.byTimeOfDay(q, "start"); m != nil {
 			return m
 		}
 	}
+	// The earliest visit of a month may be its first, or the one at the earliest hour.
+	p.unsure = p.unsure || !p.when.withinADay() && p.when.given() && p.saidText("earliest", "latest")
 	if p.readLongest() {
 		q.Measure = "duration"
 	}
@@ -62,6 +65,17 @@ func (p *parse) visits(q event.Query) *meaning {
 	}
 	p.assumeWhich(&q)
 	return p.operate(q, subject{measured: q.Measure != "", adds: true, usual: "sum"})
+}
+
+// sinceArriving is for "how long have I been at work". It is nil for any other question.
+func (p *parse) sinceArriving(q event.Query) *meaning {
+	if q.Kind != "visit" || p.when.given() || p.has(partOp) || !p.has(partMeasure, "duration") || !p.saidText("been") {
+		return nil
+	}
+	p.readMeasure()
+	p.atPresent(&q)
+	q.Op, q.Give = "last", "ago"
+	return &meaning{query: q}
 }
 
 // takeEnd says whether the question is about a visit, its arrival or its departure.
@@ -139,7 +153,7 @@ func (p *parse) whereabouts(q event.Query, went bool) *meaning {
 			m.sure = nil
 		}
 	default:
-		m.query, m.sure = p.mostTime(q), mostly
+		m.query, m.sure = p.mostTime(q), p.mostly
 	}
 	return m
 }
@@ -158,12 +172,17 @@ func oneOuting(result *event.QueryResult) bool {
 	return !result.Cut && !strings.EqualFold(first, "home") && !slices.ContainsFunc(result.Rows, elsewhere)
 }
 
-// mostly accepts a place if three quarters of the time was spent there.
-func mostly(result *event.QueryResult) bool {
+// mostly accepts a place if three quarters of the time was spent there. Most of any whole day is spent at home, so that takes more.
+func (p *parse) mostly(result *event.QueryResult) bool {
 	var all, most float64
 	for _, g := range result.Groups {
 		seconds, _ := g.Value.(float64)
-		all, most = all+seconds, max(most, seconds)
+		all += seconds
+		most = max(most, seconds)
+	}
+	place, _ := result.Value.(string)
+	if strings.EqualFold(place, "home") && p.when.to.Sub(p.when.from) >= day {
+		return most >= 0.95*all
 	}
 	return most >= 0.75*all
 }
