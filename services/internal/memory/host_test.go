@@ -29,7 +29,7 @@ var examples = []struct {
 	// The day that weft demo plays, on the simulator's own fixed date.
 	{simulator.Config{}, "d1-a10c54879ae83eafd5c2cbfecc40efd1daae01073f62fae34306181479b024ec"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-e83f5494f61953ffd1b436a5045afd04e9d3b72b0a942737092173f16a85f818"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-c8e26df00322d384456501ac86042c5994d732fceca4719486429394635f1c31"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {

@@ -37,6 +37,10 @@ func legsOf(own []*Piece, around Around, s *settings.Household) []*leg {
 		return nil
 	}
 	start, end := extent(own)
+	own = withoutStrays(own, end, around, s)
+	if len(own) == 0 {
+		return nil
+	}
 	all := piecesOf(owner, start-longestChange, end+shortestStay(s), around)
 	if len(all) > 0 && all[0].Start >= start {
 		all = piecesOf(owner, start-int64(Overnight), end+shortestStay(s), around)

@@ -38,6 +38,7 @@ func timelineOf(own []*Piece, around Around, s *settings.Household) (tl *timelin
 	for _, lookahead := range lookaheads {
 		window := part{from: start - carriedFor, to: end + max(lookahead, glance+shortestStay(s))}
 		all := piecesOf(own[0].owner(), window.from, window.to, around)
+		all = withoutStrays(all, end+int64(Overnight), around, s)
 		if tl != nil && len(all) == len(tl.all) && lookahead < int64(MaxReach) {
 			continue
 		}
