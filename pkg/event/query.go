@@ -21,6 +21,7 @@ type Query struct {
 	// Source keeps to one device, or one family.
 	Source string `json:"source,omitempty"`
 	// State keeps to the times when a state had this value. On and off also match open and closed, and true and false.
+	// Of nights, it is the stage to measure: light, deep, rem or awake.
 	State string `json:"state,omitempty"`
 	// Sure leaves out the trips whose kind is only a guess.
 	Sure bool `json:"sure,omitempty"`

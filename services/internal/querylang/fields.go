@@ -47,7 +47,8 @@ var Fields = []Field{
 	{"measure", String, event.QueryMeasures, "The number to work on. Scenes need it for sum, mean, least, most, above and below. " +
 		"duration is in s, distance in m, energy in kcal, heart rates in bpm, speeds in m/s. " +
 		"start_time and end_time are the time of day, for the earliest, latest or mean bedtime or arrival. Metrics, states and calls need none."},
-	{"state", String, nil, "States: only the times when it had this value, such as open, closed, on or off. count then counts them, and sum adds up their time."},
+	{"state", String, nil, "States: only the times when it had this value, such as open, closed, on or off. count then counts them, and sum adds up their time. " +
+		"Nights, with measure duration: the time in the stage light, deep, rem or awake."},
 	{"person", String, nil, `A member's handle or name, or "me" for the asker. Without it the whole household counts, so give it for "I" and "my".`},
 	{"among", Array, nil, "Several members, in place of person, to compare them with group_by person."},
 	{"with", String, nil, "The company, or the other end of a call or message: a member, a contact, or a relation such as mother."},

@@ -85,7 +85,7 @@ var subjectFields = []struct {
 }{
 	{"kind", func(q *event.Query) bool { return q.Kind != "" }, []string{"scenes", "calls", "messages"}},
 	{"name", func(q *event.Query) bool { return q.Name != "" }, []string{"scenes", "states", "metrics", "messages"}},
-	{"state", func(q *event.Query) bool { return q.State != "" }, []string{"states"}},
+	{"state", func(q *event.Query) bool { return q.State != "" && !asksStage(q) }, []string{"states"}},
 	{"sure", func(q *event.Query) bool { return q.Sure }, []string{"scenes"}},
 	{"origin", func(q *event.Query) bool { return q.Origin != "" }, []string{"scenes"}},
 	{"with", func(q *event.Query) bool { return q.With != "" }, []string{"scenes", "calls", "messages", "photos"}},
@@ -163,6 +163,10 @@ func checkSubject(q *event.Query) error {
 		return mistake("op", "times of day do not add up: use mean, least or most")
 	case q.Op == "sum" && (strings.HasSuffix(q.Measure, "speed") || strings.HasSuffix(q.Measure, "heart_rate")):
 		return mistake("op", "%s does not add up: use mean, least or most", q.Measure)
+	case asksStage(q) && q.Measure != "duration":
+		return mistake("measure", "must be duration for a stage of sleep")
+	case asksStage(q):
+		return oneOf("state", q.State, sleepStages)
 	case q.Of == "calls":
 		return oneOf("kind", q.Kind, append([]string{"answered"}, event.CallDirections...))
 	case q.Of == "messages":

@@ -131,6 +131,9 @@ func (c *computation) caveats() []string {
 			caveats = append(caveats, fmt.Sprintf(format, fmt.Sprintf("%d of the %d", n, len(rows))))
 		}
 	}
+	if n := c.table.guessed; n > 0 {
+		caveats = append(caveats, "that leaves out "+model.SayCount(n, "trip")+" whose way of travelling is only a guess")
+	}
 	if c.asksMode() {
 		note("the way of travelling is only a guess for %s", func(r *row) bool { return r.travelled && r.scenes[0].ModeGuessed() })
 	}

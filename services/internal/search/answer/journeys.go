@@ -39,7 +39,11 @@ func (c *computation) journeyTable(kind string) *table {
 			// People who went together made one journey.
 			if r != nil && !counted[r.scenes[0]] {
 				counted[r.scenes[0]] = true
-				t.rows = append(t.rows, r)
+				if c.query.Sure && r.scenes[0].ModeGuessed() {
+					t.guessed++
+				} else {
+					t.rows = append(t.rows, r)
+				}
 			}
 			legs = legs[n:]
 		}
@@ -83,7 +87,7 @@ func (c *computation) journeyRow(legs []*scene, person, kind string) *row {
 	legs = slices.Clone(legs)
 	slices.SortStableFunc(legs, func(a, b *scene) int { return cmp.Compare(b.Figures.DistanceM, a.Figures.DistanceM) })
 	main := legs[0]
-	if !c.window.holds(first.Start) || kind != "trip" && !isOfKind(main, kind) || c.query.Sure && main.ModeGuessed() {
+	if !c.window.holds(first.Start) || kind != "trip" && !isOfKind(main, kind) {
 		return nil
 	}
 	people := c.whose(main.People)

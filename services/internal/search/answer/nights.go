@@ -39,6 +39,9 @@ func (c *computation) nightTable() (*table, error) {
 		c.locate(r)
 		return !c.holdsNight(r) || !c.accompanied(r) || !c.covers(c.place, r.place, r.people, r.start)
 	})
+	if asksStage(c.query) {
+		return t, c.measureStage(t)
+	}
 	return t, nil
 }
 

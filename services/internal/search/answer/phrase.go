@@ -54,6 +54,9 @@ func (c *computation) sayFilters() string {
 	if q.Of == "scenes" && q.Name != "" {
 		said += " called " + quote(q.Name)
 	}
+	if asksStage(q) {
+		said += " in the stage " + quote(q.State)
+	}
 	said += saySite("from", c.origin) + saySite(c.table.noun.to, c.place)
 	if q.With != "" {
 		said += " with " + c.sayCompany(c.companions)

@@ -69,6 +69,8 @@ type table struct {
 	present *presentState
 	// unseenS is the time for which someone may have been at the place, beyond the rows' own.
 	unseenS float64
+	// guessed counts the trips that were left out since their mode is not sure.
+	guessed int
 	caveats []string
 }
 

@@ -108,7 +108,7 @@ func (c *computation) sayFigure(o outcome) string {
 		return yesOrNo(o) + c.sayPresence(o.count > 0) + when
 	case op == "any" && c.only != nil && c.table.daily:
 		return yesOrNo(o) + c.who() + " had " + c.amount(c.only.value) + when
-	case op == "any" && c.only != nil && c.query.Kind == "sleep" && c.measure == "duration":
+	case op == "any" && c.only != nil && c.query.Kind == "sleep" && !asksStage(c.query) && c.measure == "duration":
 		return yesOrNo(o) + c.who() + " slept " + c.amount(c.only.value) + when
 	}
 	return yesOrNo(o) + c.who() + " " + cmp.Or(n.had, "had") + " " + things + when
@@ -145,6 +145,8 @@ func (c *computation) saySum(o outcome) string {
 		return who + " had " + amount + c.sayFilters()
 	case o.count == 0:
 		return who + " had no " + c.things(n.many)
+	case asksStage(c.query):
+		return who + " spent " + amount + c.sayFilters()
 	case c.query.Kind == "sleep" && c.measure == "duration" && o.count == 1:
 		return who + " slept " + amount + c.sayFilters()
 	case c.query.Kind == "sleep" && c.measure == "duration":

@@ -109,13 +109,19 @@ func (c *computation) plainSceneTable(kind string) *table {
 	var first, last *scene
 	sources, nobodys := set{}, 0
 	for _, s := range c.scenes() {
-		if !isOfKind(s, kind) || s.End.After(c.at) || !c.fromSource(s.Sources...) || c.query.Sure && s.ModeGuessed() || !c.titled(s) {
+		if !isOfKind(s, kind) || s.End.After(c.at) || !c.fromSource(s.Sources...) || !c.titled(s) {
 			continue
 		}
 		people := c.whose(s.People)
 		if !c.concerns(people) {
 			if len(people) == 0 && c.window.holds(s.Start) {
 				nobodys++
+			}
+			continue
+		}
+		if c.query.Sure && s.ModeGuessed() {
+			if c.sceneRow(s, people) != nil {
+				t.guessed++
 			}
 			continue
 		}

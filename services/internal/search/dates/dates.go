@@ -125,6 +125,10 @@ func Read(question string, at time.Time) (periods []Period, rest string) {
 // begun or, in a question about the future, the first that has not ended.
 func (r *reader) inYear(year string, in func(year int) Period) Period {
 	switch {
+	case year == "last year":
+		return in(r.now.Year() - 1)
+	case year == "this year":
+		return in(r.now.Year())
 	case year != "":
 		return in(Number(year))
 	case r.year != 0:

@@ -30,6 +30,8 @@ func TestReadDates(t *testing.T) {
 		"from March to May 2022":            "2022-03-01 00 2022-06-01 00",
 		"between January 3 and February 2":  "2025-01-03 00 2025-02-03 00",
 		"since January":                     "2025-01-01 00 2025-03-12 00",
+		"on 17 January last year":           "2024-01-17 00 2024-01-18 00",
+		"in May this year":                  "2025-05-01 00 2025-06-01 00",
 		"last summer":                       "2024-06-01 00 2024-09-01 00",
 		"in 2021":                           "2021-01-01 00 2022-01-01 00",
 		"January 2 or January 9":            "2025-01-02 00 2025-01-03 00 2025-01-09 00 2025-01-10 00",

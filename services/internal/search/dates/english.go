@@ -8,7 +8,7 @@ import (
 const (
 	monthName = `(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?`
 	dayDigits = `(\d\d?)(?:st|nd|rd|th)?`
-	yearAfter = `(?:,?\s*(?:of )?((?:19|20)\d\d)\b)?`
+	yearAfter = `(?:,?\s*(?:of )?((?:19|20)\d\d|last year|this year)\b)?`
 	countWord = `(\d{1,3}|an?|a couple of|(?:a )?few|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)`
 	unitWord  = `(minute|hour|day|week|month|year)s?`
 	dayPart   = `(?: (morning|afternoon|evening|night))?`
@@ -48,7 +48,7 @@ var englishDates = []dateRule{
 			}
 			return r.partOfMonth(m[3], monthNumber(m[2]), wholeMonth)
 		}),
-	rule(`\b`+monthName+`,? (?:of )?((?:19|20)\d\d)\b`, func(r *reader, m []string) Period {
+	rule(`\b`+monthName+`,? (?:of )?((?:19|20)\d\d|last year|this year)\b`, func(r *reader, m []string) Period {
 		return r.partOfMonth(m[2], monthNumber(m[1]), wholeMonth)
 	}),
 	// April, May, June and March are also names or verbs, so they need a preposition.

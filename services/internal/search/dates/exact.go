@@ -115,9 +115,6 @@ var exactFirst = []dateRule{
 		return r.dayOf(m[4], monthNumber(m[1]), Number(m[2]), Number(m[3]))
 	}),
 	rule(`\b(?:the )?`+dayDigits+` of (this|last) month\b`, func(r *reader, m []string) Period { return r.dayOfMonth(Number(m[1]), -directions[m[2]]) }),
-	rule(`\b`+monthName+`,? (?:of )?(this|last) year\b`, func(r *reader, m []string) Period {
-		return months(r.now.Year()+directions[m[2]], monthNumber(m[1]), 1)
-	}),
 	rule(`(?:最近|过去|近|这)的?`+HanNumber+`个?(分钟|小时|天|周|星期|礼拜|月|年)[里内来]?`, func(r *reader, m []string) Period {
 		if m[0] == "这一周" {
 			return r.shifted("week", 0)

@@ -25,7 +25,7 @@ var impliedByOp = map[string][2]token{
 }
 
 // reached gives the op of "how cold did it get".
-var reached = map[string]string{"how cold": "least", "how cool": "least", "how chilly": "least", "how warm": "most", "how hot": "most"}
+var reached = map[string]string{"how cold": "least", "how cool": "least", "how chilly": "least", "how warm": "most", "how hot": "most", "how high": "most", "how low": "least"}
 
 // readAsk finds what is asked for.
 func (p *parse) readAsk() {
@@ -73,7 +73,7 @@ func (p *parse) addAsk(ask string) {
 // impliedAsk is for a question with no word that asks, such as "steps yesterday".
 func (p *parse) impliedAsk() string {
 	first := p.beside(&token{}, 1)
-	amount := p.has(partMetric) || p.has(partKind, "sleep") || p.has(partMeasure, "distance", "duration", "speed") || p.has(partUnit) || p.has(partThing)
+	amount := p.has(partMetric) || p.has(partStage) || p.has(partKind, "sleep") || first.text == "time" || p.has(partMeasure, "distance", "duration", "speed") || p.has(partUnit) || p.has(partThing)
 	switch {
 	// "Did Jun or I walk more?"
 	case p.has(partLink, "or") && p.has(partOp, "most", "least", "longest", "farthest", "first") && len(p.cast()) > 1:
@@ -124,7 +124,7 @@ func (p *parse) spellOut() {
 			t.part, t.value = partThing, "range"
 		case t.is(partUnit, "kg", "lb") && before.is(partAsk) && !p.has(partMetric) && !p.has(partThing) && !p.has(partVerb):
 			p.insertAfter(t, askedThings["weight"])
-		case t.is(partAsk, "temperature") && p.has(partVerb, "get") && reached[t.text] != "":
+		case t.is(partAsk) && p.has(partVerb, "get", "go") && !p.has(partOp) && reached[t.text] != "":
 			p.add(token{part: partOp, value: reached[t.text]})
 		case t.text == "stop" && before.is(partOp, "first"):
 			t.part, t.value = partGroup, "place"
@@ -195,7 +195,8 @@ func (p *parse) isHour(t *token) bool {
 	before, after := p.beside(t, -1), p.beside(t, 1)
 	joined := before.is(partLink, "between", "from") || before.is(partLink, "and", "to") && p.beside(t, -2).is(partClock)
 	counts := after.is(partUnit) || after.is(partMetric) || after.is(partGroup) || after.is(partKind) || after.is(partVerb, "go")
-	return (joined || before.text == "at" || before.is(partEdge)) && !counts
+	ofDay := after.is(partDaypart) || after.is(partLink) && p.beside(t, 2).is(partDaypart)
+	return (joined || ofDay || before.text == "at" || before.is(partEdge)) && !counts
 }
 
 func (p *parse) endsClause(next *token) bool {

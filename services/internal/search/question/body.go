@@ -52,12 +52,12 @@ func (p *parse) aboutSleep() bool {
 	// So are "8 hours last night" and "nights under 7 hours".
 	hours := p.has(partUnit, "h") && p.has(partNumber) && p.has(partVerb, "get") && (p.when.night || p.has(partGroup, "night"))
 	implied := (night || hours) && !p.has(partKind) && !p.has(partPlace)
-	return implied || p.has(partKind, "sleep") || p.has(partVerb, "bed", "wake")
+	return implied || p.has(partStage) || p.has(partKind, "sleep") || p.has(partVerb, "bed", "wake")
 }
 
 // sleep is the rule for how long someone slept, and when.
 func (p *parse) sleep() *meaning {
-	q := event.Query{Of: "scenes", Kind: "sleep"}
+	q := event.Query{Of: "scenes", Kind: "sleep", State: p.take(partStage)}
 	p.readSubject(&q, false)
 	p.readWhere(&q)
 	q.Source = p.take(partSource, "wearable")

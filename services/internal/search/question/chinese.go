@@ -100,6 +100,9 @@ kind bus: 公交, 公交车, 巴士, 公共汽车
 kind train: 火车, 地铁, 高铁
 kind flight: 飞, 飞机, 航班, 飞行
 kind sleep: 睡, 睡觉, 睡眠, 觉
+stage deep: 深睡, 深睡眠, 深度睡眠
+stage rem: 快速眼动 _|睡眠
+stage light: 浅睡, 浅睡眠, 浅度睡眠
 kind nap: 午睡, 小睡, 午觉, 打盹
 kind charging: 充, 充电
 kind cooking: 做饭, 做菜, 下厨, 煮饭

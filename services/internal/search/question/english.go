@@ -5,13 +5,13 @@ const english = `
 filler: the, a, an, it, its, 's, that, there, this, any, some, so, just, still, again, actually, exactly, roughly, approximately, about, around, really
 filler: please, hey, hi, ok, okay, weft, quick question, thanks, thank you, like, up, then, already, yet, sitting, left over, their, his, her, was it that
 filler: can|could|would|will you _|please tell|remind|show|give me, can|could you _|please check|see, tell|remind|show|give me, let me know, do you know|remember, check
-filler: i wonder, i was wondering, i want|need to know, i 'd like to know, i forget|forgot, can you find out
+filler: i wonder, i was wondering, i want|need to know, i 'd|would like to know, i forget|forgot, can you find out
 filler: hello, yo, um, uh, hmm, oh, well, right then, anyway, also, btw, by the way, honestly, basically, precisely, approx, ballpark, more or less, or so, even, ever since i started, quickly, real quick, pls, plz
 filler: out, straight, directly, them, they, these, those, itself, herself, himself, he, she, him, data, records, history, stats, log/s, entry|entries, on file, in there, in the chat|group|conversation, for me please, i mean
 filler: i 'm|am _|just curious|wondering, _|just curious|wondering|checking, out of curiosity|interest, any idea, do you happen to know, could you find|look|work|figure out|up, can you look|work|figure out|up, find, look up, calculate, compute, tell, show, list
 filler: can|could i _|please get|have|see|find, i 'd like, i need|want, would you say, do you think|reckon, do we know, is it true that, was it, what about, remember|remembered to, get|got a chance to, happen/ed to, happen/ed, occur/red, take|took place
 filler: give/n, gave, pay, paid, put in, fit in, squeeze/d in, notch/ed _|up, accumulate/d, complete/d, achieve/d, reach/ed a total of, count/ed as, counted, counter, capture/d, note/d, save/d, store/d, list/ed, indicate/s/d, display/s/ed
-filler: sit/s, sat, stand/s/ing, stood, look/s/ing like, located, situated, remaining, available, rate, score, result/s, sensor/s, meter 's, gauge, tracker, app, period, stretch, occasion/s, instance/s, bout/s, round/s
+filler: inclusive, anywhere, sit/s, sat, stand/s/ing, stood, look/s/ing like, located, situated, remaining, available, rate, score, result/s, sensor/s, meter 's, gauge, tracker, app, period, stretch, occasion/s, instance/s, bout/s, round/s
 filler: take/s/n, took, taking, make/s, made, doing, done, been, being, be, manage/d, rack/ed up, clock/ed, cover/ed, put, add/s/ed up to, come|comes|came to, end/ed up
 filler: record/s/ed, log/s/ged, track/ed, measure/s/d/ment/ments, reading/s, report/s/ed, show/s/ed/ing, say/s, said, read/s, register/ed, according to, on record, i have|had, i 've had|done
 filler: session/s, value, figure, amount, level, status, state, one, worth, whole, entire, full, of those, the month of, the course of
@@ -78,7 +78,7 @@ verb stay: stay/s/ed/ing, spend/s/ing, spent, remain/ed, hang|hung out
 verb arrive: arrive/s/d, arrival, arriving, reach/ed, turn/ed up, show/ed up, roll/ed in, get|got in, come|came in, check/ed in, pull/ed in|into|up, walk/ed in|through the _|front door
 verb return: return/s/ed/ing, get/s|got|getting|come/s|came|coming back, back, make|made it back
 verb come: come/s, came, coming
-verb get: get/s, got, gotten, getting
+verb get: drop/s/ped, dip/s/ped, climb/ed to, get/s, got, gotten, getting
 verb leave: leave/s, left, leaving, depart/s/ed/ure, set off|out, head/ed out|off, step/ped out, walk/ed out _|of, drive|drove off, pull/ed out, go|went out, get|got out of
 verb leave work: get|got off, knock/ed off, clock/ed out|off
 verb arrive work: clock/ed in|on
@@ -117,6 +117,9 @@ kind bus: bus/es, bus trip/s|ride/s|journey/s, catch|caught|ride|rode the|a bus
 kind train: train/s, train trip/s|ride/s|journey/s, metro, subway, tube, underground, catch|caught|ride|rode the|a train|metro|subway
 kind flight: flight/s, fly, flew, flown, flying, by plane|air, plane
 kind sleep: shut eye, kip, sleep/s/ing, slept, asleep, shuteye, night 's sleep
+stage deep: deep _|sleep
+stage rem: rem _|sleep
+stage light: light sleep
 kind nap: nap/s/ped/ping
 kind charging: charge/s/d, charging, recharge/d
 kind appointment: appointment/s

@@ -20,6 +20,8 @@ type literal struct {
 var (
 	// A clock's groups are the hour, the minute, and what says which half of the day it is in.
 	englishClock = regexp.MustCompile(`\b(\d\d?)(?:[:.](\d\d))? ?(am\b|pm\b|a\.m\b\.?|p\.m\b\.?|o'clock\b)|\b(\d\d?):(\d\d)\b|\b(noon|midday|midnight)\b`)
+	// A spoken clock's groups are the part of an hour, past or to, and the hour. The British leave out "past" after "half".
+	spokenClock  = regexp.MustCompile(`\b(half|quarter)(?: (past|after|to))? (\d\d?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b`)
 	chineseClock = regexp.MustCompile(`(\d\d?|[零一二两三四五六七八九十]{1,3})点(?:钟|整|(半)|(\d\d?|[零一二三四五十]{1,3}[六七八九]?)分?)?`)
 	numeral      = regexp.MustCompile(`(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b|[一二两三四五六七八九十]{1,3})(k\b| thousand\b|万|千)?`)
 
@@ -46,6 +48,7 @@ func literalsIn(question string, now time.Time) (literals []literal) {
 		}
 	}
 	// Clocks come first, or "3 May 9 pm" would be read as the ninth of May.
+	each(spokenClock, readSpokenClock)
 	each(englishClock, readEnglishClock)
 	each(chineseClock, readChineseClock)
 	for _, m := range dates.Mentions(string(unread), now) {
@@ -87,6 +90,19 @@ func readEnglishClock(groups []string) token {
 		return clockAt(hour%12+12, minute, true)
 	}
 	return clockAt(hour, minute, strings.HasPrefix(written, "0"))
+}
+
+func readSpokenClock(groups []string) token {
+	hour := dates.Number(groups[3])
+	switch {
+	case groups[1] == "half" && groups[2] != "to":
+		return clockAt(hour, 30, false)
+	case groups[1] == "half" || groups[2] == "":
+		return token{part: partUnknown}
+	case groups[2] == "to":
+		return clockAt((hour+10)%12+1, 45, false)
+	}
+	return clockAt(hour, 15, false)
 }
 
 func readChineseClock(groups []string) token {

@@ -162,3 +162,37 @@ func memoryOf(a Asking) *answer.Memory {
 	m, _, _ := a.Load()
 	return m
 }
+
+func TestGuessedRidesCountOnlyWhereNoDeviceConfirmsMost(t *testing.T) {
+	const guess = `
+		go phone/mei@mei 12:00-12:25 via=0,0;5000,0 every=20s`
+	const recorded = `
+		send wearable/mei@mei 07:00 health.session {"kind": "ride", "end": "T07:30", "distance_m": 9000}
+		send wearable/mei@mei 17:00 health.session {"kind": "ride", "end": "T17:30", "distance_m": 9000}`
+	for told, want := range map[string]string{guess: "1 ride on Tuesday 7 July 2026. The way", guess + recorded: "2 rides on Tuesday 7 July 2026. That leaves out 1 trip"} {
+		result := testkit.Must(Answer("How many rides did I do on 7 July?", askingAbout(t, told)))
+		if result == nil || !strings.Contains(result.Text, want) {
+			t.Errorf("got %+v, want %s", result, want)
+		}
+	}
+}
+
+func TestAStageOfSleepIsOneDevicesWord(t *testing.T) {
+	a := askingAbout(t, `
+		send wearable/ring@mei 23:00 health.sample {"metric": "sleep_stage", "value": "deep", "end": "T+02:00"}
+		send wearable/watch@mei 23:00 health.sample {"metric": "sleep_stage", "value": "deep", "end": "T+00:30"}
+		send wearable/watch@mei +00:30 health.sample {"metric": "sleep_stage", "value": "light", "end": "T+06:00"}
+		send wearable/watch@mei +23:00 health.session {"kind": "sleep", "end": "T++06:00"}`)
+	for question, want := range map[string]any{
+		"How much deep sleep did I get on 8 July?": 5400.0, "7月8日我深睡了多久？": 5400.0, "How much REM did I get on 8 July?": 0.0,
+		"How much deep sleep did I get on 9 July?": nil,
+	} {
+		var got any
+		if result := testkit.Must(Answer(question, a)); result != nil {
+			got = result.Value
+		}
+		if got != want {
+			t.Errorf("%s gave %v, want %v", question, got, want)
+		}
+	}
+}

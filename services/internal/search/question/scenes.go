@@ -73,6 +73,7 @@ func (p *parse) scenes() *meaning {
 		return m
 	}
 
+	q.Sure = p.mostlyKnown(q)
 	s := p.readSceneMeasure(&q)
 	s.end = p.takes(partVerb, "end", "arrive", "return") || p.ask == "when" && q.Place != "" && p.takes(partVerb, "get")
 	p.allow(partVerb, "go", "stay", "start", "get", "leave", "burn", "use", "come")
@@ -81,6 +82,21 @@ func (p *parse) scenes() *meaning {
 		return p.refuse()
 	}
 	return p.orTheDistanceMetric(m)
+}
+
+// mostlyKnown reports whether a device confirms most of someone's drives or rides. One that it does not confirm was
+// then more likely a bus, a taxi or a bad fix.
+func (p *parse) mostlyKnown(q event.Query) bool {
+	if q.Kind != "drive" && q.Kind != "ride" {
+		return false
+	}
+	count := func(sure bool) int {
+		// A mistake shows when the query itself is run.
+		result, _ := p.memory.Run(event.Query{Of: "scenes", Op: "count", Kind: q.Kind, Person: q.Person, Sure: sure, Limit: 1}, p.Asking.Asking)
+		return result.Count
+	}
+	sure, all := count(true), count(false)
+	return sure < all && 2*sure >= all
 }
 
 // meansVisit reports whether "a trip to" a place is the time there, as it is unless the way itself is asked about.

@@ -14,7 +14,7 @@ func mayBeAnswered(question string) bool {
 		return slices.ContainsFunc(parts, func(part part) bool { return p.has(part) })
 	}
 	switch {
-	case hasAny(partMetric, partMeasure, partUnit, partThing, partState, partOp, partWay), p.has(partKind, "sleep"):
+	case hasAny(partMetric, partMeasure, partUnit, partThing, partState, partOp, partWay, partStage), p.has(partKind, "sleep"):
 		return true
 	case !hasAny(partAsk, partAux):
 		return false

@@ -30,6 +30,7 @@ const (
 	partRelation part = "relation"
 	partVerb     part = "verb"
 	partKind     part = "kind"
+	partStage    part = "stage" // Of sleep.
 	partTitle    part = "title"
 	partRecord   part = "record" // Calls, messages or photos.
 	partWay      part = "way"    // The direction of a call or a message.

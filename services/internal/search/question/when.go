@@ -79,11 +79,11 @@ func (p *parse) readTime() {
 // readPeriods takes one date or range of dates, and returns the part of the day that was named with it.
 func (p *parse) readPeriods() (daypart string) {
 	periods := p.all(partPeriod)
-	// In "Monday 3 May", the weekday only repeats the date. So does the year in "May last year".
 	for i := 0; i+1 < len(periods); i++ {
 		first, second := periods[i], periods[i+1]
-		if p.beside(first, 1) == second && strings.HasSuffix(first.text, "day") && !strings.HasSuffix(first.text, "terday") && second.period.From.Weekday() == first.period.From.Weekday() {
-			first.part, periods = partFiller, slices.Delete(periods, i, i+1)
+		if p.beside(first, 1) == second && repeatsDate(first, second) {
+			first.part = partFiller
+			periods = slices.Delete(periods, i, i+1)
 		}
 	}
 	if len(periods) == 0 {
@@ -111,6 +111,12 @@ func (p *parse) readPeriods() (daypart string) {
 		}
 	}
 	return ""
+}
+
+// repeatsDate reports whether a weekday only repeats the date after it, as in "Monday 3 May".
+func repeatsDate(first, second *token) bool {
+	weekday := strings.HasSuffix(first.text, "day") && !strings.HasSuffix(first.text, "terday")
+	return weekday && second.period.From.Weekday() == first.period.From.Weekday()
 }
 
 func (p *parse) all(part part) []*token {
