@@ -17,8 +17,8 @@ type Reranker interface {
 const (
 	// rerankedEvents and rerankedMemories are how many of the best units of each sort the reranker reads.
 	rerankedEvents, rerankedMemories = 40, 5
-	// rerankWeight is what one logit adds to a score.
-	rerankWeight = 0.2
+	// logitWeight is what one logit adds to a score.
+	logitWeight = 0.1
 	// maxLeadRunes bounds the turn before, so that the model's tokens go mostly to the unit itself.
 	maxLeadRunes = 200
 )
@@ -44,17 +44,36 @@ func (s *search) rerank() {
 	}
 
 	logits := slices.Sorted(maps.Values(scores))
-	worst, median := logits[0], logits[len(logits)/2]
-	s.run("rerank", rerankWeight, func(signal signal) {
+	median := logits[len(logits)/2]
+	gains := make([]float32, len(candidates))
+	for n, i := range candidates {
+		logit, read := scores[passages[n]]
+		if !read {
+			logit = median // It is in another language, or has only just come.
+		}
+		gains[n] = logitWeight*logit + s.circumstances(i)
+	}
+	worst := slices.Min(gains)
+	s.run("rerank", 1, func(signal signal) {
 		for n, i := range candidates {
-			logit, read := scores[passages[n]]
-			if !read {
-				logit = median // It is in another language, or has only just come.
-			}
-			signal[i] = logit - worst
+			signal[i] = gains[n] - worst
 		}
 	})
 	s.result.Trace.Reranked = len(scores)
+}
+
+// circumstantial are the stages that judge when a thing was said, and by whom, rather than its words.
+var circumstantial = []string{"dates", "when", "occasion", "present", "speaker", "told", "secondhand", "assistant"}
+
+// circumstances is what those stages added to a unit's score. The reranker counts the words a second time, so
+// these count again too. Otherwise a well-worded note from the wrong month would win.
+func (s *search) circumstances(i slot) (sum float32) {
+	for _, stage := range s.stages {
+		if slices.Contains(circumstantial, stage.name) {
+			sum += stage.weight * stage.signal[i]
+		}
+	}
+	return sum
 }
 
 // passage is a unit as the reranker reads it. A turn follows the one before, since an answer often lacks

@@ -59,6 +59,16 @@ func TestRerankerReordersTheBest(t *testing.T) {
 	}
 }
 
+func TestRerankerKeepsToTheTimeAsked(t *testing.T) {
+	x := indexOf(ago(1, "then", note("Lunch at the canteen")), ago(200, "other", note("Lunch at the bistro")))
+	for question, want := range map[string]string{"where was lunch yesterday?": "then", "where was lunch?": "other"} {
+		r := x.Recall(Query{Text: question, At: noon, Reranker: &liking{word: "bistro", unreadable: "none"}})
+		if ids(r)[0] != want {
+			t.Errorf("%q: got %v, want %s first", question, ids(r), want)
+		}
+	}
+}
+
 func TestWhatTheRerankerReads(t *testing.T) {
 	evidence := []*model.Evidence{
 		ago(1.001, "asked", turn("Jun", "Where did you put the key?")),
