@@ -45,8 +45,8 @@ func (p *Piece) slight() bool {
 func (p *Piece) ofStray(around Around, s *settings.Household) bool {
 	near := piecesOf(p.owner(), p.Start-longestStray, p.End+longestStray, around)
 	own := model.Filter(near, func(q *Piece) bool { return q.track == p.track })
-	at := slices.IndexFunc(own, func(q *Piece) bool { return q.first == p.first && (q.move == nil) == (p.move == nil) && q.Start == p.Start })
-	if at < 0 {
+	at, found := slices.BinarySearchFunc(own, p, compareInLane)
+	if !found {
 		return false
 	}
 	// A lone fix on either side may be where the phone lay.
