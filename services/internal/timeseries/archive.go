@@ -141,7 +141,7 @@ func (a *Archive) Readings(f reading.Filter) ([]reading.Reading, error) {
 	var parts [][]reading.Reading
 	count = 0
 	err = a.scan(c, f, chunks, func(readings []reading.Reading) error {
-		readings = reading.Summarise(readings, f.Pick)
+		readings = f.Summarise(readings)
 		parts = append(parts, readings)
 		count += len(readings)
 		if count > reading.Max {

@@ -66,6 +66,7 @@ func (c *computation) readingTable(filter reading.Filter, noun noun) (*table, er
 	byEach := c.needsPlaces() || q.Above != nil || q.Below != nil || q.After != nil || !c.window.summarisable()
 	if !byEach {
 		filter.Pick = summaryPicks[q.Op]
+		filter.Daily = c.window.alignedTo(daySeconds)
 	}
 	if c.window.moment {
 		filter.To = min(c.instantOf(c.owner()).UnixNano(), c.at.UnixNano())

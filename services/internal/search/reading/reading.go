@@ -83,6 +83,8 @@ type Filter struct {
 	// From and To are Unix nanoseconds, and both are included. To is required.
 	From, To int64
 	Pick     Pick
+	// Daily lets a summary stand for more than a Grain of one date, where the readings' offset gives the date.
+	Daily bool
 }
 
 // Series is one sensor or signal of one device, or one person's metric on one device.

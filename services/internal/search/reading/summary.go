@@ -2,31 +2,31 @@ package reading
 
 import (
 	"slices"
+	"time"
 
 	"github.com/weftlog/weft/services/internal/memory/portable"
 )
 
-// Summarise gives one reading for each Grain of one device's and one person's numbers, which are in order.
+// Summarise gives one reading for each Grain or date of one device's and one person's numbers, which are in order.
 // A change of unit or offset begins another. With Each it returns what it was given.
-func Summarise(readings []Reading, pick Pick) []Reading {
-	if pick == Each || len(readings) == 0 {
+func (f Filter) Summarise(readings []Reading) []Reading {
+	if f.Pick == Each || len(readings) == 0 {
 		return readings
 	}
-	grains := readings[len(readings)-1].grain() - readings[0].grain() + 1
-	summaries := make([]Reading, 0, min(len(readings), int(grains)))
+	var summaries []Reading
 	var held *Reading
 	for i := range readings {
 		r := &readings[i]
 		if !r.Numeric {
 			continue
 		}
-		if held == nil || held.grain() != r.grain() || held.Unit != r.Unit || held.Offset != r.Offset {
+		if held == nil || f.periodOf(held) != f.periodOf(r) || held.Unit != r.Unit || held.Offset != r.Offset {
 			summaries = append(summaries, *r)
 			held = &summaries[len(summaries)-1]
 			continue
 		}
 		count, sum := held.Count+r.Count, held.Sum+r.Sum
-		if pick.prefers(r.Number, held.Number) {
+		if f.Pick.prefers(r.Number, held.Number) {
 			*held = *r
 		}
 		held.Count, held.Sum = count, sum
@@ -34,7 +34,13 @@ func Summarise(readings []Reading, pick Pick) []Reading {
 	return summaries
 }
 
-func (r *Reading) grain() int64 { return portable.FloorDiv(r.At, int64(Grain)) }
+// periodOf numbers the time that a reading's summary stands for. An offset of zero says nothing of the local date.
+func (f *Filter) periodOf(r *Reading) int64 {
+	if f.Daily && r.Offset != 0 {
+		return portable.FloorDiv(portable.FloorDiv(r.At, time.Second)+int64(r.Offset), 24*60*60)
+	}
+	return portable.FloorDiv(r.At, Grain)
+}
 
 // prefers reports whether a later reading takes an earlier one's place.
 func (p Pick) prefers(later, earlier float64) bool {
