@@ -53,7 +53,10 @@ func (e *entry) timeZone() (zone string) {
 	if fact, ok := e.output.(*event.Fact); ok {
 		stated = event.FactStated{Entity: fact.Entity, Property: fact.Property, Value: fact.Value}
 	} else if e.Kind == event.TypeFactStated {
-		stated = *e.evidence.Data.(*event.FactStated)
+		// The Markdown edition keeps only an event's text.
+		if data, ok := e.evidence.Data.(*event.FactStated); ok {
+			stated = *data
+		}
 	}
 	if stated.Entity == "household" && stated.Property == "timezone" {
 		zone, _ = stated.Value.(string)
