@@ -59,8 +59,8 @@ func firstFloatingAt(samples []floating, at int64) int {
 	return sort.Search(len(samples), func(i int) bool { return samples[i].at >= at })
 }
 
-// reclock follows a change to a scene. Either form may be nil.
-func (s *step) reclock(before, after *model.Scene) {
+// updateClocks follows a change to a scene. Either form may be nil.
+func (s *step) updateClocks(before, after *model.Scene) {
 	s.clocks.Replace(before, after, func(person string, at time.Time) {
 		s.touched = s.touched.Union(withinClockReach(at.UnixNano()))
 		if len(s.floating[person]) > 0 {
@@ -69,13 +69,13 @@ func (s *step) reclock(before, after *model.Scene) {
 	})
 }
 
-// recount brings the days' samples up to date with an edit. The clocks must have had the step's changes to scenes.
-func (s *step) recount(add, remove []onTrack) {
+// updateCounts brings the days' samples up to date with an edit. The clocks must have had the step's changes to scenes.
+func (s *step) updateCounts(add, remove []onTrack) {
 	for _, e := range remove {
 		s.removeSample(e.Evidence)
 	}
 	for _, change := range s.reclocked {
-		s.refloat(change.person, s.clocks.Nearest(change.person, change.at))
+		s.moveFloating(change.person, s.clocks.Nearest(change.person, change.at))
 	}
 	for _, e := range add {
 		s.addSample(e.Evidence)
@@ -93,7 +93,7 @@ func (s *step) addSample(e *model.Evidence) {
 		s.floating[e.Person] = slices.Insert(samples, firstFloatingAt(samples, e.At+1), floating{e.At, sample})
 		s.consult(floating{e.At, sample})
 	}
-	s.fileSample(e.Person, sample, true)
+	s.updateDates(e.Person, sample, true)
 }
 
 func (s *step) removeSample(e *model.Evidence) {
@@ -112,17 +112,17 @@ func (s *step) removeSample(e *model.Evidence) {
 		sample = samples[from+i].StepSample
 		s.floating[e.Person] = slices.Delete(samples, from+i, from+i+1)
 	}
-	s.fileSample(e.Person, sample, false)
+	s.updateDates(e.Person, sample, false)
 }
 
-// refloat reads the clock again for a person's floating samples that start in a range.
-func (s *step) refloat(person string, in memory.Interval) {
+// moveFloating reads the clock again for a person's floating samples that start in a range.
+func (s *step) moveFloating(person string, in memory.Interval) {
 	samples := s.floating[person]
 	for i := firstFloatingAt(samples, in.From); i < len(samples) && samples[i].at <= in.To; i++ {
 		held := &samples[i]
 		if moved := s.localise(person, *held); moved != held.StepSample {
-			s.fileSample(person, held.StepSample, false)
-			s.fileSample(person, moved, true)
+			s.updateDates(person, held.StepSample, false)
+			s.updateDates(person, moved, true)
 			held.StepSample = moved
 		}
 	}
@@ -151,8 +151,8 @@ func (c *counter) consultedFor(n int) memory.Interval {
 	return memory.Never
 }
 
-// fileSample adds a sample to its dates or removes it.
-func (s *step) fileSample(person string, sample episode.StepSample, present bool) {
+// updateDates adds a sample to its dates or removes it.
+func (s *step) updateDates(person string, sample episode.StepSample, present bool) {
 	if s.recounted == nil {
 		s.recounted = map[int]bool{}
 	}
@@ -183,8 +183,8 @@ func (d *day) countOf(person string) *count {
 	return &d.counts[i]
 }
 
-// retell adds up the day's stale counts, and joins them all to what was planned.
-func (s *step) retell(n int, d *day) {
+// sumCounts adds up the day's stale counts, and joins them all to what was planned.
+func (s *step) sumCounts(n int, d *day) {
 	d.counts = slices.DeleteFunc(d.counts, func(c count) bool { return len(c.samples) == 0 })
 	sums := make([]episode.StepCount, 0, 8)
 	for i := range d.counts {

@@ -120,7 +120,7 @@ func (f *dataflow) apply(add, remove []onTrack, cal *calendar.Calendar, base *da
 	s.summariseBlocks()
 	changes := s.regroup()
 	reshaped := s.refile(changes)
-	s.recount(add, remove)
+	s.updateCounts(add, remove)
 	changes = append(changes, s.replan(reshaped, changes)...)
 	return s.footprint, changes
 }

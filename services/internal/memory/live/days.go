@@ -75,7 +75,7 @@ func (s *step) refile(changes []memory.Change) (reshaped map[int]bool) {
 			before.Outline != after.Outline || before.FirstDay != after.FirstDay || before.LastDay != after.LastDay
 		s.file(before, false, func(n int) { reshaped[n] = reshaped[n] || reshapes })
 		s.file(after, true, func(n int) { reshaped[n] = reshaped[n] || reshapes })
-		s.reclock(was, scene)
+		s.updateClocks(was, scene)
 	}
 	return reshaped
 }
@@ -98,7 +98,7 @@ func (s *step) replan(reshaped map[int]bool, changes []memory.Change) []memory.C
 			s.reshape(n, d)
 		}
 		if reshapes || s.recounted[n] {
-			s.retell(n, d)
+			s.sumCounts(n, d)
 		}
 		s.rebuild(n, d, changed)
 		after = d.appendOutputs(after)
@@ -110,7 +110,7 @@ func (s *step) replan(reshaped map[int]bool, changes []memory.Change) []memory.C
 		}
 		d := s.days[n]
 		before = d.appendSummary(before)
-		s.retell(n, d)
+		s.sumCounts(n, d)
 		after = d.appendSummary(after)
 		s.leave(n, d)
 	}

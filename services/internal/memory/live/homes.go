@@ -22,7 +22,7 @@ func (f *dataflow) rehome(landmarks settings.Landmarks, changes []memory.Change)
 			before[memory.KeyOf(output)] = output
 		}
 		s.reshape(n, d)
-		s.retell(n, d)
+		s.sumCounts(n, d)
 		for i := range d.plan {
 			d.plan[i].episodes = memory.BuildEpisodes(d.plan[i].part, f.scenes, f.setting)
 		}

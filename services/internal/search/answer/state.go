@@ -16,7 +16,7 @@ import (
 var signalNames = map[string]string{
 	event.CarLocation:          "Location",
 	"Vehicle.TraveledDistance": "Odometer",
-	"Vehicle.Powertrain.TractionBattery.StateOfCharge.Current":             "Battery level",
+	chargePath:                 "Battery level",
 	"Vehicle.Powertrain.TractionBattery.Charging.IsCharging":               "Charging",
 	"Vehicle.Powertrain.TractionBattery.Charging.IsChargingCableConnected": "Charging cable",
 	"Vehicle.Powertrain.TractionBattery.Charging.ChargeLimit":              "Charge limit",

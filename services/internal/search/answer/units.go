@@ -43,7 +43,7 @@ var (
 	// signalUnits has VSS's units for the signals that are often sent without one.
 	signalUnits = map[string]string{
 		"Vehicle.TraveledDistance": "km", "Vehicle.Speed": "km/h", "Vehicle.Powertrain.Range": "m", "Vehicle.Powertrain.TractionBattery.Range": "m",
-		"Vehicle.Powertrain.TractionBattery.StateOfCharge.Current": "%", "Vehicle.Powertrain.FuelSystem.RelativeLevel": "%",
+		chargePath: "%", "Vehicle.Powertrain.FuelSystem.RelativeLevel": "%",
 		"Vehicle.Exterior.AirTemperature": "°C", "Vehicle.Cabin.HVAC.AmbientAirTemperature": "°C",
 	}
 )

@@ -17,6 +17,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/towns"
 )
 
+// The signals that describe a car, and the limits on reading them.
 const (
 	battery = "Vehicle.Powertrain.TractionBattery."
 
@@ -25,7 +26,7 @@ const (
 	shownChargePath  = battery + "StateOfCharge.Displayed"
 	chargingPath     = battery + "Charging.IsCharging"
 	batteryRangePath = battery + "Range"
-	rangePath        = "Vehicle.Powertrain.Range"
+	RangePath        = "Vehicle.Powertrain.Range"
 	fuelPath         = "Vehicle.Powertrain.FuelSystem.RelativeLevel"
 
 	// staleAfter is the silence past which a car may well have been used unseen. A parked one is silent overnight.
@@ -39,7 +40,7 @@ const (
 )
 
 // CarEntities are the states that Cars reads.
-var CarEntities = []string{event.CarLocation, speedPath, chargePath, shownChargePath, chargingPath, batteryRangePath, rangePath, fuelPath}
+var CarEntities = []string{event.CarLocation, speedPath, chargePath, shownChargePath, chargingPath, batteryRangePath, RangePath, fuelPath}
 
 // metresIn has the units in which a range is understood. VSS gives it in metres.
 var metresIn = map[string]float64{"": 1, "m": 1, "km": 1000, "mi": 1609.344, "miles": 1609.344}
@@ -203,7 +204,7 @@ func (c *car) readLevels() string {
 		c.FuelPercent = &percent
 		say(e, fmt.Sprintf("fuel %.0f%%", percent))
 	}
-	e, signal = c.signal(rangePath, batteryRangePath)
+	e, signal = c.signal(RangePath, batteryRangePath)
 	if distance, ok := signal.Value.(float64); ok && metresIn[signal.Unit] > 0 && math.Abs(distance) < maxRange {
 		c.RangeM = new(math.Round(distance * metresIn[signal.Unit]))
 		say(e, fmt.Sprintf("range %.0f km", *c.RangeM/1000))

@@ -154,7 +154,7 @@ func oneOf(things []*event.State) *event.State {
 	}
 	// As in now, a car's own range comes before its battery's.
 	for _, s := range things {
-		if s.Entity == "Vehicle.Powertrain.Range" && s.Value != nil && latest.Seen.Sub(s.Seen) <= present.SameReport {
+		if s.Entity == present.RangePath && s.Value != nil && latest.Seen.Sub(s.Seen) <= present.SameReport {
 			return s
 		}
 	}
