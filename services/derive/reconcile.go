@@ -22,7 +22,7 @@ type ReconcileStore interface {
 // Reconcile derives a household from scratch, out of its archive up to a position, and compares
 // that with its stored outputs. It returns the marks of views that began or ended, and the changes.
 func Reconcile(ctx context.Context, s ReconcileStore, household string, until event.Position) ([]store.Row, topics.Update, error) {
-	update := topics.Update{Household: household, Position: until, Gazetteers: topics.Gazetteers{}}
+	update := topics.Update{Household: household, Position: until, Gazetteers: topics.Gazetteers{}, Reconciled: true}
 	evidence, err := s.Evidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Until: &until})
 	if err != nil {
 		return nil, update, err

@@ -60,8 +60,10 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 	names := h.engine.Gazetteers()
 	o := outcome{
 		viewMarks: newViewMarks(h.name, s.position, namesBefore, names),
-		update:    topics.Update{Household: h.name, Position: s.position, Changes: changes, Gazetteers: names, Live: s.isLive(now)},
 		renaming:  memory.Renaming{Before: namesBefore, After: names},
+		update: topics.Update{
+			Household: h.name, Position: s.position, Changes: changes, Gazetteers: names, Evidence: s.evidence, Live: s.isLive(now),
+		},
 	}
 	outputs, inMemory := p.outputsToRename(h, &o)
 	if inMemory {
@@ -103,9 +105,7 @@ func (p *partition) emit(ctx context.Context, rows []store.Row, u topics.Update)
 		rows = store.RowsOf(rows, u.Household, c, u.Position)
 	}
 	p.buffer.add(rows)
-	if len(u.Changes) > 0 {
-		// What lies before the low watermark was announced by an earlier run.
-		u.Announced = u.Position.Seq() <= p.lowWatermark
-		p.Topics.Publish(ctx, u)
-	}
+	// What lies before the low watermark was announced by an earlier run.
+	u.Announced = u.Position.Seq() <= p.lowWatermark
+	p.Topics.Publish(ctx, u)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
 const (
@@ -42,6 +43,11 @@ type Update struct {
 	Position   event.Position
 	Changes    []memory.Change
 	Gazetteers Gazetteers
+	// Evidence is the step's events, which must not be changed.
+	Evidence []*model.Evidence
+	// Reconciled says that the household was derived from scratch, as after a forget. What is
+	// remembered of its earlier updates may be wrong, or forgotten.
+	Reconciled bool
 	// Live says that the step's evidence is fresh, not backfill.
 	Live bool
 	// Announced says that subscribers know of the changes. Nothing is sent, but open outputs are
