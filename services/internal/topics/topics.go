@@ -97,18 +97,25 @@ func (p *Publisher) Run(ctx context.Context) {
 	for {
 		select {
 		case u := <-p.updates:
-			p.update(u, time.Now())
+			p.Apply(u, time.Now())
 		case <-releasing:
 			p.releaseHolds(time.Now(), Coalesce)
 		case <-closing:
-			p.announceClosed(time.Now())
+			p.Tick(time.Now())
 		case <-ctx.Done():
 			for len(p.updates) > 0 {
-				p.update(<-p.updates, time.Now())
+				p.Apply(<-p.updates, time.Now())
 			}
 			p.announceClosed(time.Now())
 			p.releaseHolds(time.Now(), 0)
 			return
 		}
 	}
+}
+
+// Tick sends what has come due by a time. Run calls it every second. Without Run, Apply and Tick drive a
+// publisher by any clock, from one goroutine.
+func (p *Publisher) Tick(now time.Time) {
+	p.announceClosed(now)
+	p.releaseHolds(now, Coalesce)
 }

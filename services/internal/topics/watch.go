@@ -37,7 +37,8 @@ type hold struct {
 	since time.Time
 }
 
-func (p *Publisher) update(u Update, now time.Time) {
+// Apply announces an update at a time. Run calls it for each that was published.
+func (p *Publisher) Apply(u Update, now time.Time) {
 	if u.unwatch != nil {
 		p.unwatch(u.unwatch, now)
 	}
