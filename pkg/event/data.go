@@ -201,7 +201,7 @@ func (s *shape) missing(want string, object []byte) *FieldError {
 
 // checkName admits one of the sorted names and, if the list is open, a name of the user's own.
 func checkName(name string, names []string, open bool) *FieldError {
-	if _, ok := slices.BinarySearch(names, name); ok || open && isCustom(name) {
+	if _, ok := slices.BinarySearch(names, name); ok || open && IsCustom(name) {
 		return nil
 	}
 	best, _ := nearest(name, names)

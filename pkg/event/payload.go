@@ -99,4 +99,5 @@ var payloads = map[string]func() Payload{
 	TypeStrategyChosen:     func() Payload { return new(StrategyChosen) },
 	TypeStrategyRejected:   func() Payload { return new(StrategyRejected) },
 	TypeRetentionChosen:    func() Payload { return new(RetentionChosen) },
+	TypeRegistration:       func() Payload { return new(Registration) },
 }

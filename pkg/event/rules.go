@@ -23,6 +23,7 @@ const (
 	sha256Pattern     = `[0-9a-fA-F]{64}`
 	rrulePattern      = `(RRULE:)?([A-Z-]+=[^;]*;)*FREQ=(SECONDLY|MINUTELY|HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY)(;[A-Z-]+=[^;]*)*;?`
 	customTypePattern = `x\.[A-Za-z0-9][A-Za-z0-9._-]{0,125}`
+	fieldPathPattern  = `[^./]{1,64}(\.[^./]{1,64}){0,7}`
 )
 
 // format checks a string.
@@ -38,6 +39,9 @@ var formats = map[string]format{
 	},
 	"sha256": matching(sha256Pattern, "64 hexadecimal digits"),
 	"rrule":  matching(rrulePattern, "an RFC 5545 rule such as FREQ=WEEKLY;BYDAY=FR"),
+
+	"customType": checkCustomType,
+	"fieldPath":  matching(fieldPathPattern, "a key, or up to 8 with dots between them, each of 1 to 64 characters and without a slash"),
 }
 
 func matching(pattern, what string) format {
@@ -70,8 +74,8 @@ func checkHandle(s string) *FieldError {
 	return refuse("", "%q is not a handle: want %s, with names in data", clip(s), handlePattern)
 }
 
-// isCustom reports whether a type or a name is of the user's own.
-func isCustom(name string) bool { return len(name) > len("x.") && strings.HasPrefix(name, "x.") }
+// IsCustom reports whether a type or a name is of the user's own: it starts with "x.".
+func IsCustom(name string) bool { return len(name) > len("x.") && strings.HasPrefix(name, "x.") }
 
 func (h *HealthSample) check() *FieldError {
 	unit := Metrics[h.Metric]

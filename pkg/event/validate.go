@@ -172,7 +172,7 @@ func (env *envelope) checkData() *FieldError {
 
 // checkCustom checks an event that has no schema. Of its data, only confidence has a meaning.
 func (env *envelope) checkCustom(r *dataReader) *FieldError {
-	if !isCustom(env.Type) {
+	if !IsCustom(env.Type) {
 		return checkName(env.Type, typeNames, true).under("type")
 	}
 	if err := checkCustomType(env.Type); err != nil {

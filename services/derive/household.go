@@ -6,6 +6,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/live"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
@@ -34,6 +35,8 @@ type household struct {
 
 	// These belong to the goroutine of the running step. While none runs, the partition's lock guards them.
 	engine *live.Engine // Nil until its history has been loaded.
+	// types is loaded with the engine.
+	types custom.Types
 	// missing is the evidence that the engine asked for, and must get before it can take the step.
 	missing *memory.Interval
 	// awaitingRename is the step's outcome, while it waits for the scenes that it may have reworded.
@@ -70,6 +73,7 @@ func (h *household) popStep() *step {
 // dropEngine makes the household load its history before its next step.
 func (h *household) dropEngine() {
 	h.engine = nil
+	h.types = custom.Types{}
 	h.size = 0
 }
 

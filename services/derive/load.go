@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/live"
 	"github.com/weftlog/weft/services/internal/projector"
 	"github.com/weftlog/weft/services/internal/store"
@@ -84,6 +85,9 @@ func (p *partition) loadEngine(ctx context.Context, h *household, s *step, past 
 		return err
 	}
 	h.engine = live.New(history)
+	if history != nil {
+		h.types = custom.TypesOf(history.Evidence)
+	}
 	h.predecessorVersion = 0
 	if stored >= s.position {
 		h.predecessorVersion = stored

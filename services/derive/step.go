@@ -57,12 +57,14 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 
 	now := time.Now()
 	h.debounce.observe(changes, now)
+	h.types = h.types.With(s.evidence)
 	names := h.engine.Gazetteers()
 	o := outcome{
 		viewMarks: newViewMarks(h.name, s.position, namesBefore, names),
 		renaming:  memory.Renaming{Before: namesBefore, After: names},
 		update: topics.Update{
 			Household: h.name, Position: s.position, Changes: changes, Gazetteers: names, Evidence: s.evidence, Live: s.isLive(now),
+			Types: h.types,
 		},
 	}
 	outputs, inMemory := p.outputsToRename(h, &o)

@@ -52,7 +52,7 @@ func (x *expiry) statusOf(typ string, at time.Time) expiryStatus {
 	switch {
 	case rule.Days == 0 || !at.Before(x.cutoff(rule)):
 		return retained
-	case typ == event.TypeStrategyChosen || typ == event.TypeRetentionChosen:
+	case typ == event.TypeStrategyChosen || typ == event.TypeRetentionChosen || typ == event.TypeRegistration:
 		return retained
 	case rule.Type == typ:
 		return expires

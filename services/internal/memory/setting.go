@@ -12,9 +12,11 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
-// GlobalTypes are the event types that make a household's setting and calendar. Their effect is not bounded
-// in time.
-var GlobalTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone, event.TypeCalendarEntry, event.TypeFeedback}
+// GlobalTypes are the event types that make a household's setting, calendar and custom types. Their effect is not
+// bounded in time.
+var GlobalTypes = []string{
+	event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone, event.TypeCalendarEntry, event.TypeFeedback, event.TypeRegistration,
+}
 
 // Governs reports whether the event may change the setting.
 func Governs(e *model.Evidence) bool {

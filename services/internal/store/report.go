@@ -26,6 +26,8 @@ func reportOf(e *model.Evidence) report {
 		return reportValue(d.Metric, d.Value, unit)
 	case *event.VehicleSignal:
 		return reportValue(d.Path, d.Value, d.Unit)
+	case *model.CustomReading:
+		return reportValue(d.Entity, d.Value, d.Unit)
 	case *event.FactStated:
 		if n, ok := d.Value.(float64); ok {
 			return report{number: &n}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
@@ -45,6 +46,8 @@ type Update struct {
 	Gazetteers Gazetteers
 	// Evidence is the step's events, which must not be changed.
 	Evidence []*model.Evidence
+	// Types gives the readings of those that are of a registered type.
+	Types custom.Types
 	// Reconciled says that the household was derived from scratch, as after a forget. What is
 	// remembered of its earlier updates may be wrong, or forgotten.
 	Reconciled bool

@@ -25,7 +25,7 @@ type Evidence struct {
 	Item     string
 	Revision int64
 
-	// Data is nil for a type without a schema, and may be nil for a deleted item.
+	// Data is a *Custom for a custom type, and may be nil for a deleted item.
 	Data event.Payload
 
 	// Position and Received depend on arrival, so no rule may decide anything by them.
@@ -37,6 +37,9 @@ type Evidence struct {
 func NewEvidence(e event.Event, position event.Position, received time.Time) *Evidence {
 	// Data that passed validation under an older schema must not halt a reader.
 	data, _ := e.Payload()
+	if data == nil && event.IsCustom(e.Type) {
+		data = &Custom{Type: e.Type, JSON: e.Data}
+	}
 	evidence := &Evidence{
 		Ref: e.Ref(), Type: e.Type, Time: e.Time, At: e.Time.UnixNano(),
 		Person: e.Person, Private: e.Visibility == event.Private,

@@ -45,6 +45,8 @@ func Of(e *model.Evidence) string {
 		return lines(d.Summary, d.Caption)
 	case *event.VehicleRoute:
 		return d.Destination
+	case *model.Custom:
+		return d.Text
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/memory/towns"
 	"github.com/weftlog/weft/services/internal/search/reading"
@@ -67,6 +68,9 @@ func (m *Memory) StateOf(series reading.Series) event.State {
 		s.Entity, s.Name, s.Value, s.Unit = d.Path, signalName(d.Path), d.Value, d.Unit
 	case *event.HealthSample:
 		s.Entity, s.Name, s.Value, s.Unit = d.Metric, text.Capital(metricName(d.Metric)), d.Value, cmp.Or(d.Unit, event.Metrics[d.Metric])
+	case *model.CustomReading:
+		s.Entity, s.Name, s.Value, s.Unit = d.Entity, d.Name, d.Value, d.Unit
+		s.Kind, s.Room = d.Kind, d.Room
 	case *event.LocationFix:
 		place := towns.Locate(e.Where())
 		place.Name = m.gazetteer.NameAt(place, e.Time)
