@@ -62,10 +62,11 @@ func (w *world) reportLeg(j *journey, until time.Time) {
 		percentPerKm = 0.28
 	)
 	c := w.car
-	lat, lon := w.degrees(j.to.point)
-	expected := j.end().Add(-j.delay) // The navigation foresees no jam.
-	c.send(j.start().Add(3*time.Second), &event.VehicleRoute{Destination: j.to.name, Lat: &lat, Lon: &lon,
-		ETA: expected.Add(w.minutes(-1, 2)).Truncate(time.Minute), DistanceM: new(round(j.distanceM, 0.01))})
+	if !j.unguided {
+		route := w.guidance(j.to, j.end().Add(-j.delay)) // The navigation foresees no jam.
+		route.DistanceM = new(round(j.distanceM, 0.01))
+		c.send(j.start().Add(3*time.Second), route)
+	}
 
 	for i, t := 0, j.start(); t.Before(until); i, t = i+1, t.Add(fixInterval) {
 		m := j.at(t)
@@ -78,6 +79,12 @@ func (w *world) reportLeg(j *journey, until time.Time) {
 	}
 	c.odometerKm += j.distanceM / 1000
 	c.charge -= j.distanceM / 1000 * percentPerKm
+}
+
+// guidance is what the navigation makes of the arrival that it has reason to expect.
+func (w *world) guidance(to *place, expected time.Time) *event.VehicleRoute {
+	lat, lon := w.degrees(to.point)
+	return &event.VehicleRoute{Destination: to.name, Lat: &lat, Lon: &lon, ETA: expected.Add(w.minutes(-1, 2)).Truncate(time.Minute)}
 }
 
 // charge plugs the car in after the day's last drive, if it is low.

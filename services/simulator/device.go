@@ -23,6 +23,8 @@ type device struct {
 	count          uint64
 
 	offline, online time.Time
+	// What it would send while offline is only late. While it is off, there is nothing to send.
+	off []span
 }
 
 func (w *world) newDevice(source, person string, maxSkewS float64) *device {
@@ -67,6 +69,9 @@ func (d *device) sendAfter(start, end time.Time, p event.Payload) { d.upload(end
 
 func (d *device) upload(ready time.Time, e event.Event) {
 	w := d.world
+	if anyHolds(d.off, ready) {
+		return
+	}
 	if !ready.Before(d.offline) && ready.Before(d.online) {
 		ready = d.online
 	}

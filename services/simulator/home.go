@@ -25,9 +25,22 @@ var (
 	thermostat = sensor{"sensor", "living room", "temperature", "temperature", "°C"}
 )
 
-func (w *world) state(t time.Time, s sensor, state string) {
-	w.hub.send(t, &event.SensorState{Entity: s.domain + "." + strings.ReplaceAll(s.name, " ", "_"),
-		State: state, Name: s.name, Room: s.room, Kind: s.kind, Unit: s.unit})
+func (s sensor) entity() string { return s.domain + "." + strings.ReplaceAll(s.name, " ", "_") }
+
+func (s sensor) reading(state string) *event.SensorState {
+	return &event.SensorState{Entity: s.entity(), State: state, Name: s.name, Room: s.room, Kind: s.kind, Unit: s.unit}
+}
+
+func (w *world) state(t time.Time, s sensor, state string) { w.hub.send(t, s.reading(state)) }
+
+// thing is something that the hall camera can recognise.
+type thing struct{ label, name string }
+
+var sportsBag = thing{"bag", "Ethan's blue bag"}
+
+func (w *world) see(it thing, t time.Time, present bool) {
+	w.camera.send(t, &event.VisionDetection{Label: it.label, Name: it.name, Zone: "by the front door",
+		Present: &present, Certainty: event.Certainty{Confidence: new(round(w.between(0.85, 0.96), 100))}})
 }
 
 func (w *world) use(s sensor, t time.Time, length time.Duration) {
@@ -111,6 +124,7 @@ func (w *world) cook(m movements, p *person, t time.Time, length time.Duration) 
 		w.state(t.Add(heat), stove, strconv.Itoa(800+w.IntN(1400)))
 	}
 	w.state(t.Add(length-time.Minute), stove, "0")
+	w.today.note(spell{sensor: stove, span: span{t.Add(2 * time.Minute), t.Add(length - time.Minute)}})
 	return w.occupy(m, p, "kitchen", t, length)
 }
 

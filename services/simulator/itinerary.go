@@ -54,8 +54,8 @@ func take(j *journey, people ...*person) *journey {
 	return j
 }
 
-// depart takes people to a place, at t or as soon as they are all free, and returns the journey.
-func (w *world) depart(mode string, t time.Time, to *place, people ...*person) *journey {
+// whenFree gives t, or the first moment after it at which people can all set off.
+func whenFree(t time.Time, people []*person) time.Time {
 	for _, p := range people {
 		if len(p.journeys) == 0 {
 			continue
@@ -65,7 +65,12 @@ func (w *world) depart(mode string, t time.Time, to *place, people ...*person) *
 			t = free
 		}
 	}
-	return take(w.route(mode, t, people[0].destination(), to), people...)
+	return t
+}
+
+// depart takes people to a place, at t or as soon as they are all free, and returns the journey.
+func (w *world) depart(mode string, t time.Time, to *place, people ...*person) *journey {
+	return take(w.route(mode, whenFree(t, people), people[0].destination(), to), people...)
 }
 
 // travel is depart, where a drive is in the family's car.

@@ -33,6 +33,8 @@ type journey struct {
 	distanceM float64
 	logged    bool          // The watch records it as a workout.
 	delay     time.Duration // What a jam added.
+	jammed    span          // When it was in the jam.
+	unguided  bool          // The car's navigation is off.
 }
 
 type knot struct {
@@ -58,6 +60,14 @@ func (j *journey) advance(to point, speedMPS float64) {
 
 func (j *journey) halt(length time.Duration) {
 	j.knots = append(j.knots, knot{t: j.end().Add(length), point: j.last().point})
+}
+
+// startAt moves the whole journey in time.
+func (j *journey) startAt(t time.Time) {
+	shift := t.Sub(j.start())
+	for i := range j.knots {
+		j.knots[i].t = j.knots[i].t.Add(shift)
+	}
 }
 
 // bury puts the way to each of these knots in a tunnel.
@@ -104,6 +114,7 @@ func (w *world) jam(j *journey) {
 		j.delay = crawl.end().Sub(goal.t)
 		rest = rest[1:]
 	}
+	j.jammed = span{j.knots[middle-1].t, crawl.end()}
 	j.knots = crawl.knots
 	for _, k := range rest {
 		k.t = k.t.Add(j.delay)

@@ -7,9 +7,14 @@ import (
 )
 
 const (
+	trainingTitle     = "Basketball training"
 	trainingDeparture = 17*time.Hour + 32*time.Minute
 	trainingStart     = 18 * time.Hour
 	trainingEnd       = 19*time.Hour + 30*time.Minute
+
+	standUpTitle = "Team stand-up"
+	standUpStart = 10 * time.Hour
+	standUpEnd   = 10*time.Hour + 15*time.Minute
 )
 
 // plan decides where everyone goes today.
@@ -28,6 +33,9 @@ func (w *world) plan(d day) {
 			p.asleep = d.at(2 * time.Minute)
 		}
 	}
+	if !d.weekend() {
+		w.today.expect(appointment{title: standUpTitle, span: span{d.at(standUpStart), d.at(standUpEnd)}, place: w.office, people: []*person{w.mei}})
+	}
 	if d.holiday() {
 		w.holiday(d)
 		return
@@ -43,6 +51,7 @@ func (w *world) plan(d day) {
 	if d.training() {
 		w.basketball(d)
 	}
+	w.runErrands(w.home)
 }
 
 func (w *world) run(p *person) {
@@ -73,6 +82,7 @@ func (w *world) workday(d day) {
 	if !byCar {
 		w.travel("drive", d.at(w.mei.wakeTime+w.minutes(95, 115)), w.office, w.mei)
 	}
+	w.runErrands(w.office)
 	if lesson {
 		w.pianoLesson(d)
 	} else {
@@ -84,14 +94,16 @@ func (w *world) junWorks(d day) {
 	out := func() time.Time { return d.at(w.jun.wakeTime + w.minutes(110, 130)) }
 	back := func() time.Time { return d.at(17*time.Hour + w.minutes(40, 65)) }
 	switch {
-	case !d.tidy() && d.is(time.Monday, time.Thursday):
+	case d.atClient():
 		w.visitClient(d)
 	case !d.tidy() && w.commute == "bus":
 		w.goByBus(out(), w.busLine, w.studio, w.jun)
+		w.runErrands(w.studio)
 		w.goByBus(back(), w.busLine.reversed(), w.home, w.jun)
 	default:
 		cycles := w.commute == "ride"
 		w.travel(w.commute, out(), w.studio, w.jun).logged = cycles
+		w.runErrands(w.studio)
 		w.travel(w.commute, back(), w.home, w.jun).logged = cycles
 	}
 }
@@ -191,16 +203,18 @@ func (w *world) basketball(d day) {
 	w.ethan.watch.sendAfter(start, end, &event.HealthSession{Kind: "sport", End: w.ethan.watch.clock(end),
 		EnergyKcal: new(round(w.between(280, 380), 1))})
 
-	bag := func(t time.Time, present bool) {
-		w.camera.send(t, &event.VisionDetection{Label: "bag", Name: "Ethan's blue bag", Zone: "by the front door",
-			Present: &present, Certainty: event.Certainty{Confidence: new(round(w.between(0.85, 0.96), 100))}})
-	}
-	bag(there.start().Add(-w.minutes(10, 20)), true)
-	if d.number > 0 {
-		bag(there.start(), false)
+	w.today.expect(appointment{title: trainingTitle, span: span{d.at(trainingStart), end}, place: w.gym, people: []*person{w.mei, w.ethan}})
+
+	w.see(sportsBag, there.start().Add(-w.minutes(10, 20)), true)
+	forgotten := d.number == 0 || w.incidents != nil && d.number%14 == 0
+	if !forgotten {
+		w.see(sportsBag, there.start(), false)
 		return
 	}
-	bag(there.start().Add(4*time.Minute), true)
-	bag(back.end().Add(3*time.Minute), false)
-	w.converse(back.end().Add(25*time.Minute), w.mei, correction)
+	w.today.forget(sportsBag, trainingTitle, there)
+	w.see(sportsBag, there.start().Add(4*time.Minute), true)
+	w.see(sportsBag, back.end().Add(3*time.Minute), false)
+	if d.number == 0 {
+		w.converse(back.end().Add(25*time.Minute), w.mei, correction)
+	}
 }

@@ -4,7 +4,8 @@
 //
 // The first three days are tidy, so that a short run is easy to follow. From the fourth, phones
 // behave as real ones do, and the week has trains, buses, tunnels, jams, drop-offs and pick-ups.
-// Days 23 to 27 are a holiday abroad. Truth says what really happened.
+// Days 23 to 27 are a holiday abroad. Truth says what really happened, and Situations
+// what an assistant should have spoken up about.
 package simulator
 
 import (
@@ -31,6 +32,9 @@ type Config struct {
 	Start time.Time
 	// Days is how long to play. Zero means one day. A longer run begins with the same uploads.
 	Days int
+	// Incidents adds appointments to keep, more sensors, and mishaps from the fourth day on, with
+	// harmless things that look like them. It changes all the uploads.
+	Incidents bool
 }
 
 // Upload is an event, and when its device sends it.
@@ -104,6 +108,8 @@ func (d day) at(clock time.Duration) time.Time {
 	return time.Date(year, month, date, 0, 0, int(clock/time.Second), 0, d.noon.Location())
 }
 
+func (d day) whole() span { return span{d.at(0), d.next().at(0)} }
+
 // in gives the same date in another zone.
 func (d day) in(zone *time.Location) day {
 	year, month, date := d.noon.Date()
@@ -118,6 +124,8 @@ func (d day) weekend() bool { return d.is(time.Saturday, time.Sunday) }
 const tidyDays = 3
 
 func (d day) tidy() bool { return d.number < tidyDays }
+
+func (d day) atClient() bool { return !d.tidy() && d.is(time.Monday, time.Thursday) }
 
 func (d day) training() bool { return d.number%7 == 0 }
 

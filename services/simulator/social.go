@@ -7,8 +7,8 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// appointment is a calendar entry that may yet be edited.
-type appointment struct {
+// meeting is a calendar entry of Jun's that may yet be edited. It names no place.
+type meeting struct {
 	item  string
 	title string
 	day   day
@@ -20,6 +20,15 @@ func (w *world) writeEntry(phone *device, t time.Time, item string, revision int
 	phone.upload(t, e)
 }
 
+func (w *world) deleteEntry(phone *device, t time.Time, item string) {
+	e := phone.observe(t, &event.CalendarEntry{})
+	e.Item = item
+	e.Revision = 2
+	e.Deleted = true
+	e.Data = nil
+	phone.upload(t, e)
+}
+
 func slot(title string, d day, start, length time.Duration) *event.CalendarEntry {
 	return &event.CalendarEntry{Title: title, TZ: d.noon.Location().String(),
 		Start: d.at(start).Format(time.RFC3339), End: d.at(start + length).Format(time.RFC3339)}
@@ -27,7 +36,7 @@ func slot(title string, d day, start, length time.Duration) *event.CalendarEntry
 
 // writeCalendar enters the series, which start on the first day.
 func (w *world) writeCalendar(d day, t time.Time) {
-	training := slot("Basketball training", d, trainingStart, trainingEnd-trainingStart)
+	training := slot(trainingTitle, d, trainingStart, trainingEnd-trainingStart)
 	training.Place = w.gym.name
 	training.Attendees = []string{"Ethan"}
 	training.RRule = "FREQ=WEEKLY"
@@ -36,7 +45,7 @@ func (w *world) writeCalendar(d day, t time.Time) {
 	for d.weekend() {
 		d = d.next()
 	}
-	standUp := slot("Team stand-up", d, 10*time.Hour, 15*time.Minute)
+	standUp := slot(standUpTitle, d, standUpStart, standUpEnd-standUpStart)
 	standUp.Place, standUp.RRule = w.office.name, "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"
 	w.writeEntry(w.mei.phone, t, "stand-up", 1, standUp)
 }
@@ -49,16 +58,11 @@ func (w *world) schedule(d day) {
 		case w.chance(0.3):
 			w.writeEntry(phone, t, a.item, 2, slot(a.title, a.day, 15*time.Hour, time.Hour))
 		case w.chance(0.15):
-			e := phone.observe(t, &event.CalendarEntry{})
-			e.Item = a.item
-			e.Revision = 2
-			e.Deleted = true
-			e.Data = nil
-			phone.upload(t, e)
+			w.deleteEntry(phone, t, a.item)
 		}
 	}
 	w.plans = nil
-	a := appointment{fmt.Sprint("meeting-", d.number), pick(w.random, meetings), d.next().next()}
+	a := meeting{fmt.Sprint("meeting-", d.number), pick(w.random, meetings), d.next().next()}
 	if !a.day.weekend() && !a.day.holiday() {
 		w.writeEntry(phone, d.at(11*time.Hour+w.minutes(0, 240)), a.item, 1, slot(a.title, a.day, 14*time.Hour, time.Hour))
 		w.plans = append(w.plans, a)

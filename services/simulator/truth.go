@@ -56,13 +56,21 @@ func Truth(c Config) map[string][]Period {
 func (w *world) leg(j *journey) Period {
 	leg := w.period(j.mode, j.start(), j.end(), j.from, j.to)
 	leg.DistanceM = round(j.distanceM, 1)
-	for _, p := range w.family() {
-		if slices.Contains(p.journeys, j) {
-			leg.People = append(leg.People, p.handle)
-		}
-	}
-	slices.Sort(leg.People)
+	leg.People = w.travellers(j)
 	return leg
+}
+
+// travellers gives the handles of those who make one of today's journeys.
+func (w *world) travellers(j *journey) []string {
+	return handles(slices.DeleteFunc(w.family(), func(p *person) bool { return !slices.Contains(p.journeys, j) }))
+}
+
+func handles(people []*person) (sorted []string) {
+	for _, p := range people {
+		sorted = append(sorted, p.handle)
+	}
+	slices.Sort(sorted)
+	return sorted
 }
 
 func (w *world) period(mode string, start, end time.Time, from, to *place) Period {

@@ -35,7 +35,7 @@ func everyCity(days int) (configs []simulator.Config) {
 
 func TestTruthHasEveryoneInOnePlaceAtATime(t *testing.T) {
 	topSpeedsMPS := map[string]float64{"still": 0, "walk": 1.6, "run": 3.4, "ride": 5.6, "bus": 12, "drive": 16, "train": 33, "flight": 220}
-	for _, cfg := range everyCity(month) {
+	for _, cfg := range append(everyCity(month), eventfulMonths()...) {
 		truth := simulator.Truth(cfg)
 		for _, person := range []string{"mei", "jun", "ethan"} {
 			periods := truth[person]

@@ -28,9 +28,12 @@ type world struct {
 
 	commute string        // Jun's mode.
 	dinner  time.Duration // When cooking usually starts.
-	plans   []appointment // What is in the calendar for days to come.
+	plans   []meeting     // What is in the calendar for days to come.
 
 	flightOut, flightBack *journey // Of the latest holiday, once they are planned.
+
+	incidents *incidents // Nil unless the Config asks for them.
+	today     diary
 }
 
 type person struct {
@@ -85,6 +88,9 @@ func newWorld(c Config, first day) *world {
 	w.chooseTrackers(later)
 
 	w.introduce(first)
+	if c.Incidents {
+		w.prepareIncidents(first)
+	}
 	return w
 }
 
@@ -103,8 +109,7 @@ func (w *world) introduce(d day) {
 	t, phone := d.at(time.Minute), w.mei.phone
 	phone.send(t, &event.FactStated{Entity: "household", Property: "timezone", Value: w.town.zone.String()})
 	for _, p := range []*place{w.home, w.office, w.studio, w.school, w.gym, w.market, w.park} {
-		lat, lon := w.degrees(p.point)
-		phone.send(t, &event.LocationZone{Place: p.name, Lat: lat, Lon: lon, RadiusM: zoneRadiusM})
+		w.sendZone(phone, t, p)
 	}
 	for _, card := range contacts {
 		phone.send(t, &card)
@@ -113,8 +118,14 @@ func (w *world) introduce(d day) {
 	w.writeCalendar(d, t)
 }
 
+func (w *world) sendZone(phone *device, t time.Time, p *place) {
+	lat, lon := w.degrees(p.point)
+	phone.send(t, &event.LocationZone{Place: p.name, Lat: lat, Lon: lon, RadiusM: zoneRadiusM})
+}
+
 // live plays one day: first where everyone goes, then what each device makes of it.
 func (w *world) live(d day) {
+	w.today = diary{}
 	if d.number == tidyDays {
 		w.jun.phone.sendsUTC = true
 	}
@@ -122,6 +133,9 @@ func (w *world) live(d day) {
 		dev.planOutage(d)
 	}
 	w.plan(d)
+	if w.incidents != nil {
+		w.planPower(d)
+	}
 	for _, p := range w.family() {
 		w.locate(d, p)
 		w.wear(d, p)
@@ -131,6 +145,9 @@ func (w *world) live(d day) {
 	w.bookHoliday(d)
 	if !d.holiday() {
 		w.chat(d)
+	}
+	if w.incidents != nil {
+		w.playIncidents(d)
 	}
 }
 
