@@ -1,7 +1,6 @@
 package answer
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -35,7 +34,7 @@ func (c *computation) metricTable() (*table, error) {
 		return nil, mistake("op", "%s does not add up: use mean, least, most, first, last, count or list", metric)
 	}
 
-	t, err := c.readingTable(filter, nounOfReadings(metricName(metric)))
+	t, err := c.readingTable(filter, nounOfReadings(reading.MetricName(metric)))
 	if err != nil {
 		return nil, err
 	}
@@ -159,11 +158,4 @@ func (c *readingClock) people(r reading.Reading, whose func([]string) []string) 
 		c.lists[r.Person] = people
 	}
 	return people
-}
-
-// metricNames has those that are not called by their own words.
-var metricNames = map[string]string{"body_mass": "weight", "vo2_max": "VO2 max", "body_mass_index": "body mass index"}
-
-func metricName(metric string) string {
-	return cmp.Or(metricNames[metric], strings.ReplaceAll(strings.TrimPrefix(metric, "x."), "_", " "))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/search/reading"
 )
 
 // noun is how a sentence speaks of a table's rows.
@@ -63,7 +64,7 @@ func nounOfReadings(metric string) noun {
 }
 
 func nounOfTotals(metric string) noun {
-	return noun{one: "day", many: "days", to: "at", measure: metricName(metric)}
+	return noun{one: "day", many: "days", to: "at", measure: reading.MetricName(metric)}
 }
 
 func nounOfState(s *event.State) noun {

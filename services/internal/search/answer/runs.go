@@ -20,7 +20,7 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if IsPowerMeter(s) && q.State != "" {
+	if reading.IsPowerMeter(s) && q.State != "" {
 		history = switchings(history)
 	}
 	if q.Measure == "value" && !Picks(q.Op) {
@@ -31,35 +31,35 @@ func (c *computation) runTable(s *event.State) (*table, error) {
 	}
 	c.measure = cmp.Or(c.measure, "value")
 
-	t, wanted := newTable(nounOfState(s)), stateWord(q.State)
-	t.noun.state, t.noun.measure, t.unit = string(cmp.Or(wordOf(s, q.State), wanted)), "duration", measureUnits[c.measure]
+	t, wanted := newTable(nounOfState(s)), reading.Word(q.State)
+	t.noun.state, t.noun.measure, t.unit = string(cmp.Or(reading.WordOf(s, q.State), wanted)), "duration", measureUnits[c.measure]
 	until, err := c.reportingUntil(s, t)
 	if err != nil {
 		return nil, err
 	}
-	if IsPowerMeter(s) && q.State != "" {
+	if reading.IsPowerMeter(s) && q.State != "" {
 		t.caveats = append(t.caveats, "that goes by when it drew over "+sayAmount(fusion.StandbyW, "W", ""))
 	}
 	if len(history) > 0 {
 		t.see(measure.DateOf(history[0].Since), measure.DateOf(until))
 	}
 	var run *row
-	var held stateWord
-	words := map[any]stateWord{}
+	var held reading.Word
+	words := map[any]reading.Word{}
 	for _, h := range history {
 		if _, known := words[h.Value]; !known {
-			words[h.Value] = wordOf(s, h.Value)
+			words[h.Value] = reading.WordOf(s, h.Value)
 		}
 		word, lasted := words[h.Value], stretch{h.Since, cmp.Or(h.Until, until)}
 		if word == "" {
 			continue
 		}
-		t.recorded = t.recorded || wanted == "" || word.comparable(wanted)
-		continues := word == held || wanted != "" && word.is(wanted) && held.is(wanted)
+		t.recorded = t.recorded || wanted == "" || word.Comparable(wanted)
+		continues := word == held || wanted != "" && word.Is(wanted) && held.Is(wanted)
 		if run == nil || !continues {
-			run = &row{stretch: lasted, date: measure.DateOf(h.Since), kind: string(word), ref: h.Evidence, state: word.value()}
+			run = &row{stretch: lasted, date: measure.DateOf(h.Since), kind: string(word), ref: h.Evidence, state: word.Value()}
 			run.said = func() string { return s.Name + ": " + string(word) }
-			if wanted == "" || word.is(wanted) {
+			if wanted == "" || word.Is(wanted) {
 				t.rows = append(t.rows, run)
 			}
 		}

@@ -64,7 +64,7 @@ func (c *computation) sayPresent(o outcome) string {
 	switch {
 	case s.measured:
 		value = c.amount(s.value)
-	case s.place == nil && !onWords[value] && !offWords[value] && !strings.HasSuffix(value, "locked"):
+	case s.place == nil && !s.word.IsPlain():
 		value = quote(value)
 	}
 	switch {

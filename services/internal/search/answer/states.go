@@ -136,7 +136,7 @@ func IsQuantity(s *event.State) bool {
 
 // isQuantity also knows a sensor that gave no unit when it became unavailable, by its numbers in the window.
 func (c *computation) isQuantity(s *event.State) (bool, error) {
-	if IsQuantity(s) || wordOf(s, s.Value) != "" {
+	if IsQuantity(s) || reading.WordOf(s, s.Value) != "" {
 		return IsQuantity(s), nil
 	}
 	f := filterOf(s)
@@ -160,15 +160,15 @@ func (c *computation) presentTable(series reading.Series, s *event.State) (*tabl
 	}
 
 	r := &row{stretch: stretch{s.Since, s.Seen}, date: measure.DateOf(s.Seen), kind: s.Entity, ref: s.Evidence}
-	word, wanted := wordOf(s, s.Value), stateWord(c.query.State)
+	word, wanted := reading.WordOf(s, s.Value), reading.Word(c.query.State)
 	number, numeric := NumberOf(s)
 	place, located := s.Value.(event.Place)
 	switch {
 	case located:
-		r.place, r.state, word = &place, nameOf(&place), stateWord(sayAt(&place))
-	case numeric && wanted != "" && IsPowerMeter(s):
-		word = powerWord(number, s.Unit)
-		r.state, numeric = word.value(), false
+		r.place, r.state, word = &place, nameOf(&place), reading.Word(sayAt(&place))
+	case numeric && wanted != "" && reading.IsPowerMeter(s):
+		word = reading.PowerWord(number, s.Unit)
+		r.state, numeric = word.Value(), false
 		t.caveats = append(t.caveats, "that goes by the power that it last drew, "+sayAmount(number, cmp.Or(s.Unit, "W"), ""))
 	case numeric:
 		convert := conversionOf(s.Entity, s.Unit)
@@ -178,9 +178,9 @@ func (c *computation) presentTable(series reading.Series, s *event.State) (*tabl
 		t.caveats = append(t.caveats, "it has been unavailable since "+sayMoment(s.Since))
 		return t, nil
 	default:
-		r.state = word.value()
+		r.state = word.Value()
 	}
-	if wanted != "" && (located || numeric || !word.comparable(wanted)) {
+	if wanted != "" && (located || numeric || !word.Comparable(wanted)) {
 		return nil, mistake("state", "%s cannot be told from %s, whose value is %s", quoted(string(wanted)), quoted(s.Name), quoted(fmt.Sprint(s.Value)))
 	}
 	if !r.measured {
@@ -190,8 +190,8 @@ func (c *computation) presentTable(series reading.Series, s *event.State) (*tabl
 		_, err = c.reportingUntil(s, t)
 	}
 	t.recorded, t.seen[measure.DateOf(c.Local(at, c.owner()))] = true, true
-	t.present = &presentState{r, word, IsPowerMeter(s)}
-	if wanted == "" || word.is(wanted) {
+	t.present = &presentState{r, word, reading.IsPowerMeter(s)}
+	if wanted == "" || word.Is(wanted) {
 		t.rows = append(t.rows, r)
 	}
 	return t, err
@@ -213,7 +213,7 @@ func (c *computation) stateThen(series reading.Series, s *event.State, at time.T
 // presentState is the value at an instant, even if it is not the one that was asked about.
 type presentState struct {
 	*row
-	word stateWord
+	word reading.Word
 	// byPower says that the word was told from a power meter's reading.
 	byPower bool
 }

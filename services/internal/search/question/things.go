@@ -166,7 +166,7 @@ func suits(s *event.State, state string) bool {
 	if s.Type == event.TypeHealthSample {
 		return state == "" && strings.HasPrefix(s.Entity, "x.")
 	}
-	return state == "" || !answer.IsQuantity(s) || answer.IsPowerMeter(s) && state != "locked" && state != "unlocked"
+	return state == "" || !answer.IsQuantity(s) || reading.IsPowerMeter(s) && state != "locked" && state != "unlocked"
 }
 
 // fit reports whether a thing has every wanted term, and its name none that would make it another thing. It counts
