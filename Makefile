@@ -29,9 +29,18 @@ race:
 	$(GO) test -race ./services/server/pipeline -seeds 10
 	WEFT_TEST_BINARY=$(CURDIR)/bin/weft-race CGO_ENABLED=0 $(GO) test -run 'SIGKILL|Subscriber|StockPublish|Deleting' ./services/e2e
 
-lint: $(LINTER)
+lint: $(LINTER) lint-typescript
 	$(GO) vet $(PACKAGES)
 	$(LINTER) run $(PACKAGES)
+
+.PHONY: lint-typescript
+lint-typescript:
+ifneq ($(wildcard pkg/typescript/node_modules),)
+	npm run --prefix pkg/typescript lint
+else
+	@echo 'linting pkg/typescript needs Node and its dependencies (run: npm ci --prefix pkg/typescript)'
+	@[ "$$CI" != true ]
+endif
 
 $(LINTER):
 	GOBIN=$(CURDIR)/$(@D) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

@@ -15,6 +15,9 @@ import (
 func TestNoConditionHidesAnAction(t *testing.T) {
 	files := token.NewFileSet()
 	check := func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Base(path) == "node_modules" {
+			return filepath.SkipDir
+		}
 		if err != nil || !strings.HasSuffix(path, ".go") {
 			return err
 		}

@@ -20,6 +20,9 @@ const module = "github.com/weftlog/weft/"
 func eachFile(t *testing.T, dir string, visit func(path string, file *ast.File, imports []string)) {
 	files := 0
 	err := filepath.WalkDir(peer.Root(t, dir), func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Base(path) == "node_modules" {
+			return filepath.SkipDir
+		}
 		if err != nil || !strings.HasSuffix(path, ".go") {
 			return err
 		}

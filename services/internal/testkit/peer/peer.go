@@ -80,6 +80,15 @@ func Python(t testing.TB, modules ...string) string {
 	return python
 }
 
+// NPM returns the path of npm, provided that the TypeScript SDK's dependencies are installed.
+func NPM(t testing.TB) string {
+	t.Helper()
+	if !exists(Root(t, "pkg", "typescript", "node_modules")) {
+		Missing(t, "Node and the TypeScript SDK's dependencies (run: npm ci --prefix pkg/typescript)")
+	}
+	return Program(t, "npm")
+}
+
 // ClassPath returns the class path of some Java libraries that .ci/jars has fetched.
 func ClassPath(t testing.TB, jars ...string) string {
 	t.Helper()
