@@ -40,6 +40,7 @@ require (
 	github.com/qdrant/go-client v1.17.1
 	github.com/ringsaturn/go-cities.json v0.5.4
 	github.com/ringsaturn/tzf-rel-lite v0.0.2025-b2
+	github.com/rs/cors v1.11.1
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.10

@@ -3,7 +3,6 @@ package api_test
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -32,6 +31,7 @@ var mayCall = map[string]string{
 	"GET feedback": "mei wei hub", "POST feedback": "mei wei hub", "POST undo": "mei wei hub", "POST use": "mei wei hub",
 	"GET memories": "mei wei hub", "GET working": "mei wei hub", "GET documents": "mei wei hub", "POST documents": "mei wei hub",
 	"GET skills": "mei wei hub", "POST skills": "mei wei hub", "POST runs": "mei wei hub", "GET markdown": "mei wei hub",
+	"GET stream":         "mei wei hub",
 	"GET /v1/households": "car mei wei hub ann", "GET /v1/endpoints": "car mei wei hub ann", "GET /v1/token": "car mei wei hub ann",
 }
 
@@ -43,9 +43,9 @@ func callAs(t *testing.T, token, method, url, body string) (int, string) {
 	response, err := http.DefaultClient.Do(request)
 	testkit.Check(t, err)
 	defer func() { _ = response.Body.Close() }()
-	reply, err := io.ReadAll(response.Body)
+	reply, err := wefttest.ReadReply(response)
 	testkit.Check(t, err)
-	return response.StatusCode, string(reply)
+	return response.StatusCode, reply
 }
 
 func TestAccess(t *testing.T) {
@@ -121,7 +121,10 @@ func TestAccess(t *testing.T) {
 		for _, who := range []string{"mei", "wei", "hub"} {
 			saw := false
 			for _, path := range paths {
-				for _, query := range []string{"", "person=mei", "viewer=mei", "viewer=*", "viewer=&viewer=mei", "person=mei&members=true", "person=mei&as_of=" + position.String()} {
+				for _, query := range []string{
+					"", "person=mei", "viewer=mei", "viewer=*", "viewer=&viewer=mei", "person=mei&members=true", "person=mei&as_of=" + position.String(),
+					"after=start", "after=start&viewer=mei", "after=start&person=mei",
+				} {
 					_, reply := callAs(t, tokens[who], http.MethodGet, s.URL+path+"?"+query, "")
 					saw = saw || strings.Contains(strings.ToLower(reply), secret)
 				}

@@ -27,7 +27,8 @@ var requestSeconds = promauto.NewHistogramVec(prometheus.HistogramOpts{
 // API is the handler of everything under /v1/.
 type API struct {
 	Config
-	mux *http.ServeMux
+	mux     *http.ServeMux
+	streams openStreams
 }
 
 // New makes the handler.
@@ -38,7 +39,11 @@ func New(cfg Config) *API {
 		serve := func(w http.ResponseWriter, r *http.Request) { a.serve(route, w, r) }
 		pattern := route.Method + " " + route.Path
 		timing := requestSeconds.MustCurryWith(prometheus.Labels{"route": pattern})
-		a.mux.Handle(pattern, promhttp.InstrumentHandlerDuration(timing, a.Tokens.Require(http.HandlerFunc(serve))))
+		handler := a.Tokens.Require(http.HandlerFunc(serve))
+		if route.Path == streamPath {
+			handler = a.withTokenFromURL(handler)
+		}
+		a.mux.Handle(pattern, promhttp.InstrumentHandlerDuration(timing, handler))
 		allowed[route.Path] = append(allowed[route.Path], route.Method)
 	}
 	for path, methods := range allowed {

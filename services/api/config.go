@@ -14,6 +14,7 @@ import (
 	"github.com/weftlog/weft/services/internal/evolution/bench"
 	"github.com/weftlog/weft/services/internal/evolution/govern"
 	"github.com/weftlog/weft/services/internal/evolution/measure"
+	"github.com/weftlog/weft/services/internal/feed"
 	"github.com/weftlog/weft/services/internal/feedback"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/projector"
@@ -28,6 +29,7 @@ type Config struct {
 	Feedback *feedback.Writer
 	Log      *eventlog.Log
 	Tokens   *access.Tokens
+	Feed     *feed.Feed
 
 	// Ingest is nil in a process that does not take events.
 	Ingest     Ingest
@@ -41,6 +43,8 @@ type Config struct {
 	// NATS and SQL are the URLs that clients use; SQL is empty unless ClickHouse is embedded.
 	NATS, SQL string
 	Logger    *slog.Logger
+	// Stopping ends every stream, which would otherwise hold up the server's shutdown.
+	Stopping context.Context
 }
 
 // Ingest takes events.

@@ -126,7 +126,7 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 				if status != http.StatusNotImplemented && (status >= http.StatusInternalServerError || bodies[name] != "") {
 					t.Errorf("%s: %d %s", name, status, reply)
 				}
-			case name == "GET /v1/backup", name == "POST import": // Their replies are not JSON.
+			case name == "GET /v1/backup", name == "POST import", name == "GET stream": // Their replies are not JSON.
 				continue
 			}
 			if err := d.validate(t, operation+response, reply); err != nil {

@@ -43,6 +43,7 @@ var Routes = []Route{
 	{http.MethodGet, household + "settings", access.Read, viewQuery(), (*API).getSettings},
 	{http.MethodPost, household + "settings", access.Operate, nil, (*API).postSettings},
 	{http.MethodGet, household + "changes", access.Read, []string{"after", "person", "viewer", "limit"}, (*API).getChanges},
+	{http.MethodGet, streamPath, access.Read, []string{"topics", "person", "viewer", "after", accessToken}, (*API).getStream},
 	{http.MethodGet, household + "now", access.Read, []string{"person", "viewer", "at", "as_of", "tz"}, (*API).getNow},
 	{http.MethodGet, household + "states", access.Read, statesQuery, (*API).getStates},
 	{http.MethodPost, household + "query", access.Read, []string{"viewer", "as_of"}, (*API).postQuery},

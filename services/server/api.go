@@ -1,6 +1,8 @@
 package server
 
 import (
+	"context"
+
 	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/infer"
 	"github.com/weftlog/weft/services/ingest"
@@ -8,11 +10,11 @@ import (
 	"github.com/weftlog/weft/services/internal/feedback"
 )
 
-func (s *Server) newAPI() *api.API {
+func (s *Server) newAPI(stopping context.Context) *api.API {
 	writer := &feedback.Writer{Reviewer: s.reviewer(), Reader: s.reader, Ingest: ingest.Absent{}, Logger: s.cfg.Logger}
 	cfg := api.Config{
 		Reader: s.reader, Feedback: writer, Log: s.log, Tokens: s.tokens,
-		Pipeline: s.pipeline, Index: s.index, Steward: s.steward,
+		Pipeline: s.pipeline, Index: s.index, Steward: s.steward, Feed: s.feed, Stopping: stopping,
 		NATS: s.Connection.NATS, SQL: s.Connection.SQL, Logger: s.cfg.Logger,
 	}
 	// A nil pointer in an interface would not count as absent.

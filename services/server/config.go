@@ -50,6 +50,8 @@ type Config struct {
 	Token string `yaml:"token"`
 	// Insecure allows addresses other than loopback without TLS.
 	Insecure bool `yaml:"insecure"`
+	// CORSOrigins are the sites whose pages may call the routes from a browser, such as https://panel.example.
+	CORSOrigins []string `yaml:"cors_origins"`
 	// ClickHouse is a server's DSN. Empty means the embedded engine.
 	ClickHouse string `yaml:"clickhouse"`
 	// ClickHouseCluster, if set, names the cluster across which the tables are replicated.
@@ -163,7 +165,7 @@ func (c *Config) Validate() error {
 	for _, service := range c.Services {
 		check(slices.Contains(Services, service), "service", "there is no %q; there are %s", service, strings.Join(Services, ", "))
 	}
-	return errors.Join(append(problems, c.checkCluster(), c.checkExposure())...)
+	return errors.Join(append(problems, c.checkCluster(), c.checkOrigins(), c.checkExposure())...)
 }
 
 func (c *Config) runs(service string) bool { return slices.Contains(c.Services, service) }

@@ -40,11 +40,12 @@ func (s *Server) serveHTTP(listener net.Listener) {
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	mux.Handle("GET /metrics", s.metrics())
 	if s.cfg.runs(API) || s.cfg.runs(Ingest) {
-		routes := s.newAPI()
-		mux.Handle("/", routes)
+		routes := s.newAPI(stopping)
+		mux.Handle("/", s.cfg.allowOrigins(routes))
 		mux.Handle(console.Path, console.New(routes, s.tokens))
 		mux.Handle("GET /{$}", http.RedirectHandler(console.Path, http.StatusFound))
-		mux.Handle(mcp.Path, s.tokens.Require(&mcp.Handler{API: routes, Topics: s.conns.Clients, Logger: s.cfg.Logger, Stopping: stopping}))
+		tools := &mcp.Handler{API: routes, Topics: s.conns.Clients, Logger: s.cfg.Logger, Stopping: stopping}
+		mux.Handle(mcp.Path, s.cfg.allowOrigins(s.tokens.Require(tools)))
 	}
 	web := &http.Server{
 		Handler: drain.Handler(mux), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,

@@ -21,11 +21,13 @@ import (
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
+	"github.com/weftlog/weft/services/internal/cursors"
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/engine/broker"
 	"github.com/weftlog/weft/services/internal/engine/chdb"
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/feed"
 	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/server/pipeline"
@@ -51,6 +53,8 @@ type Server struct {
 	model    *llm.Client
 	index    *index.Service
 	reader   *query.Reader // Nil when index is.
+	cursors  cursors.Store
+	feed     *feed.Feed // Nil unless this process serves HTTP routes.
 	// accepting points to ingest once that has started. The pipeline, which starts first, reads it.
 	accepting atomic.Pointer[ingest.Service]
 
@@ -101,7 +105,8 @@ func (s *Server) start(ctx context.Context) error {
 	s.onClose(func() error { _ = listener.Close(); return nil }) // Serving it closes it too.
 
 	for _, part := range []func(context.Context) error{
-		s.startHeapTuner, s.startProfiler, s.startLog, s.checkSharedRules, s.startStore, s.recoverLosses, s.startPipeline, s.startIngest, s.startSteward,
+		s.startHeapTuner, s.startProfiler, s.startLog, s.checkSharedRules, s.startStore, s.recoverLosses, s.startPipeline, s.startIngest,
+		s.openCursors, s.startFeed, s.startSteward,
 		s.startModel, s.startGeocoder,
 	} {
 		if err := part(ctx); err != nil {

@@ -21,6 +21,9 @@ func (s *Server) startSteward(context.Context) error {
 	if s.index != nil {
 		cfg.Erasers = append(cfg.Erasers, s.vectorEraser())
 	}
+	if s.feed != nil {
+		cfg.Erasers = append(cfg.Erasers, steward.Eraser{Store: "feeds", Erase: s.feed.Erase})
+	}
 	s.steward = steward.New(cfg)
 	if s.cfg.runs(steward.Name) {
 		s.runAlone(steward.Name, s.steward.Run)

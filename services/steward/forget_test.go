@@ -216,6 +216,11 @@ func readEverything(t *testing.T, s *wefttest.Server, past event.Position) strin
 		if !strings.Contains(route.Path, "{household}") || route.Method != http.MethodGet {
 			continue
 		}
+		if strings.HasSuffix(route.Path, "/stream") {
+			messages, _ := s.CatchUp(s.Token, "home", "viewer=mei", "start")
+			fmt.Fprint(&all, messages)
+			continue
+		}
 		paths := s.Paths(route.Path, "home", "mei", past)
 		for _, asOf := range []string{"", past.String()} {
 			query := url.Values{}

@@ -17,7 +17,8 @@ var ownDescriptions = map[string]map[string]string{
 		"person":  "Only the states whose latest event is this person's. For an owner, it is also the default viewer.",
 		"limit":   "The most items in a page, from 1 to 10000; by default 1000.",
 	},
-	"GET now": {"person": "Only this person, and every car. For an owner, it is also the default viewer."},
+	"GET stream": {"after": "The id of the last message that was handled, or start for all of memory first. The header Last-Event-ID wins. With neither, only what happens next is sent."},
+	"GET now":    {"person": "Only this person, and every car. For an owner, it is also the default viewer."},
 }
 
 // fieldDescriptions has the fields that need no comment in Go, or share their neighbour's, by type and key.

@@ -31,9 +31,10 @@ type content map[string]object
 type either []any
 
 var (
-	anEvent    = object{"$ref": "events/event.json"}
-	someEvents = object{"type": "array", "items": anEvent, "maxItems": event.MaxBatchEvents}
-	eventForms = content{
+	anEvent     = object{"$ref": "events/event.json"}
+	someEvents  = object{"type": "array", "items": anEvent, "maxItems": event.MaxBatchEvents}
+	eventStream = content{"text/event-stream": {"type": "string", "description": "Each message's id is a cursor, and its data one CloudEvent of asyncapi.yaml."}}
+	eventForms  = content{
 		"application/json":                   {"oneOf": []any{anEvent, someEvents}},
 		"application/cloudevents+json":       anEvent,
 		"application/cloudevents-batch+json": someEvents,
@@ -52,6 +53,7 @@ var operations = map[string]operation{
 	"GET entities":  {"List the people, places, devices and things that facts are about.", nil, api.Page[event.Entity]{}},
 	"GET facts":     {"List facts, past and present, in time order.", nil, api.Page[event.Fact]{}},
 	"GET changes":   {"Get the current form of all that changed after a position. 410 means that the caller must list again.", nil, client.Changes{}},
+	"GET stream":    {"Follow the topics as server-sent events, missing nothing. Last-Event-ID resumes. 429 means that too many streams are open.", nil, eventStream},
 	"GET now":       {"Say where each person is, what they are doing and what is next; and where each car is, with its charge.", nil, event.Now{}},
 	"POST recall":   {"Find the evidence that bears on a query, which is required.", api.Question{}, query.Reply{}},
 	"POST ask":      {"Have the language model answer a query with citations. 501 means that there is no model.", api.Question{}, infer.Answer{}},
@@ -128,6 +130,8 @@ var parameters = map[string]struct{ kind, description string }{
 	"as_of":        {"", "Read a past state: a position, or a time of arrival."},
 	"after":        {"", "A position, or the next of the page before."},
 	"limit":        {"integer", "The most items in a page, from 1 to 10000."},
+	"topics":       {"", "Some of scenes, episodes, facts, alerts and states, separated by commas; by default all."},
+	"access_token": {"", "An assistant's token, for a browser's EventSource, which cannot set a header."},
 	"cursor":       {"", "The next of the page before."},
 	"type":         {"", "Event types, separated by commas."},
 	"kind":         {"", "Kinds, separated by commas."},

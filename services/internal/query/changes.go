@@ -13,21 +13,12 @@ import (
 
 // Changes lists what a subscriber has missed since the filter's position.
 func (r *Reader) Changes(ctx context.Context, household string, f store.ChangeFilter) (client.Changes, error) {
-	position, err := r.changesBarrier(ctx, household, f.After)
+	backlog, err := r.Backlog(ctx, household, f.Viewer, f.After)
 	if err != nil {
 		return client.Changes{}, err
 	}
-	var viewBegan event.Position
-	f.Viewer, viewBegan, err = r.Store.View(ctx, household, f.Viewer)
-	if err != nil {
-		return client.Changes{}, err
-	}
-	lowWatermark, err := r.Pipeline.LowWatermark(ctx, household)
-	if err != nil {
-		return client.Changes{}, err
-	}
-	// Removals from before the floor have left no tombstones.
-	floor := max(viewBegan, event.NewPosition(r.Log.Epoch(), lowWatermark, 0))
+	position, floor := backlog.Position, backlog.Floor
+	f.Viewer = backlog.Viewer
 	if f.After != 0 && f.After < floor {
 		return client.Changes{}, problem.Refuse(http.StatusGone,
 			"what changed after %s is no longer known, because this view of memory was rebuilt since: list again", f.After)

@@ -32,19 +32,29 @@ type StateFilter struct {
 
 // States lists the latest state of each sensor, car signal and metric, by source, entity and person.
 func (s Snapshot) States(ctx context.Context, f StateFilter) ([]event.State, error) {
+	states, _, err := s.StatesAndPositions(ctx, f)
+	return states, err
+}
+
+// StatesAndPositions is States, with the position of the event that last reported each.
+func (s Snapshot) StatesAndPositions(ctx context.Context, f StateFilter) ([]event.State, []event.Position, error) {
 	m, archive, err := s.computable(ctx, f.Viewer)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	series, err := f.series(m, archive)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// Only now, since it reads a series back to its last change.
 	if err := archive.AddSince(f.readings(), series); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return statesOf(m, series), nil
+	positions := make([]event.Position, len(series))
+	for i, one := range series {
+		positions[i] = one.Latest.Position
+	}
+	return statesOf(m, series), positions, nil
 }
 
 func (f StateFilter) readings() reading.Filter {

@@ -22,9 +22,7 @@ type ChangeFilter struct {
 	Limit int
 }
 
-// Changes returns the rows changed after a position, tombstones too, oldest first.
-// If more is set, there may be others after the last one's version.
-func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (rows []Row, more bool, err error) {
+func (f ChangeFilter) where(household string) where {
 	w := inHousehold(household)
 	w.and("viewer = %s", text(f.Viewer))
 	if f.Person == "" {
@@ -34,6 +32,21 @@ func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (
 		w.and("class IN %s AND (removed OR has(people, %s)) OR class IN %s AND endsWith(id, %s)",
 			classNames(f.Classes), text(f.Person), classNames(left), text("/"+f.Person))
 	}
+	return w
+}
+
+// asRemoval turns the mark that the filter's person left an output into that output's tombstone.
+func (f ChangeFilter) asRemoval(row Row) Row {
+	if class, left := strings.CutPrefix(string(row.Class), leftPrefix); left {
+		row.Key = memory.Key{Class: memory.Class(class), ID: strings.TrimSuffix(row.ID, "/"+f.Person)}
+	}
+	return row
+}
+
+// Changes returns the rows changed after a position, tombstones too, oldest first.
+// If more is set, there may be others after the last one's version.
+func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (rows []Row, more bool, err error) {
+	w := f.where(household)
 	if f.After == 0 {
 		w.and("NOT removed")
 	}
@@ -44,9 +57,7 @@ func (s *Store) Changes(ctx context.Context, household string, f ChangeFilter) (
 		rest += fmt.Sprintf(" LIMIT %d WITH TIES", f.Limit)
 	}
 	err = s.scanClauses(ctx, rest, func(row Row) error {
-		if class, left := strings.CutPrefix(string(row.Class), leftPrefix); left {
-			row.Key = memory.Key{Class: memory.Class(class), ID: strings.TrimSuffix(row.ID, "/"+f.Person)}
-		}
+		row = f.asRemoval(row)
 		newest[row.Key] = len(rows)
 		rows = append(rows, row)
 		return nil

@@ -95,6 +95,13 @@ func StartIn(t testing.TB, dir string, args ...string) *Server {
 	return s
 }
 
+// For is the same server for a subtest, which its failures then end. The subtest must not stop it.
+func (s *Server) For(t testing.TB) *Server {
+	shared := *s
+	shared.t = t
+	return &shared
+}
+
 // Restart starts the server again, after Stop or Kill.
 func (s *Server) Restart() {
 	s.t.Helper()

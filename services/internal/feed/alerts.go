@@ -1,0 +1,132 @@
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/query"
+)
+
+func hold(a event.Alert) heldAlert {
+	raw, _ := json.Marshal(a) // It came from JSON, or is about to be sent as that.
+	return heldAlert{a.ID, uint32(hash(string(raw)))}
+}
+
+func (s Subscription) concernsAlert(a event.Alert) bool {
+	return len(a.People) == 0 || s.concerns(a.People...)
+}
+
+// listAlerts returns those in force that the subscription covers.
+func (f *Feed) listAlerts(ctx context.Context, s Subscription) (event.Alerts, error) {
+	snapshot, err := f.cfg.Reader.Snapshot(ctx, s.Household, query.AsOf{})
+	if err != nil {
+		return event.Alerts{}, err
+	}
+	lister, ok := any(snapshot).(interface {
+		Alerts(context.Context, string, time.Time) (event.Alerts, error)
+	})
+	if !ok {
+		return event.Alerts{}, nil
+	}
+	inForce, err := lister.Alerts(ctx, s.Viewer, time.Time{})
+	inForce.Items = slices.DeleteFunc(inForce.Items, func(a event.Alert) bool { return !s.concernsAlert(a) })
+	return inForce, err
+}
+
+// forwardAlerts delivers the messages that have come since the cursor, whether just now or while the subscriber was away.
+func (w *follower) forwardAlerts(ctx context.Context) {
+	for !w.mustReset {
+		a, ok := w.feed.firstHeard(w.Subscription, w.place.Heard, func(heardAlert) bool { return true })
+		if !ok {
+			return
+		}
+		if err := w.forwardAlert(ctx, a); err != nil {
+			w.due = everything
+			return
+		}
+		w.place.Heard = a.at
+	}
+}
+
+func (w *follower) forwardAlert(ctx context.Context, a heardAlert) error {
+	var alert event.Alert
+	if json.Unmarshal([]byte(a.data.Raw), &alert) != nil || !event.ValidHandle(alert.ID) {
+		w.due |= alertsPart
+		return nil
+	}
+	held, known := w.place.alert(alert.ID)
+	next := w.place
+	next.Heard = a.at
+	// With private evidence, only the listing says what is in force. A raising cannot wait for that.
+	unsure := w.ownView || a.viewer != ""
+	if unsure {
+		w.due |= alertsPart
+	}
+	switch {
+	case a.action == raised && !known && w.concernsAlert(alert):
+		return w.send(ctx, a.Message, next.withAlert(hold(alert)))
+	case unsure, a.action == cleared && !known, known && a.action != cleared && held == hold(alert):
+		return nil
+	case a.action == cleared:
+		return w.send(ctx, a.Message, next.withoutAlert(alert.ID))
+	case a.action == updated && known && w.concernsAlert(alert):
+		return w.send(ctx, a.Message, next.withAlert(hold(alert)))
+	case known || w.concernsAlert(alert):
+		// The subscriber knows more or less than the message takes for granted.
+		w.due |= alertsPart
+	}
+	return nil
+}
+
+// catchUpOnAlerts makes the subscriber's alerts those in force. It leaves alone any of which a topic has spoken
+// meanwhile, since that message may be the later.
+func (w *follower) catchUpOnAlerts(ctx context.Context) error {
+	began := time.Now().UnixNano()
+	var inForce event.Alerts
+	err := w.read(ctx, func() (err error) {
+		inForce, err = w.feed.listAlerts(ctx, w.Subscription)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, held := range w.place.alerts {
+		listed := slices.ContainsFunc(inForce.Items, func(a event.Alert) bool { return a.ID == held.id })
+		if listed || w.feed.heardOf(w.Subscription, held.id, began) {
+			continue
+		}
+		kind, _, _ := strings.Cut(held.id, "-")
+		d := w.draftOfAlert(event.Alert{ID: held.id, Kind: kind}, cleared, inForce)
+		d.data = map[string]string{"id": held.id, "kind": kind}
+		if err := w.sendDraft(ctx, d, w.place.withoutAlert(held.id)); err != nil {
+			return err
+		}
+	}
+	for _, alert := range inForce.Items {
+		held, known := w.place.alert(alert.ID)
+		if !known && !alert.Live || held == hold(alert) || w.feed.heardOf(w.Subscription, alert.ID, began) {
+			continue
+		}
+		action := raised
+		if known {
+			action = updated
+		}
+		if err := w.sendDraft(ctx, w.draftOfAlert(alert, action, inForce), w.place.withAlert(hold(alert))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// draftOfAlert is live even in a catch-up: what is in force now is news to act on, however late it is told.
+func (w *follower) draftOfAlert(alert event.Alert, action string, listing event.Alerts) draft {
+	return draft{
+		id: fmt.Sprintf("%s-%d-%s", alert.ID, listing.At.UnixMilli(), action), eventType: "alert." + action, about: alert.ID,
+		subject: w.subject(Alerts, alert.Kind, alert.People...), position: listing.Position, live: true, data: alert,
+	}
+}

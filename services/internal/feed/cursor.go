@@ -1,0 +1,158 @@
+package feed
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/problem"
+)
+
+// Cursor is a subscriber's place. It is made of letters, digits, - and _, and holds only positions, times,
+// hashes and the ids of alerts. With another subscription or log than its own, it resets the subscriber.
+type Cursor string
+
+const (
+	// Next is whatever happens next.
+	Next Cursor = ""
+	// Start is all of memory, and then whatever happens next.
+	Start Cursor = "start"
+	// Lost is Start after a reset, for a subscriber whose cursor is no longer known.
+	Lost Cursor = "lost"
+)
+
+const (
+	cursorVersion = 1
+	// maxCursorAlerts keeps a cursor within the 8 KB that proxies allow a header. One that would
+	// need more resets its subscriber.
+	maxCursorAlerts = 100
+	// maxRecent is how many messages from the topics a cursor remembers. Resuming may repeat the others.
+	maxRecent = 12
+	// anyFloor is the floor of a cursor that was made without reading the store.
+	anyFloor = event.Latest
+)
+
+// place is what a cursor says. A copy shares its slices, so they are replaced and never changed.
+type place struct {
+	progress
+	// recent has the forms that were delivered ahead of the positions.
+	recent []form
+	alerts []heldAlert
+}
+
+// progress is the part of a cursor that has a fixed size.
+type progress struct {
+	// Scope is a hash of the log, the rules and the subscription.
+	Scope uint32
+	// Floor is that of the view when the subscriber listed it.
+	Floor event.Position
+	// Every change up to Outputs, or to States, has been delivered.
+	Outputs, States event.Position
+	// Every closing up to Closed, and every message about an alert that came up to Heard, has been delivered.
+	// They are Unix nanoseconds.
+	Closed, Heard int64
+}
+
+// form is hashes of what a message is about, and of what it says.
+type form struct {
+	Key     uint16
+	Content [6]byte
+}
+
+func formOf(key any, content ...any) (f form) {
+	f.Key = uint16(hash(key))
+	copy(f.Content[:], binary.LittleEndian.AppendUint64(nil, hash(key, content)))
+	return f
+}
+
+func hash(parts ...any) uint64 {
+	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
+	return binary.LittleEndian.Uint64(sum[:])
+}
+
+// heldAlert is an alert that the subscriber takes to be in force. Its whole id is needed to clear it.
+type heldAlert struct {
+	id      string
+	content uint32
+}
+
+func (p place) withRecent(f form) place {
+	others := slices.DeleteFunc(slices.Clone(p.recent), func(other form) bool { return other.Key == f.Key })
+	p.recent = append(others[max(len(others)+1-maxRecent, 0):], f)
+	return p
+}
+
+func (p place) alert(id string) (held heldAlert, ok bool) {
+	i := slices.IndexFunc(p.alerts, func(a heldAlert) bool { return a.id == id })
+	if i < 0 {
+		return heldAlert{}, false
+	}
+	return p.alerts[i], true
+}
+
+func (p place) withoutAlert(id string) place {
+	p.alerts = slices.DeleteFunc(slices.Clone(p.alerts), func(a heldAlert) bool { return a.id == id })
+	return p
+}
+
+func (p place) withAlert(a heldAlert) place {
+	p = p.withoutAlert(a.id)
+	p.alerts = append(p.alerts, a)
+	return p
+}
+
+func (p place) cursor() Cursor {
+	if len(p.alerts) > maxCursorAlerts {
+		return Lost
+	}
+	raw := []byte{cursorVersion, byte(len(p.recent)), byte(len(p.alerts))}
+	for _, part := range []any{p.progress, p.recent} {
+		raw, _ = binary.Append(raw, binary.BigEndian, part) // Both have a fixed size.
+	}
+	for _, a := range p.alerts {
+		raw = binary.BigEndian.AppendUint32(raw, a.content)
+		raw = append(append(raw, a.id...), ' ')
+	}
+	return Cursor(base64.RawURLEncoding.EncodeToString(raw))
+}
+
+var errCursor = problem.Invalid("the cursor is neither start nor the id of an earlier message")
+
+// Validate refuses what is no cursor.
+func (c Cursor) Validate() error {
+	if c == Next || c == Start || c == Lost {
+		return nil
+	}
+	_, err := c.parse()
+	return err
+}
+
+func (c Cursor) parse() (p place, err error) {
+	raw, err := base64.RawURLEncoding.DecodeString(string(c))
+	if err != nil || len(raw) < 3 || raw[0] != cursorVersion || raw[1] > maxRecent || raw[2] > maxCursorAlerts {
+		return p, errCursor
+	}
+	p.recent = make([]form, raw[1])
+	p.alerts = make([]heldAlert, raw[2])
+	rest := bytes.NewBuffer(raw[3:])
+	read := func(into any) bool { return binary.Read(rest, binary.BigEndian, into) == nil }
+	if !read(&p.progress) || !read(p.recent) {
+		return p, errCursor
+	}
+	for i := range p.alerts {
+		ok := read(&p.alerts[i].content)
+		id, err := rest.ReadString(' ')
+		if !ok || err != nil || !event.ValidHandle(id[:len(id)-1]) {
+			return p, errCursor
+		}
+		p.alerts[i].id = id[:len(id)-1]
+	}
+	if rest.Len() > 0 {
+		return p, errCursor
+	}
+	return p, nil
+}

@@ -1,0 +1,219 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/weftlog/weft/services/internal/memory"
+)
+
+const (
+	// checkEvery is the longest time between catch-ups.
+	checkEvery = 30 * time.Second
+	// catchUpPause is the least time between them, since each makes the services write at once. After a
+	// failure it is retryPause.
+	catchUpPause, retryPause = 250 * time.Millisecond, 2 * time.Second
+	// maxInboxBytes bounds the messages that wait for a slow subscriber. A catch-up makes up for the rest.
+	maxInboxBytes = 512 << 10
+)
+
+// follower is one call of Follow.
+type follower struct {
+	Subscription
+	feed      *Feed
+	household *household
+	to        Subscriber
+	wake      chan struct{}
+
+	// The feed's mutex guards these.
+	inbox      []announcement
+	inboxBytes int
+	dropped    bool
+	interrupt  context.CancelCauseFunc
+
+	// Only the goroutine of Follow uses the rest. None of it holds content, so it outlasts a forget.
+	place place
+	// mustReset says that the subscriber has yet to be told that its place is lost.
+	mustReset bool
+	// current says that it has been told that it has caught up.
+	current bool
+	// resumed says that it came with a place, and has not been reset.
+	resumed bool
+	// ownView says that the viewer has private evidence. The topics say what that adds to a view, but not what it
+	// takes away, so a message then only prompts a catch-up.
+	ownView bool
+	due     parts
+	// listing says that it had no outputs when the catch-up began, and so needs no tombstones.
+	listing bool
+	// ahead says that a message has been delivered which the positions do not cover.
+	ahead bool
+	// outputs and states are nil until a catch-up has found what the subscriber has.
+	outputs map[memory.Key]delivered
+	states  map[uint64]deliveredState
+	hints   map[memory.Key]hint
+	// stop ends the present attempt.
+	stop context.CancelCauseFunc
+}
+
+func newFollower(f *Feed, s Subscription, after Cursor, to Subscriber) *follower {
+	w := &follower{
+		Subscription: s, feed: f, to: to, wake: make(chan struct{}, 1),
+		interrupt: func(error) {}, hints: map[memory.Key]hint{},
+	}
+	p, err := after.parse()
+	w.resumed = err == nil && p.Scope == f.scope(s)
+	if !w.resumed {
+		p = w.start()
+		w.mustReset = after != Start
+	}
+	w.place = p
+	return w
+}
+
+// start is the place of a subscriber that has nothing.
+func (w *follower) start() place {
+	now := time.Now().UnixNano()
+	return place{progress: progress{Scope: w.feed.scope(w.Subscription), Floor: anyFloor, Closed: now, Heard: now}}
+}
+
+// receive runs in NATS's goroutine, which it never holds up.
+func (w *follower) receive(m *nats.Msg) {
+	a, ok := parseAnnouncement(m)
+	if !ok || !w.sees(a) {
+		return
+	}
+	w.feed.mu.Lock()
+	defer w.feed.mu.Unlock()
+	// One from before a forget may hold what was forgotten.
+	if a.position < w.household.lastForget || w.inboxBytes+len(a.JSON) > maxInboxBytes {
+		w.dropped = true
+	} else {
+		w.inbox = append(w.inbox, a)
+		w.inboxBytes += len(a.JSON)
+	}
+	w.signal()
+}
+
+func (s Subscription) sees(a announcement) bool {
+	return a.household == s.Household && s.has(a.topic) && (a.viewer == "" || a.viewer == s.Viewer)
+}
+
+func (w *follower) signal() {
+	select {
+	case w.wake <- struct{}{}:
+	default:
+	}
+}
+
+// run makes one attempt after another. A forget ends one, with whatever it had read.
+func (w *follower) run(ctx context.Context) error {
+	for {
+		attempt, stop := context.WithCancelCause(ctx)
+		w.stop = stop
+		w.feed.mu.Lock()
+		w.interrupt = stop
+		w.feed.mu.Unlock()
+
+		w.follow(attempt)
+		if cause := context.Cause(attempt); !errors.Is(cause, errForgotten) {
+			return cause
+		}
+	}
+}
+
+func (w *follower) follow(ctx context.Context) {
+	// Subscribers that came back together should not go on catching up together.
+	check := time.NewTicker(checkEvery - rand.N(checkEvery/4))
+	defer check.Stop()
+	var paused <-chan time.Time
+	failing := false
+	w.due = everything
+	for ctx.Err() == nil {
+		if w.due != 0 && paused == nil {
+			err := w.catchUp(ctx)
+			if err != nil && !failing && ctx.Err() == nil {
+				w.feed.cfg.Logger.Warn("a subscriber cannot catch up yet", "household", w.Household, "error", err)
+			}
+			failing = err != nil
+			paused = time.After(catchUpPause)
+			if failing {
+				paused = time.After(retryPause)
+			}
+		}
+		select {
+		case <-w.wake:
+			w.forward(ctx)
+		case <-paused:
+			paused = nil
+		case <-check.C:
+			w.due = everything
+		case <-ctx.Done():
+		}
+	}
+}
+
+// forward delivers what has come from the topics. If that fails, a catch-up makes up for it.
+func (w *follower) forward(ctx context.Context) {
+	w.feed.mu.Lock()
+	waiting := len(w.inbox)
+	if w.dropped {
+		w.due |= outputsPart | statesPart
+	}
+	w.dropped = false
+	w.feed.mu.Unlock()
+
+	w.forwardAlerts(ctx)
+	for range waiting {
+		a, ok := w.takeAnnouncement()
+		if !ok {
+			return
+		}
+		forward := w.forwardOutput
+		if a.topic == States {
+			forward = w.forwardState
+		}
+		if err := forward(ctx, a); err != nil {
+			w.due = everything
+		}
+		w.forwardAlerts(ctx)
+	}
+}
+
+// takeAnnouncement takes one at a time, so that a forget finds all the others in the inbox.
+func (w *follower) takeAnnouncement() (a announcement, ok bool) {
+	w.feed.mu.Lock()
+	defer w.feed.mu.Unlock()
+	if len(w.inbox) == 0 {
+		return a, false
+	}
+	a, w.inbox[0] = w.inbox[0], announcement{}
+	w.inbox = w.inbox[1:]
+	w.inboxBytes -= len(a.JSON)
+	return a, true
+}
+
+// send delivers a message, after which the subscriber is at next.
+func (w *follower) send(ctx context.Context, m Message, next place) error {
+	if err := w.checkForgets(ctx); err != nil {
+		return err
+	}
+	m.Cursor = next.cursor()
+	if err := w.to.Deliver(ctx, m); err != nil {
+		w.stop(err)
+		return err
+	}
+	w.place = next
+	return nil
+}
+
+func (w *follower) sendDraft(ctx context.Context, d draft, next place) error {
+	m, err := d.message(w.Household)
+	if err != nil {
+		return err
+	}
+	return w.send(ctx, m, next)
+}

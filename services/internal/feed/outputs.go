@@ -1,0 +1,247 @@
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/query"
+	"github.com/weftlog/weft/services/internal/store"
+)
+
+const (
+	// pageRows is how many outputs a follower holds at a time.
+	pageRows = 500
+	// maxRemembered bounds the outputs that are remembered between catch-ups, and the hints.
+	maxRemembered = 4096
+)
+
+// delivered is the last form of an output that the subscriber has. It is kept while the output is open, or ahead
+// of the cursor. A fact never counts as open, since the clock does not close it.
+type delivered struct {
+	position   event.Position
+	open, live bool
+}
+
+// follows reports whether one form of an output is later than another. A closing by the clock has no new position.
+func (d delivered) follows(last delivered) bool {
+	return d.position > last.position || d.position == last.position && last.open && !d.open
+}
+
+func (d delivered) form(key memory.Key) form { return formOf(key, d.position, d.open) }
+
+// hint is what a message said that the store does not, for the catch-up that delivers its change.
+type hint struct {
+	action string
+	live   bool
+	at     time.Time
+}
+
+func (w *follower) forwardOutput(ctx context.Context, a announcement) error {
+	key := memory.Key{Class: memory.Class(strings.TrimSuffix(a.topic, "s")), ID: a.data.Get("id").Str}
+	ready := w.outputs != nil && len(w.outputs) < maxRemembered && !w.listing
+	// A removal may only say that the output has moved to another subject.
+	if !ready || a.action == removed || a.viewer != "" || w.ownView {
+		w.prompt(key, a)
+		return nil
+	}
+	var people []string
+	for _, person := range a.data.Get("people").Array() {
+		people = append(people, person.Str)
+	}
+	now := delivered{a.position, a.data.Get("open").Bool(), a.live}
+	last, known := w.outputs[key]
+	if !known {
+		last.position = w.place.Outputs
+	}
+	if !w.concerns(people...) || !now.follows(last) {
+		return nil
+	}
+	if err := w.send(ctx, a.Message, w.place.withRecent(now.form(key))); err != nil {
+		return err
+	}
+	w.outputs[key] = now
+	w.ahead = true
+	return nil
+}
+
+func (w *follower) prompt(key memory.Key, a announcement) {
+	w.due |= outputsPart
+	earlier, hinted := w.hints[key]
+	if earlier.action == opened && a.action == updated {
+		a.action = opened
+	}
+	if hinted || len(w.hints) < maxRemembered {
+		w.hints[key] = hint{a.action, a.live, time.Now()}
+	}
+}
+
+// catchUpOnOutputs delivers the closings and changes up to a backlog, which was asked for when the catch-up began.
+func (w *follower) catchUpOnOutputs(ctx context.Context, backlog query.Backlog, began time.Time) error {
+	w.listing = w.place.Outputs == 0
+	if len(w.classes()) > 0 {
+		if err := w.catchUpOnClosings(ctx, backlog); err != nil {
+			return err
+		}
+		if err := w.catchUpOnChanges(ctx, backlog); err != nil {
+			return err
+		}
+	}
+	w.place.Outputs = max(w.place.Outputs, backlog.Position)
+	w.listing = false
+	w.place.Closed = began.UnixNano()
+	w.pruneOutputs()
+	maps.DeleteFunc(w.hints, func(_ memory.Key, h hint) bool { return h.at.Before(began) })
+	return nil
+}
+
+func (w *follower) pruneOutputs() {
+	maps.DeleteFunc(w.outputs, func(_ memory.Key, d delivered) bool { return !d.open && d.position <= w.place.Outputs })
+}
+
+func (w *follower) changeFilter() store.ChangeFilter {
+	return store.ChangeFilter{Classes: w.classes(), Person: w.Person, After: w.place.Outputs, Limit: pageRows}
+}
+
+// catchUpOnClosings delivers what the clock has closed. The first time, it also learns what the subscriber has open.
+func (w *follower) catchUpOnClosings(ctx context.Context, backlog query.Backlog) error {
+	filter, since := w.changeFilter(), time.Unix(0, w.place.Closed)
+	var found query.Listing
+	err := w.read(ctx, func() (err error) {
+		found, err = backlog.Unchanged(ctx, filter, since)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if w.outputs == nil {
+		w.outputs = map[memory.Key]delivered{}
+		for _, row := range found.Rows {
+			w.outputs[row.Key] = delivered{position: row.Version, open: true}
+		}
+	}
+	for _, row := range found.Rows {
+		last := w.outputs[row.Key]
+		if !last.open || last.position > filter.After {
+			continue
+		}
+		// After a takeover, the store may have the same form at an earlier position than was announced.
+		last.position = row.Version
+		w.outputs[row.Key] = last
+		if err := w.sendRow(ctx, found, row, w.place); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *follower) catchUpOnChanges(ctx context.Context, backlog query.Backlog) error {
+	var from *store.Bookmark
+	for more := w.place.Outputs < backlog.Position; more; more = from != nil {
+		filter := w.changeFilter()
+		var page query.Listing
+		err := w.read(ctx, func() (err error) {
+			page, from, err = backlog.Page(ctx, filter, from)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		for i, row := range page.Rows {
+			next := w.place
+			next.Outputs = row.Version - 1
+			if i+1 < len(page.Rows) && page.Rows[i+1].Version > row.Version || i+1 == len(page.Rows) && from == nil {
+				next.Outputs = row.Version
+			}
+			if w.listing && row.Removed {
+				continue
+			}
+			if err := w.sendRow(ctx, page, row, next); err != nil {
+				return err
+			}
+		}
+		w.pruneOutputs()
+	}
+	return nil
+}
+
+// sendRow delivers a stored form, unless the subscriber has it or a later one.
+func (w *follower) sendRow(ctx context.Context, from query.Listing, row store.Row, next place) error {
+	at := time.Now()
+	last, known := w.outputs[row.Key]
+	hint, hinted := w.hints[row.Key]
+	now := delivered{position: row.Version, live: hint.live || !hinted && last.live}
+	if !row.Removed {
+		now.open = at.Before(memory.HeadOf(row.Output).Closes)
+	}
+	if known && !now.follows(last) {
+		return nil
+	}
+	if !slices.Contains(w.place.recent, now.form(row.Key)) {
+		d, err := w.draftOf(from, row, now.live, at)
+		if err != nil {
+			return err
+		}
+		// The positions cannot say that one closing has been delivered, and not yet the next.
+		if row.Version <= w.place.Outputs {
+			next = next.withRecent(now.form(row.Key))
+		}
+		if err := w.sendDraft(ctx, d, next); err != nil {
+			return err
+		}
+	}
+	w.outputs[row.Key] = now
+	w.forwardAlerts(ctx)
+	return nil
+}
+
+func (w *follower) draftOf(from query.Listing, row store.Row, live bool, at time.Time) (d draft, err error) {
+	var (
+		head   memory.Head
+		data   any
+		action = removed
+	)
+	if row.Removed {
+		data = map[string]any{"id": row.ID, "position": row.Version, "replaced_by": append([]string{}, row.ReplacedBy...)}
+	} else {
+		head = memory.HeadOf(row.Output)
+		data = from.RenderAt(row, at)
+		action = w.actionOf(head, at)
+	}
+	raw, err := json.Marshal(data)
+	if err != nil {
+		return d, err
+	}
+	// As on the topics, the data says too whether it is live.
+	raw = append(raw[:len(raw)-1], `,"live":`+strconv.FormatBool(live)+"}"...)
+	return draft{
+		id: row.ID + "-" + row.Version.String() + "-" + action, eventType: string(row.Class) + "." + action, about: row.ID,
+		subject: w.subject(topicOf(row.Class), head.Kind, head.People...), position: row.Version, live: live, data: json.RawMessage(raw),
+	}, nil
+}
+
+// actionOf says what a stored form is to this subscriber.
+func (w *follower) actionOf(head memory.Head, at time.Time) string {
+	open := at.Before(head.Closes)
+	if head.Class == memory.Fact {
+		open = head.End.IsZero() || head.End.After(at)
+	}
+	last, hint := w.outputs[head.Key], w.hints[head.Key]
+	// Whether a subscriber that resumes has it is not known. If it began before they left, they probably do.
+	predates := !w.current && w.resumed && head.Start.UnixNano() <= w.place.Closed
+	switch {
+	case !open && !last.open && hint.action == updated:
+		return updated
+	case !open:
+		return closed
+	case last.open, hint.action == updated && head.Class == memory.Fact, predates && hint.action != opened:
+		return updated
+	}
+	return opened
+}
