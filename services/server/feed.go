@@ -22,7 +22,9 @@ func (s *Server) startFeed(context.Context) (err error) {
 	if !s.cfg.runs(API) && !s.cfg.runs(Ingest) {
 		return nil
 	}
-	s.feed, err = feed.New(feed.Config{Reader: s.reader, Topics: s.conns.Clients, AwaitForgets: s.pipeline.AwaitForgets, Logger: s.cfg.Logger})
+	s.feed, err = feed.New(feed.Config{
+		Log: s.log, Store: s.store, Reader: s.reader, Topics: s.conns.Clients, AwaitForgets: s.pipeline.AwaitForgets, Logger: s.cfg.Logger,
+	})
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/query"
 )
 
 func hold(a event.Alert) heldAlert {
@@ -23,17 +22,7 @@ func (s Subscription) concernsAlert(a event.Alert) bool {
 
 // listAlerts returns those in force that the subscription covers.
 func (f *Feed) listAlerts(ctx context.Context, s Subscription) (event.Alerts, error) {
-	snapshot, err := f.cfg.Reader.Snapshot(ctx, s.Household, query.AsOf{})
-	if err != nil {
-		return event.Alerts{}, err
-	}
-	lister, ok := any(snapshot).(interface {
-		Alerts(context.Context, string, time.Time) (event.Alerts, error)
-	})
-	if !ok {
-		return event.Alerts{}, nil
-	}
-	inForce, err := lister.Alerts(ctx, s.Viewer, time.Time{})
+	inForce, err := f.cfg.Reader.AlertsInForce(ctx, s.Household, s.Viewer)
 	inForce.Items = slices.DeleteFunc(inForce.Items, func(a event.Alert) bool { return !s.concernsAlert(a) })
 	return inForce, err
 }

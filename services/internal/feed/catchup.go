@@ -11,7 +11,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/problem"
-	"github.com/weftlog/weft/services/internal/query"
+	"github.com/weftlog/weft/services/internal/store"
 )
 
 // parts is a set of the things that are caught up on separately.
@@ -86,7 +86,7 @@ func (w *follower) catchUpOn(ctx context.Context, due parts) error {
 }
 
 // readBacklog passes the read barrier, and resets the subscriber if the store no longer knows what it has missed.
-func (w *follower) readBacklog(ctx context.Context) (backlog query.Backlog, reset bool, err error) {
+func (w *follower) readBacklog(ctx context.Context) (backlog store.Backlog, reset bool, err error) {
 	for {
 		if w.mustReset {
 			reset = true
@@ -114,7 +114,7 @@ func (w *follower) readBacklog(ctx context.Context) (backlog query.Backlog, rese
 }
 
 // rebuilt reports whether the view has been rebuilt since the subscriber listed it. Alerts are in no store.
-func (w *follower) rebuilt(backlog query.Backlog) bool {
+func (w *follower) rebuilt(backlog store.Backlog) bool {
 	switch {
 	case len(w.classes()) == 0 && !w.has(States):
 		return false
@@ -175,11 +175,11 @@ func (f *Feed) readable(ctx context.Context, household string) error {
 }
 
 // backlog first waits for the subscriptions, or a change could come too early for them and too late for it.
-func (f *Feed) backlog(ctx context.Context, s Subscription, after event.Position) (query.Backlog, error) {
+func (f *Feed) backlog(ctx context.Context, s Subscription, after event.Position) (store.Backlog, error) {
 	flushing, cancel := context.WithTimeout(ctx, flushWithin)
 	defer cancel()
 	if err := f.cfg.Topics.FlushWithContext(flushing); err != nil {
-		return query.Backlog{}, fmt.Errorf("reach NATS: %w", err)
+		return store.Backlog{}, fmt.Errorf("reach NATS: %w", err)
 	}
 	return f.cfg.Reader.Backlog(ctx, s.Household, s.Viewer, after)
 }

@@ -11,13 +11,23 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/query"
+	"github.com/weftlog/weft/services/internal/store"
 )
+
+// Reader is what a feed needs of a query.Reader.
+type Reader interface {
+	Backlog(ctx context.Context, household, person string, after event.Position) (store.Backlog, error)
+	BacklogStates(ctx context.Context, b store.Backlog, viewer, person string) ([]event.State, []event.Position, error)
+	AlertsInForce(ctx context.Context, household, viewer string) (event.Alerts, error)
+}
 
 // Config is what a feed works with.
 type Config struct {
-	Reader *query.Reader
+	Log    *eventlog.Log
+	Store  *store.Store
+	Reader Reader
 	// Topics is a connection to the clients' account.
 	Topics *nats.Conn
 	// AwaitForgets returns once nothing that a household has forgotten can be read.
@@ -118,7 +128,7 @@ func (f *Feed) Head(ctx context.Context, s Subscription) (Cursor, error) {
 }
 
 func (f *Feed) head(ctx context.Context, s Subscription) (place, error) {
-	log, now := f.cfg.Reader.Log, time.Now().UnixNano()
+	log, now := f.cfg.Log, time.Now().UnixNano()
 	seq, err := log.Head(ctx, log.PartitionOf(s.Household))
 	position := event.NewPosition(log.Epoch(), seq, event.MaxIndex)
 	return place{progress: progress{Scope: f.scope(s), Floor: anyFloor, Outputs: position, States: position, Closed: now, Heard: now}}, err
@@ -142,5 +152,5 @@ func (f *Feed) Now(ctx context.Context, s Subscription) (Cursor, error) {
 }
 
 func (f *Feed) scope(s Subscription) uint32 {
-	return uint32(hash(f.cfg.Reader.Log.ID(), memory.RulesVersion, s.Household, s.Viewer, s.Person, s.topics()))
+	return uint32(hash(f.cfg.Log.ID(), memory.RulesVersion, s.Household, s.Viewer, s.Person, s.topics()))
 }

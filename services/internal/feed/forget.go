@@ -21,7 +21,7 @@ var errForgotten = errors.New("the household has forgotten something")
 
 // Run drops what has been forgotten or has grown old, until ctx ends.
 func (f *Feed) Run(ctx context.Context) error {
-	log := f.cfg.Reader.Log
+	log := f.cfg.Log
 	for pause.For(ctx, sweepEvery) {
 		partitions := map[int]bool{}
 		for _, name := range f.evict(time.Now()) {
@@ -57,7 +57,7 @@ func (f *Feed) evict(now time.Time) (left []string) {
 // Erase drops every message from before the household's last forget, and ends the deliveries under way.
 func (f *Feed) Erase(ctx context.Context, household string) error {
 	asked := time.Now()
-	last, err := f.cfg.Reader.Log.LastForget(ctx, household)
+	last, err := f.cfg.Log.LastForget(ctx, household)
 	if err == nil {
 		f.noteForget(household, last, asked)
 	}

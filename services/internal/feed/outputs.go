@@ -11,7 +11,6 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
-	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -83,7 +82,7 @@ func (w *follower) prompt(key memory.Key, a announcement) {
 }
 
 // catchUpOnOutputs delivers the closings and changes up to a backlog, which was asked for when the catch-up began.
-func (w *follower) catchUpOnOutputs(ctx context.Context, backlog query.Backlog, began time.Time) error {
+func (w *follower) catchUpOnOutputs(ctx context.Context, backlog store.Backlog, began time.Time) error {
 	w.listing = w.place.Outputs == 0
 	if len(w.classes()) > 0 {
 		if err := w.catchUpOnClosings(ctx, backlog); err != nil {
@@ -110,11 +109,11 @@ func (w *follower) changeFilter() store.ChangeFilter {
 }
 
 // catchUpOnClosings delivers what the clock has closed. The first time, it also learns what the subscriber has open.
-func (w *follower) catchUpOnClosings(ctx context.Context, backlog query.Backlog) error {
+func (w *follower) catchUpOnClosings(ctx context.Context, backlog store.Backlog) error {
 	filter, since := w.changeFilter(), time.Unix(0, w.place.Closed)
-	var found query.Listing
+	var found store.Page
 	err := w.read(ctx, func() (err error) {
-		found, err = backlog.Unchanged(ctx, filter, since)
+		found, err = w.feed.cfg.Store.Unchanged(ctx, backlog, filter, since)
 		return err
 	})
 	if err != nil {
@@ -141,27 +140,23 @@ func (w *follower) catchUpOnClosings(ctx context.Context, backlog query.Backlog)
 	return nil
 }
 
-func (w *follower) catchUpOnChanges(ctx context.Context, backlog query.Backlog) error {
-	var from *store.Bookmark
-	for more := w.place.Outputs < backlog.Position; more; more = from != nil {
+func (w *follower) catchUpOnChanges(ctx context.Context, backlog store.Backlog) error {
+	var page store.Page
+	for more := w.place.Outputs < backlog.Position; more; more = page.Next != nil {
 		filter := w.changeFilter()
-		var page query.Listing
 		err := w.read(ctx, func() (err error) {
-			page, from, err = backlog.Page(ctx, filter, from)
+			page, err = w.feed.cfg.Store.Changed(ctx, backlog, filter, page.Next)
 			return err
 		})
 		if err != nil {
 			return err
 		}
 		for i, row := range page.Rows {
-			next := w.place
-			next.Outputs = row.Version - 1
-			if i+1 < len(page.Rows) && page.Rows[i+1].Version > row.Version || i+1 == len(page.Rows) && from == nil {
-				next.Outputs = row.Version
-			}
 			if w.listing && row.Removed {
 				continue
 			}
+			next := w.place
+			next.Outputs = coveredBy(page, i)
 			if err := w.sendRow(ctx, page, row, next); err != nil {
 				return err
 			}
@@ -171,8 +166,17 @@ func (w *follower) catchUpOnChanges(ctx context.Context, backlog query.Backlog) 
 	return nil
 }
 
+// coveredBy is the position up to which a page's rows, as far as the one at i, have every change.
+func coveredBy(page store.Page, i int) event.Position {
+	version, endsPage := page.Rows[i].Version, i+1 == len(page.Rows)
+	if endsPage && page.Next == nil || !endsPage && page.Rows[i+1].Version > version {
+		return version
+	}
+	return version - 1
+}
+
 // sendRow delivers a stored form, unless the subscriber has it or a later one.
-func (w *follower) sendRow(ctx context.Context, from query.Listing, row store.Row, next place) error {
+func (w *follower) sendRow(ctx context.Context, from store.Page, row store.Row, next place) error {
 	at := time.Now()
 	last, known := w.outputs[row.Key]
 	hint, hinted := w.hints[row.Key]
@@ -201,7 +205,7 @@ func (w *follower) sendRow(ctx context.Context, from query.Listing, row store.Ro
 	return nil
 }
 
-func (w *follower) draftOf(from query.Listing, row store.Row, live bool, at time.Time) (d draft, err error) {
+func (w *follower) draftOf(from store.Page, row store.Row, live bool, at time.Time) (d draft, err error) {
 	var (
 		head   memory.Head
 		data   any
@@ -211,7 +215,8 @@ func (w *follower) draftOf(from query.Listing, row store.Row, live bool, at time
 		data = map[string]any{"id": row.ID, "position": row.Version, "replaced_by": append([]string{}, row.ReplacedBy...)}
 	} else {
 		head = memory.HeadOf(row.Output)
-		data = from.RenderAt(row, at)
+		from.Renderer.Now = at
+		data = from.Renderer.Render(row.Output, row.Version, nil)
 		action = w.actionOf(head, at)
 	}
 	raw, err := json.Marshal(data)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/query"
+	"github.com/weftlog/weft/services/internal/store"
 )
 
 // deliveredState is the last value of a state that the subscriber has.
@@ -56,13 +56,13 @@ func (w *follower) forwardState(ctx context.Context, a announcement) error {
 
 // catchUpOnStates delivers the states whose values the subscriber may lack. The first time, those are the ones that
 // have been reported since its cursor, or all after a forget, which can bring back an earlier value.
-func (w *follower) catchUpOnStates(ctx context.Context, backlog query.Backlog) error {
+func (w *follower) catchUpOnStates(ctx context.Context, backlog store.Backlog) error {
 	var (
 		states    []event.State
 		positions []event.Position
 	)
 	err := w.read(ctx, func() (err error) {
-		states, positions, err = backlog.StatesAndPositions(ctx, query.StateFilter{Viewer: w.Viewer, Person: w.Person})
+		states, positions, err = w.feed.cfg.Reader.BacklogStates(ctx, backlog, w.Viewer, w.Person)
 		return err
 	})
 	if err != nil {

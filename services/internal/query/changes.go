@@ -33,7 +33,7 @@ func (r *Reader) Changes(ctx context.Context, household string, f store.ChangeFi
 	if err != nil {
 		return client.Changes{}, err
 	}
-	renderer, err := r.rendererOf(ctx, household, f.Viewer, rows)
+	renderer, err := r.Store.RendererOf(ctx, household, f.Viewer, rows)
 	changes := renderChanges(rows, renderer)
 	changes.More = more
 	if !more {

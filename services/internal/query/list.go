@@ -2,8 +2,6 @@ package query
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
@@ -50,17 +48,8 @@ func (s Snapshot) listStored(ctx context.Context, f store.OutputFilter) (found L
 		return found, err
 	}
 	found.members = func(in memory.Interval) (memory.Members, error) { return st.Members(ctx, s.Household, f.Viewer, in) }
-	found.renderer, err = s.reader.rendererOf(ctx, s.Household, f.Viewer, found.Rows)
+	found.renderer, err = st.RendererOf(ctx, s.Household, f.Viewer, found.Rows)
 	return found, err
-}
-
-// rendererOf reads the names of places, if any of the rows could need them.
-func (r *Reader) rendererOf(ctx context.Context, household, viewer string, rows []store.Row) (renderer memory.Renderer, err error) {
-	renderer.Now = time.Now()
-	if slices.ContainsFunc(rows, func(row store.Row) bool { return memory.HoldingOf(row.Output) != nil }) {
-		renderer.Gazetteer, err = r.Store.Gazetteer(ctx, household, viewer)
-	}
-	return renderer, err
 }
 
 // Render returns the rows as values of pkg/event's types.

@@ -32,12 +32,12 @@ type StateFilter struct {
 
 // States lists the latest state of each sensor, car signal and metric, by source, entity and person.
 func (s Snapshot) States(ctx context.Context, f StateFilter) ([]event.State, error) {
-	states, _, err := s.StatesAndPositions(ctx, f)
+	states, _, err := s.statesAndPositions(ctx, f)
 	return states, err
 }
 
-// StatesAndPositions is States, with the position of the event that last reported each.
-func (s Snapshot) StatesAndPositions(ctx context.Context, f StateFilter) ([]event.State, []event.Position, error) {
+// statesAndPositions is States, with the position of the event that last reported each.
+func (s Snapshot) statesAndPositions(ctx context.Context, f StateFilter) ([]event.State, []event.Position, error) {
 	m, archive, err := s.computable(ctx, f.Viewer)
 	if err != nil {
 		return nil, nil, err

@@ -9,35 +9,61 @@ import (
 	"github.com/weftlog/weft/services/internal/memory"
 )
 
-// Bookmark is the last row of a page of changes.
+// Backlog is how far one view is stored, for a subscriber that catches up.
+type Backlog struct {
+	Household string
+	// Viewer is empty unless the person has a view of their own.
+	Viewer   string
+	Position event.Position
+	// Floor is where the view was last rebuilt. Removals from before it have left no tombstones.
+	Floor event.Position
+}
+
+// Page is some rows of a backlog, with what it takes to show them.
+type Page struct {
+	Rows     []Row
+	Renderer memory.Renderer
+	// Next is nil if no page follows.
+	Next *Bookmark
+}
+
+// Bookmark is the last row of a page.
 type Bookmark struct {
 	version event.Position
 	key     memory.Key
 }
 
-// ChangesPage is Changes up to a position, in pages of at most the filter's limit: a forget or a new strategy
-// can change all of memory at one position. The first page has no bookmark, and the last returns none.
-func (s *Store) ChangesPage(ctx context.Context, household string, f ChangeFilter, until event.Position, from *Bookmark) (rows []Row, next *Bookmark, err error) {
-	w := f.where(household)
-	w.and("version <= %d", uint64(until))
+// Changed is Changes up to a backlog's position, in pages of at most the filter's limit: a forget or a new strategy
+// can change all of memory at one position. The first page has no bookmark.
+func (s *Store) Changed(ctx context.Context, b Backlog, f ChangeFilter, from *Bookmark) (page Page, err error) {
+	f.Viewer = b.Viewer
+	w := f.where(b.Household)
+	w.and("version <= %d", uint64(b.Position))
 	if from != nil {
 		w.and("(version, class, id) > (%d, %s, %s)", uint64(from.version), text(string(from.key.Class)), text(from.key.ID))
 	}
 	clauses := fmt.Sprintf("PREWHERE version > %d WHERE %s ORDER BY version, class, id LIMIT %d", uint64(f.After), w, f.Limit)
 	err = s.scanClauses(ctx, clauses, func(row Row) error {
-		rows = append(rows, f.asRemoval(row))
-		if len(rows) == f.Limit {
-			next = &Bookmark{row.Version, row.Key}
+		page.Rows = append(page.Rows, f.asRemoval(row))
+		if len(page.Rows) == f.Limit {
+			page.Next = &Bookmark{row.Version, row.Key}
 		}
 		return nil
 	})
-	return rows, next, err
+	if err == nil {
+		page.Renderer, err = s.RendererOf(ctx, b.Household, b.Viewer, page.Rows)
+	}
+	return page, err
 }
 
 // Unchanged returns the outputs that have not changed after the filter's position, and were still open at a time.
-func (s *Store) Unchanged(ctx context.Context, household string, f ChangeFilter, openAt time.Time) (rows []Row, err error) {
-	w := OutputFilter{Viewer: f.Viewer, Classes: f.Classes, Person: f.Person}.where(household)
+// The clock may have closed them since.
+func (s *Store) Unchanged(ctx context.Context, b Backlog, f ChangeFilter, openAt time.Time) (page Page, err error) {
+	w := OutputFilter{Viewer: b.Viewer, Classes: f.Classes, Person: f.Person}.where(b.Household)
 	w.and("version <= %d AND closes > %d", uint64(f.After), Nanos(openAt))
-	err = s.scanRows(ctx, w.String()+" ORDER BY closes, id", collect(&rows))
-	return rows, err
+	err = s.scanRows(ctx, w.String()+" ORDER BY closes, id", collect(&page.Rows))
+	if err == nil {
+		page.Renderer, err = s.RendererOf(ctx, b.Household, b.Viewer, page.Rows)
+	}
+	return page, err
 }

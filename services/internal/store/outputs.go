@@ -298,3 +298,12 @@ func (s *Store) Gazetteer(ctx context.Context, household, viewer string) (*graph
 	rows, err := s.Outputs(ctx, household, OutputFilter{Viewer: viewer, Classes: []memory.Class{memory.Entity}, Kinds: []string{"place"}})
 	return graph.NewGazetteer(column(rows, func(r *Row) *event.Entity { return r.Output.(*event.Entity) })), err
 }
+
+// RendererOf reads the names of a view's places, if any of the rows could need them.
+func (s *Store) RendererOf(ctx context.Context, household, viewer string, rows []Row) (renderer memory.Renderer, err error) {
+	renderer.Now = time.Now()
+	if slices.ContainsFunc(rows, func(row Row) bool { return memory.HoldingOf(row.Output) != nil }) {
+		renderer.Gazetteer, err = s.Gazetteer(ctx, household, viewer)
+	}
+	return renderer, err
+}
