@@ -3,7 +3,7 @@ info:
   title: Weft over NATS
   version: "1"
   description: |
-    Gateways publish events, and assistants hear scenes, episodes and facts as they change.
+    Gateways publish events, and assistants hear scenes, episodes, facts and states as they change.
     The topics are core NATS and keep nothing. To miss nothing, subscribe, then call `GET changes`
     (openapi.json), and keep the higher position of each id.
 defaultContentType: application/json
@@ -32,9 +32,11 @@ operations:
   scenes: {action: send, channel: {$ref: "#/channels/scenes"}}
   episodes: {action: send, channel: {$ref: "#/channels/episodes"}}
   facts: {action: send, channel: {$ref: "#/channels/facts"}}
+  states: {action: send, channel: {$ref: "#/channels/states"}}
   privateScenes: {action: send, channel: {$ref: "#/channels/privateScenes"}}
   privateEpisodes: {action: send, channel: {$ref: "#/channels/privateEpisodes"}}
   privateFacts: {action: send, channel: {$ref: "#/channels/privateFacts"}}
+  privateStates: {action: send, channel: {$ref: "#/channels/privateStates"}}
 
 channels:
   ingest:
@@ -77,6 +79,15 @@ channels:
     messages: &fact
       fact: {$ref: "#/components/messages/fact"}
       removal: *removal
+  states:
+    address: weft.states.{household}.{person}.{kind}
+    description: Changes of what `GET states` lists. A measurement is sent at most once in 5 seconds. Of two messages about one state, the later `seen` wins.
+    parameters: &stateTopic
+      household: *household
+      person: {description: "A person's handle, or _ when the event names nobody."}
+      kind: {description: "A sensor's device class, a metric, or a word for a car's signal. Clients must tolerate new ones."}
+    messages: &state
+      state: {$ref: "#/components/messages/state"}
 
   privateScenes:
     address: weft.private.{household}.{person}.scenes.{kind}
@@ -93,6 +104,11 @@ channels:
     description: *private
     parameters: *topic
     messages: *fact
+  privateStates:
+    address: weft.private.{household}.{person}.states.{kind}
+    description: *private
+    parameters: *stateTopic
+    messages: *state
 
 components:
   messages:
@@ -139,6 +155,13 @@ components:
           - properties:
               type: {enum: [fact.opened, fact.updated, fact.closed]}
               data: {$ref: "openapi.json#/components/schemas/Fact"}
+    state:
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Change"
+          - properties:
+              type: {const: state.changed}
+              data: {$ref: "openapi.json#/components/schemas/State"}
     removal:
       summary: It was merged, split or forgotten, or has left this subject.
       payload:
@@ -163,7 +186,7 @@ components:
         specversion: {const: "1.0"}
         id: {type: string}
         source: {type: string, description: weft/HOUSEHOLD}
-        subject: {type: string, description: "The id of the scene, episode or fact."}
+        subject: {type: string, description: "The id of what changed."}
         time: {type: string, format: date-time, description: When it was published.}
         position: {$ref: "openapi.json#/components/schemas/Position"}
         live: {type: boolean, description: False for backfill. The data repeats it.}

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -16,6 +17,8 @@ const (
 	Scene   Class = "scene"
 	Episode Class = "episode"
 	Fact    Class = "fact"
+	// State is watched only if WatchConfig.Classes names it.
+	State Class = "state"
 )
 
 // Action is what happened in a Change.
@@ -28,12 +31,14 @@ const (
 	Updated Action = "updated"
 	Closed  Action = "closed"
 	Removed Action = "removed"
+	// Changed says that a state has another value.
+	Changed Action = "changed"
 	// Reset says that the server no longer knows what changed. Discard all that was kept: the
 	// whole of memory follows.
 	Reset Action = "reset"
 )
 
-// Change is the new form of one scene, episode or fact.
+// Change is the new form of one scene, episode, fact or state.
 type Change struct {
 	Class    Class          `json:"class,omitempty"`
 	Action   Action         `json:"action"`
@@ -47,6 +52,8 @@ type Change struct {
 	Episode    *event.Episode `json:"episode,omitempty"`
 	Fact       *event.Fact    `json:"fact,omitempty"`
 	ReplacedBy []string       `json:"replaced_by,omitempty"`
+	// State is set in place of those and of ID. If it was removed, it has only its source, type, entity and person.
+	State *event.State `json:"state,omitempty"`
 
 	// Resume is a safe WatchConfig.After for the next run, once this change has been handled.
 	// Position is not: an earlier change may still be on its way.
@@ -130,6 +137,9 @@ func parseChange(raw []byte) (c Change, err error) {
 		c, err = decodeAs(e.Data, episodeChange)
 	case Class(class) == Fact:
 		c, err = decodeAs(e.Data, factChange)
+	case Class(class) == State:
+		c, err = decodeAs(e.Data, stateChange)
+		err = cmp.Or(err, json.Unmarshal(e.Extensions["position"], &c.Position))
 	}
 	if err != nil {
 		return c, fmt.Errorf("decode %s: %w", e.Type, err)

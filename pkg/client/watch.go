@@ -34,7 +34,7 @@ type WatchConfig struct {
 	// After is where to start: the Resume of the last change handled. Zero starts with the whole
 	// of memory, and event.Latest with whatever happens next.
 	After   event.Position
-	Classes []Class // Empty means all.
+	Classes []Class // Empty means scenes, episodes and facts.
 	Person  string  // Only what this person takes part in.
 	Viewer  string  // Add what this person's private evidence gives.
 
@@ -59,7 +59,7 @@ func (h *Household) Watch(ctx context.Context, cfg WatchConfig, handle func(Chan
 	defer fail(nil)
 	w := &watcher{household: h, cfg: cfg, handle: handle, fail: fail, resume: cfg.After, seen: map[seenKey]seen{},
 		messages: make(chan *nats.Msg, watchBuffer), gap: make(chan struct{}, 1),
-		prompt: make(chan struct{}, 1), hints: map[seenKey]Change{}}
+		prompt: make(chan struct{}, 1), hints: map[seenKey]Change{}, states: map[stateKey]lastState{}}
 	conn, err := w.subscribe()
 	if err != nil {
 		return err
@@ -101,6 +101,9 @@ type watcher struct {
 
 	resume event.Position // Every change up to here has been handled.
 	seen   map[seenKey]seen
+
+	states       map[stateKey]lastState
+	statesListed time.Time // Zero if they must be listed at the next catch-up.
 }
 
 type seenKey struct {
@@ -122,8 +125,8 @@ func (w *watcher) subjects() (subjects []string, err error) {
 		err = errors.Join(err, checkHandle("person", w.cfg.Person))
 	}
 	for _, class := range w.cfg.Classes {
-		if class != Scene && class != Episode && class != Fact {
-			err = errors.Join(err, fmt.Errorf("%q is not a class: want scene, episode or fact", class))
+		if class != Scene && class != Episode && class != Fact && class != State {
+			err = errors.Join(err, fmt.Errorf("%q is not a class: want scene, episode, fact or state", class))
 		}
 		subjects = append(subjects, fmt.Sprintf("weft.%ss.%s.%s.>", class, name, cmp.Or(w.cfg.Person, "*")))
 	}
@@ -181,6 +184,10 @@ func (w *watcher) receive(ctx context.Context, msg *nats.Msg) {
 		w.cfg.OnError(err)
 		return
 	}
+	if c.State != nil {
+		w.receiveState(ctx, c)
+		return
+	}
 	if w.cfg.Viewer != "" {
 		// The topics say what private evidence adds to a view, but not what it takes away. So a message only
 		// prompts a request for the changes. It is kept as a hint, because that reply does not say whether a
@@ -194,6 +201,12 @@ func (w *watcher) receive(ctx context.Context, msg *nats.Msg) {
 	// new position.
 	if _, known := w.seen[seenKey{c.Class, c.ID}]; known || c.Position > w.resume || c.Action == Closed {
 		w.deliver(ctx, c)
+	}
+}
+
+func (w *watcher) receiveBuffered(ctx context.Context) {
+	for range len(w.messages) {
+		w.receive(ctx, <-w.messages)
 	}
 }
 
@@ -227,8 +240,9 @@ func (w *watcher) emit(ctx context.Context, c Change) {
 // catchUp handles all that has changed since resume. It returns early only if ctx ends.
 func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 	// Buffered messages go first. Otherwise the reply would deliver their changes, as not live.
-	for range len(w.messages) {
-		w.receive(ctx, <-w.messages)
+	w.receiveBuffered(ctx)
+	if afterGap {
+		w.statesListed = time.Time{}
 	}
 	handled, after := w.resume, w.resume
 	for _, s := range w.seen {
@@ -249,7 +263,10 @@ func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 		if err := conn.Flush(); err != nil {
 			return fmt.Errorf("reach NATS: %w", err)
 		}
-		return w.fetch(ctx, after)
+		if err := w.fetch(ctx, after); err != nil {
+			return err
+		}
+		return w.catchUpOnStates(ctx, after == event.Latest)
 	})
 	if err != nil {
 		w.fail(err)
@@ -301,6 +318,8 @@ func (w *watcher) relist(ctx context.Context) error {
 		return err
 	}
 	clear(w.seen)
+	clear(w.states)
+	w.statesListed = time.Time{}
 	w.emit(ctx, Change{Action: Reset})
 	if err := errors.Join(
 		deliverAll(ctx, w, Scene, w.household.Scenes(ctx, w.query()), sceneChange),

@@ -22,8 +22,8 @@ type State struct {
 	// Value is as it was published, in Unit. That of CarLocation is a Place.
 	Value any    `json:"value"`
 	Unit  string `json:"unit"`
-	// Since is when it took this value, and Seen when it last reported it.
-	Since time.Time `json:"since"`
+	// Since is when it took this value, and Seen when it last reported it. A topic leaves out a Since that it does not know.
+	Since time.Time `json:"since,omitzero"`
 	Seen  time.Time `json:"seen"`
 	// Until is when it took another. Only a history has it.
 	Until time.Time `json:"until,omitzero"`

@@ -62,7 +62,7 @@ func TestAccess(t *testing.T) {
 	testkit.Check(t, err)
 	defer nc.Close()
 	heard := make(chan *nats.Msg, 1000)
-	for _, subject := range []string{"weft.scenes.a.>", "weft.episodes.a.>", "weft.facts.a.>", "weft.private.a.wei.>"} {
+	for _, subject := range []string{"weft.scenes.a.>", "weft.episodes.a.>", "weft.facts.a.>", "weft.states.a.>", "weft.private.a.wei.>"} {
 		_, err := nc.ChanSubscribe(subject, heard)
 		testkit.Check(t, err)
 	}

@@ -81,7 +81,7 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 	testkit.Check(t, err)
 	defer nc.Close()
 	heard := make(chan *nats.Msg, 1<<16)
-	for _, topic := range []string{"scenes", "episodes", "facts", "private"} {
+	for _, topic := range []string{"scenes", "episodes", "facts", "states", "private"} {
 		_, err := nc.ChanSubscribe("weft."+topic+".>", heard)
 		testkit.Check(t, err)
 	}
@@ -93,12 +93,14 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 	for i, payload := range []event.Payload{
 		&event.DialogueTurn{Conversation: "c", Speaker: "mei", Text: "Remind me to wrap the telescope"},
 		&event.FactStated{Entity: "mei", Property: "gift", Value: "telescope"},
+		&event.HealthSample{Metric: "heart_rate", Value: 61.0},
 	} {
 		e := event.New("assistant/mei", fmt.Sprint("private", i), time.Now(), payload)
 		e.Person, e.Visibility = "mei", event.Private
 		private = append(private, e)
 	}
 	s.Publish("home", private...)
+	s.Publish("home", event.New("home/hub", "live", time.Now(), &event.SensorState{Entity: "light.hall", State: "on"}))
 	s.Digest("home")
 	note, err := json.Marshal(event.New("phone/mei", "note", time.Now(), &event.NoteWritten{Text: "Buy oat milk"}))
 	testkit.Check(t, err)

@@ -27,6 +27,7 @@ func Reconcile(ctx context.Context, s ReconcileStore, household string, until ev
 	if err != nil {
 		return nil, update, err
 	}
+	update.Kept = evidence
 	stored := map[string][]memory.Output{}
 	entities := map[string][]*event.Entity{}
 	err = s.ScanOutputs(ctx, household, store.OutputFilter{Viewer: store.Everyone}, func(row store.Row) error {

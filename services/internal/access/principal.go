@@ -184,7 +184,7 @@ func (p *Principal) Grant() (broker.Grant, bool) {
 		// A subscriber to ingest could take gateways' events, or answer them. The rest are in another account.
 		grant.Except = []string{"weft.ingest.>", "weft.log.>", "weft.keys.>", "weft.tokens.>"}
 	case Assistant:
-		for _, topic := range []string{"scenes", "episodes", "facts"} {
+		for _, topic := range []string{"scenes", "episodes", "facts", "states"} {
 			grant.Subscribe = append(grant.Subscribe, "weft."+topic+"."+p.Household+".>")
 		}
 		if p.Person != "" {

@@ -1,4 +1,4 @@
-// Package topics announces changes to scenes, episodes and facts on NATS.
+// Package topics announces changes to scenes, episodes, facts and states on NATS.
 //
 // Messages about one output go out in the order of its changes. An opening, a closing and a removal
 // go out at once. An update is held back if the output's last message is less than Coalesce old, and
@@ -51,6 +51,8 @@ type Update struct {
 	// Reconciled says that the household was derived from scratch, as after a forget. What is
 	// remembered of its earlier updates may be wrong, or forgotten.
 	Reconciled bool
+	// Kept is all the evidence of a household that was reconciled.
+	Kept []*model.Evidence
 	// Live says that the step's evidence is fresh, not backfill.
 	Live bool
 	// Announced says that subscribers know of the changes. Nothing is sent, but open outputs are
@@ -70,13 +72,14 @@ type Publisher struct {
 	// Only Run uses these.
 	watched  map[watchKey]*watch
 	holds    []hold // Oldest first.
+	states   states
 	message  bytes.Buffer
 	warnedAt time.Time
 }
 
 // New makes a publisher, which sends nothing until it is run.
 func New(conn Conn, logger *slog.Logger) *Publisher {
-	return &Publisher{conn: conn, logger: logger, updates: make(chan Update, maxWaiting), watched: map[watchKey]*watch{}}
+	return &Publisher{conn: conn, logger: logger, updates: make(chan Update, maxWaiting), watched: map[watchKey]*watch{}, states: newStates()}
 }
 
 // Publish queues an update, unless ctx ends first.
@@ -111,6 +114,7 @@ func (p *Publisher) Run(ctx context.Context) {
 			}
 			p.announceClosed(time.Now())
 			p.releaseHolds(time.Now(), 0)
+			p.releaseStates(time.Now(), 0)
 			return
 		}
 	}
@@ -121,4 +125,5 @@ func (p *Publisher) Run(ctx context.Context) {
 func (p *Publisher) Tick(now time.Time) {
 	p.announceClosed(now)
 	p.releaseHolds(now, Coalesce)
+	p.releaseStates(now, CoalesceStates)
 }

@@ -39,6 +39,7 @@ type hold struct {
 
 // Apply announces an update at a time. Run calls it for each that was published.
 func (p *Publisher) Apply(u Update, now time.Time) {
+	p.applyStates(&u, now)
 	if u.unwatch != nil {
 		p.unwatch(u.unwatch, now)
 	}

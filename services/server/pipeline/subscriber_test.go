@@ -43,6 +43,9 @@ func (p *process) Publish(subject string, data []byte) error {
 	m := message{sender: p}
 	s.must(json.Unmarshal(data, &m))
 	class, action, _ := strings.Cut(m.Type, ".")
+	if class == "state" {
+		return nil // No row stands for a state.
+	}
 	key := heardKey{subject: subject, household: strings.TrimPrefix(m.Source, "weft/"), Key: memory.Key{Class: memory.Class(class), ID: m.ID}}
 	if tokens := strings.Split(subject, "."); tokens[1] == "private" {
 		key.viewer = tokens[3]

@@ -14,22 +14,20 @@ import (
 // StateOf is the state that an event reports, without its times. Entity is empty if it reports none, and a car's
 // location has no value.
 func StateOf(e *model.Evidence) event.State {
-	s := event.State{Source: e.Source, Type: e.Type, Person: e.Person, Evidence: e.Ref}
+	r := ReportOf(e)
+	s := event.State{Source: e.Source, Type: e.Type, Person: e.Person, Evidence: e.Ref, Entity: r.Entity, Value: r.Value, Unit: r.Unit}
+	if r.Entity == "" {
+		return s
+	}
 	switch d := e.Data.(type) {
 	case *event.SensorState:
-		s.Entity, s.Name, s.Value, s.Unit = d.Entity, cmp.Or(d.Name, sensorName(d.Entity)), d.State, d.Unit
-		s.Kind, s.Room = d.Kind, d.Room
-	case *event.VehicleSignal:
-		s.Entity, s.Name, s.Value, s.Unit = d.Path, signalName(d.Path), d.Value, d.Unit
+		s.Name, s.Kind, s.Room = cmp.Or(d.Name, sensorName(d.Entity)), d.Kind, d.Room
+	case *event.VehicleSignal, *event.LocationFix:
+		s.Name = signalName(r.Entity)
 	case *event.HealthSample:
-		s.Entity, s.Name, s.Value, s.Unit = d.Metric, text.Capital(MetricName(d.Metric)), d.Value, cmp.Or(d.Unit, event.Metrics[d.Metric])
+		s.Name = text.Capital(MetricName(d.Metric))
 	case *model.CustomReading:
-		s.Entity, s.Name, s.Value, s.Unit = d.Entity, d.Name, d.Value, d.Unit
-		s.Kind, s.Room = d.Kind, d.Room
-	case *event.LocationFix:
-		if strings.HasPrefix(e.Source, "car/") {
-			s.Entity, s.Name = event.CarLocation, signalName(event.CarLocation)
-		}
+		s.Name, s.Kind, s.Room = d.Name, d.Kind, d.Room
 	}
 	return s
 }
