@@ -921,6 +921,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/households/{household}/stream": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow the topics as server-sent events, missing nothing. Last-Event-ID resumes. 429 means that too many streams are open.
+         * @description The token must be allowed to read memory.
+         */
+        get: operations["get_stream"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/households/{household}/sync": {
         parameters: {
             query?: never;
@@ -2393,9 +2413,9 @@ export interface components {
             seen: string;
             /**
              * Format: date-time
-             * @description Since is when it took this value, and Seen when it last reported it.
+             * @description Since is when it took this value, and Seen when it last reported it. A topic leaves out a Since that it does not know.
              */
-            since: string;
+            since?: string;
             /** @description The device that reports it. */
             source: string;
             /** @description Type is the type of the events that report it. */
@@ -3094,7 +3114,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3114,7 +3134,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3134,7 +3154,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3154,7 +3174,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3174,7 +3194,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3194,7 +3214,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3214,7 +3234,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3234,7 +3254,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3254,7 +3274,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3268,6 +3288,26 @@ export interface components {
                 type: "fact.closed";
                 data: components["schemas"]["Fact"];
             };
+            "state.changed": {
+                /** @constant */
+                specversion: "1.0";
+                id: string;
+                /** @description weft/HOUSEHOLD */
+                source: string;
+                /** @description The id of what changed. */
+                subject: string;
+                /**
+                 * Format: date-time
+                 * @description When it was published.
+                 */
+                time: string;
+                position: components["schemas"]["Position"];
+                /** @description False for backfill. The data repeats it. */
+                live: boolean;
+                /** @constant */
+                type: "state.changed";
+                data: components["schemas"]["State"];
+            };
             /** @description It was merged, split or forgotten, or has left this subject. */
             "scene.removed": {
                 /** @constant */
@@ -3275,7 +3315,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3300,7 +3340,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -3325,7 +3365,7 @@ export interface components {
                 id: string;
                 /** @description weft/HOUSEHOLD */
                 source: string;
-                /** @description The id of the scene, episode or fact. */
+                /** @description The id of what changed. */
                 subject: string;
                 /**
                  * Format: date-time
@@ -5974,6 +6014,49 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["BenchTrial"];
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_stream: {
+        parameters: {
+            query?: {
+                /** @description Some of scenes, episodes, facts, alerts and states, separated by commas; by default all. */
+                topics?: string;
+                /** @description Only what is about this person. For an owner, it is also the default viewer. */
+                person?: string;
+                /** @description The person whose private evidence is included; empty for no one's. An assistant's is fixed by its token. */
+                viewer?: string;
+                /** @description The id of the last message that was handled, or start for all of memory first. The header Last-Event-ID wins. With neither, only what happens next is sent. */
+                after?: string;
+                /** @description An assistant's token, for a browser's EventSource, which cannot set a header. */
+                access_token?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
                 };
             };
             /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */

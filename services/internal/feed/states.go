@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/store"
+	"github.com/weftlog/weft/services/internal/topics"
 )
 
 // deliveredState is the last value of a state that the subscriber has.
@@ -85,7 +86,7 @@ func (w *follower) catchUpOnStates(ctx context.Context, backlog store.Backlog) e
 		if known && (last.position > backlog.Position || last.value == now.value) {
 			continue
 		}
-		if err := w.sendDraft(ctx, w.draftOfState(state, key, now), w.place.withRecent(now.form(key))); err != nil {
+		if err := w.sendDraft(ctx, w.draftOfState(state, now), w.place.withRecent(now.form(key))); err != nil {
 			return err
 		}
 		w.states[key] = now
@@ -96,9 +97,10 @@ func (w *follower) catchUpOnStates(ctx context.Context, backlog store.Backlog) e
 	return nil
 }
 
-func (w *follower) draftOfState(state event.State, key uint64, d deliveredState) draft {
+func (w *follower) draftOfState(state event.State, d deliveredState) draft {
+	id := topics.StateID(state)
 	return draft{
-		id: fmt.Sprintf("state-%016x-%s-%s", key, d.position, changed), eventType: "state." + changed,
-		subject: w.subject(States, state.Kind, state.Person), position: d.position, data: state,
+		id: fmt.Sprintf("%s-%s-%s", id, d.position, changed), eventType: "state." + changed, about: id,
+		subject: w.subject(States, topics.StateKind(state), state.Person), position: d.position, data: state,
 	}
 }

@@ -14,15 +14,25 @@ import (
 // maxPrivateViews is how many people's private readings of one series are remembered.
 const maxPrivateViews = 8
 
-// seriesKey tells series apart as GET states does: only a metric has one for each person.
-type seriesKey struct{ household, source, eventType, entity, person string }
+// identity tells a household's series apart as GET states does: only a metric has one for each person.
+type identity struct{ source, eventType, entity, person string }
 
-func seriesKeyOf(household string, e *model.Evidence, entity string) seriesKey {
-	key := seriesKey{household: household, source: e.Source, eventType: e.Type, entity: entity}
-	if e.Type == event.TypeHealthSample {
-		key.person = e.Person
+func identityOf(source, eventType, entity, person string) identity {
+	if eventType != event.TypeHealthSample {
+		person = ""
 	}
-	return key
+	return identity{source, eventType, entity, person}
+}
+
+// StateID is the same for every state of one series.
+func StateID(s event.State) string {
+	i := identityOf(s.Source, s.Type, s.Entity, s.Person)
+	return model.NewID("state", i.source, i.eventType, i.entity, i.person)
+}
+
+type seriesKey struct {
+	household string
+	identity
 }
 
 // valueHash stands for a value and its unit, which may be long. Zero is that of no reading.

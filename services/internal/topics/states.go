@@ -66,7 +66,7 @@ func (p *Publisher) takeReading(u *Update, e *model.Evidence, now time.Time) {
 		return
 	}
 	r := unsentReading{evidence: e, live: u.Live && now.Sub(e.End()) < recent}
-	key := seriesKeyOf(u.Household, e, report.Entity)
+	key := seriesKey{u.Household, identityOf(e.Source, e.Type, report.Entity, e.Person)}
 	shared, known := p.states.series.Get(key)
 	if !known && !r.live {
 		return
@@ -141,8 +141,7 @@ func (p *Publisher) sendState(s *series, now time.Time) {
 	if s.viewer != "" {
 		subject = "weft.private." + k.household + "." + s.viewer + ".states." + StateKind(state)
 	}
-	id := model.NewID("state", k.source, k.eventType, k.entity, k.person)
-	p.sendTo([]string{subject}, watchKey{k.household, s.viewer, memory.Key{Class: "state", ID: id}}, changed, e.Position, r.live, state, now)
+	p.sendTo([]string{subject}, watchKey{k.household, s.viewer, memory.Key{Class: "state", ID: StateID(state)}}, changed, e.Position, r.live, state, now)
 }
 
 // releaseStates ends the holds that have lasted for length, and sends what they held back.
