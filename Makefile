@@ -4,6 +4,7 @@ export CGO_ENABLED := 0
 
 PACKAGES := ./... ./loadtest/...
 LINTER := .tools/bin/golangci-lint
+VENV := .tools/venv/bin
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
@@ -29,11 +30,21 @@ race:
 	$(GO) test -race ./services/server/pipeline -seeds 10
 	WEFT_TEST_BINARY=$(CURDIR)/bin/weft-race CGO_ENABLED=0 $(GO) test -run 'SIGKILL|Subscriber|StockPublish|Deleting' ./services/e2e
 
-lint: $(LINTER) lint-typescript
+lint: $(LINTER) lint-python lint-typescript
 	$(GO) vet $(PACKAGES)
 	$(LINTER) run $(PACKAGES)
 
-.PHONY: lint-typescript
+.PHONY: lint-python lint-typescript
+lint-python:
+ifneq ($(wildcard $(VENV)/ruff),)
+	$(VENV)/ruff check
+	$(VENV)/ruff format --check
+	$(VENV)/mypy --config-file pkg/python/pyproject.toml --cache-dir .tools/mypy pkg/python/src pkg/python/generate.py docs/examples
+else
+	@echo 'linting Python needs ruff and mypy (run: python3 -m venv .tools/venv && $(VENV)/pip install -r .ci/requirements.txt)'
+	@[ "$$CI" != true ]
+endif
+
 lint-typescript:
 ifneq ($(wildcard pkg/typescript/node_modules),)
 	npm run --prefix pkg/typescript lint

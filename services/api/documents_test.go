@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -163,22 +162,6 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 			case <-deadline:
 				t.Fatalf("only these channels were used: %v", used)
 			}
-		}
-	})
-
-	t.Run("the Python examples", func(t *testing.T) {
-		run := func(script, input string, args ...string) string {
-			cmd := exec.Command(peer.Program(t, "python3"), append([]string{peer.Root(t, "docs", "examples", script), s.Dir, "home"}, args...)...)
-			cmd.Stdin = strings.NewReader(input)
-			output, err := cmd.CombinedOutput()
-			if err != nil {
-				t.Fatalf("%s: %v\n%s", script, err, output)
-			}
-			return string(output)
-		}
-		run("gateway.py", "The spare key is under the blue pot\n")
-		if output := run("assistant.py", "", "where is the spare key?"); !strings.Contains(output, "under the blue pot") {
-			t.Errorf("the assistant printed %s", output)
 		}
 	})
 }

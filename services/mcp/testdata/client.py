@@ -30,8 +30,13 @@ def over_http():
 async def talk():
     """Opens a scene, or adds to one."""
     turn = {
-        "specversion": "1.0", "id": str(uuid.uuid4()), "source": "assistant/mei", "type": "dialogue.turn", "person": "mei",
-        "time": datetime.now(timezone.utc).isoformat(), "data": {"conversation": "c", "speaker": "mei", "text": "Hello"},
+        "specversion": "1.0",
+        "id": str(uuid.uuid4()),
+        "source": "assistant/mei",
+        "type": "dialogue.turn",
+        "person": "mei",
+        "time": datetime.now(timezone.utc).isoformat(),
+        "data": {"conversation": "c", "speaker": "mei", "text": "Hello"},
     }
     async with httpx2.AsyncClient(headers=AUTHORIZATION, timeout=120) as http:
         (await http.post(f"{url}/v1/households/home/events", json=turn)).raise_for_status()

@@ -135,7 +135,9 @@ class Points(pb.PointsServicer):
 
     @rpc
     def Upsert(request):
-        points = [edge.Point(p.id.uuid, list(p.vectors.vector.dense.data), grpc_to_payload(p.payload)) for p in request.points]
+        points = [
+            edge.Point(p.id.uuid, list(p.vectors.vector.dense.data), grpc_to_payload(p.payload)) for p in request.points
+        ]
         return update(request, edge.UpdateOperation.upsert_points(points))
 
     @rpc
@@ -151,16 +153,24 @@ class Points(pb.PointsServicer):
 
     @rpc
     def Scroll(request):
-        scroll = edge.ScrollRequest(request.offset.uuid or None, request.limit, to_filter(request.filter), fields(request), False)
+        scroll = edge.ScrollRequest(
+            request.offset.uuid or None, request.limit, to_filter(request.filter), fields(request), False
+        )
         records, following = shard(request).scroll(scroll)
-        return pb.ScrollResponse(result=map(retrieved, records), next_page_offset=following and pb.PointId(uuid=str(following)))
+        return pb.ScrollResponse(
+            result=map(retrieved, records), next_page_offset=following and pb.PointId(uuid=str(following))
+        )
 
     @rpc
     def Query(request):
         nearest = edge.Query.Nearest(list(request.query.nearest.dense.data))
-        query = edge.QueryRequest(request.limit, query=nearest, filter=to_filter(request.filter), with_payload=fields(request))
+        query = edge.QueryRequest(
+            request.limit, query=nearest, filter=to_filter(request.filter), with_payload=fields(request)
+        )
         found = shard(request).query(query)
-        return pb.QueryResponse(result=[pb.ScoredPoint(score=p.score, payload=payload_to_grpc(p.payload)) for p in found])
+        return pb.QueryResponse(
+            result=[pb.ScoredPoint(score=p.score, payload=payload_to_grpc(p.payload)) for p in found]
+        )
 
 
 server = grpc.server(ThreadPoolExecutor(1))

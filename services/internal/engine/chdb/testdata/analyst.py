@@ -20,7 +20,11 @@ assert client.query("SELECT n FROM t WHERE n IN {many:Array(Int64)}", parameters
 text, when, tags = client.query(
     "SELECT toLowCardinality({text:String}), toDateTime64(1.5, 3), ['a', NULL]", parameters={"text": "篮球\t'"}
 ).first_row
-assert (text, when.replace(tzinfo=None), tags) == ("篮球\t'", datetime.datetime(1970, 1, 1, 0, 0, 1, 500000), ["a", None])
+assert (text, when.replace(tzinfo=None), tags) == (
+    "篮球\t'",
+    datetime.datetime.fromisoformat("1970-01-01T00:00:01.500"),
+    ["a", None],
+)
 
 with client.query_row_block_stream("SELECT number FROM numbers(200000)") as blocks:
     assert sum(len(block) for block in blocks) == 200000
