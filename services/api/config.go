@@ -37,6 +37,7 @@ type Config struct {
 	Index      Index
 	Steward    Steward
 	Strategies Strategies
+	Webhooks   Webhooks
 	// Model is nil if there is no language model.
 	Model Model
 

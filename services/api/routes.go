@@ -81,6 +81,11 @@ var Routes = []Route{
 	{http.MethodGet, household + "strategy/history", access.Operate, []string{"as_of"}, (*API).getStrategyHistory},
 	{http.MethodPost, household + "strategy/try", access.Operate, []string{"viewer", "limit", "as_of"}, (*API).postStrategyTry},
 	{http.MethodPost, household + "strategy/rollback", access.Operate, nil, (*API).postStrategyRollback},
+	{http.MethodGet, household + "webhooks", access.Operate, nil, (*API).getWebhooks},
+	{http.MethodPost, household + "webhooks", access.Operate, nil, (*API).postWebhook},
+	{http.MethodDelete, household + "webhooks/{name}", access.Operate, nil, (*API).deleteWebhook},
+	{http.MethodPost, household + "webhooks/{name}/test", access.Operate, nil, (*API).postWebhookTest},
+	{http.MethodPost, household + "webhooks/{name}/retry", access.Operate, nil, (*API).postWebhookRetry},
 
 	{http.MethodGet, "/v1/households", access.Enter, nil, (*API).getHouseholds},
 	{http.MethodGet, "/v1/endpoints", access.Enter, nil, (*API).getEndpoints},

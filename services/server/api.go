@@ -15,7 +15,7 @@ func (s *Server) newAPI(stopping context.Context) *api.API {
 	cfg := api.Config{
 		Reader: s.reader, Feedback: writer, Log: s.log, Tokens: s.tokens,
 		Pipeline: s.pipeline, Index: s.index, Steward: s.steward, Feed: s.feed, Stopping: stopping,
-		NATS: s.Connection.NATS, SQL: s.Connection.SQL, Logger: s.cfg.Logger,
+		NATS: s.Connection.NATS, SQL: s.Connection.SQL, Webhooks: s.webhooks, Logger: s.cfg.Logger,
 	}
 	// A nil pointer in an interface would not count as absent.
 	if s.ingest != nil {

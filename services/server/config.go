@@ -25,6 +25,7 @@ import (
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/query"
 	"github.com/weftlog/weft/services/steward"
+	"github.com/weftlog/weft/services/webhook"
 )
 
 // The services that are not projectors.
@@ -68,6 +69,7 @@ type Config struct {
 	Qdrant   Qdrant             `yaml:"qdrant"`
 	LLM      infer.Config       `yaml:"llm"`
 	Geocoder geocode.Config     `yaml:"geocoder"`
+	Webhooks webhook.Settings   `yaml:"webhooks"`
 
 	// Services are those that this process runs.
 	Services []string `yaml:"-"`
@@ -154,7 +156,7 @@ func (c *Config) Validate() error {
 	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")
 	check(c.MaxUnits >= 1000, "max_units", "must be at least 1000")
 	check(slices.Contains(query.RerankPolicies, c.Reranker), "reranker", "%q is not one of %q", c.Reranker, query.RerankPolicies)
-	problems = append(problems, c.Embedding.Validate(), c.LLM.Validate(), c.Geocoder.Validate())
+	problems = append(problems, c.Embedding.Validate(), c.LLM.Validate(), c.Geocoder.Validate(), c.Webhooks.Validate())
 	check(!c.LLM.Read || c.LLM.URL != "", "llm.read", "needs llm.url")
 	check(c.Token == "" || len(c.Token) >= minTokenBytes, "token", "must have at least %d characters", minTokenBytes)
 	if c.ClickHouse != "" {

@@ -32,6 +32,7 @@ import (
 	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/server/pipeline"
 	"github.com/weftlog/weft/services/steward"
+	"github.com/weftlog/weft/services/webhook"
 )
 
 // Server is a running process's parts.
@@ -54,7 +55,8 @@ type Server struct {
 	index    *index.Service
 	reader   *query.Reader // Nil when index is.
 	cursors  cursors.Store
-	feed     *feed.Feed // Nil unless this process serves HTTP routes.
+	feed     *feed.Feed       // Nil unless this process serves HTTP routes.
+	webhooks *webhook.Service // Nil when feed is.
 	// accepting points to ingest once that has started. The pipeline, which starts first, reads it.
 	accepting atomic.Pointer[ingest.Service]
 
@@ -106,7 +108,7 @@ func (s *Server) start(ctx context.Context) error {
 
 	for _, part := range []func(context.Context) error{
 		s.startHeapTuner, s.startProfiler, s.startLog, s.checkSharedRules, s.startStore, s.recoverLosses, s.startPipeline, s.startIngest,
-		s.openCursors, s.startFeed, s.startSteward,
+		s.openCursors, s.startFeed, s.startWebhooks, s.startSteward,
 		s.startModel, s.startGeocoder,
 	} {
 		if err := part(ctx); err != nil {

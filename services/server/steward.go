@@ -24,6 +24,9 @@ func (s *Server) startSteward(context.Context) error {
 	if s.feed != nil {
 		cfg.Erasers = append(cfg.Erasers, steward.Eraser{Store: "feeds", Erase: s.feed.Erase})
 	}
+	if s.webhooks != nil {
+		cfg.Webhooks = s.webhooks
+	}
 	s.steward = steward.New(cfg)
 	if s.cfg.runs(steward.Name) {
 		s.runAlone(steward.Name, s.steward.Run)

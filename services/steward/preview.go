@@ -57,7 +57,8 @@ type Preview struct {
 	// Entities are what the selector's names were taken to mean. A name that has none is looked for as it is.
 	Entities []event.Entity `json:"entities,omitempty"`
 	// Tokens names those that would be revoked.
-	Tokens []string `json:"tokens,omitempty"`
+	Tokens   []string     `json:"tokens,omitempty"`
+	Webhooks WebhookFates `json:"webhooks,omitzero"`
 	// Gaps are losses in the log, whose events could not be searched.
 	Gaps []eventlog.Gap `json:"gaps,omitempty"`
 	// Scenes and Facts say what would become of the viewer's. They are on the first page only.
@@ -101,6 +102,10 @@ func (s *Steward) Preview(ctx context.Context, household string, selector Select
 	d.Entities = m.entities(options.Viewer)
 	d.Gaps = s.Log.Gaps(household)
 	d.Position = search.position
+	d.Webhooks, err = s.webhookFates(ctx, household, m)
+	if err != nil {
+		return Preview{}, err
+	}
 	if selector.All {
 		d.Tokens, err = s.Tokens.OfHousehold(ctx, household)
 		if err != nil {

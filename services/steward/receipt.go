@@ -25,7 +25,8 @@ type Receipt struct {
 	// Doubtful counts the doubtful matches that were not included, and so are still there.
 	Doubtful int `json:"doubtful,omitempty"`
 	// Tokens names those that were revoked, because the whole household was forgotten.
-	Tokens []string `json:"tokens_revoked,omitempty"`
+	Tokens   []string     `json:"tokens_revoked,omitempty"`
+	Webhooks WebhookFates `json:"webhooks,omitzero"`
 	// Gaps are losses in the log, whose events could not be searched.
 	Gaps   []eventlog.Gap `json:"gaps,omitempty"`
 	Keys   int            `json:"keys_destroyed"`

@@ -36,6 +36,8 @@ type Config struct {
 	// Sync returns once every service has applied all of a household's records.
 	Sync   func(ctx context.Context, household string) error
 	Tokens Tokens
+	// Webhooks is needed only to forget on request.
+	Webhooks Webhooks
 	// Erasers are the stores besides the log and the archive's tables.
 	Erasers []Eraser
 	// Replicated says that NATS has replicas, and Shared that workers share the stores.
@@ -91,12 +93,19 @@ func (s *Steward) Forget(ctx context.Context, household string, selector Selecto
 	if err != nil {
 		return Receipt{}, err
 	}
-	// The tokens go first: after a crash, nothing would say that they had yet to be revoked.
+	webhooks, err := s.webhookFates(ctx, household, m)
+	if err != nil {
+		return Receipt{}, err
+	}
+	// Tokens and webhooks go first: after a crash, nothing would say that they had yet to.
 	var revoked []string
 	if selector.All {
 		revoked, err = s.Tokens.RevokeHousehold(ctx, household)
 		if err != nil {
 			return Receipt{}, fmt.Errorf("revoke the household's tokens: %w", err)
+		}
+		if err := s.Webhooks.RemoveHousehold(ctx, household); err != nil {
+			return Receipt{}, fmt.Errorf("remove the household's webhooks: %w", err)
 		}
 	}
 	intent, found, err := m.search(s.Log, household).intend(ctx)
@@ -109,6 +118,7 @@ func (s *Steward) Forget(ctx context.Context, household string, selector Selecto
 	}
 	receipt := s.receipt(household, intent, found)
 	receipt.Tokens = revoked
+	receipt.Webhooks = webhooks
 	return receipt, nil
 }
 

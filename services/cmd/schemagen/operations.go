@@ -105,6 +105,12 @@ var operations = map[string]operation{
 	"POST skills/{name}/rollback": {"Go back to the version that was published before, or withdraw the first.", nil, client.Written{}},
 	"GET markdown":                {"Get the viewer's memory as the pages of the Markdown edition.", nil, pages.Edition{}},
 
+	"GET webhooks":               {"List the webhooks, with their failures and without their URLs' paths or their secrets.", nil, api.Page[client.Webhook]{}},
+	"POST webhooks":              {"Register a webhook. Only this reply shows its secret. 409 means that the name is taken, or that the household has 16.", client.WebhookRequest{}, client.NewWebhook{}},
+	"DELETE webhooks/{name}":     {"Remove a webhook, and erase its URL and secret.", nil, map[string]string{}},
+	"POST webhooks/{name}/test":  {"Send a webhook a test message. A failure to deliver it is a reply too.", nil, client.WebhookTest{}},
+	"POST webhooks/{name}/retry": {"Try a failing or disabled webhook again now.", nil, map[string]string{}},
+
 	"GET /v1/households":       {"List the households that the token can see.", nil, api.Page[map[string]string]{}},
 	"GET /v1/endpoints":        {"Get the URLs of NATS and SQL.", nil, map[string]string{}},
 	"GET /v1/token":            {"Describe the caller's own token.", nil, access.Token{}},

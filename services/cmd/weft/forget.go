@@ -44,7 +44,7 @@ include it. Sending the same events again does not bring them back.`,
 	flags.StringVar(&selector.Place, "place", "", "events at a named `place`")
 	near := flags.Float64Slice("near", nil, "events within a circle: `LAT,LON,METRES`")
 	flags.StringVar(&selector.Entity, "entity", "", "events of, or that name, someone or something, given by `name` or id")
-	flags.BoolVar(&selector.All, "all", false, "the whole household, and its tokens")
+	flags.BoolVar(&selector.All, "all", false, "the whole household, with its tokens and webhooks")
 	included := flags.StringArray("include", nil, "a doubtful match to forget too, as `SOURCE:ID`; may be repeated")
 	flags.BoolVar(&selector.IncludeDoubtful, "include-doubtful", false, "forget every doubtful match too")
 	consent := addConsent(cmd)
@@ -69,7 +69,7 @@ include it. Sending the same events again does not bring them back.`,
 		if err != nil || consent.dryRun {
 			return err
 		}
-		if preview.Events+len(preview.Tokens) > 0 {
+		if preview.Events+len(preview.Tokens)+len(preview.Webhooks.Removed) > 0 {
 			if err := consent.ask(cmd, "Forget them for good?"); err != nil {
 				return err
 			}
@@ -132,6 +132,12 @@ func forget(cmd *cobra.Command, t *target, h *client.Household, selector steward
 	}
 	if len(receipt.Tokens) > 0 {
 		say(cmd, "Revoked %s: %s.", model.SayCount(len(receipt.Tokens), "token"), strings.Join(receipt.Tokens, ", "))
+	}
+	if removed := receipt.Webhooks.Removed; len(removed) > 0 {
+		say(cmd, "Removed %s: %s.", model.SayCount(len(removed), "webhook"), strings.Join(removed, ", "))
+	}
+	if kept := receipt.Webhooks.Kept; len(kept) > 0 {
+		say(cmd, "%s", keptWebhooks(kept))
 	}
 	for _, gap := range receipt.Gaps {
 		say(cmd, "%s", unsearched(gap))

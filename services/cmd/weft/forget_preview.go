@@ -125,6 +125,12 @@ func (out previewPrinter) counts(household string, p steward.Preview) {
 	if len(p.Tokens) > 0 {
 		out.line("It revokes the household's tokens: %s.", strings.Join(p.Tokens, ", "))
 	}
+	if len(p.Webhooks.Removed) > 0 {
+		out.line("It removes the household's webhooks: %s.", strings.Join(p.Webhooks.Removed, ", "))
+	}
+	if len(p.Webhooks.Kept) > 0 {
+		out.line("%s", keptWebhooks(p.Webhooks.Kept))
+	}
 	for _, gap := range p.Gaps {
 		out.line("%s", unsearched(gap))
 	}
@@ -225,4 +231,8 @@ func (out previewPrinter) effects(title string, effects *steward.Effects) {
 		rows.add(effect.Fate, minute(effect.Start), summary)
 	}
 	_ = rows.flush()
+}
+
+func keptWebhooks(names []string) string {
+	return "Webhooks with this person's view stay, to hear what is removed: " + strings.Join(names, ", ") + ". End them with weft webhook remove."
 }

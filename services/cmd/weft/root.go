@@ -88,6 +88,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 		repairCommand(t),
 		replayCommand(t),
 		tokenCommand(t),
+		webhookCommand(t),
 		forgetCommand(t),
 		retentionCommand(t),
 		exportCommand(t),

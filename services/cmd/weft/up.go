@@ -17,12 +17,13 @@ import (
 
 // serverFlags are the flags of the commands that run a server.
 type serverFlags struct {
-	cfg         server.Config
-	file        string
-	randomPorts bool
-	natsServers []string
-	logFormat   string
-	set         *pflag.FlagSet
+	cfg          server.Config
+	file         string
+	randomPorts  bool
+	natsServers  []string
+	webhookAllow []string
+	logFormat    string
+	set          *pflag.FlagSet
 }
 
 func addServerFlags(flags *pflag.FlagSet) *serverFlags {
@@ -46,6 +47,7 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringVar(&f.cfg.Geocoder.URL, "geocoder-url", "", "send the positions of unnamed places to the geocoder at this `URL`, for their names")
 	flags.StringVar(&f.cfg.Geocoder.API, "geocoder-api", "", "the geocoder's `API`: photon or nominatim")
 	flags.BoolVar(&f.cfg.Geocoder.Private, "geocoder-private", false, "ask it about private places too; their names stay private")
+	flags.StringSliceVar(&f.webhookAllow, "webhook-allow", nil, "let webhooks reach these private `networks`, also without TLS, such as 192.168.1.0/24")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	return f
 }
@@ -76,6 +78,9 @@ func (f *serverFlags) config(cmd *cobra.Command, t *target) (server.Config, erro
 	}
 	if f.natsServers != nil {
 		f.cfg.NATS.Servers = f.natsServers
+	}
+	if f.webhookAllow != nil {
+		f.cfg.Webhooks.Allow = f.webhookAllow
 	}
 	if f.randomPorts {
 		f.cfg.Listen = server.RandomPorts

@@ -265,3 +265,6 @@ func (s *Subject) ownsDevice(source string) bool {
 	family, name, _ := strings.Cut(source, "/")
 	return (family == "phone" || family == "wearable") && s.members[name]
 }
+
+// IsMember reports whether it is the member of the household who has a handle.
+func (s *Subject) IsMember(handle string) bool { return s.members[handle] }
