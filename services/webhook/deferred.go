@@ -18,7 +18,6 @@ const (
 	maxDeferred = 1000
 	// redeliveryBudget is how long deferred messages may keep the receiver from new ones, apart from the last attempt.
 	redeliveryBudget = 5 * time.Second
-	typeCleared      = "alert.cleared"
 )
 
 // deferred names the messages that the receiver has refused, and that later ones have overtaken.
@@ -35,9 +34,9 @@ type deferredMessage struct {
 	client.DeferredMessage
 	// Key stands for what it is about. A later message about the same thing replaces it.
 	Key string `json:"key"`
-	// Cleared is an alert.cleared with only its alert's id and kind. The feed would not give
-	// it again, since After may be from before the alert was raised.
-	Cleared json.RawMessage `json:"cleared,omitempty"`
+	// Ending is a removal or a clearing, without content. The feed might not give it again,
+	// since at After the receiver may not yet have had what it ends.
+	Ending json.RawMessage `json:"ending,omitempty"`
 }
 
 func (d *deferred) any() bool { return len(d.Messages) > 0 || d.Overflow }
@@ -84,9 +83,9 @@ func (d *delivery) deferMessage(m feed.Message, after feed.Cursor) {
 	if !isState(m.Type) {
 		named.Subject = gjson.GetBytes(m.JSON, "subject").Str
 	}
-	if m.Type == typeCleared {
-		const withoutContent = `{specversion,id,source,type,subject,time,datacontenttype,position,live,"data":data.{id,kind}}`
-		named.Cleared = json.RawMessage(gjson.GetBytes(m.JSON, withoutContent).Raw)
+	if strings.HasSuffix(m.Type, ".removed") || strings.HasSuffix(m.Type, ".cleared") {
+		const withoutContent = `{specversion,id,source,type,subject,time,datacontenttype,position,live,"data":data.{id,kind,position,replaced_by,live}}`
+		named.Ending = json.RawMessage(gjson.GetBytes(m.JSON, withoutContent).Raw)
 	}
 	if !d.Deferred.any() {
 		d.Deferred.After = after
@@ -133,11 +132,11 @@ func (d *delivery) redeliver(ctx context.Context) error {
 
 func (r *redelivery) run(ctx context.Context) error {
 	for _, m := range slices.Clone(r.Deferred.Messages) {
-		if m.Cleared == nil {
+		if m.Ending == nil {
 			r.wanted[m.Key] = false
 			continue
 		}
-		if err := r.try(ctx, feed.Message{ID: gjson.GetBytes(m.Cleared, "id").Str, Type: m.Type, JSON: m.Cleared}); err != nil {
+		if err := r.try(ctx, feed.Message{ID: gjson.GetBytes(m.Ending, "id").Str, Type: m.Type, JSON: m.Ending}); err != nil {
 			return err
 		}
 	}

@@ -48,6 +48,8 @@ type delivery struct {
 	logger     *slog.Logger
 
 	progress
+	// unlisted says that Cursor is from before the first scene, episode or fact.
+	unlisted     bool
 	saved        []byte
 	shown        string // The state under which the metric counts it.
 	redeliveries backoff.BackOff
@@ -62,6 +64,7 @@ func (d *delivery) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	d.unlisted = d.Cursor == feed.Start
 	d.redeliveries = newBackOff(firstRedelivery, longestRedelivery)
 	d.round = round{tried: map[string]bool{}}
 	d.save(ctx)
@@ -143,6 +146,9 @@ func (d *delivery) deliver(ctx context.Context, m feed.Message) error {
 		}
 	}
 	d.Cursor = m.Cursor
+	if !isAlert(m.Type) && !isState(m.Type) {
+		d.unlisted = m.Type == feed.TypeReset
+	}
 	// Only the cursor knows which alerts the receiver holds, and so must be told the end of.
 	if isAlert(m.Type) || m.Type == feed.TypeReset {
 		d.save(ctx)
@@ -243,6 +249,7 @@ func (d *delivery) recordSuccess(m feed.Message) {
 	if m.Type == feed.TypeReset {
 		d.Cursor, d.Reset = m.Cursor, m.ID
 		d.Deferred = deferred{}
+		d.unlisted = true
 	}
 	if d.Deferred.any() {
 		d.Deferred.remove(d.keyOf(m))
@@ -283,7 +290,12 @@ func (d *delivery) recordFailure(a attempt) {
 // save stores the progress if it has changed, even as ctx ends. After a failure the next save makes up for it.
 func (d *delivery) save(ctx context.Context) {
 	d.show(d.state())
-	value, _ := json.Marshal(d.progress) // Its times are recent, and its only raw JSON is from the feed.
+	p := d.progress
+	// From such a cursor the feed leaves out removals, but by the time of a crash the receiver may have had something.
+	if d.unlisted {
+		p.Cursor = feed.Lost
+	}
+	value, _ := json.Marshal(p) // Its times are recent, and its only raw JSON is from the feed.
 	if bytes.Equal(value, d.saved) {
 		return
 	}

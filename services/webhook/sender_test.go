@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -96,10 +97,11 @@ func TestAFailureQuotesNeitherTheURLNorTheReply(t *testing.T) {
 	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
 	untrusted.StartTLS()
 	defer untrusted.Close()
-	closed := httptest.NewServer(nil)
-	closed.Close()
+	// The near end of a connection is a port that nothing listens on, and that no one else can take.
+	held := testkit.Must(net.Dial("tcp", strings.TrimPrefix(echo, "http://")))
+	defer func() { _ = held.Close() }()
 	for url, want := range map[string]string{
-		echo: "400 Bad Request", garbled: "without an HTTP reply", untrusted.URL: "certificate", closed.URL: "connection refused",
+		echo: "400 Bad Request", garbled: "without an HTTP reply", untrusted.URL: "certificate", "http://" + held.LocalAddr().String(): "connection refused",
 		strings.Replace(echo, "http", "https", 1): "TLS handshake",
 	} {
 		if a := post(t, allowing("127.0.0.1"), url+"/hush?key=hush"); !strings.Contains(a.reason, want) || strings.Contains(a.reason, "hush") {
