@@ -51,3 +51,8 @@ groups:
         expr: increase(weft_derive_faults_total[1h]) > 0
         labels: {severity: critical}
         annotations: {summary: "A fault stopped a household's memory. The process's log names it."}
+      - alert: WeftWebhookFailing
+        expr: sum(weft_webhooks{state!="ok"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "A webhook is failing or disabled. The log of api names it, and weft webhook list says why."}

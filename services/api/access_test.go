@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +51,7 @@ func callAs(t *testing.T, token, method, url, body string) (int, string) {
 
 func TestAccess(t *testing.T) {
 	const secret = "zqxsecret"
-	s := wefttest.Start(t)
+	s := wefttest.Start(t, wefttest.AllowLoopback)
 	tokens := map[string]string{}
 	for name, flags := range map[string]string{
 		"car": "gateway --household a --source car/*", "hub": "assistant --household a", "ann": "analyst",
@@ -146,6 +147,20 @@ func TestAccess(t *testing.T) {
 			if strings.Contains(strings.ToLower(string(m.Data)), secret) {
 				t.Errorf("wei heard it on %s", m.Subject)
 			}
+		}
+	})
+
+	t.Run("a webhook gets only its viewer's private events", func(t *testing.T) {
+		s := s.For(t)
+		for _, viewer := range []string{"mei", "wei", ""} {
+			r := s.Webhook("a", "for"+viewer, "--viewer", viewer, "--from-start", "--topics", "scenes,facts,states")
+			testkit.Eventually(t, func() error {
+				return s.Differences(&r.Replica, "a", url.Values{"viewer": {viewer}}, "scenes", "facts", "states")
+			})
+			if saw := len(r.Posts(secret)) > 0; saw != (viewer == "mei") {
+				t.Errorf("the webhook for %q saw it: %v", viewer, saw)
+			}
+			s.Run("webhook", "remove", "for"+viewer, "--household", "a")
 		}
 	})
 

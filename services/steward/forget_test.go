@@ -142,8 +142,10 @@ func TestForgettingEqualsNeverHavingSent(t *testing.T) {
 func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	t.Parallel()
 	const marker = "zqxjkvmarker"
-	s := wefttest.Start(t)
+	s := wefttest.Start(t, wefttest.AllowLoopback)
 	s.Publish("home", simulate(1)[:500]...)
+	webhook := s.Webhook("home", "down", "--topics", "facts")
+	webhook.Answer(http.StatusServiceUnavailable)
 	at := func(minutes int) time.Time { return noon.Add(time.Duration(minutes) * time.Minute) }
 	diary := event.New("phone/mei", "diary", at(5), &event.NoteWritten{Text: "I miss " + marker})
 	diary.Person, diary.Visibility = "mei", event.Private
@@ -180,6 +182,8 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	check(t, err)
 	check(t, nc.Flush())
 
+	s.Await(webhook, marker, http.StatusServiceUnavailable)
+
 	if _, err := s.Try("forget", "--entity", marker); err == nil || !strings.Contains(err.Error(), "8 events") {
 		t.Errorf("unconfirmed: %v", err)
 	}
@@ -187,6 +191,7 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	if strings.Contains(receipt, marker) || !strings.Contains(receipt, `"events":8`) {
 		t.Errorf("the receipt is %s", receipt)
 	}
+	posted := len(webhook.Posts(marker))
 	if files := filesHolding(t, s.Dir, marker); files != nil {
 		t.Errorf("the marker is still in %v", files)
 	}
@@ -196,10 +201,17 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 		return strings.Contains(string(m.Data), `"fact.removed"`)
 	})
 
+	webhook.Answer(http.StatusOK)
+	s.Run("webhook", "retry", "down")
+	s.Await(webhook, "fact.removed", http.StatusOK)
+
 	s.Publish("home", planted...)
 	if all := readEverything(t, s, before) + s.Log(); strings.Contains(all, marker) {
 		i := strings.Index(all, marker)
 		t.Errorf("a read shows %s", all[max(0, i-200):i+len(marker)])
+	}
+	if late := webhook.Posts(marker)[posted:]; len(late) > 0 {
+		t.Errorf("a webhook got %v", late)
 	}
 	s.Run("verify")
 	s.Stop()
