@@ -1001,6 +1001,90 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/households/{household}/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the webhooks, with their failures and without their URLs' paths or their secrets.
+         * @description The token must be allowed to operate Weft.
+         */
+        get: operations["get_webhooks"];
+        put?: never;
+        /**
+         * Register a webhook. Only this reply shows its secret. 409 means that the name is taken, or that the household has 16.
+         * @description The token must be allowed to operate Weft.
+         */
+        post: operations["post_webhooks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/households/{household}/webhooks/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove a webhook, and erase its URL and secret.
+         * @description The token must be allowed to operate Weft.
+         */
+        delete: operations["delete_webhooks_by_name"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/households/{household}/webhooks/{name}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try a failing or disabled webhook again now.
+         * @description The token must be allowed to operate Weft.
+         */
+        post: operations["post_webhooks_by_name_retry"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/households/{household}/webhooks/{name}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a webhook a test message. A failure to deliver it is a reply too.
+         * @description The token must be allowed to operate Weft.
+         */
+        post: operations["post_webhooks_by_name_test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/households/{household}/working": {
         parameters: {
             query?: never;
@@ -1348,6 +1432,11 @@ export interface components {
             /** @description Person is empty for the samples that name nobody. */
             person: string;
             steps: number;
+        };
+        /** @description DeferredMessage names a message by its CloudEvent's type and subject. */
+        DeferredMessage: {
+            subject?: string;
+            type: string;
         };
         /** @description Digest is a hash of a household's memory. The same events give the same one, in any order. */
         Digest: {
@@ -1952,6 +2041,28 @@ export interface components {
             /** @description Secret is shown only here. */
             token: string;
         };
+        /** @description NewWebhook is a webhook that has just been registered. */
+        NewWebhook: {
+            /** Format: date-time */
+            created: string;
+            /** @description Deferred lists the messages that the receiver keeps refusing, and that later ones have overtaken. */
+            deferred?: components["schemas"]["DeferredMessage"][];
+            /** @description Delivered counts the messages that the receiver has accepted. */
+            delivered: number;
+            /** @description Failure is absent while the state is ok. */
+            failure?: components["schemas"]["WebhookFailure"];
+            /** Format: date-time */
+            last_delivered?: string;
+            name: string;
+            /** @description Origin is the scheme, host and port of its URL. */
+            origin: string;
+            /** @description Secret verifies its messages, with any Standard Webhooks library. It is shown only here. */
+            secret: string;
+            /** @description State is ok, failing or disabled. */
+            state: string;
+            topics: string[];
+            viewer?: string;
+        };
         /** @description Now is where a household's people are, what they are doing, and what is next for them; and where its cars are. */
         Now: {
             /** Format: date-time */
@@ -2528,6 +2639,7 @@ export interface components {
             types: {
                 [key: string]: number;
             };
+            webhooks?: components["schemas"]["StewardWebhookFates"];
         };
         /** @description Receipt says what a forget did. It holds nothing of the events, nor of the selector. */
         StewardReceipt: {
@@ -2547,6 +2659,14 @@ export interface components {
             stores: components["schemas"]["StewardOutcome"][];
             /** @description Tokens names those that were revoked, because the whole household was forgotten. */
             tokens_revoked?: string[];
+            webhooks?: components["schemas"]["StewardWebhookFates"];
+        };
+        /** @description WebhookFates names the webhooks that a forget concerns. */
+        StewardWebhookFates: {
+            /** @description Kept have the view of the person who is selected. They stay, so that their receivers learn what to remove. */
+            kept?: string[];
+            /** @description Removed are all of the household's, if all of it is forgotten. */
+            removed?: string[];
         };
         /** @description Arrival is one or more consecutive records of the log. */
         StoreArrival: {
@@ -2609,6 +2729,46 @@ export interface components {
             /** Format: date-time */
             start: string;
             title: string;
+        };
+        /** @description Webhook is a registration, and how its delivery is going. */
+        Webhook: {
+            /** Format: date-time */
+            created: string;
+            /** @description Deferred lists the messages that the receiver keeps refusing, and that later ones have overtaken. */
+            deferred?: components["schemas"]["DeferredMessage"][];
+            /** @description Delivered counts the messages that the receiver has accepted. */
+            delivered: number;
+            /** @description Failure is absent while the state is ok. */
+            failure?: components["schemas"]["WebhookFailure"];
+            /** Format: date-time */
+            last_delivered?: string;
+            name: string;
+            /** @description Origin is the scheme, host and port of its URL. */
+            origin: string;
+            /** @description State is ok, failing or disabled. */
+            state: string;
+            topics: string[];
+            viewer?: string;
+        };
+        /** @description WebhookFailure describes the failed attempts since the webhook was last ok. */
+        WebhookFailure: {
+            attempts: number;
+            /** @description Error is the last one. It quotes neither the URL nor the receiver's reply. */
+            error: string;
+            /**
+             * Format: date-time
+             * @description NextTry is absent if the webhook is disabled.
+             */
+            next_try?: string;
+            /** Format: date-time */
+            since: string;
+        };
+        /** @description WebhookTest is the outcome of a test message. */
+        WebhookTest: {
+            delivered: boolean;
+            error?: string;
+            /** @description Status is that of the receiver's reply, if there was one. */
+            status?: number;
         };
         /** @description Written says which event recorded a request. Undo takes its source and id. */
         Written: {
@@ -3406,6 +3566,7 @@ export type Coverage = components['schemas']['Coverage'];
 export type DateRange = components['schemas']['DateRange'];
 export type Day = components['schemas']['Day'];
 export type DaySteps = components['schemas']['DaySteps'];
+export type DeferredMessage = components['schemas']['DeferredMessage'];
 export type Digest = components['schemas']['Digest'];
 export type Dreamt = components['schemas']['Dreamt'];
 export type EarlierName = components['schemas']['EarlierName'];
@@ -3446,6 +3607,7 @@ export type MeasurePair = components['schemas']['MeasurePair'];
 export type MeasureQuestion = components['schemas']['MeasureQuestion'];
 export type Memories = components['schemas']['Memories'];
 export type NewToken = components['schemas']['NewToken'];
+export type NewWebhook = components['schemas']['NewWebhook'];
 export type Now = components['schemas']['Now'];
 export type PairedResult = components['schemas']['PairedResult'];
 export type PipelineProgress = components['schemas']['PipelineProgress'];
@@ -3486,6 +3648,7 @@ export type StewardMatches = components['schemas']['StewardMatches'];
 export type StewardOutcome = components['schemas']['StewardOutcome'];
 export type StewardPreview = components['schemas']['StewardPreview'];
 export type StewardReceipt = components['schemas']['StewardReceipt'];
+export type StewardWebhookFates = components['schemas']['StewardWebhookFates'];
 export type StoreArrival = components['schemas']['StoreArrival'];
 export type StoreDelivery = components['schemas']['StoreDelivery'];
 export type StoreDensity = components['schemas']['StoreDensity'];
@@ -3493,6 +3656,9 @@ export type StoreDevice = components['schemas']['StoreDevice'];
 export type StoreSketch = components['schemas']['StoreSketch'];
 export type StrategyInForce = components['schemas']['StrategyInForce'];
 export type Upcoming = components['schemas']['Upcoming'];
+export type Webhook = components['schemas']['Webhook'];
+export type WebhookFailure = components['schemas']['WebhookFailure'];
+export type WebhookTest = components['schemas']['WebhookTest'];
 export type Written = components['schemas']['Written'];
 export type AppActivityData = components['schemas']['AppActivityData'];
 export type CalendarEntryData = components['schemas']['CalendarEntryData'];
@@ -6185,6 +6351,196 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Written"];
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_webhooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Webhook"][];
+                        next: string | null;
+                        /** @description Position is where to ask for changes from, once the first page has been read. */
+                        position?: components["schemas"]["Position"];
+                    };
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    post_webhooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description FromStart sends all of memory first. By default only later changes are sent. */
+                    from_start?: boolean;
+                    /** @description Name is a handle that no other webhook of the household has. */
+                    name?: string;
+                    /** @description Topics are some of scenes, episodes, facts, alerts and states. None means all. */
+                    topics?: string[];
+                    /** @description URL gets a POST for each message. It may hold secrets, so only its origin is ever shown. */
+                    url?: string;
+                    /** @description Viewer is the person whose private evidence is included. By default it is no one's. */
+                    viewer?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewWebhook"];
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_webhooks_by_name: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+                /** @description Its name. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: string;
+                    };
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    post_webhooks_by_name_retry: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+                /** @description Its name. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: string;
+                    };
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    post_webhooks_by_name_test: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+                /** @description Its name. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookTest"];
                 };
             };
             /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
