@@ -18,6 +18,8 @@ const (
 	maxDeferred = 1000
 	// redeliveryBudget is how long deferred messages may keep the receiver from new ones, apart from the last attempt.
 	redeliveryBudget = 5 * time.Second
+	// redeliverWithin bounds their whole turn, or alerts would wait out an outage of the stores.
+	redeliverWithin = 30 * time.Second
 )
 
 // deferred names the messages that the receiver has refused, and that later ones have overtaken.
@@ -119,6 +121,8 @@ var errTurnOver = errors.New("the turn of the deferred messages is over")
 
 // redeliver tries deferred messages again, in the form that they now have.
 func (d *delivery) redeliver(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, redeliverWithin, errTurnOver)
+	defer cancel()
 	r := &redelivery{delivery: d, after: d.Deferred.After, wanted: map[string]bool{}, overflow: d.Deferred.Overflow}
 	err := r.run(ctx)
 	if err == nil {

@@ -35,6 +35,7 @@ type bench struct {
 	stop     func()
 	mu       sync.Mutex
 	messages []feed.Message
+	stalled  bool // No catch-up ends.
 	answer   func(name string) reply
 	posts    []posted
 }
@@ -104,14 +105,14 @@ func (b *bench) Follow(ctx context.Context, _ feed.Subscription, after feed.Curs
 	current := false
 	for next := indexAt(after); ctx.Err() == nil; {
 		b.mu.Lock()
-		waiting := b.messages[next:]
+		waiting, stalled := b.messages[next:], b.stalled
 		b.mu.Unlock()
 		var err error
 		switch {
 		case len(waiting) > 0:
 			err = to.Deliver(ctx, waiting[0])
 			next++
-		case !current:
+		case !current && !stalled:
 			err = to.Deliver(ctx, feed.Message{Type: feed.TypeCurrent, Cursor: cursorAt(next)})
 			current = true
 		default:
@@ -121,7 +122,7 @@ func (b *bench) Follow(ctx context.Context, _ feed.Subscription, after feed.Curs
 			return err
 		}
 	}
-	return ctx.Err()
+	return context.Cause(ctx)
 }
 
 func (*bench) Head(context.Context, feed.Subscription) (feed.Cursor, error) { return feed.Start, nil }
@@ -300,6 +301,19 @@ func TestADeferredClearingKeepsNoContent(t *testing.T) {
 		if data := gjson.Get(posts[len(posts)-1].body, "data").Raw; data != `{"id":"smoke","kind":"k"}` {
 			t.Errorf("its data is %s", data)
 		}
+	})
+}
+
+func TestAnOutageOfTheStoresEndsTheDeferredMessagesTurn(t *testing.T) {
+	onBench(t, except("fact", http.StatusBadRequest), func(_ *testing.T, b *bench) {
+		b.announce("fact.opened a")
+		time.Sleep(20 * time.Second)
+		b.mu.Lock()
+		b.stalled = true
+		b.mu.Unlock()
+		time.Sleep(20 * time.Second)
+		b.announce("alert.raised smoke")
+		b.expect(redeliverWithin, "failing", "alert.raised smoke")
 	})
 }
 
