@@ -54,6 +54,7 @@ type envelope struct {
 	// The attributes' texts are nil when absent, and may point into the input.
 	specversion, id, source, eventType, person, visibility, item []byte
 	base64                                                       []byte
+	warnings                                                     []*FieldError
 }
 
 func (env *envelope) read(raw []byte) *FieldError {

@@ -14,6 +14,8 @@ type dataReader struct {
 	strict  bool      // Apply the rules too.
 	partial *shape    // Set for a deleted item: the shape whose required fields may be absent.
 	start   time.Time // The event's time.
+
+	unknownKey bool // It has passed over one.
 }
 
 func (r *dataReader) payload(d *declaration, data []byte) (Payload, *FieldError) {
@@ -152,7 +154,11 @@ func (r *dataReader) fields(s *shape, object []byte, into reflect.Value) *FieldE
 	c := enter(object)
 	for key, value := c.member(); value != nil; key, value = c.member() {
 		i := s.find(string(key))
-		if i < 0 || !r.strict && value[0] == 'n' {
+		if i < 0 {
+			r.unknownKey = true
+			continue
+		}
+		if !r.strict && value[0] == 'n' {
 			continue
 		}
 		seen |= 1 << i

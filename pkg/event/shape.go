@@ -77,6 +77,7 @@ type declaration struct {
 	name  string
 	empty func() Payload
 	*shape
+	keys []string // Of its fields.
 }
 
 var (
@@ -90,7 +91,11 @@ func Types() []string { return slices.Clone(typeNames) }
 func declare() map[string]*declaration {
 	all := make(map[string]*declaration, len(payloads))
 	for name, empty := range payloads {
-		all[name] = &declaration{name, empty, shapeOf(reflect.TypeOf(empty()).Elem(), nil, false)}
+		d := &declaration{name: name, empty: empty, shape: shapeOf(reflect.TypeOf(empty()).Elem(), nil, false)}
+		for _, f := range d.fields {
+			d.keys = append(d.keys, f.key)
+		}
+		all[name] = d
 	}
 	return all
 }

@@ -10,8 +10,15 @@ import (
 
 // Parse reads and checks one event. Its error is a *FieldError. The event shares no memory with raw.
 func Parse(raw []byte) (Event, error) {
+	e, _, err := ParseWithWarnings(raw)
+	return e, err
+}
+
+// ParseWithWarnings is Parse, and also says what looks misspelt in a valid event: an optional field of its data,
+// or a VSS path.
+func ParseWithWarnings(raw []byte) (Event, []*FieldError, error) {
 	if len(raw) > MaxEventBytes {
-		return Event{}, refuse("", "the event has %d bytes, over the limit of %d", len(raw), MaxEventBytes)
+		return Event{}, nil, refuse("", "the event has %d bytes, over the limit of %d", len(raw), MaxEventBytes)
 	}
 	var env envelope
 	err := checkSyntax(raw, 0)
@@ -22,9 +29,9 @@ func Parse(raw []byte) (Event, error) {
 		err = env.check()
 	}
 	if err != nil {
-		return Event{}, err
+		return Event{}, nil, err
 	}
-	return env.Event, nil
+	return env.Event, env.warnings, nil
 }
 
 // Validate reports what Parse would refuse.
@@ -162,7 +169,10 @@ func (env *envelope) checkData() *FieldError {
 		if env.Deleted {
 			r.partial = d.shape
 		}
-		_, err := r.payload(d, env.Data)
+		p, err := r.payload(d, env.Data)
+		if err == nil {
+			env.warn(d, p, r.unknownKey)
+		}
 		return err
 	case !env.Deleted:
 		return refuse("data", "is required")
@@ -170,7 +180,16 @@ func (env *envelope) checkData() *FieldError {
 	return nil
 }
 
-// checkCustom checks an event that has no schema. Of its data, only confidence has a meaning.
+func (env *envelope) warn(d *declaration, p Payload, unknownKey bool) {
+	if unknownKey {
+		env.warnings = Misspelt(env.Data, d.keys)
+	}
+	if signal, ok := p.(*VehicleSignal); ok {
+		env.warnings = append(env.warnings, misspeltPath(signal.Path)...)
+	}
+}
+
+// checkCustom checks an event of a custom type. Of its data, only confidence has a meaning without a Registration.
 func (env *envelope) checkCustom(r *dataReader) *FieldError {
 	if !IsCustom(env.Type) {
 		return checkName(env.Type, typeNames, true).under("type")

@@ -9,9 +9,7 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
-	"net/url"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/access"
@@ -69,7 +67,7 @@ func readEvents(w http.ResponseWriter, r *http.Request) ([][]byte, error) {
 	if strings.HasPrefix(media, "application/cloudevents") {
 		return nil, fmt.Errorf("%w: CloudEvents must be in the JSON format", problem.ErrUnsupported)
 	}
-	if r.Header.Get("Ce-Specversion") != "" {
+	if isBinaryMode(r.Header) {
 		return fromBinaryMode(r.Header, body)
 	}
 
@@ -107,38 +105,4 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, fmt.Errorf("%w: read the body: %w", problem.ErrMalformed, err)
 	}
 	return body.Bytes(), nil
-}
-
-// fromBinaryMode builds the structured form of an event whose attributes are ce- headers, and
-// whose data is the body.
-func fromBinaryMode(header http.Header, body []byte) ([][]byte, error) {
-	attributes := map[string]any{}
-	for name, values := range header {
-		name, ok := strings.CutPrefix(strings.ToLower(name), "ce-")
-		if !ok {
-			continue
-		}
-		value := values[0]
-		// The binding says to percent-encode, but some SDKs do not, so what cannot be decoded is literal.
-		if decoded, err := url.PathUnescape(value); err == nil {
-			value = decoded
-		}
-		if len(values) > 1 || !utf8.ValidString(value) {
-			return nil, fmt.Errorf("%w: the header ce-%s must appear once, and be UTF-8", problem.ErrMalformed, name)
-		}
-		attributes[name] = value
-	}
-	body = trim(body)
-	if len(body) > 0 {
-		if !json.Valid(body) {
-			return nil, fmt.Errorf("%w: in binary mode the body is the event's data, and must be JSON", problem.ErrMalformed)
-		}
-		attributes["data"] = json.RawMessage(body)
-	}
-
-	var structured bytes.Buffer
-	encoder := json.NewEncoder(&structured)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(attributes)
-	return [][]byte{structured.Bytes()}, err
 }

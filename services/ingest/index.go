@@ -99,7 +99,7 @@ func (l pebbleLogger) Fatalf(format string, args ...any) {
 }
 
 // seen is one partition's part of the index. Its keys are the partition's number, followed by an
-// identity or, for the checkpoint, by nothing. It belongs to the partition's writer.
+// identity, by nothing for the checkpoint, or by a zero for registering. It belongs to the partition's writer.
 type seen struct {
 	db     *pebble.DB
 	prefix []byte
@@ -107,6 +107,8 @@ type seen struct {
 	at      eventlog.Checkpoint
 	savedAt uint64
 	unsaved map[eventlog.Identity]content
+	// registering has the checkpoint before each record that has a registration.
+	registering []eventlog.Checkpoint
 	// stored reads what has been saved. It is kept because making one costs more than a lookup.
 	stored *pebble.Iterator
 }
@@ -114,16 +116,40 @@ type seen struct {
 func (x *index) partition(n int) (*seen, error) {
 	prefix := binary.BigEndian.AppendUint16(make([]byte, 0, 2+len(eventlog.Identity{})), uint16(n))
 	s := &seen{db: x.db, prefix: prefix, unsaved: map[eventlog.Identity]content{}}
-	text, closer, err := x.db.Get(prefix)
+	saved, err := s.checkpoints(prefix)
+	if err != nil || saved == nil {
+		return s, err
+	}
+	s.at, s.savedAt = saved[0], saved[0].Seq
+	s.registering, err = s.checkpoints(s.registeringKey())
+	return s, err
+}
+
+// checkpoints reads those that are saved under a key, with spaces between them.
+func (s *seen) checkpoints(key []byte) (all []eventlog.Checkpoint, err error) {
+	value, closer, err := s.db.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
-		return s, nil
+		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	err = s.at.UnmarshalText(text)
-	s.savedAt = s.at.Seq
-	return s, errors.Join(err, closer.Close())
+	for text := range bytes.FieldsSeq(value) {
+		var c eventlog.Checkpoint
+		err = errors.Join(err, c.UnmarshalText(text))
+		all = append(all, c)
+	}
+	return all, errors.Join(err, closer.Close())
+}
+
+// registeringKey is valid until the next call of key.
+func (s *seen) registeringKey() []byte { return append(s.prefix, 0) }
+
+// nextRegisters notes that the record after s.at has a registration.
+func (s *seen) nextRegisters() {
+	if n := len(s.registering); n == 0 || s.registering[n-1] != s.at {
+		s.registering = append(s.registering, s.at)
+	}
 }
 
 // key is valid until the next call.
@@ -187,6 +213,11 @@ func (s *seen) save() error {
 	}
 	batch := s.db.NewBatch()
 	err := batch.Set(s.prefix, []byte(s.at.String()), nil)
+	var registering []byte
+	for _, c := range s.registering {
+		registering = append(registering, c.String()+" "...)
+	}
+	err = errors.Join(err, batch.Set(s.registeringKey(), registering, nil))
 	var value [8]byte
 	for _, id := range slices.SortedFunc(maps.Keys(s.unsaved), func(a, b eventlog.Identity) int { return bytes.Compare(a[:], b[:]) }) {
 		binary.BigEndian.PutUint64(value[:], uint64(s.unsaved[id]))
@@ -207,7 +238,7 @@ func (s *seen) save() error {
 // reset empties the partition's index, which was made from another log.
 func (s *seen) reset() error {
 	clear(s.unsaved)
-	s.at, s.savedAt = eventlog.Checkpoint{}, 0
+	s.at, s.savedAt, s.registering = eventlog.Checkpoint{}, 0, nil
 	next := binary.BigEndian.AppendUint16(nil, binary.BigEndian.Uint16(s.prefix)+1)
 	return s.db.DeleteRange(s.prefix, next, pebble.NoSync)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/typeschema"
 )
 
 const (
@@ -218,6 +219,10 @@ type request struct {
 	aboutMemory bool
 	// dropped is what the ledger must gain, because it depends on forgotten events.
 	dropped []eventlog.Identity
+	// registers says that it has a registration, and doubtful that it has an event which one refused on arrival.
+	registers, doubtful bool
+	// unfit is the events that the registrations in force at its commit refused.
+	unfit []*candidate
 }
 
 // candidate is a valid event that may yet prove to be a repeat.
@@ -230,6 +235,8 @@ type candidate struct {
 	lineage  eventlog.Lineage
 	// covered says that it depends on a forgotten event.
 	covered bool
+	// verdict is nil unless it is of a custom type.
+	verdict *verdict
 }
 
 // submit checks a batch and queues it. It calls answer once, perhaps from another goroutine.
@@ -263,7 +270,7 @@ func (s *Service) refuse(r *request, err error) {
 }
 
 func (s *Service) enqueue(r *request, w *writer, events [][]byte, from access.Sender) {
-	s.check(r, events, from)
+	s.check(r, w, events, from)
 	switch {
 	case len(r.events) == 0:
 		w.queue.release(r.bytes)
@@ -303,13 +310,14 @@ func (s *Service) admit(r *request, w *writer, events [][]byte, from access.Send
 	return nil
 }
 
-func (s *Service) check(r *request, events [][]byte, from access.Sender) {
+func (s *Service) check(r *request, w *writer, events [][]byte, from access.Sender) {
 	now, hasher := time.Now(), s.log.Hasher(r.household)
 	r.events = make([]candidate, 0, len(events))
 	var e event.Event
 	for i, raw := range events {
+		var warnings []*event.FieldError
 		var err error
-		if e, err = event.Parse(raw); err == nil {
+		if e, warnings, err = event.ParseWithWarnings(raw); err == nil {
 			err = e.CheckFuture(now)
 		}
 		if err == nil {
@@ -318,11 +326,22 @@ func (s *Service) check(r *request, events [][]byte, from access.Sender) {
 		if err == nil && from.Check != nil {
 			err = from.Check(&e)
 		}
+		if err == nil {
+			err = typeschema.CheckEvent(&e)
+		}
 		if err != nil {
 			s.reject(r, i, err)
 			continue
 		}
-		c := candidate{index: i, json: compact(raw), day: eventlog.DayOf(e.Time), lineage: hasher.Lineage(&e)}
+		c := candidate{index: i, json: compact(raw), day: eventlog.DayOf(e.Time), lineage: hasher.Lineage(&e), verdict: newVerdict(&e)}
+		if c.verdict != nil {
+			r.doubtful = c.verdict.refuses(w.registry, r.household) || r.doubtful
+			warnings = c.verdict.warnings
+		}
+		for _, warning := range warnings {
+			s.refusals.add(r.household, Refusal{Sender: r.sender, Field: warning.Field, Reason: warning.Reason, Warning: true})
+		}
+		r.registers = r.registers || e.Type == event.TypeRegistration
 		r.aboutMemory = r.aboutMemory || e.Visibility != event.Private && strings.HasPrefix(e.Type, "memory.")
 		c.identity, c.content = identify(hasher, e.Ref(), raw)
 		r.events = append(r.events, c)
@@ -336,5 +355,5 @@ func (s *Service) reject(r *request, index int, err error) {
 	}
 	r.result.Rejected = append(r.result.Rejected, rejection)
 	s.counts.rejected.Add(1)
-	s.refusals.add(r.household, r.sender, rejection.Field, rejection.Reason)
+	s.refusals.add(r.household, Refusal{Sender: r.sender, Field: rejection.Field, Reason: rejection.Reason})
 }

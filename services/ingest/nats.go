@@ -85,13 +85,20 @@ func (s *Service) receive(nc *nats.Conn, m *nats.Msg) {
 	}
 	var events [][]byte
 	if err == nil {
-		events, err = splitJSON(m.Data)
+		events, err = eventsOf(m)
 	}
 	if err != nil {
 		answer(Result{}, err)
 		return
 	}
 	s.submit(household, events, from, answer)
+}
+
+func eventsOf(m *nats.Msg) ([][]byte, error) {
+	if isBinaryMode(m.Header) {
+		return fromBinaryMode(m.Header, m.Data)
+	}
+	return splitJSON(m.Data)
 }
 
 func (s *Service) acknowledge(r Result, err error) []byte {

@@ -6,19 +6,22 @@ import (
 	"time"
 )
 
-// Refusals are kept in memory only, for this many households, and this many for each.
+// Refusals are kept in memory only, for this many households, and this many for each. As many warnings are kept
+// besides, so that they never push out a refusal.
 const (
 	maxRefusalHouseholds = 1000
 	maxRefusals          = 20
 )
 
-// Refusal is a recent reason for not storing events. It never holds an event.
+// Refusal is a recent reason for not storing events, or a warning. It never holds an event.
 type Refusal struct {
 	Last   time.Time `json:"last"`
 	Count  int       `json:"count"`
 	Sender string    `json:"sender,omitempty"`
 	Field  string    `json:"field"`
 	Reason string    `json:"reason"`
+	// Warning says that the events were accepted, but that a part of them looks like a mistake.
+	Warning bool `json:"warning,omitempty"`
 }
 
 type refusals struct {
@@ -26,29 +29,52 @@ type refusals struct {
 	of map[string][]Refusal // Latest first.
 }
 
-func (r *refusals) add(household, sender, field, reason string) {
+func (r *refusals) add(household string, latest Refusal) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.of == nil {
 		r.of = map[string][]Refusal{}
 	}
 	list, known := r.of[household]
-	if !known && len(r.of) >= maxRefusalHouseholds {
-		for other := range r.of {
-			delete(r.of, other)
-			break
+	if !known && !r.makeRoom(latest) {
+		return
+	}
+
+	latest.Last, latest.Count = time.Now().UTC(), 1
+	alike, oldest := 0, 0
+	for i, o := range list {
+		if o.Warning == latest.Warning {
+			alike, oldest = alike+1, i
 		}
 	}
-
-	latest := Refusal{time.Now().UTC(), 1, sender, field, reason}
-	if i := slices.IndexFunc(list, func(o Refusal) bool { return o.Sender == sender && o.Field == field && o.Reason == reason }); i >= 0 {
+	i := slices.IndexFunc(list, func(o Refusal) bool {
+		return o.Sender == latest.Sender && o.Field == latest.Field && o.Reason == latest.Reason
+	})
+	switch {
+	case i >= 0:
 		latest.Count += list[i].Count
 		list = slices.Delete(list, i, i+1)
+	case alike == maxRefusals:
+		list = slices.Delete(list, oldest, oldest+1)
 	}
-	r.of[household] = slices.Insert(list[:min(len(list), maxRefusals-1)], 0, latest)
+	r.of[household] = slices.Insert(list, 0, latest)
 }
 
-// Refusals returns a household's recent rejections and conflicts, the latest first.
+// makeRoom drops another household's, if there are too many. For a warning, it drops only warnings.
+func (r *refusals) makeRoom(latest Refusal) bool {
+	if len(r.of) < maxRefusalHouseholds {
+		return true
+	}
+	for other, list := range r.of {
+		if !latest.Warning || !slices.ContainsFunc(list, func(o Refusal) bool { return !o.Warning }) {
+			delete(r.of, other)
+			return true
+		}
+	}
+	return false
+}
+
+// Refusals returns a household's recent rejections, conflicts and warnings, the latest first.
 func (s *Service) Refusals(household string) []Refusal {
 	s.refusals.mu.Lock()
 	defer s.refusals.mu.Unlock()

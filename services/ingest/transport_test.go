@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -168,6 +169,68 @@ func TestStockJetStreamPublish(t *testing.T) {
 	}
 	if n := len(logtest.Entries(t, rig.Log, "home")); n != 4 {
 		t.Errorf("%d events", n)
+	}
+}
+
+func TestBinaryModeOnNATSAndHTTP(t *testing.T) {
+	rig := logtest.New(t, 1)
+	s, _ := start(t, rig.Log, ingest.Config{})
+	check(t, s.ServeNATS(t.Context(), rig.Conns.Clients))
+	const data = `{"text":"x"}`
+	transports := map[string]func(header map[string][]string, body string) string{
+		"nats": func(header map[string][]string, body string) string {
+			ack, err := rig.Conns.Clients.RequestMsg(&nats.Msg{Subject: "weft.ingest.nats", Header: header, Data: []byte(body)}, time.Minute)
+			check(t, err)
+			return string(ack.Data)
+		},
+		"http": func(header map[string][]string, body string) string {
+			request, reply := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body)), httptest.NewRecorder()
+			for name, values := range header {
+				request.Header.Add(name, values[0])
+			}
+			s.ServeEvents(reply, request, "http", access.Sender{})
+			return reply.Body.String()
+		},
+	}
+	headers := func(id string, more ...string) map[string][]string {
+		header := map[string][]string{
+			"CE-SpecVersion": {`"1.0"`}, "ce-id": {id}, "ce-source": {"phone%2fmei"}, "ce-type": {"note.written"},
+			"ce-time": {"2026-07-10T17:21:04+08:00"}, "ce-datacontenttype": {"application/json"},
+		}
+		for pair := range slices.Chunk(more, 2) {
+			header[pair[0]] = pair[1:]
+		}
+		return header
+	}
+	for household, send := range transports {
+		var want []string
+		for sent, id := range map[string]string{
+			"plain": "plain", "Euro%20%E2%82%ac": "Euro €", `"a \"b\" \\ 5%25"`: `a "b" \ 5%`, "%22c%22": `"c"`, "%2541": "%41",
+			"100% d": "100% d", `"e" and "f"`: `"e" and "f"`, `"g\"`: `"g\"`,
+		} {
+			send(headers(sent), data)
+			want = append(want, id)
+		}
+		// The content type decides, and a message that only has other headers is structured.
+		send(headers("ignored", "Content-Type", "Application/CloudEvents+json"), string(note("structured", 0, "x")))
+		send(map[string][]string{"Nats-Msg-Id": {"1"}}, string(note("unlabelled", 0, "x")))
+		for cause, told := range map[string]string{
+			"be UTF-8": send(headers("%C0%A0"), data), "appear once": send(headers("h", "Ce-Id", "i"), data),
+			"must be JSON": send(headers("j"), "text"), "data.text": send(headers("k"), "{}"),
+		} {
+			if !strings.Contains(told, cause) {
+				t.Errorf("%s: want %q in %s", household, cause, told)
+			}
+		}
+
+		var got []string
+		for _, entry := range logtest.Entries(t, rig.Log, household) {
+			got = append(got, testkit.Must(event.Parse(entry.JSON)).ID)
+		}
+		want = append(want, "structured", "unlabelled")
+		if !slices.Equal(got, want) {
+			t.Errorf("%s stored %q, want %q", household, got, want)
+		}
 	}
 }
 

@@ -38,6 +38,7 @@ type writer struct {
 	partition int
 	queue     *queue
 	seen      *seen
+	registry  *registry
 	// unsure means that the log may hold records that the index has not seen.
 	unsure bool
 	// ledgerGrew says that a request has had the ledger extended, which the index has yet to read.
@@ -49,13 +50,24 @@ func newWriter(ctx context.Context, s *Service, partition int) (*writer, error) 
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{Service: s, partition: partition, queue: newQueue(), seen: seen}
+	w := &writer{Service: s, partition: partition, queue: newQueue(), seen: seen, registry: &registry{households: map[string]*registrations{}}}
 	if err = w.catchUp(ctx); errors.Is(err, eventlog.ErrForeignCheckpoint) {
 		if err = seen.reset(); err == nil {
 			err = w.catchUp(ctx)
 		}
 	}
+	if err == nil {
+		err = w.reloadRegistrations(ctx)
+	}
 	return w, err
+}
+
+func decode(entry *eventlog.Entry) (event.Event, error) {
+	e, err := event.Decode(entry.JSON)
+	if err != nil {
+		return e, fmt.Errorf("decode the event at %s: %w", entry.Position, err)
+	}
+	return e, nil
 }
 
 // catchUp indexes the records that others wrote, or that were written before a crash.
@@ -66,16 +78,21 @@ func (w *writer) catchUp(ctx context.Context) error {
 			if i == 0 || entry.Household != rec.Entries[i-1].Household {
 				hasher = w.log.Hasher(entry.Household)
 			}
-			e, err := event.Decode(entry.JSON)
+			e, err := decode(&entry)
 			if err != nil {
-				return fmt.Errorf("decode the event at %s: %w", entry.Position, err)
+				return err
 			}
 			w.seen.add(identify(hasher, e.Ref(), entry.JSON))
+			if e.Type == event.TypeRegistration {
+				w.registry.add(&entry, e)
+				w.seen.nextRegisters()
+			}
 		}
 		if rec.Forget != nil {
 			for _, id := range rec.Forget.Ledger {
 				w.seen.add(id, forgotten)
 			}
+			w.registry.forget(rec.Forget)
 		}
 		w.seen.at = rec.Checkpoint()
 		return w.seen.saveIfLarge()
@@ -111,6 +128,7 @@ func (w *writer) run(ctx context.Context) {
 				r.answer(Result{}, fmt.Errorf("%w: %w", ErrUnavailable, err))
 				continue
 			}
+			w.rejectUnfit(r)
 			w.count(r)
 			w.acknowledge(r)
 		}
@@ -128,7 +146,7 @@ func (w *writer) count(r *request) {
 	w.counts.repeats.Add(int64(r.result.Repeats))
 	w.counts.conflicts.Add(int64(len(r.result.Conflicts)))
 	for range r.result.Conflicts {
-		w.refusals.add(r.household, r.sender, "id", "an event with this source and id has other content; the first copy stands")
+		w.refusals.add(r.household, Refusal{Sender: r.sender, Field: "id", Reason: "an event with this source and id has other content; the first copy stands"})
 	}
 }
 
@@ -136,6 +154,8 @@ func (w *writer) commit(ctx context.Context, group []*request) error {
 	if err := w.cfg.Room(); err != nil {
 		return err
 	}
+	// A refusal appends nothing, so no conflict would show that its registration has since been replaced or forgotten.
+	w.unsure = w.unsure || slices.ContainsFunc(group, func(r *request) bool { return r.doubtful })
 	for {
 		if w.ledgerGrew.Swap(false) || w.unsure {
 			if err := w.catchUp(ctx); err != nil {
@@ -168,13 +188,13 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 		}
 	}()
 
-	ends := make([]int, len(group))
+	ends, registers := make([]int, len(group)), false
 	for n, r := range group {
 		start := len(entries)
 		// After a conflict in the log this runs again, so the counts start afresh.
-		r.result.Accepted = len(r.events)
 		r.result.Repeats = 0
 		r.result.Conflicts = nil
+		r.unfit = nil
 		if err := w.markCovered(r); err != nil {
 			return fmt.Errorf("read the index of identities: %w", err)
 		}
@@ -191,12 +211,19 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 				}
 				continue
 			}
+			// Only now, so that an event from before its registration can be sent again.
+			if c.verdict.refuses(w.registry, r.household) {
+				r.unfit = append(r.unfit, c)
+				continue
+			}
 			w.seen.add(c.identity, c.content)
 			added = append(added, c.identity)
 			entries = append(entries, eventlog.Entry{Household: r.household, Day: c.day, JSON: c.json})
 		}
 		ends[n] = len(entries)
-		if r.result.Repeats+len(r.result.Rejected) > 0 {
+		registers = registers || r.registers
+		r.result.Accepted = len(r.events) - len(r.unfit)
+		if r.result.Repeats+len(r.result.Rejected)+len(r.unfit) > 0 {
 			// The log caches its entries, and a few must not pin the whole request's body.
 			for i := start; i < len(entries); i++ {
 				entries[i].JSON = bytes.Clone(entries[i].JSON)
@@ -209,6 +236,12 @@ func (w *writer) append(ctx context.Context, group []*request) (err error) {
 		rec, err := w.log.Append(ctx, w.partition, w.seen.at, entries)
 		if err != nil {
 			return err
+		}
+		if registers {
+			w.seen.nextRegisters()
+			if err := w.register(entries); err != nil {
+				return err
+			}
 		}
 		w.seen.at = rec.Checkpoint()
 		w.counts.commits.Add(1)

@@ -67,6 +67,9 @@ func printStatus(cmd *cobra.Command, status api.Status, refusals []ingest.Refusa
 	say(cmd, "")
 	rows := newTable(cmd.OutOrStdout(), "LAST REFUSED", "TIMES", "FIELD", "REASON")
 	for _, refusal := range refusals {
+		if refusal.Warning {
+			refusal.Reason = "warning, accepted: " + refusal.Reason
+		}
 		rows.add(minute(refusal.Last), refusal.Count, refusal.Field, refusal.Reason)
 	}
 	return rows.flush()

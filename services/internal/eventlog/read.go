@@ -19,6 +19,15 @@ func (l *Log) Read(ctx context.Context, partition int, after Checkpoint, fn func
 	return r.toHead(ctx)
 }
 
+// ReadNext is Read for only the first record. The checkpoint must be from this log, and before its head.
+func (l *Log) ReadNext(ctx context.Context, partition int, after Checkpoint, fn func(*Record) error) error {
+	r := reader{p: l.partitions[partition], at: after, fn: fn}
+	if _, err := r.p.refreshForgets(ctx); err != nil {
+		return err
+	}
+	return r.to(ctx, r.p.gaps.Load().next(after.Seq))
+}
+
 // ReadHousehold is Read for one household's partition, leaving the others' events sealed.
 func (l *Log) ReadHousehold(ctx context.Context, household string, after Checkpoint, fn func(*Record) error) error {
 	r := reader{p: l.partitions[l.PartitionOf(household)], at: after, only: household, fn: fn}

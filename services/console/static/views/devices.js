@@ -41,7 +41,8 @@ function deviceTable(devices) {
 function refusalTable(refusals) {
   if (!refusals.length) return h('p.muted', 'No event has been refused since the server started.');
   return table(['Sender', 'Field', 'Reason', '>Events', 'Last'], refusals.map(refusal => [
-    refusal.sender, h('code', refusal.field), h('span.wraps', refusal.reason), number(refusal.count), ago(refusal.last),
+    refusal.sender, h('code', refusal.field), h('span.wraps', refusal.warning && badge('accepted', 'warn'), ' ', refusal.reason),
+    number(refusal.count), ago(refusal.last),
   ]));
 }
 
