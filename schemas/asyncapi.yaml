@@ -114,6 +114,7 @@ components:
   messages:
     events:
       summary: One event, or an array of them. The good events of an array are kept.
+      description: With a ce-specversion header, the message is in CloudEvents' binary mode, and its payload is one event's data.
       payload:
         oneOf:
           - $ref: events/event.json

@@ -29,6 +29,7 @@ GRANT SELECT ON weft_store.local_evidence TO weft_analyst;
 GRANT SELECT ON weft_store.instances TO weft_analyst;
 GRANT SELECT ON weft_store.trip_fixes TO weft_analyst;
 GRANT SELECT ON weft_store.reports TO weft_analyst;
+GRANT SELECT ON weft_store.custom_reports TO weft_analyst;
 GRANT SELECT ON weft_store.sole_members TO weft_analyst;
 GRANT SELECT ON weft_store.tenures TO weft_analyst;
 GRANT SELECT ON weft_store.sightings TO weft_analyst;

@@ -10,7 +10,7 @@ type State struct {
 	Source string `json:"source"`
 	// Type is the type of the events that report it.
 	Type string `json:"type"`
-	// Entity is the sensor's entity, the signal's VSS path, or the metric.
+	// Entity is the sensor's entity, the signal's VSS path, the metric, or TYPE/FIELD of a registered type.
 	Entity string `json:"entity"`
 	// Name is what a person would call it.
 	Name string `json:"name"`

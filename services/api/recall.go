@@ -123,8 +123,8 @@ func (q *Question) read(r *request) rank.Query {
 	within("sources", new(len(q.Sources)), 0, maxFilterValues)
 	within("types", new(len(q.Types)), 0, maxFilterValues)
 	for _, name := range q.Types {
-		if !slices.Contains(rank.Types, name) && !slices.Contains(rank.Granularities, rank.Granularity(name)) {
-			r.wrong("types", "recall does not search %q; it searches %v, and events of %v", name, rank.Granularities, rank.Types)
+		if !rank.Searches(name) && !slices.Contains(rank.Granularities, rank.Granularity(name)) {
+			r.wrong("types", "recall does not search %q; it searches %v, and events of %v or of a type of your own", name, rank.Granularities, rank.Types)
 		}
 	}
 	for _, source := range q.Sources {

@@ -59,8 +59,8 @@ func (r *request) stateFilter() query.StateFilter {
 		Name: r.query.Get("name"), Person: r.handle("person"), Kind: r.query.Get("kind"), Room: r.query.Get("room"),
 	}
 	for _, name := range f.Types {
-		if !slices.Contains(stateTypes, name) {
-			r.wrong("type", "%.80q is not one of %s", name, strings.Join(stateTypes, ", "))
+		if !slices.Contains(stateTypes, name) && !event.IsCustom(name) {
+			r.wrong("type", "%.80q is not one of %s, or a type of your own", name, strings.Join(stateTypes, ", "))
 		}
 	}
 	if family, _, _ := strings.Cut(f.Source, "/"); f.Source != "" && !slices.Contains(event.Families, family) {

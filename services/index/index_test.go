@@ -145,6 +145,33 @@ func (h home) points() string {
 		FROM weft_store.vectors FINAL WHERE kind = 'event' AND vector != '' ORDER BY point`), "\n", " ")
 }
 
+func TestVectorsFollowRegistrations(t *testing.T) {
+	t.Parallel()
+	h := start(t, newEndpoint(t).flags()...)
+	diary := func(id, data string) event.Event {
+		return event.Event{Source: "phone/mei", ID: id, Type: "x.diary", Time: noon, Data: json.RawMessage(data)}
+	}
+	register := func(field string) {
+		testkit.Must(h.Household("home").RegisterType(t.Context(), event.Registration{
+			Type: "x.diary", Schema: json.RawMessage(`{"properties": {"a": {}, "b": {}}}`), Fields: []event.RegisteredField{{Field: field, As: event.AsText}},
+		}))
+	}
+	expect := func(want string, events ...event.Event) {
+		t.Helper()
+		h.sync(events...)
+		if got := h.points(); got != want {
+			t.Errorf("the vectors are %q, want %q", got, want)
+		}
+	}
+	expect("", diary("1", `{"a": "picnic"}`), diary("2", `{"b": "dentist"}`))
+	register("a")
+	expect("scripted:1")
+	expect("scripted:1 scripted:3", diary("3", `{"a": "oboe"}`))
+	h.wantFirst(body{"query": "oboe", "types": []string{"x.diary"}}, "3", query.Hybrid)
+	register("b")
+	expect("scripted:2")
+}
+
 func TestBasketballQuestion(t *testing.T) {
 	cfg := simulator.Config{Days: 1}
 	var events []event.Event

@@ -14,6 +14,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/rank"
 	"github.com/weftlog/weft/services/internal/store"
@@ -43,15 +44,27 @@ func (w wanted) version() uint64 { return xxhash.Sum64String(w.Text) }
 type work struct {
 	wanted []wanted
 	gone   []string
+	// whole says that wanted is all of its units, so that any other is gone.
+	whole bool
 }
 
 // changedUnits reads the units that changed after a position. Private events are embedded for
 // their person. Scenes and facts are embedded as the household sees them, so that nothing private
 // shapes a shared vector; what only a private view derives is found by its words.
+// A registration may change the text of any earlier event, so after one it reads all units.
 func (s *Service) changedUnits(ctx context.Context, name string, since, until event.Position) (w work, err error) {
 	st := s.Store
-	filter := store.EvidenceFilter{Viewer: store.Everyone, Since: since, Until: &until, Types: rank.Types, OrItems: true}
-	evidence, err := st.Evidence(ctx, name, filter)
+	registrations, err := st.Registrations(ctx, name, until)
+	if err != nil {
+		return w, err
+	}
+	if slices.ContainsFunc(registrations, func(e *model.Evidence) bool { return e.Position > since }) {
+		since = 0
+	}
+	w.whole = since == 0
+	types := custom.TypesOf(registrations)
+	searched := slices.Concat(rank.Types, types.Having(event.AsText))
+	evidence, err := st.Evidence(ctx, name, store.EvidenceFilter{Viewer: store.Everyone, Since: since, Until: &until, Types: searched, OrItems: true})
 	if err != nil {
 		return w, err
 	}
@@ -63,7 +76,7 @@ func (s *Service) changedUnits(ctx context.Context, name string, since, until ev
 		evidence = append(evidence, earlier...)
 	}
 	current := map[event.Ref]bool{}
-	for _, e := range memory.Current(evidence) {
+	for _, e := range types.WithText(memory.Current(evidence)) {
 		current[e.Ref] = true
 		if u, ok := rank.EventUnit(e); ok && e.Private {
 			w.wanted = append(w.wanted, wanted{u, e.Person})
@@ -182,12 +195,12 @@ func (s *Service) catchUp(ctx context.Context, m embed.Model, name string, since
 		return 0, err
 	}
 	space := vector.Space{Model: m.Name(), Household: name}
-	if since == 0 || len(w.wanted) > fewUnits {
+	if w.whole || len(w.wanted) > fewUnits {
 		stored, err := s.Vectors.Versions(ctx, space)
 		if err != nil {
 			return 0, err
 		}
-		if since == 0 {
+		if w.whole {
 			w.gone = stale(stored, w.wanted)
 		}
 		w.wanted = slices.DeleteFunc(w.wanted, func(u wanted) bool { return stored[u.Key] == u.version() })
@@ -211,7 +224,7 @@ func (s *Service) catchUp(ctx context.Context, m embed.Model, name string, since
 		if err == nil && len(points) > 0 {
 			err = s.Vectors.Upsert(ctx, space, points)
 		}
-		if err == nil && since != 0 && len(unreadable) > 0 {
+		if err == nil && !w.whole && len(unreadable) > 0 {
 			err = s.Vectors.Delete(ctx, space, unreadable)
 		}
 		if err != nil {

@@ -61,7 +61,7 @@ var operations = map[string]operation{
 	"GET states":    {"List the latest state of each sensor, car signal and metric or, with history, from or to, the values that some of them had.", nil, api.Page[event.State]{}},
 	"GET digest":    {"Hash the household's memory. The same events give the same digest, in any order.", nil, client.Digest{}},
 	"GET log":       {"Read the log in order of arrival.", nil, api.LogPage{}},
-	"GET refusals":  {"List the latest events that were refused, and why.", nil, api.Page[ingest.Refusal]{}},
+	"GET refusals":  {"List the latest reasons for refusing events, and warnings of what looks misspelt in accepted ones.", nil, api.Page[ingest.Refusal]{}},
 	"POST forget":   {"Forget events and all that came of them, or preview that.", steward.Selector{}, either{steward.Receipt{}, steward.Preview{}}},
 	"GET retention": {"List the retention rules.", nil, api.Page[event.RetentionRule]{}},
 
@@ -70,6 +70,10 @@ var operations = map[string]operation{
 	"POST places/merge": {"Make a place a part of another. 409 means that these two cannot be merged.", client.PlaceMerge{}, client.Written{}},
 	"GET settings":      {"Get the household's time zone and homes: those that were set, or else what is inferred.", nil, client.Settings{}},
 	"POST settings":     {"Set the household's time zone, its home, or both.", client.SettingsChange{}, client.Settings{}},
+
+	"GET types":           {"List the registered custom types, by name.", nil, api.Page[event.Registration]{}},
+	"POST types":          {"Register a custom type, in place of its earlier registration. It governs earlier events too, and validates later ones.", event.Registration{}, client.Written{}},
+	"DELETE types/{name}": {"Remove a custom type's registration. Its events are kept.", nil, client.Written{}},
 
 	"GET strategy":           {"Get the strategy in force.", nil, api.StrategyInForce{}},
 	"POST strategy":          {"Take a candidate through the gates, and log the decision. A rejection is a reply too. 409 means that base is no longer in force.", api.Proposal{}, govern.Entry{}},

@@ -6,8 +6,10 @@ import (
 	"net/url"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/client"
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/api"
 	"github.com/weftlog/weft/services/internal/eventlog"
 )
@@ -27,13 +29,23 @@ Importing them, under any household's name, gives the same digest. The output is
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			var gaps []eventlog.Gap
+			var registrations []byte
 			err = eachLogPage(cmd, h, func(page api.LogPage) error {
 				gaps = page.Gaps
 				for _, entry := range page.Items {
-					_, _ = out.Write(append(entry.Event, '\n')) // Flush reports.
+					line := append(entry.Event, '\n')
+					if gjson.GetBytes(line, "type").Str == event.TypeRegistration {
+						registrations = append(registrations, line...)
+					} else {
+						_, _ = out.Write(line) // Flush reports.
+					}
 				}
 				return out.Flush()
 			})
+			if err == nil {
+				// Last, or on import one would refuse events that an earlier one, or none, had let in.
+				_, err = cmd.OutOrStdout().Write(registrations)
+			}
 			cmd.PrintErr(indented("The log has gaps, so the export may lack events:", gaps))
 			return err
 		},

@@ -63,6 +63,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 	group("Curate",
 		householdCommand(t),
 		placeCommand(t),
+		typeCommand(t),
 		feedbackCommand(t),
 		usedCommand(t),
 		undoCommand(t),

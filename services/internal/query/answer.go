@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/search/answer"
+	"github.com/weftlog/weft/services/internal/search/lifecycle"
 	"github.com/weftlog/weft/services/internal/search/question"
 	"github.com/weftlog/weft/services/internal/search/rank"
 	"github.com/weftlog/weft/services/internal/search/reading"
@@ -23,6 +25,10 @@ func (s Snapshot) answer(ctx context.Context, q rank.Query) (*event.QueryResult,
 	result, err := question.Answer(q.Text, question.Asking{
 		Asking: answer.Asking{Viewer: q.Asker, At: q.At.Truncate(time.Millisecond)},
 		Load:   func() (*answer.Memory, reading.Archive, error) { return s.computable(ctx, q.Asker) },
+		Types: func() (types custom.Types, err error) {
+			err = s.Read(ctx, q.Asker, func(m *lifecycle.Memory) { types = m.Computable().Types() })
+			return types, err
+		},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("compute the answer: %w", err)

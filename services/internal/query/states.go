@@ -75,11 +75,16 @@ func (f StateFilter) series(m *answer.Memory, archive reading.Archive) ([]readin
 	if f.Name != "" {
 		states = answer.StatesCalled(states, f.Name)
 	}
-	passed := map[event.Ref]bool{}
-	for _, s := range states {
-		passed[s.Evidence] = true
+	// One event of a registered type may be the latest of several series.
+	type report struct {
+		event.Ref
+		entity string
 	}
-	return slices.DeleteFunc(all, func(s reading.Series) bool { return !passed[s.Latest.Ref] }), err
+	passed := map[report]bool{}
+	for _, s := range states {
+		passed[report{s.Evidence, s.Entity}] = true
+	}
+	return slices.DeleteFunc(all, func(s reading.Series) bool { return !passed[report{s.Latest.Ref, s.Entity}] }), err
 }
 
 func statesOf(m *answer.Memory, all []reading.Series) []event.State {

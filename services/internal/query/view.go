@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/search/lifecycle"
@@ -38,17 +39,20 @@ type contents struct {
 	eventsRead uint64
 	// settingEvidence is what may bear on the setting.
 	settingEvidence []*model.Evidence
+	// registrations are all of the household's, and eventTypes the types of the events that the view reads.
+	registrations []*model.Evidence
+	eventTypes    []string
 	// published is the visible events as they were sent, which replies quote.
 	published map[event.Ref]store.Logged
 }
 
 var (
 	settingTypes = []string{event.TypeStrategyChosen, event.TypeFactStated, event.TypeLocationZone}
-	viewTypes    = slices.Concat(rank.Types, lifecycle.Types, settingTypes)
+	viewTypes    = slices.Concat(rank.Types, lifecycle.Types, settingTypes, []string{event.TypeRegistration})
 )
 
 // refresh brings the view up to a position. It reads only what has changed, unless events were
-// forgotten or the setting is another. everForgot says whether any ever were.
+// forgotten, or the setting or a registration is another. everForgot says whether any ever were.
 func (v *viewIndex) refresh(ctx context.Context, st *store.Store, position event.Position, everForgot bool) error {
 	v.RLock()
 	current := v.covers(position)
@@ -105,15 +109,26 @@ func (v *viewIndex) reload(ctx context.Context, st *store.Store, position event.
 	return err
 }
 
+func (v *viewIndex) loadRegistrations(ctx context.Context, st *store.Store, position event.Position) (err error) {
+	v.registrations, err = st.Registrations(ctx, v.household, position)
+	v.eventTypes = slices.Concat(viewTypes, custom.TypesOf(v.registrations).Having(event.AsText))
+	return err
+}
+
 // advance applies what came after the view's position. It can be repeated after an error.
 func (v *viewIndex) advance(ctx context.Context, st *store.Store, position event.Position, everForgot bool) error {
+	if v.index == nil {
+		if err := v.loadRegistrations(ctx, st, position); err != nil {
+			return err
+		}
+	}
 	var (
 		logged  []store.Logged
 		changes rank.Changes
 		kept    = v.eventsRead
 	)
 	// Everyone's, since another person's private revision of an item still supersedes it.
-	filter := store.EvidenceFilter{Viewer: store.Everyone, Types: viewTypes, OrItems: true}
+	filter := store.EvidenceFilter{Viewer: store.Everyone, Types: v.eventTypes, OrItems: true}
 	group, reading := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		fresh := filter
@@ -153,6 +168,8 @@ func (v *viewIndex) advance(ctx context.Context, st *store.Store, position event
 		}
 		e := model.NewEvidence(decoded, l.Position, l.Received)
 		switch {
+		case e.Type == event.TypeRegistration && v.index != nil:
+			return v.reload(ctx, st, position)
 		case e.VisibleTo(v.viewer):
 			v.published[e.Ref] = l
 		case e.Item != "":
@@ -172,7 +189,7 @@ func (v *viewIndex) advance(ctx context.Context, st *store.Store, position event
 		setting := memory.SettingOf(memory.Current(v.settingEvidence))
 		if v.index == nil {
 			v.setting = setting
-			v.index = lifecycle.New(&memory.View{Setting: setting})
+			v.index = lifecycle.New(&memory.View{Setting: setting, Evidence: v.registrations})
 		} else if setting.Zone.String() != v.setting.Zone.String() || !reflect.DeepEqual(setting.Strategy, v.setting.Strategy) {
 			return v.reload(ctx, st, position)
 		}

@@ -242,15 +242,15 @@ type Latest struct {
 	Position  event.Position
 }
 
-// LatestPositions lists, sorted, the households in which an output, an item or evidence of the given types
-// has changed after a position.
+// LatestPositions lists, sorted, the households in which an output, an item, a registration, or evidence of a
+// custom type or of the given ones has changed after a position.
 func (s *Store) LatestPositions(ctx context.Context, after event.Position, types []string) (all []Latest, err error) {
 	var household string
 	var position uint64
 	query := fmt.Sprintf(`SELECT household, max(position) FROM (
-		SELECT household, position FROM weft_store.evidence WHERE position > %[1]d AND (has(%[2]s, type) OR item != '')
+		SELECT household, position FROM weft_store.evidence WHERE position > %[1]d AND (has(%[2]s, type) OR item != '' OR startsWith(type, 'x.'))
 		UNION ALL SELECT household, version AS position FROM weft_store.items WHERE version > %[1]d
-		) GROUP BY household ORDER BY household`, uint64(after), texts(types))
+		) GROUP BY household ORDER BY household`, uint64(after), texts(append([]string{event.TypeRegistration}, types...)))
 	err = s.each(ctx, query, []any{&household, &position}, func() error {
 		all = append(all, Latest{household, event.Position(position)})
 		return nil

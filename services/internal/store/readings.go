@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/search/reading"
@@ -47,33 +48,42 @@ const labelColumns = "source, entity, type, person, private"
 func (l *Labels) columns() []any { return []any{&l.Source, &l.Entity, &l.Type, &l.Person, &l.Private} }
 
 // ChangedChunks lists the chunks that the events after one position, and up to another, have changed.
-// With revisable, that includes those whose readings the events may supersede.
-func (s *Store) ChangedChunks(ctx context.Context, household string, since, until event.Position, revisable bool) ([]Chunk, error) {
+// With revisable, that includes those whose readings the events may supersede. registers says that there is a
+// registration among the events, so that types may be out of date.
+func (s *Store) ChangedChunks(ctx context.Context, household string, types custom.Types, since, until event.Position, revisable bool,
+) (chunks []Chunk, registers bool, err error) {
 	fresh := EvidenceFilter{Viewer: Everyone, Since: since, Until: &until}.where(household)
-	chunks, err := s.chunks(ctx, "count()", fmt.Sprintf("%s AND (entity != '' OR item != '')", fresh))
+	chunks, err = s.chunks(ctx, types, fresh, "entity != '' OR item != '' OR type = "+text(event.TypeRegistration))
+	registers = slices.ContainsFunc(chunks, func(c Chunk) bool { return c.Type == event.TypeRegistration })
 	revises := slices.ContainsFunc(chunks, func(c Chunk) bool { return c.HasItems })
 	// A revision may be of another type, and so no reading.
 	chunks = slices.DeleteFunc(chunks, func(c Chunk) bool { return c.Entity == "" })
 	if err != nil || !revisable || !revises {
-		return chunks, err
+		return chunks, registers, err
 	}
 
 	old := EvidenceFilter{Viewer: Everyone, Until: &since}.where(household)
-	old.and("item != '' AND entity != ''")
-	old.and("(source, item) IN (SELECT source, item FROM weft_store.evidence WHERE %s AND item != '')", fresh)
-	revised, err := s.chunks(ctx, "toUInt64(0)", old.String())
-	return append(chunks, revised...), err
+	old.and("item != '' AND (source, item) IN (SELECT source, item FROM weft_store.evidence WHERE %s AND item != '')", fresh)
+	revised, err := s.chunks(ctx, types, old, "entity != ''")
+	for i := range revised {
+		revised[i].Count = 0
+	}
+	return append(chunks, revised...), registers, err
 }
 
-func (s *Store) chunks(ctx context.Context, count, condition string) ([]Chunk, error) {
+// chunks groups the events that pass w. Of built-in types, it takes only those that also pass a further condition.
+func (s *Store) chunks(ctx context.Context, types custom.Types, w where, further string) ([]Chunk, error) {
+	all, err := s.customChunks(ctx, types, w)
+	if err != nil {
+		return nil, err
+	}
 	var (
-		all []Chunk
 		one Chunk
 		n   uint64
 	)
-	query := fmt.Sprintf("SELECT %[1]s, %[2]s AS day, %[3]s, toBool(max(item != '')) FROM weft_store.evidence WHERE %[4]s GROUP BY %[1]s, day",
-		labelColumns, chunkDay, count, condition)
-	err := s.each(ctx, query, append(one.columns(), &one.Day, &n, &one.HasItems), func() error {
+	query := fmt.Sprintf("SELECT %[1]s, %[2]s AS day, count(), toBool(max(item != '')) FROM weft_store.evidence WHERE %[3]s AND (%[4]s) GROUP BY %[1]s, day",
+		labelColumns, chunkDay, w, further)
+	err = s.each(ctx, query, append(one.columns(), &one.Day, &n, &one.HasItems), func() error {
 		one.Count = int(n)
 		all = append(all, one)
 		return nil
@@ -85,14 +95,15 @@ func (s *Store) chunks(ctx context.Context, count, condition string) ([]Chunk, e
 const perQuery = 300
 
 // ReadChunks returns the chunks' current readings as of a position, each chunk's by time and id.
-func (s *Store) ReadChunks(ctx context.Context, household string, until event.Position, chunks []Chunk) (map[ChunkID][]reading.Reading, error) {
+func (s *Store) ReadChunks(ctx context.Context, household string, types custom.Types, until event.Position, chunks []Chunk,
+) (map[ChunkID][]reading.Reading, error) {
 	found := make(map[ChunkID][]reading.Reading, len(chunks))
 	for some := range slices.Chunk(chunks, perQuery) {
 		read := make(map[ChunkID][]reading.Reading, len(some))
 		for _, c := range some {
 			read[c.ChunkID] = make([]reading.Reading, 0, c.Count)
 		}
-		if err := s.readChunks(ctx, household, until, some, read); err != nil {
+		if err := s.readChunks(ctx, household, types, until, some, read); err != nil {
 			return nil, err
 		}
 		for id, readings := range read {
@@ -104,18 +115,42 @@ func (s *Store) ReadChunks(ctx context.Context, household string, until event.Po
 	return found, nil
 }
 
-func (s *Store) readChunks(ctx context.Context, household string, until event.Position, chunks []Chunk, into map[ChunkID][]reading.Reading) error {
+func (s *Store) readChunks(ctx context.Context, household string, types custom.Types, until event.Position, chunks []Chunk,
+	into map[ChunkID][]reading.Reading,
+) error {
+	registered := model.Filter(chunks, func(c Chunk) bool { return event.IsCustom(c.Type) })
+	if registered != nil {
+		w := currentOn(household, until, registered)
+		w.and("type IN (%s)", anyOf(column(registered, func(c *Chunk) string { return text(c.Type) })))
+		if err := s.readCustomChunks(ctx, types, w, into); err != nil {
+			return err
+		}
+	}
+	builtIn := model.Filter(chunks, func(c Chunk) bool { return !event.IsCustom(c.Type) })
+	if builtIn == nil {
+		return nil
+	}
+	w := currentOn(household, until, builtIn)
+	w.and("(entity, %s) IN (%s)", chunkDay, anyOf(column(builtIn, func(c *Chunk) string { return fmt.Sprintf("(%s, %d)", text(c.Entity), c.Day) })))
+	return s.readColumns(ctx, w, into)
+}
+
+// currentOn selects the events of some chunks' days that are neither deleted nor superseded.
+func currentOn(household string, until event.Position, chunks []Chunk) where {
 	all := EvidenceFilter{Viewer: Everyone, Until: &until}.where(household)
 	w := slices.Clone(all)
 	w.and("%s", onAnyOf(column(chunks, func(c *Chunk) int64 { return c.Day })))
-	w.and("(entity, %s) IN (%s)", chunkDay, anyOf(column(chunks, func(c *Chunk) string { return fmt.Sprintf("(%s, %d)", text(c.Entity), c.Day) })))
 	w.and("NOT deleted")
 	if slices.ContainsFunc(chunks, func(c Chunk) bool { return c.HasItems }) {
 		// This is the rule of model.Revisions. Private revisions take part, whoever the viewer is.
 		w.and(`item = '' OR position IN (SELECT argMax(position, (revision, id)) FROM weft_store.evidence
 			WHERE %s AND item != '' GROUP BY source, item)`, all)
 	}
+	return w
+}
 
+// readColumns adds to the chunks that into has the readings of the events that pass a condition.
+func (s *Store) readColumns(ctx context.Context, w where, into map[ChunkID][]reading.Reading) error {
 	var (
 		labels   Labels
 		one      reading.Reading
@@ -163,18 +198,7 @@ func (s *Store) EventsOf(ctx context.Context, household string, readings []readi
 		w := inHousehold(household)
 		w.and("time IN (%s)", anyOf(column(some, func(r *reading.Reading) string { return instant(r.At) })))
 		w.and("position IN (%s)", anyOf(column(some, func(r *reading.Reading) string { return fmt.Sprint(uint64(r.Position)) })))
-		var (
-			raw      string
-			position uint64
-		)
-		err := s.each(ctx, "SELECT event, position FROM weft_store.evidence WHERE "+w.String(), []any{&raw, &position}, func() error {
-			logged := Logged{JSON: []byte(raw), Position: event.Position(position)}
-			e, err := logged.Decode()
-			if err == nil {
-				found[logged.Position] = model.NewEvidence(e, logged.Position, time.Time{})
-			}
-			return err
-		})
+		err := s.eachEvent(ctx, w, func(e *model.Evidence) { found[e.Position] = e })
 		if err != nil {
 			return nil, err
 		}

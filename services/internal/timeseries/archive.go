@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/search/reading"
 	"github.com/weftlog/weft/services/internal/store"
 )
@@ -73,7 +74,12 @@ func (a *Archive) passes(l store.Labels, f reading.Filter) bool {
 	family, _, _ := strings.Cut(l.Source, "/")
 	visible := !l.Private || l.Person == a.viewer
 	ofSource := f.Source == "" || f.Source == l.Source || f.Source == family
-	return visible && ofSource && among(f.Entities, l.Entity) && among(f.Types, l.Type) && among(f.People, l.Person)
+	ofEntity, ofType := among(f.Entities, l.Entity), among(f.Types, l.Type)
+	if event.IsCustom(l.Type) {
+		ofEntity = ofEntity || among(f.Entities, custom.Stem(l.Entity))
+		ofType = ofType || among(f.Types, custom.AnyType)
+	}
+	return visible && ofSource && ofEntity && ofType && among(f.People, l.Person)
 }
 
 // within is those of a chunk's readings that are in the filter's time and not retracted. It must not be changed.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/lru"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/reading"
 	"github.com/weftlog/weft/services/internal/store"
@@ -38,7 +39,7 @@ type Cache struct {
 	events      *lru.Cache[eventKey, *model.Evidence]
 }
 
-// origin is a household between two forgets. What a slow reader caches after a forget is under the old origin,
+// origin is a household between two forgets or registrations. What a slow reader caches after a forget is under the old origin,
 // where nobody looks.
 type origin struct {
 	household  string
@@ -82,19 +83,39 @@ func (c *Cache) Invalidate(household string) {
 func (c *Cache) catalog(ctx context.Context, household string, position, lastForget event.Position) (*catalog, error) {
 	held, ok := c.catalogs.Get(household)
 	if !ok || held.position < lastForget {
-		c.Invalidate(household)
-		held = &catalog{origin: origin{household, c.generations.Add(1)}}
+		held = c.restart(household)
 	}
 	if held.position >= position {
 		return held, nil
 	}
-	changed, err := c.store.ChangedChunks(ctx, household, held.position, position, held.hasItems)
+	changed, registers, err := c.store.ChangedChunks(ctx, household, held.types, held.position, position, held.hasItems)
+	if err == nil && registers {
+		held = c.restart(household)
+		changed, err = c.register(ctx, held, position)
+	}
 	if err != nil {
 		return nil, err
 	}
 	next := held.with(changed, position)
 	c.catalogs.Put(household, next, next.size*entryBytes+overhead)
 	return next, nil
+}
+
+// restart drops what is cached of a household, and gives an empty catalog.
+func (c *Cache) restart(household string) *catalog {
+	c.Invalidate(household)
+	return &catalog{origin: origin{household, c.generations.Add(1)}}
+}
+
+// register gives an empty catalog the types as of a position, and lists all chunks under them.
+func (c *Cache) register(ctx context.Context, empty *catalog, position event.Position) ([]store.Chunk, error) {
+	registrations, err := c.store.Registrations(ctx, empty.household, position)
+	if err != nil {
+		return nil, err
+	}
+	empty.types = custom.TypesOf(registrations)
+	chunks, _, err := c.store.ChangedChunks(ctx, empty.household, empty.types, 0, position, false)
+	return chunks, err
 }
 
 // read returns each entry's readings, which must not be changed.
@@ -113,7 +134,7 @@ func (c *Cache) read(ctx context.Context, from *catalog, wanted []listed) (map[s
 		return found, nil
 	}
 
-	loaded, err := c.store.ReadChunks(ctx, from.household, from.position, missing)
+	loaded, err := c.store.ReadChunks(ctx, from.household, from.types, from.position, missing)
 	for _, w := range wanted {
 		if readings, ok := loaded[w.id()]; ok {
 			found[w.id()] = readings
@@ -146,8 +167,15 @@ func (c *Cache) eventsOf(ctx context.Context, from origin, readings []reading.Re
 	for _, one := range missing {
 		if e := loaded[one.Position]; e != nil {
 			found[one.Position] = e
-			c.events.Put(eventKey{from, one.Position}, e, eventBytes+len(one.State))
+			c.events.Put(eventKey{from, one.Position}, e, eventBytes+len(one.State)+customBytes(e))
 		}
 	}
 	return found, err
+}
+
+func customBytes(e *model.Evidence) int {
+	if data, ok := e.Data.(*model.Custom); ok {
+		return len(data.JSON)
+	}
+	return 0
 }

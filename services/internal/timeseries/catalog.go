@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -13,6 +14,7 @@ import (
 type catalog struct {
 	origin
 	position event.Position
+	types    custom.Types
 	// entries are by day.
 	entries  map[store.Labels][]entry
 	size     int

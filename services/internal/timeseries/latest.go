@@ -48,7 +48,11 @@ func (a *Archive) Series(f reading.Filter) ([]reading.Series, error) {
 
 	var all []reading.Series
 	for _, key := range slices.SortedFunc(maps.Keys(latest), seriesKey.compare) {
-		if e := events[latest[key].Position]; e != nil {
+		e := events[latest[key].Position]
+		if e != nil && event.IsCustom(e.Type) {
+			e = c.types.Reading(e, key.entity)
+		}
+		if e != nil {
 			all = append(all, reading.Series{Entity: key.entity, Latest: e, Since: e.Time})
 		}
 	}

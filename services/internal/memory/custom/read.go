@@ -28,6 +28,18 @@ func Stem(entity string) string {
 	return entity[:len(name)+1+len(field)]
 }
 
+// ThingIn is the thing that an entity of a type names, or "".
+func ThingIn(r *event.Registration, entity string) string {
+	thing := strings.TrimPrefix(entity[len(Stem(entity)):], "/")
+	if r.PerPerson {
+		thing = thing[:max(strings.LastIndexByte(thing, '/'), 0)]
+	}
+	if thing == unnamed {
+		return ""
+	}
+	return thing
+}
+
 // Readings gives a copy of an event for each registered value and state that it has, whose data is a
 // *model.CustomReading. The view weft.custom_fields repeats this rule, and a test in package store compares them.
 func (t Types) Readings(e *model.Evidence) (readings []*model.Evidence) {
@@ -55,6 +67,16 @@ func (t Types) Readings(e *model.Evidence) (readings []*model.Evidence) {
 		readings = append(readings, &one)
 	}
 	return readings
+}
+
+// Reading is the one of an event's Readings that has an entity, or nil.
+func (t Types) Reading(e *model.Evidence, entity string) *model.Evidence {
+	for _, one := range t.Readings(e) {
+		if one.Data.(*model.CustomReading).Entity == entity {
+			return one
+		}
+	}
+	return nil
 }
 
 // WithText returns some evidence in which each event that has registered text is replaced by a copy that holds it.
@@ -97,7 +119,7 @@ func (t Types) textOf(e *model.Evidence) string {
 			measured = append(measured, strings.TrimSpace(cmp.Or(f.Name, words(f.Field))+" "+say(value)+" "+f.Unit))
 		}
 	}
-	heading := strings.TrimSuffix(titleOf(r)+", "+thingOf(r, data), ", ") + ":"
+	heading := strings.TrimSuffix(titleOf(r)+", "+thingOf(r, data), ", ")
 	return strings.TrimSpace(heading + "\n" + strings.Join(written, "\n") + "\n" + strings.Join(measured, ", "))
 }
 

@@ -1,14 +1,16 @@
 // Package custom gives events of custom types the meaning that a household has registered for them.
 //
 // Nothing that it gives is stored: readers apply it to the events as they were published, so a registration governs
-// events that came before it. It never reads a schema. That is only a gate at ingest, and an event that was stored
-// without passing it gives whichever registered fields it has.
+// events that came before it. A schema is only a gate at ingest: an event that was stored without passing it
+// gives whichever registered fields it has.
 package custom
 
 import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -82,4 +84,18 @@ func (t Types) FieldOf(entity string) (*event.Registration, *event.RegisteredFie
 		}
 	}
 	return nil, nil
+}
+
+// IsChoice reports whether the schema of some state lists a word in its enum.
+func (t Types) IsChoice(word string) bool {
+	for _, name := range t.Names() {
+		r := t.Get(name)
+		for _, f := range r.Fields {
+			enum := at(gjson.ParseBytes(r.Schema), "properties."+strings.ReplaceAll(f.Field, ".", ".properties.")+".enum")
+			if f.As == event.AsState && slices.ContainsFunc(stringsOf(enum), func(choice string) bool { return strings.EqualFold(choice, word) }) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -99,6 +99,9 @@ func (d *Draft) Event(e *model.Evidence, added bool) {
 		if added {
 			titles[e.Ref] = data.Title
 		}
+	case *model.Custom:
+		d.mention(addNew(nil, e.Person), added)
+		return
 	case *event.CallLogged, *event.MessageText, *event.PhotoTaken:
 	default:
 		return

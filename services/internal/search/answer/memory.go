@@ -12,6 +12,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
@@ -33,6 +34,7 @@ type Memory struct {
 // contents is what one version of a Memory hands on to the next.
 type contents struct {
 	setting   *settings.Household
+	types     custom.Types
 	gazetteer *graph.Gazetteer
 	weeks     map[int64]*week
 	entities  map[string]*event.Entity
@@ -41,14 +43,14 @@ type contents struct {
 	// titles has those of calendar entries.
 	titles    map[event.Ref]string
 	retracted map[event.Ref]bool
-	// mentions counts the scenes, days and facts that each person is in.
+	// mentions counts the scenes, days, facts and registered texts that each person is in.
 	mentions map[string]int
 }
 
 // New makes an empty one, for Edit to fill.
-func New(setting *settings.Household) *Memory {
+func New(setting *settings.Household, types custom.Types) *Memory {
 	empty := contents{
-		setting: setting, weeks: map[int64]*week{}, entities: map[string]*event.Entity{}, edges: map[string][]*event.Fact{},
+		setting: setting, types: types, weeks: map[int64]*week{}, entities: map[string]*event.Entity{}, edges: map[string][]*event.Fact{},
 		titles: map[event.Ref]string{}, mentions: map[string]int{},
 	}
 	return newMemory(empty, &weekClocks{weeks: map[int64]*memory.Clocks{}})
@@ -65,6 +67,9 @@ func newMemory(c contents, clocks *weekClocks) *Memory {
 	m.vocabulary = sync.OnceValue(m.findVocabulary)
 	return m
 }
+
+// Types is the household's registered types.
+func (m *Memory) Types() custom.Types { return m.types }
 
 // joined is a part of every week, in time order.
 func joined[T any](weeks map[int64]*week, part func(*arrangement) []T) []T {

@@ -27,14 +27,19 @@ func (c *computation) metricTable() (*table, error) {
 	if len(c.persons) > 0 && c.concerns(c.whose(nil)) {
 		filter.People = append(slices.Clone(c.persons), "")
 	}
+	name, adds := reading.MetricName(metric), strings.HasPrefix(metric, "x.")
+	if r, field := c.types.FieldOf(metric); field != nil {
+		filter.Types = []string{r.Type}
+		name, adds = nameWithin(r, field, metric), field.Adds
+	}
 	if measure.IsCumulative(metric) {
 		return c.totalTable(filter)
 	}
-	if c.query.Op == "sum" && !strings.HasPrefix(metric, "x.") {
+	if c.query.Op == "sum" && !adds {
 		return nil, mistake("op", "%s does not add up: use mean, least, most, first, last, count or list", metric)
 	}
 
-	t, err := c.readingTable(filter, nounOfReadings(reading.MetricName(metric)))
+	t, err := c.readingTable(filter, nounOfReadings(name))
 	if err != nil {
 		return nil, err
 	}

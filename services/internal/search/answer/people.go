@@ -153,7 +153,7 @@ func (c *computation) member(field, name string) (string, error) {
 	switch {
 	case len(found) == 1:
 		return found[0], nil
-	case len(found) == 0 && event.ValidHandle(name) && (name == c.Viewer || c.query.Of == "metrics"):
+	case len(found) == 0 && event.ValidHandle(name) && (name == c.Viewer || c.query.Of == "metrics" || c.query.Of == "states" && c.hasPersonalTypes()):
 		return name, nil
 	}
 	return "", mistake(field, "%s is not one member of the household; the members are %s. For anyone else, use with", quoted(name), choices(people.members))

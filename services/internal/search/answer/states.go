@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/measure"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/reading"
 )
 
-// DeviceTypes are the types of the events that report the states of sensors and cars.
-var DeviceTypes = []string{event.TypeSensorState, event.TypeVehicleSignal, event.TypeLocationFix}
+// DeviceTypes are the types of the events that report the states of sensors, cars and a household's own devices.
+var DeviceTypes = []string{event.TypeSensorState, event.TypeVehicleSignal, event.TypeLocationFix, custom.AnyType}
 
 // stateTable has a row for each time that a state held one value or, if it is a number, for each reading.
 func (c *computation) stateTable() (*table, error) {
@@ -37,7 +38,7 @@ func (c *computation) stateTable() (*table, error) {
 		return nil, err
 	}
 	if quantity && q.State == "" && q.Measure != "duration" {
-		if q.Op == "sum" {
+		if q.Op == "sum" && !c.addsUp(state.Entity) {
 			return nil, mistake("op", "readings of %s do not add up: use mean, least, most, first, last, count or list", quoted(state.Name))
 		}
 		c.measure = "value"
@@ -65,9 +66,9 @@ func (c *computation) findSeries() (reading.Series, *event.State, error) {
 	for i, series := range all {
 		states[i] = c.StateOf(series)
 	}
-	found := StatesCalled(states, name)
+	found := StatesCalled(slices.DeleteFunc(slices.Clone(states), c.isAnothers), name)
 	if len(found) == 1 {
-		return all[slices.IndexFunc(states, func(s event.State) bool { return s.Evidence == found[0].Evidence })], &found[0], nil
+		return all[slices.IndexFunc(states, func(s event.State) bool { return s.Evidence == found[0].Evidence && s.Entity == found[0].Entity })], &found[0], nil
 	}
 	return reading.Series{}, nil, noOneState(name, found, states)
 }
@@ -105,7 +106,9 @@ func (c *computation) seriesAbout(name string) ([]reading.Series, error) {
 // StatesCalled finds the states that have an entity, or else a name, or else all of some words.
 func StatesCalled(states []event.State, name string) []event.State {
 	for _, matches := range []func(event.State) bool{
-		func(s event.State) bool { return s.Entity == name },
+		func(s event.State) bool {
+			return s.Entity == name || custom.Stem(s.Entity) == name && event.IsCustom(s.Type)
+		},
 		func(s event.State) bool { return keyOf(s.Name) == keyOf(name) },
 		func(s event.State) bool {
 			return hasTerms(strings.Join([]string{s.Name, s.Entity, s.Room, s.Kind, s.Source}, " "), name)
@@ -136,6 +139,9 @@ func IsQuantity(s *event.State) bool {
 
 // isQuantity also knows a sensor that gave no unit when it became unavailable, by its numbers in the window.
 func (c *computation) isQuantity(s *event.State) (bool, error) {
+	if _, field := c.types.FieldOf(s.Entity); field != nil {
+		return field.As == event.AsValue, nil
+	}
 	if IsQuantity(s) || reading.WordOf(s, s.Value) != "" {
 		return IsQuantity(s), nil
 	}

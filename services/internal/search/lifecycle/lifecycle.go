@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/search/answer"
@@ -30,8 +31,9 @@ var Types = []string{
 type Memory struct {
 	*rank.Index
 	Setting *settings.Household
+	types   custom.Types
 
-	// evidence is the events of Types and rank.Types that feed the view.
+	// evidence is the events of Types and rank.Types that feed the view, and those that have registered text.
 	evidence  map[event.Ref]*model.Evidence
 	revisions model.Revisions
 	// byType lists lifecycle events, and talks lists turns by conversation. Both are in time order.
@@ -53,12 +55,13 @@ type Memory struct {
 
 // New indexes a view, and applies its lifecycle events.
 func New(v *memory.View) *Memory {
+	types := custom.TypesOf(v.Evidence)
 	m := &Memory{
-		Index: rank.New(&memory.View{Setting: v.Setting}), Setting: v.Setting,
+		Index: rank.New(&memory.View{Setting: v.Setting}), Setting: v.Setting, types: types,
 		evidence: map[event.Ref]*model.Evidence{}, revisions: model.Revisions{},
 		byType: map[string][]*model.Evidence{}, talks: map[string][]*model.Evidence{},
 		noticed: map[event.Ref]Correction{}, outputs: map[memory.Key]memory.Output{}, activity: activity{},
-		computable: answer.New(v.Setting),
+		computable: answer.New(v.Setting, types),
 	}
 	m.Apply(rank.Changes{Evidence: v.Evidence, Outputs: v.Outputs()})
 	return m
@@ -69,7 +72,9 @@ func New(v *memory.View) *Memory {
 func (m *Memory) Computable() *answer.Memory { return m.computable }
 
 // Apply brings the memory up to date. The result does not depend on how changes were batched.
+// A change of setting or a registration is not applied: it needs a new Memory.
 func (m *Memory) Apply(c rank.Changes) {
+	c.Evidence = m.types.WithText(c.Evidence)
 	m.Index.Apply(c)
 	before, active := m.lastDream(), activity{}
 	draft := m.computable.Edit()
@@ -115,7 +120,7 @@ func (m *Memory) addEvidence(evidence []*model.Evidence, active activity, draft 
 			}
 		}
 		inLifecycle := slices.Contains(Types, e.Type)
-		wanted := inLifecycle || slices.Contains(rank.Types, e.Type)
+		wanted := inLifecycle || slices.Contains(rank.Types, e.Type) || hasRegisteredText(e)
 		if !wanted || e.Deleted || e.Data == nil || m.evidence[e.Ref] != nil {
 			continue
 		}
@@ -136,6 +141,11 @@ func (m *Memory) addEvidence(evidence []*model.Evidence, active activity, draft 
 	m.tidy(m.byType, types)
 	m.tidy(m.talks, talks)
 	return types
+}
+
+func hasRegisteredText(e *model.Evidence) bool {
+	data, ok := e.Data.(*model.Custom)
+	return ok && data.Text != ""
 }
 
 // tidy sorts the lists that changed, and drops the events that a later revision has replaced.

@@ -13,7 +13,7 @@ import (
 // eventLine shows all of an event that is searched. Its comment keeps the few other fields that rank it.
 func (ed *edition) eventLine(e *model.Evidence) line {
 	u, _ := rank.EventUnit(e)
-	about, _, _ := strings.Cut(e.Type, ".")
+	about, _, _ := strings.Cut(strings.TrimPrefix(e.Type, "x."), ".")
 	local, known := ed.Clocks().OfEvent(e)
 	l := line{text: u.Text, mark: mark{Key: rank.EventKey(e.Ref), Kind: e.Type, Start: local, People: people(e.Person)}}
 
@@ -81,6 +81,9 @@ func (l line) payload() event.Payload {
 		return d
 	case event.TypePhotoTaken:
 		return &event.PhotoTaken{Caption: l.text}
+	}
+	if event.IsCustom(l.Kind) {
+		return &model.Custom{Type: l.Kind, Text: l.text}
 	}
 	return &event.NoteWritten{Text: l.text}
 }

@@ -36,7 +36,7 @@ func (l line) addTo(v *memory.View) {
 	stretch := event.Stretch{ID: l.id(), Kind: l.Kind, Start: l.Start, End: l.End, ZoneUnknown: l.ZoneUnknown, People: l.People, Summary: l.text}
 	switch l.class() {
 	case string(rank.Event):
-		if slices.Contains(rank.Types, l.Kind) {
+		if rank.Searches(l.Kind) {
 			v.Evidence = append(v.Evidence, l.evidence(l.Kind, l.payload()))
 		}
 	case string(rank.Scene):

@@ -26,7 +26,7 @@ func (p *parse) aboutDevice() bool {
 		return p.has(partVerb, "consume")
 	case p.has(partKind, "charging") && unknown == 0 && !p.has(partThing, "cable", "range"):
 		return p.asksChargeNow()
-	case things, p.has(partState), p.has(partVerb, "park", "consume"):
+	case things, p.has(partState), p.has(partVerb, "park", "consume"), p.aboutRegistered():
 		return true
 	case unknown > 0:
 		switched := p.has(partLink, "on") && p.ask != "what" || p.has(partKind, "run") || p.has(partVerb, "use", "open")
@@ -60,6 +60,9 @@ func (p *parse) device() *meaning {
 		t.part, t.value = partThing, "car"
 	}
 	state := p.takeState()
+	if state == "" {
+		state = p.takeChoice()
+	}
 	thing := p.findThing(state)
 	if thing == nil {
 		return p.refuse()
@@ -67,7 +70,11 @@ func (p *parse) device() *meaning {
 	if thing.Type == event.TypeHealthSample {
 		return p.ownMetric(thing)
 	}
-	q := event.Query{Of: "states", Name: thing.Entity, Source: thing.Source, State: cmp.Or(state, impliedStates[thing.Name])}
+	if p.isTally(thing) {
+		return p.tally(thing)
+	}
+	p.takeOwner(thing)
+	q := event.Query{Of: "states", Name: thing.Entity, Source: thing.Source, State: cmp.Or(state, p.impliedState(thing))}
 	p.when.apply(&q)
 	// Whoever opened the door, its sensor does not say.
 	p.allow(partSelf)
@@ -148,7 +155,8 @@ func (p *parse) carLocation(q event.Query, now bool) *meaning {
 func (p *parse) reading(q event.Query, thing *event.State, now bool) *meaning {
 	if !answer.IsQuantity(thing) {
 		q.Op = "last"
-		p.unsure = p.unsure || p.ask != "what" || p.when.given() && !p.when.moment || !p.saidText("state", "status", "状 态")
+		named := p.saidText("state", "status", "状 态") || event.IsCustom(thing.Type)
+		p.unsure = p.unsure || p.ask != "what" || p.when.given() && !p.when.moment || !named
 		return &meaning{query: q}
 	}
 	p.allow(partUnit, "km", "mi", "m", "%", "°C", "°F", "other", "kg")

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/search/answer"
 	"github.com/weftlog/weft/services/internal/search/reading"
 )
@@ -24,6 +25,8 @@ type Asking struct {
 	answer.Asking
 	// Load gives the memory and the Archive. It is called only for a question that may be answered.
 	Load func() (*answer.Memory, reading.Archive, error)
+	// Types gives the household's registered types, whose names the lexicon lacks. It may be nil.
+	Types func() (custom.Types, error)
 }
 
 // meaning is a question as a query.
@@ -57,8 +60,8 @@ func Answer(question string, a Asking) (*event.QueryResult, error) {
 		return nil, nil
 	}
 	question = fold(question)
-	if !mayBeAnswered(question) {
-		return nil, nil
+	if may, err := a.mayAnswer(question); !may {
+		return nil, err
 	}
 	memory, archive, err := a.Load()
 	if err != nil {

@@ -22,7 +22,7 @@ import (
 
 func askingAsMei(t *testing.T) Asking {
 	m, asking := answertest.New(t, answertest.Events(t)).View("mei")
-	return Asking{asking, func() (*answer.Memory, reading.Archive, error) { return m, asking.Archive, nil }}
+	return Asking{Asking: asking, Load: func() (*answer.Memory, reading.Archive, error) { return m, asking.Archive, nil }}
 }
 
 // A case is some wordings, one to a line, and the one value that they must all give.
@@ -123,7 +123,7 @@ func answerOrFail(t *testing.T, question string, a Asking) *event.QueryResult {
 
 func askingAbout(t *testing.T, told string) Asking {
 	m, asking := answertest.New(t, story.Events(t, told)).View("mei")
-	return Asking{asking, func() (*answer.Memory, reading.Archive, error) { return m, asking.Archive, nil }}
+	return Asking{Asking: asking, Load: func() (*answer.Memory, reading.Archive, error) { return m, asking.Archive, nil }}
 }
 
 func TestCompanyIsAskedForFromEitherSide(t *testing.T) {

@@ -2,6 +2,15 @@ package question
 
 import "slices"
 
+// mayAnswer reports whether a text is worth parsing.
+func (a Asking) mayAnswer(question string) (bool, error) {
+	if may := mayBeAnswered(question); may || a.Types == nil {
+		return may, nil
+	}
+	types, err := a.Types()
+	return namesRegistered(types, question), err
+}
+
 // mayBeAnswered goes by the lexicon alone. It spares most texts the cost of arranging memory for queries.
 func mayBeAnswered(question string) bool {
 	var p parse

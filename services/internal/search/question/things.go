@@ -114,7 +114,7 @@ func (p *parse) findThing(state string) *event.State {
 	for _, one := range series {
 		s := p.memory.StateOf(one)
 		seriesOf[&s] = &one
-		if !suits(&s, state) {
+		if !suits(&s, state) || p.isAnothers(&s) {
 			continue
 		}
 		// "The door" is the one door that there is, whatever it is called.
@@ -132,19 +132,19 @@ func (p *parse) findThing(state string) *event.State {
 	if len(best) == 0 {
 		best = ofKind
 	}
-	thing := oneOf(best)
+	thing := p.oneOf(best)
 	p.Series = seriesOf[thing]
 	return thing
 }
 
 // oneOf chooses between things that fit as well, where they are one quantity of one device or one person's metric.
-func oneOf(things []*event.State) *event.State {
+func (p *parse) oneOf(things []*event.State) *event.State {
 	if len(things) == 0 {
 		return nil
 	}
 	latest := slices.MaxFunc(things, func(a, b *event.State) int { return a.Seen.Compare(b.Seen) })
 	for _, s := range things {
-		sameMetric := s.Type == event.TypeHealthSample && s.Entity == latest.Entity
+		sameMetric := (s.Type == event.TypeHealthSample || p.isTally(s)) && s.Entity == latest.Entity
 		sameRange := s.Source == latest.Source && strings.HasSuffix(s.Entity, ".Range") && strings.HasSuffix(latest.Entity, ".Range")
 		// A device that has been silent for a month longer than another was replaced by it.
 		replaced := latest.Seen.Sub(s.Seen) > model.MaxInterval && s.Entity == latest.Entity
@@ -173,13 +173,13 @@ func suits(s *event.State, state string) bool {
 // what the question left unsaid, since "the temperature" is better a room's than a car's.
 func fit(s *event.State, wanted []string, state string) (unsaid int, ok bool) {
 	name, around := termsOf(s.Name), termsOf(s.Room+" "+s.Kind+" "+s.Entity+" level")
-	switch s.Type {
-	case event.TypeSensorState:
+	switch {
+	case s.Type == event.TypeSensorState, event.IsCustom(s.Type):
 		around = append(around, unitTerms[s.Unit])
 		if slices.Contains(wanted, "insid") && !slices.Contains(name, "outsid") {
 			around = append(around, "insid")
 		}
-	case event.TypeHealthSample:
+	case s.Type == event.TypeHealthSample:
 	default:
 		// A car's path holds words, such as Powertrain and Speed, that would make any signal fit.
 		name, around = termsOf(cmp.Or(signalWords[s.Name], s.Name)), termsOf(s.Name+" car level "+s.Source)

@@ -62,7 +62,7 @@ func OutputKeys(key memory.Key) []string {
 
 func keyOf(g Granularity, id string) string { return string(g) + " " + id }
 
-// Types are the event types that can have a unit.
+// Types are the built-in event types that can have a unit.
 var Types = []string{
 	event.TypeDialogueTurn, event.TypeMessageText, event.TypeAppActivity, event.TypeNoteWritten,
 	event.TypePhotoTaken, event.TypeCalendarEntry, event.TypeCallLogged, event.TypeContactCard,
@@ -70,9 +70,14 @@ var Types = []string{
 	event.TypeInference,
 }
 
+// Searches reports whether events of a type can have a unit. One of a custom type has it through custom.Types.WithText.
+func Searches(eventType string) bool {
+	return slices.Contains(Types, eventType) || event.IsCustom(eventType)
+}
+
 // EventUnit returns an event's unit. Telemetry has none: it is found through its scene.
 func EventUnit(e *model.Evidence) (Unit, bool) {
-	if e.Deleted || !slices.Contains(Types, e.Type) {
+	if e.Deleted || !Searches(e.Type) {
 		return Unit{}, false
 	}
 	said := text.Of(e)

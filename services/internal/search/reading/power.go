@@ -13,7 +13,8 @@ const LongestLull = 10 * time.Minute
 
 // IsPowerMeter reports whether a state is the power that an appliance draws, which says whether it is on.
 func IsPowerMeter(s *event.State) bool {
-	return s.Type == event.TypeSensorState && (s.Unit == "W" || s.Unit == "kW" || s.Unit == "" && strings.HasSuffix(s.Entity, "_power"))
+	isSensor := s.Type == event.TypeSensorState || event.IsCustom(s.Type)
+	return isSensor && (s.Unit == "W" || s.Unit == "kW" || s.Unit == "" && strings.HasSuffix(s.Entity, "_power"))
 }
 
 // PowerWord says whether an appliance that draws so much is on.

@@ -75,6 +75,7 @@ const (
 
 // Filter selects current readings. An empty field lets everything through.
 type Filter struct {
+	// Types may have custom.AnyType, and Entities the custom.Stem of some.
 	Types, Entities []string
 	// Source is a device, or a family.
 	Source string
@@ -90,7 +91,7 @@ type Filter struct {
 // Series is one sensor or signal of one device, or one person's metric on one device.
 type Series struct {
 	Entity string
-	// Latest is the event that last reported it.
+	// Latest is the event that last reported it. If that is of a registered type, its data is this series' reading.
 	Latest *model.Evidence
 	// Since is when it took its latest value, with the offset that was published.
 	Since time.Time
