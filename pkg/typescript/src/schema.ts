@@ -617,7 +617,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List the latest events that were refused, and why.
+         * List the latest reasons for refusing events, and warnings of what looks misspelt in accepted ones.
          * @description The token must be allowed to operate Weft.
          */
         get: operations["get_refusals"];
@@ -956,6 +956,50 @@ export interface paths {
          */
         post: operations["post_sync"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/households/{household}/types": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the registered custom types, by name.
+         * @description The token must be allowed to read memory.
+         */
+        get: operations["get_types"];
+        put?: never;
+        /**
+         * Register a custom type, in place of its earlier registration. It governs earlier events too, and validates later ones.
+         * @description The token must be allowed to operate Weft.
+         */
+        post: operations["post_types"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/households/{household}/types/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove a custom type's registration. Its events are kept.
+         * @description The token must be allowed to operate Weft.
+         */
+        delete: operations["delete_types_by_name"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1728,7 +1772,7 @@ export interface components {
             cite: string;
             text: string;
         };
-        /** @description Refusal is a recent reason for not storing events. It never holds an event. */
+        /** @description Refusal is a recent reason for not storing events, or a warning. It never holds an event. */
         IngestRefusal: {
             count: number;
             field: string;
@@ -1736,6 +1780,8 @@ export interface components {
             last: string;
             reason: string;
             sender?: string;
+            /** @description Warning says that the events were accepted, but that a part of them looks like a mistake. */
+            warning?: boolean;
         };
         /** @description Rejection says why an event of a request was not stored. */
         IngestRejection: {
@@ -2427,6 +2473,38 @@ export interface components {
             id: string;
             source: string;
         };
+        /** @description RegisteredField gives one field of a custom type's data a meaning. */
+        RegisteredField: {
+            /** @description The values are amounts that add up, not levels. */
+            adds?: boolean;
+            as: string;
+            /** @description Its key, or nested keys with dots between them. */
+            field: string;
+            /** @description A Home Assistant device class, as in sensor.state. */
+            kind?: string;
+            /** @description Name is what a person would call a value or a state. The default is the type's name and the field's words. */
+            name?: string;
+            room?: string;
+            /** @description A value's unit. */
+            unit?: string;
+        };
+        /** @description Registration gives a custom type a schema, and its fields a meaning. Of those for one type, the latest by time governs all history. */
+        Registration: {
+            confidence?: number;
+            /** @description Entity is the field that names the thing that an event is about, if a device reports on several. */
+            entity?: string;
+            fields?: components["schemas"]["RegisteredField"][];
+            /** @description What a person would call it. The default is the type's words. */
+            name?: string;
+            /** @description PerPerson keeps each person's values and states apart, by the event's person. */
+            per_person?: boolean;
+            /** @description Removed makes the type as if it had never been registered. */
+            removed?: boolean;
+            /** @description Schema is the JSON Schema of the events' data. It is required unless the type is removed. */
+            schema?: unknown;
+            /** @description The custom type, which starts with "x.". */
+            type: string;
+        };
         /** @description Rejection says why one event of a batch was refused. */
         Rejection: {
             field: string;
@@ -2505,7 +2583,7 @@ export interface components {
         };
         /** @description State is the value that a sensor, a car's signal or a metric had for a time. */
         State: {
-            /** @description Entity is the sensor's entity, the signal's VSS path, or the metric. */
+            /** @description Entity is the sensor's entity, the signal's VSS path, the metric, or TYPE/FIELD of a registered type. */
             entity: string;
             /** @description Evidence is the event that last reported it. */
             evidence: components["schemas"]["Ref"];
@@ -3631,6 +3709,8 @@ export type RankStep = components['schemas']['RankStep'];
 export type RankTrace = components['schemas']['RankTrace'];
 export type RankUnit = components['schemas']['RankUnit'];
 export type Ref = components['schemas']['Ref'];
+export type RegisteredField = components['schemas']['RegisteredField'];
+export type Registration = components['schemas']['Registration'];
 export type Rejection = components['schemas']['Rejection'];
 export type Removal = components['schemas']['Removal'];
 export type RetentionRule = components['schemas']['RetentionRule'];
@@ -6257,6 +6337,131 @@ export interface operations {
                     "application/json": {
                         [key: string]: components["schemas"]["Position"];
                     };
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_types: {
+        parameters: {
+            query?: {
+                /** @description Read a past state: a position, or a time of arrival. */
+                as_of?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Registration"][];
+                        next: string | null;
+                        /** @description Position is where to ask for changes from, once the first page has been read. */
+                        position?: components["schemas"]["Position"];
+                    };
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    post_types: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    confidence?: number;
+                    /** @description Entity is the field that names the thing that an event is about, if a device reports on several. */
+                    entity?: string;
+                    fields?: components["schemas"]["RegisteredField"][];
+                    /** @description What a person would call it. The default is the type's words. */
+                    name?: string;
+                    /** @description PerPerson keeps each person's values and states apart, by the event's person. */
+                    per_person?: boolean;
+                    /** @description Removed makes the type as if it had never been registered. */
+                    removed?: boolean;
+                    /** @description Schema is the JSON Schema of the events' data. It is required unless the type is removed. */
+                    schema?: unknown;
+                    /** @description The custom type, which starts with "x.". */
+                    type?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Written"];
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_types_by_name: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+                /** @description Its name. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Written"];
                 };
             };
             /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */

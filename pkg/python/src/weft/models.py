@@ -212,6 +212,13 @@ class DaySteps(Model):
     steps: int
 
 
+class DeferredMessage(Model):
+    """DeferredMessage names a message by its CloudEvent's type and subject."""
+
+    type: str
+    subject: str | None = None
+
+
 class Digest(Model):
     """Digest is a hash of a household's memory. The same events give the same one, in any order."""
 
@@ -511,13 +518,15 @@ class InferCitation(Model):
 
 
 class IngestRefusal(Model):
-    """Refusal is a recent reason for not storing events. It never holds an event."""
+    """Refusal is a recent reason for not storing events, or a warning. It never holds an event."""
 
     count: int
     field: str
     last: datetime
     reason: str
     sender: str | None = None
+    warning: bool | None = None
+    """Warning says that the events were accepted, but that a part of them looks like a mistake."""
 
 
 class IngestRejection(Model):
@@ -850,6 +859,28 @@ class NewToken(Model):
     """Sources are those that it may publish as: FAMILY/DEVICE, where DEVICE may end in *."""
     subject: str | None = None
     """Subject and Inbox are where it publishes on NATS, and the prefix under which it awaits replies."""
+
+
+class NewWebhook(Model):
+    """NewWebhook is a webhook that has just been registered."""
+
+    created: datetime
+    delivered: int
+    """Delivered counts the messages that the receiver has accepted."""
+    name: str
+    origin: str
+    """Origin is the scheme, host and port of its URL."""
+    secret: str
+    """Secret verifies its messages, with any Standard Webhooks library. It is shown only here."""
+    state: str
+    """State is ok, failing or disabled."""
+    topics: list[str]
+    deferred: list[DeferredMessage] = Field(default_factory=list)
+    """Deferred lists the messages that the receiver keeps refusing, and that later ones have overtaken."""
+    failure: WebhookFailure | None = None
+    """Failure is absent while the state is ok."""
+    last_delivered: datetime | None = None
+    viewer: str | None = None
 
 
 class Now(Model):
@@ -1239,6 +1270,43 @@ class Ref(Model):
     source: str
 
 
+class RegisteredField(Model):
+    """RegisteredField gives one field of a custom type's data a meaning."""
+
+    as_: str = Field(validation_alias="as", serialization_alias="as")
+    field: str
+    """Its key, or nested keys with dots between them."""
+    adds: bool | None = None
+    """The values are amounts that add up, not levels."""
+    kind: str | None = None
+    """A Home Assistant device class, as in sensor.state."""
+    name: str | None = None
+    """Name is what a person would call a value or a state. The default is the type's name and the field's words."""
+    room: str | None = None
+    unit: str | None = None
+    """A value's unit."""
+
+
+class Registration(Model):
+    """Registration gives a custom type a schema, and its fields a meaning. Of those for one type, the latest by time
+    governs all history."""
+
+    type: str
+    """The custom type, which starts with "x."."""
+    confidence: float | None = None
+    entity: str | None = None
+    """Entity is the field that names the thing that an event is about, if a device reports on several."""
+    fields: list[RegisteredField] = Field(default_factory=list)
+    name: str | None = None
+    """What a person would call it. The default is the type's words."""
+    per_person: bool | None = None
+    """PerPerson keeps each person's values and states apart, by the event's person."""
+    removed: bool | None = None
+    """Removed makes the type as if it had never been registered."""
+    schema_: Any = Field(default=None, validation_alias="schema", serialization_alias="schema")
+    """Schema is the JSON Schema of the events' data. It is required unless the type is removed."""
+
+
 class Rejection(Model):
     """Rejection says why one event of a batch was refused."""
 
@@ -1331,7 +1399,7 @@ class State(Model):
     """State is the value that a sensor, a car's signal or a metric had for a time."""
 
     entity: str
-    """Entity is the sensor's entity, the signal's VSS path, or the metric."""
+    """Entity is the sensor's entity, the signal's VSS path, the metric, or TYPE/FIELD of a registered type."""
     evidence: Ref
     """Evidence is the event that last reported it."""
     name: str
@@ -1467,6 +1535,7 @@ class StewardPreview(Model):
     """Scenes and Facts say what would become of the viewer's. They are on the first page only."""
     tokens: list[str] = Field(default_factory=list)
     """Tokens names those that would be revoked."""
+    webhooks: StewardWebhookFates | None = None
 
 
 class StewardReceipt(Model):
@@ -1487,6 +1556,16 @@ class StewardReceipt(Model):
     """Position is that of the forget's intent. It is absent if nothing matched."""
     tokens_revoked: list[str] = Field(default_factory=list)
     """Tokens names those that were revoked, because the whole household was forgotten."""
+    webhooks: StewardWebhookFates | None = None
+
+
+class StewardWebhookFates(Model):
+    """WebhookFates names the webhooks that a forget concerns."""
+
+    kept: list[str] = Field(default_factory=list)
+    """Kept have the view of the person who is selected. They stay, so that their receivers learn what to remove."""
+    removed: list[str] = Field(default_factory=list)
+    """Removed are all of the household's, if all of it is forgotten."""
 
 
 class StoreArrival(Model):
@@ -1552,6 +1631,46 @@ class Upcoming(Model):
     start: datetime
     title: str
     place: str | None = None
+
+
+class Webhook(Model):
+    """Webhook is a registration, and how its delivery is going."""
+
+    created: datetime
+    delivered: int
+    """Delivered counts the messages that the receiver has accepted."""
+    name: str
+    origin: str
+    """Origin is the scheme, host and port of its URL."""
+    state: str
+    """State is ok, failing or disabled."""
+    topics: list[str]
+    deferred: list[DeferredMessage] = Field(default_factory=list)
+    """Deferred lists the messages that the receiver keeps refusing, and that later ones have overtaken."""
+    failure: WebhookFailure | None = None
+    """Failure is absent while the state is ok."""
+    last_delivered: datetime | None = None
+    viewer: str | None = None
+
+
+class WebhookFailure(Model):
+    """WebhookFailure describes the failed attempts since the webhook was last ok."""
+
+    attempts: int
+    error: str
+    """Error is the last one. It quotes neither the URL nor the receiver's reply."""
+    since: datetime
+    next_try: datetime | None = None
+    """NextTry is absent if the webhook is disabled."""
+
+
+class WebhookTest(Model):
+    """WebhookTest is the outcome of a test message."""
+
+    delivered: bool
+    error: str | None = None
+    status: int | None = None
+    """Status is that of the receiver's reply, if there was one."""
 
 
 class Written(Model):
