@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"net/http"
 
@@ -35,14 +36,33 @@ func (r *request) pinViewer() error {
 	return err
 }
 
-// NewToken is the reply of POST /v1/tokens.
-type NewToken struct {
+// OwnToken is the reply of GET /v1/token.
+type OwnToken struct {
 	access.Token
-	// Secret is shown only here.
-	Secret string `json:"token"`
 	// Subject and Inbox are where it publishes on NATS, and the prefix under which it awaits replies.
 	Subject string `json:"subject,omitempty"`
 	Inbox   string `json:"inbox_prefix,omitempty"`
+	// Stream and Consumer name an assistant's durable JetStream consumer.
+	Stream   string `json:"stream,omitempty"`
+	Consumer string `json:"consumer,omitempty"`
+}
+
+// NewToken is the reply of POST /v1/tokens.
+type NewToken struct {
+	OwnToken
+	// Secret is shown only here.
+	Secret string `json:"token"`
+}
+
+func (a *API) describeToken(token access.Token) OwnToken {
+	own := OwnToken{Token: token, Subject: token.Subject()}
+	if own.Subject != "" {
+		own.Inbox = token.Inbox()
+	}
+	if token.Role == access.Assistant && a.Consumers.Enabled() {
+		own.Stream, own.Consumer = token.Stream(), token.Consumer()
+	}
+	return own
 }
 
 func (a *API) postToken(r *request) (any, error) {
@@ -54,14 +74,21 @@ func (a *API) postToken(r *request) (any, error) {
 		return nil, problem.Invalid("analysts of a ClickHouse server are its own users: see deploy/clickhouse/roles.sql")
 	}
 	token, secret, err := a.Tokens.Create(r.ctx, body)
-	reply := NewToken{Token: token, Secret: secret, Subject: token.Subject()}
-	if reply.Subject != "" {
-		reply.Inbox = token.Inbox()
+	if err != nil {
+		return nil, tokenRefusal(err)
 	}
-	return reply, tokenRefusal(err)
+	p := a.Tokens.Authenticate(secret)
+	if p == nil {
+		return nil, problem.Conflict("the token was revoked as soon as it was made")
+	}
+	if err := a.Consumers.Create(r.ctx, p); err != nil {
+		// Nobody has its secret, and the name should be free for another try.
+		return nil, errors.Join(err, a.Tokens.Revoke(context.WithoutCancel(r.ctx), token.Name))
+	}
+	return NewToken{a.describeToken(token), secret}, nil
 }
 
-func (a *API) getOwnToken(r *request) (any, error) { return r.principal.Token, nil }
+func (a *API) getOwnToken(r *request) (any, error) { return a.describeToken(r.principal.Token), nil }
 
 func (a *API) getTokens(r *request) (any, error) {
 	tokens, err := a.Tokens.List(r.ctx)

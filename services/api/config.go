@@ -36,6 +36,7 @@ type Config struct {
 	Pipeline   Pipeline
 	Index      Index
 	Steward    Steward
+	Consumers  Consumers
 	Strategies Strategies
 	Webhooks   Webhooks
 	// Model is nil if there is no language model.
@@ -75,6 +76,12 @@ type Steward interface {
 	Preview(ctx context.Context, household string, selector steward.Selector, options steward.PreviewOptions) (steward.Preview, error)
 	Forget(ctx context.Context, household string, selector steward.Selector) (steward.Receipt, error)
 	Rules(ctx context.Context, household string) ([]event.RetentionRule, error)
+}
+
+// Consumers keeps assistants' durable consumers.
+type Consumers interface {
+	Enabled() bool
+	Create(ctx context.Context, p *access.Principal) error
 }
 
 // Strategies tries and changes a household's strategy.

@@ -14,7 +14,7 @@ func (s *Server) newAPI(stopping context.Context) *api.API {
 	writer := &feedback.Writer{Reviewer: s.reviewer(), Reader: s.reader, Ingest: ingest.Absent{}, Logger: s.cfg.Logger}
 	cfg := api.Config{
 		Reader: s.reader, Feedback: writer, Log: s.log, Tokens: s.tokens,
-		Pipeline: s.pipeline, Index: s.index, Steward: s.steward, Feed: s.feed, Stopping: stopping,
+		Pipeline: s.pipeline, Index: s.index, Steward: s.steward, Feed: s.feed, Consumers: s.consumers, Stopping: stopping,
 		NATS: s.Connection.NATS, SQL: s.Connection.SQL, Webhooks: s.webhooks, Logger: s.cfg.Logger,
 	}
 	// A nil pointer in an interface would not count as absent.

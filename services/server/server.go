@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weftlog/weft/services/consumers"
 	"github.com/weftlog/weft/services/index"
 	"github.com/weftlog/weft/services/ingest"
 	"github.com/weftlog/weft/services/internal/access"
@@ -57,6 +59,8 @@ type Server struct {
 	cursors  cursors.Store
 	feed     *feed.Feed       // Nil unless this process serves HTTP routes.
 	webhooks *webhook.Service // Nil when feed is.
+	// consumers is nil unless this process serves HTTP routes, or forgets.
+	consumers *consumers.Service
 	// accepting points to ingest once that has started. The pipeline, which starts first, reads it.
 	accepting atomic.Pointer[ingest.Service]
 
@@ -108,7 +112,7 @@ func (s *Server) start(ctx context.Context) error {
 
 	for _, part := range []func(context.Context) error{
 		s.startHeapTuner, s.startProfiler, s.startLog, s.checkSharedRules, s.startStore, s.recoverLosses, s.startPipeline, s.startIngest,
-		s.openCursors, s.startFeed, s.startWebhooks, s.startSteward,
+		s.openCursors, s.startFeed, s.startConsumers, s.startWebhooks, s.startSteward,
 		s.startModel, s.startGeocoder,
 	} {
 		if err := part(ctx); err != nil {
@@ -140,9 +144,12 @@ func (s *Server) startLog(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	ready := make(chan struct{})
+	admit := sync.OnceFunc(func() { close(ready) })
+	defer admit()
 	nats, err := broker.Start(broker.Config{
 		Dir: logConfig.Dir, Acknowledged: logConfig.Acknowledged(), Listen: s.cfg.Listen.NATS,
-		TLS: s.tls, Authenticate: s.tokens.NATS, Logger: s.cfg.Logger,
+		TLS: s.tls, Authenticate: admitAfter(ready, s.tokens.NATS), Logger: s.cfg.Logger,
 	})
 	if err != nil {
 		return err
@@ -157,6 +164,10 @@ func (s *Server) startLog(ctx context.Context) error {
 	if err := s.tokens.Load(ctx, tokens); err != nil {
 		return err
 	}
+	if err := consumers.Declare(ctx, s.conns.Clients, s.tokens); err != nil {
+		return err
+	}
+	admit()
 	logConfig.Damage = nats.Damage()
 	if s.log, err = eventlog.Open(ctx, s.conns.JS, logConfig); err != nil {
 		return err

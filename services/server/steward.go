@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"github.com/weftlog/weft/services/consumers"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/steward"
 )
@@ -23,6 +24,9 @@ func (s *Server) startSteward(context.Context) error {
 	}
 	if s.feed != nil {
 		cfg.Erasers = append(cfg.Erasers, steward.Eraser{Store: "feeds", Erase: s.feed.Erase})
+	}
+	if s.consumers != nil {
+		cfg.Erasers = append(cfg.Erasers, steward.Eraser{Store: consumers.Name, Erase: s.consumers.Erase})
 	}
 	if s.webhooks != nil {
 		cfg.Webhooks = s.webhooks

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
@@ -146,6 +147,8 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	s.Publish("home", simulate(1)[:500]...)
 	webhook := s.Webhook("home", "down", "--topics", "facts")
 	webhook.Answer(http.StatusServiceUnavailable)
+	token := strings.TrimSpace(s.Run("token", "create", "hub", "--role", "assistant", "--household", "home"))
+	consumer := s.Consumer("hub", token)
 	at := func(minutes int) time.Time { return noon.Add(time.Duration(minutes) * time.Minute) }
 	diary := event.New("phone/mei", "diary", at(5), &event.NoteWritten{Text: "I miss " + marker})
 	diary.Person, diary.Visibility = "mei", event.Private
@@ -175,6 +178,9 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 			t.Fatalf("%s cannot see the marker: %s", asked, reply)
 		}
 	}
+	pullUntil(t, consumer, marker)
+	stream := s.Stream(token, "home", "", "")
+	stream.Until("stream.current")
 	nc, err := nats.Connect(s.NATS, nats.Token(s.Token))
 	check(t, err)
 	defer nc.Close()
@@ -201,6 +207,9 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 		return strings.Contains(string(m.Data), `"fact.removed"`)
 	})
 
+	if delivered := fmt.Sprint(stream.Until("fact.removed"), pullUntil(t, consumer, `"fact.removed"`)); strings.Contains(strings.ToLower(delivered), marker) {
+		t.Errorf("after the forget, subscribers got %s", delivered)
+	}
 	webhook.Answer(http.StatusOK)
 	s.Run("webhook", "retry", "down")
 	s.Await(webhook, "fact.removed", http.StatusOK)
@@ -217,6 +226,19 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 	s.Stop()
 	if opened := openLog(t, s.Dir); strings.Contains(opened, marker) || !strings.Contains(opened, "specversion") {
 		t.Error("the remaining keys open the marker, or open nothing")
+	}
+}
+
+// pullUntil acknowledges messages up to the first that holds a text, and returns them all. That one stays in the stream.
+func pullUntil(t *testing.T, consumer jetstream.Consumer, text string) (pulled []string) {
+	for {
+		m := testkit.Must(consumer.Next(jetstream.FetchMaxWait(testkit.Patience)))
+		pulled = append(pulled, string(m.Data()))
+		if strings.Contains(string(m.Data()), text) {
+			check(t, m.Nak())
+			return pulled
+		}
+		check(t, m.Ack())
 	}
 }
 

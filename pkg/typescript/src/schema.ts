@@ -2066,6 +2066,7 @@ export interface components {
         };
         /** @description NewToken is the reply of POST /v1/tokens. */
         NewToken: {
+            consumer?: string;
             /** Format: date-time */
             created?: string;
             /** @description Zero means the default, which for an owner is no limit. The limits apply in each process. */
@@ -2082,6 +2083,8 @@ export interface components {
             role: string;
             /** @description Sources are those that it may publish as: FAMILY/DEVICE, where DEVICE may end in *. */
             sources?: string[];
+            /** @description Stream and Consumer name an assistant's durable JetStream consumer. */
+            stream?: string;
             /** @description Subject and Inbox are where it publishes on NATS, and the prefix under which it awaits replies. */
             subject?: string;
             /** @description Secret is shown only here. */
@@ -2117,6 +2120,30 @@ export interface components {
             cars: components["schemas"]["Car"][];
             /** @description People is sorted by handle. What cannot be put down to anyone comes first, with no person. */
             people: components["schemas"]["Presence"][];
+        };
+        /** @description OwnToken is the reply of GET /v1/token. */
+        OwnToken: {
+            consumer?: string;
+            /** Format: date-time */
+            created?: string;
+            /** @description Zero means the default, which for an owner is no limit. The limits apply in each process. */
+            events_per_second?: number;
+            household?: string;
+            inbox_prefix?: string;
+            /** @description Name is a handle. It is also the token's SQL user, and the last part of its ingest subject. */
+            name: string;
+            /** @description Person is for whom an assistant acts, or the only person that a gateway may name. */
+            person?: string;
+            requests_per_second?: number;
+            /** Format: date-time */
+            revoked?: string;
+            role: string;
+            /** @description Sources are those that it may publish as: FAMILY/DEVICE, where DEVICE may end in *. */
+            sources?: string[];
+            /** @description Stream and Consumer name an assistant's durable JetStream consumer. */
+            stream?: string;
+            /** @description Subject and Inbox are where it publishes on NATS, and the prefix under which it awaits replies. */
+            subject?: string;
         };
         /** @description PairedResult compares two strategies on the same labels, each scored from 0 to 1. */
         PairedResult: {
@@ -3687,6 +3714,7 @@ export type Memories = components['schemas']['Memories'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewWebhook = components['schemas']['NewWebhook'];
 export type Now = components['schemas']['Now'];
+export type OwnToken = components['schemas']['OwnToken'];
 export type PairedResult = components['schemas']['PairedResult'];
 export type PipelineProgress = components['schemas']['PipelineProgress'];
 export type PipelineSummary = components['schemas']['PipelineSummary'];
@@ -6922,7 +6950,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["AccessToken"];
+                    "application/json": components["schemas"]["OwnToken"];
                 };
             };
             /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */

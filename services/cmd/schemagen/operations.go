@@ -117,7 +117,7 @@ var operations = map[string]operation{
 
 	"GET /v1/households":       {"List the households that the token can see.", nil, api.Page[map[string]string]{}},
 	"GET /v1/endpoints":        {"Get the URLs of NATS and SQL.", nil, map[string]string{}},
-	"GET /v1/token":            {"Describe the caller's own token.", nil, access.Token{}},
+	"GET /v1/token":            {"Describe the caller's own token.", nil, api.OwnToken{}},
 	"GET /v1/status":           {"Say how far each service has got.", nil, api.Status{}},
 	"POST /v1/replay":          {"Rebuild stores from the log, or compute a past state.", api.ReplayRequest{}, api.Page[query.Summary]{}},
 	"POST /v1/verify":          {"Check the log's chain and seals.", api.VerifyRequest{}, eventlog.Report{}},

@@ -59,6 +59,9 @@ func createTokenCommand(t *target) *cobra.Command {
 		if created.Subject != "" {
 			note(cmd, "On NATS, publish to %s, and set the client's inbox prefix to %s.", created.Subject, created.Inbox)
 		}
+		if created.Stream != "" {
+			note(cmd, "To miss nothing, pull from its durable consumer %s, of the stream %s.", created.Consumer, created.Stream)
+		}
 		if created.Role == access.Analyst {
 			note(cmd, "This is the SQL password of the user %s, who can read every household, private rows too.", created.Name)
 		}

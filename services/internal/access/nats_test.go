@@ -144,6 +144,23 @@ func TestEveryRoleOnEverySubject(t *testing.T) {
 		"$JS.API.CONSUMER.MSG.NEXT.STREAM.any": {"", ""},
 		"$JS.API.STREAM.DELETE.WEFT_TOKENS":    {"", ""},
 		"$SYS.REQ.USER.AUTH":                   {"", ""},
+
+		"$JS.API.STREAM.INFO.WEFT_FEED_mei":                 {"mei", ""},
+		"$JS.API.CONSUMER.INFO.WEFT_FEED_mei.mei":           {"mei", ""},
+		"$JS.API.CONSUMER.MSG.NEXT.WEFT_FEED_mei.mei":       {"mei", ""},
+		"$JS.API.CONSUMER.MSG.NEXT.WEFT_FEED_hub.hub":       {"hub", ""},
+		"$JS.API.CONSUMER.MSG.NEXT.WEFT_FEED_hub.mei":       {"", ""},
+		"$JS.API.CONSUMER.MSG.NEXT.WEFT_FEED_car.car":       {"", ""},
+		"$JS.ACK.WEFT_FEED_mei.mei.1.2.3.4.5":               {"mei", ""},
+		"$JS.ACK._.hash.WEFT_FEED_mei.mei.1.2.3.4.5":        {"mei", ""},
+		"$JS.ACK.WEFT_FEED_hub.hub.WEFT_FEED_mei.mei.3.4.5": {"hub", ""},
+		"$JS.API.CONSUMER.CREATE.WEFT_FEED_mei.mei":         {"", ""},
+		"$JS.API.CONSUMER.DELETE.WEFT_FEED_mei.mei":         {"", ""},
+		"$JS.API.STREAM.PURGE.WEFT_FEED_mei":                {"", ""},
+		"$JS.API.STREAM.MSG.GET.WEFT_FEED_mei":              {"", ""},
+		"$JS.API.STREAM.CREATE.WEFT_FEED_mei":               {"", ""},
+		"$JS.API.STREAM.NAMES":                              {"", ""},
+		"feed.any.weft.scenes.a.mei.drive":                  {"", ""},
 	}
 	onEachSite(t, func(t *testing.T, s site) {
 		for name, secret := range map[string]string{"root": "root", "car": s.create(t, car), "mei": s.create(t, mei), "hub": s.create(t, hub)} {

@@ -48,6 +48,8 @@ var ErrRevoked = errors.New("the token has been revoked")
 // Principal is a token in use. Its errors wrap problem.ErrForbidden or problem.ErrOverloaded.
 type Principal struct {
 	Token
+	// Serial is greater than that of any earlier token of the same name.
+	Serial           uint64
 	valid            context.Context
 	revoke           context.CancelFunc
 	events, requests *rate.Limiter
@@ -175,7 +177,7 @@ func movesHousehold(e *event.Event) bool {
 	return graph.MovesHousehold(data)
 }
 
-// Grant is the token's rights on NATS. None includes $JS.API, or publishing on a topic.
+// Grant is the token's rights on NATS. None includes publishing on a topic, or more of JetStream than its own consumer.
 func (p *Principal) Grant() (broker.Grant, bool) {
 	grant := broker.Grant{Name: p.Name, Publish: []string{p.Subject()}, Subscribe: []string{p.Inbox() + ".>"}}
 	switch p.Role {
@@ -184,6 +186,7 @@ func (p *Principal) Grant() (broker.Grant, bool) {
 		// A subscriber to ingest could take gateways' events, or answer them. The rest are in another account.
 		grant.Except = []string{"weft.ingest.>", "weft.log.>", "weft.keys.>", "weft.tokens.>"}
 	case Assistant:
+		grant.Publish = append(grant.Publish, p.consumerSubjects()...)
 		for _, topic := range []string{"scenes", "episodes", "facts", "states"} {
 			grant.Subscribe = append(grant.Subscribe, "weft."+topic+"."+p.Household+".>")
 		}

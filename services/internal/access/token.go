@@ -119,6 +119,26 @@ func (t Token) Subject() string {
 	return "weft.ingest." + t.Household + "." + t.Name
 }
 
+// StreamPrefix begins the name of every assistant's stream.
+const StreamPrefix = "WEFT_FEED_"
+
+// Stream is the name of the JetStream stream that holds an assistant's Consumer.
+func (t Token) Stream() string { return StreamPrefix + t.Name }
+
+// Consumer is the name of an assistant's durable consumer.
+func (t Token) Consumer() string { return t.Name }
+
+// consumerSubjects are those that bind to an assistant's consumer, pull and acknowledge. Each names that one
+// consumer. An acknowledgement has two forms, and with > in place of the last stars, one would match the
+// other form of any consumer.
+func (t Token) consumerSubjects() []string {
+	own := t.Stream() + "." + t.Consumer()
+	return []string{
+		"$JS.API.STREAM.INFO." + t.Stream(), "$JS.API.CONSUMER.INFO." + own, "$JS.API.CONSUMER.MSG.NEXT." + own,
+		"$JS.ACK." + own + ".*.*.*.*.*", "$JS.ACK.*.*." + own + ".*.*.*.*.*",
+	}
+}
+
 // OwnSource is the source of the events that Weft writes for an owner.
 const OwnSource = "assistant/weft"
 

@@ -163,6 +163,7 @@ func (t *Tokens) apply(e *entry) bool {
 		delete(t.byHash, [sha256.Size]byte(old.Hash))
 	}
 	t.byName[e.Name], e.principal = e, newPrincipal(e.Token)
+	e.principal.Serial = e.seq
 	if !e.Revoked.IsZero() {
 		e.principal.revoke()
 		return true
@@ -243,6 +244,28 @@ func (t *Tokens) List(ctx context.Context) ([]Token, error) {
 	}
 	slices.SortFunc(list, func(a, b Token) int { return cmp.Compare(a.Name, b.Name) })
 	return list, nil
+}
+
+// Named returns the valid token of a name, or nil. Like Assistants, it goes by what this process has heard.
+func (t *Tokens) Named(name string) *Principal {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	if e := t.byName[name]; e != nil && e.valid() {
+		return e.principal
+	}
+	return nil
+}
+
+// Assistants returns the valid tokens of that role, in no order.
+func (t *Tokens) Assistants() (all []*Principal) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	for _, e := range t.byName {
+		if e.valid() && e.Role == Assistant {
+			all = append(all, e.principal)
+		}
+	}
+	return all
 }
 
 // Authenticate returns who holds a secret, or nil.

@@ -80,6 +80,9 @@ type Subscriber struct {
 	Deliver func(context.Context, Message) error
 	// Advance, if set, takes a cursor that can replace the last message's, and would repeat less.
 	Advance func(context.Context, Cursor) error
+	// Queues says that messages rest somewhere after Deliver has returned. A forget then ends Follow with ErrForgotten,
+	// so that the subscriber can drop them and follow again.
+	Queues bool
 }
 
 // Follow gives a subscriber all that has changed after a cursor, and then each change as it happens, until ctx ends
@@ -98,6 +101,8 @@ func (f *Feed) Follow(ctx context.Context, s Subscription, after Cursor, to Subs
 	w := newFollower(f, s, after, to)
 	leave := f.join(w)
 	defer leave()
+	// So that a forget of the past is not taken for a new one.
+	_ = f.Erase(ctx, s.Household) // The first catch-up asks again.
 	for _, subject := range s.subjects() {
 		subscription, err := f.cfg.Topics.Subscribe(subject, w.receive)
 		if err != nil {

@@ -119,7 +119,7 @@ func (w *follower) run(ctx context.Context) error {
 		w.feed.mu.Unlock()
 
 		w.follow(attempt)
-		if cause := context.Cause(attempt); !errors.Is(cause, errForgotten) {
+		if cause := context.Cause(attempt); w.to.Queues || !errors.Is(cause, ErrForgotten) {
 			return cause
 		}
 	}

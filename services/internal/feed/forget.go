@@ -16,8 +16,8 @@ const (
 	sweepEvery = time.Second
 )
 
-// errForgotten is the cause of a delivery's end when its household forgets something.
-var errForgotten = errors.New("the household has forgotten something")
+// ErrForgotten is the cause of a delivery's end when its household forgets something.
+var ErrForgotten = errors.New("the household has forgotten something")
 
 // Run drops what has been forgotten or has grown old, until ctx ends.
 func (f *Feed) Run(ctx context.Context) error {
@@ -81,7 +81,7 @@ func (f *Feed) noteForget(name string, last event.Position, asked time.Time) {
 	f.dropHeardLocked(h, func(a heardAlert) bool { return a.position < last })
 	for w := range h.followers {
 		w.inbox, w.inboxBytes = nil, 0
-		w.interrupt(errForgotten)
+		w.interrupt(ErrForgotten)
 	}
 }
 

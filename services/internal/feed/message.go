@@ -41,6 +41,8 @@ type Message struct {
 	ID, Type string
 	// Subject is a NATS subject of its topic. That of the feed's own messages is weft.stream.HOUSEHOLD.reset or current.
 	Subject string
+	// Key is a hash of what it is about. A later message with the same key replaces it.
+	Key uint64
 	// JSON is the whole CloudEvent, on one line. It must not be changed.
 	JSON []byte
 	// Cursor is where to resume once this message, and all before it, have been handled.
@@ -74,6 +76,7 @@ func parseAnnouncement(m *nats.Msg) (a announcement, ok bool) {
 	raw := oneLine(m.Data)
 	envelope := gjson.ParseBytes(raw)
 	a.Message = Message{ID: envelope.Get("id").Str, Type: envelope.Get("type").Str, Subject: m.Subject, JSON: raw}
+	a.Key = hash(envelope.Get("subject").Str)
 	_, a.action, _ = strings.Cut(a.Type, ".")
 	a.position, _ = event.ParsePosition(envelope.Get("position").Str) // Without one, it counts as older than any forget.
 	a.live = envelope.Get("live").Bool()
@@ -112,7 +115,7 @@ func (d draft) message(household string) (Message, error) {
 		Live        bool           `json:"live"`
 		Data        any            `json:"data"`
 	}{"1.0", d.id, sourceOf(household), d.eventType, d.about, time.Now().UTC(), "application/json", d.position, d.live, d.data})
-	return Message{ID: d.id, Type: d.eventType, Subject: d.subject, JSON: raw}, err
+	return Message{ID: d.id, Type: d.eventType, Subject: d.subject, Key: hash(d.about), JSON: raw}, err
 }
 
 // subject picks one of the shared subjects on which something about these people belongs.

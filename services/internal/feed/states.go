@@ -20,17 +20,13 @@ type deliveredState struct {
 	value    uint64 // A hash.
 }
 
-// describeState gives the hash of a state's identity, and what to remember of it.
+// describeState gives a state's key, and what to remember of it.
 func describeState(s event.State, position event.Position) (key uint64, d deliveredState) {
-	// A car's signal is one state whoever drives, but a shared scale has one for each person.
-	if s.Type != event.TypeHealthSample {
-		s.Person = ""
-	}
 	// Through JSON, so that a value from the store equals one from a topic.
 	var value any
 	raw, _ := json.Marshal(s.Value) // It came from JSON.
 	_ = json.Unmarshal(raw, &value)
-	return hash(s.Source, s.Type, s.Entity, s.Person), deliveredState{position, s.Seen, hash(value, s.Unit)}
+	return hash(topics.StateID(s)), deliveredState{position, s.Seen, hash(value, s.Unit)}
 }
 
 func (d deliveredState) form(key uint64) form { return formOf(key, d.value, d.seen.UnixNano()) }

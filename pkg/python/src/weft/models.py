@@ -846,6 +846,7 @@ class NewToken(Model):
     role: str
     token: str
     """Secret is shown only here."""
+    consumer: str | None = None
     created: datetime | None = None
     events_per_second: int | None = None
     """Zero means the default, which for an owner is no limit. The limits apply in each process."""
@@ -857,6 +858,8 @@ class NewToken(Model):
     revoked: datetime | None = None
     sources: list[str] = Field(default_factory=list)
     """Sources are those that it may publish as: FAMILY/DEVICE, where DEVICE may end in *."""
+    stream: str | None = None
+    """Stream and Consumer name an assistant's durable JetStream consumer."""
     subject: str | None = None
     """Subject and Inbox are where it publishes on NATS, and the prefix under which it awaits replies."""
 
@@ -891,6 +894,30 @@ class Now(Model):
     """Cars is sorted by source. It has every car that has reported by At, whichever person is asked about."""
     people: list[Presence]
     """People is sorted by handle. What cannot be put down to anyone comes first, with no person."""
+
+
+class OwnToken(Model):
+    """OwnToken is the reply of GET /v1/token."""
+
+    name: str
+    """Name is a handle. It is also the token's SQL user, and the last part of its ingest subject."""
+    role: str
+    consumer: str | None = None
+    created: datetime | None = None
+    events_per_second: int | None = None
+    """Zero means the default, which for an owner is no limit. The limits apply in each process."""
+    household: str | None = None
+    inbox_prefix: str | None = None
+    person: str | None = None
+    """Person is for whom an assistant acts, or the only person that a gateway may name."""
+    requests_per_second: int | None = None
+    revoked: datetime | None = None
+    sources: list[str] = Field(default_factory=list)
+    """Sources are those that it may publish as: FAMILY/DEVICE, where DEVICE may end in *."""
+    stream: str | None = None
+    """Stream and Consumer name an assistant's durable JetStream consumer."""
+    subject: str | None = None
+    """Subject and Inbox are where it publishes on NATS, and the prefix under which it awaits replies."""
 
 
 class PairedResult(Model):

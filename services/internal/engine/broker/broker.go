@@ -1,8 +1,8 @@
 // Package broker runs NATS inside the process, or connects to NATS servers.
 //
 // There are two accounts. The log and its keys live in one that only services can enter, because
-// within an account a publisher can aim a reply at any subject. Clients share the other, which
-// has no JetStream, with the services' ingest and topic connections.
+// within an account a publisher can aim a reply at any subject. Clients share the other with
+// the services' ingest and topic connections. Its only streams are those of assistants' consumers, in RAM.
 package broker
 
 import (
@@ -159,7 +159,7 @@ func (b *Broker) start() error {
 		TLSConfig: b.cfg.TLS, TLSTimeout: 10, AuthTimeout: 10, NoSigs: true, MaxPayload: MaxPayload,
 		JetStream: true, StoreDir: b.cfg.Dir, SyncAlways: true, DisableJetStreamBanner: true,
 		// The default is a share of the space that is free at start, which a log can outgrow.
-		JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 256 << 20,
+		JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 2 << 30,
 		Accounts:                   []*server.Account{server.NewAccount(logAccount), server.NewAccount(clientsAccount)},
 		CustomClientAuthentication: auth,
 	})
@@ -193,11 +193,16 @@ func awaitReady(s *server.Server, fatal <-chan error) error {
 			return fmt.Errorf("not ready after %s", startTimeout)
 		}
 	}
-	account, err := s.LookupAccount(logAccount)
-	if err != nil {
-		return err
+	for _, name := range []string{logAccount, clientsAccount} {
+		account, err := s.LookupAccount(name)
+		if err == nil {
+			err = account.EnableJetStream(nil, nil)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return account.EnableJetStream(nil, nil)
+	return nil
 }
 
 // restartAfterFailure restarts the server after a failed write, once the disk has room. JetStream refuses all

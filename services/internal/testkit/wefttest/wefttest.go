@@ -69,6 +69,7 @@ type Server struct {
 	URL, NATS, SQL, Token string
 
 	t       testing.TB
+	command []string
 	args    []string
 	process *exec.Cmd
 	exited  chan struct{}
@@ -84,7 +85,18 @@ func Start(t testing.TB, args ...string) *Server {
 // StartIn is Start in a folder that may already hold data.
 func StartIn(t testing.TB, dir string, args ...string) *Server {
 	t.Helper()
-	s := &Server{t: t, Dir: dir, args: args, logPath: filepath.Join(t.TempDir(), "log")}
+	return launch(t, []string{"up"}, dir, args)
+}
+
+// Serve runs some services of a cluster in a new folder. The arguments must name its configuration.
+func Serve(t testing.TB, services []string, args ...string) *Server {
+	t.Helper()
+	return launch(t, append([]string{"serve"}, services...), filepath.Join(t.TempDir(), "data"), args)
+}
+
+func launch(t testing.TB, command []string, dir string, args []string) *Server {
+	t.Helper()
+	s := &Server{t: t, Dir: dir, command: command, args: args, logPath: filepath.Join(t.TempDir(), "log")}
 	t.Cleanup(func() {
 		s.Kill()
 		if log := s.Log(); t.Failed() || strings.Contains(log, "DATA RACE") || strings.Contains(log, "a fault stopped") {
@@ -119,7 +131,7 @@ func (s *Server) start(binary string, env ...string) {
 		s.t.Fatal(err)
 	}
 	defer func() { _ = log.Close() }()
-	process := exec.Command(binary, append([]string{"up", "--data", s.Dir, "--random-ports"}, s.args...)...)
+	process := exec.Command(binary, slices.Concat(s.command, []string{"--data", s.Dir, "--random-ports"}, s.args)...)
 	process.Env = append(os.Environ(), env...)
 	process.Stdout, process.Stderr = log, log
 	if err := process.Start(); err != nil {
