@@ -151,7 +151,7 @@ class Keywords(Module):
     def declaration(self, key: str, annotation: str, required: bool) -> str:
         if key in TIMES:
             annotation = "When"
-        annotation = re.sub(r"^list\[", "Sequence[", annotation).replace("Query", "Query | QueryParams")
+        annotation = annotation.replace("list[", "Sequence[").replace("Query", "Query | QueryParams")
         return f"{attribute(key)}: {f'Required[{annotation}]' if required else union(annotation, 'None')}"
 
 

@@ -30,6 +30,10 @@ def test_what_is_wrong_is_named(server, tmp_path):
         role()
     with pytest.raises(ValueError, match="must start with http"):
         role("127.0.0.1:8470", "token")
+    with pytest.raises(ValueError, match="Invalid port"):
+        role("http://127.0.0.1:x", "token")
+    with pytest.raises(ValueError, match="no user or password"):
+        role(server.url.replace("//", "//ana:secret@"), server.token)
     with pytest.raises(ValueError, match="printable ASCII"):
         role(server.url, "two\nlines")
     with weft.Client(server.url, server.token) as client:

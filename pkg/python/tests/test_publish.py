@@ -1,3 +1,4 @@
+import base64
 import json
 import time
 from datetime import date, datetime
@@ -159,6 +160,13 @@ def test_each_type_holds_its_schemas_example(path):
     assert payload.model_dump(mode="json") == example["data"]
 
 
+def test_the_payload_of_encoded_data_and_of_a_deletion(home):
+    attributes = {"source": "phone/ana", "type": "note.written", "item": "list"}
+    encoded = Event(**attributes, revision=1, data_base64=base64.b64encode(b'{"text": "Oats"}').decode())
+    home.publish([encoded, Event(**attributes, revision=2, deleted=True)]).raise_if_rejected()
+    assert [event.payload for event in home.evidence()] == [NoteWritten(text="Oats"), None]
+
+
 def test_a_type_of_ones_own(home):
     class PlantWatered(weft.Payload):
         event_type = "x.plant.watered"
@@ -169,3 +177,5 @@ def test_a_type_of_ones_own(home):
     assert (event.type, event.data, event.payload) == ("x.plant.watered", {"litres": 0.5}, None)
     with pytest.raises(ValueError, match="give a type"):
         Event(source="home/garden", data={"litres": 0.5})
+    with pytest.raises(TypeError, match="not a PlantWatered"):
+        home.publish(PlantWatered(litres=0.5))

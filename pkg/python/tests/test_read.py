@@ -64,7 +64,7 @@ def test_pages_are_fetched_as_they_are_needed(server, lived, monkeypatch):
 
 
 def test_states(lived):
-    assert [state.value for state in lived.states(entity=["hall_door", "steps"])] == ["off", 4000]
+    assert [state.value for state in lived.states(entity={"hall_door", "steps"})] == ["off", 4000]
     opened, closed = lived.states(name="hall door", history=True)
     assert (opened.value, opened.until, closed.until) == ("on", closed.since, None)
 

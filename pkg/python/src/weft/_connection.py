@@ -49,7 +49,13 @@ class Connection:
     token: str = field(repr=False)
 
     def __post_init__(self) -> None:
-        if not re.match(r"https?://[^/]", self.url):
+        try:
+            url = httpx.URL(self.url)
+        except httpx.InvalidURL as error:
+            raise ValueError(f"the server's URL is not valid: {error}") from None
+        if url.userinfo:
+            raise ValueError("the server's URL must have no user or password, which would replace the token")
+        if url.scheme not in ("http", "https") or not url.host:
             raise ValueError(f"the server's URL {self.url!r} must start with http:// or https:// and a host")
         if not re.fullmatch(r"[!-~]+", self.token):
             raise ValueError("the token must be printable ASCII, with no spaces")

@@ -1,5 +1,6 @@
 """The envelope of an event."""
 
+import base64
 import uuid
 from datetime import datetime
 from typing import Any
@@ -50,9 +51,15 @@ class Evidence(Event):
     """An event that the server has stored. Its `data` is the JSON that was published."""
 
     position: str | None = None
+    data_base64: str | None = None
+    """The JSON, in place of `data`, if it was published so."""
 
     @property
     def payload(self) -> Payload | None:
-        """The data as one of `weft.events`, or None if it has none or this package does not know its type."""
+        """The data as one of `weft.events`, or None for a deletion or if this package does not know its type."""
         cls = _PAYLOADS.get(self.type)
-        return cls.model_validate(self.data) if cls and self.data is not None and not self.deleted else None
+        if cls is None or self.deleted:
+            return None
+        if self.data_base64:
+            return cls.model_validate_json(base64.b64decode(self.data_base64))
+        return cls.model_validate(self.data)

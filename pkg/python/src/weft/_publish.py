@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import httpx
 from typing_extensions import Self
 
+from ._base import Payload
 from ._connection import Call
 from ._errors import Problem, Rejected, WeftError
 from ._event import Event
@@ -67,8 +68,8 @@ class Publication:
     """One call of `publish`. The caller sends each of `calls`, and reports its outcome before taking the next."""
 
     def __init__(self, path: str, events: Publishable | Iterable[Publishable], retry_for: float) -> None:
-        if isinstance(events, str | bytes):
-            raise TypeError("publish takes events or dictionaries, not text: use json.loads")
+        if isinstance(events, str | bytes | Payload):
+            raise TypeError(f"publish takes a weft.Event, a dictionary or many of them, not a {type(events).__name__}")
         self._path = path
         self._retry_for = retry_for
         self._input = enumerate([events] if isinstance(events, Event | Mapping) else events)

@@ -1,7 +1,7 @@
 """Python's values as a request carries them, and replies as Python's values."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from datetime import date, datetime
 from typing import Any, TypeVar
 
@@ -23,6 +23,8 @@ def _plain(value: object) -> Any:
         return value.isoformat()
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, Set):
+        return sorted(value)
     raise TypeError(f"a {type(value).__name__} cannot be written as JSON")
 
 
@@ -35,7 +37,7 @@ def keywords(given: Mapping[str, Any]) -> dict[str, Any]:
     """Gives keyword arguments the server's names, such as from for from_, and leaves out those that are None."""
     named = {}
     for key, value in given.items():
-        plain = _plain(value) if isinstance(value, BaseModel | date) else value
+        plain = _plain(value) if isinstance(value, BaseModel | date | Set) else value
         if plain is not None:
             named[key.removesuffix("_")] = keywords(plain) if isinstance(plain, Mapping) else plain
     return named

@@ -52,7 +52,7 @@ class EntitiesParams(TypedDict, total=False):
     """Read a past state: a position, or a time of arrival."""
     limit: int | None
     """The most items in all. Pages are fetched as they are needed."""
-    kind: str | list[str] | None
+    kind: str | Sequence[str] | None
     """Kinds, separated by commas."""
     id: str | None
     """An id."""
@@ -77,7 +77,7 @@ class EpisodesParams(TypedDict, total=False):
     """Read a past state: a position, or a time of arrival."""
     limit: int | None
     """The most items in all. Pages are fetched as they are needed."""
-    kind: str | list[str] | None
+    kind: str | Sequence[str] | None
     """Kinds, separated by commas."""
     members: bool | None
     """Include every event that each item holds."""
@@ -104,7 +104,7 @@ class EvidenceParams(TypedDict, total=False):
     """Read a past state: a position, or a time of arrival."""
     limit: int | None
     """The most items in all. Pages are fetched as they are needed."""
-    type: str | list[str] | None
+    type: str | Sequence[str] | None
     """Event types, separated by commas."""
     source: str | None
     """Only this source."""
@@ -131,7 +131,7 @@ class FactsParams(TypedDict, total=False):
     """Read a past state: a position, or a time of arrival."""
     limit: int | None
     """The most items in all. Pages are fetched as they are needed."""
-    kind: str | list[str] | None
+    kind: str | Sequence[str] | None
     """Kinds, separated by commas."""
     id: str | None
     """An id."""
@@ -293,7 +293,7 @@ class ScenesParams(TypedDict, total=False):
     """Read a past state: a position, or a time of arrival."""
     limit: int | None
     """The most items in all. Pages are fetched as they are needed."""
-    kind: str | list[str] | None
+    kind: str | Sequence[str] | None
     """Kinds, separated by commas."""
     members: bool | None
     """Include every event that each item holds."""
@@ -329,10 +329,10 @@ class StatesParams(TypedDict, total=False):
     cars' locations are left out."""
     source: str | None
     """Only this device, such as car/ev, or this family, such as car."""
-    type: str | list[str] | None
+    type: str | Sequence[str] | None
     """Only the states that events of these types report, separated by commas: sensor.state, vehicle.signal,
     health.sample or location.fix."""
-    entity: str | list[str] | None
+    entity: str | Sequence[str] | None
     """Only this sensor's entity, VSS path or metric, exactly. Repeat the parameter for several, up to 100. A car's
     place is Vehicle.CurrentLocation."""
     name: str | None
