@@ -53,3 +53,12 @@ def test_nats_assistant(server, home):
         assert assistant.stdout.readline() == "Listening.\n"
         home.publish(stated("figs"))
         assert assistant.stdout.readline() == f"fact.opened {next(home.facts()).summary}\n"
+
+
+def test_nats_consumer_gets_what_happened_while_it_was_away(server, home):
+    name, secret = new_token(home, "assistant")
+    for value in ["figs", "plums"]:
+        home.publish(stated(value))
+        fact = next(home.facts(property=f"likes {value}"))
+        with running(server, secret, "nats_consumer.py", server.nats, name) as consumer:
+            assert any(line.startswith("fact.") and fact.summary in line for line in consumer.stdout)
