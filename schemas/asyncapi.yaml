@@ -4,8 +4,9 @@ info:
   version: "1"
   description: |
     Gateways publish events, and assistants hear scenes, episodes, facts and states as they change.
-    The topics are core NATS and keep nothing. To miss nothing, subscribe, then call `GET changes`
-    (openapi.json), and keep the higher position of each id.
+    The topics are core NATS and keep nothing. To miss nothing, pull the same messages from your token's
+    durable JetStream consumer (`NAME`, of the stream `WEFT_FEED_NAME`), or use `GET stream` (openapi.json).
+    Those also send `stream.reset`, which says to discard what you kept, since all of memory follows.
 defaultContentType: application/json
 
 servers:

@@ -179,6 +179,10 @@ func signal(c chan struct{}) {
 }
 
 func (w *watcher) receive(ctx context.Context, msg *nats.Msg) {
+	// Weft sets no reply. This was pulled from somebody's durable consumer, and aimed here.
+	if msg.Reply != "" {
+		return
+	}
 	c, err := parseChange(msg.Data)
 	if err != nil {
 		w.cfg.OnError(err)

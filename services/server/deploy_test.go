@@ -71,9 +71,11 @@ func TestShippedConfigurationsAreValid(t *testing.T) {
 
 func TestEveryProblemIsNamed(t *testing.T) {
 	for text, fields := range map[string]string{
-		"nats: {servers: [localhost]}":    "nats.servers[0]: token: clickhouse: log.master_key_file: log.ledger_dir: nats.log_password: nats.issuer_seed:",
-		"log: {replicas: 3}":              "log.replicas:",
-		"clickhouse_cluster: main":        "clickhouse_cluster:",
+		"nats: {servers: [localhost]}": "nats.servers[0]: token: clickhouse: log.master_key_file: log.ledger_dir: nats.log_password: nats.issuer_seed:",
+		"log: {replicas: 3}":           "log.replicas:",
+		"clickhouse_cluster: main":     "clickhouse_cluster:",
+		`cors_origins: ["*", "https://a.example/", "https://a.example:443", a.example]`: "cors_origins[0]: cors_origins[1]: cors_origins[2]: cors_origins[3]:",
+
 		"token: short":                    "token:",
 		"listen: {profile: 0.0.0.0:6060}": "listen.profile:",
 		"log: {partition: 3}":             "partition",

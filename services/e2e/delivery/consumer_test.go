@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/tidwall/gjson"
 
@@ -44,10 +45,11 @@ func TestConsumer(t *testing.T) {
 	t.Parallel()
 	s := wefttest.Start(t, noVectors)
 	for name, test := range map[string]func(*testing.T, *wefttest.Server){
-		"all since the token was made": hasAllSinceItsToken,
-		"a slow client":                waitsForASlowClient,
-		"no old form after a new one":  dropsAnOutdatedForm,
-		"a name that is used again":    startsAfreshUnderAnOldName,
+		"all since the token was made":    hasAllSinceItsToken,
+		"a slow client":                   waitsForASlowClient,
+		"no old form after a new one":     dropsAnOutdatedForm,
+		"a pull that is aimed at a topic": ignoresAnAimedPull,
+		"a name that is used again":       startsAfreshUnderAnOldName,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, s.For(t)) })
 	}
@@ -144,4 +146,23 @@ func startsAfreshUnderAnOldName(t *testing.T, s *wefttest.Server) {
 	testkit.Until(t, "the cursors are deleted", func() bool {
 		return len(testkit.Must(filepath.Glob(filepath.Join(s.Dir, "cursors", "consumers.reused.*")))) == 0
 	})
+}
+
+func ignoresAnAimedPull(t *testing.T, s *wefttest.Server) {
+	conn, consumer, err := wefttest.Bind(t.Context(), s.NATS, "aims", assistant(s, "aims", "aims", ""))
+	check(t, err)
+	defer conn.Close()
+	s.Publish("aims", fact("likes", "tea"))
+	awaitPending(t, consumer, 1)
+	neighbour := s.Stream(s.Token, "neighbour", "", "")
+	neighbour.Until("stream.current")
+
+	check(t, conn.PublishMsg(&nats.Msg{Subject: "$JS.API.CONSUMER.MSG.NEXT.WEFT_FEED_aims.aims", Reply: "weft.facts.neighbour.mei.likes"}))
+	testkit.Until(t, "the pull is answered and noticed", func() bool {
+		return testkit.Must(consumer.Info(t.Context())).NumPending == 0 && strings.Contains(s.Log(), "token=aims")
+	})
+	s.Publish("neighbour", fact("likes", "figs"))
+	if got := neighbour.Until("fact.opened"); len(got) != 1 || got[0].Get("data.value").Str != "figs" {
+		t.Errorf("the neighbour got %v", got)
+	}
 }

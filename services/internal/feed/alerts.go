@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/pause"
 )
 
 func hold(a event.Alert) heldAlert {
@@ -61,6 +64,8 @@ func (w *follower) forwardAlert(ctx context.Context, a heardAlert) error {
 		return w.send(ctx, a.Message, next.withAlert(hold(alert)))
 	case unsure, a.action == cleared && !known, known && a.action != cleared && held == hold(alert):
 		return nil
+	case a.action == cleared && w.goesOnElsewhere(ctx, a):
+		return nil
 	case a.action == cleared:
 		return w.send(ctx, a.Message, next.withoutAlert(alert.ID))
 	case a.action == updated && known && w.concernsAlert(alert):
@@ -70,6 +75,18 @@ func (w *follower) forwardAlert(ctx context.Context, a heardAlert) error {
 		w.due |= alertsPart
 	}
 	return nil
+}
+
+// goesOnElsewhere reports whether a clearing only says that the alert has left one person's subject. The message for its
+// other subjects then follows at once, with the same time.
+func (w *follower) goesOnElsewhere(ctx context.Context, clearing heardAlert) bool {
+	const atOnce = 50 * time.Millisecond
+	pause.For(ctx, time.Until(time.Unix(0, clearing.at).Add(atOnce)))
+	sent := gjson.GetBytes(clearing.JSON, "time").Str
+	_, found := w.feed.firstHeard(w.Subscription, clearing.at, func(a heardAlert) bool {
+		return a.Key == clearing.Key && a.viewer == clearing.viewer && a.action != cleared && gjson.GetBytes(a.JSON, "time").Str == sent
+	})
+	return found
 }
 
 // catchUpOnAlerts makes the subscriber's alerts those in force. It leaves alone any of which a topic has spoken

@@ -61,6 +61,7 @@ func (w *follower) catchUp(ctx context.Context) error {
 }
 
 func (w *follower) catchUpOn(ctx context.Context, due parts) error {
+	catchUps.Inc()
 	began := time.Now()
 	backlog, reset, err := w.readBacklog(ctx)
 	if err != nil {

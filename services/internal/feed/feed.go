@@ -118,10 +118,12 @@ func (f *Feed) join(w *follower) (leave func()) {
 	defer f.mu.Unlock()
 	w.household = f.householdLocked(w.Household)
 	w.household.followers[w] = true
+	subscribers.Inc()
 	return func() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		delete(w.household.followers, w)
+		subscribers.Dec()
 	}
 }
 
