@@ -26,8 +26,8 @@ type progress struct {
 	// NotBefore is the end of the pause that the receiver asked for.
 	NotBefore time.Time `json:"not_before,omitzero"`
 	Disabled  bool      `json:"disabled,omitempty"`
-	// Retries is the registration's, as it was last seen.
-	Retries int `json:"retries,omitempty"`
+	// RetriesSeen is the registration's Retries, as it was last seen.
+	RetriesSeen int `json:"retries_seen,omitempty"`
 }
 
 func (p progress) state() string {
@@ -52,8 +52,8 @@ func loadProgress(ctx context.Context, store cursors.Store, w registration) (pro
 	if saved != nil && json.Unmarshal(saved, &p) != nil {
 		p = progress{Cursor: feed.Lost}
 	}
-	if p.Retries != w.Retries {
-		p.Retries = w.Retries
+	if p.RetriesSeen != w.Retries {
+		p.RetriesSeen = w.Retries
 		p.Disabled = false
 		p.NotBefore = time.Time{}
 		if p.Failure != nil {
