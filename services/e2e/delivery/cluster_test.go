@@ -83,7 +83,7 @@ func (c *cluster) stopNATS() {
 }
 
 func (c *cluster) serve(services ...string) *wefttest.Server {
-	return wefttest.Serve(c.t, services, noVectors, "--config", filepath.Join(c.dir, "weft.yaml"))
+	return wefttest.Serve(c.t, services, noVectors, wefttest.AllowLoopback, "--config", filepath.Join(c.dir, "weft.yaml"))
 }
 
 func TestDeliveryAcrossProcesses(t *testing.T) {
@@ -102,11 +102,15 @@ func TestDeliveryAcrossProcesses(t *testing.T) {
 	}
 	stream := api.Stream(token, "home", "topics=facts", "")
 	stream.Until("stream.current")
+	// The process that registers a webhook is not the one that posts to it.
+	webhook := writer.Webhook("home", "down", "--topics", "facts")
+	webhook.Answer(http.StatusServiceUnavailable)
 	secret := fact("doctor", "zqsecret")
 	writer.Publish("home", secret)
 	if m := last(stream.Until("fact.opened")); !m.Get("live").Bool() {
 		t.Errorf("from another process came %s", m.Raw)
 	}
+	api.Await(webhook, "zqsecret", http.StatusServiceUnavailable)
 
 	api.Stop()
 	writer.Stop()
@@ -128,6 +132,12 @@ func TestDeliveryAcrossProcesses(t *testing.T) {
 	writer.Publish("home", fact("likes", "tea"))
 	awaitPending(t, consumer, 2)
 	writer.Run("forget", "--household", "home", "--event", secret.Source+":"+secret.ID, "--yes")
+	posted := len(webhook.Posts("zqsecret"))
+	webhook.Answer(http.StatusOK)
+	api.Await(webhook, "fact.removed", http.StatusOK)
+	if late := webhook.Posts("zqsecret")[posted:]; len(late) > 0 {
+		t.Errorf("after the forget, a webhook got %v", late)
+	}
 	take(t, consumer, "fact.opened", "tea")
 	take(t, consumer, "fact.removed", "")
 	if missed, _ := api.CatchUp(token, "home", "topics=facts", stream.Cursor); types(missed) != "fact.opened fact.removed" {

@@ -3,7 +3,10 @@ package delivery
 import (
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"slices"
 	"sync"
@@ -27,7 +30,7 @@ type way func(t *testing.T, s *wefttest.Server, name, viewer string) life
 // with that message in hand: it must not confirm it, or any later one.
 type life func(ctx context.Context, handle func(message []byte) (alive bool))
 
-var ways = map[string]way{"sse": byStream, "jetstream": byConsumer}
+var ways = map[string]way{"sse": byStream, "jetstream": byConsumer, "webhook": byWebhook}
 
 func byStream(_ *testing.T, s *wefttest.Server, name, viewer string) life {
 	server, token, cursor := s.URL, assistant(s, name, "home", viewer), "start"
@@ -65,6 +68,23 @@ func byConsumer(_ *testing.T, s *wefttest.Server, name, viewer string) life {
 			<-ctx.Done()
 			consuming.Stop()
 		}
+	}
+}
+
+// byWebhook keeps its port between lives, and drops the connection while it is dead.
+func byWebhook(t *testing.T, s *wefttest.Server, name, viewer string) life {
+	var living atomic.Pointer[func([]byte) bool]
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if handle := living.Load(); err != nil || handle == nil || !(*handle)(body) {
+			panic(http.ErrAbortHandler)
+		}
+	}))
+	t.Cleanup(receiver.Close)
+	s.Run("webhook", "add", name, receiver.URL, "--household", "home", "--viewer", viewer, "--from-start")
+	return func(ctx context.Context, handle func([]byte) bool) {
+		living.Store(&handle)
+		<-ctx.Done()
 	}
 }
 
@@ -114,7 +134,7 @@ func load(rng *rand.Rand) (batches [][]event.Event) {
 
 func TestSubscribersAndTheServerAreKilledUnderLoad(t *testing.T) {
 	t.Parallel()
-	s := wefttest.Start(t, noVectors, "--http", testkit.FreeAddress(t), "--nats", testkit.FreeAddress(t))
+	s := wefttest.Start(t, noVectors, wefttest.AllowLoopback, "--http", testkit.FreeAddress(t), "--nats", testkit.FreeAddress(t))
 	var (
 		mortal      atomic.Bool
 		running     sync.WaitGroup

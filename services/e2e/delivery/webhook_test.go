@@ -216,6 +216,7 @@ func refusesBadWebhooks(t *testing.T, s *wefttest.Server) {
 	}
 }
 
+// survivesKills has a receiver that drops repeats, and that dies after it has applied a message.
 func survivesKills(t *testing.T, s *wefttest.Server) {
 	r := s.Webhook("load", "mirror", "--topics", "scenes,episodes,facts,states")
 	// The parts are interleaved, so that later ones merge and remove the scenes of earlier ones.
@@ -224,7 +225,7 @@ func survivesKills(t *testing.T, s *wefttest.Server) {
 		func() { r.Answer(wefttest.Dying) },
 		func() { r.Answer(wefttest.Dead) },
 		func() { r.Answer(http.StatusOK) },
-		func() { s.Kill(); s.Restart() },
+		func() { s.Run("rotate-key", "--yes") },
 		func() { r.Answer(wefttest.Dying) },
 		func() { s.Kill(); r.Answer(http.StatusOK); s.Restart() },
 	} {
@@ -243,12 +244,7 @@ func survivesKills(t *testing.T, s *wefttest.Server) {
 
 func isInNoBackup(t *testing.T, s *wefttest.Server) {
 	backup := filepath.Join(t.TempDir(), "backup")
-	s.Run("rotate-key", "--yes")
-	s.Stop()
-	s.Restart()
-	s.Run("webhook", "test", "mirror", "--household", "load")
 	s.Run("verify")
-
 	s.Run("backup", backup)
 	s.Stop()
 	check(t, os.RemoveAll(filepath.Join(s.Dir, "log")))

@@ -1,6 +1,7 @@
 package wefttest
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -59,7 +60,15 @@ func (s *Server) Webhook(household, name string, flags ...string) *Receiver {
 		}
 		r.serveLocked(w, Post{gjson.ParseBytes(body), request.Header.Get("Webhook-Id"), r.answer})
 	}))
-	s.t.Cleanup(server.Close)
+	s.t.Cleanup(func() {
+		// A server that is still running must not post to whoever gets the port next.
+		select {
+		case <-s.exited:
+		default:
+			_ = s.Household(household).RemoveWebhook(context.Background(), name) // The test may have removed it.
+		}
+		server.Close()
+	})
 	// A message can come before the secret does.
 	r.mu.Lock()
 	defer r.mu.Unlock()
