@@ -3,7 +3,7 @@ info:
   title: Weft over NATS
   version: "1"
   description: |
-    Gateways publish events, and assistants hear scenes, episodes, facts and states as they change.
+    Gateways publish events, and assistants hear scenes, episodes, facts, states and alerts as they change.
     The topics are core NATS and keep nothing. To miss nothing, pull the same messages from your token's
     durable JetStream consumer (`NAME`, of the stream `WEFT_FEED_NAME`), or use `GET stream` (openapi.json).
     Those also send `stream.reset`, which says to discard what you kept, since all of memory follows.
@@ -34,10 +34,12 @@ operations:
   episodes: {action: send, channel: {$ref: "#/channels/episodes"}}
   facts: {action: send, channel: {$ref: "#/channels/facts"}}
   states: {action: send, channel: {$ref: "#/channels/states"}}
+  alerts: {action: send, channel: {$ref: "#/channels/alerts"}}
   privateScenes: {action: send, channel: {$ref: "#/channels/privateScenes"}}
   privateEpisodes: {action: send, channel: {$ref: "#/channels/privateEpisodes"}}
   privateFacts: {action: send, channel: {$ref: "#/channels/privateFacts"}}
   privateStates: {action: send, channel: {$ref: "#/channels/privateStates"}}
+  privateAlerts: {action: send, channel: {$ref: "#/channels/privateAlerts"}}
 
 channels:
   ingest:
@@ -89,6 +91,16 @@ channels:
       kind: {description: "A sensor's device class, a metric, or a word for a car's signal. Clients must tolerate new ones."}
     messages: &state
       state: {$ref: "#/components/messages/state"}
+  alerts:
+    address: weft.alerts.{household}.{person}.{kind}
+    description: An alert is published once for each person whom it concerns. The clock alone can change it, so positions do not order its messages.
+    parameters: &alertTopic
+      household: *household
+      person: {description: "A person's handle, or _ for the whole household."}
+      kind: {description: "hazard, left_open, left_behind, leave_now, late, silent or custom. Clients must tolerate new ones."}
+    messages: &alert
+      alert: {$ref: "#/components/messages/alert"}
+      clearing: {$ref: "#/components/messages/clearing"}
 
   privateScenes:
     address: weft.private.{household}.{person}.scenes.{kind}
@@ -110,6 +122,11 @@ channels:
     description: *private
     parameters: *stateTopic
     messages: *state
+  privateAlerts:
+    address: weft.private.{household}.{person}.alerts.{kind}
+    description: *private
+    parameters: *alertTopic
+    messages: *alert
 
 components:
   messages:
@@ -164,6 +181,24 @@ components:
           - properties:
               type: {const: state.changed}
               data: {$ref: "openapi.json#/components/schemas/State"}
+    alert:
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Change"
+          - properties:
+              type: {enum: [alert.raised, alert.updated]}
+              data: {$ref: "openapi.json#/components/schemas/Alert"}
+    clearing:
+      summary: The alert's last form or, after a forget or a restart, only its id and kind.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Change"
+          - properties:
+              type: {const: alert.cleared}
+              data:
+                type: object
+                required: [id, kind]
+                properties: {id: {type: string}, kind: {type: string}}
     removal:
       summary: It was merged, split or forgotten, or has left this subject.
       payload:

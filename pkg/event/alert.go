@@ -1,6 +1,9 @@
 package event
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // The kinds of alert. Tolerate others.
 const (
@@ -41,6 +44,16 @@ type Alert struct {
 	Evidence []Ref `json:"evidence"`
 	// Live is false if it rests on backfill alone. Such an alert is listed, but not raised on a topic.
 	Live bool `json:"live"`
+}
+
+// Concerns reports whether the alert is for a person, or for the whole household.
+func (a Alert) Concerns(person string) bool {
+	return len(a.People) == 0 || slices.Contains(a.People, person)
+}
+
+// Says reports whether two forms of an alert tell the same people the same, so that the later is no news.
+func (a Alert) Says(other Alert) bool {
+	return a.Summary == other.Summary && slices.Equal(a.People, other.People)
 }
 
 // Alerts is those in force at one time.

@@ -9,6 +9,8 @@ type Now struct {
 	People []Presence `json:"people"`
 	// Cars is sorted by source. It has every car that has reported by At, whichever person is asked about.
 	Cars []Car `json:"cars"`
+	// Alerts is those in force, the most urgent kind first.
+	Alerts []Alert `json:"alerts"`
 }
 
 // Presence is one person's present.
@@ -44,8 +46,9 @@ type Progress struct {
 	ETA         time.Time `json:"eta"`
 	// SpareS is the time from arriving to the appointment. It is negative when they will be late.
 	SpareS float64 `json:"spare_s"`
-	// TurnBackETA is when they would arrive if they first went back to where the trip began.
-	TurnBackETA time.Time `json:"turn_back_eta"`
+	// TurnBackETA is when they would arrive if they first went back to where the trip began. It is absent
+	// until they have set off.
+	TurnBackETA time.Time `json:"turn_back_eta,omitzero"`
 	// CanTurnBack says that they would still be on time.
 	CanTurnBack bool `json:"can_turn_back"`
 	// Basis says how the times were estimated.

@@ -28,6 +28,7 @@ var mayCall = map[string]string{
 	"GET places": "mei wei hub", "POST places/name": "mei wei hub", "POST places/merge": "mei wei hub", "GET settings": "mei wei hub",
 	"POST ask": "mei wei hub", "POST recall": "mei wei hub", "POST query": "mei wei hub", "GET states": "mei wei hub",
 	"GET types":    "mei wei hub",
+	"GET alerts":   "mei wei hub",
 	"GET position": "mei wei hub", "GET devices": "mei wei hub", "GET density": "mei wei hub", "GET arrivals": "mei wei hub",
 	"GET scenes/{id}/evidence": "mei wei hub", "GET scenes/{id}/sketch": "mei wei hub",
 	"GET feedback": "mei wei hub", "POST feedback": "mei wei hub", "POST undo": "mei wei hub", "POST use": "mei wei hub",

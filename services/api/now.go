@@ -2,15 +2,15 @@ package api
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/search/alert"
 )
 
 func (a *API) getNow(r *request) (any, error) {
-	at, person, viewer := r.time("at"), r.handle("person"), r.viewer()
-	if arrival := r.asOf().Arrival; arrival != nil && at.IsZero() {
-		at = *arrival
-	}
+	at, person, viewer := r.moment(), r.handle("person"), r.viewer()
 	s, err := a.snapshot(r)
 	if err != nil {
 		return nil, err
@@ -18,6 +18,34 @@ func (a *API) getNow(r *request) (any, error) {
 	now, err := s.Now(r.ctx, viewer, at)
 	if person != "" {
 		now.People = slices.DeleteFunc(now.People, func(p event.Presence) bool { return p.Person != person })
+		now.Alerts = slices.DeleteFunc(now.Alerts, func(a event.Alert) bool { return !a.Concerns(person) })
 	}
 	return now, err
+}
+
+func (a *API) getAlerts(r *request) (any, error) {
+	at, person, viewer, kinds := r.moment(), r.handle("person"), r.viewer(), r.list("kind")
+	for _, kind := range kinds {
+		if !slices.Contains(alert.Kinds, kind) {
+			r.wrong("kind", "%.80q is not one of %s", kind, strings.Join(alert.Kinds, ", "))
+		}
+	}
+	s, err := a.snapshot(r)
+	if err != nil {
+		return nil, err
+	}
+	alerts, err := s.Alerts(r.ctx, viewer, at)
+	alerts.Items = slices.DeleteFunc(alerts.Items, func(a event.Alert) bool {
+		return person != "" && !a.Concerns(person) || len(kinds) > 0 && !slices.Contains(kinds, a.Kind)
+	})
+	return alerts, err
+}
+
+// moment is the time that a request describes, or zero for the snapshot's own.
+func (r *request) moment() time.Time {
+	at := r.time("at")
+	if arrival := r.asOf().Arrival; arrival != nil && at.IsZero() {
+		return *arrival
+	}
+	return at
 }

@@ -48,6 +48,7 @@ var Routes = []Route{
 	{http.MethodGet, household + "changes", access.Read, []string{"after", "person", "viewer", "limit"}, (*API).getChanges},
 	{http.MethodGet, streamPath, access.Read, []string{"topics", "person", "viewer", "after", accessToken}, (*API).getStream},
 	{http.MethodGet, household + "now", access.Read, []string{"person", "viewer", "at", "as_of", "tz"}, (*API).getNow},
+	{http.MethodGet, household + "alerts", access.Read, viewQuery("person", "kind", "at"), (*API).getAlerts},
 	{http.MethodGet, household + "states", access.Read, statesQuery, (*API).getStates},
 	{http.MethodPost, household + "query", access.Read, []string{"viewer", "as_of"}, (*API).postQuery},
 	{http.MethodPost, household + "recall", access.Read, recallQuery, (*API).postRecall},

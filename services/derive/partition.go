@@ -103,6 +103,7 @@ func (p *partition) resume(ctx context.Context) error {
 	for _, name := range households {
 		if p.Log.PartitionOf(name) == p.number {
 			p.known[name] = true
+			p.Topics.Publish(ctx, topics.Update{Household: name, Resumed: true, Announced: true})
 		}
 	}
 	if err := p.enqueueFaulted(ctx); err != nil {

@@ -33,7 +33,9 @@ func (a *assistant) addTools() {
 		"A first line marked [answer] is computed exactly. The rest is only the best few matches, so never count or add them up: "+
 		"for totals, averages, extremes, the last time and devices' readings, use query.", true, a.recall)
 	addTool(a, "now", "Give today's date and time. Say where each person is, what they are doing and what is next for them, "+
-		"and where each car is, with its charge.", true, a.now)
+		"and where each car is, with its charge. Alerts come first.", true, a.now)
+	addTool(a, "alerts", "List what somebody should be told now: a hazard, something left open or left behind, that it is time to leave, "+
+		"lateness, a device that has stopped. Each has a sentence to say.", true, a.alerts)
 	addTool(a, "timeline", "List what happened in a period, in order. For whole days give dates with tz \"local\", "+
 		"which follows the person through travel and clock changes; without tz a date is in UTC.", true, a.timeline)
 	addTool(a, "entity", "List what is known of one person, place, device or thing, with when each value held.", true, a.entity)
@@ -81,6 +83,7 @@ func (a *assistant) now(ctx context.Context, in nowInput) (string, error) {
 		return "", err
 	}
 	out := "It is " + stamp(now.At) + ".\n"
+	out += alertLines(now.Alerts)
 	for _, p := range now.People {
 		out += rank.Line{Cite: "now", About: p.Person, Text: p.Summary}.String()
 	}
@@ -91,6 +94,21 @@ func (a *assistant) now(ctx context.Context, in nowInput) (string, error) {
 		out += rank.Line{Cite: "now", About: car.Source, Text: car.Summary}.String()
 	}
 	return out, nil
+}
+
+func (a *assistant) alerts(ctx context.Context, in nowInput) (string, error) {
+	var alerts event.Alerts
+	if err := a.get(ctx, "alerts", url.Values{"person": {in.Person}, "at": {in.At}, "tz": {in.TZ}}, &alerts); err != nil {
+		return "", err
+	}
+	return cmp.Or(alertLines(alerts.Items), "No alert is in force at "+stamp(alerts.At)+".\n"), nil
+}
+
+func alertLines(alerts []event.Alert) (lines string) {
+	for _, a := range alerts {
+		lines += rank.Line{Cite: "alert " + a.ID, About: strings.Join(a.People, ", "), Text: a.Summary}.String()
+	}
+	return lines
 }
 
 type timelineInput struct {

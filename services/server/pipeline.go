@@ -25,6 +25,7 @@ func (s *Server) startPipeline(ctx context.Context) error {
 	if err := s.pipeline.Prepare(ctx); err != nil {
 		return err
 	}
+	s.startAlerting()
 	s.run(s.pipeline.Run)
 	return nil
 }

@@ -111,8 +111,8 @@ func (s *Server) start(ctx context.Context) error {
 	s.onClose(func() error { _ = listener.Close(); return nil }) // Serving it closes it too.
 
 	for _, part := range []func(context.Context) error{
-		s.startHeapTuner, s.startProfiler, s.startLog, s.checkSharedRules, s.startStore, s.recoverLosses, s.startPipeline, s.startIngest,
-		s.openCursors, s.startFeed, s.startConsumers, s.startWebhooks, s.startSteward,
+		s.startHeapTuner, s.startProfiler, s.startLog, s.checkSharedRules, s.startStore, s.recoverLosses, s.openCursors, s.startPipeline,
+		s.startIngest, s.startFeed, s.startConsumers, s.startWebhooks, s.startSteward,
 		s.startModel, s.startGeocoder,
 	} {
 		if err := part(ctx); err != nil {

@@ -11,7 +11,7 @@ import (
 func nowCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "now",
-		Short:   "Say where each person is, what they are doing and what is next, and where each car is",
+		Short:   "Say where each person is, what they are doing and what is next, where each car is, and the alerts in force",
 		Example: "  weft now\n  weft now --person mei --at 2026-07-10T17:40:00+08:00",
 		Args:    cobra.NoArgs,
 	}
@@ -31,6 +31,9 @@ func nowCommand(t *target) *cobra.Command {
 		}
 		if len(now.People) == 0 {
 			note(cmd, "Nothing is known of anyone at %s. Try an earlier --at.", minute(now.At))
+		}
+		for _, a := range now.Alerts {
+			sayAlert(cmd, a)
 		}
 		for _, p := range now.People {
 			// Only a scene's summary says whose it is.

@@ -47,7 +47,7 @@ that an assistant can subscribe to, an analyst can query, and their owner can re
 	group("Read",
 		consoleCommand(t),
 		watchCommand(t),
-		nowCommand(t),
+		nowCommand(t), alertsCommand(t),
 		scenesCommand(t),
 		episodesCommand(t),
 		daysCommand(t),

@@ -187,7 +187,7 @@ func (p *Principal) Grant() (broker.Grant, bool) {
 		grant.Except = []string{"weft.ingest.>", "weft.log.>", "weft.keys.>", "weft.tokens.>"}
 	case Assistant:
 		grant.Publish = append(grant.Publish, p.consumerSubjects()...)
-		for _, topic := range []string{"scenes", "episodes", "facts", "states"} {
+		for _, topic := range []string{"scenes", "episodes", "facts", "states", "alerts"} {
 			grant.Subscribe = append(grant.Subscribe, "weft."+topic+"."+p.Household+".>")
 		}
 		if p.Person != "" {

@@ -15,8 +15,8 @@ import (
 )
 
 func hold(a event.Alert) heldAlert {
-	raw, _ := json.Marshal(a) // It came from JSON, or is about to be sent as that.
-	return heldAlert{a.ID, uint32(hash(string(raw)))}
+	// As on the topics, an estimate that moves by seconds is no update.
+	return heldAlert{a.ID, uint32(hash(a.Summary + strings.Join(a.People, " ")))}
 }
 
 func (s Subscription) concernsAlert(a event.Alert) bool {

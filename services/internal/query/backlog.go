@@ -35,11 +35,5 @@ func (r *Reader) AlertsInForce(ctx context.Context, household, viewer string) (e
 	if err != nil {
 		return event.Alerts{}, err
 	}
-	lister, ok := any(s).(interface {
-		Alerts(context.Context, string, time.Time) (event.Alerts, error)
-	})
-	if !ok {
-		return event.Alerts{}, nil
-	}
-	return lister.Alerts(ctx, viewer, time.Time{})
+	return s.Alerts(ctx, viewer, time.Time{})
 }

@@ -53,6 +53,8 @@ type Update struct {
 	Reconciled bool
 	// Kept is all the evidence of a household that was reconciled.
 	Kept []*model.Evidence
+	// Resumed says only that this worker has taken over a household with a past.
+	Resumed bool
 	// Live says that the step's evidence is fresh, not backfill.
 	Live bool
 	// Announced says that subscribers know of the changes. Nothing is sent, but open outputs are

@@ -61,6 +61,8 @@ type Config struct {
 type Pipeline struct {
 	// Rebuilt, if set before Prepare, hears when one household's rows are rewritten, or ("") all.
 	Rebuilt func(ctx context.Context, household string) error
+	// Observer, if set before Run, sees what the topics do.
+	Observer Observer
 
 	cfg             Config
 	archive, derive *projector.Projector
@@ -70,6 +72,23 @@ type Pipeline struct {
 
 	pauses    chan pause
 	replaying sync.Mutex // Held by the one replay that may run.
+}
+
+// Observer follows derive's steps. Its methods must not block.
+type Observer interface {
+	Observe(u *topics.Update)
+	// Unwatch says that another worker has some households.
+	Unwatch(households func(string) bool)
+}
+
+// announcer hands derive's updates to the topics and the observer.
+type announcer struct{ *Pipeline }
+
+func (a announcer) Publish(ctx context.Context, u topics.Update) {
+	if a.Observer != nil {
+		a.Observer.Observe(&u)
+	}
+	a.topics.Publish(ctx, u)
 }
 
 // pause is work to be done while the services are stopped.
@@ -88,7 +107,11 @@ func New(cfg Config) *Pipeline {
 	projecting := projector.Config{Log: cfg.Log, Store: cfg.Store, Decoder: projector.NewDecoder(readers), Acquire: cfg.Acquire, Logger: cfg.Logger}
 	p.archive = projector.New(archive.Name, projecting)
 	projecting.Lost = func(ctx context.Context, partition int) {
-		p.topics.Unwatch(ctx, func(household string) bool { return cfg.Log.PartitionOf(household) == partition })
+		lost := func(household string) bool { return cfg.Log.PartitionOf(household) == partition }
+		p.topics.Unwatch(ctx, lost)
+		if p.Observer != nil {
+			p.Observer.Unwatch(lost)
+		}
 	}
 	p.derive = projector.New(derive.Name, projecting)
 	return p
@@ -108,9 +131,9 @@ func (p *Pipeline) runsAlone() bool {
 func (p *Pipeline) Run(ctx context.Context) error {
 	// The topics stop last, so that they send all that derive has told them.
 	announcing, stopAnnouncing := context.WithCancel(context.WithoutCancel(ctx))
-	var announcer sync.WaitGroup
-	announcer.Go(func() { p.topics.Run(announcing) })
-	defer announcer.Wait()
+	var publisher sync.WaitGroup
+	publisher.Go(func() { p.topics.Run(announcing) })
+	defer publisher.Wait()
 	defer stopAnnouncing()
 
 	for ctx.Err() == nil {
@@ -146,7 +169,7 @@ func (p *Pipeline) runServices(ctx context.Context) error {
 	}
 	if p.runs(derive.Name) {
 		service := derive.New(derive.Config{
-			Log: p.cfg.Log, Store: p.cfg.Store, Flusher: p.derive, Archive: p.archive, Topics: p.topics, Logger: p.cfg.Logger,
+			Log: p.cfg.Log, Store: p.cfg.Store, Flusher: p.derive, Archive: p.archive, Topics: announcer{p}, Logger: p.cfg.Logger,
 			Heads: p.heads, MaxEvents: p.cfg.MaxEvents, IngestBacklogged: p.cfg.IngestBacklogged,
 		})
 		p.deriving.Store(service)

@@ -19,12 +19,17 @@ const (
 
 // Attends reports whether an occurrence is a person's: theirs, everyone's, or one that names them.
 func Attends(person string, o calendar.Occurrence) bool {
-	return o.Entry.Person == person || o.Entry.Person == "" || mentions(o.Title, person) ||
-		slices.ContainsFunc(o.Attendees, func(attendee string) bool { return mentions(attendee, person) })
+	return o.Entry.Person == "" || Names(person, o)
 }
 
-// mentions reports whether a text has a person's handle as a word.
-func mentions(s, person string) bool {
+// Names reports whether an occurrence is in a person's calendar, or names them.
+func Names(person string, o calendar.Occurrence) bool {
+	return o.Entry.Person == person || Mentions(o.Title, person) ||
+		slices.ContainsFunc(o.Attendees, func(attendee string) bool { return Mentions(attendee, person) })
+}
+
+// Mentions reports whether a text has a person's handle as a word.
+func Mentions(s, person string) bool {
 	var buffer [16]string
 	return slices.Contains(nameWords(buffer[:0], text.Fold(s)), person) || person != "" && strings.EqualFold(s, person)
 }
@@ -76,7 +81,7 @@ func (d *draft) served(route *model.Evidence, around Around) (found calendar.Occ
 		switch {
 		case target != "" && (SamePlace(target, o.Place) || o.Place == "" && SamePlace(target, o.Title)):
 			rank, reason = 3, "it is bound for "+name(target)
-		case !d.attends(o) || strings.EqualFold(target, homeName) || arrival > start+lateBy || isRemote(o.Place):
+		case !d.attends(o) || strings.EqualFold(target, homeName) || arrival > start+lateBy || IsRemote(o.Place):
 		case target == "" && o.Place != "":
 			rank, reason = 2, "it leads up to that time, and the entry names a place"
 		// One place can have two names, so a trip that is timed for the entry still counts.
@@ -90,8 +95,8 @@ func (d *draft) served(route *model.Evidence, around Around) (found calendar.Occ
 	return found, why
 }
 
-// isRemote reports whether an appointment's place is one that nobody travels to.
-func isRemote(place string) bool {
+// IsRemote reports whether an appointment's place is one that nobody travels to.
+func IsRemote(place string) bool {
 	place = text.Fold(name(place))
 	return place == homeName || slices.ContainsFunc([]string{"://", "zoom", "teams", "google meet", "online", "线上", "腾讯会议"},
 		func(word string) bool { return strings.Contains(place, word) })
@@ -118,7 +123,7 @@ func (d *draft) attend(around Around) (title string) {
 		// Someone who is still there at the start has come for it; a drop-off has not.
 		came := start-lingering <= d.start && d.start <= start+lateBy && start <= d.end && d.end <= end+lingering
 		switch {
-		case came && title == "" && !isRemote(o.Place):
+		case came && title == "" && !IsRemote(o.Place):
 			title = "“" + name(o.Title) + "”"
 			d.Kind = "appointment"
 			if d.Place.Name == "" {

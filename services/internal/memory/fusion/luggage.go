@@ -27,9 +27,9 @@ var compounds = map[string]bool{
 var chineseLuggage = strings.Fields(`包 行李 行李箱 拉杆箱 手提箱 手提袋 钥匙 卡 证 护照 票 手机 电脑 平板 充电器 充电宝 耳机 相机 手表
 	伞 外套 雨衣 帽 帽子 围巾 手套 头盔 眼镜 墨镜 泳镜 口罩 拐杖 水杯 水壶 保温杯 饭盒 便当 书 课本 作业 笔记本 文件 药 球 球拍 滑板 琴盒 提琴 吉他`)
 
-// isLuggage reports whether a camera's label is of something that people take on a trip. The last word says
+// IsLuggage reports whether a camera's label is of something that people take on a trip. The last word says
 // what a thing is: a "key cabinet" is a cabinet, and a "cabinet key" a key.
-func isLuggage(label string) bool {
+func IsLuggage(label string) bool {
 	words := strings.FieldsFunc(text.Fold(label), func(r rune) bool { return r == ' ' || r == '_' || r == '-' })
 	if len(words) == 0 {
 		return false

@@ -13,6 +13,9 @@ import (
 // maxSighted is how many different things of one camera's block are kept.
 const maxSighted = 32
 
+// LeastSighting is the confidence under which a camera is not believed.
+const LeastSighting = 0.4
+
 func detection(e *model.Evidence) *event.VisionDetection { return e.Data.(*event.VisionDetection) }
 
 func sameThing(a, b *model.Evidence) bool {
@@ -30,7 +33,7 @@ func readSights(w window, _ *settings.Household) []*Piece {
 		e := w.events[i]
 		if j := slices.IndexFunc(pieces, func(p *Piece) bool { return sameThing(p.first, e) }); j >= 0 {
 			pieces[j].End, pieces[j].last = e.At, e
-		} else if len(pieces) < maxSighted && confidence(e) >= 0.4 && isLuggage(detection(e).Label) {
+		} else if len(pieces) < maxSighted && confidence(e) >= LeastSighting && IsLuggage(detection(e).Label) {
 			pieces = append(pieces, w.piece(laneSight, i, i+1))
 		}
 	}

@@ -38,6 +38,14 @@ func NewGazetteer(entities []*event.Entity) *Gazetteer {
 	return g
 }
 
+// Places lists those that it names. The list must not be changed.
+func (g *Gazetteer) Places() []*event.Entity {
+	if g == nil {
+		return nil
+	}
+	return g.named
+}
+
 // Differences lists the places that only one of two gazetteers has, by name and circle.
 func (g *Gazetteer) Differences(other *Gazetteer) []*event.Entity {
 	if g == other {

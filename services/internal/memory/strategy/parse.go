@@ -38,7 +38,7 @@ func Parse(doc []byte) (Strategy, error) {
 		reason := fmt.Sprintf("is %d, but this release reads up to %d: upgrade Weft", s.Version, Version)
 		return Strategy{}, Problems{{Field: "version", Reason: reason}}
 	}
-	if problems := append(r.problems, check(reflect.ValueOf(s), "", "")...); len(problems) > 0 {
+	if problems := append(r.problems, s.problems()...); len(problems) > 0 {
 		return Strategy{}, problems
 	}
 	return s, nil
@@ -62,10 +62,14 @@ func CheckEvent(e *event.Event) error {
 
 // Validate reports every field that is out of range. The error is Problems.
 func (s Strategy) Validate() error {
-	if problems := check(reflect.ValueOf(s), "", ""); len(problems) > 0 {
+	if problems := s.problems(); len(problems) > 0 {
 		return problems
 	}
 	return nil
+}
+
+func (s Strategy) problems() Problems {
+	return append(check(reflect.ValueOf(s), "", ""), s.Alerts.problems()...)
 }
 
 // reader decodes field by field, because encoding/json stops at the first problem, matches names

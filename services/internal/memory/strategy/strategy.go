@@ -1,5 +1,5 @@
-// Package strategy is the versioned, declarative settings of fusion, episodes, graph, recall
-// and the lifecycle.
+// Package strategy is the versioned, declarative settings of fusion, episodes, graph, recall,
+// the lifecycle and alerts.
 //
 // Each field declares itself with tags: json (its name, with the unit), doc (one sentence) and,
 // for a number, min and max or, for a choice, enum. The schema and the range checks are read from
@@ -20,9 +20,10 @@ type Strategy struct {
 	Graph    Graph     `json:"graph" doc:"How evidence and scenes become entities and facts."`
 	Recall   Recall    `json:"recall" doc:"How a question finds evidence."`
 	Life     Lifecycle `json:"life" doc:"How memory fades and is consolidated, and how skills grow."`
+	Alerts   Alerts    `json:"alerts" doc:"When alerts are in force."`
 }
 
 // Default is the strategy of a household that has not chosen one.
 func Default() Strategy {
-	return Strategy{Version, defaultFusion(), defaultEpisodes(), defaultGraph(), defaultRecall(), defaultLifecycle()}
+	return Strategy{Version, defaultFusion(), defaultEpisodes(), defaultGraph(), defaultRecall(), defaultLifecycle(), defaultAlerts()}
 }

@@ -1,7 +1,6 @@
 package answer
 
 import (
-	"encoding/json"
 	"math"
 	"time"
 
@@ -59,7 +58,7 @@ func (m *Memory) History(archive reading.Archive, s *event.State, from, to int64
 	clock := m.newReadingClock()
 	for _, one := range readings {
 		next := *s
-		next.Value, next.Unit, next.Person = valueOf(s.Type, one), one.Unit, one.Person
+		next.Value, next.Unit, next.Person = one.Value(s.Type), one.Unit, one.Person
 		next.Evidence, next.Seen = event.Ref{Source: one.Source, ID: one.ID}, clock.local(one)
 		next.Since, next.Until = next.Seen, time.Time{}
 		n := len(history)
@@ -73,16 +72,4 @@ func (m *Memory) History(archive reading.Archive, s *event.State, from, to int64
 		history = append(history, next)
 	}
 	return history, nil
-}
-
-// valueOf is a reading's value as it was published.
-func valueOf(eventType string, r reading.Reading) (value any) {
-	switch {
-	case eventType == event.TypeSensorState:
-		return r.State
-	case r.Numeric:
-		return r.Number
-	}
-	_ = json.Unmarshal([]byte(r.State), &value) // What cannot be read is unavailable.
-	return value
 }

@@ -94,7 +94,7 @@ func (c *car) add(e *model.Evidence) {
 	if signal, ok := e.Data.(*event.VehicleSignal); ok {
 		c.signals[signal.Path] = e
 	}
-	if place, ok := reportedPlace(e); ok {
+	if place := e.Where(); place.Located() {
 		c.Place, c.Seen, c.placedBy = place, local, e.Ref
 	}
 }

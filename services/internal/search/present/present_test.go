@@ -13,8 +13,10 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/present"
+	"github.com/weftlog/weft/services/internal/search/travel"
 	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/story"
 )
@@ -36,7 +38,11 @@ func TestScripts(t *testing.T) {
 			return "(" + story.Metres(p) + ")"
 		}
 
-		now := present.Now(story.Time(t, at), view.Scenes, view.Evidence, calendar.New(view.Evidence, view.Setting.Zone), name, view.Setting)
+		household := present.Household{
+			Setting: view.Setting, Calendar: calendar.New(view.Evidence, view.Setting.Zone), Scenes: view.Scenes, Recent: view.Evidence,
+			Places: graph.NewGazetteer(view.Entities).Places(), Name: name, History: func() *travel.History { return travel.NewHistory(view.Scenes) },
+		}
+		now := present.At(household, story.Time(t, at)).Now()
 		var out strings.Builder
 		fmt.Fprintf(&out, "%d listed\n", len(now.People))
 		for _, p := range now.People {

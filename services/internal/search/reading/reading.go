@@ -4,6 +4,7 @@ package reading
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -45,6 +46,18 @@ func (r *Reading) Ref() event.Ref { return event.Ref{Source: r.Source, ID: r.ID}
 
 // Time is At, in UTC.
 func (r *Reading) Time() time.Time { return time.Unix(0, r.At).UTC() }
+
+// Value is as it was published, in an event of some type.
+func (r *Reading) Value(eventType string) (value any) {
+	switch {
+	case eventType == event.TypeSensorState:
+		return r.State
+	case r.Numeric:
+		return r.Number
+	}
+	_ = json.Unmarshal([]byte(r.State), &value) // What cannot be read is unavailable.
+	return value
+}
 
 // SameValue reports whether two readings say the same.
 func (r *Reading) SameValue(o *Reading) bool {

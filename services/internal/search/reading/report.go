@@ -2,6 +2,9 @@ package reading
 
 import (
 	"cmp"
+	"encoding/json"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -47,4 +50,21 @@ func PlacedStateOf(e *model.Evidence, names *graph.Gazetteer) event.State {
 		s.Value = place
 	}
 	return s
+}
+
+// Of is an event's reading, as the archive would give it.
+func Of(e *model.Evidence) Reading {
+	report := ReportOf(e)
+	r := Reading{Source: e.Source, ID: e.ID, Person: e.Person, Position: e.Position, At: e.At, Offset: int32(model.Offset(e.Time)), Unit: report.Unit}
+	r.Number, r.Numeric = report.Value.(float64)
+	if sensor, ok := e.Data.(*event.SensorState); ok {
+		r.State = sensor.State
+		if n, err := strconv.ParseFloat(sensor.State, 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
+			r.Number, r.Numeric = n, true
+		}
+	} else if !r.Numeric {
+		encoded, _ := json.Marshal(report.Value) // A string, a boolean and nil cannot fail to encode.
+		r.State = string(encoded)
+	}
+	return r
 }

@@ -21,7 +21,7 @@ func StateOf(e *model.Evidence) event.State {
 	}
 	switch d := e.Data.(type) {
 	case *event.SensorState:
-		s.Name, s.Kind, s.Room = cmp.Or(d.Name, sensorName(d.Entity)), d.Kind, d.Room
+		s.Name, s.Kind, s.Room = SensorName(d.Name, d.Entity), d.Kind, d.Room
 	case *event.VehicleSignal, *event.LocationFix:
 		s.Name = signalName(r.Entity)
 	case *event.HealthSample:
@@ -64,8 +64,11 @@ func signalName(path string) string {
 
 var filingWords = text.WordSet("Vehicle Private OBD Powertrain Chassis Body Is")
 
-// sensorName is for a sensor that gives none: binary_sensor.front_door is "Front door".
-func sensorName(entity string) string {
+// SensorName is the name that a sensor gives or, for binary_sensor.front_door with none, "Front door".
+func SensorName(given, entity string) string {
+	if given != "" {
+		return given
+	}
 	name := entity[strings.LastIndexByte(entity, '.')+1:]
 	return cmp.Or(text.Capital(strings.ReplaceAll(name, "_", " ")), entity)
 }

@@ -1,0 +1,191 @@
+package present
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/calendar"
+	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/travel"
+)
+
+const (
+	// arrivedM is the least distance from a place at which someone has reached it, since they must park somewhere.
+	arrivedM = 150
+	// earlyBy is how early someone can come to an appointment and go again, as to drop a child off.
+	earlyBy = time.Hour
+	// GivenUp is how long after an appointment's start nobody is taken to be going any more.
+	GivenUp = 30 * time.Minute
+	// unseenFor is how long ago someone may have set off without their phone having woken.
+	unseenFor = 5 * time.Minute
+	// paceReach is how far back fixes show the pace of a trip.
+	paceReach = 20 * time.Minute
+)
+
+// Approach is how someone stands against an appointment that they have not reached.
+type Approach struct {
+	event.Progress
+	// Earliest is when a good run would arrive. For someone who has not been seen since, it may be past.
+	Earliest time.Time
+	// Takes is how long the rest of the way is likely to take.
+	Takes    time.Duration
+	Evidence []event.Ref
+}
+
+// HasPlace reports whether an occurrence is one to travel to.
+func HasPlace(o *calendar.Occurrence) bool { return !o.AllDay && !fusion.IsRemote(o.Place) }
+
+// destination is where an occurrence takes place, or nil. An entry with no place may be named after one.
+func (m *Moment) destination(o *calendar.Occurrence, near event.Place) *event.Entity {
+	if o.Place != "" {
+		return m.Find(o.Place, near)
+	}
+	if place := m.Find(o.Title, near); place != nil && likeness(place.Name, o.Title) == 2 {
+		return place
+	}
+	return nil
+}
+
+// Reached reports whether a person is at an appointment's place, or has been there for it.
+func (m *Moment) Reached(person string, o *calendar.Occurrence) bool {
+	p := m.Locate(person)
+	there := m.placeTest(o, p.Point)
+	if there(p.Place) || there(p.Point) {
+		return true
+	}
+	return slices.ContainsFunc(m.Scenes, func(s *model.Scene) bool {
+		if !travel.Includes(s, person) {
+			return false
+		}
+		if s.IsTrip() || s.Kind == "arriving" {
+			return !s.End.After(m.At) && s.End.After(o.Start.Add(-earlyBy)) && there(s.Place)
+		}
+		attended := s.Kind == "appointment" && serves(s, o)
+		return (attended || there(s.Place)) && !m.At.Before(o.Start) && !s.End.Before(o.Start)
+	})
+}
+
+// placeTest tells whether a place is an occurrence's: by distance if that is on the map, and else by name.
+func (m *Moment) placeTest(o *calendar.Occurrence, near event.Place) func(event.Place) bool {
+	to := m.destination(o, near)
+	return func(p event.Place) bool {
+		if to != nil && p.Located() {
+			return travel.Within(p, to.Place(), max(to.RadiusM, arrivedM))
+		}
+		return p.Name != "" && likeness(p.Name, o.Place) > 0
+	}
+}
+
+func serves(scene *model.Scene, o *calendar.Occurrence) bool {
+	// Every occurrence of a series has the same entry.
+	return o.Start.Sub(scene.Start).Abs() < SceneReach/3 && slices.ContainsFunc(scene.Links, func(l event.Link) bool { return l.Event == o.Entry.Ref })
+}
+
+// Served is the appointment that a person's journey is for, or nil. The navigation's word comes first, then
+// the earliest one of anybody on the trip that it has come nearer to, then the trip's own link.
+func (m *Moment) Served(person string) *calendar.Occurrence {
+	p := m.Locate(person)
+	if p.Journey == nil {
+		return nil
+	}
+	trip, route := p.Journey.Last(), m.route(p)
+	lead := Minutes(m.Setting.Strategy.Fusion.AppointmentLeadMinutes)
+	var (
+		best     *calendar.Occurrence
+		bestRank int
+	)
+	for i := range m.Upcoming {
+		o := &m.Upcoming[i]
+		linked := serves(trip, o)
+		if !HasPlace(o) || m.At.Sub(o.Start) > GivenUp || o.Start.Sub(m.At) > lead && !linked || m.Reached(person, o) {
+			continue
+		}
+		theirs := slices.ContainsFunc(trip.People, func(traveller string) bool { return fusion.Attends(traveller, *o) })
+		to := m.destination(o, p.Point)
+		rank := 0
+		switch {
+		case route != nil && m.leadsTo(route, o):
+			rank = 3
+		case theirs && to != nil && route == nil && isNearing(p, to.Place()):
+			rank = 2
+		case linked:
+			rank = 1
+		}
+		if rank > bestRank {
+			best, bestRank = o, rank
+		}
+	}
+	return best
+}
+
+func isNearing(p *Position, to event.Place) bool {
+	from := p.Journey[0].Origin
+	return from.Located() && p.Point.Located() && travel.ApartM(p.Point, to) < travel.ApartM(from, to)
+}
+
+// Approach is nil if there is no occurrence, the person has reached it, or nothing says how far it is.
+func (m *Moment) Approach(person string, o *calendar.Occurrence) *Approach {
+	if o == nil || m.Reached(person, o) {
+		return nil
+	}
+	p := m.Locate(person)
+	a := &Approach{Progress: event.Progress{Destination: o.Place}, Evidence: Cite(nil, o.Entry.Ref, p.Evidence)}
+	way := travel.Way{Person: person, From: p.Point, At: m.At, Journey: p.Journey, Fixes: m.fixes(p)}
+	if to := m.destination(o, p.Point); to != nil {
+		way.To = to.Place()
+	}
+	if !m.navigate(a, p, &way, o) {
+		if !way.From.Located() || !way.To.Located() {
+			return nil
+		}
+		m.depart(a, p, m.History().Estimate(way))
+	}
+
+	if a.ETA.Before(m.At) {
+		a.ETA = m.At
+	}
+	a.Takes = a.ETA.Sub(m.At)
+	a.ETA, _ = m.Local(a.ETA.Round(time.Second).UTC(), person)
+	a.SpareS = o.Start.Sub(a.ETA).Round(time.Second).Seconds()
+	if p.Journey != nil {
+		// Going back takes as long as coming did, and then the whole journey starts again.
+		again := 2*m.At.Sub(p.Journey[0].Start) + Minutes(m.Setting.Strategy.Alerts.FetchMinutes)
+		a.TurnBackETA = a.ETA.Add(again).Round(time.Second)
+		a.CanTurnBack = !a.TurnBackETA.After(o.Start)
+	}
+	return a
+}
+
+// depart times a way from where the person was last seen. On a journey they have gone on since; otherwise
+// they set off now.
+func (m *Moment) depart(a *Approach, p *Position, e travel.Estimate) {
+	likely, earliest := p.Seen, p.Seen
+	if p.Journey == nil && p.Left == "" {
+		likely = m.At
+		earliest = slices.MaxFunc([]time.Time{p.Seen, m.At.Add(-unseenFor)}, time.Time.Compare)
+	}
+	a.ETA, a.Earliest, a.Basis = likely.Add(e.Likely), earliest.Add(e.Least), e.Basis
+}
+
+// fixes is the latest of one device of the trip under way.
+func (m *Moment) fixes(p *Position) []*model.Evidence {
+	if p.Journey == nil {
+		return nil
+	}
+	trip := p.Journey.Last()
+	from := max(p.Journey[0].Start.UnixNano(), m.At.Add(-paceReach).UnixNano())
+	var fixes []*model.Evidence
+	source := ""
+	for _, e := range slices.Backward(m.Recent[model.FirstAt(m.Recent, from):]) {
+		fix, ok := e.Data.(*event.LocationFix)
+		if ok && m.isSharp(fix) && slices.Contains(trip.Sources, e.Source) && cmp.Or(source, e.Source) == e.Source {
+			source = e.Source
+			fixes = append(fixes, e)
+		}
+	}
+	slices.Reverse(fixes)
+	return fixes
+}

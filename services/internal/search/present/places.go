@@ -1,0 +1,78 @@
+package present
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/text"
+	"github.com/weftlog/weft/services/internal/search/travel"
+)
+
+// HomeName is what rules call the household's home, whatever its zone is called.
+const HomeName = "home"
+
+func isHomeName(name string) bool { return strings.EqualFold(name, HomeName) || name == "家" }
+
+// Find returns the known place that a name means, or nil. The same name comes before a like one, and of
+// equals the one that is nearest to a point.
+func (m *Moment) Find(name string, near event.Place) *event.Entity {
+	if name == "" {
+		return nil
+	}
+	home, stated := m.Setting.HomeAt(m.At.UnixNano())
+	if stated && isHomeName(name) {
+		return &event.Entity{Name: HomeName, Lat: home.Lat, Lon: home.Lon, RadiusM: home.RadiusM}
+	}
+	var best *event.Entity
+	bestLikeness := 0
+	for _, place := range m.Places {
+		like := likeness(name, place.Name)
+		if like == 0 {
+			continue
+		}
+		if best == nil || cmp.Or(cmp.Compare(like, bestLikeness), cmp.Compare(travel.ApartM(near, best.Place()), travel.ApartM(near, place.Place()))) > 0 {
+			best, bestLikeness = place, like
+		}
+	}
+	return best
+}
+
+// likeness is 2 for one name, 1 for two that may be of one place, and else 0. A "Care Home" is not home.
+func likeness(a, b string) int {
+	switch {
+	case text.Fold(a) == text.Fold(b) || isHomeName(a) && isHomeName(b):
+		return 2
+	case !isHomeName(a) && !isHomeName(b) && fusion.SamePlace(a, b):
+		return 1
+	}
+	return 0
+}
+
+// IsHome reports whether a place is the home.
+func (m *Moment) IsHome(place event.Place) bool {
+	home := m.Find(HomeName, place)
+	return isHomeName(place.Name) || home != nil && travel.Within(place, home.Place(), home.RadiusM+m.Setting.Strategy.Alerts.AwayM)
+}
+
+// IsAt reports whether someone is at a named place, and whether that is known.
+func (m *Moment) IsAt(p *Position, name string) (at, known bool) {
+	place := m.Find(name, p.Point)
+	switch {
+	case p.Seen.IsZero():
+		return false, false
+	case likeness(p.Left, name) == 2:
+		return false, true
+	case place != nil && p.Point.Located():
+		// The margin is for fixes that wander. Someone on a journey is not at a place for being near it.
+		reach := place.RadiusM
+		if p.Journey == nil {
+			reach += m.Setting.Strategy.Alerts.AwayM
+		}
+		return travel.Within(p.Point, place.Place(), reach), true
+	case p.Place.Name != "":
+		return likeness(p.Place.Name, name) == 2, true
+	}
+	return false, p.Left != ""
+}
