@@ -27,6 +27,7 @@ func TestWebhooks(t *testing.T) {
 	var side sync.WaitGroup
 	for name, test := range map[string]func(*testing.T, *wefttest.Server){
 		"a failure is shown, and holds up no other": showsAFailure,
+		"a smoke alarm":                postsAnAlarm,
 		"410":                          disablesOnGone,
 		"a private view":               postsAPrivateView,
 		"a forget interrupts a retry":  dropsAForgottenRetry,
@@ -96,6 +97,17 @@ func showsAFailure(t *testing.T, s *wefttest.Server) {
 	}
 	if all := up.Posts(""); len(all) != 2 {
 		t.Errorf("two new facts gave %v", all)
+	}
+}
+
+func postsAnAlarm(t *testing.T, s *wefttest.Server) {
+	r := s.Webhook("alarm", "pager", "--topics", "alerts")
+	s.Publish("alarm", fact("likes", "tea"), sensor("smoke", "on"))
+	s.Await(r, "alert.raised", http.StatusOK)
+	s.Publish("alarm", sensor("smoke", "off"))
+	s.Await(r, "alert.cleared", http.StatusOK)
+	if all := r.Posts(""); len(all) != 2 || all[0].Get("data.kind").Str != "hazard" {
+		t.Errorf("one alarm gave %v", all)
 	}
 }
 
