@@ -116,6 +116,7 @@ type seen struct {
 	position event.Position
 	rank     int
 	open     bool
+	live     bool
 }
 
 func (w *watcher) subjects() (subjects []string, err error) {
@@ -218,8 +219,10 @@ func (w *watcher) receiveBuffered(ctx context.Context) {
 func (w *watcher) deliver(ctx context.Context, c Change) {
 	key := seenKey{c.Class, c.ID}
 	last, known := w.seen[key]
-	if !slices.Contains(w.cfg.Classes, c.Class) ||
-		known && cmp.Or(cmp.Compare(c.Position, last.position), cmp.Compare(c.rank(), last.rank)) <= 0 {
+	order := cmp.Or(cmp.Compare(c.Position, last.position), cmp.Compare(c.rank(), last.rank))
+	// The topics may hold back an opening or a closing, which is news even if catching up has given its form.
+	news := order == 0 && c.Live && !last.live && (c.Action == Opened || c.Action == Closed)
+	if !slices.Contains(w.cfg.Classes, c.Class) || known && order <= 0 && !news {
 		return
 	}
 	if hint, ok := w.hints[key]; ok {
@@ -228,7 +231,7 @@ func (w *watcher) deliver(ctx context.Context, c Change) {
 			c.Action = Opened
 		}
 	}
-	w.seen[key] = seen{c.Position, c.rank(), c.open()}
+	w.seen[key] = seen{c.Position, c.rank(), c.open(), c.Live}
 	w.emit(ctx, c)
 }
 

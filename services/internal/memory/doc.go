@@ -35,4 +35,4 @@ package memory
 
 // RulesVersion goes up whenever the same evidence and strategy would give other memory. A store
 // that was filled under an earlier version is rebuilt from the log.
-const RulesVersion = 4
+const RulesVersion = 5

@@ -20,16 +20,16 @@ import (
 )
 
 // pinnedVersion is the RulesVersion under which the examples have these digests.
-const pinnedVersion = 4
+const pinnedVersion = 5
 
 var examples = []struct {
 	simulator.Config
 	digest string
 }{
 	// The day that weft demo plays, on the simulator's own fixed date.
-	{simulator.Config{}, "d1-a10c54879ae83eafd5c2cbfecc40efd1daae01073f62fae34306181479b024ec"},
+	{simulator.Config{}, "d1-837b212175c838be32881ec04e9f348f8ee8bbeb646a3f4f5f4b3135a25cf0d8"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-c8e26df00322d384456501ac86042c5994d732fceca4719486429394635f1c31"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-52afb775e4443330e18b55623c47171ee74292edcc2692885c6f3421b7ff6a0a"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {

@@ -59,7 +59,7 @@ func sameScene(a, b *model.Scene) bool {
 		a.Activity == b.Activity && a.Room == b.Room && a.Confidence == b.Confidence && a.Why == b.Why &&
 		a.ModeConfidence == b.ModeConfidence && a.Inferred == b.Inferred &&
 		slices.Equal(a.Links, b.Links) && slices.EqualFunc(a.Conflicts, b.Conflicts, sameConflict) &&
-		sameTime(a.Closes, b.Closes) && a.First == b.First && sameTime(a.Known, b.Known) &&
+		sameTime(a.Closes, b.Closes) && sameTime(a.Doubted, b.Doubted) && a.First == b.First && sameTime(a.Known, b.Known) &&
 		slices.EqualFunc(a.Texts, b.Texts, func(x, y *model.Evidence) bool { return x.Ref == y.Ref })
 }
 

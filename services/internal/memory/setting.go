@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +27,7 @@ func Governs(e *model.Evidence) bool {
 	case *event.FactStated:
 		return d.Entity == "household" && d.Property == "timezone"
 	case *event.LocationZone:
-		return strings.EqualFold(d.Place, "home") || d.Place == "家"
+		return true
 	case *event.Feedback:
 		return d.Changes(string(Scene))
 	case *event.Inference:
@@ -52,7 +53,11 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 		case *event.FactStated:
 			stated = cmp.Or(StatedZone(e), stated)
 		case *event.LocationZone:
-			stateHome(s, e, d)
+			if strings.EqualFold(d.Place, "home") || d.Place == "家" {
+				stateHome(s, e, d)
+			} else {
+				statePlace(s, d)
+			}
 		case *event.Feedback, *event.Inference:
 			s.Corrections = append(s.Corrections, e)
 		}
@@ -63,6 +68,16 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 		s.Zone = cmp.Or(settings.ZoneAt(event.Place{Lat: s.Home.Lat, Lon: s.Home.Lon}), s.Zone)
 	}
 	return s
+}
+
+// statePlace takes in a zone that is not home. It replaces an earlier one of its name.
+func statePlace(s *settings.Household, zone *event.LocationZone) {
+	i, found := slices.BinarySearchFunc(s.Places, zone.Place, func(z event.LocationZone, name string) int { return cmp.Compare(z.Place, name) })
+	if found {
+		s.Places[i] = *zone
+	} else {
+		s.Places = slices.Insert(s.Places, i, *zone)
+	}
 }
 
 // StatedZone returns the time zone that an event states for the household, or nil.

@@ -26,32 +26,40 @@ func (k watchKey) subjects(output memory.Output) []string {
 		return nil
 	}
 	h := memory.HeadOf(output)
+	return k.subjectsOf(h.People, h.Kind)
+}
+
+func (k watchKey) subjectsOf(people []string, kind string) []string {
 	topic := string(k.Class) + "s"
 	if k.viewer != "" {
-		return []string{"weft.private." + k.household + "." + k.viewer + "." + topic + "." + h.Kind}
+		return []string{"weft.private." + k.household + "." + k.viewer + "." + topic + "." + kind}
 	}
-	subjects := make([]string, 0, len(h.People)+1)
-	for _, person := range h.People {
+	subjects := make([]string, 0, len(people)+1)
+	for _, person := range people {
 		if event.ValidHandle(person) {
-			subjects = append(subjects, "weft."+topic+"."+k.household+"."+person+"."+h.Kind)
+			subjects = append(subjects, "weft."+topic+"."+k.household+"."+person+"."+kind)
 		}
 	}
 	if len(subjects) == 0 {
-		subjects = append(subjects, "weft."+topic+"."+k.household+"."+nobody+"."+h.Kind)
+		subjects = append(subjects, "weft."+topic+"."+k.household+"."+nobody+"."+kind)
 	}
 	return subjects
 }
 
-// send announces an output's latest form, and starts a hold.
-func (p *Publisher) send(w *watch, action string, now time.Time) {
-	w.sentAt = now
-	w.unsent = false
-	p.holds = append(p.holds, hold{w, now})
-	data := memory.Renderer{Gazetteer: w.gazetteer, Now: now}.Render(w.output, w.position, nil)
-	p.sendTo(w.subjects(w.output), w.watchKey, action, w.position, w.live, data, now)
+// send announces an output's latest form on some subjects.
+func (p *Publisher) send(w *watch, subjects []string, action string, now time.Time) {
+	if len(subjects) == 0 {
+		return
+	}
+	renderer := memory.Renderer{Gazetteer: w.gazetteer, Now: now}
+	// An opening says that it is open, even if its closing follows at once. Subscribers order the two by that.
+	if action == opened {
+		renderer.Now = time.Time{}
+	}
+	p.sendTo(subjects, w.watchKey, action, w.position, w.live, renderer.Render(w.output, w.position, nil), now)
 }
 
-func (p *Publisher) sendRemoval(key watchKey, subjects []string, u Update, heirs []string, now time.Time) {
+func (p *Publisher) sendRemoval(w *watch, subjects []string, now time.Time) {
 	if len(subjects) == 0 {
 		return
 	}
@@ -59,8 +67,8 @@ func (p *Publisher) sendRemoval(key watchKey, subjects []string, u Update, heirs
 		ID         string         `json:"id"`
 		Position   event.Position `json:"position"`
 		ReplacedBy []string       `json:"replaced_by"`
-	}{key.ID, u.Position, append([]string{}, heirs...)}
-	p.sendTo(subjects, key, removed, u.Position, u.Live, data, now)
+	}{w.ID, w.position, append([]string{}, w.heirs...)}
+	p.sendTo(subjects, w.watchKey, removed, w.position, w.fresh, data, now)
 }
 
 // sendTo wraps data in a CloudEvent, which is the same on every subject. The envelope is written

@@ -1,8 +1,9 @@
 // Package topics announces changes to scenes, episodes, facts and states on NATS.
 //
 // Messages about one output go out in the order of its changes. An opening, a closing and a removal
-// go out at once. An update is held back if the output's last message is less than Coalesce old, and
-// its latest form then follows. An output also closes when its time comes, with no change at all.
+// go out at once, unless they are of a trip or a stay and may yet be undone (transition.go). An update is
+// held back if the output's last message is less than Coalesce old, and its latest form then follows. An
+// output also closes when its time comes, with no change at all.
 //
 // Topics are core NATS, so nothing is stored there. A subscriber that was away catches up through
 // the changes route.
@@ -12,6 +13,7 @@ import (
 	"bytes"
 	"context"
 	"log/slog"
+	"maps"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -73,7 +75,8 @@ type Publisher struct {
 
 	// Only Run uses these.
 	watched  map[watchKey]*watch
-	holds    []hold // Oldest first.
+	holds    []hold               // Oldest first.
+	lateAt   map[string]time.Time // When each household last had a late upload.
 	states   states
 	message  bytes.Buffer
 	warnedAt time.Time
@@ -81,7 +84,8 @@ type Publisher struct {
 
 // New makes a publisher, which sends nothing until it is run.
 func New(conn Conn, logger *slog.Logger) *Publisher {
-	return &Publisher{conn: conn, logger: logger, updates: make(chan Update, maxWaiting), watched: map[watchKey]*watch{}, states: newStates()}
+	return &Publisher{conn: conn, logger: logger, updates: make(chan Update, maxWaiting),
+		watched: map[watchKey]*watch{}, lateAt: map[string]time.Time{}, states: newStates()}
 }
 
 // Publish queues an update, unless ctx ends first.
@@ -101,20 +105,20 @@ func (p *Publisher) Unwatch(ctx context.Context, households func(string) bool) {
 // Run sends until ctx ends, and then whatever was queued or held back.
 func (p *Publisher) Run(ctx context.Context) {
 	releasing := time.Tick(releaseEvery)
-	closing := time.Tick(closeEvery)
+	ticking := time.Tick(closeEvery)
 	for {
 		select {
 		case u := <-p.updates:
 			p.Apply(u, time.Now())
 		case <-releasing:
 			p.releaseHolds(time.Now(), Coalesce)
-		case <-closing:
+		case <-ticking:
 			p.Tick(time.Now())
 		case <-ctx.Done():
 			for len(p.updates) > 0 {
 				p.Apply(<-p.updates, time.Now())
 			}
-			p.announceClosed(time.Now())
+			p.announceDue(time.Now(), true)
 			p.releaseHolds(time.Now(), 0)
 			p.releaseStates(time.Now(), 0)
 			return
@@ -125,7 +129,8 @@ func (p *Publisher) Run(ctx context.Context) {
 // Tick sends what has come due by a time. Run calls it every second. Without Run, Apply and Tick drive a
 // publisher by any clock, from one goroutine.
 func (p *Publisher) Tick(now time.Time) {
-	p.announceClosed(now)
+	p.announceDue(now, false)
+	maps.DeleteFunc(p.lateAt, func(_ string, at time.Time) bool { return now.Sub(at) >= uploadHold })
 	p.releaseHolds(now, Coalesce)
 	p.releaseStates(now, CoalesceStates)
 }

@@ -121,7 +121,7 @@ func TestARemovalGoesAtOnceAndNothingFollowsIt(t *testing.T) {
 		w.expect(
 			"0s weft.scenes.home.mei.stay scene.opened 1",
 			"0s weft.scenes.home.mei.stay scene.removed 2",
-			"0s weft.scenes.home.jun.stay scene.updated 2",
+			"0s weft.scenes.home.jun.stay scene.opened 2",
 			"0s weft.scenes.home.jun.stay scene.removed 4",
 		)
 	})

@@ -1,12 +1,14 @@
 package topics
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
+	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
 // recent is how long after its end a change to a closed scene still counts as live.
@@ -17,16 +19,30 @@ type watchKey struct {
 	memory.Key
 }
 
-// watch is the latest form of an output that is open, or was announced less than Coalesce ago.
+// watch is the latest form of an output that is open, is held back, or was announced less than Coalesce ago.
 // Of any other, the publisher keeps nothing.
 type watch struct {
 	watchKey
+	// output is nil if it was removed, and heirs then took its events.
 	output    memory.Output
+	heirs     []string
 	position  event.Position
 	gazetteer *graph.Gazetteer
-	live      bool
+	// fresh says that a live step gave this form, live that it is news to act on, and late that a late upload did.
+	fresh, live, late bool
+	closes, doubted   time.Time
 
-	closes time.Time // Zero once subscribers know that it is closed.
+	// It has been of a kind since a time.
+	kind      string
+	kindSince time.Time
+
+	// told is the subjects whose subscribers have it, and toldOpen whether they take it to be open.
+	told     []string
+	toldOpen bool
+	// pending is the transition that is being held back, if any, since a time.
+	pending      transition
+	pendingSince time.Time
+
 	sentAt time.Time
 	unsent bool // Whether this form is being held back.
 }
@@ -43,6 +59,7 @@ func (p *Publisher) Apply(u Update, now time.Time) {
 	if u.unwatch != nil {
 		p.unwatch(u.unwatch, now)
 	}
+	late := len(u.Changes) > 0 && p.isLate(u, now)
 	for _, c := range u.Changes {
 		if c.Class != memory.Scene && c.Class != memory.Episode && c.Class != memory.Fact {
 			continue
@@ -54,61 +71,54 @@ func (p *Publisher) Apply(u Update, now time.Time) {
 		if c.Viewer != "" && !c.OwnAfter {
 			c.After = nil
 		}
-		p.change(u, c, now)
+		p.change(u, c, late, now)
 	}
 }
 
-// change decides what to say of one output, and whether to say it now.
-func (p *Publisher) change(u Update, c memory.Change, now time.Time) {
+// change notes an output's new form, and announces it unless it must wait.
+func (p *Publisher) change(u Update, c memory.Change, late bool, now time.Time) {
 	key := watchKey{u.Household, c.Viewer, c.Key}
-	subjectsBefore, subjects := key.subjects(c.Before), key.subjects(c.After)
-	if !u.Announced {
-		left := slices.DeleteFunc(slices.Clone(subjectsBefore), func(subject string) bool { return slices.Contains(subjects, subject) })
-		p.sendRemoval(key, left, u, c.ReplacedBy, now)
-	}
-	if c.After == nil {
-		delete(p.watched, key)
-		return
-	}
-
 	w := p.watched[key]
 	if w == nil {
-		w = &watch{watchKey: key}
+		w = &watch{watchKey: key, told: key.subjects(c.Before)}
+		p.watched[key] = w
+	}
+	if c.Class == memory.Fact { // It has no time of closing, so it is not watched while it is open.
+		w.toldOpen = isOpen(c.Before, now)
 	}
 	open := isOpen(c.After, now)
-	wasOpen := !w.closes.IsZero()
-	if c.Class == memory.Fact { // It has no time of closing, so it is not watched while it is open.
-		wasOpen = c.Before != nil && isOpen(c.Before, now)
+	w.output, w.heirs = c.After, c.ReplacedBy
+	if scene, ok := cmp.Or(c.After, c.Before).(*model.Scene); ok {
+		w.doubted = scene.Doubted
 	}
-	w.output = c.After
 	w.position = u.Position
 	w.gazetteer = u.Gazetteers[c.Viewer]
-	// Fresh evidence can also revise the past, which is no news to act on.
-	w.live = u.Live && (open || wasOpen || memory.HeadOf(c.After).End.After(now.Add(-recent)))
+	w.fresh, w.live, w.late = u.Live, u.Live, late
 	w.closes = time.Time{}
-	if open {
-		w.closes = memory.HeadOf(c.After).Closes
+	if c.After != nil {
+		head := memory.HeadOf(c.After)
+		w.closes = head.Closes
+		if head.Kind != w.kind {
+			w.kind, w.kindSince = head.Kind, now
+		}
+		// Fresh evidence can also revise the past, which is no news to act on.
+		w.live = u.Live && (open || w.toldOpen || head.End.After(now.Add(-recent)))
 	}
 
 	switch {
-	case u.Announced && w.closes.IsZero():
+	case u.Announced && (!open || w.closes.IsZero()):
 		delete(p.watched, key)
-		return
 	case u.Announced:
-		w.live = true
-	case open && !wasOpen:
-		p.send(w, opened, now)
-	case !open && (wasOpen || c.Before == nil):
-		p.send(w, closed, now)
-	case now.Sub(w.sentAt) >= Coalesce || !slices.Equal(subjectsBefore, subjects):
-		p.send(w, updated, now)
+		w.told, w.toldOpen, w.pending = key.subjects(c.After), true, none
 	default:
-		w.unsent = true
+		p.review(w, now, u.Reconciled)
 	}
-	p.watched[key] = w
 }
 
 func isOpen(output memory.Output, now time.Time) bool {
+	if output == nil {
+		return false
+	}
 	h := memory.HeadOf(output)
 	if h.Class == memory.Fact {
 		return h.End.IsZero() || h.End.After(now)
@@ -116,13 +126,82 @@ func isOpen(output memory.Output, now time.Time) bool {
 	return now.Before(h.Closes)
 }
 
-// announceClosed announces the outputs that the clock has closed.
-func (p *Publisher) announceClosed(now time.Time) {
+// review decides whether to announce an output's form now. With atOnce, no transition is held back.
+func (p *Publisher) review(w *watch, now time.Time, atOnce bool) {
+	open := isOpen(w.output, now)
+	subjects := w.subjectsNow(open, now)
+	next := w.transitionTo(subjects, open)
+	if next != w.pending {
+		w.pending, w.pendingSince = next, now
+	}
+	switch {
+	case next == none && w.output == nil:
+		delete(p.watched, w.watchKey)
+	case next == none && now.Sub(w.sentAt) < Coalesce:
+		w.unsent = true
+	case next == none || atOnce || !now.Before(w.due()):
+		p.announce(w, subjects, open, now)
+		if !open && !slices.Equal(subjects, w.subjects(w.output)) {
+			p.review(w, now, atOnce)
+		}
+	default:
+		w.unsent = false
+	}
+}
+
+// announce brings every subject's subscribers up to date, and starts a hold.
+func (p *Publisher) announce(w *watch, subjects []string, open bool, now time.Time) {
+	var left, kept, joined []string
+	for _, subject := range w.told {
+		if !slices.Contains(subjects, subject) {
+			left = append(left, subject)
+		}
+	}
+	for _, subject := range subjects {
+		if slices.Contains(w.told, subject) {
+			kept = append(kept, subject)
+		} else {
+			joined = append(joined, subject)
+		}
+	}
+	p.sendRemoval(w, left, now)
+	if w.output == nil {
+		delete(p.watched, w.watchKey)
+		return
+	}
+
+	switch {
+	case open && !w.toldOpen:
+		p.send(w, subjects, opened, now)
+	case open:
+		p.send(w, joined, opened, now)
+		p.send(w, kept, updated, now)
+	default:
+		// Backfill was never under way for anyone, and a fact does not say whether it is open.
+		if w.fresh && w.Class != memory.Fact {
+			p.send(w, joined, opened, now)
+		}
+		if w.toldOpen {
+			p.send(w, subjects, closed, now)
+		} else {
+			p.send(w, joined, closed, now)
+			p.send(w, kept, updated, now)
+		}
+	}
+	w.told, w.toldOpen, w.pending = subjects, open, none
+	w.sentAt, w.unsent = now, false
+	p.holds = append(p.holds, hold{w, now})
+}
+
+// announceDue announces the outputs that the clock has closed, and the transitions that have waited long enough.
+func (p *Publisher) announceDue(now time.Time, atOnce bool) {
 	for _, w := range p.watched {
-		if !w.closes.IsZero() && !now.Before(w.closes) {
-			w.closes = time.Time{}
+		expired := w.toldOpen && !w.closes.IsZero() && !now.Before(w.closes)
+		if expired && w.pending == none {
 			w.live = true
-			p.send(w, closed, now)
+		}
+		if expired || w.pending != none {
+			p.review(w, now, atOnce)
 		}
 	}
 }
@@ -135,12 +214,12 @@ func (p *Publisher) releaseHolds(now time.Time, length time.Duration) {
 		p.holds = p.holds[1:]
 
 		// The output may have been removed since, or announced again with a hold of its own.
-		if p.watched[w.watchKey] != w || !w.sentAt.Equal(since) {
+		if p.watched[w.watchKey] != w || !w.sentAt.Equal(since) || w.pending != none {
 			continue
 		}
 		if w.unsent {
-			p.send(w, updated, now)
-		} else if w.closes.IsZero() {
+			p.announce(w, w.told, w.toldOpen, now)
+		} else if !w.toldOpen || w.closes.IsZero() {
 			delete(p.watched, w.watchKey)
 		}
 	}
@@ -152,9 +231,9 @@ func (p *Publisher) unwatch(households func(string) bool, now time.Time) {
 		if !households(key.household) {
 			continue
 		}
-		delete(p.watched, key)
-		if w.unsent {
-			p.send(w, updated, now)
+		if w.unsent || w.pending != none {
+			p.announce(w, w.subjects(w.output), isOpen(w.output, now), now)
 		}
+		delete(p.watched, key)
 	}
 }

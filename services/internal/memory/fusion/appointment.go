@@ -54,7 +54,7 @@ func SamePlace(a, b string) bool {
 }
 
 // served finds the appointment that a trip is for, and says why.
-func (d *draft) served(route *model.Evidence, around Around) (found calendar.Occurrence, why string) {
+func (d *draft) served(route *model.Evidence, arrived bool, around Around) (found calendar.Occurrence, why string) {
 	// Until the trip has ended, the navigation's estimate is the best arrival time.
 	target, arrival := d.Place.Name, d.end
 	if route != nil {
@@ -71,6 +71,7 @@ func (d *draft) served(route *model.Evidence, around Around) (found calendar.Occ
 		target = ""
 	}
 
+	left, reached := d.zoneOf(d.Origin), d.zoneOf(d.Place)
 	best := 0
 	for _, o := range around.Calendar(d.start, arrival+minutes(d.setting.Strategy.Fusion.AppointmentLeadMinutes)) {
 		start := o.Start.UnixNano()
@@ -81,6 +82,10 @@ func (d *draft) served(route *model.Evidence, around Around) (found calendar.Occ
 		switch {
 		case target != "" && (SamePlace(target, o.Place) || o.Place == "" && SamePlace(target, o.Title)):
 			rank, reason = 3, "it is bound for "+name(target)
+		case arrived && reached != "" && SamePlace(reached, o.Place) && d.attends(o):
+			rank, reason = 3, "it ends at "+name(reached)
+		case left != "" && SamePlace(left, o.Place):
+			// It leads away from there, as after a drop-off.
 		case !d.attends(o) || strings.EqualFold(target, homeName) || arrival > start+lateBy || IsRemote(o.Place):
 		case target == "" && o.Place != "":
 			rank, reason = 2, "it leads up to that time, and the entry names a place"
@@ -93,6 +98,14 @@ func (d *draft) served(route *model.Evidence, around Around) (found calendar.Occ
 		}
 	}
 	return found, why
+}
+
+// zoneOf is the name of the zone, other than home, that an end of a trip is in, or "".
+func (d *draft) zoneOf(end event.Place) string {
+	if !end.Located() || end.Name == homeName {
+		return ""
+	}
+	return zoneAt(point{at: d.start, lat: end.Lat, lon: end.Lon}, d.setting)
 }
 
 // IsRemote reports whether an appointment's place is one that nobody travels to.

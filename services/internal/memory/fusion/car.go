@@ -45,10 +45,10 @@ func ShowsDriving(e *model.Evidence) bool {
 			return true
 		}
 		// Some logs have only the engine, which idles well below this, or the gear.
-		const busyRPM, neutral, park = 1300, 0, 126
+		const busyRPM, neutral = 1300, 0
 		value, _ := d.Value.(float64)
 		return d.Path == "Vehicle.Powertrain.CombustionEngine.Speed" && value > busyRPM ||
-			d.Path == "Vehicle.Powertrain.Transmission.SelectedGear" && value != neutral && value != park
+			d.Path == gearPath && value != neutral && value != parkGear
 	}
 	return false
 }
@@ -68,6 +68,7 @@ func readCar(w window, points path, paces []pace, s *settings.Household) []*Piec
 		events := w.events[lo:hi]
 		p := w.moving(lo, hi, points[points.step(from):points.step(to)])
 		p.move.sure = slices.ContainsFunc(events, ShowsDriving)
+		p.move.halts = append(p.move.halts, w.parkings(p.move.slots, s)...)
 		if p.move.path == nil {
 			p.move.distanceM = driven(events)
 		}

@@ -74,7 +74,16 @@ func (l *leg) rankAsHost() int64 {
 	if l.car {
 		return math.MaxInt64
 	}
-	return min(int64(len(l.own())), l.length()/minute+1)
+	own := l.own()
+	// Standing where it ended counts for nothing, or whoever was dropped off would rank with the driver.
+	n := len(own)
+	for n > 1 && apart(own[n-2], own[len(own)-1]) <= destinationM {
+		n--
+	}
+	if n == 0 {
+		return 0
+	}
+	return min(int64(n)*minute, min(own[n-1].at, l.to)-l.from+minute)
 }
 
 // board seats a leg in the party, if it kept company with the host. Left is what it did before and after.
@@ -92,6 +101,9 @@ func (pa party) board(l *leg, s *settings.Household) (st seat, left []*leg, ok b
 		own, aboard, ok = l.part, l.part, host.car && l.sitsIn(host, s)
 	case l.own() != nil && host.own() != nil:
 		own, aboard, ok = l.alongside(host, s)
+		if ok && l.gait == gaitMotor && host.gait == gaitMotor {
+			own, aboard = l.whileStraying(host, own, aboard, s)
+		}
 	case host.car && l.gait == gaitMotor && l.matches(host):
 		own, aboard, ok = l.part, host.part, true
 	}
@@ -122,6 +134,43 @@ func (pa party) board(l *leg, s *settings.Household) (st seat, left []*leg, ok b
 	// A workout is one scene, so it is shared whole or not at all.
 	divisible := l.session() == nil && host.session() == nil
 	return seat{&seated, aboard}, left, divisible || left == nil && host.oneStop(aboard.from, host.from, s) && host.oneStop(aboard.to, host.to, s)
+}
+
+// whileStraying widens the time for which a leg was seen beside its host, over any on either side in which its
+// phone only had a wrong position: the host did not stop to let anyone in or out, or the phone leapt away and got no further.
+func (l *leg) whileStraying(host *leg, own, aboard part, s *settings.Household) (part, part) {
+	strays := func(rest part, parted int64) bool {
+		alone := *l
+		alone.part = rest
+		if rest.length() <= 0 || rest.length() > longestCrawl {
+			return false
+		}
+		_, underWay := alone.underWay(s)
+		return host.drivesOnAt(parted) || !underWay && alone.reachM() >= 2*s.Strategy.Fusion.TripDistanceM
+	}
+	if strays(part{from: l.from, to: own.from}, aboard.from) {
+		own.from, aboard.from = l.from, min(aboard.from, max(l.from, host.from))
+	}
+	if strays(part{from: own.to, to: l.to}, aboard.to) {
+		own.to, aboard.to = l.to, max(aboard.to, min(l.to, host.to))
+	}
+	return own, aboard
+}
+
+// drivesOnAt reports whether a leg is in the middle of its way about a time, and shows no stop then.
+func (l *leg) drivesOnAt(at int64) bool {
+	const within, slowMPS = 45 * second, 3
+
+	if at-l.from < within || l.to-at < within {
+		return false
+	}
+	near := l.path.between(at-within, at+within)
+	for i := 1; i < len(near); i++ {
+		if near[i].mps < slowMPS || speed(near[i-1], near[i]) < slowMPS || !l.car && near[i].at-near[i-1].at > within {
+			return false
+		}
+	}
+	return true
 }
 
 // drives reports whether the host is a car that names the leg's person.

@@ -24,6 +24,7 @@ func (so *sojourn) leave(next stint, s *settings.Household) {
 	h := &hop{part: part{from: so.to, to: next.from}, by: next.piece}
 	here := so.anchor.stay
 	if j := next.journey; j != nil {
+		so.endDoubted = j.doubted(s)
 		h.by = j.start()
 		// Where a journey's fixes begin late, its start is unknown.
 		if h.by == nil || h.by.Start-j.from > longestLead && j.pieces[0].track == "" || !here.located {
@@ -45,6 +46,7 @@ func (so *sojourn) leave(next stint, s *settings.Household) {
 		}
 	} else {
 		h.there = next.piece.stay.centre
+		so.endDoubted = next.piece.Start + longestDoubt
 	}
 	if h.length() < 0 || h.length() > int64(MaxReach) {
 		return
@@ -108,6 +110,7 @@ func hopScene(so *sojourn, passed []*Piece, around Around, s *settings.Household
 	h := so.onward
 	d := newDraft("", holdingOr(passed, h.by), s)
 	d.start, d.end, d.Inferred = h.from, h.to, true
+	d.doubted = h.to + longestDoubt
 	d.People = []string{}
 	d.addPerson(so.anchor.person())
 	d.addSource(so.anchor.source())

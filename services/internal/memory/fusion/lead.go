@@ -12,7 +12,7 @@ const longestLead = 12 * minute
 // lead starts the journey from where its person last was, if their phone woke some way from there. All is what
 // their devices showed, sorted.
 func (j *journey) lead(all []*Piece, around Around, s *settings.Household) {
-	const strollMPS = 1.2
+	const strollMPS, glimpse = 1.2, 3 * minute
 
 	first := j.start()
 	if first == nil || first.move.waking == nil || first.Start-j.from > longestLead {
@@ -32,7 +32,10 @@ func (j *journey) lead(all []*Piece, around Around, s *settings.Household) {
 		if metres > first.move.waking.stay.edgeM {
 			return
 		}
-		mps := max(first.move.to.alongM/seconds(max(first.length(), second)), strollMPS)
+		// Only the first minutes give the pace, so that the start does not move with every later fix.
+		way := first.move.path
+		soon := way[min(way.step(first.Start+glimpse), len(way)-1)]
+		mps := max(soon.alongM/seconds(max(soon.at-first.Start, second)), strollMPS)
 		left = first.Start - min(int64(metres/mps)*second, longestLead)
 	}
 	j.origin = last

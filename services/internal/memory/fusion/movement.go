@@ -34,6 +34,7 @@ type movement struct {
 
 	slots   []slot
 	reports []report
+	halts   []halt
 	// halted says that it is only a report, during which the fixes showed no movement.
 	halted bool
 	// sure says that a car reported moving, so that distance need not prove it.
@@ -54,6 +55,8 @@ type stillness struct {
 	silentBefore, silentAfter bool
 	// opens says that the stillness begins in this piece.
 	opens bool
+	// shown is when the piece's fixes had lasted as long as a stay, or zero.
+	shown int64
 	// edgeM, if not zero, marks the end of a movement that borders on a silence. The device may have been
 	// still anywhere within this distance.
 	edgeM float64
@@ -119,7 +122,7 @@ func (w window) readPath(points path, paces []pace, s *settings.Household) []*Pi
 
 		if first, end := max(from, w.lo), min(to, w.hi); first < end {
 			if pace == paceStill {
-				p := w.still(first, end, stretch)
+				p := w.still(first, end, stretch, s)
 				p.stay.silentBefore, p.stay.silentAfter = silentBefore && first == from, silentAfter && end == to
 				p.stay.opens = first == from && !silentBefore
 				pieces = append(pieces, p.withPeriod(s))
@@ -172,11 +175,14 @@ func (p path) stepsOf(piece *Piece) path {
 	return p[lo:max(p.step(piece.last.At+1), lo+1)]
 }
 
-func (w window) still(lo, hi int, stretch path) *Piece {
+func (w window) still(lo, hi int, stretch path, s *settings.Household) *Piece {
 	p := w.piece(laneStay, lo, hi)
 	own := stretch.stepsOf(p)
 	p.Start = w.within(min(p.Start, own[0].at))
 	p.stay = &stillness{centre: own.centre(), located: true}
+	if i := stretch.step(stretch[0].at + shortestStay(s)); i < len(stretch) && stretch[i].at <= p.End {
+		p.stay.shown = stretch[i].at
+	}
 	return p
 }
 
@@ -202,6 +208,7 @@ func (w window) moving(lo, hi int, stretch path) *Piece {
 		m.path, m.from, m.to = own.thinned(interval), own[0], own[len(own)-1]
 		m.sparse = m.to.at-m.from.at > int64(len(own)-1)*denseStep
 		m.sketch = stretch[stretch.step(m.from.at-shoulder):stretch.step(m.to.at+shoulder)].thinned(minute)
+		m.halts = stretch[stretch.step(m.from.at-shoulder):].halts(part{from: m.from.at, to: m.to.at})
 		p.Start = w.within(min(p.Start, m.from.at))
 	}
 	if len(stretch) == 0 || stretch[0].at >= p.Start-shoulder {

@@ -30,7 +30,7 @@ func (d *draft) explain(route *model.Evidence, arrived bool, around Around) (sai
 			said = ", bound for " + bound
 		}
 	}
-	o, why := d.served(route, around)
+	o, why := d.served(route, arrived, around)
 	if why != "" {
 		d.link(event.Causal, o.Entry, "the trip serves "+d.sayOccurrence(o)+": "+why)
 		said += ", for " + d.sayOccurrence(o)

@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -14,6 +15,22 @@ func atHome(p point, s *settings.Household) bool {
 	return slices.ContainsFunc(s.Homes, func(h settings.StatedHome) bool {
 		return (p.at == 0 || h.HoldsAt(p.at)) && apart(p, point{lat: h.Lat, lon: h.Lon}) <= h.RadiusM+s.Strategy.Fusion.StayRadiusM
 	})
+}
+
+// zoneAt is the name of a zone that a point is in, or "". A zone as wide as a district is no place to arrive at.
+func zoneAt(p point, s *settings.Household) string {
+	const widestM = 500
+
+	if atHome(p, s) {
+		return homeName
+	}
+	for i := range s.Places {
+		z := &s.Places[i]
+		if z.RadiusM <= widestM && math.Abs(z.Lat-p.lat)*metresPerDegree <= widestM && apart(p, point{lat: z.Lat, lon: z.Lon}) <= max(z.RadiusM, besideM) {
+			return z.Place
+		}
+	}
+	return ""
 }
 
 // homePlace is where the home's sensors were at an instant. It has no position unless a zone gives one.

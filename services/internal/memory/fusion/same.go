@@ -23,7 +23,7 @@ func sameMovement(a, b *movement) bool {
 		a.mode == b.mode && a.session == b.session && a.distanceM == b.distanceM && a.vague == b.vague &&
 		a.from == b.from && a.to == b.to && a.sparse == b.sparse && a.sure == b.sure && a.halted == b.halted && a.route == b.route &&
 		slices.Equal(a.path, b.path) && slices.Equal(a.sketch, b.sketch) && slices.Equal(a.slots, b.slots) &&
-		slices.Equal(a.reports, b.reports) && Same(a.waking, b.waking)
+		slices.Equal(a.reports, b.reports) && slices.Equal(a.halts, b.halts) && Same(a.waking, b.waking)
 }
 
 func sameGist(a, b *gist) bool {

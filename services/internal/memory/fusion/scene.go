@@ -1,7 +1,6 @@
 package fusion
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -27,9 +26,9 @@ type draft struct {
 	*model.Scene
 	setting     *settings.Household
 	first, last *model.Evidence
-	// key is the member that names the scene, if not the first.
-	key        *model.Evidence
-	start, end int64
+	start, end  int64
+	// doubted is the scene's Doubted, or zero.
+	doubted int64
 	// empty says that it holds no event, and so is named by its time too.
 	empty bool
 }
@@ -120,16 +119,21 @@ func (d *draft) link(relation string, e *model.Evidence, reason string) {
 	}
 }
 
-// finish completes the scene. It closes after a wait with no more evidence.
+// finish completes the scene. It closes after a wait with no more evidence. Unless it has an id, its first event names it.
 func (d *draft) finish(wait int64) *model.Scene {
-	key := cmp.Or(d.key, d.first)
-	d.ID = model.NewID("scene", key.Source, key.ID)
-	if d.empty {
+	switch key := d.first; {
+	case d.ID != "":
+	case d.empty:
 		d.ID = model.NewID("scene", key.Source, key.ID, d.Kind, strconv.FormatInt(d.start, 10), strings.Join(d.People, " "))
+	default:
+		d.ID = model.NewID("scene", key.Source, key.ID)
 	}
 	d.First, d.Known = d.first.Ref, d.first.Received()
 	d.setTimes()
 	d.Closes = d.End.Add(time.Duration(wait))
+	if d.doubted != 0 {
+		d.Doubted = time.Unix(0, d.doubted).UTC()
+	}
 	d.Figures.DurationS = round(seconds(d.end-d.start), 1e3)
 	d.Confidence = round(min(d.Confidence, 0.99), 100)
 	return d.Scene

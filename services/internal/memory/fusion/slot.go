@@ -14,6 +14,8 @@ type slot struct {
 	count       int
 	// route is the latest navigation target among them.
 	route *model.Evidence
+	// parked is when a car was first put in park or switched off among them, or zero.
+	parked int64
 	// The highest speeds that a car signalled twice running, and that the path kept up.
 	signalledMPS, tracedMPS float64
 	// odometer has the first and last readings among them, or zeros.
@@ -40,6 +42,9 @@ func slotsOf(events []*model.Evidence) []slot {
 			if mps, ok := carSpeed(d); ok {
 				sl.signalledMPS = max(sl.signalledMPS, min(mps, lastMPS))
 				lastMPS = mps
+			}
+			if sl.parked == 0 && parks(d) {
+				sl.parked = e.At
 			}
 			if o := odometerOf(d, e.At); o.metres > 0 {
 				sl.odometer = [2]odometer{cmp.Or(sl.odometer[0], o), o}

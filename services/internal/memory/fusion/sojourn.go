@@ -3,6 +3,7 @@ package fusion
 import (
 	"slices"
 
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
@@ -24,6 +25,12 @@ type sojourn struct {
 	// over says that the person was next seen somewhere else, and onward is where, if nothing saw them go.
 	over   bool
 	onward *hop
+	// latest says that nothing is known of its person after it.
+	latest bool
+	// endDoubted is until when it is in doubt that it is over.
+	endDoubted int64
+	// repeat counts the earlier sojourns that began with the same piece.
+	repeat int
 }
 
 // sojourns walks the stints in order.
@@ -56,12 +63,16 @@ func (tl *timeline) sojourns(s *settings.Household) []*sojourn {
 			}
 			current = next
 			if next != nil {
+				next.repeat = len(model.Filter(all, func(so *sojourn) bool { return so.origin() == next.origin() }))
 				all = append(all, next)
 			}
 		}
 		if i == 0 || c.to >= last.to {
 			last = c
 		}
+	}
+	if current != nil && last.own && tl.window.to-current.to > int64(Overnight) {
+		current.latest = true
 	}
 	return all
 }

@@ -14,8 +14,9 @@ const (
 	homeName = "home"
 	// company is how far apart people may arrive, and still have come together.
 	company = 10 * minute
-	// stayWait is how long a stay is open after its last fix, unless the person has left.
-	stayWait = int64(usualReach)
+	// stayWait is how long a stay is open after its last fix, unless the person has left. It lasts a night or a
+	// working day, so that a stay does not reopen whenever its phone wakes.
+	stayWait = 8 * hour
 )
 
 // joinsStay joins the pieces that may be one stay. Whether their person left in between is for the timeline to say.
@@ -49,7 +50,7 @@ func stayScenes(group []*Piece, around Around, s *settings.Household) []*model.S
 		for _, so := range tl.sojourns(s) {
 			var passed []*Piece
 			if so.isStay(s) {
-				stays = withStay(stays, tl.stayOf(so, own, taken, s))
+				stays = withStay(stays, tl.stayOf(so, own, taken, s), s)
 			} else if so.onward != nil {
 				passed = tl.take(model.Filter(so.pieces, func(p *Piece) bool { return !p.stay.edge() }), taken)
 			}
@@ -108,15 +109,19 @@ func (p *Piece) outing(s *settings.Household) bool {
 
 // withStay adds a stay, or makes it one with that of someone who came and went at about the same times. That
 // is then the time for which all of them were there.
-func withStay(stays []*stay, st *stay) []*stay {
+func withStay(stays []*stay, st *stay, s *settings.Household) []*stay {
 	so := st.sojourns[0]
+	if atHome(so.anchor.stay.centre, s) {
+		return append(stays, st)
+	}
 	for _, other := range stays {
+		own, theirs := st.lastingAsLongAs(other), other.lastingAsLongAs(st)
 		// Phones report so seldom when still that two who left together may seem not to have.
-		together := max(st.from-other.from, other.from-st.from) <= company && max(st.to-other.to, other.to-st.to) <= longestDrift &&
-			2*st.overlap(other.from, other.to) > max(st.length(), other.length()) &&
+		together := max(own.from-theirs.from, theirs.from-own.from) <= company && max(own.to-theirs.to, theirs.to-own.to) <= longestDrift &&
+			2*own.overlap(theirs.from, theirs.to) > max(own.length(), theirs.length()) &&
 			apart(so.anchor.stay.centre, other.sojourns[0].anchor.stay.centre) <= wakeM
 		if together && !slices.ContainsFunc(other.sojourns, func(o *sojourn) bool { return o.anchor.owner() == so.anchor.owner() }) {
-			other.from, other.to = max(other.from, st.from), min(other.to, st.to)
+			other.from, other.to = max(own.from, theirs.from), min(own.to, theirs.to)
 			other.sojourns = append(other.sojourns, so)
 			other.held = append(other.held, st.held...)
 			other.rivals = append(other.rivals, st.rivals...)
@@ -126,14 +131,33 @@ func withStay(stays []*stay, st *stay) []*stay {
 	return append(stays, st)
 }
 
+// lastingAsLongAs is the stay's time. Those of whom nothing is known since are taken to be still with their company,
+// if their phones fell asleep on arriving or may yet check in.
+func (st *stay) lastingAsLongAs(other *stay) part {
+	const asleepWithin, checksInEvery = 8 * minute, hour
+
+	carried := checksInEvery
+	if st.length() <= asleepWithin {
+		carried = int64(Overnight)
+	}
+	if other.to-st.to > carried || slices.ContainsFunc(st.sojourns, func(so *sojourn) bool { return !so.latest }) {
+		return st.part
+	}
+	return part{from: st.from, to: max(st.to, other.to)}
+}
+
 func (st *stay) scene(around Around, s *settings.Household) *model.Scene {
 	first := st.sojourns[0]
 	d := newDraft("stay", holdingOr(st.held, first.anchor), s)
 	d.start, d.end = st.from, st.to
+	d.ID, d.doubted = st.id(s), st.from+longestDoubt
 	over := true
 	for _, so := range st.sojourns {
 		d.addPerson(so.anchor.person())
 		over = over && so.over
+		if so.over {
+			d.doubted = so.endDoubted
+		}
 		for _, rival := range st.rivals {
 			if rival.owner() == so.anchor.owner() {
 				d.dispute(so.anchor, rival)

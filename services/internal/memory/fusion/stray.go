@@ -58,18 +58,28 @@ func (p *Piece) ofStray(around Around, s *settings.Household) bool {
 	for joins(p) && hi+1 < len(own) && joins(own[hi+1]) {
 		hi++
 	}
-	if lo == 0 || hi+1 == len(own) {
-		return false
-	}
-	before, after := own[lo-1], own[hi+1]
 	rests := func(q *Piece) bool { return q.stay != nil && !q.stay.edge() }
-	if !rests(before) || !rests(after) || after.Start-before.End > longestStray || !samePlace(before, after, s) {
+	if lo == 0 || !rests(own[lo-1]) {
 		return false
 	}
-	witnessed := slices.ContainsFunc(near, func(q *Piece) bool {
-		return q.track != p.track && q.overlap(before.End, after.Start) > 0 && (q.move != nil || q.elsewhere(before, s))
-	})
-	return !witnessed && fixesAway(own[lo:hi+1], before.stay.centre) == 1
+	before, last := own[lo-1], own[hi]
+	witnessed := func(until int64) bool {
+		return slices.ContainsFunc(near, func(q *Piece) bool {
+			return q.track != p.track && q.overlap(before.End, until) > 0 && (q.move != nil || q.elsewhere(before, s))
+		})
+	}
+	// The latest fix is taken for a stray until another bears it out.
+	if hi+1 == len(own) {
+		first := own[lo]
+		alone := first.first.At == last.End && (first.move != nil || !samePlace(before, first, s)) ||
+			fixesAway(own[lo:], before.stay.centre) == 1
+		return alone && last.End-before.End <= longestStray && !witnessed(last.End) && nextAfter(p.owner(), last.End, around) == nil
+	}
+	after := own[hi+1]
+	if !rests(after) || after.Start-before.End > longestStray || !samePlace(before, after, s) {
+		return false
+	}
+	return !witnessed(after.Start) && fixesAway(own[lo:hi+1], before.stay.centre) == 1
 }
 
 // fixesAway counts the positions of some slight pieces that are not at a place.

@@ -63,6 +63,9 @@ func (l *leg) slight(i int, legs []*leg, s *settings.Household) bool {
 	case besideStated:
 		return l.length() < shortestStay(s) && l.reachM() < 5*s.Strategy.Fusion.TripDistanceM && l.gait != gaitWalk ||
 			l.reachM() < s.Strategy.Fusion.TripDistanceM
+	// While it is the latest that is known, a vehicle may only have halted or lost its signal.
+	case l.gait == gaitWalk && i > 0 && i+1 == len(legs) && l.next == nil && l.reachM() < s.Strategy.Fusion.TripDistanceM:
+		return true
 	case l.gait == gaitWalk:
 		return l.length() < shortestLeg || l.reachM() < shortestWalkM && l.saidFor(gaitWalk, gaitMotor) <= 0
 	}

@@ -2,7 +2,6 @@ package fusion
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -22,13 +21,29 @@ type trip struct {
 	singles []*Piece
 	// apart marks a workout that is no part of its person's timeline, and so can overlap a stay.
 	apart bool
+	// resumed is when it set off from an arrival, and closes when an arrival closes it. Either may be zero.
+	resumed, closes int64
+	id              string
 }
 
-// trips cuts a party wherever someone got in or out.
+func (t *trip) isWait() bool { return t.host.gait == gaitWait && !t.apart }
+
+// pullingOut is how long before and after a halt someone who seems to get in or out did so at it.
+const pullingOut = 30 * second
+
+// trips cuts a party wherever it arrived and went on, or someone got in or out.
 func (pa party) trips(s *settings.Household) []*trip {
 	pa = pa.coalesced()
 	host := pa[0].leg
 	stops := []int64{host.from, host.to}
+	arrivals := pa.arrivals(s)
+	calls := arrivals
+	if n := len(arrivals) - 1; n >= 0 && !host.goesOn(part{from: arrivals[n].to, to: host.to}, s) {
+		calls = arrivals[:n]
+	}
+	for _, h := range calls {
+		stops = append(stops, h.from)
+	}
 	var all []*trip
 	for i := 1; i < len(pa); i++ {
 		st := &pa[i]
@@ -37,9 +52,19 @@ func (pa party) trips(s *settings.Household) []*trip {
 			st.aboard.from = host.from
 		}
 		if st.to == st.journey.to && host.to <= st.freeUntil && st.staysAboard(host) {
-			st.aboard.to, st.to = host.to, max(st.to, host.to)
+			// Anyone but the driver may have got out at the next arrival.
+			until := host.to
+			if n := slices.IndexFunc(calls, func(h halt) bool { return h.to+pullingOut >= st.aboard.to }); n >= 0 && !st.drives(host) {
+				until = calls[n].from
+			}
+			st.aboard.to, st.to = until, max(st.to, until)
 		}
 		for _, at := range []*int64{&st.aboard.from, &st.aboard.to} {
+			if n := slices.IndexFunc(arrivals, func(h halt) bool { return h.overlap(*at, *at) >= -pullingOut }); n >= len(calls) {
+				*at = host.to
+			} else if n >= 0 {
+				*at = calls[n].from
+			}
 			nearest := slices.MinFunc(stops, func(a, b int64) int { return cmp.Compare(max(a-*at, *at-a), max(b-*at, *at-b)) })
 			if host.oneStop(*at, nearest, s) {
 				*at = nearest
@@ -54,7 +79,20 @@ func (pa party) trips(s *settings.Household) []*trip {
 	slices.Sort(stops)
 
 	for i := 1; i < len(stops); i++ {
-		all = append(all, pa.trip(part{from: stops[i-1], to: stops[i]}))
+		t := pa.trip(part{from: stops[i-1], to: stops[i]})
+		for _, h := range calls {
+			if h.from == t.way.from {
+				t.resumed = h.to
+			}
+			if h.from == t.way.to {
+				t.closes = h.from
+			}
+		}
+		if t.way.to == host.to && len(calls) < len(arrivals) {
+			t.endAt(arrivals[len(calls)], s)
+		}
+		t.alight(s)
+		all = append(all, t)
 	}
 	return all
 }
@@ -187,26 +225,23 @@ func (t *trip) unseen() bool {
 
 // route is the latest navigation target that holds for the trip, or nil.
 func (t *trip) route() (latest *model.Evidence) {
-	consider := func(e *model.Evidence, since int64) {
-		if e == nil || e.At > t.way.to || latest != nil && model.Compare(e, latest) < 0 {
-			return
-		}
-		// A route that was set for an earlier leg holds only if it had not run its course at the stop.
-		if e.At >= since || e.Data.(*event.VehicleRoute).ETA.UnixNano() > t.way.from+2*sameStop {
-			latest = e
-		}
+	until := t.way.to
+	if t.closes != 0 {
+		until = t.to // One that is set after arriving is for the next trip.
 	}
 	for _, share := range t.shares {
-		since := t.way.from + 1
-		if share.from == share.journey.from {
-			since = math.MinInt64
-		}
-		for _, p := range share.journey.pieces {
-			consider(p.move.route, since)
-			for _, sl := range p.move.slots {
-				consider(sl.route, since)
+		share.journey.eachRoute(func(e *model.Evidence) {
+			isOwn := e.At > t.way.from || share.from == share.journey.from && t.resumed == 0
+			if e.At <= until && (latest == nil || model.Compare(e, latest) >= 0) && (isOwn || t.continues(e)) {
+				latest = e
 			}
-		}
+		})
 	}
 	return latest
+}
+
+// continues reports whether a route that was set for an earlier leg had not run its course at the stop.
+func (t *trip) continues(route *model.Evidence) bool {
+	reached := t.host.own() != nil && isDestination(t.host.path.at(t.way.from), route)
+	return !reached && route.Data.(*event.VehicleRoute).ETA.UnixNano() > t.way.from+2*sameStop
 }

@@ -30,9 +30,10 @@ func (w *tripWriter) write(trips []*trip) []*model.Scene {
 			trips = w.withWorkout(trips, p)
 		}
 	}
+	nameTrips(trips, w.setting)
 	scenes := make([]*model.Scene, len(trips))
 	for i, t := range trips {
-		scenes[i] = w.scene(t)
+		scenes[i] = w.scene(t, trips)
 	}
 	return scenes
 }
@@ -140,7 +141,7 @@ func (w *tripWriter) holdsWaking(waking *Piece, j *journey) bool {
 	})
 }
 
-func (w *tripWriter) scene(t *trip) *model.Scene {
+func (w *tripWriter) scene(t *trip, trips []*trip) *model.Scene {
 	s := w.setting
 	pieces := holdingOr(w.held(t), t.host.journey.pieces[0])
 	d := newDraft("", pieces, s)
@@ -148,13 +149,11 @@ func (w *tripWriter) scene(t *trip) *model.Scene {
 	for _, share := range t.shares {
 		d.addPerson(share.person)
 	}
-	// A workout's record comes when it is over, and must not rename the scene that was followed live.
-	if i := slices.IndexFunc(pieces, func(p *Piece) bool { return p.track != "" && p.move != nil && p.count > 0 }); i >= 0 {
-		d.key = pieces[i].first
-	}
+	d.ID, d.doubted = t.id, t.doubted(trips, s)
 
 	course := t.course()
-	if t.host.gait == gaitWait && !t.apart {
+	if t.isWait() {
+		d.doubted = t.to + longestDoubt
 		return d.finishWait(course, w.around)
 	}
 	session, m, way := t.session(s), t.mode(), course.shape(s)
@@ -175,7 +174,8 @@ func (w *tripWriter) scene(t *trip) *model.Scene {
 		d.start, d.end = max(d.start, record.Start), min(d.end, record.End)
 	}
 
-	arrived := d.findEnds(t, course, w.around)
+	followed := d.findEnds(t, course, w.around)
+	arrived := followed || t.closes != 0
 	d.measure(t, m)
 	d.Why = "one device's unbroken movement"
 	switch {
@@ -193,7 +193,13 @@ func (w *tripWriter) scene(t *trip) *model.Scene {
 	}
 
 	switch {
-	case arrived || session != nil || t.host.stated != nil:
+	case session != nil || t.host.stated != nil:
+		d.doubted = d.start
+		return d.finish(0)
+	case t.closes != 0:
+		return d.finish(max(t.closes-d.end, 0))
+	case followed:
+		d.doubted = t.to + longestDoubt
 		return d.finish(0)
 	case !slices.ContainsFunc(pieces, func(p *Piece) bool { return p.move != nil && !p.move.sparse }):
 		return d.finish(longestStep)

@@ -20,6 +20,8 @@ type Household struct {
 	Home *event.LocationZone
 	// Homes is what the zones named home say, in time order. It is empty exactly if Home is nil.
 	Homes []StatedHome
+	// Places is the latest zone of each other name, by name. A trip that stops in one has arrived.
+	Places []event.LocationZone
 	// Corrections is the feedback and verdicts that change scenes, in order.
 	Corrections []*model.Evidence
 	// Whereabouts finds where a person or device was at an instant of a scene from start to end. It is nil

@@ -121,7 +121,8 @@ func (p *Player) step(e *model.Evidence) {
 	}
 	if len(scenes) > 0 {
 		p.topics.Apply(topics.Update{
-			Household: "home", Position: e.Position, Changes: scenes, Gazetteers: p.Engine.Gazetteers(), Live: p.Now.Sub(e.End()) < liveWithin,
+			Household: "home", Position: e.Position, Changes: scenes, Gazetteers: p.Engine.Gazetteers(),
+			Evidence: []*model.Evidence{e}, Live: p.Now.Sub(e.End()) < liveWithin,
 		}, p.Now)
 	}
 	if p.OnStep != nil {
@@ -150,6 +151,9 @@ func (p *Player) apply(e *model.Evidence) []memory.Change {
 type subscriber struct{ *Player }
 
 func (s subscriber) Publish(subject string, data []byte) error {
+	if !strings.Contains(subject, ".scenes.") {
+		return nil
+	}
 	var m struct {
 		Type string
 		Live bool
