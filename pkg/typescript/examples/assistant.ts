@@ -26,6 +26,7 @@ for await (const change of home.watch({ topics: ["scenes", "alerts"], signal: st
       say("Listening.");
       break;
     case "scene.opened":
+    case "alert.raised":
       if (change.live) {
         say(change.data.summary);
       }

@@ -20,7 +20,7 @@ async function print(subscription: Subscription) {
 }
 
 // A token may not subscribe to weft.>, so each topic is named.
-const subscriptions = ["scenes"].map((topic) => nats.subscribe(`weft.${topic}.${household}.>`));
+const subscriptions = ["scenes", "alerts"].map((topic) => nats.subscribe(`weft.${topic}.${household}.>`));
 await nats.flush();
 console.log("Listening.");
 await Promise.all(subscriptions.map(print));

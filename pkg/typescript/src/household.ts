@@ -10,9 +10,12 @@ import { type Change, type Topic, watch, type WatchOptions } from "./watch.js";
 /** The parameters of a route that reads. */
 export type Filter<R extends string> = routes.Query<"GET", routes.PathOf<R>>;
 
+/** Parameters that take one value or several. */
+type Lists<Name extends string> = routes.Optional<Record<Name, string | readonly string[]>>;
+
 /** The parameters of a list. `limit` is the most items in all, and those that are named in `Many` take a list. */
 export type ListFilter<R extends string, Many extends string = never> = Omit<Filter<R>, "cursor" | Many> &
-  routes.Optional<Record<Many, string | readonly string[]>> & { limit?: number | undefined };
+  Lists<Many> & { limit?: number | undefined };
 
 export type RecallFilter = routes.Optional<
   routes.WithDates<Omit<routes.Body<"POST", routes.PathOf<"recall">>, "query">>
@@ -85,6 +88,15 @@ export class Household {
   /** Where each person and car is, what they are doing, and what is next. */
   now(filter?: Filter<"now">, options?: CallOptions): Promise<schema.Now> {
     return this.#read("GET", "now", { ...options, query: filter });
+  }
+
+  /** The alerts in force now, or at `at`, the most urgent first. */
+  async alerts(
+    filter?: Omit<Filter<"alerts">, "kind"> & Lists<"kind">,
+    options?: CallOptions,
+  ): Promise<schema.Alert[]> {
+    const reply = await this.#read<schema.Alerts>("GET", "alerts", { ...options, query: filter });
+    return reply.items;
   }
 
   /** The latest state of each sensor, car signal and metric, or their history. */

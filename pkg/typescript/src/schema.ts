@@ -61,6 +61,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/households/{household}/alerts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the alerts in force now, or at a time.
+         * @description The token must be allowed to read memory.
+         */
+        get: operations["get_alerts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/households/{household}/arrivals": {
         parameters: {
             query?: never;
@@ -477,7 +497,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Say where each person is, what they are doing and what is next; and where each car is, with its charge.
+         * Say where each person is, what they are doing and what is next; where each car is, with its charge; and the alerts in force.
          * @description The token must be allowed to read memory.
          */
         get: operations["get_now"];
@@ -1315,6 +1335,49 @@ export interface components {
             /** @description Sources are those that it may publish as: FAMILY/DEVICE, where DEVICE may end in *. */
             sources?: string[];
         };
+        /** @description Alert is something that an assistant should say now. */
+        Alert: {
+            /** @description Appointment is the one that it is about, and Trip how the way there stands against it. */
+            appointment?: components["schemas"]["Upcoming"];
+            entity?: string;
+            /** @description Evidence is the events that it rests on. */
+            evidence: components["schemas"]["Ref"][];
+            /** @description ID is its kind, a hyphen and a hash. It stays the same while the alert is in force. */
+            id: string;
+            kind: string;
+            /**
+             * Format: date-time
+             * @description LeaveBy is the last moment to set off, for someone who has not.
+             */
+            leave_by?: string;
+            /** @description Live is false if it rests on backfill alone. Such an alert is listed, but not raised on a topic. */
+            live: boolean;
+            /** @description Name is what a person would call the sensor, the device or the thing that was left behind. */
+            name?: string;
+            /** @description People is whom it concerns, sorted. It is empty if that is the whole household. */
+            people: string[];
+            /** @description Rule names the owner's rule that raised it. */
+            rule?: string;
+            /**
+             * Format: date-time
+             * @description Since is when the cause began, if the evidence tells: when the door opened, or the device was last heard.
+             */
+            since?: string;
+            /** @description Source is the device that it is about, and Entity that device's sensor. */
+            source?: string;
+            /** @description Summary is a sentence or two that an assistant can say. */
+            summary: string;
+            trip?: components["schemas"]["Progress"];
+        };
+        /** @description Alerts is those in force at one time. */
+        Alerts: {
+            /** Format: date-time */
+            at: string;
+            /** @description Items has the most urgent kind first. */
+            items: components["schemas"]["Alert"][];
+            /** @description Position is up to where the evidence was read. */
+            position: components["schemas"]["Position"];
+        };
         /** @description Anchor names an event, and so whichever scene or episode holds it. Unlike their ids, it cannot be changed by evidence that comes late. */
         Anchor: {
             id: string;
@@ -2114,6 +2177,8 @@ export interface components {
         };
         /** @description Now is where a household's people are, what they are doing, and what is next for them; and where its cars are. */
         Now: {
+            /** @description Alerts is those in force, the most urgent kind first. */
+            alerts: components["schemas"]["Alert"][];
             /** Format: date-time */
             at: string;
             /** @description Cars is sorted by source. It has every car that has reported by At, whichever person is asked about. */
@@ -2242,9 +2307,9 @@ export interface components {
             spare_s: number;
             /**
              * Format: date-time
-             * @description TurnBackETA is when they would arrive if they first went back to where the trip began.
+             * @description TurnBackETA is when they would arrive if they first went back to where the trip began. It is absent until they have set off.
              */
-            turn_back_eta: string;
+            turn_back_eta?: string;
         };
         /** @description Query is a typed query: what to pick, how to filter it, and what to compute. Only Of and Op are required. */
         Query: {
@@ -3573,6 +3638,70 @@ export interface components {
                 type: "state.changed";
                 data: components["schemas"]["State"];
             };
+            "alert.raised": {
+                /** @constant */
+                specversion: "1.0";
+                id: string;
+                /** @description weft/HOUSEHOLD */
+                source: string;
+                /** @description The id of what changed. */
+                subject: string;
+                /**
+                 * Format: date-time
+                 * @description When it was published.
+                 */
+                time: string;
+                position: components["schemas"]["Position"];
+                /** @description False for backfill. The data repeats it. */
+                live: boolean;
+                /** @constant */
+                type: "alert.raised";
+                data: components["schemas"]["Alert"];
+            };
+            "alert.updated": {
+                /** @constant */
+                specversion: "1.0";
+                id: string;
+                /** @description weft/HOUSEHOLD */
+                source: string;
+                /** @description The id of what changed. */
+                subject: string;
+                /**
+                 * Format: date-time
+                 * @description When it was published.
+                 */
+                time: string;
+                position: components["schemas"]["Position"];
+                /** @description False for backfill. The data repeats it. */
+                live: boolean;
+                /** @constant */
+                type: "alert.updated";
+                data: components["schemas"]["Alert"];
+            };
+            /** @description The alert's last form or, after a forget or a restart, only its id and kind. */
+            "alert.cleared": {
+                /** @constant */
+                specversion: "1.0";
+                id: string;
+                /** @description weft/HOUSEHOLD */
+                source: string;
+                /** @description The id of what changed. */
+                subject: string;
+                /**
+                 * Format: date-time
+                 * @description When it was published.
+                 */
+                time: string;
+                position: components["schemas"]["Position"];
+                /** @description False for backfill. The data repeats it. */
+                live: boolean;
+                /** @constant */
+                type: "alert.cleared";
+                data: {
+                    id: string;
+                    kind: string;
+                };
+            };
             /** @description It was merged, split or forgotten, or has left this subject. */
             "scene.removed": {
                 /** @constant */
@@ -3657,6 +3786,8 @@ export interface components {
     pathItems: never;
 }
 export type AccessToken = components['schemas']['AccessToken'];
+export type Alert = components['schemas']['Alert'];
+export type Alerts = components['schemas']['Alerts'];
 export type Anchor = components['schemas']['Anchor'];
 export type Answer = components['schemas']['Answer'];
 export type BenchAnswerChange = components['schemas']['BenchAnswerChange'];
@@ -3891,6 +4022,51 @@ export interface operations {
                         /** @description Position is where to ask for changes from, once the first page has been read. */
                         position?: components["schemas"]["Position"];
                     };
+                };
+            };
+            /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_alerts: {
+        parameters: {
+            query?: {
+                /** @description The person whose private evidence is included; empty for no one's. An assistant's is fixed by its token. */
+                viewer?: string;
+                /** @description Read a past state: a position, or a time of arrival. */
+                as_of?: string;
+                /** @description The IANA zone of dates, and of times that have no offset. A read also takes local: the clock of where the person, or else the viewer, was. An import's default is the zone at each position, else the household's. */
+                tz?: string;
+                /** @description Only what is about this person. For an owner, it is also the default viewer. */
+                person?: string;
+                /** @description Kinds, separated by commas. */
+                kind?: string;
+                /** @description A time: the one at which facts hold, or the one to take as now. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The household's handle. */
+                household: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Alerts"];
                 };
             };
             /** @description An RFC 9457 problem document. After 429 or 503, wait as Retry-After says and try again. */

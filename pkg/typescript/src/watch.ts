@@ -42,7 +42,7 @@ export interface WatchOptions<T extends Topic = Topic> {
   /** The default is all of them. */
   topics?: readonly T[] | undefined;
   /** A saved `cursor`, or `"start"` for all of memory first. The default is only what happens next. */
-  after?: string | undefined;
+  after?: string | null | undefined;
   /** Only what concerns this person. */
   person?: string | undefined;
   /** Adds what this person's private evidence gives. An assistant's is fixed by its token. */

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import type { NewToken } from "@weftlog/weft";
 
 import { server } from "./server.js";
-import { drive, until } from "./support.js";
+import { drive, patienceMs, smoke, until } from "./support.js";
 
 /** Runs an example with a token. */
 function example(t: TestContext, name: string, { token }: NewToken, ...args: string[]) {
@@ -39,7 +39,7 @@ function example(t: TestContext, name: string, { token }: NewToken, ...args: str
 
 const overNats = (token: NewToken) => [server.connection.nats, token.household ?? "", token.name];
 
-describe("the examples", { concurrency: true }, () => {
+describe("the examples", { concurrency: true, timeout: 2 * patienceMs }, () => {
   it("gateway publishes its input", async (t) => {
     const home = server.household();
     const gateway = example(t, "gateway", await server.token(home, "gateway", { sources: ["phone/*"] }), home.name);
@@ -47,6 +47,15 @@ describe("the examples", { concurrency: true }, () => {
     await gateway.succeeds();
     const [note] = await home.evidence({ type: "note.written" }).toArray();
     assert.equal(note?.data?.text, "Buy oat milk");
+  });
+
+  it("assistant says an alert", async (t) => {
+    const home = server.household();
+    const assistant = example(t, "assistant", await server.token(home, "assistant"), home.name);
+    await assistant.says(/Listening/);
+    await home.publish(smoke("on"));
+    await assistant.says(/smoke/i);
+    await assistant.stop();
   });
 
   it("nats-publish is acknowledged, and nats-subscribe hears of it", async (t) => {
@@ -60,10 +69,27 @@ describe("the examples", { concurrency: true }, () => {
     await publisher.succeeds();
     await publisher.says(/stored in \S+ at \d+/);
     assert.equal((await home.states().toArray())[0]?.value, "on");
+    await subscriber.says(/alert\.raised hazard-/);
 
     await home.publish(drive(new Date(Date.now() - 600_000)));
     await subscriber.says(/scene\.opened/);
     await subscriber.stop();
+  });
+
+  it("nats-pull gets what happened while it was not running, and not what it acknowledged", async (t) => {
+    const home = server.household();
+    const token = await server.token(home, "assistant");
+    const pull = () => example(t, "nats-pull", token, server.connection.nats, token.name);
+    await home.publish(smoke("on"));
+    const first = pull();
+    await first.says(/alert\.raised hazard-/);
+    await first.stop();
+
+    await home.publish(smoke("off"));
+    const second = pull();
+    await second.says(/alert\.cleared hazard-/);
+    await second.stop();
+    assert.doesNotMatch(second.output(), /alert\.raised/);
   });
 
   it("nats-publish shows a refusal", async (t) => {

@@ -6,4 +6,6 @@ import "./publish.test.js";
 import "./publisher.test.js";
 import "./read.test.js";
 import "./request.test.js";
+import "./watch.test.js";
 import "./examples.test.js";
+import "./browser.test.js";

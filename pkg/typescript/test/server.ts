@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
@@ -8,11 +8,13 @@ import { after } from "node:test";
 import { Client, type Household, type NewToken } from "@weftlog/weft";
 import { type Connection, readConnection } from "@weftlog/weft/node";
 
+import { site } from "./site.js";
 import { until } from "./support.js";
 
 /** The real binary, on its embedded engines. */
 class Server {
-  readonly data = join(mkdtempSync(join(tmpdir(), "weft-")), "data");
+  readonly folder = mkdtempSync(join(tmpdir(), "weft-"));
+  readonly data = join(this.folder, "data");
   connection!: Connection;
   owner!: Client;
   #process: ChildProcess | undefined;
@@ -22,7 +24,9 @@ class Server {
   async start(): Promise<void> {
     const ready = join(this.data, "connection.json");
     rmSync(ready, { force: true });
-    const args = ["up", "--data", this.data, "--random-ports", "--embedding-model=none"];
+    const config = join(this.folder, "weft.yaml");
+    writeFileSync(config, JSON.stringify({ cors_origins: [site.origin] }));
+    const args = ["up", "--data", this.data, "--config", config, "--random-ports", "--embedding-model=none"];
     const child = spawn(process.env.WEFT_TEST_BINARY ?? "weft", args, { stdio: ["ignore", "ignore", "pipe"] });
     this.#process = child;
     let log = "";
@@ -63,6 +67,6 @@ export const server = new Server();
 process.once("exit", () => void server.kill());
 after(async () => {
   await server.kill();
-  rmSync(join(server.data, ".."), { recursive: true, force: true });
+  rmSync(server.folder, { recursive: true, force: true, maxRetries: 5 });
 });
 await server.start();

@@ -8,9 +8,12 @@ import { setTimeout } from "node:timers/promises";
 
 import { Client, createEvent, type WeftEvent } from "@weftlog/weft";
 
-export async function until(ready: () => boolean | Promise<boolean>, patienceMs = 60_000): Promise<void> {
-  const deadline = Date.now() + patienceMs;
-  while (!(await ready())) {
+/** How long a test waits for anything. Only a failing one waits it out, and a passing one may share a small machine. */
+export const patienceMs = 120_000;
+
+export async function until(ready: () => boolean, withinMs = patienceMs): Promise<void> {
+  const deadline = Date.now() + withinMs;
+  while (!ready()) {
     assert.ok(Date.now() < deadline, `it never held that ${ready.toString()}`);
     await setTimeout(10);
   }
@@ -68,4 +71,10 @@ export async function stub(t: TestContext, answer: (response: ServerResponse, he
 
 export function reply(response: ServerResponse, status: number, json: unknown, headers = {}): void {
   response.writeHead(status, { "Content-Type": "application/json", ...headers }).end(JSON.stringify(json));
+}
+
+/** What a smoke alarm reports now. */
+export function smoke(state: "on" | "off"): WeftEvent {
+  const data = { entity: "kitchen_smoke", name: "Kitchen smoke alarm", kind: "smoke", state };
+  return createEvent({ source: "home/hub", type: "sensor.state", data });
 }
