@@ -22,7 +22,7 @@ async def main(url: str, household: str, token_name: str) -> None:
     # A token hears replies only under its own inbox prefix.
     async with await nats.connect(url, token=os.environ["WEFT_TOKEN"], inbox_prefix=f"_INBOX.{token_name}") as nc:
         # It may subscribe only within its household, so weft.> would be refused.
-        for topic in ["scenes", "facts"]:
+        for topic in ["scenes", "facts", "alerts"]:
             await nc.subscribe(f"weft.{topic}.{household}.>", cb=show)
         await nc.flush()
         print("Listening.", flush=True)

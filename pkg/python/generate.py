@@ -43,7 +43,7 @@ FIELD_TYPES = {("IndexReply", "evidence"): "list[Evidence]"}
 
 # The routes that have a method of their own.
 LISTS = ["days", "entities", "episodes", "evidence", "facts", "places", "scenes", "states"]
-READS = ["now"]
+READS = ["alerts", "now"]
 POSTS = ["query", "recall"]
 TIMES = {"as_of", "at", "from", "to"}
 

@@ -37,10 +37,10 @@ def drive(start, seconds):
     return [fix(start + timedelta(seconds=s), 12 * s, 12) for s in range(0, seconds + 1, 10)]
 
 
-def before_training(departure):
-    """Ana is at home, 3 km from a training that starts half an hour after she sets off. Her bag is in the hall."""
+def before_training(departure, minutes=30):
+    """Ana is at home, 3 km from a training that starts some minutes after she sets off. Her bag is in the hall."""
     earlier = departure - timedelta(minutes=40)
-    start = departure + timedelta(minutes=30)
+    start = departure + timedelta(minutes=minutes)
     training = CalendarEntry(
         title="Volleyball training",
         place="Sports hall",

@@ -1,12 +1,14 @@
 """Runs docs/examples as their readers would, each with a token of its own."""
 
 import contextlib
+import itertools
 import os
 import subprocess
 import sys
+from datetime import datetime, timedelta
 
 from peers import ROOT, new_token
-from stories import stated
+from stories import before_training, drive, stated
 
 EXAMPLES = ROOT / "docs" / "examples"
 
@@ -62,3 +64,31 @@ def test_nats_consumer_gets_what_happened_while_it_was_away(server, home):
         fact = next(home.facts(property=f"likes {value}"))
         with running(server, secret, "nats_consumer.py", server.nats, name) as consumer:
             assert any(line.startswith("fact.") and fact.summary in line for line in consumer.stdout)
+
+
+def test_the_proactive_assistant_says_in_time_that_the_bag_is_at_home(server, home):
+    assert len((EXAMPLES / "proactive.py").read_text().splitlines()) < 40
+    _, secret = new_token(home, "assistant", person="ana")
+    with running(server, secret, "proactive.py", home.name) as assistant:
+        assert assistant.stdout.readline() == "Listening.\n"
+        departure = datetime.now().astimezone() - timedelta(seconds=70)
+        home.publish(before_training(departure)).raise_if_rejected()
+        assert home.alerts() == []
+
+        for fix in drive(departure, 70):
+            home.publish(fix)
+        said = assistant.stdout.readline()
+        heard = datetime.now().astimezone()
+    assert said == "Ana's sports bag is still at home. Turn back now, and you will still make Volleyball training.\n"
+    assert heard - fix.time < timedelta(seconds=30)
+    [alert] = home.alerts(kind="left_behind")
+    assert heard < alert.trip.turn_back_eta < alert.appointment.start
+
+
+def test_the_proactive_assistant_started_late_says_when_turning_back_does_not_work(server, home):
+    departure = datetime.now().astimezone() - timedelta(seconds=150)
+    home.publish([*before_training(departure, minutes=7), *drive(departure, 150)]).raise_if_rejected()
+    _, secret = new_token(home, "assistant", person="ana")
+    with running(server, secret, "proactive.py", home.name) as assistant:
+        said = list(itertools.takewhile(lambda line: line != "Listening.\n", assistant.stdout))
+    assert "Ana's sports bag is still at home. Turning back would make you late for Volleyball training.\n" in said

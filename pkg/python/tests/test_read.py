@@ -148,6 +148,8 @@ def test_asyncio_gives_the_same(server, lived):
             for name in ["days", "entities", "episodes", "evidence", "facts", "places", "scenes", "states"]:
                 assert [item async for item in getattr(home, name)(limit=3)] == list(getattr(lived, name)(limit=3))
             assert await home.now(at=MORNING) == lived.now(at=MORNING)
+            [alert] = await home.alerts(at=MORNING + timedelta(minutes=1))
+            assert [alert] == lived.alerts(at=MORNING + timedelta(minutes=1))
             assert (await home.recall("spare key")).found
             assert (await home.query(of="metrics", op="sum", name="steps")).value == 4000
             assert await home.request("GET", "digest") == lived.request("GET", "digest")

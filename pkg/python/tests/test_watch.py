@@ -9,7 +9,7 @@ import pytest
 
 import weft
 from peers import intercepted, new_token
-from stories import MORNING, drive, stated
+from stories import MORNING, drive, sensor, stated
 
 
 def until(changes, kind):
@@ -76,6 +76,21 @@ def test_a_revoked_token_ends_it(server, home):
         home.client.request("DELETE", f"/v1/tokens/{name}")
         with pytest.raises(weft.Problem, match="401"):
             next(changes)
+
+
+def test_alerts_and_states(home):
+    with closing(home.watch("alerts")) as alerts, closing(home.watch("states")) as states:
+        until(alerts, "stream.current")
+        until(states, "stream.current")
+        home.publish(sensor("smoke", "on"))
+        assert until(states, "state.changed")[-1].state.value == "on"
+        raised = until(alerts, "alert.raised")[-1]
+        assert raised.alert.kind == "hazard"
+        assert [alert.id for alert in home.alerts()] == [raised.id]
+
+        home.publish(sensor("smoke", "off"))
+        cleared = until(alerts, "alert.cleared")[-1]
+        assert (cleared.id, cleared.alert, home.alerts()) == (raised.id, None, [])
 
 
 def test_a_later_servers_messages_pass_through(server):

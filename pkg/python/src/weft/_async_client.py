@@ -136,6 +136,9 @@ class AsyncHousehold:
     async def now(self, **filters: Unpack[params.NowParams]) -> models.Now:
         return await self._read(models.Now, _routes.get(self._path + "now", filters))
 
+    async def alerts(self, **filters: Unpack[params.AlertsParams]) -> list[models.Alert]:
+        return (await self._read(models.Alerts, _routes.get(self._path + "alerts", filters))).items
+
     def states(self, **filters: Unpack[params.StatesParams]) -> AsyncIterator[models.State]:
         return self._list("states", models.State, filters)
 

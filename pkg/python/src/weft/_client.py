@@ -174,6 +174,10 @@ class Household:
         """Says where each person and car is, what they are doing, and what is next."""
         return self._read(models.Now, _routes.get(self._path + "now", filters))
 
+    def alerts(self, **filters: Unpack[params.AlertsParams]) -> list[models.Alert]:
+        """Lists the alerts in force, the most urgent first."""
+        return self._read(models.Alerts, _routes.get(self._path + "alerts", filters)).items
+
     def states(self, **filters: Unpack[params.StatesParams]) -> Iterator[models.State]:
         """Lists the latest state of each sensor, car signal and metric, or their history."""
         return self._list("states", models.State, filters)

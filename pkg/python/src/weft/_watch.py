@@ -12,7 +12,7 @@ from ._connection import Call
 from ._errors import Unreachable, WeftError
 from ._retry import Backoff
 from ._wire import M, encode, keywords, parse
-from .models import Episode, Fact, Scene, State
+from .models import Alert, Episode, Fact, Scene, State
 
 Topic = Literal["scenes", "episodes", "facts", "alerts", "states"]
 
@@ -31,9 +31,9 @@ class Change:
     type: str
     """Such as scene.opened, alert.raised or state.changed; or the stream's own stream.reset and stream.current."""
     id: str
-    """That of the scene, episode, fact or alert."""
+    """That of what changed. It is empty in the stream's own messages."""
     live: bool
-    """False for backfill: record it, but do not react."""
+    """False for backfill, and for memory that was caught up on: record it, but do not react."""
     cursor: str | None
     """The `after` for the next run, once this change has been handled."""
     data: Any = field(repr=False)
@@ -41,6 +41,7 @@ class Change:
     scene: Scene | None = None
     episode: Episode | None = None
     fact: Fact | None = None
+    alert: Alert | None = None
     state: State | None = None
 
 
@@ -96,6 +97,7 @@ class Subscription:
             scene=_form(message, Scene, "opened", "updated", "closed"),
             episode=_form(message, Episode, "opened", "updated", "closed"),
             fact=_form(message, Fact, "opened", "updated", "closed"),
+            alert=_form(message, Alert, "raised", "updated"),
             state=_form(message, State, "changed"),
         )
 

@@ -30,6 +30,46 @@ class AccessToken(Model):
     """Sources are those that it may publish as: FAMILY/DEVICE, where DEVICE may end in *."""
 
 
+class Alert(Model):
+    """Alert is something that an assistant should say now."""
+
+    evidence: list[Ref]
+    """Evidence is the events that it rests on."""
+    id: str
+    """ID is its kind, a hyphen and a hash. It stays the same while the alert is in force."""
+    kind: str
+    live: bool
+    """Live is false if it rests on backfill alone. Such an alert is listed, but not raised on a topic."""
+    people: list[str]
+    """People is whom it concerns, sorted. It is empty if that is the whole household."""
+    summary: str
+    """Summary is a sentence or two that an assistant can say."""
+    appointment: Upcoming | None = None
+    """Appointment is the one that it is about, and Trip how the way there stands against it."""
+    entity: str | None = None
+    leave_by: datetime | None = None
+    """LeaveBy is the last moment to set off, for someone who has not."""
+    name: str | None = None
+    """Name is what a person would call the sensor, the device or the thing that was left behind."""
+    rule: str | None = None
+    """Rule names the owner's rule that raised it."""
+    since: datetime | None = None
+    """Since is when the cause began, if the evidence tells: when the door opened, or the device was last heard."""
+    source: str | None = None
+    """Source is the device that it is about, and Entity that device's sensor."""
+    trip: Progress | None = None
+
+
+class Alerts(Model):
+    """Alerts is those in force at one time."""
+
+    at: datetime
+    items: list[Alert]
+    """Items has the most urgent kind first."""
+    position: str
+    """Position is up to where the evidence was read."""
+
+
 class Anchor(Model):
     """Anchor names an event, and so whichever scene or episode holds it. Unlike their ids, it cannot be changed by
     evidence that comes late."""
@@ -889,6 +929,8 @@ class NewWebhook(Model):
 class Now(Model):
     """Now is where a household's people are, what they are doing, and what is next for them; and where its cars are."""
 
+    alerts: list[Alert]
+    """Alerts is those in force, the most urgent kind first."""
     at: datetime
     cars: list[Car]
     """Cars is sorted by source. It has every car that has reported by At, whichever person is asked about."""
@@ -1023,9 +1065,10 @@ class Progress(Model):
     eta: datetime
     spare_s: float
     """SpareS is the time from arriving to the appointment. It is negative when they will be late."""
-    turn_back_eta: datetime
-    """TurnBackETA is when they would arrive if they first went back to where the trip began."""
     destination: str | None = None
+    turn_back_eta: datetime | None = None
+    """TurnBackETA is when they would arrive if they first went back to where the trip began. It is absent until they
+    have set off."""
 
 
 class Query(Model):

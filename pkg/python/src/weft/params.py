@@ -12,6 +12,24 @@ from ._base import When
 from .models import Query
 
 
+class AlertsParams(TypedDict, total=False):
+    """List the alerts in force now, or at a time."""
+
+    viewer: str | None
+    """The person whose private evidence is included; empty for no one's. An assistant's is fixed by its token."""
+    as_of: When | None
+    """Read a past state: a position, or a time of arrival."""
+    tz: str | None
+    """The IANA zone of dates, and of times that have no offset. A read also takes local: the clock of where the person,
+    or else the viewer, was. An import's default is the zone at each position, else the household's."""
+    person: str | None
+    """Only what is about this person. For an owner, it is also the default viewer."""
+    kind: str | Sequence[str] | None
+    """Kinds, separated by commas."""
+    at: When | None
+    """A time: the one at which facts hold, or the one to take as now."""
+
+
 class DaysParams(TypedDict, total=False):
     """List the summaries of days."""
 
@@ -144,7 +162,8 @@ class FactsParams(TypedDict, total=False):
 
 
 class NowParams(TypedDict, total=False):
-    """Say where each person is, what they are doing and what is next; and where each car is, with its charge."""
+    """Say where each person is, what they are doing and what is next; where each car is, with its charge; and the
+    alerts in force."""
 
     person: str | None
     """Only this person, and every car. For an owner, it is also the default viewer."""
