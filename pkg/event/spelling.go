@@ -14,34 +14,23 @@ func Misspelt(data []byte, known []string) (warnings []*FieldError) {
 	if len(data) == 0 || data[0] != '{' {
 		return nil
 	}
-	var present []string
+	var unknown []string
+	absent := slices.Clone(known)
 	c := enter(data)
-	for key, value := c.member(); value != nil && len(warnings) < maxWarnings; key, value = c.member() {
-		if slices.Contains(known, string(key)) {
-			continue
+	for key, value := c.member(); value != nil; key, value = c.member() {
+		if i := slices.Index(absent, string(key)); i >= 0 {
+			absent = slices.Delete(absent, i, i+1)
+		} else {
+			unknown = append(unknown, string(key))
 		}
-		for _, name := range known {
-			if !Misspells(string(key), name) {
-				continue
-			}
-			if present == nil {
-				present = keysOf(data)
-			}
-			if !slices.Contains(present, name) {
-				warnings = append(warnings, refuse("", "is not known, and is ignored; is %q meant?", name).under(string(key)).under("data"))
-				break
-			}
+	}
+	for _, key := range unknown {
+		i := slices.IndexFunc(absent, func(name string) bool { return Misspells(key, name) })
+		if i >= 0 && len(warnings) < maxWarnings {
+			warnings = append(warnings, refuse("", "is not known, and is ignored; is %q meant?", absent[i]).under(key).under("data"))
 		}
 	}
 	return warnings
-}
-
-func keysOf(object []byte) (keys []string) {
-	c := enter(object)
-	for key, value := c.member(); value != nil; key, value = c.member() {
-		keys = append(keys, string(key))
-	}
-	return keys
 }
 
 // Misspells reports whether a word is likelier a slip for a name than a word of its own. Short names leave little

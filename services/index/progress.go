@@ -14,7 +14,6 @@ import (
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/pause"
 	"github.com/weftlog/weft/services/internal/problem"
-	"github.com/weftlog/weft/services/internal/search/rank"
 )
 
 // household is how far one household's vectors have come.
@@ -144,7 +143,7 @@ func (s *Service) updateAll(ctx context.Context) error {
 		return nil
 	}
 	began := time.Now()
-	latest, err := s.Store.LatestPositions(ctx, since, rank.Types)
+	latest, err := s.Store.LatestPositions(ctx, since, followedTypes)
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,9 @@ var embedded = promauto.NewCounter(prometheus.CounterOpts{
 	Name: "weft_embedded_units_total", Help: "Units of memory that were given to the embedding model.",
 })
 
+// followedTypes are those of the events that can change a unit.
+var followedTypes = slices.Concat(rank.Types, []string{event.TypeRegistration, custom.AnyType})
+
 // wanted is a unit that should have a vector.
 type wanted struct {
 	rank.Unit
@@ -54,17 +57,15 @@ type work struct {
 // A registration may change the text of any earlier event, so after one it reads all units.
 func (s *Service) changedUnits(ctx context.Context, name string, since, until event.Position) (w work, err error) {
 	st := s.Store
-	registrations, err := st.Registrations(ctx, name, until)
+	evidence, err := st.Evidence(ctx, name, store.EvidenceFilter{Viewer: store.Everyone, Since: since, Until: &until, Types: followedTypes, OrItems: true})
 	if err != nil {
 		return w, err
 	}
-	if slices.ContainsFunc(registrations, func(e *model.Evidence) bool { return e.Position > since }) {
-		since = 0
-	}
 	w.whole = since == 0
-	types := custom.TypesOf(registrations)
-	searched := slices.Concat(rank.Types, types.Having(event.AsText))
-	evidence, err := st.Evidence(ctx, name, store.EvidenceFilter{Viewer: store.Everyone, Since: since, Until: &until, Types: searched, OrItems: true})
+	if !w.whole && slices.ContainsFunc(evidence, func(e *model.Evidence) bool { return e.Type == event.TypeRegistration }) {
+		return s.changedUnits(ctx, name, 0, until)
+	}
+	types, err := s.typesFor(ctx, name, until, evidence)
 	if err != nil {
 		return w, err
 	}
@@ -115,6 +116,15 @@ func (s *Service) changedUnits(ctx context.Context, name string, since, until ev
 		}
 	}
 	return w, err
+}
+
+// typesFor reads the household's registered types only if some evidence needs them.
+func (s *Service) typesFor(ctx context.Context, name string, until event.Position, evidence []*model.Evidence) (custom.Types, error) {
+	if !slices.ContainsFunc(evidence, func(e *model.Evidence) bool { return event.IsCustom(e.Type) }) {
+		return custom.Types{}, nil
+	}
+	registrations, err := s.Store.Registrations(ctx, name, until)
+	return custom.TypesOf(registrations), err
 }
 
 func isPlace(output memory.Output) bool {

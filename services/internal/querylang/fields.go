@@ -37,7 +37,7 @@ var Required = []string{"of", "op"}
 
 // Fields has every field of a query, in the order in which one is best written.
 var Fields = []Field{
-	{"of", String, event.QuerySubjects, "What the rows are. scenes: trips, visits, workouts, nights. states: one sensor or car signal. metrics: one health metric."},
+	{"of", String, event.QuerySubjects, "What the rows are. scenes: trips, visits, workouts, nights. states: one sensor, car signal or other device. metrics: one health metric, or a value whose entity starts with x."},
 	{"op", String, event.QueryOps, "least and most pick a row by its measure, first and last by time. any gives true or false."},
 	{"kind", String, nil, "Scenes: visit (the default with place), arrival, departure, sleep (nights), nap, trip (any mode), drive, walk, ride (bicycle), " +
 		"transit, bus, train, flight, workout (any), run, swim or another sport, charging, appointment, or an activity such as cooking. " +

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
@@ -93,7 +94,8 @@ type EvidenceFilter struct {
 	// Overlap is a range that an event's interval must touch; nil means all.
 	Overlap            *memory.Interval
 	Person, Source, ID string
-	Types              []string
+	// Types may have custom.AnyType.
+	Types []string
 	// OrItems widens Types to every event that has an item.
 	OrItems bool
 	// Items selects every revision of the items with these names.
@@ -124,7 +126,7 @@ func (f EvidenceFilter) where(household string) where {
 	w.equal("source", f.Source)
 	w.equal("id", f.ID)
 	if len(f.Types) > 0 {
-		w.and("has(%s, type) OR (%t AND item != '')", texts(f.Types), f.OrItems)
+		w.and("%s OR (%t AND item != '')", ofTypes(f.Types), f.OrItems)
 	}
 	if len(f.Items) > 0 {
 		w.and("item IN %s", texts(f.Items))
@@ -136,6 +138,14 @@ func (f EvidenceFilter) where(household string) where {
 		w.and("time >= %[1]s AND (time, source, id) > (%[1]s, %[2]s, %[3]s)", instant(c.At), text(c.Source), text(c.ID))
 	}
 	return w
+}
+
+func ofTypes(types []string) string {
+	condition := fmt.Sprintf("has(%s, type)", texts(types))
+	if slices.Contains(types, custom.AnyType) {
+		condition += " OR startsWith(type, 'x.')"
+	}
+	return condition
 }
 
 // Logged is an event as the log has it.
@@ -242,15 +252,15 @@ type Latest struct {
 	Position  event.Position
 }
 
-// LatestPositions lists, sorted, the households in which an output, an item, a registration, or evidence of a
-// custom type or of the given ones has changed after a position.
+// LatestPositions lists, sorted, the households in which an output, an item or evidence of the given types
+// has changed after a position.
 func (s *Store) LatestPositions(ctx context.Context, after event.Position, types []string) (all []Latest, err error) {
 	var household string
 	var position uint64
 	query := fmt.Sprintf(`SELECT household, max(position) FROM (
-		SELECT household, position FROM weft_store.evidence WHERE position > %[1]d AND (has(%[2]s, type) OR item != '' OR startsWith(type, 'x.'))
+		SELECT household, position FROM weft_store.evidence WHERE position > %[1]d AND (%[2]s OR item != '')
 		UNION ALL SELECT household, version AS position FROM weft_store.items WHERE version > %[1]d
-		) GROUP BY household ORDER BY household`, uint64(after), texts(append([]string{event.TypeRegistration}, types...)))
+		) GROUP BY household ORDER BY household`, uint64(after), ofTypes(types))
 	err = s.each(ctx, query, []any{&household, &position}, func() error {
 		all = append(all, Latest{household, event.Position(position)})
 		return nil

@@ -21,6 +21,8 @@ const (
 	maxValues = 4000
 	// maxSubschemas counts a subschema once for each way that leads to it.
 	maxSubschemas = 500
+	// maxChecks bounds the JSON values of an event's data, times its schema's subschemas.
+	maxChecks = 250_000
 )
 
 // location is where a schema is taken to be. Nothing is ever loaded from there.
@@ -31,6 +33,8 @@ type Schema struct {
 	root *jsonschema.Schema
 	// keys are the properties that it declares for the data.
 	keys []string
+	// maxData is the most JSON values that it checks.
+	maxData int
 }
 
 // Compile reads a registration's schema, of draft 2020-12 unless it names another. Its error is an *event.FieldError.
@@ -62,7 +66,7 @@ func Compile(raw []byte) (*Schema, error) {
 	if reason := checkExpansion(root, nil, &budget); reason != "" {
 		return nil, refuse(field, "%s", reason)
 	}
-	return &Schema{root, keysOf([]*jsonschema.Schema{root})}, nil
+	return &Schema{root, keysOf([]*jsonschema.Schema{root}), maxChecks / (maxSubschemas - budget)}, nil
 }
 
 func explainCompile(field string, err error) error {
@@ -160,6 +164,9 @@ func (s *Schema) Check(data []byte) (warnings []*event.FieldError, err error) {
 	var value any
 	if err := json.Unmarshal(data, &value); err != nil {
 		return nil, refuse("data", "is required")
+	}
+	if n := countValues(value); n > s.maxData {
+		return nil, refuse("data", "has %d JSON values, over the limit of %d for a schema of this size", n, s.maxData)
 	}
 	if cause, invalid := errors.AsType[*jsonschema.ValidationError](s.root.Validate(value)); invalid {
 		return nil, explain("data", cause, value)

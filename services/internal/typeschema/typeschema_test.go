@@ -49,6 +49,16 @@ func TestARefusalNamesTheFieldAndTheCause(t *testing.T) {
 	}
 }
 
+func TestTheWorkForOneEventIsBounded(t *testing.T) {
+	schema := testkit.Must(typeschema.Compile([]byte(`{"items": {"anyOf": [` + strings.Repeat(`{"const": 1},`, 497) + `false]}}`)))
+	for elements, want := range map[int]string{499: "data[0]: fits none", 500: "has 501 JSON values, over the limit of 500"} {
+		_, err := schema.Check([]byte("[" + strings.Repeat("0,", elements-1) + "0]"))
+		if said := fmt.Sprint(err); !strings.Contains(said, want) || len(said) > 500 {
+			t.Errorf("%d elements: %s", elements, said)
+		}
+	}
+}
+
 func TestARegistrationThatCannotWorkIsRefused(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "valid.json")
 	testkit.Check(t, os.WriteFile(file, []byte("{}"), 0o600))

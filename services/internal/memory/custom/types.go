@@ -16,7 +16,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// AnyType stands for every custom type in a filter of readings.
+// AnyType stands for every custom type in a filter.
 const AnyType = "x.*"
 
 // Types holds the latest registration of each custom type, which may be one that removes it. It is replaced,
