@@ -53,6 +53,10 @@ func (s Snapshot) statesAndPositions(ctx context.Context, f StateFilter) ([]even
 	positions := make([]event.Position, len(series))
 	for i, one := range series {
 		positions[i] = one.Latest.Position
+		// A subscriber who was away for the registration has not heard of what it revealed.
+		if registration := m.Types().Latest(one.Latest.Type); registration != nil {
+			positions[i] = max(positions[i], registration.Position)
+		}
 	}
 	return statesOf(m, series), positions, nil
 }
