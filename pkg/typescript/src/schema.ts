@@ -2356,7 +2356,7 @@ export interface components {
             /** @description States: the entity, or words of the name, such as front door, living room temperature, or a car's battery level, odometer or location. Metrics: active_energy, basal_energy, blood_glucose, blood_pressure_diastolic, blood_pressure_systolic, body_fat, body_mass, body_mass_index, body_temperature, cadence, distance, exercise_time, floors, heart_rate, heart_rate_variability, height, oxygen_saturation, power, respiratory_rate, resting_heart_rate, speed, stand_time, steps, vo2_max. Messages: the app. Scenes: words of an appointment's title. */
             name?: string;
             /**
-             * @description What the rows are. scenes: trips, visits, workouts, nights. states: one sensor or car signal. metrics: one health metric.
+             * @description What the rows are. scenes: trips, visits, workouts, nights. states: one sensor, car signal or other device. metrics: one health metric, or a value whose entity starts with x.
              * @enum {string}
              */
             of: "scenes" | "states" | "metrics" | "calls" | "messages" | "photos";
@@ -5518,7 +5518,7 @@ export interface operations {
                     /** @description States: the entity, or words of the name, such as front door, living room temperature, or a car's battery level, odometer or location. Metrics: active_energy, basal_energy, blood_glucose, blood_pressure_diastolic, blood_pressure_systolic, body_fat, body_mass, body_mass_index, body_temperature, cadence, distance, exercise_time, floors, heart_rate, heart_rate_variability, height, oxygen_saturation, power, respiratory_rate, resting_heart_rate, speed, stand_time, steps, vo2_max. Messages: the app. Scenes: words of an appointment's title. */
                     name?: string;
                     /**
-                     * @description What the rows are. scenes: trips, visits, workouts, nights. states: one sensor or car signal. metrics: one health metric.
+                     * @description What the rows are. scenes: trips, visits, workouts, nights. states: one sensor, car signal or other device. metrics: one health metric, or a value whose entity starts with x.
                      * @enum {string}
                      */
                     of: "scenes" | "states" | "metrics" | "calls" | "messages" | "photos";

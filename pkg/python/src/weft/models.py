@@ -1075,8 +1075,8 @@ class Query(Model):
     """Query is a typed query: what to pick, how to filter it, and what to compute. Only Of and Op are required."""
 
     of: str
-    """What the rows are. scenes: trips, visits, workouts, nights. states: one sensor or car signal. metrics: one health
-    metric."""
+    """What the rows are. scenes: trips, visits, workouts, nights. states: one sensor, car signal or other device.
+    metrics: one health metric, or a value whose entity starts with x."""
     op: str
     """least and most pick a row by its measure, first and last by time. any gives true or false."""
     above: float | None = None

@@ -198,8 +198,8 @@ class QueryParams(TypedDict, total=False):
     """Count, add up or pick from memory exactly. A mistake is a 400 that names the field and its choices."""
 
     of: Required[Literal["scenes", "states", "metrics", "calls", "messages", "photos"]]
-    """What the rows are. scenes: trips, visits, workouts, nights. states: one sensor or car signal. metrics: one health
-    metric."""
+    """What the rows are. scenes: trips, visits, workouts, nights. states: one sensor, car signal or other device.
+    metrics: one health metric, or a value whose entity starts with x."""
     op: Required[Literal["count", "sum", "mean", "least", "most", "first", "last", "list", "any"]]
     """least and most pick a row by its measure, first and last by time. any gives true or false."""
     above: float | None
