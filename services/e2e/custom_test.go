@@ -219,7 +219,7 @@ func TestRegisteredTypes(t *testing.T) {
 	if refusal := fmt.Sprint(err, result.Err()); !strings.Contains(refusal, "data.score: 9 is above the maximum of 5") {
 		t.Errorf("after a restart: %s", refusal)
 	}
-	t.Run("topics", func(t *testing.T) {
+	t.Run("topics and alerts", func(t *testing.T) {
 		nc := testkit.Must(nats.Connect(s.NATS, nats.Token(s.Token)))
 		defer nc.Close()
 		sub := testkit.Must(nc.SubscribeSync("weft.states.copy.>"))
@@ -231,6 +231,7 @@ func TestRegisteredTypes(t *testing.T) {
 			heard = append(heard, msg.Subject+" "+gjson.GetBytes(msg.Data, "data.value").Raw)
 		}
 		in(t, "copy").expect("the messages", strings.Join(heard, ", "), `weft.states.copy._.power "on", weft.states.copy._.moisture true`)
+		in(t, "copy").expect("the alerts", in(t, "copy").call(http.MethodGet, "alerts", nil).Get("items.#.kind").Raw, `["hazard"]`)
 	})
 	s.Run("replay", "--household", "home")
 	home = in(t, "home")
