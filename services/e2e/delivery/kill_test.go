@@ -99,7 +99,7 @@ func (b *subscriber) live(ctx context.Context, life life, mortal *atomic.Bool, r
 	for pause.For(ctx, 20*time.Millisecond) {
 		living, kill := context.WithCancel(ctx)
 		var left atomic.Int32
-		left.Store(3 + rng.Int32N(30))
+		left.Store(2 + rng.Int32N(10))
 		life(living, func(message []byte) bool {
 			if left.Add(-1) <= 0 && mortal.Load() && living.Err() == nil {
 				b.deaths.Add(1)
@@ -162,7 +162,7 @@ func TestSubscribersAndTheServerAreKilledUnderLoad(t *testing.T) {
 			s.Restart()
 		}
 		if i == 2*len(batches)/3 {
-			testkit.Until(t, "every subscriber has been killed", func() bool { return allHaveDied(subscribers) })
+			testkit.Until(t, "every subscriber has been killed three times", func() bool { return allHaveDied(subscribers) })
 			// What a dead client had in hand would otherwise come again only after the wait for its acknowledgement.
 			mortal.Store(false)
 			s.Kill()
@@ -184,7 +184,7 @@ func TestSubscribersAndTheServerAreKilledUnderLoad(t *testing.T) {
 
 func allHaveDied(subscribers map[string]*subscriber) bool {
 	for _, b := range subscribers {
-		if b.deaths.Load() == 0 {
+		if b.deaths.Load() < 3 {
 			return false
 		}
 	}

@@ -170,20 +170,31 @@ func resumesAnywhere(t *testing.T, s *wefttest.Server) {
 }
 
 func learnsOfAClosing(t *testing.T, s *wefttest.Server) {
-	// A conversation closes two hours after its last turn.
-	closes := time.Now().Add(4 * time.Second)
-	turn := &event.DialogueTurn{Conversation: "c", Speaker: "user", Text: "Book a table for two."}
-	s.Publish("clock", event.New("assistant/chat", "1", closes.Add(-2*time.Hour), turn))
-	before, cursor := s.CatchUp(s.Token, "clock", "topics=scenes", "start")
-	if time.Now().After(closes) {
-		t.Log("the machine was too slow to see the scene open")
-		return
+	var (
+		household, cursor string
+		got               []wefttest.StreamMessage
+		closes            time.Time
+	)
+	connect := func() {
+		var missed []wefttest.StreamMessage
+		missed, cursor = s.CatchUp(s.Token, household, "topics=scenes", cursor)
+		got = append(got, missed...)
+	}
+	// A slow machine needs a longer lead, to see the scene while it is open.
+	for lead := time.Second; time.Now().After(closes); lead *= 2 {
+		household, cursor, got, closes = fmt.Sprint("clock", lead), "start", nil, time.Now().Add(lead)
+		for i := range 2 {
+			// A conversation closes two hours after its last turn.
+			at := closes.Add(-2*time.Hour + time.Duration(i-1)*time.Millisecond)
+			s.Publish(household, event.New("assistant/chat", fmt.Sprint(i), at, &event.DialogueTurn{Conversation: "c", Speaker: "user", Text: "Hello."}))
+			connect()
+		}
 	}
 	time.Sleep(time.Until(closes))
-	after, cursor := s.CatchUp(s.Token, "clock", "topics=scenes", cursor)
-	again, _ := s.CatchUp(s.Token, "clock", "topics=scenes", cursor)
-	if got := types(slices.Concat(before, after, again)); got != "scene.opened scene.closed" {
-		t.Errorf("three connections gave %s", got)
+	connect()
+	connect()
+	if types(got) != "scene.opened scene.updated scene.closed" {
+		t.Errorf("four connections gave %s", types(got))
 	}
 }
 

@@ -130,7 +130,7 @@ func (w *follower) reset(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.mustReset, w.resumed = false, false
+	w.mustReset = false
 	w.outputs, w.states = nil, nil
 	w.due = everything // In case the catch-up under way should fail.
 	return nil

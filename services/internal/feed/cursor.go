@@ -32,6 +32,8 @@ const (
 	maxCursorAlerts = 100
 	// maxRecent is how many messages from the topics a cursor remembers. Resuming may repeat the others.
 	maxRecent = 12
+	// maxOpen is how many open scenes and episodes it remembers. Resuming may open the others again.
+	maxOpen = 64
 	// anyFloor is the floor of a cursor that was made without reading the store.
 	anyFloor = event.Latest
 )
@@ -41,6 +43,8 @@ type place struct {
 	progress
 	// recent has the forms that were delivered ahead of the positions.
 	recent []form
+	// open has the keys of the scenes and episodes that the subscriber has seen open, and not yet closed.
+	open   []uint16
 	alerts []heldAlert
 }
 
@@ -64,7 +68,7 @@ type form struct {
 }
 
 func formOf(key any, content ...any) (f form) {
-	f.Key = uint16(hash(key))
+	f.Key = shortHash(key)
 	copy(f.Content[:], binary.LittleEndian.AppendUint64(nil, hash(key, content)))
 	return f
 }
@@ -73,6 +77,8 @@ func hash(parts ...any) uint64 {
 	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
 	return binary.LittleEndian.Uint64(sum[:])
 }
+
+func shortHash(key any) uint16 { return uint16(hash(key)) }
 
 // heldAlert is an alert that the subscriber takes to be in force. Its whole id is needed to clear it.
 type heldAlert struct {
@@ -83,6 +89,17 @@ type heldAlert struct {
 func (p place) withRecent(f form) place {
 	others := slices.DeleteFunc(slices.Clone(p.recent), func(other form) bool { return other.Key == f.Key })
 	p.recent = append(others[max(len(others)+1-maxRecent, 0):], f)
+	return p
+}
+
+func (p place) hasOpen(key any) bool { return slices.Contains(p.open, shortHash(key)) }
+
+func (p place) withOpen(key any, open bool) place {
+	short := shortHash(key)
+	p.open = slices.DeleteFunc(slices.Clone(p.open), func(other uint16) bool { return other == short })
+	if open {
+		p.open = append(p.open[max(len(p.open)+1-maxOpen, 0):], short)
+	}
 	return p
 }
 
@@ -109,9 +126,9 @@ func (p place) cursor() Cursor {
 	if len(p.alerts) > maxCursorAlerts {
 		return Lost
 	}
-	raw := []byte{cursorVersion, byte(len(p.recent)), byte(len(p.alerts))}
-	for _, part := range []any{p.progress, p.recent} {
-		raw, _ = binary.Append(raw, binary.BigEndian, part) // Both have a fixed size.
+	raw := []byte{cursorVersion, byte(len(p.recent)), byte(len(p.open)), byte(len(p.alerts))}
+	for _, part := range []any{p.progress, p.recent, p.open} {
+		raw, _ = binary.Append(raw, binary.BigEndian, part) // Each has a fixed size.
 	}
 	for _, a := range p.alerts {
 		raw = binary.BigEndian.AppendUint32(raw, a.content)
@@ -133,14 +150,15 @@ func (c Cursor) Validate() error {
 
 func (c Cursor) parse() (p place, err error) {
 	raw, err := base64.RawURLEncoding.DecodeString(string(c))
-	if err != nil || len(raw) < 3 || raw[0] != cursorVersion || raw[1] > maxRecent || raw[2] > maxCursorAlerts {
+	if err != nil || len(raw) < 4 || raw[0] != cursorVersion || raw[1] > maxRecent || raw[2] > maxOpen || raw[3] > maxCursorAlerts {
 		return p, errCursor
 	}
 	p.recent = make([]form, raw[1])
-	p.alerts = make([]heldAlert, raw[2])
-	rest := bytes.NewBuffer(raw[3:])
+	p.open = make([]uint16, raw[2])
+	p.alerts = make([]heldAlert, raw[3])
+	rest := bytes.NewBuffer(raw[4:])
 	read := func(into any) bool { return binary.Read(rest, binary.BigEndian, into) == nil }
-	if !read(&p.progress) || !read(p.recent) {
+	if !read(&p.progress) || !read(p.recent) || !read(p.open) {
 		return p, errCursor
 	}
 	for i := range p.alerts {

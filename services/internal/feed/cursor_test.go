@@ -11,9 +11,9 @@ import (
 
 func randomPlace(rng *rand.Rand, alerts int) place {
 	position := func() event.Position { return event.Position(rng.Uint64()) }
-	p := place{progress{rng.Uint32(), position(), position(), position(), rng.Int64(), rng.Int64()}, []form{}, []heldAlert{}}
+	p := place{progress{rng.Uint32(), position(), position(), position(), rng.Int64(), rng.Int64()}, []form{}, []uint16{}, []heldAlert{}}
 	for range rng.IntN(2 * maxRecent) {
-		p = p.withRecent(formOf(rng.Uint64(), rng.Uint64()))
+		p = p.withRecent(formOf(rng.Uint64(), rng.Uint64())).withOpen(rng.IntN(5), rng.IntN(2) == 0)
 	}
 	for range alerts {
 		p = p.withAlert(heldAlert{fmt.Sprintf("left_behind-%020x", rng.Uint64()), rng.Uint32()})

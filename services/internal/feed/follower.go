@@ -41,8 +41,6 @@ type follower struct {
 	mustReset bool
 	// current says that it has been told that it has caught up.
 	current bool
-	// resumed says that it came with a place, and has not been reset.
-	resumed bool
 	// ownView says that the viewer has private evidence. The topics say what that adds to a view, but not what it
 	// takes away, so a message then only prompts a catch-up.
 	ownView bool
@@ -65,8 +63,7 @@ func newFollower(f *Feed, s Subscription, after Cursor, to Subscriber) *follower
 		interrupt: func(error) {}, hints: map[memory.Key]hint{},
 	}
 	p, err := after.parse()
-	w.resumed = err == nil && p.Scope == f.scope(s)
-	if !w.resumed {
+	if err != nil || p.Scope != f.scope(s) {
 		p = w.start()
 		w.mustReset = after != Start
 	}

@@ -62,7 +62,7 @@ func (w *follower) forwardOutput(ctx context.Context, a announcement) error {
 	if !w.concerns(people...) || !now.follows(last) {
 		return nil
 	}
-	if err := w.send(ctx, a.Message, w.place.withRecent(now.form(key))); err != nil {
+	if err := w.send(ctx, a.Message, w.place.withRecent(now.form(key)).withOpen(key, now.open)); err != nil {
 		return err
 	}
 	w.outputs[key] = now
@@ -110,6 +110,9 @@ func (w *follower) changeFilter() store.ChangeFilter {
 
 // catchUpOnClosings delivers what the clock has closed. The first time, it also learns what the subscriber has open.
 func (w *follower) catchUpOnClosings(ctx context.Context, backlog store.Backlog) error {
+	if w.outputs != nil && len(w.outputs) == 0 {
+		return nil
+	}
 	filter, since := w.changeFilter(), time.Unix(0, w.place.Closed)
 	var found store.Page
 	err := w.read(ctx, func() (err error) {
@@ -196,7 +199,7 @@ func (w *follower) sendRow(ctx context.Context, from store.Page, row store.Row, 
 		if row.Version <= w.place.Outputs {
 			next = next.withRecent(now.form(row.Key))
 		}
-		if err := w.sendDraft(ctx, d, next); err != nil {
+		if err := w.sendDraft(ctx, d, next.withOpen(row.Key, now.open)); err != nil {
 			return err
 		}
 	}
@@ -237,16 +240,15 @@ func (w *follower) actionOf(head memory.Head, at time.Time) string {
 	if head.Class == memory.Fact {
 		open = head.End.IsZero() || head.End.After(at)
 	}
-	last, hint := w.outputs[head.Key], w.hints[head.Key]
-	// Whether a subscriber that resumes has it is not known. If it began before they left, they probably do.
-	predates := !w.current && w.resumed && head.Start.UnixNano() <= w.place.Closed
+	wasOpen, hint := w.outputs[head.Key].open || w.place.hasOpen(head.Key), w.hints[head.Key]
 	switch {
-	case !open && !last.open && hint.action == updated:
+	case open && wasOpen:
 		return updated
-	case !open:
-		return closed
-	case last.open, hint.action == updated && head.Class == memory.Fact, predates && hint.action != opened:
+	// The topic knew that it had been there before, which is all that can be known of a fact or of what is over.
+	case hint.action == updated && !wasOpen && (!open || head.Class == memory.Fact):
 		return updated
+	case open:
+		return opened
 	}
-	return opened
+	return closed
 }

@@ -54,6 +54,9 @@ func (w *follower) forwardState(ctx context.Context, a announcement) error {
 // catchUpOnStates delivers the states whose values the subscriber may lack. The first time, those are the ones that
 // have been reported since its cursor, or all after a forget, which can bring back an earlier value.
 func (w *follower) catchUpOnStates(ctx context.Context, backlog store.Backlog) error {
+	if w.states != nil && w.place.States == backlog.Position {
+		return nil
+	}
 	var (
 		states    []event.State
 		positions []event.Position
