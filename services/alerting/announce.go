@@ -20,8 +20,8 @@ const (
 	cleared = "cleared"
 )
 
-// quietFor is how long after a restart no device is said to be silent.
-const quietFor = 5 * time.Minute
+// QuietFor is how long after a restart no device is said to be silent.
+const QuietFor = 5 * time.Minute
 
 // result is what a read found.
 type result struct {

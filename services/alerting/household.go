@@ -61,7 +61,7 @@ func newHousehold(name string, now time.Time) *household {
 func (h *household) observe(u *topics.Update, now time.Time) {
 	h.heardAt = now
 	if u.Resumed {
-		h.quietUntil = now.Add(quietFor)
+		h.quietUntil = now.Add(QuietFor)
 	}
 	if u.Reconciled {
 		h.reconciles++

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"github.com/weftlog/weft/services/alerting"
 	"github.com/weftlog/weft/services/internal/cursors"
 	"github.com/weftlog/weft/services/internal/feed"
 )
@@ -23,7 +24,8 @@ func (s *Server) startFeed(context.Context) (err error) {
 		return nil
 	}
 	s.feed, err = feed.New(feed.Config{
-		Log: s.log, Store: s.store, Reader: s.reader, Topics: s.conns.Clients, AwaitForgets: s.pipeline.AwaitForgets, Logger: s.cfg.Logger,
+		Log: s.log, Store: s.store, Reader: s.reader, Topics: s.conns.Clients, AwaitForgets: s.pipeline.AwaitForgets,
+		QuietFor: alerting.QuietFor, Logger: s.cfg.Logger,
 	})
 	if err != nil {
 		return err

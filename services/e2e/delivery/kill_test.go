@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/feed"
 	"github.com/weftlog/weft/services/internal/pause"
 	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
@@ -125,7 +126,7 @@ func load(rng *rand.Rand) (batches [][]event.Event) {
 			wefttest.Private(news[:1])
 		}
 		if i%5 == 0 {
-			news = append(news, sensor("smoke", []string{"on", "off"}[i/5%2]), sensor("leak", "on"))
+			news = append(news, sensor("smoke", []string{"on", "off"}[i/5%2]), sensor("moisture", "on"))
 		}
 		batches[i] = append(batches[i], news...)
 	}
@@ -173,7 +174,7 @@ func TestSubscribersAndTheServerAreKilledUnderLoad(t *testing.T) {
 
 	for name, b := range subscribers {
 		testkit.Eventually(t, func() error {
-			if err := s.Differences(&b.replica, "home", url.Values{"viewer": {b.viewer}}, "scenes", "episodes", "facts", "states"); err != nil {
+			if err := s.Differences(&b.replica, "home", url.Values{"viewer": {b.viewer}}, feed.Topics...); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 			return nil

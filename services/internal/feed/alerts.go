@@ -115,7 +115,8 @@ func (w *follower) catchUpOnAlerts(ctx context.Context) error {
 	}
 	for _, alert := range inForce.Items {
 		held, known := w.place.alert(alert.ID)
-		if !known && !alert.Live || held == hold(alert) || w.feed.heardOf(w.Subscription, alert.ID, began) {
+		news := alert.Live && (alert.Kind != event.AlertSilent || time.Now().After(w.quietUntil))
+		if !known && !news || held == hold(alert) || w.feed.heardOf(w.Subscription, alert.ID, began) {
 			continue
 		}
 		action := raised

@@ -32,12 +32,15 @@ type Config struct {
 	Topics *nats.Conn
 	// AwaitForgets returns once nothing that a household has forgotten can be read.
 	AwaitForgets func(ctx context.Context, household string) error
-	Logger       *slog.Logger
+	// QuietFor is how long after a restart the topics call no device silent, since it may only have lacked a server.
+	QuietFor time.Duration
+	Logger   *slog.Logger
 }
 
 // Feed serves any number of subscribers, in any process. It is safe for concurrent use.
 type Feed struct {
-	cfg Config
+	cfg     Config
+	started time.Time
 
 	mu         sync.Mutex // Also guards the fields of each household.
 	households map[string]*household
@@ -57,7 +60,7 @@ type household struct {
 
 // New makes a feed, which must then be run. It listens for alerts for as long as the connection lasts.
 func New(cfg Config) (*Feed, error) {
-	f := &Feed{cfg: cfg, households: map[string]*household{}}
+	f := &Feed{cfg: cfg, started: time.Now(), households: map[string]*household{}}
 	for _, subject := range []string{"weft.alerts.>", "weft.private.*.*.alerts.*"} {
 		if _, err := cfg.Topics.Subscribe(subject, f.hear); err != nil {
 			return nil, fmt.Errorf("subscribe to %s: %w", subject, err)

@@ -39,6 +39,8 @@ type follower struct {
 	place place
 	// mustReset says that the subscriber has yet to be told that its place is lost.
 	mustReset bool
+	// quietUntil is when a subscriber from before a restart may first be told that a device is silent.
+	quietUntil time.Time
 	// current says that it has been told that it has caught up.
 	current bool
 	// ownView says that the viewer has private evidence. The topics say what that adds to a view, but not what it
@@ -68,6 +70,9 @@ func newFollower(f *Feed, s Subscription, after Cursor, to Subscriber) *follower
 		w.mustReset = after != Start
 	}
 	w.place = p
+	if p.Closed < f.started.UnixNano() {
+		w.quietUntil = f.started.Add(f.cfg.QuietFor)
+	}
 	return w
 }
 

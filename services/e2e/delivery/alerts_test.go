@@ -1,0 +1,96 @@
+package delivery
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit/wefttest"
+)
+
+const onlyAlerts = "topics=alerts"
+
+// hazard switches a sensor, and returns once a stream that stays open has heard of it.
+func hazard(s *wefttest.Server, household, kind, state string) {
+	witness := s.Stream(s.Token, household, onlyAlerts, "")
+	defer witness.Close()
+	witness.Until("stream.current")
+	s.Publish(household, sensor(kind, state))
+	witness.Until(map[string]string{"on": "alert.raised", "off": "alert.cleared"}[state])
+}
+
+func TestAlerts(t *testing.T) {
+	t.Parallel()
+	s := wefttest.Start(t, noVectors)
+	cursor := ""
+	resume := func(after, want string) []wefttest.StreamMessage {
+		t.Helper()
+		var missed []wefttest.StreamMessage
+		missed, cursor = s.CatchUp(s.Token, "home", onlyAlerts, cursor)
+		if types(missed) != want {
+			t.Fatalf("after %s came %v", after, missed)
+		}
+		return missed
+	}
+	resume("nothing", "")
+	hazard(s, "home", "smoke", "on")
+	hazard(s, "home", "smoke", "off")
+	resume("an alert came and went", "alert.raised alert.cleared")
+	hazard(s, "home", "moisture", "on")
+	resume("an alert was raised", "alert.raised")
+	resume("nothing more", "")
+
+	s.Kill()
+	s.Restart()
+	resume("a restart", "")
+	s.Publish("home", sensor("moisture", "off"), sensor("gas", "on"))
+	s.Stop()
+	s.Restart()
+	resume("changes before a restart", "alert.cleared alert.raised")
+
+	t.Run("forgotten", func(t *testing.T) {
+		s := s.For(t)
+		consumer := s.Consumer("hub", assistant(s, "hub", "forgets", ""))
+		stream := s.Stream(s.Token, "forgets", onlyAlerts, "")
+		stream.Until("stream.current")
+		before := stream.Cursor
+		smoke := event.New("home/hub", "1", time.Now(), &event.SensorState{Entity: "zqmarker", Name: "zqmarker", Kind: "smoke", State: "on"})
+		s.Publish("forgets", smoke)
+		if raised := last(stream.Until("alert.raised")); !strings.Contains(raised.Raw, "zqmarker") {
+			t.Fatalf("the marker is not in %s", raised.Raw)
+		}
+		awaitPending(t, consumer, 2)
+
+		s.Run("forget", "--household", "forgets", "--event", "home/hub:1", "--yes")
+		missed, _ := s.CatchUp(s.Token, "forgets", onlyAlerts, before)
+		if after := fmt.Sprint(missed, stream.Until("alert.cleared")); len(missed) > 0 || strings.Contains(after, "zqmarker") {
+			t.Errorf("after the forget came %s", after)
+		}
+		s.Publish("forgets", fact("likes", "tea"))
+		for m := pull(t, consumer); !strings.Contains(string(m.Data()), "fact.opened"); m = pull(t, consumer) {
+			if strings.Contains(string(m.Data()), "zqmarker") {
+				t.Errorf("after the forget, the consumer had %s", m.Data())
+			}
+		}
+	})
+
+	t.Run("private", func(t *testing.T) {
+		s := s.For(t)
+		mei := s.Stream(assistant(s, "mei", "private", "mei"), "private", onlyAlerts, "")
+		jun := s.Stream(assistant(s, "jun", "private", "jun"), "private", onlyAlerts, "")
+		secret := sensor("gas", "on")
+		secret.Person, secret.Visibility = "mei", event.Private
+		s.Publish("private", secret)
+		if raised := last(mei.Until("alert.raised")); raised.Get("data.entity").Str != "gas" {
+			t.Errorf("Mei got %s", raised.Raw)
+		}
+		s.Publish("private", sensor("smoke", "on"))
+		for _, stream := range []*wefttest.Stream{mei, jun} {
+			if raised := last(stream.Until("alert.raised")); raised.Get("data.entity").Str != "smoke" {
+				t.Errorf("in place of the smoke came %s", raised.Raw)
+			}
+		}
+	})
+}
