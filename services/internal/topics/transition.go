@@ -84,14 +84,19 @@ func (p *Publisher) isLate(u Update, now time.Time) bool {
 	return now.Sub(p.lateAt[u.Household]) < uploadHold
 }
 
-// subjectsNow is where the output belongs. A trip that is under way keeps to the subjects of its kind as it was
-// announced, until another kind is more than a guess. It closes there too, if the guess has only just changed.
+// subjectsNow is where the output belongs. Whether a trip by road is a drive or transit is often a guess that changes
+// with every fix, so it keeps to the subjects on which it opened until it is sure, or closes after the guess has lasted.
 func (w *watch) subjectsNow(open bool, now time.Time) []string {
+	byRoad := func(kind string) bool { return kind == "drive" || kind == "transit" }
 	scene, isScene := w.output.(*model.Scene)
 	if !isScene || !w.toldOpen || !scene.ModeGuessed() || !open && now.Sub(w.kindSince) >= doubtHold {
 		return w.subjects(w.output)
 	}
-	return w.subjectsOf(scene.People, w.told[0][strings.LastIndexByte(w.told[0], '.')+1:])
+	toldKind := w.told[0][strings.LastIndexByte(w.told[0], '.')+1:]
+	if !byRoad(toldKind) && byRoad(scene.Kind) {
+		return w.subjects(w.output)
+	}
+	return w.subjectsOf(scene.People, toldKind)
 }
 
 // toldOfNobody reports whether subscribers do not yet know whose the output is.

@@ -124,36 +124,59 @@ func (t *trip) endAt(h halt, s *settings.Household) {
 
 // alight closes a trip in a vehicle that nothing has yet followed, if its people's devices say that they have got out.
 func (t *trip) alight(s *settings.Household) {
-	const briskMPS, longestLight = 2.5, 2 * minute
+	const longestLight = 2 * minute
 
 	host := t.host
 	if t.closes != 0 || host.gait != gaitMotor || host.stated != nil || t.way.to != host.journey.to {
-		return
-	}
-	if _, ok := host.underWay(s); !ok {
 		return
 	}
 	for _, share := range t.shares {
 		if len(share.heard) == 0 || share.next != nil {
 			continue
 		}
-		said := slices.MaxFunc(share.heard, func(a, b report) int { return cmp.Compare(a.from, b.from) })
+		if _, ok := host.underWay(s); !ok {
+			return
+		}
+		walked, still := share.saidSinceWheels()
 		switch {
-		case said.from <= t.from:
-		case onFoot(said.mode) && share.slowSince(said.from, briskMPS) && (host.to < said.from || host.slowSince(said.from, briskMPS)):
-			t.to, t.closes = min(t.to, said.from), said.from+shortestPark
+		case walked > t.from && share.walksFrom(walked) && (host.to < walked || host.walksFrom(walked)):
+			t.to, t.closes = min(t.to, walked), walked+shortestPark
 		// Phones also say that they are still at a red light.
-		case said.mode == modeStill && host.standing() >= longestLight:
+		case still && host.standing() >= longestLight:
 			t.to = max(min(t.to, host.to-host.standing()), t.from)
 			t.closes = t.to + longestLight
 		}
 	}
 }
 
-// slowSince reports whether the course has a fix about a time or later, and none of those is faster than a speed.
-func (c *course) slowSince(at int64, mps float64) bool {
+// saidSinceWheels reads the reports after the last of a vehicle: when one first said that it was on foot, or zero,
+// and whether one said that it was still.
+func (c *course) saidSinceWheels() (walked int64, still bool) {
+	for _, r := range slices.SortedStableFunc(slices.Values(c.heard), func(a, b report) int { return cmp.Compare(a.from, b.from) }) {
+		switch {
+		case r.mode == modeStill:
+			still = true
+		case onFoot(r.mode):
+			walked = cmp.Or(walked, r.from)
+		default:
+			walked, still = 0, false
+		}
+	}
+	return walked, still
+}
+
+// walksFrom reports whether the course's fixes bear out that it was on foot from a time on. A phone in a
+// tunnel may say so too, and then has no new position.
+func (c *course) walksFrom(at int64) bool {
+	const briskMPS, glimpse = 2.5, 15 * second
+
 	since := c.path[c.path.step(at-tickLength):]
-	return len(since) > 0 && !slices.ContainsFunc(since, func(p point) bool { return p.mps > mps })
+	if len(since) < 2 || since[len(since)-1].at-since[0].at < glimpse || since[0].at-at > denseStep || since[1].repeats(since[0]) {
+		return false
+	}
+	return !slices.ContainsFunc(since, func(p point) bool {
+		return apart(since[0], p) > float64(briskMPS*seconds(p.at-since[0].at))+since[0].doubtM()+p.doubtM()+besideM
+	})
 }
 
 // standing is how long the course has been at a standstill, at its end.

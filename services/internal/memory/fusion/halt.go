@@ -52,7 +52,7 @@ func (p path) halts(during part) []halt {
 
 // repeats reports whether a point that is no satellite's only repeats the one before, as a phone does in a tunnel.
 func (p point) repeats(before point) bool {
-	return p.lat == before.lat && p.lon == before.lon && p.slackM > besideM
+	return p.lat == before.lat && p.lon == before.lon && p.slackM > besideM/4
 }
 
 // parks reports whether a signal says that a car was put in park, or switched off. An engine that stops says

@@ -41,6 +41,10 @@ func isJam(before *leg, slow []*leg, after *leg) bool {
 	var said float64
 	for _, l := range slow {
 		said += l.saidFor(gaitWalk, before.gait)
+		// Standing where a walk has led must not make traffic of it.
+		if after == nil && l.saidWalkedOff(before.gait) {
+			return false
+		}
 	}
 	if said > walkedOff || after != nil && after.gait != before.gait {
 		return false
@@ -58,6 +62,15 @@ func isJam(before *leg, slow []*leg, after *leg) bool {
 	// Between two vehicles people get out at a standstill, wait for the second, and seldom keep to one line.
 	stops := whole.haltsAt(whole.from) || !unbroken || last.gait == gaitWait || after.course != last.course || after.haltsAt(after.from-minute)
 	return before.gait == gaitMotor && (!stops || inLine(before, slow, after) && (!unbroken || last.gait != gaitWait))
+}
+
+// saidWalkedOff reports whether the devices took some part of a leg for a walk, rather than for a gait on wheels.
+func (l *leg) saidWalkedOff(wheels gait) bool {
+	var said float64
+	return slices.ContainsFunc(l.ticksOf(), func(t tick) bool {
+		said = max(said+t.said[gaitWalk]-t.said[wheels], 0)
+		return said > walkedOff
+	})
 }
 
 // inLine reports whether a slow stretch carries straight on from the leg before it, and into the one after, if any.

@@ -132,15 +132,16 @@ func withStay(stays []*stay, st *stay, s *settings.Household) []*stay {
 }
 
 // lastingAsLongAs is the stay's time. Those of whom nothing is known since are taken to be still with their company,
-// if their phones fell asleep on arriving or may yet check in.
+// unless their silence is out of the way: many phones fall asleep soon after they arrive, or only check in now and then.
 func (st *stay) lastingAsLongAs(other *stay) part {
-	const asleepWithin, checksInEvery = 8 * minute, hour
+	const asleepWithin = 10 * minute
 
-	carried := checksInEvery
-	if st.length() <= asleepWithin {
-		carried = int64(Overnight)
+	var fixes int64
+	for _, p := range st.held {
+		fixes += int64(p.count)
 	}
-	if other.to-st.to > carried || slices.ContainsFunc(st.sojourns, func(so *sojourn) bool { return !so.latest }) {
+	dozes := st.length() < asleepWithin || st.length() > fixes*denseStep || len(st.sojourns) > 1
+	if !dozes || other.to-st.to > stayWait || slices.ContainsFunc(st.sojourns, func(so *sojourn) bool { return !so.latest }) {
 		return st.part
 	}
 	return part{from: st.from, to: max(st.to, other.to)}
