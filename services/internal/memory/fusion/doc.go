@@ -28,10 +28,12 @@
 //	a journey ─► legs      course.go merges the devices, gait.go decodes, jam.go and tidy.go correct
 //	a leg     ─► a mode    features.go, odds.go, mode.go
 //	legs      ─► trips     company.go seats those who went together, and trip.go cuts where that changes
+//	a halt    ─► arrival   halt.go finds standstills, and arrival.go those that end a trip
 //	the rest  ─► stays     timeline.go and trail.go believe one piece at a time; sojourn.go joins them
 //	a silence ─► a trip    hop.go
 //
-// outing.go and stay.go are where the two lanes begin.
+// outing.go and stay.go are where the two lanes begin. For those who follow a scene under way, identity.go
+// gives it an id that lasts, and doubt.go says until when it may be undone.
 //
 // # Adding a rule
 //

@@ -1,0 +1,100 @@
+package topics_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/topics"
+)
+
+func liveAt(position event.Position) topics.Update {
+	return topics.Update{Position: position, Live: true}
+}
+
+// trip makes a trip of Mei's that is in doubt, and then closes, some time after the test began.
+func (w *wire) trip(kind string, doubted, closes time.Duration) *model.Scene {
+	s := w.scene(closes, "mei")
+	s.Kind, s.ModeConfidence, s.End, s.Doubted = kind, 0.5, w.began, w.began.Add(doubted)
+	return s
+}
+
+func TestTheFirstLiveMessageOnASubjectIsAnOpening(t *testing.T) {
+	onWire(t, func(w *wire) {
+		alone, joined, over := w.scene(time.Hour, "mei"), w.scene(time.Hour, "jun", "mei"), w.scene(-time.Second, "ann", "jun", "mei")
+		w.change(liveAt(1), memory.Change{After: alone})
+		w.change(liveAt(2), memory.Change{Before: alone, After: joined})
+		w.change(liveAt(3), memory.Change{Before: joined, After: over})
+		w.expect(
+			"0s weft.scenes.home.mei.stay scene.opened 1",
+			"0s weft.scenes.home.jun.stay scene.opened 2",
+			"0s weft.scenes.home.mei.stay scene.updated 2",
+			"0s weft.scenes.home.ann.stay scene.opened 3",
+			"0s weft.scenes.home.ann.stay scene.closed 3",
+			"0s weft.scenes.home.jun.stay scene.closed 3",
+			"0s weft.scenes.home.mei.stay scene.closed 3",
+		)
+	})
+}
+
+func TestWhatIsUndoneWhileInDoubtIsNeverAnnounced(t *testing.T) {
+	onWire(t, func(w *wire) {
+		stray := w.trip("drive", 10*time.Minute, time.Hour)
+		w.change(liveAt(1), memory.Change{After: stray})
+		time.Sleep(2 * time.Minute)
+		w.change(liveAt(2), memory.Change{Before: stray})
+		w.expect()
+	})
+}
+
+func TestAnOpeningWaitsUntilTheDoubtEndsOrItHasLasted(t *testing.T) {
+	for doubted, sent := range map[time.Duration]string{-time.Minute: "0s", time.Minute: "1m0s", 10 * time.Minute: "3m0s", time.Hour: "0s"} {
+		onWire(t, func(w *wire) {
+			w.change(liveAt(1), memory.Change{After: w.trip("drive", doubted, 2*time.Hour)})
+			time.Sleep(2 * time.Minute)
+			w.expect(sent + " weft.scenes.home.mei.drive scene.opened 1")
+		})
+	}
+}
+
+func TestABriefReopeningIsOnlyAnUpdate(t *testing.T) {
+	onWire(t, func(w *wire) {
+		arrived, creeping := w.trip("drive", 0, 10*time.Second), w.trip("drive", 0, time.Minute)
+		w.change(liveAt(1), memory.Change{After: arrived})
+		time.Sleep(30 * time.Second)
+		w.change(liveAt(2), memory.Change{Before: arrived, After: creeping})
+		w.expect(
+			"0s weft.scenes.home.mei.drive scene.opened 1",
+			"10s weft.scenes.home.mei.drive scene.closed 1",
+			"1m0s weft.scenes.home.mei.drive scene.updated 2",
+		)
+	})
+}
+
+func TestAGuessMovesATripOnlyOnceItHasClosed(t *testing.T) {
+	onWire(t, func(w *wire) {
+		drive, bus := w.trip("drive", 0, time.Hour), w.trip("transit", 0, time.Minute)
+		w.change(liveAt(1), memory.Change{After: drive})
+		time.Sleep(5 * time.Second)
+		w.change(liveAt(2), memory.Change{Before: drive, After: bus})
+		time.Sleep(3 * time.Minute)
+		w.expect(
+			"0s weft.scenes.home.mei.drive scene.opened 1",
+			"5s weft.scenes.home.mei.drive scene.updated 2",
+			"1m0s weft.scenes.home.mei.drive scene.closed 2",
+			"4m0s weft.scenes.home.mei.drive scene.removed 2",
+			"4m0s weft.scenes.home.mei.transit scene.opened 2",
+			"4m0s weft.scenes.home.mei.transit scene.closed 2",
+		)
+	})
+}
+
+func TestStoppingSendsWhatIsInDoubt(t *testing.T) {
+	onWire(t, func(w *wire) {
+		w.change(liveAt(1), memory.Change{After: w.trip("drive", time.Minute, time.Hour)})
+		w.stop()
+		w.expect("0s weft.scenes.home.mei.drive scene.opened 1")
+	})
+}
