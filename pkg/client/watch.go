@@ -225,13 +225,17 @@ func (w *watcher) deliver(ctx context.Context, c Change) {
 	if !slices.Contains(w.cfg.Classes, c.Class) || known && order <= 0 && !news {
 		return
 	}
+	// A scene that a person joins is opened on their subject too.
+	if c.Action == Opened && last.open && last.live {
+		c.Action = Updated
+	}
 	if hint, ok := w.hints[key]; ok {
 		c.Live = hint.Live
 		if !known && c.open() {
 			c.Action = Opened
 		}
 	}
-	w.seen[key] = seen{c.Position, c.rank(), c.open(), c.Live}
+	w.seen[key] = seen{c.Position, c.rank(), c.open(), c.Live || last.live && last.open && c.open()}
 	w.emit(ctx, c)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 )
 
@@ -49,6 +50,8 @@ type follower struct {
 	due     parts
 	// listing says that it had no outputs when the catch-up began, and so needs no tombstones.
 	listing bool
+	// reach is the position up to which the catch-up under way delivers every change.
+	reach event.Position
 	// ahead says that a message has been delivered which the positions do not cover.
 	ahead bool
 	// outputs and states are nil until a catch-up has found what the subscriber has.

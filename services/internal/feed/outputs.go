@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
@@ -62,6 +63,12 @@ func (w *follower) forwardOutput(ctx context.Context, a announcement) error {
 	if !w.concerns(people...) || !now.follows(last) {
 		return nil
 	}
+	// Coming to another person's subject opens nothing for one who has them all.
+	if a.action == opened && last.open {
+		a.action = updated
+		w.prompt(key, a)
+		return nil
+	}
 	if err := w.send(ctx, a.Message, w.place.withRecent(now.form(key)).withOpen(key, now.open)); err != nil {
 		return err
 	}
@@ -84,6 +91,7 @@ func (w *follower) prompt(key memory.Key, a announcement) {
 // catchUpOnOutputs delivers the closings and changes up to a backlog, which was asked for when the catch-up began.
 func (w *follower) catchUpOnOutputs(ctx context.Context, backlog store.Backlog, began time.Time) error {
 	w.listing = w.place.Outputs == 0
+	w.reach = backlog.Position
 	if len(w.classes()) > 0 {
 		if err := w.catchUpOnClosings(ctx, backlog); err != nil {
 			return err
@@ -92,7 +100,7 @@ func (w *follower) catchUpOnOutputs(ctx context.Context, backlog store.Backlog, 
 			return err
 		}
 	}
-	w.place.Outputs = max(w.place.Outputs, backlog.Position)
+	w.place.Outputs = max(w.place.Outputs, w.reach)
 	w.listing = false
 	w.place.Closed = began.UnixNano()
 	w.pruneOutputs()
@@ -158,8 +166,12 @@ func (w *follower) catchUpOnChanges(ctx context.Context, backlog store.Backlog) 
 			if w.listing && row.Removed {
 				continue
 			}
+			if page.Next == nil && w.leavesToTopics(row) {
+				w.reach = min(w.reach, row.Version-1)
+				continue
+			}
 			next := w.place
-			next.Outputs = coveredBy(page, i)
+			next.Outputs = min(coveredBy(page, i), w.reach)
 			if err := w.sendRow(ctx, page, row, next); err != nil {
 				return err
 			}
@@ -167,6 +179,19 @@ func (w *follower) catchUpOnChanges(ctx context.Context, backlog store.Backlog) 
 		w.pruneOutputs()
 	}
 	return nil
+}
+
+// leavesToTopics reports whether a stored form opens or closes a scene that is still in doubt, which the topics
+// may be holding back. The cursor then stays before it, so that a later catch-up delivers it if they do not.
+func (w *follower) leavesToTopics(row store.Row) bool {
+	scene, isScene := row.Output.(*model.Scene)
+	_, hinted := w.hints[row.Key]
+	if !isScene || hinted || !w.current || w.listing || len(w.outputs) >= maxRemembered {
+		return false
+	}
+	last, known := w.outputs[row.Key]
+	doubt := time.Until(scene.Doubted)
+	return doubt > 0 && doubt <= model.FarthestDoubt && (!known || last.open != time.Now().Before(scene.Closes))
 }
 
 // coveredBy is the position up to which a page's rows, as far as the one at i, have every change.

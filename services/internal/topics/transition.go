@@ -16,8 +16,6 @@ const (
 	uploadHold = 2 * time.Second
 	// lateAfter is how long after its last event an upload is late.
 	lateAfter = time.Minute
-	// farthestDoubt is more than any scene is in doubt for after its latest event.
-	farthestDoubt = 15 * time.Minute
 )
 
 // transition is a change that is more than an update.
@@ -58,7 +56,7 @@ func (w *watch) transitionTo(subjects []string, open bool) transition {
 func (w *watch) due() time.Time {
 	doubt := w.doubted.Sub(w.pendingSince)
 	// Evidence that runs ahead of the clock will not be borne out by waiting.
-	if w.doubted.IsZero() || doubt > farthestDoubt {
+	if w.doubted.IsZero() || doubt > model.FarthestDoubt {
 		return w.pendingSince
 	}
 	var wait time.Duration

@@ -31,10 +31,10 @@ func TestTheFirstLiveMessageOnASubjectIsAnOpening(t *testing.T) {
 			"0s weft.scenes.home.mei.stay scene.opened 1",
 			"0s weft.scenes.home.jun.stay scene.opened 2",
 			"0s weft.scenes.home.mei.stay scene.updated 2",
-			"0s weft.scenes.home.ann.stay scene.opened 3",
-			"0s weft.scenes.home.ann.stay scene.closed 3",
 			"0s weft.scenes.home.jun.stay scene.closed 3",
 			"0s weft.scenes.home.mei.stay scene.closed 3",
+			"0s weft.scenes.home.ann.stay scene.opened 3",
+			"0s weft.scenes.home.ann.stay scene.closed 3",
 		)
 	})
 }

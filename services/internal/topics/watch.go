@@ -176,21 +176,25 @@ func (p *Publisher) announce(w *watch, subjects []string, open bool, now time.Ti
 	case open:
 		p.send(w, joined, opened, now)
 		p.send(w, kept, updated, now)
+	case w.toldOpen:
+		p.send(w, kept, closed, now)
+		p.sendOver(w, joined, now)
 	default:
-		// Backfill was never under way for anyone, and a fact does not say whether it is open.
-		if w.fresh && w.Class != memory.Fact {
-			p.send(w, joined, opened, now)
-		}
-		if w.toldOpen {
-			p.send(w, subjects, closed, now)
-		} else {
-			p.send(w, joined, closed, now)
-			p.send(w, kept, updated, now)
-		}
+		p.send(w, kept, updated, now)
+		p.sendOver(w, joined, now)
 	}
 	w.told, w.toldOpen, w.pending = subjects, open, none
 	w.sentAt, w.unsent = now, false
 	p.holds = append(p.holds, hold{w, now})
+}
+
+// sendOver announces an output that is over, on subjects that have not had it.
+func (p *Publisher) sendOver(w *watch, subjects []string, now time.Time) {
+	// Backfill was never under way for anyone, and a fact does not say whether it is open.
+	if w.fresh && w.Class != memory.Fact {
+		p.send(w, subjects, opened, now)
+	}
+	p.send(w, subjects, closed, now)
 }
 
 // announceDue announces the outputs that the clock has closed, and the transitions that have waited long enough.

@@ -64,6 +64,10 @@ type Scene struct {
 	Texts []*Evidence `json:"-"`
 }
 
+// FarthestDoubt is more than a scene's Doubted lies after its latest event. One that is farther ahead of the
+// clock comes from a device whose own is wrong.
+const FarthestDoubt = 15 * time.Minute
+
 // Episode is an episode as derived. Open, Position and Members are left for readers to fill.
 type Episode struct {
 	event.Episode
