@@ -63,8 +63,9 @@ func (w *watch) due() time.Time {
 	switch {
 	case w.late:
 		wait = uploadHold
-	// Taking back what subscribers were told is always in doubt.
-	case w.live && (w.pending == reopening || w.pending == moving && !w.toldOfNobody()):
+	// Taking back what subscribers were told is always in doubt, and so is a new reading of old evidence.
+	case w.live && (w.pending == reopening || w.pending == vanishing || w.pending == moving && !w.toldOfNobody()),
+		w.fresh && w.pending == appearing && w.reread:
 		wait = doubtHold
 	}
 	if w.pending != vanishing {

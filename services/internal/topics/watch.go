@@ -32,6 +32,9 @@ type watch struct {
 	fresh, live, late bool
 	closes, doubted   time.Time
 
+	// reread says that it appeared long after the events that show it.
+	reread bool
+
 	// It has been of a kind since a time.
 	kind      string
 	kindSince time.Time
@@ -71,7 +74,9 @@ func (p *Publisher) Apply(u Update, now time.Time) {
 		if c.Viewer != "" && !c.OwnAfter {
 			c.After = nil
 		}
-		p.change(u, c, late, now)
+		if c.Before != nil || c.After != nil {
+			p.change(u, c, late, now)
+		}
 	}
 }
 
@@ -86,23 +91,22 @@ func (p *Publisher) change(u Update, c memory.Change, late bool, now time.Time) 
 	if c.Class == memory.Fact { // It has no time of closing, so it is not watched while it is open.
 		w.toldOpen = isOpen(c.Before, now)
 	}
-	open := isOpen(c.After, now)
+	open, head := isOpen(c.After, now), memory.HeadOf(cmp.Or(c.After, c.Before))
 	w.output, w.heirs = c.After, c.ReplacedBy
 	if scene, ok := cmp.Or(c.After, c.Before).(*model.Scene); ok {
 		w.doubted = scene.Doubted
 	}
+	if c.Before == nil && len(u.Evidence) > 0 {
+		w.reread = u.Evidence[0].Time.Sub(w.doubted) > doubtHold
+	}
 	w.position = u.Position
 	w.gazetteer = u.Gazetteers[c.Viewer]
-	w.fresh, w.live, w.late = u.Live, u.Live, late
-	w.closes = time.Time{}
-	if c.After != nil {
-		head := memory.HeadOf(c.After)
-		w.closes = head.Closes
-		if head.Kind != w.kind {
-			w.kind, w.kindSince = head.Kind, now
-		}
-		// Fresh evidence can also revise the past, which is no news to act on.
-		w.live = u.Live && (open || w.toldOpen || head.End.After(now.Add(-recent)))
+	w.fresh, w.late = u.Live, late
+	// Fresh evidence can also revise the past, which is no news to act on.
+	w.live = u.Live && (open || w.toldOpen || head.End.After(now.Add(-recent)))
+	w.closes = head.Closes
+	if head.Kind != w.kind {
+		w.kind, w.kindSince = head.Kind, now
 	}
 
 	switch {

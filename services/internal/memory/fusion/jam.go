@@ -38,15 +38,7 @@ func withoutJams(legs []*leg) []*leg {
 // isJam is given the legs on either side of a slow stretch. After may be nil.
 func isJam(before *leg, slow []*leg, after *leg) bool {
 	first, last := slow[0], slow[len(slow)-1]
-	var said float64
-	for _, l := range slow {
-		said += l.saidFor(gaitWalk, before.gait)
-		// Standing where a walk has led must not make traffic of it.
-		if after == nil && l.saidWalkedOff(before.gait) {
-			return false
-		}
-	}
-	if said > walkedOff || after != nil && after.gait != before.gait {
+	if slices.ContainsFunc(slow, func(l *leg) bool { return l.saidWalkedOff(before.gait) }) || after != nil && after.gait != before.gait {
 		return false
 	}
 	whole := &leg{part: part{from: first.from, to: last.to}, course: first.course}
@@ -65,6 +57,7 @@ func isJam(before *leg, slow []*leg, after *leg) bool {
 }
 
 // saidWalkedOff reports whether the devices took some part of a leg for a walk, rather than for a gait on wheels.
+// Standing where that walk led does not unsay it.
 func (l *leg) saidWalkedOff(wheels gait) bool {
 	var said float64
 	return slices.ContainsFunc(l.ticksOf(), func(t tick) bool {

@@ -134,14 +134,17 @@ func withStay(stays []*stay, st *stay, s *settings.Household) []*stay {
 // lastingAsLongAs is the stay's time. Those of whom nothing is known since are taken to be still with their company,
 // unless their silence is out of the way: many phones fall asleep soon after they arrive, or only check in now and then.
 func (st *stay) lastingAsLongAs(other *stay) part {
-	const asleepWithin = 10 * minute
+	const asleepWithin, checksInEvery = 10 * minute, hour
 
 	var fixes int64
 	for _, p := range st.held {
 		fixes += int64(p.count)
 	}
-	dozes := st.length() < asleepWithin || st.length() > fixes*denseStep || len(st.sojourns) > 1
-	if !dozes || other.to-st.to > stayWait || slices.ContainsFunc(st.sojourns, func(so *sojourn) bool { return !so.latest }) {
+	silence := checksInEvery
+	if st.length() < asleepWithin || st.length() > fixes*denseStep || len(st.sojourns) > 1 {
+		silence = int64(Overnight)
+	}
+	if other.to-st.to > silence || slices.ContainsFunc(st.sojourns, func(so *sojourn) bool { return !so.latest }) {
 		return st.part
 	}
 	return part{from: st.from, to: max(st.to, other.to)}
