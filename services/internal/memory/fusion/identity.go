@@ -2,11 +2,11 @@ package fusion
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
@@ -93,17 +93,24 @@ func leftAt(pieces []*Piece, s *settings.Household) int64 {
 // id names a stay by the piece with which it began, of the person who was first seen to stay.
 func (st *stay) id(s *settings.Household) string {
 	so := slices.MinFunc(st.sojourns, func(a, b *sojourn) int { return cmp.Compare(a.shownAt(s), b.shownAt(s)) })
-	return model.NewID("scene", "stay", so.origin(), strconv.Itoa(so.repeat))
+	o := so.origin()
+	return model.NewID("scene", "stay", o.track, o.visit.Source, o.visit.ID, strconv.FormatInt(o.at, 10), strconv.FormatInt(o.period, 10), strconv.Itoa(so.repeat))
 }
 
-// origin tells a sojourn from any that began with another fix or visit. That fix may end the way there, and so is
-// the same however the fixes after it are read.
-func (so *sojourn) origin() string {
+// origin is the visit or the fix with which a sojourn began. That fix may end the way there, and so is the same
+// however the fixes after it are read. It may also begin a sojourn in each of two periods, which are two groups.
+type origin struct {
+	visit      event.Ref
+	track      string
+	at, period int64
+}
+
+func (so *sojourn) origin() origin {
 	first := so.pieces[0]
 	if first.isVisit() {
-		return model.NewID("visit", first.first.Source, first.first.ID)
+		return origin{visit: first.first.Ref}
 	}
-	return fmt.Sprint(first.track, " ", first.stay.centre.at, " ", first.period.first)
+	return origin{track: first.track, at: first.stay.centre.at, period: first.period.first}
 }
 
 // shownAt is when a sojourn was first seen to have lasted as long as a stay.

@@ -29,7 +29,7 @@ type sojourn struct {
 	latest bool
 	// endDoubted is until when it is in doubt that it is over.
 	endDoubted int64
-	// repeat counts the earlier sojourns that began with the same piece.
+	// repeat counts the earlier sojourns that have the same origin.
 	repeat int
 }
 
