@@ -27,9 +27,9 @@ var examples = []struct {
 	digest string
 }{
 	// The day that weft demo plays, on the simulator's own fixed date.
-	{simulator.Config{}, "d1-837b212175c838be32881ec04e9f348f8ee8bbeb646a3f4f5f4b3135a25cf0d8"},
+	{simulator.Config{}, "d1-99fa949b0e82db749b169dd05d63cbc6766928a6d8a3558134ffb4b0465facf8"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-52afb775e4443330e18b55623c47171ee74292edcc2692885c6f3421b7ff6a0a"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-34dbb56b51bda86518137b20e2bc478f239ea289e033528fe45a73bbce497189"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {
