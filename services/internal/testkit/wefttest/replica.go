@@ -44,6 +44,9 @@ func formOf(class string, data gjson.Result) (key, form string) {
 	if class == "state" {
 		return fmt.Sprint(class, data.Get("[source,type,entity,person]")), fmt.Sprint(data.Get("value").Value(), data.Get("unit"))
 	}
+	if class == "alert" {
+		return class + " " + data.Get("id").Str, data.Get("[kind,people,summary]").Raw
+	}
 	fields, _ := data.Value().(map[string]any)
 	delete(fields, "live")
 	delete(fields, "position")
