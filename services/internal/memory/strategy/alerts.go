@@ -20,7 +20,7 @@ type Alerts struct {
 	LateMinutes     float64 `json:"late_minutes" min:"0" max:"60" doc:"Someone is late when even a good run would arrive this long after the start."`
 	FarthestMinutes float64 `json:"farthest_minutes" min:"10" max:"360" doc:"Someone who is farther than this from an appointment is taken not to be going."`
 	SilentMinutes   float64 `json:"silent_minutes" min:"1" max:"1440" doc:"The shortest silence of a device that raises an alert."`
-	SilentGaps      float64 `json:"silent_gaps" min:"1.5" max:"20" doc:"A device is silent after this many times its longest usual gap."`
+	SilentGaps      float64 `json:"silent_gaps" min:"1.5" max:"20" doc:"A device is silent after this many times its longest usual gap, or an hour more than that gap if that is sooner."`
 	RegularMinutes  float64 `json:"regular_minutes" min:"1" max:"720" doc:"A device reports regularly if its longest usual gap is at most this."`
 
 	Off    []string `json:"off" enum:"hazard,left_open,left_behind,leave_now,late,silent" doc:"The kinds of alert that are never raised."`

@@ -106,12 +106,11 @@ func (c *check) needOf(g goer, o *calendar.Occurrence) string {
 	}
 
 	position := c.Locate(g.person)
-	setOff := position.Journey != nil || position.Left != ""
 	switch {
 	// Whoever has not been seen for long may have gone unseen. A reminder does no harm then, but a reproach would.
-	case g.SpareS < 0 && (setOff || c.At.Sub(position.Seen) <= staleAfter) && c.wasSurelyLate(g, o):
+	case g.SpareS < 0 && (position.SetOff || c.At.Sub(position.Seen) <= staleAfter) && c.wasSurelyLate(g, o):
 		return event.AlertLate
-	case !setOff && slack <= 0 && c.At.Before(o.Start):
+	case !position.SetOff && slack <= 0 && c.At.Before(o.Start):
 		return event.AlertLeaveNow
 	}
 	return ""
@@ -140,7 +139,7 @@ func (c *check) raiseAppointment(kind string, o *calendar.Occurrence, group []go
 	}
 	c.restOn(&a, a.People)
 	position := c.Locate(last.person)
-	if position.Journey == nil {
+	if !position.SetOff {
 		a.LeaveBy, _ = c.Local(o.Start.Add(-last.Takes).UTC().Truncate(time.Second), last.person)
 	}
 
@@ -155,7 +154,7 @@ func (c *check) raiseAppointment(kind string, o *calendar.Occurrence, group []go
 			". The way takes about " + sayMinutes(last.Takes)
 	case kind == event.AlertLeaveNow:
 		a.Summary = sayPeople(who, "should", "should") + " leave at once for " + appointment + ". The way takes about " + sayMinutes(last.Takes)
-	case position.Journey == nil && position.Left == "":
+	case !position.SetOff:
 		a.Summary = sayPeople(who, "has", "have") + " not set off for " + appointment + ", and leaving now would be about " + late + " late"
 	default:
 		a.Summary = sayPeople(who, "will", "will") + " be about " + late + " late for " + appointment + ", arriving at " + c.sayTime(last.ETA, last.person)

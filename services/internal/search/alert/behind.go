@@ -20,11 +20,19 @@ const essentials = "key,keychain,keyring,wallet,purse,phone,cellphone,smartphone
 
 func thingOf(e *model.Evidence) *event.VisionDetection { return e.Data.(*event.VisionDetection) }
 
-// thingsAtHome is the latest sighting of each portable thing that no camera at home has since seen go.
+// alive is what a camera sees that nobody packs.
+var alive = text.WordSet("person people face child baby cat dog bird animal pet car vehicle truck motion 人 猫 狗 车")
+
+func showsThing(e *model.Evidence) bool {
+	seen, ok := e.Data.(*event.VisionDetection)
+	return ok && strings.HasPrefix(e.Source, "home/") && !alive[text.Fold(seen.Label)]
+}
+
+// thingsAtHome is the latest sighting of each thing that no camera at home has since seen go.
 func (c *check) thingsAtHome() (seen []*model.Evidence) {
 	for _, e := range c.Recent {
 		d, ok := e.Data.(*event.VisionDetection)
-		if !ok || !strings.HasPrefix(e.Source, "home/") || !fusion.IsLuggage(d.Label) {
+		if !ok || !showsThing(e) {
 			continue
 		}
 		gone := d.Present != nil && !*d.Present
@@ -104,22 +112,34 @@ func (c *check) needs(sighting *model.Evidence, trip *model.Scene, o *calendar.O
 	if i := slices.IndexFunc(c.people, func(person string) bool { return fusion.Mentions(thing.Name, person) }); i >= 0 {
 		owner = c.people[i]
 	}
+	portable := fusion.IsLuggage(thing.Label)
 	switch {
 	case owner != "" && slices.Contains(trip.People, owner) && label(" "+text.Fold(thing.Label)+" ").has(essentials):
 		return owner, true
 	case o == nil:
 		return owner, false
 	case owner != "":
-		// Someone who is known to be elsewhere is not going.
-		goes := slices.Contains(trip.People, owner) || c.Locate(owner).Seen.IsZero()
-		return owner, goes && fusion.Attends(owner, *o)
+		// Someone who is seen elsewhere meanwhile is not going.
+		goes := slices.Contains(trip.People, owner) || c.Locate(owner).Seen.Before(trip.Start)
+		return owner, goes && fusion.Attends(owner, *o) && (portable || asksFor(o, thing.Label))
+	case portable:
+		named := slices.ContainsFunc(append([]string{o.Title}, o.Attendees...), func(s string) bool { return shareWord(s, thing.Label+" "+thing.Name) })
+		return "", named || asksFor(o, thing.Label+" "+thing.Name)
 	}
-	return "", asksFor(o, thing) || slices.ContainsFunc(o.Attendees, func(name string) bool { return shareWord(name, thing.Name) })
+	return "", asksFor(o, thing.Label+" "+thing.Name)
 }
 
-func asksFor(o *calendar.Occurrence, thing *event.VisionDetection) bool {
+var packingWords = text.WordSet("bring take pack carry remember forget need")
+
+// asksFor reports whether an entry's description says to bring a thing.
+func asksFor(o *calendar.Occurrence, thing string) bool {
 	entry, _ := o.Entry.Data.(*event.CalendarEntry)
-	return entry != nil && shareWord(entry.Description+" "+o.Title, thing.Label+" "+thing.Name)
+	return entry != nil && slices.ContainsFunc(text.Sentences(entry.Description), func(sentence string) bool {
+		packs := strings.Contains(sentence, "带") || slices.ContainsFunc(strings.Fields(text.Fold(sentence)), func(word string) bool {
+			return packingWords[strings.Trim(word, ":,")]
+		})
+		return shareWord(sentence, thing) && (packs || fusion.IsLuggage(thing))
+	})
 }
 
 func shareWord(a, b string) bool {

@@ -94,6 +94,7 @@ func (c *check) checkOpening(s *state) error {
 
 	a := on.alert(event.AlertLeftOpen, s)
 	c.restOn(&a, away)
+	a.Live = a.Live && !c.isCatchingUp(s)
 	word := "open"
 	if what == stove {
 		word = "on"

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/search/present"
@@ -56,7 +55,7 @@ func (o *Outlook) Due(e *model.Evidence) (at time.Time, urgent bool) {
 		return e.Time.Add(-o.ahead), true
 	case changesPlans(e):
 		return e.Time.Add(-event.MaxFuture), false // It counts whatever its time.
-	case o.FollowsPeople && showsMovement(e), showsLuggage(e):
+	case o.FollowsPeople && showsMovement(e), showsThing(e):
 		return e.Time, false
 	case slices.ContainsFunc(o.Alerts, about), slices.ContainsFunc(o.settings.Rules, func(r strategy.Rule) bool { return covers(r, &s) }):
 		return e.Time.Add(-o.ahead), false
@@ -72,11 +71,6 @@ func changesPlans(e *model.Evidence) bool {
 		return true
 	}
 	return e.Deleted
-}
-
-func showsLuggage(e *model.Evidence) bool {
-	seen, ok := e.Data.(*event.VisionDetection)
-	return ok && fusion.IsLuggage(seen.Label)
 }
 
 func showsMovement(e *model.Evidence) bool {

@@ -53,6 +53,7 @@ func (c *check) checkRule(r strategy.Rule, s *state) error {
 		return nil
 	}
 	a.Rule = r.Name
+	a.Live = a.Live && !c.isCatchingUp(s)
 	a.People = []string{cmp.Or(r.Person, s.Person)}
 	a.Summary = cmp.Or(r.Say, saySensor(&s.State)+" has been "+sayState(r, bound, s.Unit)+" since "+c.sayTime(held.since, r.Person)+where+".")
 	c.raise(a, r.Name, s.Source, s.Entity, s.Person, instant(held.since))

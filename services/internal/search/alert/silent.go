@@ -19,6 +19,9 @@ const (
 	// CadenceReach is how far back Devices needs cadences.
 	CadenceReach = (usualDays+1)*day + retiredAfter
 
+	// longestOverdue is the most that a device may be overdue, however long its usual gap.
+	longestOverdue = time.Hour
+
 	leastReports = 12
 	// unevenness is how many times its mean gap the longest may be, for a device that reports like a clock.
 	unevenness = 3
@@ -42,8 +45,12 @@ func (p pulse) usualGap() (time.Duration, bool) {
 		}
 		reports += d.Reports
 	}
+	usual := longestLike(gaps, len(p)/2)
 	// A device that uploads in batches makes one wait every day, and a bad connection only on some.
-	usual := max(longestLike(gaps, len(p)/2), longestLike(waits, len(p)/4))
+	slices.Sort(waits)
+	if waits[len(p)/4] > outage*usual {
+		usual = longestLike(waits, len(p)/2)
+	}
 
 	history := p.last().Last.Sub(p[0].First)
 	even := usual <= unevenness*history/time.Duration(reports)
@@ -85,7 +92,8 @@ func (c *check) checkSilences() {
 		if !known || usual > present.Minutes(c.settings.RegularMinutes) || c.At.Sub(last.Last) > retiredAfter {
 			continue
 		}
-		allowed := max(time.Duration(float64(usual)*c.settings.SilentGaps), present.Minutes(c.settings.SilentMinutes))
+		overdue := min(time.Duration(float64(usual)*(c.settings.SilentGaps-1)), longestOverdue)
+		allowed := max(usual+overdue, present.Minutes(c.settings.SilentMinutes))
 		due := last.Last.Add(allowed)
 		switch {
 		case c.At.Before(due):

@@ -112,6 +112,18 @@ func (c *check) lastRun(s *state, readings []reading.Reading, holds func(reading
 	return found, false
 }
 
+// isCatchingUp reports whether a state is backfill that has only just come, so that its end may be about to.
+func (c *check) isCatchingUp(s *state) bool {
+	const catchUp = 10 * time.Second
+
+	until := s.latest.Received().Add(catchUp)
+	if arrivedLive(s.latest) || !c.At.Before(until) || c.At.Before(s.latest.Received()) {
+		return false
+	}
+	c.wakeAt(until)
+	return true
+}
+
 func (r *run) alert(kind string, s *state) event.Alert {
 	evidence := slices.Compact([]event.Ref{r.first.Ref(), r.last.Ref()})
 	return event.Alert{Kind: kind, Since: r.since, Source: s.Source, Entity: s.Entity, Name: s.Name, Evidence: evidence, Live: arrivedLive(s.latest)}

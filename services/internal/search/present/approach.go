@@ -163,7 +163,7 @@ func (m *Moment) Approach(person string, o *calendar.Occurrence) *Approach {
 // they set off now.
 func (m *Moment) depart(a *Approach, p *Position, e travel.Estimate) {
 	likely, earliest := p.Seen, p.Seen
-	if p.Journey == nil && p.Left == "" {
+	if !p.SetOff {
 		likely = m.At
 		earliest = slices.MaxFunc([]time.Time{p.Seen, m.At.Add(-unseenFor)}, time.Time.Compare)
 	}

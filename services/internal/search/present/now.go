@@ -38,7 +38,7 @@ func (m *Moment) presence(person string) event.Presence {
 		p.Place = m.named(position.Place)
 		p.Evidence = Cite(p.Evidence, position.Evidence)
 	}
-	if current := position.scene; current != nil {
+	if current := m.current(person); current != nil {
 		p.Scene = m.render(current)
 		p.Evidence = Cite(p.Evidence, current.First)
 		for _, link := range current.Links {

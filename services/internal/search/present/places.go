@@ -67,7 +67,7 @@ func (m *Moment) IsAt(p *Position, name string) (at, known bool) {
 	case place != nil && p.Point.Located():
 		// The margin is for fixes that wander. Someone on a journey is not at a place for being near it.
 		reach := place.RadiusM
-		if p.Journey == nil {
+		if !p.SetOff {
 			reach += m.Setting.Strategy.Alerts.AwayM
 		}
 		return travel.Within(p.Point, place.Place(), reach), true

@@ -1,7 +1,6 @@
 package present
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -10,144 +9,193 @@ import (
 	"github.com/weftlog/weft/services/internal/search/travel"
 )
 
-// fresh is how recent a scene's last evidence must be for it to outrank a broader scene.
-const fresh = 15 * time.Minute
+const (
+	// fresh is how recent a scene's last evidence must be for it to outrank a broader scene, or another device.
+	fresh = 15 * time.Minute
+	// leavingFor is how long someone who has left a place counts as on their way, before any trip shows it.
+	leavingFor = 10 * time.Minute
+	// wanderM is how far from a stay its fixes may lie, beyond their accuracy.
+	wanderM = 70
+	// fastestMPS is the speed beyond which a fix has leapt, unless the trip itself was nearly as fast.
+	fastestMPS = 45
+)
 
 // Position is where a person was last known to be.
 type Position struct {
-	// Place is empty if all that is known is that they left one, whose name is Left.
+	// Place is empty if all that is known is that they left one.
 	Place event.Place
-	Left  string
+	// Left names the place whose geofence or door they last went out of, if nothing has put them anywhere since.
+	Left string
 	// Point is the last place with coordinates.
 	Point    event.Place
 	Seen     time.Time
 	Evidence event.Ref
 	// Journey is the one under way, or nil. It outlasts a short stop.
 	Journey travel.Journey
-
-	scene *model.Scene
+	// SetOff says that they are on a journey, or have just left for one that no trip shows yet.
+	SetOff bool
 }
 
-// Locate finds a person, or with "" whatever is nobody's. A scene under way has already weighed their
-// devices against each other, so it comes before any single report.
+// Locate finds a person, or with "" whatever is nobody's. A scene has weighed their devices against each other and
+// dropped bad fixes, so it comes first. But it trails the evidence, so their own reports then carry it on.
 func (m *Moment) Locate(person string) *Position {
 	if known := m.positions[person]; known != nil {
 		return known
 	}
-	p := &Position{scene: m.current(person)}
+	p := &Position{Journey: m.underWay(person)}
 	m.positions[person] = p
 
-	current := p.scene
-	// When now is in the past, a trip may go on beyond it, and its last point is not where they were then.
-	trusted := current != nil && current.Place != (event.Place{}) && current.Kind != "leaving" && (!current.IsTrip() || !current.End.After(m.At))
-	if trusted {
-		m.offer(p, current.Place, "", current.End, current.First)
-	} else {
-		m.offerScenes(p, person)
+	base := m.lastPlaced(person)
+	fixes, crossing := m.reportsOf(person, base)
+	switch {
+	case base == nil && len(fixes) > 0:
+		m.moveTo(p, fixes[len(fixes)-1])
+	case base == nil:
+	case base.IsTrip():
+		m.followTrip(p, base, fixes)
+	default:
+		m.followStay(p, base, fixes)
 	}
+	m.cross(p, person, base, crossing)
+	p.SetOff = p.SetOff || p.Journey != nil
+	return p
+}
+
+// lastPlaced is the latest of a person's scenes that says where they were.
+func (m *Moment) lastPlaced(person string) (last *model.Scene) {
+	// What a home's sensors put down to someone is less sure than their own devices' word.
+	reach := func(s *model.Scene) time.Time {
+		end := slices.MinFunc([]time.Time{s.End, m.At}, time.Time.Compare)
+		if !s.IsTrip() && s.Kind != "stay" && s.Kind != "appointment" && s.Kind != "workout" {
+			return end.Add(-travel.LongestStop)
+		}
+		return end
+	}
+	for _, s := range m.Scenes {
+		// Nothing says at what time within it an inferred trip was made.
+		unknown := s.Place == (event.Place{}) || s.Kind == "leaving" || s.Inferred && s.End.After(m.At)
+		if !unknown && travel.Includes(s, person) && (last == nil || !reach(s).Before(reach(last))) {
+			last = s
+		}
+	}
+	return last
+}
+
+// reportsOf is a person's sharp fixes that bear on a scene, in order, and their last crossing of a geofence.
+func (m *Moment) reportsOf(person string, base *model.Scene) (fixes []*model.Evidence, crossing *model.Evidence) {
 	for _, e := range m.Recent {
-		ofScene := current != nil && slices.Contains(current.Sources, e.Source)
+		ofScene := base != nil && slices.Contains(base.Sources, e.Source)
 		if e.Person != person || person == "" && !ofScene {
 			continue
 		}
 		switch d := e.Data.(type) {
 		case *event.LocationFix:
-			if m.isSharp(d) && (!trusted || ofScene && current.IsTrip()) {
-				m.offer(p, e.Where(), "", e.Time, e.Ref)
+			// A device that the scene left out may lie somewhere else.
+			if m.isSharp(d) && (base == nil || ofScene && !e.Time.Before(base.Start) || e.Time.Sub(base.End) > fresh) {
+				fixes = append(fixes, e)
 			}
 		case *event.LocationTransition:
-			switch {
-			case trusted && current.IsTrip():
-			case d.Direction == "enter":
-				m.offer(p, event.Place{Name: Clip(d.Place)}, "", e.Time, e.Ref)
-			default:
-				m.offer(p, event.Place{}, Clip(d.Place), e.Time, e.Ref)
-			}
+			crossing = e
 		}
 	}
-	p.Journey = m.underWay(person)
-	return p
+	return fixes, crossing
 }
 
 func (m *Moment) isSharp(fix *event.LocationFix) bool {
 	return (fix.Lat != 0 || fix.Lon != 0) && (fix.AccuracyM == nil || *fix.AccuracyM <= m.Setting.Strategy.Fusion.WorstAccuracyM)
 }
 
-func (m *Moment) offerScenes(p *Position, person string) {
-	for _, scene := range m.Scenes {
-		switch {
-		case !travel.Includes(scene, person) || scene.Place == (event.Place{}) || scene.End.After(m.At):
-		case scene.Kind == "leaving":
-			m.offer(p, event.Place{}, scene.Place.Name, scene.End, scene.First)
-		default:
-			m.offer(p, scene.Place, "", scene.End, scene.First)
+func (m *Moment) followTrip(p *Position, trip *model.Scene, fixes []*model.Evidence) {
+	if trip.End.After(m.At) {
+		m.put(p, trip.Origin, trip.Start, trip.First)
+	} else {
+		m.put(p, trip.Place, trip.End, trip.First)
+	}
+	// A phone that loses the sky repeats where it last knew a Wi-Fi network, which is mostly where it set off.
+	wentAway := !travel.Within(trip.Place, trip.Origin, 2*wanderM)
+	fastest := max(fastestMPS, 2*trip.Figures.MaxSpeedMPS)
+	for _, e := range fixes[model.FirstAt(fixes, p.Seen.UnixNano()):] {
+		leapt := p.Point.Located() && !travel.Within(p.Point, e.Where(), 2*wanderM+fastest*e.Time.Sub(p.Seen).Seconds())
+		stale := wentAway && travel.Within(trip.Origin, e.Where(), wanderM) && e.Time.Sub(trip.End) < fresh
+		if !leapt && !stale {
+			m.moveTo(p, e)
 		}
 	}
 }
 
-// offer moves a position, unless it is newer.
-func (m *Moment) offer(p *Position, place event.Place, left string, seen time.Time, ref event.Ref) {
-	if seen.After(m.At) {
-		seen = m.At
+// followStay keeps someone where a scene has them, unless their latest fixes agree that they have gone.
+func (m *Moment) followStay(p *Position, stay *model.Scene, fixes []*model.Evidence) {
+	m.put(p, stay.Place, slices.MinFunc([]time.Time{stay.End, m.At}, time.Time.Compare), stay.First)
+	away := 0
+	for _, e := range slices.Backward(fixes) {
+		reach := float64(wanderM)
+		if accuracy := e.Data.(*event.LocationFix).AccuracyM; accuracy != nil {
+			reach += *accuracy
+		}
+		if travel.Within(p.Point, e.Where(), reach) {
+			break
+		}
+		away++
 	}
-	if seen.Before(p.Seen) {
+	if len(fixes) == 0 {
 		return
 	}
-	p.Place, p.Left, p.Seen, p.Evidence = place, left, seen, ref
+	last := fixes[len(fixes)-1]
+	switch {
+	case away == 0 && last.Time.After(p.Seen):
+		p.Seen, p.Evidence = last.Time, last.Ref
+	case away == 0, p.Seen.Sub(last.Time) > travel.LongestStop:
+	// One fix is enough from a phone that has slept.
+	case away > 1 || last.Time.Sub(stay.End) > travel.LongestStop:
+		firstAway := fixes[len(fixes)-away]
+		p.SetOff = p.Point.Located() && m.At.Sub(firstAway.Time) < leavingFor
+		m.moveTo(p, last)
+	}
+}
+
+// cross applies the last crossing of a geofence or of the front door, unless a trip says more.
+func (m *Moment) cross(p *Position, person string, base *model.Scene, crossing *model.Evidence) {
+	var (
+		at   time.Time
+		name string
+		ref  event.Ref
+		left = true
+	)
+	for _, s := range m.Scenes {
+		if s.Kind == "leaving" && person != "" && travel.Includes(s, person) && !s.End.After(m.At) && s.End.After(at) {
+			at, name, ref = s.End, s.Place.Name, s.First
+		}
+	}
+	if crossing != nil && at.Sub(crossing.Time) < travel.LongestStop {
+		d := crossing.Data.(*event.LocationTransition)
+		at, name, ref, left = crossing.Time, Clip(d.Place), crossing.Ref, d.Direction == "leave"
+	}
+	if at.IsZero() || base != nil && base.IsTrip() && at.Sub(base.End) < travel.LongestStop {
+		return
+	}
+
+	switch justLeft := left && m.At.Sub(at) < leavingFor && (base == nil || base.Start.Before(at)); {
+	case !left && !at.Before(p.Seen):
+		p.SetOff = false
+		m.put(p, event.Place{Name: name}, at, ref)
+	case left && !at.Before(p.Seen):
+		p.Place, p.Seen, p.Evidence = event.Place{}, at, ref
+		p.Left, p.SetOff = name, true
+	case justLeft:
+		// The next few fixes may still be of the place.
+		p.Left, p.SetOff = name, true
+	}
+}
+
+func (m *Moment) moveTo(p *Position, fix *model.Evidence) { m.put(p, fix.Where(), fix.Time, fix.Ref) }
+
+func (m *Moment) put(p *Position, place event.Place, seen time.Time, ref event.Ref) {
+	p.Place, p.Seen, p.Evidence = place, seen, ref
 	if place.Located() {
 		p.Point = place
 	} else if known := m.Find(place.Name, p.Point); known != nil {
 		p.Point = known.Place()
-	} else if place.Name != "" {
+	} else {
 		p.Point = event.Place{}
 	}
-}
-
-// kindPriority ranks the kinds of scene by how much they say about what someone is doing.
-// A moment says nothing of it.
-var kindPriority = map[string]int{
-	"charging": 1, "stay": 2, "conversation": 3, "appointment": 4, "activity": 5, "arriving": 5, "leaving": 5,
-	"call": 6, "sleep": 7, "walk": 8, "ride": 8, "transit": 8, "drive": 8, "workout": 9,
-}
-
-func (m *Moment) isOpen(scene *model.Scene) bool {
-	return m.At.Before(scene.Closes) || !m.At.After(scene.End)
-}
-
-// current is the person's scene under way: the fresh one of the highest priority, or else the latest.
-func (m *Moment) current(person string) *model.Scene {
-	rank := func(scene *model.Scene) int {
-		if m.At.Sub(scene.End) > fresh {
-			return 0
-		}
-		return kindPriority[scene.Kind]
-	}
-	var best *model.Scene
-	for _, scene := range m.Scenes {
-		// Nothing says at what time within it an inferred trip was made.
-		if !travel.Includes(scene, person) || kindPriority[scene.Kind] == 0 || !m.isOpen(scene) || scene.Inferred {
-			continue
-		}
-		if best == nil || cmp.Or(cmp.Compare(rank(scene), rank(best)), scene.End.Compare(best.End), cmp.Compare(scene.ID, best.ID)) > 0 {
-			best = scene
-		}
-	}
-	return best
-}
-
-func (m *Moment) underWay(person string) travel.Journey {
-	journeys := travel.JourneysOf(person, m.Scenes)
-	if len(journeys) == 0 {
-		return nil
-	}
-	j := journeys[len(journeys)-1]
-	last := j.Last()
-	waiting := slices.ContainsFunc(m.Scenes, func(s *model.Scene) bool {
-		return s.Activity == "waiting" && travel.Includes(s, person) && m.isOpen(s) && !s.Start.Before(last.Start)
-	})
-	stopped := m.At.Sub(last.End) < travel.LongestStop && !m.IsHome(last.Place)
-	if m.isOpen(last) || stopped || waiting {
-		return j
-	}
-	return nil
 }
