@@ -20,8 +20,12 @@ const (
 	cleared = "cleared"
 )
 
-// QuietFor is how long after a restart no device is said to be silent.
-const QuietFor = 5 * time.Minute
+const (
+	// QuietFor is how long after a restart no device is said to be silent.
+	QuietFor = 5 * time.Minute
+	// driftGap is the least time between two updates for an estimate that only drifts.
+	driftGap = time.Minute
+)
 
 // result is what a read found.
 type result struct {
@@ -31,6 +35,12 @@ type result struct {
 
 // toldKey is an alert that was raised on the shared topics or, with a viewer, on that person's.
 type toldKey struct{ viewer, id string }
+
+// told is an alert's form when it was last announced.
+type told struct {
+	event.Alert
+	at time.Time
+}
 
 type message struct {
 	household string
@@ -55,7 +65,7 @@ func (h *household) take(r result, now time.Time) (messages []message) {
 	byKey := func(a, b toldKey) int { return cmp.Or(cmp.Compare(a.viewer, b.viewer), cmp.Compare(a.id, b.id)) }
 	for _, key := range slices.SortedFunc(maps.Keys(h.told), byKey) {
 		if h.find(key) == nil {
-			tell(cleared, h.told[key], h.subjects(key.viewer, h.told[key]))
+			tell(cleared, h.told[key].Alert, h.subjects(key.viewer, h.told[key].Alert))
 			delete(h.told, key)
 		}
 	}
@@ -67,20 +77,28 @@ func (h *household) take(r result, now time.Time) (messages []message) {
 			switch {
 			case !known && h.isNews(viewer, a, now):
 				tell(raised, a, subjects)
-			case !known || before.Says(a):
+			case !known || before.Says(a) || onlyDrifts(before.Alert, a) && now.Sub(before.at) < driftGap:
 				continue
 			case before.Summary == "":
 				tell(updated, a, subjects)
 			default:
-				were := h.subjects(viewer, before)
-				tell(cleared, before, without(were, subjects))
+				were := h.subjects(viewer, before.Alert)
+				tell(cleared, before.Alert, without(were, subjects))
 				tell(updated, a, without(subjects, without(subjects, were)))
 				tell(raised, a, without(subjects, were))
 			}
-			h.told[key] = a
+			h.told[key] = told{a, now}
 		}
 	}
 	return messages
+}
+
+// onlyDrifts reports whether two forms of an alert differ by no more than an estimate's usual wavering.
+func onlyDrifts(a, b event.Alert) bool {
+	const wavering = 2 * time.Minute
+
+	return a.Kind != event.AlertLeftBehind && a.Trip != nil && b.Trip != nil && slices.Equal(a.People, b.People) &&
+		a.Trip.ETA.Sub(b.Trip.ETA).Abs() < wavering
 }
 
 func (h *household) find(key toldKey) *event.Alert {
@@ -105,7 +123,7 @@ func (h *household) isNews(viewer string, a event.Alert, now time.Time) bool {
 func (h *household) forget() {
 	h.outlooks = map[string]*alert.Outlook{"": alert.Unknown()}
 	for key, a := range h.told {
-		h.told[key] = event.Alert{ID: a.ID, Kind: a.Kind, People: a.People}
+		h.told[key] = told{Alert: event.Alert{ID: a.ID, Kind: a.Kind, People: a.People}}
 	}
 }
 

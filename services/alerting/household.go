@@ -3,7 +3,6 @@ package alerting
 import (
 	"time"
 
-	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/alert"
 	"github.com/weftlog/weft/services/internal/topics"
@@ -28,7 +27,7 @@ type household struct {
 	name string
 	// outlooks is from its last read, by viewer.
 	outlooks map[string]*alert.Outlook
-	told     map[toldKey]event.Alert
+	told     map[toldKey]told
 	// reconciles counts its forgets, which outdate a read that is under way.
 	reconciles int
 	// quietUntil is when gateways have had time to send what they kept during a restart.
@@ -54,12 +53,15 @@ type turn struct {
 	reconciles int
 }
 
-func newHousehold(name string, now time.Time) *household {
-	return &household{name: name, outlooks: map[string]*alert.Outlook{"": alert.Unknown()}, told: map[toldKey]event.Alert{}, due: now}
+func newHousehold(name string) *household {
+	return &household{name: name, outlooks: map[string]*alert.Outlook{"": alert.Unknown()}, told: map[toldKey]told{}}
 }
 
 func (h *household) observe(u *topics.Update, now time.Time) {
 	h.heardAt = now
+	if h.due.IsZero() && !h.reading {
+		h.due = now // It is new, or was idle.
+	}
 	if u.Resumed {
 		h.quietUntil = now.Add(QuietFor)
 	}

@@ -64,7 +64,7 @@ func (s *Service) resume(ctx context.Context, h *household) error {
 	for _, saved := range h.saved {
 		id, viewer, _ := strings.Cut(saved, "/")
 		if kind := alert.KindOf(id); event.ValidHandle(id) && slices.Contains(alert.Kinds, kind) {
-			h.told[toldKey{viewer, id}] = event.Alert{ID: id, Kind: kind}
+			h.told[toldKey{viewer, id}] = told{Alert: event.Alert{ID: id, Kind: kind}}
 		}
 	}
 	return nil

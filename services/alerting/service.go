@@ -76,12 +76,11 @@ func (s *Service) Observe(u *topics.Update) {
 	if h == nil && !u.Live && !u.Resumed && !u.Reconciled {
 		return
 	}
-	now := time.Now()
 	if h == nil {
-		h = newHousehold(u.Household, now)
+		h = newHousehold(u.Household)
 		s.households[u.Household] = h
 	}
-	h.observe(u, now)
+	h.observe(u, time.Now())
 	if h.urgent {
 		select {
 		case s.urgent <- struct{}{}:

@@ -1,21 +1,16 @@
 package topics_test
 
 import (
-	"compress/gzip"
-	"encoding/json"
 	"fmt"
 	"math/cmplx"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/livetest"
-	"github.com/weftlog/weft/services/internal/testkit/peer"
 	"github.com/weftlog/weft/services/internal/testkit/story"
 )
 
@@ -96,17 +91,7 @@ func TestTheRecordedSchoolRun(t *testing.T) {
 	at := func(minute int) time.Time { return time.Date(2026, 6, 10, 4, minute, 0, 0, time.UTC) }
 	for _, seenBy := range []string{"navigation", "car", "phones"} {
 		t.Run(seenBy, func(t *testing.T) {
-			file := testkit.Must(os.Open(peer.Shared(t, "faults", "live", "school-run-"+seenBy+".jsonl.gz")))
-			defer file.Close()
-			var events []event.Event
-			for lines := json.NewDecoder(testkit.Must(gzip.NewReader(file))); lines.More(); {
-				var e event.Event
-				if err := lines.Decode(&e); err != nil {
-					t.Fatal(err)
-				}
-				events = append(events, e)
-			}
-			checkLegs(t, events, []wantLeg{
+			checkLegs(t, livetest.SchoolRun(t, seenBy), []wantLeg{
 				{[]string{"ethan", "mei"}, "School", "Basketball training", at(7), time.Minute},
 				{[]string{"mei"}, "Smile Dental", "Dentist", at(18), time.Minute},
 			})

@@ -45,7 +45,7 @@ type Rule struct {
 
 func defaultAlerts() Alerts {
 	return Alerts{
-		LeftOpenMinutes: 2, AwayM: 100, FetchMinutes: 3, LeaveMinutes: 10, LateMinutes: 1, FarthestMinutes: 180,
+		LeftOpenMinutes: 2, AwayM: 100, FetchMinutes: 2, LeaveMinutes: 10, LateMinutes: 1, FarthestMinutes: 180,
 		SilentMinutes: 30, SilentGaps: 2, RegularMinutes: 180,
 		Off: []string{}, Ignore: []string{}, Rules: []Rule{},
 	}

@@ -85,7 +85,10 @@ func (c *check) goersOf(o *calendar.Occurrence) (goers []goer, named bool) {
 	}
 	attendees = model.Filter(attendees, func(person string) bool { return c.At.Sub(c.Locate(person).Seen) < lostAfter })
 	if len(attendees) == 0 {
-		attendees = model.Filter(append([]string{""}, c.people...), func(person string) bool { return c.Served(person) == o })
+		attendees = model.Filter(c.people, func(person string) bool { return c.Served(person) == o })
+	}
+	if len(attendees) == 0 && c.Served("") == o {
+		attendees = []string{""}
 	}
 	for _, person := range attendees {
 		approach := c.Approach(person, o)
@@ -144,6 +147,9 @@ func (c *check) raiseAppointment(kind string, o *calendar.Occurrence, group []go
 	}
 
 	who := a.People
+	a.People = append(slices.Clone(who), model.Filter(c.people, func(person string) bool {
+		return fusion.Names(person, *o) && c.Locate(person).Seen.IsZero()
+	})...)
 	if last.person == "" {
 		who = []string{"whoever is on the way"}
 	}
@@ -160,7 +166,7 @@ func (c *check) raiseAppointment(kind string, o *calendar.Occurrence, group []go
 		a.Summary = sayPeople(who, "will", "will") + " be about " + late + " late for " + appointment + ", arriving at " + c.sayTime(last.ETA, last.person)
 	}
 	a.Summary += ", going by " + last.Basis + "."
-	if c.At.Sub(position.Seen) > staleAfter {
+	if !position.Seen.IsZero() && c.At.Sub(position.Seen) > staleAfter {
 		a.Summary += " They were last seen at " + c.sayTime(position.Seen, last.person) + "."
 	}
 	c.raise(a, occurrenceKey(o)...)

@@ -169,9 +169,9 @@ func (c *check) sayLeftBehind(a *event.Alert, sighting *model.Evidence, person s
 	}
 	// Seen only before they left, it may have gone unseen.
 	if sighting.Time.Before(a.Since) {
-		said += " seems to have been left at home"
+		said += " probably stayed at home"
 	} else {
-		said += " has been left at home"
+		said += " stayed at home"
 	}
 	if zone := thingOf(sighting).Zone; zone != "" {
 		said += " (" + present.Clip(zone) + ")"
@@ -180,8 +180,7 @@ func (c *check) sayLeftBehind(a *event.Alert, sighting *model.Evidence, person s
 	case a.Trip != nil && a.Trip.CanTurnBack:
 		return said + ". Turning back now still arrives on time for " + c.sayAppointment(a.Appointment, person) + "."
 	case a.Trip != nil:
-		late := sayMinutes(a.Trip.TurnBackETA.Sub(a.Appointment.Start))
-		return said + ". Turning back now would be about " + late + " late for " + c.sayAppointment(a.Appointment, person) + "."
+		return said + ". Turning back now would mean being late for " + c.sayAppointment(a.Appointment, person) + "."
 	case a.Appointment != nil:
 		return said + ". Nothing says whether there is time to turn back before " + c.sayAppointment(a.Appointment, person) + "."
 	}

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"strings"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -99,7 +100,7 @@ func (c *check) checkOpening(s *state) error {
 	if what == stove {
 		word = "on"
 	}
-	a.Summary = saySensor(&s.State) + " has been " + word + " since " + c.sayTime(on.since, "") + ", and " + sayPeople(away, "is", "are") + " away from home."
+	a.Summary = saySensor(&event.State{Name: strings.TrimSuffix(s.Name, " power"), Room: s.Room}) + " has been " + word + " since " + c.sayTime(on.since, "") + ", and " + sayPeople(away, "is", "are") + " away from home."
 	c.raise(a, s.Source, s.Entity, instant(on.since))
 	return nil
 }

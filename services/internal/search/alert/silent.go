@@ -41,7 +41,9 @@ func (p pulse) usualGap() (time.Duration, bool) {
 		gaps[i], waits[i] = d.LongestGap, d.LongestWait
 		if i > 0 {
 			gaps[i] = max(gaps[i], d.First.Sub(p[i-1].Last))
-			waits[i] = max(waits[i], d.FirstReceived.Sub(p[i-1].LastReceived))
+		}
+		if i > 0 && !p[i-1].LastHeard.IsZero() {
+			waits[i] = max(waits[i], d.FirstHeard.Sub(p[i-1].LastHeard))
 		}
 		reports += d.Reports
 	}
@@ -124,7 +126,7 @@ func pulsesOf(cadences []reading.Cadence) (pulses []pulse) {
 func (c *check) raiseSilence(last *reading.Cadence, usual time.Duration) {
 	a := event.Alert{
 		Kind: event.AlertSilent, People: []string{last.Person}, Since: last.Last, Source: last.Source, Entity: last.Entity, Name: last.Source,
-		Evidence: []event.Ref{{Source: last.Source, ID: last.ID}}, Live: last.LastReceived.Sub(last.Last) <= LiveWithin,
+		Evidence: []event.Ref{{Source: last.Source, ID: last.ID}}, Live: last.Received.Sub(last.Last) <= LiveWithin,
 	}
 	said := "The device " + last.Source
 	if last.Entity != "" {

@@ -53,7 +53,7 @@ func (m *Moment) destination(o *calendar.Occurrence, near event.Place) *event.En
 func (m *Moment) Reached(person string, o *calendar.Occurrence) bool {
 	p := m.Locate(person)
 	there := m.placeTest(o, p.Point)
-	if there(p.Place) || there(p.Point) {
+	if there(p.Place) || there(p.Point) || m.calledAt(person, there, o.Start.Add(-earlyBy)) {
 		return true
 	}
 	return slices.ContainsFunc(m.Scenes, func(s *model.Scene) bool {
@@ -66,6 +66,31 @@ func (m *Moment) Reached(person string, o *calendar.Occurrence) bool {
 		attended := s.Kind == "appointment" && serves(s, o)
 		return (attended || there(s.Place)) && !m.At.Before(o.Start) && !s.End.Before(o.Start)
 	})
+}
+
+// calledAt reports whether a person's fixes show them come to a place since a time, and stop there. A short call may
+// be in the middle of a trip.
+func (m *Moment) calledAt(person string, there func(event.Place) bool, since time.Time) bool {
+	// Passing a place takes less.
+	const call = 45 * time.Second
+
+	came := map[string]time.Time{} // By device. It is zero while that is elsewhere.
+	for _, e := range m.Recent[model.FirstAt(m.Recent, since.UnixNano()):] {
+		fix, ok := e.Data.(*event.LocationFix)
+		if !ok || e.Person != person || person == "" || !m.isSharp(fix) {
+			continue
+		}
+		switch at, wasElsewhere := came[e.Source]; {
+		case !there(e.Where()):
+			came[e.Source] = time.Time{}
+		case !wasElsewhere:
+		case at.IsZero():
+			came[e.Source] = e.Time
+		case e.Time.Sub(at) >= call:
+			return true
+		}
+	}
+	return false
 }
 
 // placeTest tells whether a place is an occurrence's: by distance if that is on the map, and else by name.
@@ -151,8 +176,8 @@ func (m *Moment) Approach(person string, o *calendar.Occurrence) *Approach {
 	a.ETA, _ = m.Local(a.ETA.Round(time.Second).UTC(), person)
 	a.SpareS = o.Start.Sub(a.ETA).Round(time.Second).Seconds()
 	if p.Journey != nil {
-		// Going back takes as long as coming did, and then the whole journey starts again.
-		again := 2*m.At.Sub(p.Journey[0].Start) + Minutes(m.Setting.Strategy.Alerts.FetchMinutes)
+		// They go back, and then come this far again.
+		again := 2*way.Came() + Minutes(m.Setting.Strategy.Alerts.FetchMinutes)
 		a.TurnBackETA = a.ETA.Add(again).Round(time.Second)
 		a.CanTurnBack = !a.TurnBackETA.After(o.Start)
 	}

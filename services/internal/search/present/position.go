@@ -18,6 +18,8 @@ const (
 	wanderM = 70
 	// fastestMPS is the speed beyond which a fix has leapt, unless the trip itself was nearly as fast.
 	fastestMPS = 45
+	// A return from over unseenM away is doubted for staleFor.
+	unseenM, staleFor = 600, 8 * time.Minute
 )
 
 // Position is where a person was last known to be.
@@ -91,7 +93,7 @@ func (m *Moment) reportsOf(person string, base *model.Scene) (fixes []*model.Evi
 		switch d := e.Data.(type) {
 		case *event.LocationFix:
 			// A device that the scene left out may lie somewhere else.
-			if m.isSharp(d) && (base == nil || ofScene && !e.Time.Before(base.Start) || e.Time.Sub(base.End) > fresh) {
+			if m.isSharp(d) && (base == nil || ofScene && (base.IsTrip() || !e.Time.Before(base.Start)) || e.Time.Sub(base.End) > fresh) {
 				fixes = append(fixes, e)
 			}
 		case *event.LocationTransition:
@@ -111,15 +113,33 @@ func (m *Moment) followTrip(p *Position, trip *model.Scene, fixes []*model.Evide
 	} else {
 		m.put(p, trip.Place, trip.End, trip.First)
 	}
-	// A phone that loses the sky repeats where it last knew a Wi-Fi network, which is mostly where it set off.
-	wentAway := !travel.Within(trip.Place, trip.Origin, 2*wanderM)
 	fastest := max(fastestMPS, 2*trip.Figures.MaxSpeedMPS)
 	for _, e := range fixes[model.FirstAt(fixes, p.Seen.UnixNano()):] {
 		leapt := p.Point.Located() && !travel.Within(p.Point, e.Where(), 2*wanderM+fastest*e.Time.Sub(p.Seen).Seconds())
-		stale := wentAway && travel.Within(trip.Origin, e.Where(), wanderM) && e.Time.Sub(trip.End) < fresh
-		if !leapt && !stale {
+		if !leapt {
 			m.moveTo(p, e)
 		}
+	}
+	if p.Journey != nil {
+		m.doubtReturn(p, fixes)
+	}
+}
+
+// doubtReturn keeps someone on their way, for a while, if they are back where they set off with no fix on the way
+// there. A phone that loses the sky repeats where it last knew a Wi-Fi network, and a scene can tell only later.
+func (m *Moment) doubtReturn(p *Position, fixes []*model.Evidence) {
+	origin := p.Journey[0].Origin
+	if !travel.Within(p.Point, origin, 2*wanderM) {
+		return
+	}
+	for _, e := range slices.Backward(fixes[model.FirstAt(fixes, m.At.Add(-staleFor).UnixNano()):]) {
+		if travel.Within(e.Where(), origin, 2*wanderM) {
+			continue
+		}
+		if !travel.Within(e.Where(), origin, unseenM) {
+			m.moveTo(p, e)
+		}
+		return
 	}
 }
 

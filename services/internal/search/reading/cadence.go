@@ -18,10 +18,12 @@ type Cadence struct {
 	Source, Entity string
 	Reports        int
 	First, Last    time.Time
-	// A device that uploads in batches is heard less often than it observes.
-	FirstReceived, LastReceived time.Time
+	// A device that uploads in batches is heard less often than it observes. These are of the reports that
+	// arrived on their own day, and are zero if none did.
+	FirstHeard, LastHeard time.Time
 	// LongestGap is between two reports' times, and LongestWait between their arrivals.
 	LongestGap, LongestWait time.Duration
-	// ID, Person and Name are those of the last report.
+	// These are of the last report.
+	Received         time.Time
 	ID, Person, Name string
 }

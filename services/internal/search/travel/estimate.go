@@ -141,6 +141,21 @@ func (w Way) speed(m means) float64 {
 	return metres / seconds
 }
 
+// Came is how long the journey so far would take again, without its stops and jams.
+func (w Way) Came() time.Duration {
+	elapsed := w.At.Sub(w.began())
+	if len(w.Journey) != 1 || len(w.Fixes) == 0 || !Within(w.Fixes[0].Where(), w.Journey[0].Origin, sameEndM) {
+		return elapsed
+	}
+	lengthM, from := 0.0, w.Journey[0].Origin
+	for _, fix := range w.Fixes {
+		lengthM += ApartM(from, fix.Where())
+		from = fix.Where()
+	}
+	sinceFix := w.At.Sub(w.Fixes[len(w.Fixes)-1].Time)
+	return min(elapsed, sinceFix+scale(time.Second, lengthM/w.speed(meansOf(w.Journey[0]))))
+}
+
 // isDirect reports whether the latest stretch led straight towards the destination.
 func (w Way) isDirect() bool {
 	const straight = 0.95

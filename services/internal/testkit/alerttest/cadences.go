@@ -76,18 +76,21 @@ func cadenceOf(key dayKey, events []*model.Evidence) reading.Cadence {
 	if sensor, ok := last.Data.(*event.SensorState); ok {
 		c.Name = sensor.Name
 	}
-	arrivals := make([]time.Time, len(events))
+	c.Received = last.Received()
+	var arrivals []time.Time
 	for i, e := range events {
-		arrivals[i] = e.Received()
+		if e.Received().Truncate(24*time.Hour).Unix() == key.day {
+			arrivals = append(arrivals, e.Received())
+		}
+		if i > 0 && e.At != events[i-1].At {
+			c.Reports++
+			c.LongestGap = max(c.LongestGap, e.Time.Sub(events[i-1].Time))
+		}
 	}
 	slices.SortFunc(arrivals, time.Time.Compare)
-	c.FirstReceived, c.LastReceived = arrivals[0], arrivals[len(arrivals)-1]
-	for i := 1; i < len(events); i++ {
-		c.LongestGap = max(c.LongestGap, events[i].Time.Sub(events[i-1].Time))
-		c.LongestWait = max(c.LongestWait, arrivals[i].Sub(arrivals[i-1]))
-		if events[i].At != events[i-1].At {
-			c.Reports++
-		}
+	for i, at := range arrivals {
+		c.FirstHeard, c.LastHeard = arrivals[0], at
+		c.LongestWait = max(c.LongestWait, at.Sub(arrivals[max(i-1, 0)]))
 	}
 	return c
 }
