@@ -17,8 +17,9 @@ const (
 	Scene   Class = "scene"
 	Episode Class = "episode"
 	Fact    Class = "fact"
-	// State is watched only if WatchConfig.Classes names it.
+	// These are watched only if WatchConfig.Classes names them.
 	State Class = "state"
+	Alert Class = "alert"
 )
 
 // Action is what happened in a Change.
@@ -33,12 +34,15 @@ const (
 	Removed Action = "removed"
 	// Changed says that a state has another value.
 	Changed Action = "changed"
+	// An alert is Raised, Updated and Cleared. Those in force are raised when watching begins.
+	Raised  Action = "raised"
+	Cleared Action = "cleared"
 	// Reset says that the server no longer knows what changed. Discard all that was kept: the
 	// whole of memory follows.
 	Reset Action = "reset"
 )
 
-// Change is the new form of one scene, episode, fact or state.
+// Change is the new form of one scene, episode, fact, state or alert.
 type Change struct {
 	Class    Class          `json:"class,omitempty"`
 	Action   Action         `json:"action"`
@@ -54,6 +58,8 @@ type Change struct {
 	ReplacedBy []string       `json:"replaced_by,omitempty"`
 	// State is set in place of those and of ID. If it was removed, it has only its source, type, entity and person.
 	State *event.State `json:"state,omitempty"`
+	// Alert is set for that class. If it was cleared, it is the last form that was handled.
+	Alert *event.Alert `json:"alert,omitempty"`
 
 	// Resume is a safe WatchConfig.After for the next run, once this change has been handled.
 	// Position is not: an earlier change may still be on its way.
@@ -137,6 +143,8 @@ func parseChange(raw []byte) (c Change, err error) {
 		c, err = decodeAs(e.Data, episodeChange)
 	case Class(class) == Fact:
 		c, err = decodeAs(e.Data, factChange)
+	case Class(class) == Alert:
+		c, err = decodeAs(e.Data, alertChange)
 	case Class(class) == State:
 		c, err = decodeAs(e.Data, stateChange)
 		err = cmp.Or(err, json.Unmarshal(e.Extensions["position"], &c.Position))

@@ -59,7 +59,7 @@ func (h *Household) Watch(ctx context.Context, cfg WatchConfig, handle func(Chan
 	defer fail(nil)
 	w := &watcher{household: h, cfg: cfg, handle: handle, fail: fail, resume: cfg.After, seen: map[seenKey]seen{},
 		messages: make(chan *nats.Msg, watchBuffer), gap: make(chan struct{}, 1),
-		prompt: make(chan struct{}, 1), hints: map[seenKey]Change{}, states: map[stateKey]lastState{}}
+		prompt: make(chan struct{}, 1), hints: map[seenKey]Change{}, states: map[stateKey]lastState{}, alerts: map[string]event.Alert{}}
 	conn, err := w.subscribe()
 	if err != nil {
 		return err
@@ -104,6 +104,8 @@ type watcher struct {
 
 	states       map[stateKey]lastState
 	statesListed time.Time // Zero if they must be listed at the next catch-up.
+	alerts       map[string]event.Alert
+	alertsListed time.Time // Likewise.
 }
 
 type seenKey struct {
@@ -126,10 +128,14 @@ func (w *watcher) subjects() (subjects []string, err error) {
 		err = errors.Join(err, checkHandle("person", w.cfg.Person))
 	}
 	for _, class := range w.cfg.Classes {
-		if class != Scene && class != Episode && class != Fact && class != State {
-			err = errors.Join(err, fmt.Errorf("%q is not a class: want scene, episode, fact or state", class))
+		if !slices.Contains([]Class{Scene, Episode, Fact, State, Alert}, class) {
+			err = errors.Join(err, fmt.Errorf("%q is not a class: want scene, episode, fact, state or alert", class))
 		}
-		subjects = append(subjects, fmt.Sprintf("weft.%ss.%s.%s.>", class, name, cmp.Or(w.cfg.Person, "*")))
+		person := cmp.Or(w.cfg.Person, "*")
+		if class == Alert {
+			person = "*" // The whole household's concern each person.
+		}
+		subjects = append(subjects, fmt.Sprintf("weft.%ss.%s.%s.>", class, name, person))
 	}
 	if w.cfg.Viewer != "" {
 		err = errors.Join(err, checkHandle("viewer", w.cfg.Viewer))
@@ -187,6 +193,10 @@ func (w *watcher) receive(ctx context.Context, msg *nats.Msg) {
 	c, err := parseChange(msg.Data)
 	if err != nil {
 		w.cfg.OnError(err)
+		return
+	}
+	if c.Alert != nil {
+		w.receiveAlert(ctx, c)
 		return
 	}
 	if c.State != nil {
@@ -253,7 +263,7 @@ func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 	// Buffered messages go first. Otherwise the reply would deliver their changes, as not live.
 	w.receiveBuffered(ctx)
 	if afterGap {
-		w.statesListed = time.Time{}
+		w.statesListed, w.alertsListed = time.Time{}, time.Time{}
 	}
 	handled, after := w.resume, w.resume
 	for _, s := range w.seen {
@@ -275,6 +285,9 @@ func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 			return fmt.Errorf("reach NATS: %w", err)
 		}
 		if err := w.fetch(ctx, after); err != nil {
+			return err
+		}
+		if err := w.catchUpOnAlerts(ctx); err != nil {
 			return err
 		}
 		return w.catchUpOnStates(ctx, after == event.Latest)
@@ -330,7 +343,8 @@ func (w *watcher) relist(ctx context.Context) error {
 	}
 	clear(w.seen)
 	clear(w.states)
-	w.statesListed = time.Time{}
+	clear(w.alerts)
+	w.statesListed, w.alertsListed = time.Time{}, time.Time{}
 	w.emit(ctx, Change{Action: Reset})
 	if err := errors.Join(
 		deliverAll(ctx, w, Scene, w.household.Scenes(ctx, w.query()), sceneChange),

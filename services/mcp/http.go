@@ -119,9 +119,9 @@ func (h *Handler) endpoint(who audience, secret string) (*endpoint, error) {
 
 // watch passes on only that something changed, never what. NewServer has checked the household and the person.
 func (h *Handler) watch(ctx context.Context, household, person string, changed func()) error {
-	subjects := []string{"weft.scenes." + household + ".>"}
+	subjects := []string{"weft.scenes." + household + ".>", "weft.alerts." + household + ".>"}
 	if person != "" {
-		subjects = append(subjects, "weft.private."+household+"."+person+".scenes.>")
+		subjects = append(subjects, "weft.private."+household+"."+person+".scenes.>", "weft.private."+household+"."+person+".alerts.>")
 	}
 	for _, subject := range subjects {
 		subscription, err := h.Topics.Subscribe(subject, func(*nats.Msg) { changed() })

@@ -43,7 +43,7 @@ type Config struct {
 	// Person is for whom the assistant acts. Empty means the token's own person or, with none, nobody.
 	Person string
 
-	// Watch calls changed whenever a scene that the person can see does, until ctx ends.
+	// Watch calls changed whenever a scene or an alert that the person can see does, until ctx ends.
 	// It returns once it is watching.
 	Watch func(ctx context.Context, household, person string, changed func()) error
 }
@@ -90,7 +90,7 @@ func NewServer(ctx context.Context, cfg Config) (*sdk.Server, error) {
 	a.addLivingTools()
 	a.server.AddResource(&sdk.Resource{
 		URI: NowURI, Name: "now", Title: "The current scene", MIMEType: "application/json",
-		Description: "Each person's current scene and place, what is next, and each car's place and charge. Subscribe to hear when a scene opens, grows or closes.",
+		Description: "Each person's current scene and place, what is next, each car's place and charge, and the alerts. Subscribe to hear when a scene or an alert changes.",
 	}, a.readNow)
 	return a.server, nil
 }

@@ -20,7 +20,7 @@ func strategySchema() object {
 	root := schemaOf(strategyStyle{}, reflect.TypeFor[strategy.Strategy](), field{})
 	root["$schema"] = draft
 	root["title"] = "Weft strategy"
-	root["description"] = "The settings of fusion, episodes, graph and recall. An absent field takes its default."
+	root["description"] = "The settings of fusion, episodes, graph, recall, the lifecycle and alerts. An absent field takes its default."
 	root["properties"].(object)["$schema"] = object{"description": "For editors; Weft ignores it."}
 
 	for _, f := range strategy.Fields() {

@@ -15,7 +15,7 @@ func mcpCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Offer memory to an assistant over MCP, on standard input and output",
-		Long: `Offer the tools recall, query, states, now, timeline, entity and remember, among others, and the resource weft://now.
+		Long: `Offer the tools recall, query, states, now, alerts, timeline, entity and remember, among others, and the resource weft://now.
 An assistant's host starts this command; the server must already be running.`,
 		Example: "  weft mcp --person mei\n  WEFT_TOKEN=... weft mcp --url https://weft.example:8470",
 		Args:    cobra.NoArgs,
@@ -35,7 +35,7 @@ An assistant's host starts this command; the server must already be running.`,
 		watch := func(ctx context.Context, _, viewer string, changed func()) error {
 			outcome := make(chan error, 2)
 			cfg := client.WatchConfig{
-				NATS: c.NATS, After: event.Latest, Classes: []client.Class{client.Scene}, Viewer: viewer,
+				NATS: c.NATS, After: event.Latest, Classes: []client.Class{client.Scene, client.Alert}, Viewer: viewer,
 				OnReady: func() { outcome <- nil },
 			}
 			go func() { outcome <- h.Watch(ctx, cfg, func(client.Change) error { changed(); return nil }) }()

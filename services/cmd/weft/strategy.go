@@ -24,7 +24,7 @@ func strategyCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "strategy",
 		Short: "Show, try, adopt or roll back a household's strategy",
-		Long: `A strategy is the settings of fusion, episodes, graph and recall. Wherever these commands take one,
+		Long: `A strategy is the settings of fusion, episodes, graph, recall and alerts. Wherever these commands take one,
 it is a JSON file (absent fields take their defaults), - for standard input, default, or an id from
 the history. Without one it is the strategy in force, and --set changes fields of either.`,
 		Example: `  weft strategy try --set fusion.stay_minutes=8

@@ -9,17 +9,18 @@ import (
 
 	"github.com/weftlog/weft/pkg/client"
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/querylang"
 )
 
 func watchCommand(t *target) *cobra.Command {
 	var cfg client.WatchConfig
 	var after string
 	cmd := &cobra.Command{
-		Use:       "watch [scenes] [episodes] [facts]",
-		Short:     "Print scenes, episodes and facts as they change",
-		Long:      "Subscribe to the household's topics. After a disconnect it catches up, and misses nothing.",
-		Example:   "  weft watch\n  weft watch scenes --person mei --json",
-		ValidArgs: []string{"scenes", "episodes", "facts"},
+		Use:       "watch [scenes] [episodes] [facts] [alerts] [states]",
+		Short:     "Print scenes, episodes, facts, alerts and states as they change",
+		Long:      "Subscribe to the household's topics. After a disconnect it catches up, and misses nothing.\nStates are printed only if they are named.",
+		Example:   "  weft watch\n  weft watch scenes --person mei --json\n  weft watch alerts",
+		ValidArgs: []string{"scenes", "episodes", "facts", "alerts", "states"},
 		Args:      cobra.OnlyValidArgs,
 	}
 	cmd.Flags().StringVar(&cfg.Person, "person", "", "only what this `person` takes part in")
@@ -37,6 +38,9 @@ func watchCommand(t *target) *cobra.Command {
 		}
 		if cfg.After, err = event.ParsePosition(after); err != nil {
 			return fmt.Errorf("--after: %w", err)
+		}
+		if len(topics) == 0 {
+			topics = []string{"scenes", "episodes", "facts", "alerts"}
 		}
 		for _, topic := range slices.Compact(topics) {
 			cfg.Classes = append(cfg.Classes, client.Class(strings.TrimSuffix(topic, "s")))
@@ -68,6 +72,12 @@ func describe(c client.Change) string {
 		return fmt.Sprintf(stretch, episodeCells(*c.Episode)...)
 	case c.Fact != nil:
 		return minute(c.Fact.ValidFrom) + "  " + c.Fact.Summary
+	case c.Alert != nil:
+		return c.Alert.Kind + ": " + c.Alert.Summary
+	case c.State != nil && c.Action == client.Removed:
+		return c.State.Source + "  " + c.State.Entity
+	case c.State != nil:
+		return minute(c.State.Seen) + "  " + c.State.Source + "  " + c.State.Name + ": " + querylang.SayState(*c.State)
 	case c.Action == client.Reset:
 		return "memory was rebuilt; all of it follows"
 	case len(c.ReplacedBy) > 0:

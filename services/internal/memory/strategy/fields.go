@@ -74,6 +74,9 @@ func (s *Strategy) Set(path string, value any) error {
 	if len(r.problems) == 0 {
 		r.problems = check(fresh, l.tag, path)
 	}
+	if rules, ok := fresh.Interface().([]Rule); ok && len(r.problems) == 0 {
+		r.problems = Alerts{Rules: rules}.problems()
+	}
 	if len(r.problems) > 0 {
 		return r.problems
 	}
