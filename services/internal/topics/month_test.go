@@ -155,7 +155,7 @@ func (ta *tally) log(t *testing.T) {
 
 // docs/api.md has the figures of a month, and its flags.
 func TestSimulatedHouseholdsAreSteady(t *testing.T) {
-	const mostUnsteady = 0.06
+	const mostUnsteady = 0.05
 
 	ta := tally{faults: map[string]int{}, delays: map[string]delays{}}
 	for seed := range *seeds {

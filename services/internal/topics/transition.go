@@ -59,13 +59,13 @@ func (w *watch) due() time.Time {
 	if w.doubted.IsZero() || doubt > model.FarthestDoubt {
 		return w.pendingSince
 	}
+	reverses := w.pending == reopening || w.pending == vanishing || w.pending == moving && !w.toldOfNobody()
 	var wait time.Duration
 	switch {
 	case w.late:
 		wait = uploadHold
 	// Taking back what subscribers were told is always in doubt, and so is a new reading of old evidence.
-	case w.live && (w.pending == reopening || w.pending == vanishing || w.pending == moving && !w.toldOfNobody()),
-		w.fresh && w.pending == appearing && w.reread:
+	case w.fresh && (reverses || w.pending == appearing && w.reread):
 		wait = doubtHold
 	}
 	if w.pending != vanishing {

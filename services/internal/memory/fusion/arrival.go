@@ -147,6 +147,7 @@ func (t *trip) alight(s *settings.Household) {
 			t.closes = t.to + longestLight
 		}
 	}
+	t.alighted = t.closes != 0
 }
 
 // saidSinceWheels reads the reports after the last of a vehicle: when one first said that it was on foot, or zero,

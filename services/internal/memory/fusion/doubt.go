@@ -77,7 +77,7 @@ func (t *trip) doubted(trips []*trip, s *settings.Household) int64 {
 	case t.resumed == 0 && !t.host.car && slices.ContainsFunc(trips, func(other *trip) bool { return other != t && other.overlap(t.from, t.to) > 0 }):
 		return setOff + longestDoubt
 	// Every vehicle sets off at the pace of a bicycle.
-	case t.host.gait == gaitRide:
+	case t.mode().kind == modeRide:
 		return setOff + longestDoubt
 	case t.host.car && slices.ContainsFunc(t.shares, func(l *leg) bool { return l.person != "" }):
 		return setOff + 3*joinWithin/4

@@ -23,7 +23,9 @@ type trip struct {
 	apart bool
 	// resumed is when it set off from an arrival, and closes when an arrival closes it. Either may be zero.
 	resumed, closes int64
-	id              string
+	// alighted says that only a device's word closes it.
+	alighted bool
+	id       string
 }
 
 func (t *trip) isWait() bool { return t.host.gait == gaitWait && !t.apart }
@@ -133,7 +135,7 @@ func (l *leg) oneStop(a, b int64, s *settings.Household) bool {
 	if l.own() == nil {
 		return between.length() <= sameStop
 	}
-	return between.length() <= sameStop/4 || between.reachM() <= 2*s.Strategy.Fusion.TogetherM+l.path.at(a).slackM
+	return between.length() <= sameStop/2 || between.reachM() <= 2*s.Strategy.Fusion.TogetherM+l.path.at(a).slackM
 }
 
 // trip makes the trip of those who were aboard for a part of the way. It lies within each person's own leg.

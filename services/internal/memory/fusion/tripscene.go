@@ -197,6 +197,10 @@ func (w *tripWriter) scene(t *trip, trips []*trip) *model.Scene {
 		d.doubted = d.start
 		return d.finish(0)
 	case t.closes != 0:
+		// A phone often takes a slow bus or a train in a tunnel for a walk.
+		if t.alighted && m.kind != modeDrive {
+			d.doubted = t.to + longestDoubt
+		}
 		return d.finish(max(t.closes-d.end, 0))
 	case followed:
 		d.doubted = t.to + longestDoubt
