@@ -148,9 +148,9 @@ func TestAlerts(t *testing.T) {
 	t.Run("the clock alone raises an owner's rule", func(t *testing.T) {
 		h := watchAlerts(t, s, "rule")
 		h.Publish("rule", sensorAt(time.Now(), "gate", "", "off"))
-		_, err := h.Try("strategy", "apply", "--household", "rule", "--motive", "x", "--set", `alerts.rules=[{"name": "pump", "state": "> hot"}]`)
-		if err == nil || !strings.Contains(err.Error(), "alerts.rules[0].entity") || !strings.Contains(err.Error(), "alerts.rules[0].state") {
-			t.Errorf("a bad rule: %v", err)
+		said, err := h.Try("strategy", "apply", "--household", "rule", "--motive", "x", "--set", `alerts.rules=[{"name": "pump", "state": "> hot"}]`)
+		if err == nil || !strings.Contains(said, "alerts.rules[0].entity") || !strings.Contains(said, "alerts.rules[0].state") {
+			t.Errorf("a bad rule: %s%v", said, err)
 		}
 		h.Run("strategy", "apply", "--household", "rule", "--motive", "x", "--set", `alerts.rules=[{"name": "pump", "entity": "Pump", "state": "on", "minutes": 1}]`)
 		h.Publish("rule", sensorAt(time.Now().Add(-56*time.Second), "pump", "", "on"))

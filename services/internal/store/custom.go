@@ -41,12 +41,13 @@ func (s *Store) eachEvent(ctx context.Context, w where, visit func(*model.Eviden
 	var (
 		raw      string
 		position uint64
+		received int64
 	)
-	return s.each(ctx, fmt.Sprintf("SELECT event, position FROM weft_store.evidence WHERE %s", w), []any{&raw, &position}, func() error {
+	return s.each(ctx, fmt.Sprintf("SELECT event, position, received FROM weft_store.evidence WHERE %s", w), []any{&raw, &position, &received}, func() error {
 		logged := Logged{JSON: []byte(raw), Position: event.Position(position)}
 		e, err := logged.Decode()
 		if err == nil {
-			visit(model.NewEvidence(e, logged.Position, time.Time{}))
+			visit(model.NewEvidence(e, logged.Position, time.Unix(0, received)))
 		}
 		return err
 	})

@@ -2,14 +2,16 @@ package strategy
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weftlog/weft/pkg/event"
 )
 
-// MaxRules is how many rules of its own a household may have.
-const MaxRules = 50
+// A household may have maxRules of its own, each of which may say maxSayRunes.
+const maxRules, maxSayRunes = 50, 300
 
 // Alerts is when alerts are in force.
 type Alerts struct {
@@ -73,7 +75,7 @@ func (r Rule) Bound() (*Bound, error) {
 	}
 	number, orEqual := strings.CutPrefix(state[1:], "=")
 	limit, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if err != nil {
+	if err != nil || math.IsNaN(limit) {
 		return nil, fmt.Errorf("%q needs a bare number after its sign", r.State)
 	}
 	return &Bound{Above: state[0] == '>', OrEqual: orEqual, Limit: limit}, nil
@@ -81,8 +83,8 @@ func (r Rule) Bound() (*Bound, error) {
 
 // problems finds what the tags cannot.
 func (a Alerts) problems() (problems Problems) {
-	if len(a.Rules) > MaxRules {
-		return Problems{{Field: "alerts.rules", Reason: fmt.Sprintf("has %d rules, and the most is %d", len(a.Rules), MaxRules)}}
+	if len(a.Rules) > maxRules {
+		return Problems{{Field: "alerts.rules", Reason: fmt.Sprintf("has %d rules, and the most is %d", len(a.Rules), maxRules)}}
 	}
 	named := map[string]bool{}
 	for i, r := range a.Rules {
@@ -104,6 +106,9 @@ func (a Alerts) problems() (problems Problems) {
 		}
 		if _, err := r.Bound(); err != nil {
 			refuse("state", err.Error())
+		}
+		if utf8.RuneCountInString(r.Say) > maxSayRunes {
+			refuse("say", fmt.Sprintf("is over %d characters", maxSayRunes))
 		}
 		if r.Person != "" && !event.ValidHandle(r.Person) {
 			refuse("person", "must be a handle, such as mei")

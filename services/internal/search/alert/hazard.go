@@ -50,10 +50,10 @@ func (c *check) checkHazard(s *state) error {
 		return err
 	}
 	a := on.alert(event.AlertHazard, s)
-	a.Summary = saySensor(&s.State) + " has detected " + danger + ", since " + c.sayTime(on.since, "") + "."
+	a.Summary = saySensor(&s.State) + " has detected " + danger + ", since " + c.sayStart(on, "") + "."
 	if on.last.Ref() != s.latest.Ref {
 		a.Summary += " It has not answered since " + c.sayTime(s.latest.Time, "") + "."
 	}
-	c.raise(a, s.Source, s.Entity, instant(on.since))
+	c.raise(a, s.Source, s.Entity, on.identity())
 	return nil
 }

@@ -100,7 +100,7 @@ func (c *check) checkOpening(s *state) error {
 	if what == stove {
 		word = "on"
 	}
-	a.Summary = saySensor(&event.State{Name: strings.TrimSuffix(s.Name, " power"), Room: s.Room}) + " has been " + word + " since " + c.sayTime(on.since, "") + ", and " + sayPeople(away, "is", "are") + " away from home."
-	c.raise(a, s.Source, s.Entity, instant(on.since))
+	a.Summary = saySensor(&event.State{Name: strings.TrimSuffix(s.Name, " power"), Room: s.Room}) + " has been " + word + " since " + c.sayStart(on, "") + ", and " + sayPeople(away, "is", "are") + " away from home."
+	c.raise(a, s.Source, s.Entity, on.identity())
 	return nil
 }

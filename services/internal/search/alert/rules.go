@@ -55,8 +55,8 @@ func (c *check) checkRule(r strategy.Rule, s *state) error {
 	a.Rule = r.Name
 	a.Live = a.Live && !c.isCatchingUp(s)
 	a.People = []string{cmp.Or(r.Person, s.Person)}
-	a.Summary = cmp.Or(r.Say, saySensor(&s.State)+" has been "+sayState(r, bound, s.Unit)+" since "+c.sayTime(held.since, r.Person)+where+".")
-	c.raise(a, r.Name, s.Source, s.Entity, s.Person, instant(held.since))
+	a.Summary = cmp.Or(r.Say, saySensor(&s.State)+" has been "+sayState(r, bound, s.Unit)+" since "+c.sayStart(held, r.Person)+where+".")
+	c.raise(a, r.Name, s.Source, s.Entity, s.Person, held.identity())
 	return nil
 }
 

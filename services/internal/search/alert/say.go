@@ -32,6 +32,13 @@ func (c *check) sayTime(t time.Time, person string) string {
 	return clock + local.Format(" on Monday 2 January")
 }
 
+func (c *check) sayStart(r *run, person string) string {
+	if r.isOlder {
+		return "long ago"
+	}
+	return c.sayTime(r.since, person)
+}
+
 // sayPeople puts some people before a verb.
 func sayPeople(people []string, one, many string) string {
 	names := make([]string, len(people))

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -61,6 +62,8 @@ func (c *check) checkStates() error {
 type run struct {
 	since       time.Time
 	first, last reading.Reading
+	// isOlder says that it began before the readings that were looked at.
+	isOlder bool
 }
 
 // runOf returns nil unless a state holds. A sensor that becomes unavailable stays as it was: a smoke alarm
@@ -71,23 +74,50 @@ func (c *check) runOf(s *state, holds func(reading.Reading) bool, lull, believed
 		return nil, nil
 	}
 	filter := reading.Filter{Types: []string{s.Type}, Entities: []string{s.Entity}, Source: s.Source, People: []string{s.Person}, To: s.latest.At}
-	var found *run
-	for _, lookBack := range lookBacks {
-		filter.From = s.latest.Time.Add(-lookBack).UnixNano()
-		readings, err := c.Readings.Readings(filter)
-		if err != nil {
-			return nil, err
-		}
-		var whole bool
-		found, whole = c.lastRun(s, readings, holds, lull)
-		if whole {
-			break
-		}
-	}
+	found, err := c.findRun(s, filter, holds, lull)
 	if found != nil {
 		c.wakeAt(s.heard.Add(believed + time.Second))
 	}
-	return found, nil
+	return found, err
+}
+
+func (c *check) findRun(s *state, filter reading.Filter, holds func(reading.Reading) bool, lull time.Duration) (found *run, err error) {
+	for _, lookBack := range lookBacks {
+		wider := filter
+		wider.From = s.latest.Time.Add(-lookBack).UnixNano()
+		readings, err := c.Readings.Readings(wider)
+		if errors.Is(err, reading.ErrTooMany) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		filter = wider
+		var whole bool
+		found, whole = c.lastRun(s, readings, holds, lull)
+		if whole {
+			return found, nil
+		}
+	}
+	if found == nil {
+		return nil, nil
+	}
+
+	// The first reading within reach changes all the time, so it must not be the alert's identity.
+	filter.From, filter.To = math.MinInt64, filter.From-1
+	earlier, err := c.Readings.Series(filter)
+	if len(earlier) > 0 && holds(reading.Of(earlier[0].Latest)) {
+		found.isOlder = true
+	}
+	return found, err
+}
+
+// identity stays the same for as long as the run lasts, except when it outgrows the longest look back.
+func (r *run) identity() string {
+	if r.isOlder {
+		return ""
+	}
+	return instant(r.since)
 }
 
 // lastRun also reports whether earlier readings could change nothing.
