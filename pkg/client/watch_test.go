@@ -46,6 +46,28 @@ func TestWatchGivesEachFormOnceAndNeverAnOlderOne(t *testing.T) {
 	}
 }
 
+func TestWatchGivesAHeldOpeningAndClosingOnceAfterCatchingUpOnThem(t *testing.T) {
+	var got []string
+	w := recordingWatcher(nil, &got)
+	catchUp := func(position event.Position, open bool) {
+		w.deliver(t.Context(), sceneChange(event.Scene{Stretch: event.Stretch{ID: "a", Position: position, Open: open}}))
+	}
+	hear := func(action string, position event.Position) {
+		w.receive(t.Context(), &nats.Msg{Data: fmt.Appendf(nil, `{"type":"scene.%s","live":true,"data":{"id":"a","position":"%v","open":%t,"live":true}}`,
+			action, position, action != "closed")})
+	}
+	catchUp(3, true)
+	hear("opened", 3)
+	hear("opened", 3)
+	hear("opened", 4) // Someone has joined.
+	catchUp(5, false)
+	hear("closed", 5)
+	hear("closed", 5)
+	if want := []string{"updated a@3", "opened a@3", "updated a@4", "closed a@5", "closed a@5"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestWatchListsAgainWhenItsPositionIsGone(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
