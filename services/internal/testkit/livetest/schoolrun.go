@@ -14,7 +14,7 @@ import (
 // SchoolRun is a recording that is not part of this repository, as "navigation", "car" or "phones" saw it.
 func SchoolRun(t testing.TB, seenBy string) []event.Event {
 	file := testkit.Must(os.Open(peer.Shared(t, "faults", "live", "school-run-"+seenBy+".jsonl.gz")))
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	var events []event.Event
 	for lines := json.NewDecoder(testkit.Must(gzip.NewReader(file))); lines.More(); {
 		var e event.Event
