@@ -34,8 +34,8 @@ func newPlayer(t *testing.T) *player {
 	return p
 }
 
-func (p *player) moment() *present.Moment {
-	return p.stores.Moment(p.Now, slices.Collect(maps.Values(p.Scenes)), p.Engine.Gazetteers()[""])
+func (p *player) frame() *present.Frame {
+	return p.stores.Frame(p.Now, slices.Collect(maps.Values(p.Scenes)), p.Engine.Gazetteers()[""])
 }
 
 func (p *player) readIfDue() {
@@ -44,7 +44,7 @@ func (p *player) readIfDue() {
 	}
 	p.reads++
 	t := p.watched.begin(p.Now)
-	found := result{outlooks: map[string]*alert.Outlook{"": p.stores.Outlook(p.moment())}}
+	found := result{outlooks: map[string]*alert.Outlook{"": p.stores.Outlook(p.frame())}}
 	p.messages = append(p.messages, p.watched.take(found, p.Now)...)
 	p.watched.end(t, false, p.Now)
 }

@@ -14,7 +14,9 @@ import (
 // Mei drives Ethan to school, where they are 7 minutes early, and goes on through a jam to the dentist, where
 // she is 3 minutes late. His bag stays by the door, and the garage stays open.
 func TestSchoolRun(t *testing.T) {
-	at := func(clock string) time.Time { return testkit.Must(time.Parse(time.RFC3339, "2026-06-10T"+clock+"+04:00")) }
+	at := func(clock string) time.Time {
+		return testkit.Must(time.Parse(time.RFC3339, "2026-06-10T"+clock+"+04:00"))
+	}
 	for _, seenBy := range []string{"navigation", "car", "phones"} {
 		t.Run(seenBy, func(t *testing.T) {
 			t.Parallel()
@@ -23,7 +25,7 @@ func TestSchoolRun(t *testing.T) {
 			p.OnSecond = func() {
 				p.readIfDue()
 				if slices.ContainsFunc([]time.Time{at("08:02:10"), at("08:09:40"), at("08:15:00")}, p.Now.Equal) {
-					people := p.moment().Now().People
+					people := p.frame().Now().People
 					trips[p.Now.UTC()] = people[slices.IndexFunc(people, func(p event.Presence) bool { return p.Person == "mei" })]
 				}
 			}

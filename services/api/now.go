@@ -10,7 +10,7 @@ import (
 )
 
 func (a *API) getNow(r *request) (any, error) {
-	at, person, viewer := r.moment(), r.handle("person"), r.viewer()
+	at, person, viewer := r.describedTime(), r.handle("person"), r.viewer()
 	s, err := a.snapshot(r)
 	if err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func (a *API) getNow(r *request) (any, error) {
 }
 
 func (a *API) getAlerts(r *request) (any, error) {
-	at, person, viewer, kinds := r.moment(), r.handle("person"), r.viewer(), r.list("kind")
+	at, person, viewer, kinds := r.describedTime(), r.handle("person"), r.viewer(), r.list("kind")
 	for _, kind := range kinds {
 		if !slices.Contains(alert.Kinds, kind) {
 			r.wrong("kind", "%.80q is not one of %s", kind, strings.Join(alert.Kinds, ", "))
@@ -41,8 +41,8 @@ func (a *API) getAlerts(r *request) (any, error) {
 	return alerts, err
 }
 
-// moment is the time that a request describes, or zero for the snapshot's own.
-func (r *request) moment() time.Time {
+// describedTime is the time that a request describes, or zero for the snapshot's own.
+func (r *request) describedTime() time.Time {
 	at := r.time("at")
 	if arrival := r.asOf().Arrival; arrival != nil && at.IsZero() {
 		return *arrival

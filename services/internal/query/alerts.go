@@ -11,7 +11,7 @@ import (
 
 // Alerts lists those in force at a time. The zero time is the snapshot's own.
 func (s Snapshot) Alerts(ctx context.Context, viewer string, at time.Time) (event.Alerts, error) {
-	m, err := s.moment(ctx, viewer, at)
+	m, err := s.frame(ctx, viewer, at)
 	if err != nil {
 		return event.Alerts{}, err
 	}
@@ -41,7 +41,7 @@ func (r *Reader) Outlooks(ctx context.Context, household string) (map[string]*al
 		if mark.Removed {
 			continue
 		}
-		m, err := s.momentAt(ctx, mark.Viewer, now, true)
+		m, err := s.frameAt(ctx, mark.Viewer, now, true)
 		if err == nil {
 			outlooks[mark.Viewer], err = m.outlook(ctx)
 		}
@@ -52,7 +52,7 @@ func (r *Reader) Outlooks(ctx context.Context, household string) (map[string]*al
 	return outlooks, s.Position, nil
 }
 
-func (m *moment) outlook(ctx context.Context) (*alert.Outlook, error) {
+func (m *frame) outlook(ctx context.Context) (*alert.Outlook, error) {
 	s := m.snapshot
 	filter := store.EvidenceFilter{Viewer: m.viewer}
 	if s.Past {
@@ -67,7 +67,7 @@ func (m *moment) outlook(ctx context.Context) (*alert.Outlook, error) {
 	if err != nil {
 		return nil, err
 	}
-	outlook, err := alert.InForce(m.Moment, devices)
+	outlook, err := alert.InForce(m.Frame, devices)
 	if err != nil {
 		return nil, refusal(err)
 	}

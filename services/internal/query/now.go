@@ -14,7 +14,7 @@ import (
 
 // Now describes the household at a time. The zero time is the snapshot's own.
 func (s Snapshot) Now(ctx context.Context, viewer string, at time.Time) (event.Now, error) {
-	m, err := s.moment(ctx, viewer, at)
+	m, err := s.frame(ctx, viewer, at)
 	if err != nil {
 		return event.Now{}, err
 	}

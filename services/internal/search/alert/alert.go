@@ -35,7 +35,7 @@ var Kinds = []string{
 // Devices is what a view holds of its devices, beyond the recent evidence.
 type Devices struct {
 	Readings reading.Archive
-	// Ahead is how far past the moment a reading still counts, since a device's clock may run fast.
+	// Ahead is how far past the frame a reading still counts, since a device's clock may run fast.
 	Ahead time.Duration
 	// Cadences is the days within CadenceReach, in order.
 	Cadences []reading.Cadence
@@ -43,16 +43,16 @@ type Devices struct {
 
 // check is one pass of the rules.
 type check struct {
-	*present.Moment
+	*present.Frame
 	Devices
 	settings strategy.Alerts
 	people   []string
 	outlook  *Outlook
 }
 
-// InForce applies the rules at a moment.
-func InForce(m *present.Moment, devices Devices) (*Outlook, error) {
-	c := &check{Moment: m, Devices: devices, settings: m.Setting.Strategy.Alerts, people: m.People()}
+// InForce applies the rules to a frame.
+func InForce(m *present.Frame, devices Devices) (*Outlook, error) {
+	c := &check{Frame: m, Devices: devices, settings: m.Setting.Strategy.Alerts, people: m.People()}
 	c.outlook = &Outlook{Alerts: []event.Alert{}, settings: c.settings, ahead: devices.Ahead}
 	if err := c.checkStates(); err != nil {
 		return nil, err

@@ -37,7 +37,7 @@ func Unknown() *Outlook {
 	return &Outlook{settings: s.Alerts, ahead: AheadOf(s)}
 }
 
-// AheadOf is Devices.Ahead for a moment that is the present.
+// AheadOf is Devices.Ahead for a frame that is the present.
 func AheadOf(s strategy.Strategy) time.Duration {
 	return time.Duration(s.Fusion.ClockSkewSeconds) * time.Second
 }

@@ -39,45 +39,45 @@ type Approach struct {
 func HasPlace(o *calendar.Occurrence) bool { return !o.AllDay && !fusion.IsRemote(o.Place) }
 
 // destination is where an occurrence takes place, or nil. An entry with no place may be named after one.
-func (m *Moment) destination(o *calendar.Occurrence, near event.Place) *event.Entity {
+func (f *Frame) destination(o *calendar.Occurrence, near event.Place) *event.Entity {
 	if o.Place != "" {
-		return m.Find(o.Place, near)
+		return f.Find(o.Place, near)
 	}
-	if place := m.Find(o.Title, near); place != nil && likeness(place.Name, o.Title) == 2 {
+	if place := f.Find(o.Title, near); place != nil && likeness(place.Name, o.Title) == 2 {
 		return place
 	}
 	return nil
 }
 
 // Reached reports whether a person is at an appointment's place, or has been there for it.
-func (m *Moment) Reached(person string, o *calendar.Occurrence) bool {
-	p := m.Locate(person)
-	there := m.placeTest(o, p.Point)
-	if there(p.Place) || there(p.Point) || m.calledAt(person, there, o.Start.Add(-earlyBy)) {
+func (f *Frame) Reached(person string, o *calendar.Occurrence) bool {
+	p := f.Locate(person)
+	there := f.placeTest(o, p.Point)
+	if there(p.Place) || there(p.Point) || f.calledAt(person, there, o.Start.Add(-earlyBy)) {
 		return true
 	}
-	return slices.ContainsFunc(m.Scenes, func(s *model.Scene) bool {
+	return slices.ContainsFunc(f.Scenes, func(s *model.Scene) bool {
 		if !travel.Includes(s, person) {
 			return false
 		}
 		if s.IsTrip() || s.Kind == "arriving" {
-			return !s.End.After(m.At) && s.End.After(o.Start.Add(-earlyBy)) && there(s.Place)
+			return !s.End.After(f.At) && s.End.After(o.Start.Add(-earlyBy)) && there(s.Place)
 		}
 		attended := s.Kind == "appointment" && serves(s, o)
-		return (attended || there(s.Place)) && !m.At.Before(o.Start) && !s.End.Before(o.Start)
+		return (attended || there(s.Place)) && !f.At.Before(o.Start) && !s.End.Before(o.Start)
 	})
 }
 
 // calledAt reports whether a person's fixes show them come to a place since a time, and stop there. A short call may
 // be in the middle of a trip.
-func (m *Moment) calledAt(person string, there func(event.Place) bool, since time.Time) bool {
+func (f *Frame) calledAt(person string, there func(event.Place) bool, since time.Time) bool {
 	// Passing a place takes less.
 	const call = 45 * time.Second
 
 	came := map[string]time.Time{} // By device. It is zero while that is elsewhere.
-	for _, e := range m.Recent[model.FirstAt(m.Recent, since.UnixNano()):] {
+	for _, e := range f.Recent[model.FirstAt(f.Recent, since.UnixNano()):] {
 		fix, ok := e.Data.(*event.LocationFix)
-		if !ok || e.Person != person || person == "" || !m.isSharp(fix) {
+		if !ok || e.Person != person || person == "" || !f.isSharp(fix) {
 			continue
 		}
 		switch at, wasElsewhere := came[e.Source]; {
@@ -94,8 +94,8 @@ func (m *Moment) calledAt(person string, there func(event.Place) bool, since tim
 }
 
 // placeTest tells whether a place is an occurrence's: by distance if that is on the map, and else by name.
-func (m *Moment) placeTest(o *calendar.Occurrence, near event.Place) func(event.Place) bool {
-	to := m.destination(o, near)
+func (f *Frame) placeTest(o *calendar.Occurrence, near event.Place) func(event.Place) bool {
+	to := f.destination(o, near)
 	return func(p event.Place) bool {
 		if to != nil && p.Located() {
 			return travel.Within(p, to.Place(), max(to.RadiusM, arrivedM))
@@ -111,28 +111,28 @@ func serves(scene *model.Scene, o *calendar.Occurrence) bool {
 
 // Served is the appointment that a person's journey is for, or nil. The navigation's word comes first, then
 // the earliest one of anybody on the trip that it has come nearer to, then the trip's own link.
-func (m *Moment) Served(person string) *calendar.Occurrence {
-	p := m.Locate(person)
+func (f *Frame) Served(person string) *calendar.Occurrence {
+	p := f.Locate(person)
 	if p.Journey == nil {
 		return nil
 	}
-	trip, route := p.Journey.Last(), m.route(p)
-	lead := Minutes(m.Setting.Strategy.Fusion.AppointmentLeadMinutes)
+	trip, route := p.Journey.Last(), f.route(p)
+	lead := Minutes(f.Setting.Strategy.Fusion.AppointmentLeadMinutes)
 	var (
 		best     *calendar.Occurrence
 		bestRank int
 	)
-	for i := range m.Upcoming {
-		o := &m.Upcoming[i]
+	for i := range f.Upcoming {
+		o := &f.Upcoming[i]
 		linked := serves(trip, o)
-		if !HasPlace(o) || m.At.Sub(o.Start) > GivenUp || o.Start.Sub(m.At) > lead && !linked || m.Reached(person, o) {
+		if !HasPlace(o) || f.At.Sub(o.Start) > GivenUp || o.Start.Sub(f.At) > lead && !linked || f.Reached(person, o) {
 			continue
 		}
 		theirs := slices.ContainsFunc(trip.People, func(traveller string) bool { return fusion.Attends(traveller, *o) })
-		to := m.destination(o, p.Point)
+		to := f.destination(o, p.Point)
 		rank := 0
 		switch {
-		case route != nil && m.leadsTo(route, o):
+		case route != nil && f.leadsTo(route, o):
 			rank = 3
 		case theirs && to != nil && route == nil && isNearing(p, to.Place()):
 			rank = 2
@@ -152,32 +152,32 @@ func isNearing(p *Position, to event.Place) bool {
 }
 
 // Approach is nil if there is no occurrence, the person has reached it, or nothing says how far it is.
-func (m *Moment) Approach(person string, o *calendar.Occurrence) *Approach {
-	if o == nil || m.Reached(person, o) {
+func (f *Frame) Approach(person string, o *calendar.Occurrence) *Approach {
+	if o == nil || f.Reached(person, o) {
 		return nil
 	}
-	p := m.Locate(person)
+	p := f.Locate(person)
 	a := &Approach{Progress: event.Progress{Destination: o.Place}, Evidence: Cite(nil, o.Entry.Ref, p.Evidence)}
-	way := travel.Way{Person: person, From: p.Point, At: m.At, Journey: p.Journey, Fixes: m.fixes(p)}
-	if to := m.destination(o, p.Point); to != nil {
+	way := travel.Way{Person: person, From: p.Point, At: f.At, Journey: p.Journey, Fixes: f.fixes(p)}
+	if to := f.destination(o, p.Point); to != nil {
 		way.To = to.Place()
 	}
-	if !m.navigate(a, p, &way, o) {
+	if !f.navigate(a, p, &way, o) {
 		if !way.From.Located() || !way.To.Located() {
 			return nil
 		}
-		m.depart(a, p, m.History().Estimate(way))
+		f.depart(a, p, f.History().Estimate(way))
 	}
 
-	if a.ETA.Before(m.At) {
-		a.ETA = m.At
+	if a.ETA.Before(f.At) {
+		a.ETA = f.At
 	}
-	a.Takes = a.ETA.Sub(m.At)
-	a.ETA, _ = m.Local(a.ETA.Round(time.Second).UTC(), person)
+	a.Takes = a.ETA.Sub(f.At)
+	a.ETA, _ = f.Local(a.ETA.Round(time.Second).UTC(), person)
 	a.SpareS = o.Start.Sub(a.ETA).Round(time.Second).Seconds()
 	if p.Journey != nil {
 		// They go back, and then come this far again.
-		again := 2*way.Came() + Minutes(m.Setting.Strategy.Alerts.FetchMinutes)
+		again := 2*way.Came() + Minutes(f.Setting.Strategy.Alerts.FetchMinutes)
 		a.TurnBackETA = a.ETA.Add(again).Round(time.Second)
 		a.CanTurnBack = !a.TurnBackETA.After(o.Start)
 	}
@@ -186,27 +186,27 @@ func (m *Moment) Approach(person string, o *calendar.Occurrence) *Approach {
 
 // depart times a way from where the person was last seen. On a journey they have gone on since; otherwise
 // they set off now.
-func (m *Moment) depart(a *Approach, p *Position, e travel.Estimate) {
+func (f *Frame) depart(a *Approach, p *Position, e travel.Estimate) {
 	likely, earliest := p.Seen, p.Seen
 	if !p.SetOff {
-		likely = m.At
-		earliest = slices.MaxFunc([]time.Time{p.Seen, m.At.Add(-unseenFor)}, time.Time.Compare)
+		likely = f.At
+		earliest = slices.MaxFunc([]time.Time{p.Seen, f.At.Add(-unseenFor)}, time.Time.Compare)
 	}
 	a.ETA, a.Earliest, a.Basis = likely.Add(e.Likely), earliest.Add(e.Least), e.Basis
 }
 
 // fixes is the latest of one device of the trip under way.
-func (m *Moment) fixes(p *Position) []*model.Evidence {
+func (f *Frame) fixes(p *Position) []*model.Evidence {
 	if p.Journey == nil {
 		return nil
 	}
 	trip := p.Journey.Last()
-	from := max(p.Journey[0].Start.UnixNano(), m.At.Add(-paceReach).UnixNano())
+	from := max(p.Journey[0].Start.UnixNano(), f.At.Add(-paceReach).UnixNano())
 	var fixes []*model.Evidence
 	source := ""
-	for _, e := range slices.Backward(m.Recent[model.FirstAt(m.Recent, from):]) {
+	for _, e := range slices.Backward(f.Recent[model.FirstAt(f.Recent, from):]) {
 		fix, ok := e.Data.(*event.LocationFix)
-		if ok && m.isSharp(fix) && slices.Contains(trip.Sources, e.Source) && cmp.Or(source, e.Source) == e.Source {
+		if ok && f.isSharp(fix) && slices.Contains(trip.Sources, e.Source) && cmp.Or(source, e.Source) == e.Source {
 			source = e.Source
 			fixes = append(fixes, e)
 		}

@@ -18,9 +18,9 @@ const longestEstimate = 24 * time.Hour
 func routeOf(e *model.Evidence) *event.VehicleRoute { return e.Data.(*event.VehicleRoute) }
 
 // route is the latest of the journey's devices or people, unless that has been ended or run.
-func (m *Moment) route(p *Position) *model.Evidence {
+func (f *Frame) route(p *Position) *model.Evidence {
 	trip := p.Journey.Last()
-	e := m.latestRoute(p.Journey[0].Start, func(e *model.Evidence) bool {
+	e := f.latestRoute(p.Journey[0].Start, func(e *model.Evidence) bool {
 		return slices.Contains(trip.Sources, e.Source) || slices.Contains(trip.People, e.Person)
 	})
 	if e == nil {
@@ -36,9 +36,9 @@ func (m *Moment) route(p *Position) *model.Evidence {
 }
 
 // latestRoute looks back to a little before a departure. It is nil if the latest route is empty.
-func (m *Moment) latestRoute(departure time.Time, ours func(*model.Evidence) bool) *model.Evidence {
-	from := model.FirstAt(m.Recent, departure.Add(-fusion.RouteLead).UnixNano())
-	for _, e := range slices.Backward(m.Recent[from:]) {
+func (f *Frame) latestRoute(departure time.Time, ours func(*model.Evidence) bool) *model.Evidence {
+	from := model.FirstAt(f.Recent, departure.Add(-fusion.RouteLead).UnixNano())
+	for _, e := range slices.Backward(f.Recent[from:]) {
 		route, ok := e.Data.(*event.VehicleRoute)
 		if !ok || !ours(e) {
 			continue
@@ -60,21 +60,21 @@ func endOf(e *model.Evidence) event.Place {
 	return end
 }
 
-func (m *Moment) leadsTo(route *model.Evidence, o *calendar.Occurrence) bool {
+func (f *Frame) leadsTo(route *model.Evidence, o *calendar.Occurrence) bool {
 	end := endOf(route)
-	return m.placeTest(o, end)(end) || end.Name != "" && likeness(end.Name, cmp.Or(o.Place, o.Title)) > 0
+	return f.placeTest(o, end)(end) || end.Name != "" && likeness(end.Name, cmp.Or(o.Place, o.Title)) > 0
 }
 
 // routeTo is the route that a person follows to an appointment or, before setting off, has planned to it.
-func (m *Moment) routeTo(person string, p *Position, o *calendar.Occurrence, onMap bool) *model.Evidence {
+func (f *Frame) routeTo(person string, p *Position, o *calendar.Occurrence, onMap bool) *model.Evidence {
 	if p.Journey == nil {
-		return m.latestRoute(m.At, func(e *model.Evidence) bool {
+		return f.latestRoute(f.At, func(e *model.Evidence) bool {
 
-			return m.leadsTo(e, o) && (e.Person == person || e.Person == "" && !m.isMoving(e.Source))
+			return f.leadsTo(e, o) && (e.Person == person || e.Person == "" && !f.isMoving(e.Source))
 		})
 	}
-	route := m.route(p)
-	if route == nil || m.leadsTo(route, o) {
+	route := f.route(p)
+	if route == nil || f.leadsTo(route, o) {
 		return route
 	}
 	// One place can have two names, so the trip's link is believed unless the map says otherwise.
@@ -85,15 +85,15 @@ func (m *Moment) routeTo(person string, p *Position, o *calendar.Occurrence, onM
 }
 
 // isMoving reports whether a device has been on a trip lately, and so is with whoever made that.
-func (m *Moment) isMoving(source string) bool {
-	return slices.ContainsFunc(m.Scenes, func(s *model.Scene) bool {
-		return s.IsTrip() && m.At.Sub(s.End) < fusion.RouteLead && slices.Contains(s.Sources, source)
+func (f *Frame) isMoving(source string) bool {
+	return slices.ContainsFunc(f.Scenes, func(s *model.Scene) bool {
+		return s.IsTrip() && f.At.Sub(s.End) < fusion.RouteLead && slices.Contains(s.Sources, source)
 	})
 }
 
 // navigate times an approach by the navigation, if that says enough. Failing that, it may complete the way.
-func (m *Moment) navigate(a *Approach, p *Position, way *travel.Way, o *calendar.Occurrence) bool {
-	e := m.routeTo(way.Person, p, o, way.To.Located())
+func (f *Frame) navigate(a *Approach, p *Position, way *travel.Way, o *calendar.Occurrence) bool {
+	e := f.routeTo(way.Person, p, o, way.To.Located())
 	if e == nil {
 		return false
 	}
@@ -114,7 +114,7 @@ func (m *Moment) navigate(a *Approach, p *Position, way *travel.Way, o *calendar
 		return false
 	}
 	if p.Journey == nil {
-		m.depart(a, p, left)
+		f.depart(a, p, left)
 		return true
 	}
 	a.ETA, a.Earliest, a.Basis = e.Time.Add(left.Likely), e.Time.Add(left.Least), left.Basis

@@ -16,50 +16,50 @@ import (
 )
 
 // Now describes each person.
-func (m *Moment) Now() event.Now {
-	local, _ := m.Local(m.At, "")
+func (f *Frame) Now() event.Now {
+	local, _ := f.Local(f.At, "")
 	now := event.Now{At: local, People: []event.Presence{}}
-	people := m.People()
+	people := f.People()
 	// Nobody in particular is listed only for a scene under way, or if there is nobody else.
-	if p := m.presence(""); p.Scene != nil || len(people) == 0 && len(p.Evidence) > 0 {
+	if p := f.presence(""); p.Scene != nil || len(people) == 0 && len(p.Evidence) > 0 {
 		now.People = append(now.People, p)
 	}
 	for _, person := range people {
-		now.People = append(now.People, m.presence(person))
+		now.People = append(now.People, f.presence(person))
 	}
 	return now
 }
 
-func (m *Moment) presence(person string) event.Presence {
+func (f *Frame) presence(person string) event.Presence {
 	p := event.Presence{Person: person, Evidence: []event.Ref{}}
-	position := m.Locate(person)
+	position := f.Locate(person)
 	if !position.Seen.IsZero() {
-		p.Seen, _ = m.Local(position.Seen, person)
-		p.Place = m.named(position.Place)
+		p.Seen, _ = f.Local(position.Seen, person)
+		p.Place = f.named(position.Place)
 		p.Evidence = Cite(p.Evidence, position.Evidence)
 	}
-	if current := m.current(person); current != nil {
-		p.Scene = m.render(current)
+	if current := f.current(person); current != nil {
+		p.Scene = f.render(current)
 		p.Evidence = Cite(p.Evidence, current.First)
 		for _, link := range current.Links {
 			p.Evidence = Cite(p.Evidence, link.Event)
 		}
 	}
 
-	served := m.Served(person)
+	served := f.Served(person)
 	next := served
 	if next == nil {
-		next = m.next(person)
+		next = f.next(person)
 	}
 	if next != nil {
 		p.Next = UpcomingOf(next)
 		p.Evidence = Cite(p.Evidence, next.Entry.Ref)
 	}
-	if approach := m.Approach(person, served); approach != nil {
+	if approach := f.Approach(person, served); approach != nil {
 		p.Trip = &approach.Progress
 		p.Evidence = Cite(p.Evidence, approach.Evidence...)
 	}
-	p.Summary = m.say(&p)
+	p.Summary = f.say(&p)
 	return p
 }
 
@@ -80,39 +80,39 @@ func UpcomingOf(o *calendar.Occurrence) *event.Upcoming {
 
 var noNames = graph.NewGazetteer(nil)
 
-func (m *Moment) render(stored *model.Scene) *event.Scene {
+func (f *Frame) render(stored *model.Scene) *event.Scene {
 	named := *stored
-	named.Place, named.Origin = m.named(stored.Place), m.named(stored.Origin)
-	scene := memory.Renderer{Gazetteer: noNames, Now: m.At}.Scene(&named)
+	named.Place, named.Origin = f.named(stored.Place), f.named(stored.Origin)
+	scene := memory.Renderer{Gazetteer: noNames, Now: f.At}.Scene(&named)
 	return &scene
 }
 
-func (m *Moment) next(person string) *calendar.Occurrence {
-	for i, o := range m.Upcoming {
-		if !o.AllDay && o.Start.After(m.At) && fusion.Attends(person, o) {
-			return &m.Upcoming[i]
+func (f *Frame) next(person string) *calendar.Occurrence {
+	for i, o := range f.Upcoming {
+		if !o.AllDay && o.Start.After(f.At) && fusion.Attends(person, o) {
+			return &f.Upcoming[i]
 		}
 	}
 	return nil
 }
 
-func (m *Moment) say(p *event.Presence) string {
+func (f *Frame) say(p *event.Presence) string {
 	var said []string
 	switch {
 	case p.Scene != nil:
 		said = append(said, p.Scene.Summary)
 	case p.Place != (event.Place{}):
-		said = append(said, "Last seen "+towns.AtPlace(p.Place)+", "+model.SayDuration(m.At.Sub(p.Seen))+" ago")
+		said = append(said, "Last seen "+towns.AtPlace(p.Place)+", "+model.SayDuration(f.At.Sub(p.Seen))+" ago")
 	default:
 		said = append(said, "Whereabouts unknown")
 	}
 	switch {
 	case p.Trip != nil:
 		said = append(said, sayProgress(p.Trip, p.Next))
-	case p.Next != nil && p.Next.Start.Before(m.At):
-		said = append(said, Quote(p.Next.Title)+" began "+model.SayDuration(m.At.Sub(p.Next.Start))+" ago")
+	case p.Next != nil && p.Next.Start.Before(f.At):
+		said = append(said, Quote(p.Next.Title)+" began "+model.SayDuration(f.At.Sub(p.Next.Start))+" ago")
 	case p.Next != nil:
-		said = append(said, "Next: "+Quote(p.Next.Title)+" in "+model.SayDuration(p.Next.Start.Sub(m.At)))
+		said = append(said, "Next: "+Quote(p.Next.Title)+" in "+model.SayDuration(p.Next.Start.Sub(f.At)))
 	}
 	return strings.Join(said, ". ") + "."
 }

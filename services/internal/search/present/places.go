@@ -17,17 +17,17 @@ func isHomeName(name string) bool { return strings.EqualFold(name, HomeName) || 
 
 // Find returns the known place that a name means, or nil. The same name comes before a like one, and of
 // equals the one that is nearest to a point.
-func (m *Moment) Find(name string, near event.Place) *event.Entity {
+func (f *Frame) Find(name string, near event.Place) *event.Entity {
 	if name == "" {
 		return nil
 	}
-	home, stated := m.Setting.HomeAt(m.At.UnixNano())
+	home, stated := f.Setting.HomeAt(f.At.UnixNano())
 	if stated && isHomeName(name) {
 		return &event.Entity{Name: HomeName, Lat: home.Lat, Lon: home.Lon, RadiusM: home.RadiusM}
 	}
 	var best *event.Entity
 	bestLikeness := 0
-	for _, place := range m.Places {
+	for _, place := range f.Places {
 		like := likeness(name, place.Name)
 		if like == 0 {
 			continue
@@ -51,14 +51,14 @@ func likeness(a, b string) int {
 }
 
 // IsHome reports whether a place is the home.
-func (m *Moment) IsHome(place event.Place) bool {
-	home := m.Find(HomeName, place)
-	return isHomeName(place.Name) || home != nil && travel.Within(place, home.Place(), home.RadiusM+m.Setting.Strategy.Alerts.AwayM)
+func (f *Frame) IsHome(place event.Place) bool {
+	home := f.Find(HomeName, place)
+	return isHomeName(place.Name) || home != nil && travel.Within(place, home.Place(), home.RadiusM+f.Setting.Strategy.Alerts.AwayM)
 }
 
 // IsAt reports whether someone is at a named place, and whether that is known.
-func (m *Moment) IsAt(p *Position, name string) (at, known bool) {
-	place := m.Find(name, p.Point)
+func (f *Frame) IsAt(p *Position, name string) (at, known bool) {
+	place := f.Find(name, p.Point)
 	switch {
 	case p.Seen.IsZero():
 		return false, false
@@ -68,7 +68,7 @@ func (m *Moment) IsAt(p *Position, name string) (at, known bool) {
 		// The margin is for fixes that wander. Someone on a journey is not at a place for being near it.
 		reach := place.RadiusM
 		if !p.SetOff {
-			reach += m.Setting.Strategy.Alerts.AwayM
+			reach += f.Setting.Strategy.Alerts.AwayM
 		}
 		return travel.Within(p.Point, place.Place(), reach), true
 	case p.Place.Name != "":

@@ -40,42 +40,42 @@ type Position struct {
 
 // Locate finds a person, or with "" whatever is nobody's. A scene has weighed their devices against each other and
 // dropped bad fixes, so it comes first. But it trails the evidence, so their own reports then carry it on.
-func (m *Moment) Locate(person string) *Position {
-	if known := m.positions[person]; known != nil {
+func (f *Frame) Locate(person string) *Position {
+	if known := f.positions[person]; known != nil {
 		return known
 	}
-	p := &Position{Journey: m.underWay(person)}
-	m.positions[person] = p
+	p := &Position{Journey: f.underWay(person)}
+	f.positions[person] = p
 
-	base := m.lastPlaced(person)
-	fixes, crossing := m.reportsOf(person, base)
+	base := f.lastPlaced(person)
+	fixes, crossing := f.reportsOf(person, base)
 	switch {
 	case base == nil && len(fixes) > 0:
-		m.moveTo(p, fixes[len(fixes)-1])
+		f.moveTo(p, fixes[len(fixes)-1])
 	case base == nil:
 	case base.IsTrip():
-		m.followTrip(p, base, fixes)
+		f.followTrip(p, base, fixes)
 	default:
-		m.followStay(p, base, fixes)
+		f.followStay(p, base, fixes)
 	}
-	m.cross(p, person, base, crossing)
+	f.cross(p, person, base, crossing)
 	p.SetOff = p.SetOff || p.Journey != nil
 	return p
 }
 
 // lastPlaced is the latest of a person's scenes that says where they were.
-func (m *Moment) lastPlaced(person string) (last *model.Scene) {
+func (f *Frame) lastPlaced(person string) (last *model.Scene) {
 	// What a home's sensors put down to someone is less sure than their own devices' word.
 	reach := func(s *model.Scene) time.Time {
-		end := slices.MinFunc([]time.Time{s.End, m.At}, time.Time.Compare)
+		end := slices.MinFunc([]time.Time{s.End, f.At}, time.Time.Compare)
 		if !s.IsTrip() && s.Kind != "stay" && s.Kind != "appointment" && s.Kind != "workout" {
 			return end.Add(-travel.LongestStop)
 		}
 		return end
 	}
-	for _, s := range m.Scenes {
+	for _, s := range f.Scenes {
 		// Nothing says at what time within it an inferred trip was made.
-		unknown := s.Place == (event.Place{}) || s.Kind == "leaving" || s.Inferred && s.End.After(m.At)
+		unknown := s.Place == (event.Place{}) || s.Kind == "leaving" || s.Inferred && s.End.After(f.At)
 		if !unknown && travel.Includes(s, person) && (last == nil || !reach(s).Before(reach(last))) {
 			last = s
 		}
@@ -84,8 +84,8 @@ func (m *Moment) lastPlaced(person string) (last *model.Scene) {
 }
 
 // reportsOf is a person's sharp fixes that bear on a scene, in order, and their last crossing of a geofence.
-func (m *Moment) reportsOf(person string, base *model.Scene) (fixes []*model.Evidence, crossing *model.Evidence) {
-	for _, e := range m.Recent {
+func (f *Frame) reportsOf(person string, base *model.Scene) (fixes []*model.Evidence, crossing *model.Evidence) {
+	for _, e := range f.Recent {
 		ofScene := base != nil && slices.Contains(base.Sources, e.Source)
 		if e.Person != person || person == "" && !ofScene {
 			continue
@@ -93,7 +93,7 @@ func (m *Moment) reportsOf(person string, base *model.Scene) (fixes []*model.Evi
 		switch d := e.Data.(type) {
 		case *event.LocationFix:
 			// A device that the scene left out may lie somewhere else.
-			if m.isSharp(d) && (base == nil || ofScene && (base.IsTrip() || !e.Time.Before(base.Start)) || e.Time.Sub(base.End) > fresh) {
+			if f.isSharp(d) && (base == nil || ofScene && (base.IsTrip() || !e.Time.Before(base.Start)) || e.Time.Sub(base.End) > fresh) {
 				fixes = append(fixes, e)
 			}
 		case *event.LocationTransition:
@@ -103,49 +103,49 @@ func (m *Moment) reportsOf(person string, base *model.Scene) (fixes []*model.Evi
 	return fixes, crossing
 }
 
-func (m *Moment) isSharp(fix *event.LocationFix) bool {
-	return (fix.Lat != 0 || fix.Lon != 0) && (fix.AccuracyM == nil || *fix.AccuracyM <= m.Setting.Strategy.Fusion.WorstAccuracyM)
+func (f *Frame) isSharp(fix *event.LocationFix) bool {
+	return (fix.Lat != 0 || fix.Lon != 0) && (fix.AccuracyM == nil || *fix.AccuracyM <= f.Setting.Strategy.Fusion.WorstAccuracyM)
 }
 
-func (m *Moment) followTrip(p *Position, trip *model.Scene, fixes []*model.Evidence) {
-	if trip.End.After(m.At) {
-		m.put(p, trip.Origin, trip.Start, trip.First)
+func (f *Frame) followTrip(p *Position, trip *model.Scene, fixes []*model.Evidence) {
+	if trip.End.After(f.At) {
+		f.put(p, trip.Origin, trip.Start, trip.First)
 	} else {
-		m.put(p, trip.Place, trip.End, trip.First)
+		f.put(p, trip.Place, trip.End, trip.First)
 	}
 	fastest := max(fastestMPS, 2*trip.Figures.MaxSpeedMPS)
 	for _, e := range fixes[model.FirstAt(fixes, p.Seen.UnixNano()):] {
 		leapt := p.Point.Located() && !travel.Within(p.Point, e.Where(), 2*wanderM+fastest*e.Time.Sub(p.Seen).Seconds())
 		if !leapt {
-			m.moveTo(p, e)
+			f.moveTo(p, e)
 		}
 	}
 	if p.Journey != nil {
-		m.doubtReturn(p, fixes)
+		f.doubtReturn(p, fixes)
 	}
 }
 
 // doubtReturn keeps someone on their way, for a while, if they are back where they set off with no fix on the way
 // there. A phone that loses the sky repeats where it last knew a Wi-Fi network, and a scene can tell only later.
-func (m *Moment) doubtReturn(p *Position, fixes []*model.Evidence) {
+func (f *Frame) doubtReturn(p *Position, fixes []*model.Evidence) {
 	origin := p.Journey[0].Origin
 	if !travel.Within(p.Point, origin, 2*wanderM) {
 		return
 	}
-	for _, e := range slices.Backward(fixes[model.FirstAt(fixes, m.At.Add(-staleFor).UnixNano()):]) {
+	for _, e := range slices.Backward(fixes[model.FirstAt(fixes, f.At.Add(-staleFor).UnixNano()):]) {
 		if travel.Within(e.Where(), origin, 2*wanderM) {
 			continue
 		}
 		if !travel.Within(e.Where(), origin, unseenM) {
-			m.moveTo(p, e)
+			f.moveTo(p, e)
 		}
 		return
 	}
 }
 
 // followStay keeps someone where a scene has them, unless their latest fixes agree that they have gone.
-func (m *Moment) followStay(p *Position, stay *model.Scene, fixes []*model.Evidence) {
-	m.put(p, stay.Place, slices.MinFunc([]time.Time{stay.End, m.At}, time.Time.Compare), stay.First)
+func (f *Frame) followStay(p *Position, stay *model.Scene, fixes []*model.Evidence) {
+	f.put(p, stay.Place, slices.MinFunc([]time.Time{stay.End, f.At}, time.Time.Compare), stay.First)
 	away := 0
 	for _, e := range slices.Backward(fixes) {
 		reach := float64(wanderM)
@@ -168,21 +168,21 @@ func (m *Moment) followStay(p *Position, stay *model.Scene, fixes []*model.Evide
 	// One fix is enough from a phone that has slept.
 	case away > 1 || last.Time.Sub(stay.End) > travel.LongestStop:
 		firstAway := fixes[len(fixes)-away]
-		p.SetOff = p.Point.Located() && m.At.Sub(firstAway.Time) < leavingFor
-		m.moveTo(p, last)
+		p.SetOff = p.Point.Located() && f.At.Sub(firstAway.Time) < leavingFor
+		f.moveTo(p, last)
 	}
 }
 
 // cross applies the last crossing of a geofence or of the front door, unless a trip says more.
-func (m *Moment) cross(p *Position, person string, base *model.Scene, crossing *model.Evidence) {
+func (f *Frame) cross(p *Position, person string, base *model.Scene, crossing *model.Evidence) {
 	var (
 		at   time.Time
 		name string
 		ref  event.Ref
 		left = true
 	)
-	for _, s := range m.Scenes {
-		if s.Kind == "leaving" && person != "" && travel.Includes(s, person) && !s.End.After(m.At) && s.End.After(at) {
+	for _, s := range f.Scenes {
+		if s.Kind == "leaving" && person != "" && travel.Includes(s, person) && !s.End.After(f.At) && s.End.After(at) {
 			at, name, ref = s.End, s.Place.Name, s.First
 		}
 	}
@@ -194,10 +194,10 @@ func (m *Moment) cross(p *Position, person string, base *model.Scene, crossing *
 		return
 	}
 
-	switch justLeft := left && m.At.Sub(at) < leavingFor && (base == nil || base.Start.Before(at)); {
+	switch justLeft := left && f.At.Sub(at) < leavingFor && (base == nil || base.Start.Before(at)); {
 	case !left && !at.Before(p.Seen):
 		p.SetOff = false
-		m.put(p, event.Place{Name: name}, at, ref)
+		f.put(p, event.Place{Name: name}, at, ref)
 	case left && !at.Before(p.Seen):
 		p.Place, p.Seen, p.Evidence = event.Place{}, at, ref
 		p.Left, p.SetOff = name, true
@@ -207,13 +207,13 @@ func (m *Moment) cross(p *Position, person string, base *model.Scene, crossing *
 	}
 }
 
-func (m *Moment) moveTo(p *Position, fix *model.Evidence) { m.put(p, fix.Where(), fix.Time, fix.Ref) }
+func (f *Frame) moveTo(p *Position, fix *model.Evidence) { f.put(p, fix.Where(), fix.Time, fix.Ref) }
 
-func (m *Moment) put(p *Position, place event.Place, seen time.Time, ref event.Ref) {
+func (f *Frame) put(p *Position, place event.Place, seen time.Time, ref event.Ref) {
 	p.Place, p.Seen, p.Evidence = place, seen, ref
 	if place.Located() {
 		p.Point = place
-	} else if known := m.Find(place.Name, p.Point); known != nil {
+	} else if known := f.Find(place.Name, p.Point); known != nil {
 		p.Point = known.Place()
 	} else {
 		p.Point = event.Place{}

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// SceneReach and EvidenceReach are how far back a moment needs scenes and evidence.
+	// SceneReach and EvidenceReach are how far back a frame needs scenes and evidence.
 	SceneReach    = 36 * time.Hour
 	EvidenceReach = 3 * time.Hour
 	// lookahead is how far ahead the next appointment is looked for.
@@ -42,8 +42,8 @@ type Household struct {
 	History func() *travel.History
 }
 
-// Moment is a household at one time. Its Scenes and Recent end there.
-type Moment struct {
+// Frame is a household at one time. Its Scenes and Recent end there.
+type Frame struct {
 	Household
 	At time.Time
 	// Upcoming is the occurrences that have not long ended or begin within a week, by start.
@@ -54,35 +54,35 @@ type Moment struct {
 }
 
 // At picks what bears on a time.
-func At(h Household, at time.Time) *Moment {
-	m := Moment{Household: h, Upcoming: h.Calendar.Between(at.Add(-time.Hour).UnixNano(), at.Add(lookahead).UnixNano())}
-	moment := m.Earlier(at)
-	moment.clocks = memory.NewClocks(h.Setting, moment.Scenes...)
-	return moment
+func At(h Household, at time.Time) *Frame {
+	f := Frame{Household: h, Upcoming: h.Calendar.Between(at.Add(-time.Hour).UnixNano(), at.Add(lookahead).UnixNano())}
+	frame := f.Earlier(at)
+	frame.clocks = memory.NewClocks(h.Setting, frame.Scenes...)
+	return frame
 }
 
 // Earlier is the household a little before, with all that is known now.
-func (m *Moment) Earlier(at time.Time) *Moment {
-	earlier := *m
+func (f *Frame) Earlier(at time.Time) *Frame {
+	earlier := *f
 	earlier.At = at
-	earlier.Scenes = model.Filter(m.Scenes, func(s *model.Scene) bool { return !s.Start.After(at) })
-	earlier.Recent = m.Recent[:model.FirstAt(m.Recent, at.UnixNano()+1)]
+	earlier.Scenes = model.Filter(f.Scenes, func(s *model.Scene) bool { return !s.Start.After(at) })
+	earlier.Recent = f.Recent[:model.FirstAt(f.Recent, at.UnixNano()+1)]
 	earlier.positions = map[string]*Position{}
 	return &earlier
 }
 
 // People lists, sorted, everyone whom the scenes, the evidence or the calendar names.
-func (m *Moment) People() []string {
+func (f *Frame) People() []string {
 	people := map[string]bool{}
-	for _, scene := range m.Scenes {
+	for _, scene := range f.Scenes {
 		for _, person := range scene.People {
 			people[person] = true
 		}
 	}
-	for _, e := range m.Recent {
+	for _, e := range f.Recent {
 		people[e.Person] = true
 	}
-	for _, o := range m.Upcoming {
+	for _, o := range f.Upcoming {
 		people[o.Entry.Person] = true
 	}
 	delete(people, "")
@@ -90,12 +90,12 @@ func (m *Moment) People() []string {
 }
 
 // Local puts an instant on a person's clock, and reports whether that is known.
-func (m *Moment) Local(t time.Time, person string) (local time.Time, known bool) {
-	return m.clocks.Local(t, person)
+func (f *Frame) Local(t time.Time, person string) (local time.Time, known bool) {
+	return f.clocks.Local(t, person)
 }
 
-func (m *Moment) named(place event.Place) event.Place {
-	place.Name = cmp.Or(m.Name(place), place.Name)
+func (f *Frame) named(place event.Place) event.Place {
+	place.Name = cmp.Or(f.Name(place), place.Name)
 	return towns.Locate(place)
 }
 

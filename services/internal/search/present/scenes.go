@@ -15,22 +15,22 @@ var kindPriority = map[string]int{
 	"call": 6, "sleep": 7, "walk": 8, "ride": 8, "transit": 8, "drive": 8, "workout": 9,
 }
 
-func (m *Moment) isOpen(scene *model.Scene) bool {
-	return m.At.Before(scene.Closes) || !m.At.After(scene.End)
+func (f *Frame) isOpen(scene *model.Scene) bool {
+	return f.At.Before(scene.Closes) || !f.At.After(scene.End)
 }
 
 // current is the person's scene under way: the fresh one of the highest priority, or else the latest.
-func (m *Moment) current(person string) *model.Scene {
+func (f *Frame) current(person string) *model.Scene {
 	rank := func(scene *model.Scene) int {
-		if m.At.Sub(scene.End) > fresh {
+		if f.At.Sub(scene.End) > fresh {
 			return 0
 		}
 		return kindPriority[scene.Kind]
 	}
 	var best *model.Scene
-	for _, scene := range m.Scenes {
+	for _, scene := range f.Scenes {
 		// Nothing says at what time within it an inferred trip was made.
-		if !travel.Includes(scene, person) || kindPriority[scene.Kind] == 0 || !m.isOpen(scene) || scene.Inferred {
+		if !travel.Includes(scene, person) || kindPriority[scene.Kind] == 0 || !f.isOpen(scene) || scene.Inferred {
 			continue
 		}
 		if best == nil || cmp.Or(cmp.Compare(rank(scene), rank(best)), scene.End.Compare(best.End), cmp.Compare(scene.ID, best.ID)) > 0 {
@@ -40,18 +40,18 @@ func (m *Moment) current(person string) *model.Scene {
 	return best
 }
 
-func (m *Moment) underWay(person string) travel.Journey {
-	journeys := travel.JourneysOf(person, m.Scenes)
+func (f *Frame) underWay(person string) travel.Journey {
+	journeys := travel.JourneysOf(person, f.Scenes)
 	if len(journeys) == 0 {
 		return nil
 	}
 	j := journeys[len(journeys)-1]
 	last := j.Last()
-	waiting := slices.ContainsFunc(m.Scenes, func(s *model.Scene) bool {
-		return s.Activity == "waiting" && travel.Includes(s, person) && m.isOpen(s) && !s.Start.Before(last.Start)
+	waiting := slices.ContainsFunc(f.Scenes, func(s *model.Scene) bool {
+		return s.Activity == "waiting" && travel.Includes(s, person) && f.isOpen(s) && !s.Start.Before(last.Start)
 	})
-	stopped := m.At.Sub(last.End) < travel.LongestStop && !m.IsHome(last.Place)
-	if m.isOpen(last) || stopped || waiting {
+	stopped := f.At.Sub(last.End) < travel.LongestStop && !f.IsHome(last.Place)
+	if f.isOpen(last) || stopped || waiting {
 		return j
 	}
 	return nil

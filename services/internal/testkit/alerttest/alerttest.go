@@ -46,8 +46,8 @@ func insert(sorted []*model.Evidence, e *model.Evidence) []*model.Evidence {
 	return slices.Insert(sorted, i, e)
 }
 
-// Moment is the household at a time, given its scenes in any order and the names of its places.
-func (h *Household) Moment(at time.Time, scenes []*model.Scene, names *graph.Gazetteer) *present.Moment {
+// Frame is the household at a time, given its scenes in any order and the names of its places.
+func (h *Household) Frame(at time.Time, scenes []*model.Scene, names *graph.Gazetteer) *present.Frame {
 	if h.setting == nil {
 		current := memory.Current(h.global)
 		h.setting = memory.SettingOf(current)
@@ -72,8 +72,8 @@ func (h *Household) Moment(at time.Time, scenes []*model.Scene, names *graph.Gaz
 	}, at.UTC())
 }
 
-// Outlook applies the rules at a moment.
-func (h *Household) Outlook(m *present.Moment) *alert.Outlook {
+// Outlook applies the rules to a frame.
+func (h *Household) Outlook(m *present.Frame) *alert.Outlook {
 	return testkit.Must(alert.InForce(m, alert.Devices{Readings: h.archive, Cadences: h.Cadences(m.At)}))
 }
 

@@ -17,9 +17,9 @@ import (
 	"github.com/weftlog/weft/services/internal/store"
 )
 
-// moment is what one viewer's now and alerts are read from.
-type moment struct {
-	*present.Moment
+// frame is what one viewer's now and alerts are read from.
+type frame struct {
+	*present.Frame
 	snapshot Snapshot
 	viewer   string
 	// isPresent says that its time is the clock's.
@@ -29,24 +29,24 @@ type moment struct {
 	historyErr error
 }
 
-// moment reads what bears on a time. The zero time is the snapshot's own.
-func (s Snapshot) moment(ctx context.Context, viewer string, at time.Time) (*moment, error) {
+// frame reads what bears on a time. The zero time is the snapshot's own.
+func (s Snapshot) frame(ctx context.Context, viewer string, at time.Time) (*frame, error) {
 	if !at.IsZero() {
-		return s.momentAt(ctx, viewer, at, false)
+		return s.frameAt(ctx, viewer, at, false)
 	}
 	at, err := s.Time(ctx, viewer)
 	if err != nil {
 		return nil, err
 	}
-	return s.momentAt(ctx, viewer, at, true)
+	return s.frameAt(ctx, viewer, at, true)
 }
 
-func (s Snapshot) momentAt(ctx context.Context, viewer string, at time.Time, isPresent bool) (*moment, error) {
+func (s Snapshot) frameAt(ctx context.Context, viewer string, at time.Time, isPresent bool) (*frame, error) {
 	evidence, names, err := s.evidenceAt(ctx, viewer, at)
 	if err != nil {
 		return nil, err
 	}
-	m := &moment{snapshot: s, viewer: viewer, isPresent: isPresent}
+	m := &frame{snapshot: s, viewer: viewer, isPresent: isPresent}
 	h := present.Household{
 		Setting: memory.SettingOf(evidence), Places: names.Places(),
 		Name: func(p event.Place) string { return names.NameAt(p, at) },
@@ -65,7 +65,7 @@ func (s Snapshot) momentAt(ctx context.Context, viewer string, at time.Time, isP
 	h.Recent = model.Filter(evidence, func(e *model.Evidence) bool {
 		return !calendar.IsEntry(e) && at.Sub(e.End()) <= present.EvidenceReach && !slices.Contains(retracted, e.Ref)
 	})
-	m.Moment = present.At(h, at.UTC())
+	m.Frame = present.At(h, at.UTC())
 	m.readings, err = s.readings(ctx, viewer, retracted)
 	return m, err
 }
