@@ -22,6 +22,9 @@ const (
 	// longestOverdue is the most that a device may be overdue, however long its usual gap.
 	longestOverdue = time.Hour
 
+	// longestHabit is the longest gap that may be a device's new habit, and not an outage.
+	longestHabit = 90 * time.Minute
+
 	leastReports = 12
 	// unevenness is how many times its mean gap the longest may be, for a device that reports like a clock.
 	unevenness = 3
@@ -47,12 +50,20 @@ func (p pulse) usualGap() (time.Duration, bool) {
 		}
 		reports += d.Reports
 	}
+	var lately time.Duration
+	for i, gap := range gaps {
+		if p.last().Last.Sub(p[i].Last) < day && gap <= longestHabit {
+			lately = max(lately, gap)
+		}
+	}
 	usual := longestLike(gaps, len(p)/2)
 	// A device that uploads in batches makes one wait every day, and a bad connection only on some.
 	slices.Sort(waits)
 	if waits[len(p)/4] > outage*usual {
 		usual = longestLike(waits, len(p)/2)
 	}
+	// A device that has just come back from such a gap on its own may have a new habit.
+	usual = max(usual, lately)
 
 	history := p.last().Last.Sub(p[0].First)
 	even := usual <= unevenness*history/time.Duration(reports)

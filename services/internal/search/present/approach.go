@@ -71,8 +71,8 @@ func (f *Frame) Reached(person string, o *calendar.Occurrence) bool {
 // calledAt reports whether a person's fixes show them come to a place since a time, and stop there. A short call may
 // be in the middle of a trip.
 func (f *Frame) calledAt(person string, there func(event.Place) bool, since time.Time) bool {
-	// Passing a place takes less.
-	const call = 45 * time.Second
+	// Passing a place takes less than a call. Until it is clear which it was, fixes may wander in and out.
+	const call, unclearFor = 45 * time.Second, 2 * time.Minute
 
 	came := map[string]time.Time{} // By device. It is zero while that is elsewhere.
 	for _, e := range f.Recent[model.FirstAt(f.Recent, since.UnixNano()):] {
@@ -84,6 +84,8 @@ func (f *Frame) calledAt(person string, there func(event.Place) bool, since time
 		case !there(e.Where()):
 			came[e.Source] = time.Time{}
 		case !wasElsewhere:
+		case f.At.Sub(e.Time) < unclearFor:
+			return true
 		case at.IsZero():
 			came[e.Source] = e.Time
 		case e.Time.Sub(at) >= call:

@@ -53,7 +53,7 @@ func (f *Frame) Locate(person string) *Position {
 	case base == nil && len(fixes) > 0:
 		f.moveTo(p, fixes[len(fixes)-1])
 	case base == nil:
-	case base.IsTrip():
+	case base.IsTrip() && f.isOpen(base):
 		f.followTrip(p, base, fixes)
 	default:
 		f.followStay(p, base, fixes)
@@ -121,14 +121,16 @@ func (f *Frame) followTrip(p *Position, trip *model.Scene, fixes []*model.Eviden
 		}
 	}
 	if p.Journey != nil {
-		f.doubtReturn(p, fixes)
+		f.doubtReturn(p, p.Journey[0].Origin, fixes)
+	}
+	if home := f.Find(HomeName, p.Point); home != nil {
+		f.doubtReturn(p, home.Place(), fixes)
 	}
 }
 
-// doubtReturn keeps someone on their way, for a while, if they are back where they set off with no fix on the way
+// doubtReturn keeps someone on their way, for a while, if they are back at an earlier place with no fix on the way
 // there. A phone that loses the sky repeats where it last knew a Wi-Fi network, and a scene can tell only later.
-func (f *Frame) doubtReturn(p *Position, fixes []*model.Evidence) {
-	origin := p.Journey[0].Origin
+func (f *Frame) doubtReturn(p *Position, origin event.Place, fixes []*model.Evidence) {
 	if !travel.Within(p.Point, origin, 2*wanderM) {
 		return
 	}
@@ -143,9 +145,12 @@ func (f *Frame) doubtReturn(p *Position, fixes []*model.Evidence) {
 	}
 }
 
-// followStay keeps someone where a scene has them, unless their latest fixes agree that they have gone.
+// followStay keeps someone where a scene has or left them, unless their latest fixes agree that they have gone.
 func (f *Frame) followStay(p *Position, stay *model.Scene, fixes []*model.Evidence) {
 	f.put(p, stay.Place, slices.MinFunc([]time.Time{stay.End, f.At}, time.Time.Compare), stay.First)
+	if stay.IsTrip() {
+		fixes = fixes[model.FirstAt(fixes, stay.End.UnixNano()):]
+	}
 	away := 0
 	for _, e := range slices.Backward(fixes) {
 		reach := float64(wanderM)
@@ -164,13 +169,21 @@ func (f *Frame) followStay(p *Position, stay *model.Scene, fixes []*model.Eviden
 	switch {
 	case away == 0 && last.Time.After(p.Seen):
 		p.Seen, p.Evidence = last.Time, last.Ref
-	case away == 0, p.Seen.Sub(last.Time) > travel.LongestStop:
+	case away == 0, p.Seen.Sub(last.Time) > travel.LongestStop, leaptFromRest(p, last):
 	// One fix is enough from a phone that has slept.
 	case away > 1 || last.Time.Sub(stay.End) > travel.LongestStop:
-		firstAway := fixes[len(fixes)-away]
-		p.SetOff = p.Point.Located() && f.At.Sub(firstAway.Time) < leavingFor
+		// Had they stopped anywhere, that would be the last scene.
+		p.SetOff = p.Point.Located() && f.At.Sub(last.Time) < leavingFor
 		f.moveTo(p, last)
 	}
+}
+
+// leaptFromRest reports whether a fix is farther than anyone gets in the first minutes of a trip.
+func leaptFromRest(p *Position, fix *model.Evidence) bool {
+	const townMPS = 20
+
+	since := fix.Time.Sub(p.Seen)
+	return p.Point.Located() && since > 0 && since < staleFor && !travel.Within(p.Point, fix.Where(), 2*wanderM+townMPS*since.Seconds())
 }
 
 // cross applies the last crossing of a geofence or of the front door, unless a trip says more.
