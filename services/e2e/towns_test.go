@@ -91,7 +91,8 @@ func TestPlacesGoByTheirTownsInHTTPAndSQL(t *testing.T) {
 	for _, v := range itemsOf[event.Day](t, h, "days") {
 		days = append(days, v.Summary)
 	}
-	agree("SELECT summary FROM days", days, "in Paris", "near Steele")
+	// A day tells of six outings, and among those that begin together their ids choose.
+	agree("SELECT summary FROM days", days, "in Paris", "66 km from Colares")
 }
 
 func TestAMoveIsFromTheFormerHomeInHTTPAndSQL(t *testing.T) {
