@@ -21,7 +21,9 @@ const (
 	outputsPart parts = 1 << iota
 	statesPart
 	alertsPart
-	everything = outputsPart | statesPart | alertsPart
+	// positioned is the parts whose changes have positions.
+	positioned = outputsPart | statesPart
+	everything = positioned | alertsPart
 )
 
 // flushWithin bounds the wait for NATS to confirm the subscriptions.
@@ -31,7 +33,8 @@ const flushWithin = 20 * time.Second
 func (w *follower) catchUp(ctx context.Context) error {
 	due, recent, ahead := w.due, w.place.recent, w.ahead
 	w.due = 0
-	if due == everything {
+	whole := due&positioned == positioned
+	if whole {
 		w.ahead = false
 	}
 	err := w.catchUpOn(ctx, due)
@@ -40,7 +43,7 @@ func (w *follower) catchUp(ctx context.Context) error {
 		w.ahead = w.ahead || ahead
 		return err
 	}
-	if due != everything {
+	if !whole {
 		return nil
 	}
 	// The positions now cover what had been delivered ahead of them.

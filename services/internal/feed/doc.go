@@ -3,7 +3,7 @@
 //
 // The topics are fast, but store nothing. The stores are complete, but a change is announced before it is stored.
 // So a follower subscribes, and then catches up from the stores: at the start, whenever a message is not enough
-// to go by, and every checkEvery. A catch-up is complete by itself, so a message from a topic may always be dropped.
+// to go by, and regularly. A catch-up is complete by itself, so a message from a topic may always be dropped.
 //
 // Only a catch-up moves a cursor past a position, since an earlier change may still be on its way. Three things
 // have no position of their own, and the cursor covers them otherwise:

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// checkEvery is the longest time between catch-ups.
-	checkEvery = 30 * time.Second
-	// catchUpPause is the least time between them, since each makes the services write at once. After a
+	// checkEvery is how often a follower catches up if the log has moved, and checkAllEvery how often it does so regardless.
+	checkEvery, checkAllEvery = 30 * time.Second, 5 * time.Minute
+	// catchUpPause is the least time between catch-ups, since each makes the services write at once. After a
 	// failure it is retryPause.
 	catchUpPause, retryPause = 250 * time.Millisecond, 2 * time.Second
 	// maxInboxBytes bounds the messages that wait for a slow subscriber. A catch-up makes up for the rest.
@@ -48,6 +48,8 @@ type follower struct {
 	// takes away, so a message then only prompts a catch-up.
 	ownView bool
 	due     parts
+	// reconnects counts those of the connection to NATS, as of the last check.
+	reconnects uint64
 	// listing says that it had no outputs when the catch-up began, and so needs no tombstones.
 	listing bool
 	// reach is the position up to which the catch-up under way delivers every change.
@@ -134,6 +136,9 @@ func (w *follower) follow(ctx context.Context) {
 	// Subscribers that came back together should not go on catching up together.
 	check := time.NewTicker(checkEvery - rand.N(checkEvery/4))
 	defer check.Stop()
+	checkAll := time.NewTicker(checkAllEvery - rand.N(checkAllEvery/4))
+	defer checkAll.Stop()
+	w.reconnects = w.feed.cfg.Topics.Stats().Reconnects
 	var paused <-chan time.Time
 	failing := false
 	w.due = everything
@@ -155,10 +160,29 @@ func (w *follower) follow(ctx context.Context) {
 		case <-paused:
 			paused = nil
 		case <-check.C:
+			w.due |= w.doubtful(ctx)
+		case <-checkAll.C:
 			w.due = everything
 		case <-ctx.Done():
 		}
 	}
+}
+
+// doubtful is what the topics may have left out since the last check. It spares the stores, which cost far
+// more to ask than the log, and above all about alerts.
+func (w *follower) doubtful(ctx context.Context) parts {
+	before := w.reconnects
+	w.reconnects = w.feed.cfg.Topics.Stats().Reconnects
+	head, err := w.feed.head(ctx, w.Subscription)
+	switch {
+	case err != nil || w.reconnects != before:
+		return everything
+	case head.Outputs <= w.place.Outputs && !w.ahead:
+		return 0
+	case w.ownView:
+		return everything
+	}
+	return positioned
 }
 
 // forward delivers what has come from the topics. If that fails, a catch-up makes up for it.
@@ -166,7 +190,7 @@ func (w *follower) forward(ctx context.Context) {
 	w.feed.mu.Lock()
 	waiting := len(w.inbox)
 	if w.dropped {
-		w.due |= outputsPart | statesPart
+		w.due |= positioned
 	}
 	w.dropped = false
 	w.feed.mu.Unlock()
