@@ -3,6 +3,7 @@ package consumers
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -30,8 +31,8 @@ type filler struct {
 	// pulled says that the client has made a request.
 	pulled chan struct{}
 
-	saved   feed.Cursor
-	savedAt time.Time
+	saving sync.Mutex // Guards saved while a filling is under way.
+	saved  feed.Cursor
 }
 
 // run returns when ctx ends or the token is revoked.
@@ -101,13 +102,14 @@ func (f *filler) newQueue(ctx context.Context, stream jetstream.Stream) (*queue,
 		return nil, err
 	}
 	return &queue{
-		js: f.js, stream: stream, inlet: inletOf(info), created: info.Created, lastForget: lastForget,
+		js: f.js, stream: stream, inlet: inletOf(info), created: info.Created, lastForget: lastForget, save: f.save,
 		room: make(chan struct{}, 1), added: make(chan struct{}, 1), last: info.State.LastSeq, acknowledged: f.saved,
 	}, nil
 }
 
 // watch follows the acknowledgements.
 func (f *filler) watch(ctx context.Context, q *queue) error {
+	var savedAt time.Time
 	for wait := minPoll; pause.For(ctx, minPoll); {
 		select {
 		case <-f.pulled:
@@ -119,8 +121,9 @@ func (f *filler) watch(ctx context.Context, q *queue) error {
 		case <-ctx.Done():
 		}
 		moved, err := f.poll(ctx, q)
-		if err == nil && time.Since(f.savedAt) >= saveEvery {
+		if err == nil && time.Since(savedAt) >= saveEvery {
 			err = f.save(ctx, q)
+			savedAt = time.Now()
 		}
 		if err != nil {
 			return err
@@ -154,6 +157,8 @@ func (f *filler) poll(ctx context.Context, q *queue) (moved bool, err error) {
 }
 
 func (f *filler) save(ctx context.Context, q *queue) error {
+	f.saving.Lock()
+	defer f.saving.Unlock()
 	cursor := q.cursor()
 	if cursor == f.saved {
 		return nil
@@ -161,6 +166,6 @@ func (f *filler) save(ctx context.Context, q *queue) error {
 	if err := f.cfg.Cursors.Put(ctx, cursorKey(f.token), []byte(cursor)); err != nil {
 		return err
 	}
-	f.saved, f.savedAt = cursor, time.Now()
+	f.saved = cursor
 	return nil
 }

@@ -26,6 +26,8 @@ type queue struct {
 	inlet      string
 	created    time.Time
 	lastForget event.Position
+	// save stores the cursor.
+	save func(context.Context, *queue) error
 	// room says that messages have left, and added that one has come.
 	room, added chan struct{}
 
@@ -36,11 +38,14 @@ type queue struct {
 	last    uint64
 	// acknowledged is the cursor before the first that is waiting.
 	acknowledged feed.Cursor
+	// offered is the alert of the message that is being published, if it is about one.
+	offered string
 }
 
 type queued struct {
 	seq    uint64
 	key    uint64
+	alert  string
 	bytes  int
 	cursor feed.Cursor
 }
@@ -55,8 +60,13 @@ func (q *queue) add(ctx context.Context, m feed.Message) error {
 	limit := maxQueued
 	if m.Type == feed.TypeReset {
 		limit = 1
+		// Its own cursor belongs to no view yet, and the client may get further before another is stored.
+		m.Cursor = feed.Lost
 	}
 	if err := q.awaitRoom(ctx, limit); err != nil {
+		return err
+	}
+	if err := q.offer(ctx, m.Alert()); err != nil {
 		return err
 	}
 	if err := q.publish(ctx, m); err != nil {
@@ -84,6 +94,17 @@ func (q *queue) awaitRoom(ctx context.Context, limit int) error {
 	return ctx.Err()
 }
 
+// offer stores that the client may hear of an alert, before it can.
+func (q *queue) offer(ctx context.Context, alert string) error {
+	if alert == "" {
+		return nil
+	}
+	q.mu.Lock()
+	q.offered = alert
+	q.mu.Unlock()
+	return q.save(ctx, q)
+}
+
 func (q *queue) publish(ctx context.Context, m feed.Message) error {
 	header := nats.Header{"Content-Type": {"application/cloudevents+json"}, forgetHeader: {q.lastForget.String()}}
 	// The expectation stops a process that has lost its turn and not yet noticed. Only this goroutine writes last.
@@ -94,8 +115,9 @@ func (q *queue) publish(ctx context.Context, m feed.Message) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.last = ack.Sequence
-	q.waiting = append(q.waiting, queued{ack.Sequence, m.Key, len(m.JSON), m.Cursor})
+	q.waiting = append(q.waiting, queued{ack.Sequence, m.Key, q.offered, len(m.JSON), m.Cursor})
 	q.bytes += len(m.JSON)
+	q.offered = ""
 	signal(q.added)
 	return nil
 }
@@ -115,7 +137,12 @@ func (q *queue) advance(_ context.Context, cursor feed.Cursor) error {
 func (q *queue) cursor() feed.Cursor {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.acknowledged
+	var alerts []string
+	for _, m := range q.waiting {
+		alerts = append(alerts, m.alert)
+	}
+	alerts = slices.DeleteFunc(append(alerts, q.offered), func(id string) bool { return id == "" })
+	return q.acknowledged.Doubting(alerts...)
 }
 
 // state asks NATS which messages the stream still has. It is nil if none is waiting.

@@ -140,6 +140,11 @@ func (d *delivery) follow(ctx context.Context) error {
 
 // deliver returns nil once a message is accepted or deferred.
 func (d *delivery) deliver(ctx context.Context, m feed.Message) error {
+	// A crash may come between the receiver's reply and the saving of the next cursor.
+	if alert := m.Alert(); alert != "" {
+		d.Cursor = d.Cursor.Doubting(alert)
+		d.save(ctx)
+	}
 	if m.Type != feed.TypeCurrent {
 		if err := d.retry(ctx, m); err != nil {
 			return err

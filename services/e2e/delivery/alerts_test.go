@@ -6,7 +6,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/tidwall/gjson"
+
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/testkit"
 	"github.com/weftlog/weft/services/internal/testkit/wefttest"
 )
 
@@ -19,6 +23,12 @@ func hazard(s *wefttest.Server, household, kind, state string) {
 	witness.Until("stream.current")
 	s.Publish(household, sensor(kind, state))
 	witness.Until(map[string]string{"on": "alert.raised", "off": "alert.cleared"}[state])
+}
+
+// pullUntil acknowledges nothing.
+func pullUntil(t *testing.T, consumer jetstream.Consumer, eventType string) {
+	t.Helper()
+	testkit.Until(t, eventType+" comes", func() bool { return gjson.GetBytes(pull(t, consumer).Data(), "type").Str == eventType })
 }
 
 func TestAlerts(t *testing.T) {
@@ -42,8 +52,16 @@ func TestAlerts(t *testing.T) {
 	resume("an alert was raised", "alert.raised")
 	resume("nothing more", "")
 
+	// This client has an alert in hand, unacknowledged, when that ends and the server is killed.
+	token := assistant(s, "in-hand", "in-hand", "")
+	s.Publish("in-hand", sensor("smoke", "on"))
+	pullUntil(t, s.Consumer("in-hand", token), "alert.raised")
+	s.Publish("in-hand", sensor("smoke", "off"))
+	s.Digest("in-hand")
+
 	s.Kill()
 	s.Restart()
+	pullUntil(t, s.Consumer("in-hand", token), "alert.cleared")
 	resume("a restart", "")
 	s.Publish("home", sensor("moisture", "off"), sensor("gas", "on"))
 	s.Stop()

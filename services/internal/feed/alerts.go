@@ -14,6 +14,10 @@ import (
 	"github.com/weftlog/weft/services/internal/pause"
 )
 
+// confirmAfter is when an alert that a listing raised is listed again. It may end before the topics have seen it, and
+// they would then never clear it.
+const confirmAfter = 2 * time.Second
+
 func hold(a event.Alert) heldAlert {
 	// As on the topics, an estimate that moves by seconds is no update.
 	return heldAlert{a.ID, uint32(hash(a.Summary + strings.Join(a.People, " ")))}
@@ -60,7 +64,7 @@ func (w *follower) forwardAlert(ctx context.Context, a heardAlert) error {
 		w.due |= alertsPart
 	}
 	switch {
-	case a.action == raised && !known && w.concernsAlert(alert):
+	case a.action == raised && held.content == doubted && w.concernsAlert(alert):
 		return w.send(ctx, a.Message, next.withAlert(hold(alert)))
 	case unsure, a.action == cleared && !known, known && a.action != cleared && held == hold(alert):
 		return nil
@@ -68,7 +72,7 @@ func (w *follower) forwardAlert(ctx context.Context, a heardAlert) error {
 		return nil
 	case a.action == cleared:
 		return w.send(ctx, a.Message, next.withoutAlert(alert.ID))
-	case a.action == updated && known && w.concernsAlert(alert):
+	case a.action == updated && held.content != doubted && w.concernsAlert(alert):
 		return w.send(ctx, a.Message, next.withAlert(hold(alert)))
 	case known || w.concernsAlert(alert):
 		// The subscriber knows more or less than the message takes for granted.
@@ -114,7 +118,8 @@ func (w *follower) catchUpOnAlerts(ctx context.Context) error {
 		}
 	}
 	for _, alert := range inForce.Items {
-		held, known := w.place.alert(alert.ID)
+		held, _ := w.place.alert(alert.ID)
+		known := held.content != doubted
 		news := alert.Live && (alert.Kind != event.AlertSilent || time.Now().After(w.quietUntil))
 		if !known && !news || held == hold(alert) || w.feed.heardOf(w.Subscription, alert.ID, began) {
 			continue
@@ -122,6 +127,8 @@ func (w *follower) catchUpOnAlerts(ctx context.Context) error {
 		action := raised
 		if known {
 			action = updated
+		} else {
+			w.confirm = time.After(confirmAfter)
 		}
 		if err := w.sendDraft(ctx, w.draftOfAlert(alert, action, inForce), w.place.withAlert(hold(alert))); err != nil {
 			return err

@@ -133,7 +133,7 @@ func (w *follower) reset(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.mustReset = false
+	w.mustReset, w.listing = false, true
 	w.outputs, w.states = nil, nil
 	w.due = everything // In case the catch-up under way should fail.
 	return nil

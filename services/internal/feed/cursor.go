@@ -86,6 +86,23 @@ type heldAlert struct {
 	content uint32
 }
 
+// doubted is the content of an alert that the subscriber is not known to hold.
+const doubted = 0
+
+// Doubting is the cursor for a subscriber that may also have had later messages about some alerts. Resuming from it raises
+// or clears each of them. Whoever keeps a cursor for a subscriber must store this before sending such a message: an alert
+// that has been cleared leaves no tombstone, so nothing else would clear it after a crash.
+func (c Cursor) Doubting(alerts ...string) Cursor {
+	p, err := c.parse()
+	if err != nil {
+		return c
+	}
+	for _, id := range alerts {
+		p = p.withAlert(heldAlert{id, doubted})
+	}
+	return p.cursor()
+}
+
 func (p place) withRecent(f form) place {
 	others := slices.DeleteFunc(slices.Clone(p.recent), func(other form) bool { return other.Key == f.Key })
 	p.recent = append(others[max(len(others)+1-maxRecent, 0):], f)

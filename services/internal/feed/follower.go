@@ -50,7 +50,10 @@ type follower struct {
 	due     parts
 	// reconnects counts those of the connection to NATS, as of the last check.
 	reconnects uint64
-	// listing says that it had no outputs when the catch-up began, and so needs no tombstones.
+	// confirm says when to list the alerts again.
+	confirm <-chan time.Time
+	// listing says that it had no outputs when the catch-up began, and so needs no tombstones. A cursor cannot say
+	// that, since its subscriber may have had later messages.
 	listing bool
 	// reach is the position up to which the catch-up under way delivers every change.
 	reach event.Position
@@ -72,7 +75,7 @@ func newFollower(f *Feed, s Subscription, after Cursor, to Subscriber) *follower
 	p, err := after.parse()
 	if err != nil || p.Scope != f.scope(s) {
 		p = w.start()
-		w.mustReset = after != Start
+		w.mustReset, w.listing = after != Start, true
 	}
 	w.place = p
 	if p.Closed < f.started.UnixNano() {
@@ -161,6 +164,8 @@ func (w *follower) follow(ctx context.Context) {
 			paused = nil
 		case <-check.C:
 			w.due |= w.doubtful(ctx)
+		case <-w.confirm:
+			w.due |= alertsPart
 		case <-checkAll.C:
 			w.due = everything
 		case <-ctx.Done():
@@ -175,7 +180,7 @@ func (w *follower) doubtful(ctx context.Context) parts {
 	w.reconnects = w.feed.cfg.Topics.Stats().Reconnects
 	head, err := w.feed.head(ctx, w.Subscription)
 	switch {
-	case err != nil || w.reconnects != before:
+	case err != nil || w.reconnects != before || len(w.place.alerts) > 0:
 		return everything
 	case head.Outputs <= w.place.Outputs && !w.ahead:
 		return 0

@@ -49,6 +49,14 @@ type Message struct {
 	Cursor Cursor
 }
 
+// Alert is the id of the alert that it is about, or empty.
+func (m Message) Alert() string {
+	if !strings.HasPrefix(m.Type, "alert.") {
+		return ""
+	}
+	return gjson.GetBytes(m.JSON, "data.id").String()
+}
+
 // announcement is a message from a topic.
 type announcement struct {
 	Message

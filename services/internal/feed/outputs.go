@@ -90,7 +90,7 @@ func (w *follower) prompt(key memory.Key, a announcement) {
 
 // catchUpOnOutputs delivers the closings and changes up to a backlog, which was asked for when the catch-up began.
 func (w *follower) catchUpOnOutputs(ctx context.Context, backlog store.Backlog, began time.Time) error {
-	w.listing = w.place.Outputs == 0
+	w.listing = w.listing && w.place.Outputs == 0
 	w.reach = backlog.Position
 	if len(w.classes()) > 0 {
 		if err := w.catchUpOnClosings(ctx, backlog); err != nil {
