@@ -118,6 +118,8 @@ func (c *check) seenLive(person string) bool {
 func (c *check) whoIsAt(place string, people []string) (at, away []string) {
 	for _, person := range people {
 		switch there, known := c.IsAt(c.Locate(person), place); {
+		case there && c.isPassing(person, place):
+			away = append(away, person)
 		case there:
 			at = append(at, person)
 		case known:
@@ -125,6 +127,19 @@ func (c *check) whoIsAt(place string, people []string) (at, away []string) {
 		}
 	}
 	return at, away
+}
+
+// isPassing reports whether someone has only just come to a place, and may be going by.
+func (c *check) isPassing(person, place string) bool {
+	if j := c.Locate(person).Journey; j == nil || !c.At.Before(j.Last().Closes) {
+		return false
+	}
+	earlier := c.Earlier(c.At.Add(-present.Call))
+	there, known := earlier.IsAt(earlier.Locate(person), place)
+	if known && !there {
+		c.followClosely()
+	}
+	return known && !there
 }
 
 // restOn adds to an alert the evidence of where some people are.

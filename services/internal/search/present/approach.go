@@ -19,6 +19,8 @@ const (
 	earlyBy = time.Hour
 	// GivenUp is how long after an appointment's start nobody is taken to be going any more.
 	GivenUp = 30 * time.Minute
+	// Call is the shortest time at a place that is more than passing it.
+	Call = 45 * time.Second
 	// unseenFor is how long ago someone may have set off without their phone having woken.
 	unseenFor = 5 * time.Minute
 	// paceReach is how far back fixes show the pace of a trip.
@@ -71,8 +73,8 @@ func (f *Frame) Reached(person string, o *calendar.Occurrence) bool {
 // calledAt reports whether a person's fixes show them come to a place since a time, and stop there. A short call may
 // be in the middle of a trip.
 func (f *Frame) calledAt(person string, there func(event.Place) bool, since time.Time) bool {
-	// Passing a place takes less than a call. Until it is clear which it was, fixes may wander in and out.
-	const call, unclearFor = 45 * time.Second, 2 * time.Minute
+	// Until it is clear whether they stop or pass, fixes may wander in and out.
+	const unclearFor = 2 * time.Minute
 
 	came := map[string]time.Time{} // By device. It is zero while that is elsewhere.
 	for _, e := range f.Recent[model.FirstAt(f.Recent, since.UnixNano()):] {
@@ -88,7 +90,7 @@ func (f *Frame) calledAt(person string, there func(event.Place) bool, since time
 			return true
 		case at.IsZero():
 			came[e.Source] = e.Time
-		case e.Time.Sub(at) >= call:
+		case e.Time.Sub(at) >= Call:
 			return true
 		}
 	}
@@ -112,7 +114,7 @@ func serves(scene *model.Scene, o *calendar.Occurrence) bool {
 }
 
 // Served is the appointment that a person's journey is for, or nil. The navigation's word comes first, then
-// the earliest one of anybody on the trip that it has come nearer to, then the trip's own link.
+// the earliest one of anybody on the trip that it has not turned away from, then the trip's own link.
 func (f *Frame) Served(person string) *calendar.Occurrence {
 	p := f.Locate(person)
 	if p.Journey == nil {
@@ -149,8 +151,15 @@ func (f *Frame) Served(person string) *calendar.Occurrence {
 }
 
 func isNearing(p *Position, to event.Place) bool {
+	// A road may first lead the other way.
+	const detourM = 1000
+
 	from := p.Journey[0].Origin
-	return from.Located() && p.Point.Located() && travel.ApartM(p.Point, to) < travel.ApartM(from, to)
+	if !from.Located() || !p.Point.Located() {
+		return false
+	}
+	whole := travel.ApartM(from, to)
+	return travel.ApartM(p.Point, to) < whole+min(detourM, whole/4)
 }
 
 // Approach is nil if there is no occurrence, the person has reached it, or nothing says how far it is.

@@ -70,7 +70,7 @@ func (f *Frame) routeTo(person string, p *Position, o *calendar.Occurrence, onMa
 	if p.Journey == nil {
 		return f.latestRoute(f.At, func(e *model.Evidence) bool {
 
-			return f.leadsTo(e, o) && (e.Person == person || e.Person == "" && !f.isMoving(e.Source))
+			return f.leadsTo(e, o) && (e.Person == person || e.Person == "" && !f.isOnTrip(e.Source))
 		})
 	}
 	route := f.route(p)
@@ -84,8 +84,8 @@ func (f *Frame) routeTo(person string, p *Position, o *calendar.Occurrence, onMa
 	return nil
 }
 
-// isMoving reports whether a device has been on a trip lately, and so is with whoever made that.
-func (f *Frame) isMoving(source string) bool {
+// isOnTrip reports whether a device has been on a trip lately, and so is with whoever made that.
+func (f *Frame) isOnTrip(source string) bool {
 	return slices.ContainsFunc(f.Scenes, func(s *model.Scene) bool {
 		return s.IsTrip() && f.At.Sub(s.End) < fusion.RouteLead && slices.Contains(s.Sources, source)
 	})

@@ -58,8 +58,14 @@ func (f *Frame) Locate(person string) *Position {
 	default:
 		f.followStay(p, base, fixes)
 	}
+	if p.Journey != nil {
+		f.doubtReturn(p, p.Journey[0].Origin, fixes)
+	}
+	if home := f.Find(HomeName, p.Point); home != nil {
+		f.doubtReturn(p, home.Place(), fixes)
+	}
 	f.cross(p, person, base, crossing)
-	p.SetOff = p.SetOff || p.Journey != nil
+	p.SetOff = p.SetOff || p.Journey != nil || f.isMoving(fixes) && !f.IsHome(p.Point)
 	return p
 }
 
@@ -93,7 +99,7 @@ func (f *Frame) reportsOf(person string, base *model.Scene) (fixes []*model.Evid
 		switch d := e.Data.(type) {
 		case *event.LocationFix:
 			// A device that the scene left out may lie somewhere else.
-			if f.isSharp(d) && (base == nil || ofScene && (base.IsTrip() || !e.Time.Before(base.Start)) || e.Time.Sub(base.End) > fresh) {
+			if f.isSharp(d) && (base == nil || ofScene || e.Time.Sub(base.End) > fresh) {
 				fixes = append(fixes, e)
 			}
 		case *event.LocationTransition:
@@ -120,12 +126,6 @@ func (f *Frame) followTrip(p *Position, trip *model.Scene, fixes []*model.Eviden
 			f.moveTo(p, e)
 		}
 	}
-	if p.Journey != nil {
-		f.doubtReturn(p, p.Journey[0].Origin, fixes)
-	}
-	if home := f.Find(HomeName, p.Point); home != nil {
-		f.doubtReturn(p, home.Place(), fixes)
-	}
 }
 
 // doubtReturn keeps someone on their way, for a while, if they are back at an earlier place with no fix on the way
@@ -148,9 +148,11 @@ func (f *Frame) doubtReturn(p *Position, origin event.Place, fixes []*model.Evid
 // followStay keeps someone where a scene has or left them, unless their latest fixes agree that they have gone.
 func (f *Frame) followStay(p *Position, stay *model.Scene, fixes []*model.Evidence) {
 	f.put(p, stay.Place, slices.MinFunc([]time.Time{stay.End, f.At}, time.Time.Compare), stay.First)
+	from := stay.Start
 	if stay.IsTrip() {
-		fixes = fixes[model.FirstAt(fixes, stay.End.UnixNano()):]
+		from = stay.End
 	}
+	fixes = fixes[model.FirstAt(fixes, from.UnixNano()):]
 	away := 0
 	for _, e := range slices.Backward(fixes) {
 		reach := float64(wanderM)
@@ -176,6 +178,17 @@ func (f *Frame) followStay(p *Position, stay *model.Scene, fixes []*model.Eviden
 		p.SetOff = p.Point.Located() && f.At.Sub(last.Time) < leavingFor
 		f.moveTo(p, last)
 	}
+}
+
+// isMoving reports whether the last few minutes' fixes have gained ground. A stay that is that new may yet be undone.
+func (f *Frame) isMoving(fixes []*model.Evidence) bool {
+	fixes = fixes[model.FirstAt(fixes, f.At.Add(-travel.LongestStop).UnixNano()):]
+	if len(fixes) < 3 {
+		return false
+	}
+	first, middle, last := fixes[0].Where(), fixes[len(fixes)/2].Where(), fixes[len(fixes)-1].Where()
+	// One leap is no way, so the middle must lie apart from both ends.
+	return !travel.Within(first, last, 2*wanderM) && !travel.Within(first, middle, wanderM/2) && !travel.Within(middle, last, wanderM/2)
 }
 
 // leaptFromRest reports whether a fix is farther than anyone gets in the first minutes of a trip.
@@ -207,16 +220,18 @@ func (f *Frame) cross(p *Position, person string, base *model.Scene, crossing *m
 		return
 	}
 
-	switch justLeft := left && f.At.Sub(at) < leavingFor && (base == nil || base.Start.Before(at)); {
+	switch justLeft := left && f.At.Sub(at) < leavingFor; {
 	case !left && !at.Before(p.Seen):
 		p.SetOff = false
 		f.put(p, event.Place{Name: name}, at, ref)
 	case left && !at.Before(p.Seen):
 		p.Place, p.Seen, p.Evidence = event.Place{}, at, ref
 		p.Left, p.SetOff = name, true
-	case justLeft:
+	case justLeft && (base == nil || base.Start.Before(at)):
 		// The next few fixes may still be of the place.
 		p.Left, p.SetOff = name, true
+	case justLeft:
+		p.SetOff = p.SetOff || likeness(f.Name(p.Point), name) == 0
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 // Observations is the types that a device sends of its own accord, besides custom ones.
 var Observations = []string{
 	event.TypeLocationFix, event.TypeMotionActivity, event.TypeVehicleSignal, event.TypeSensorState, event.TypeProximitySeen,
-	event.TypeVisionDetection, event.TypeHealthSample,
+	event.TypeHealthSample,
 }
 
 // Cadence is how a device, or one of its sensors that measures, reported on one UTC day.
