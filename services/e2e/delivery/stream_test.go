@@ -83,6 +83,7 @@ func TestStream(t *testing.T) {
 		"what happens next, and nothing twice": streamsWhatHappensNext,
 		"a catch-up equals a listing":          catchesUpToAListing,
 		"a catch-up resumes at any message":    resumesAnywhere,
+		"a cursor that is behind its client":   removesWhatCameAfterACursor,
 		"a closing by the clock":               learnsOfAClosing,
 		"a private view":                       followsAPrivateView,
 		"mistakes and limits":                  refusesClearly,
@@ -166,6 +167,17 @@ func resumesAnywhere(t *testing.T, s *wefttest.Server) {
 		rest, _ := s.CatchUp(s.Token, "pages", "topics=facts", all[cut-1].Cursor)
 		apply(&replica, slices.Concat(all[:cut], rest))
 		check(t, s.Differences(&replica, "pages", url.Values{}, "facts"))
+	}
+}
+
+func removesWhatCameAfterACursor(t *testing.T, s *wefttest.Server) {
+	tea := fact("likes", "tea")
+	s.Publish("behind", sensor("temperature", "20"), tea)
+	all, _ := s.CatchUp(s.Token, "behind", "", "start")
+	s.Run("forget", "--household", "behind", "--event", tea.Source+":"+tea.ID, "--yes")
+	rest, _ := s.CatchUp(s.Token, "behind", "", all[0].Cursor)
+	if got := types(slices.Concat(all, rest)); got != "state.changed fact.opened fact.removed" {
+		t.Errorf("two connections gave %s", got)
 	}
 }
 
