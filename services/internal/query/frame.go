@@ -48,7 +48,7 @@ func (s Snapshot) frameAt(ctx context.Context, viewer string, at time.Time, isPr
 	}
 	m := &frame{snapshot: s, viewer: viewer, isPresent: isPresent}
 	h := present.Household{
-		Setting: memory.SettingOf(evidence), Places: names.Places(),
+		Setting: memory.SettingOf(evidence), Places: names.Places(), Cards: present.CardsOf(evidence),
 		Name: func(p event.Place) string { return names.NameAt(p, at) },
 	}
 	h.Scenes, err = s.scenesBefore(ctx, viewer, at, present.SceneReach, nil)
@@ -83,7 +83,7 @@ func (s Snapshot) evidenceAt(ctx context.Context, viewer string, at time.Time) (
 
 	st := s.reader.Store
 	// Everyone's, since another person's private revision of an item still supersedes it.
-	global, err := st.Evidence(ctx, s.Household, store.EvidenceFilter{Viewer: store.Everyone, Types: memory.GlobalTypes})
+	global, err := st.Evidence(ctx, s.Household, store.EvidenceFilter{Viewer: store.Everyone, Types: memory.GlobalTypes, OrCards: true})
 	if err != nil {
 		return nil, nil, err
 	}

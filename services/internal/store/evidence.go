@@ -98,6 +98,8 @@ type EvidenceFilter struct {
 	Types []string
 	// OrItems widens Types to every event that has an item.
 	OrItems bool
+	// OrCards widens Types to the contact cards of the household's own people.
+	OrCards bool
 	// Items selects every revision of the items with these names.
 	Items []string
 	Refs  []event.Ref
@@ -126,7 +128,12 @@ func (f EvidenceFilter) where(household string) where {
 	w.equal("source", f.Source)
 	w.equal("id", f.ID)
 	if len(f.Types) > 0 {
-		w.and("%s OR (%t AND item != '')", ofTypes(f.Types), f.OrItems)
+		cards := "false"
+		if f.OrCards {
+			// A deleted card has no data, and must still hide its earlier revisions.
+			cards = fmt.Sprintf("type = %s AND (deleted OR JSONHas(event, 'data', 'person') OR JSONHas(event, 'data_base64'))", text(event.TypeContactCard))
+		}
+		w.and("%s OR (%t AND item != '') OR (%s)", ofTypes(f.Types), f.OrItems, cards)
 	}
 	if len(f.Items) > 0 {
 		w.and("item IN %s", texts(f.Items))

@@ -19,17 +19,12 @@ const (
 
 // Attends reports whether an occurrence is a person's: theirs, everyone's, or one that names them.
 func Attends(person string, o calendar.Occurrence) bool {
-	return o.Entry.Person == "" || Names(person, o)
+	return o.Entry.Person == person || o.Entry.Person == "" || mentions(o.Title, person) ||
+		slices.ContainsFunc(o.Attendees, func(attendee string) bool { return mentions(attendee, person) })
 }
 
-// Names reports whether an occurrence is in a person's calendar, or names them.
-func Names(person string, o calendar.Occurrence) bool {
-	return o.Entry.Person == person || Mentions(o.Title, person) ||
-		slices.ContainsFunc(o.Attendees, func(attendee string) bool { return Mentions(attendee, person) })
-}
-
-// Mentions reports whether a text has a person's handle as a word.
-func Mentions(s, person string) bool {
+// mentions reports whether a text has a person's handle as a word.
+func mentions(s, person string) bool {
 	var buffer [16]string
 	return slices.Contains(nameWords(buffer[:0], text.Fold(s)), person) || person != "" && strings.EqualFold(s, person)
 }
@@ -110,7 +105,7 @@ func (d *draft) zoneOf(end event.Place) string {
 
 // IsRemote reports whether an appointment's place is one that nobody travels to.
 func IsRemote(place string) bool {
-	place = text.Fold(name(place))
+	place = text.Fold(name(withoutMapLinks(place)))
 	return place == homeName || slices.ContainsFunc([]string{"://", "zoom", "teams", "google meet", "online", "线上", "腾讯会议"},
 		func(word string) bool { return strings.Contains(place, word) })
 }
@@ -127,7 +122,7 @@ func (d *draft) attend(around Around) (title string) {
 	for _, o := range around.Calendar(d.start, d.end+lateBy) {
 		start, end := o.Start.UnixNano(), o.End.UnixNano()
 		named := d.Place.Name != "" && o.Place != ""
-		if o.AllDay || !d.attends(o) || named && !SamePlace(d.Place.Name, o.Place) {
+		if o.AllDay || !d.attends(o) || named && !SamePlace(d.Place.Name, o.Place) || !named && d.isElsewhere(o.Place) {
 			continue
 		}
 		if end == start {

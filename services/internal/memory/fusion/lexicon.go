@@ -95,7 +95,7 @@ var roleWords = map[role]string{
 	rolePresence: "motion,pir,occupancy,presence,movement,人体,移动,存在",
 	roleWater:    "tap,faucet,sink,水龙头,水槽",
 	roleAmbient: "temperature,humidity,illuminance,battery,connectivity,signal,update,firmware,weather,sun,thermostat,climate," +
-		"automation,tracker,person,smoke,tamper,problem,温度,湿度,光照,电量,电池",
+		"automation,tracker,person,smoke,leak,flood,monoxide,tamper,problem,烟雾,漏水,水浸,温度,湿度,光照,电量,电池",
 }
 
 const alwaysOnWords = "fridge,refrigerator,freezer,冰箱"

@@ -70,6 +70,9 @@ func (b Bound) Holds(n float64) bool {
 // Bound reads the rule's state as one. It is nil for a word.
 func (r Rule) Bound() (*Bound, error) {
 	state := strings.TrimSpace(r.State)
+	if strings.HasPrefix(state, "=") || strings.HasPrefix(state, "!") {
+		return nil, fmt.Errorf("%q is neither a word nor a bound with <, <=, > or >=", r.State)
+	}
 	if !strings.HasPrefix(state, "<") && !strings.HasPrefix(state, ">") {
 		return nil, nil
 	}

@@ -52,7 +52,7 @@ type check struct {
 
 // InForce applies the rules to a frame.
 func InForce(m *present.Frame, devices Devices) (*Outlook, error) {
-	c := &check{Frame: m, Devices: devices, settings: m.Setting.Strategy.Alerts, people: m.People()}
+	c := &check{Frame: m, Devices: devices, settings: m.Setting.Strategy.Alerts, people: m.Members()}
 	c.outlook = &Outlook{Alerts: []event.Alert{}, settings: c.settings, ahead: devices.Ahead}
 	if err := c.checkStates(); err != nil {
 		return nil, err

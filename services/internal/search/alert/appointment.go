@@ -6,19 +6,19 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
-	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/present"
 )
 
 const (
-	// An alert of lateness outlasts a doubt if it was sure at any of the steps within lateMemory.
-	lateMemory, lateStep = 45 * time.Minute, 20 * time.Second
+	// Lateness and setting off are remembered for a while, by asking about each step of the time before.
+	lateMemory, setOffMemory, step = 30 * time.Minute, 3 * time.Minute, 20 * time.Second
+	// wavering is how much an estimate of Weft's own may move from one fix to the next.
+	wavering = time.Minute
 	// closeSlack is the time to spare under which every move counts.
 	closeSlack = 10 * time.Minute
-	// staleAfter is the age at which a summary says when someone was last seen, and lostAfter that at which
-	// they may be anywhere.
-	staleAfter, lostAfter = time.Hour, 16 * time.Hour
+	// staleAfter is the age at which a summary says when someone was last seen.
+	staleAfter = time.Hour
 )
 
 // goer is someone who has yet to reach an appointment.
@@ -27,6 +27,8 @@ type goer struct {
 	*present.Approach
 	// kind is the alert that they need, or "".
 	kind string
+	// standsIn says that it is anybody's appointment, and that they are only the best placed.
+	standsIn bool
 }
 
 func (c *check) checkAppointments() {
@@ -58,7 +60,9 @@ func (c *check) checkAppointment(o *calendar.Occurrence) {
 		return
 	}
 	if !named && len(goers) > 1 {
-		goers = []goer{slices.MinFunc(goers, func(a, b goer) int { return a.ETA.Compare(b.ETA) })}
+		best := slices.MinFunc(goers, func(a, b goer) int { return a.ETA.Compare(b.ETA) })
+		best.standsIn = true
+		goers = []goer{best}
 	}
 	if len(goers) == 0 {
 		// A route or a first fix may yet say how far it is.
@@ -78,14 +82,14 @@ func (c *check) checkAppointment(o *calendar.Occurrence) {
 // goersOf lists the tracked people whose appointment it is. If it is only for people whom nothing tracks, they
 // are taken to be on whichever trip serves it.
 func (c *check) goersOf(o *calendar.Occurrence) (goers []goer, named bool) {
-	attendees := model.Filter(c.people, func(person string) bool { return fusion.Names(person, *o) })
+	attendees := c.Attendees(o)
 	named = len(attendees) > 0
 	if !named {
 		attendees = c.people
 	}
-	attendees = model.Filter(attendees, func(person string) bool { return c.At.Sub(c.Locate(person).Seen) < lostAfter })
+	attendees = model.Filter(attendees, c.IsTracked)
 	if len(attendees) == 0 {
-		attendees = model.Filter(c.people, func(person string) bool { return c.Served(person) == o })
+		attendees = model.Filter(c.people, func(person string) bool { return slices.Contains(c.Purposes(person), o) })
 	}
 	if len(attendees) == 0 && c.Served("") == o {
 		attendees = []string{""}
@@ -111,23 +115,48 @@ func (c *check) needOf(g goer, o *calendar.Occurrence) string {
 	position := c.Locate(g.person)
 	switch {
 	// Whoever has not been seen for long may have gone unseen. A reminder does no harm then, but a reproach would.
-	case g.SpareS < 0 && (position.SetOff || c.At.Sub(position.Seen) <= staleAfter) && c.wasSurelyLate(g, o):
+	case (position.SetOff || c.At.Sub(position.Seen) <= staleAfter) && c.isLate(g, o):
 		return event.AlertLate
-	case !position.SetOff && slack <= 0 && c.At.Before(o.Start):
+	case slack <= 0 && c.At.Before(o.Start) && !c.hasSetOff(g.person):
 		return event.AlertLeaveNow
 	}
 	return ""
 }
 
-// wasSurelyLate reports whether even a good run was too late, now or since the likely one last was on time.
-func (c *check) wasSurelyLate(g goer, o *calendar.Occurrence) bool {
+// isLate reports whether someone is likely to be late, and lately was so even with a good run. The past is asked at
+// fixed times, so that a single fix cannot raise the alert for the next to clear it.
+func (c *check) isLate(g goer, o *calendar.Occurrence) bool {
 	limit := o.Start.Add(present.Minutes(c.settings.LateMinutes))
-	approach := g.Approach
-	for at := c.At.Truncate(lateStep); approach != nil && approach.SpareS < 0 && c.At.Sub(at) < lateMemory; at = at.Add(-lateStep) {
-		if approach.Earliest.After(limit) {
+	switch {
+	case g.Navigated && !g.Earliest.After(o.Start), g.SpareS >= wavering.Seconds():
+		return false
+	case g.Navigated && g.Earliest.After(limit):
+		return true
+	}
+	for at := c.At.Truncate(step); c.At.Sub(at) < lateMemory; at = at.Add(-step) {
+		earlier := c.Earlier(at).Approach(g.person, o)
+		switch {
+		case earlier == nil:
+		case earlier.Earliest.After(limit):
+			return true
+		case earlier.SpareS > closeSlack.Seconds()/2:
+			return false
+		}
+	}
+	// Whoever has only just been heard of has no past.
+	return g.Earliest.After(limit) && c.Earlier(c.At.Truncate(step)).Approach(g.person, o) == nil
+}
+
+// hasSetOff reports whether someone is on their way, or was within the last minutes and has not come home.
+func (c *check) hasSetOff(person string) bool {
+	position := c.Locate(person)
+	if position.SetOff || c.IsHome(position.Point) {
+		return position.SetOff
+	}
+	for at := c.At.Truncate(step); c.At.Sub(at) < setOffMemory; at = at.Add(-step) {
+		if c.Earlier(at).Locate(person).SetOff {
 			return true
 		}
-		approach = c.Earlier(at).Approach(g.person, o)
 	}
 	return false
 }
@@ -147,23 +176,25 @@ func (c *check) raiseAppointment(kind string, o *calendar.Occurrence, group []go
 	}
 
 	who := a.People
-	a.People = append(slices.Clone(who), model.Filter(c.people, func(person string) bool {
-		return fusion.Names(person, *o) && c.Locate(person).Seen.IsZero()
-	})...)
-	if last.person == "" {
-		who = []string{"whoever is on the way"}
+	a.People = append(slices.Clone(who), model.Filter(c.Attendees(o), func(person string) bool { return !c.IsTracked(person) })...)
+	if last.standsIn {
+		who, a.People = []string{""}, nil
 	}
 	appointment := c.sayAppointment(a.Appointment, last.person)
 	switch late := sayMinutes(last.ETA.Sub(o.Start)); {
 	case kind == event.AlertLeaveNow && a.LeaveBy.After(c.At):
-		a.Summary = sayPeople(who, "should", "should") + " leave by " + c.sayTime(a.LeaveBy, last.person) + " for " + appointment +
+		a.Summary = c.sayPeople(who, "should", "should") + " leave by " + c.sayTime(a.LeaveBy, last.person) + " for " + appointment +
 			". The way takes about " + sayMinutes(last.Takes)
 	case kind == event.AlertLeaveNow:
-		a.Summary = sayPeople(who, "should", "should") + " leave at once for " + appointment + ". The way takes about " + sayMinutes(last.Takes)
+		a.Summary = c.sayPeople(who, "should", "should") + " leave at once for " + appointment + ". The way takes about " + sayMinutes(last.Takes)
+	case last.SpareS >= 0:
+		a.Summary = c.sayPeople(who, "may", "may") + " only just be in time for " + appointment
+	case !position.SetOff && last.standsIn:
+		a.Summary = "Nobody has set off for " + appointment + ", and leaving now would be about " + late + " late"
 	case !position.SetOff:
-		a.Summary = sayPeople(who, "has", "have") + " not set off for " + appointment + ", and leaving now would be about " + late + " late"
+		a.Summary = c.sayPeople(who, "has", "have") + " not set off for " + appointment + ", and leaving now would be about " + late + " late"
 	default:
-		a.Summary = sayPeople(who, "will", "will") + " be about " + late + " late for " + appointment + ", arriving at " + c.sayTime(last.ETA, last.person)
+		a.Summary = c.sayPeople(who, "will", "will") + " be about " + late + " late for " + appointment + ", arriving at " + c.sayTime(last.ETA, last.person)
 	}
 	a.Summary += ", going by " + last.Basis + "."
 	if !position.Seen.IsZero() && c.At.Sub(position.Seen) > staleAfter {

@@ -66,8 +66,18 @@ func (c *check) checkBelonging(sighting *model.Evidence, person string) {
 	if j == nil || !c.IsHome(j[0].Origin) || c.hasReturned(position) || !c.stayed(sighting, j) {
 		return
 	}
-	served := c.Served(person)
-	owner, needed := c.needs(sighting, j.Last(), served)
+	// The driver's own appointment may come before that of the passenger whose thing it is.
+	var (
+		served *calendar.Occurrence
+		owner  string
+		needed bool
+	)
+	for _, served = range append(c.Purposes(person), nil) {
+		owner, needed = c.needs(sighting, j.Last(), served)
+		if needed {
+			break
+		}
+	}
 	if !needed || served == nil && !c.At.Before(j.Last().Closes) || c.hasDelivered(sighting, person, j) {
 		return
 	}
@@ -109,7 +119,7 @@ func (c *check) stayed(sighting *model.Evidence, j travel.Journey) bool {
 func (c *check) needs(sighting *model.Evidence, trip *model.Scene, o *calendar.Occurrence) (owner string, needed bool) {
 	thing := thingOf(sighting)
 	owner = sighting.Person
-	if i := slices.IndexFunc(c.people, func(person string) bool { return fusion.Mentions(thing.Name, person) }); i >= 0 {
+	if i := slices.IndexFunc(c.people, func(person string) bool { return c.Mentions(thing.Name, person) }); i >= 0 {
 		owner = c.people[i]
 	}
 	portable := fusion.IsLuggage(thing.Label)
@@ -121,7 +131,7 @@ func (c *check) needs(sighting *model.Evidence, trip *model.Scene, o *calendar.O
 	case owner != "":
 		// Someone who is seen elsewhere meanwhile is not going.
 		goes := slices.Contains(trip.People, owner) || c.Locate(owner).Seen.Before(trip.Start)
-		return owner, goes && fusion.Attends(owner, *o) && (portable || asksFor(o, thing.Label))
+		return owner, goes && c.Attends(owner, o) && (portable || asksFor(o, thing.Label))
 	case portable:
 		named := slices.ContainsFunc(append([]string{o.Title}, o.Attendees...), func(s string) bool { return shareWord(s, thing.Label+" "+thing.Name) })
 		return "", named || asksFor(o, thing.Label+" "+thing.Name)

@@ -24,13 +24,15 @@ const (
 	gateWords   = "garage door,garage,gate,garagentor,车库门"
 	doorWords   = "door,frontdoor,backdoor,tur,deur,porte,puerta,门"
 	// outerWords tell an outer door from a room's, and outerDoors are such doors in one word.
-	outerWords = "front,back,rear,side,main,entrance,entry,outside,outer,exterior,street,porch,patio,balcony,terrace,deck,garden,yard,garage,shed," +
+	outerWords = "front,back,rear,side,main,entrance,entry,outside,outer,exterior,street,porch,patio,balcony,terrace,deck,garden,yard,garage,shed,french," +
 		"阳台,玄关,花园"
-	outerDoors = "frontdoor,backdoor,voordeur,achterdeur,haustur,haustuer,terrassentur,balkontur,大门,前门,后门,入户门"
+	outerDoors = "frontdoor,backdoor,voordeur,achterdeur,haustur,haustuer,terrassentur,balkontur,大门,前门,后门,入户门,防盗门"
 	// innerWords are things that have doors or windows of their own, or cover one.
 	innerWords = "fridge,refrigerator,freezer,oven,microwave,dishwasher,washer,dryer,cabinet,cupboard,closet,wardrobe,drawer,safe,mailbox," +
-		"shower,pet,cat,baby,stair,inner,interior,blind,curtain,shade,shutter,car,冰箱,柜,窗帘"
-	stoveWords = "stove,stovetop,cooktop,cooker,hob,burner,oven,herd,kochfeld,fornuis,灶,烤箱,电磁炉"
+		"shower,pet,cat,baby,stair,inner,interior,blind,curtain,shade,shutter,car,driver,passenger,trunk,detection,冰箱,柜,窗帘"
+	// roomWords make a door a room's, unless it leads on to a balcony.
+	roomWords, balconyWords = "bedroom,bathroom,toilet,study,nursery,卧室,卫生间", "balcony,patio,terrace,garden,french,阳台"
+	stoveWords              = "stove,stovetop,cooktop,cooker,hob,burner,oven,herd,kochfeld,fornuis,灶,烤箱,电磁炉"
 	// notStoveWords are things that are meant to run alone, or only belong to a stove.
 	notStoveWords = "slow,rice,pressure,microwave,hood,extractor,door,timer,clock,remote,pellet,wood,油烟机"
 
@@ -60,10 +62,12 @@ func openingOf(s *event.State) opening {
 		return none
 	case words.has(stoveWords) && !words.has(notStoveWords) && !contactKinds[s.Kind]:
 		return stove
-	case power || stoveKinds[s.Kind] || words.has(innerWords):
+	case power || stoveKinds[s.Kind] || strings.HasPrefix(s.Entity, "switch.") || words.has(innerWords):
 		return none
 	case words.has(windowWords), words.has(outerDoors), contactKinds[s.Kind] && words.has(gateWords):
 		return wayIn
+	case words.has(roomWords) && !words.has(balconyWords):
+		return none
 	case (s.Kind == "door" || words.has(doorWords)) && (words.has(outerWords) || label(" "+text.Fold(s.Room)+" ").has(outerWords)):
 		return wayIn
 	}
@@ -100,7 +104,7 @@ func (c *check) checkOpening(s *state) error {
 	if what == stove {
 		word = "on"
 	}
-	a.Summary = saySensor(&event.State{Name: strings.TrimSuffix(s.Name, " power"), Room: s.Room}) + " has been " + word + " since " + c.sayStart(on, "") + ", and " + sayPeople(away, "is", "are") + " away from home."
+	a.Summary = saySensor(&event.State{Name: strings.TrimSuffix(s.Name, " power"), Room: s.Room}) + " has been " + word + " since " + c.sayStart(on, "") + ", and " + c.sayPeople(away, "is", "are") + " away from home."
 	c.raise(a, s.Source, s.Entity, on.identity())
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/custom"
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 	"github.com/weftlog/weft/services/internal/search/present"
 	"github.com/weftlog/weft/services/internal/search/reading"
@@ -13,7 +14,7 @@ import (
 func covers(r strategy.Rule, s *event.State) bool {
 	fits := func(asked, value string) bool { return asked == "" || strings.EqualFold(asked, value) }
 	return s.Entity != "" && s.Entity != event.CarLocation &&
-		(fits(r.Entity, s.Entity) || fits(r.Entity, s.Name)) && fits(r.Kind, s.Kind) && fits(r.Room, s.Room) && fits(r.Source, s.Source)
+		(fits(r.Entity, s.Entity) || event.IsCustom(s.Type) && fits(r.Entity, custom.Stem(s.Entity)) || fits(r.Entity, s.Name)) && fits(r.Kind, s.Kind) && fits(r.Room, s.Room) && fits(r.Source, s.Source)
 }
 
 func (c *check) checkRules(s *state) error {
@@ -73,7 +74,7 @@ func (c *check) placeRule(r strategy.Rule, a *event.Alert) (where string, placed
 			return "", false
 		}
 		c.restOn(a, at)
-		where += ", and " + sayPeople(at, "is", "are") + " at " + present.Clip(r.At)
+		where += ", and " + c.sayPeople(at, "is", "are") + " at " + present.Clip(r.At)
 	}
 	if r.Away != "" {
 		c.outlook.FollowsPeople = true
@@ -82,7 +83,7 @@ func (c *check) placeRule(r strategy.Rule, a *event.Alert) (where string, placed
 			return "", false
 		}
 		c.restOn(a, away)
-		where += ", and " + sayPeople(away, "is", "are") + " away from " + present.Clip(r.Away)
+		where += ", and " + c.sayPeople(away, "is", "are") + " away from " + present.Clip(r.Away)
 	}
 	return where, true
 }

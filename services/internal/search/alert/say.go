@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -40,10 +41,10 @@ func (c *check) sayStart(r *run, person string) string {
 }
 
 // sayPeople puts some people before a verb.
-func sayPeople(people []string, one, many string) string {
+func (c *check) sayPeople(people []string, one, many string) string {
 	names := make([]string, len(people))
 	for i, person := range people {
-		names[i] = text.Capital(person)
+		names[i] = cmp.Or(c.CallOf(person), "Somebody")
 	}
 	if len(names) == 1 {
 		return names[0] + " " + one

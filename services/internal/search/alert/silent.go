@@ -67,7 +67,7 @@ func (p pulse) usualGap() (time.Duration, bool) {
 
 	history := p.last().Last.Sub(p[0].First)
 	even := usual <= unevenness*history/time.Duration(reports)
-	return usual, reports >= leastReports && history >= historyNeeded(p.last().Source, even)
+	return usual, reports >= leastReports && history >= historyNeeded(p.last().Source, usual, even)
 }
 
 // longestLike is the longest gap that is of a kind with the nth shortest. A longer one was an outage, which must
@@ -79,12 +79,13 @@ func longestLike(gaps []time.Duration, nth int) time.Duration {
 }
 
 // historyNeeded is how long a device must have been heard to show its longest usual gap.
-func historyNeeded(source string, even bool) time.Duration {
+func historyNeeded(source string, usual time.Duration, even bool) time.Duration {
 	switch family, _, _ := strings.Cut(source, "/"); {
-	case even && family == "home":
+	// What reports more often may be an appliance that does so only while it runs.
+	case even && family == "home" && usual >= time.Minute:
 		return time.Hour
 	case even:
-		return day // It is put down at some time of the day.
+		return day // It may be put down or switched off at some time of the day.
 	case family == "phone", family == "car":
 		return (usualDays - 1) * day // It rests with its owner, whose days differ.
 	}
@@ -95,7 +96,7 @@ func (c *check) checkSilences() {
 	pulses := pulsesOf(c.Cadences)
 	heard := map[string]time.Time{}
 	for _, p := range pulses {
-		if last := p.last(); last.Entity == "" {
+		if last := p.last(); last.Entity == "" && last.Received.Sub(last.Last) <= LiveWithin {
 			heard[last.Source] = last.Last
 		}
 	}
@@ -111,7 +112,7 @@ func (c *check) checkSilences() {
 		switch {
 		case c.At.Before(due):
 			c.wakeAt(due)
-		// A sensor is silent on its own only if its hub has gone on well past its turn.
+		// A sensor is silent on its own only if its hub has gone on well past its turn, and is not catching up.
 		case last.Entity == "" || heard[last.Source].Sub(last.Last) > (usual+allowed)/2:
 			c.raiseSilence(last, usual)
 		}

@@ -175,7 +175,7 @@ func wordOf(s *event.State, r reading.Reading) reading.Word {
 func isAvailable(s *event.State, r reading.Reading) bool { return wordOf(s, r) != "" }
 
 var (
-	alarmWords = text.WordSet("alarm alarming triggered leak leaking smoke ajar tilted heating")
+	alarmWords = text.WordSet("alarm alarming triggered leak leaking smoke ajar tilted heating run")
 	idleWords  = text.WordSet("paused")
 )
 
@@ -192,7 +192,7 @@ func (s *state) isActive(r reading.Reading) bool { return isActive(wordOf(&s.Sta
 type label string
 
 func labelOf(s *event.State) label {
-	_, object, _ := strings.Cut(s.Entity, ".")
+	object := s.Entity[strings.IndexByte(s.Entity, '.')+1:]
 	words := strings.FieldsFunc(text.Fold(s.Name+" "+object), func(r rune) bool { return strings.ContainsRune(" _-./:()'’", r) })
 	return label(" " + strings.Join(words, " ") + " ")
 }
@@ -212,7 +212,7 @@ func (l label) has(phrases string) bool {
 }
 
 // housekeeping is the words of the entities that a device has beside its main one.
-const housekeeping = "battery,tamper,test,fault,problem,status,signal,connectivity,online,firmware,update,mute,silence,identify," +
+const housekeeping = "battery,tamper,test,fault,problem,preheat,signal,connectivity,online,firmware,update,mute,silence,identify," +
 	"motion,occupancy,presence,person,camera,bell,doorbell,light,lamp,led,lock,temperature,humidity,电池,电量,故障,自检,灯,锁,人体,温度"
 
 // isSensor reports whether a state is of a thing in the home that could be a contact or an alarm.

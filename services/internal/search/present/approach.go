@@ -3,12 +3,14 @@ package present
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/search/travel"
 )
 
@@ -16,7 +18,7 @@ const (
 	// arrivedM is the least distance from a place at which someone has reached it, since they must park somewhere.
 	arrivedM = 150
 	// earlyBy is how early someone can come to an appointment and go again, as to drop a child off.
-	earlyBy = time.Hour
+	earlyBy = 45 * time.Minute
 	// GivenUp is how long after an appointment's start nobody is taken to be going any more.
 	GivenUp = 30 * time.Minute
 	// Call is the shortest time at a place that is more than passing it.
@@ -32,13 +34,30 @@ type Approach struct {
 	event.Progress
 	// Earliest is when a good run would arrive. For someone who has not been seen since, it may be past.
 	Earliest time.Time
+	// Navigated says that the navigation gave the time, and so that it does not waver.
+	Navigated bool
 	// Takes is how long the rest of the way is likely to take.
 	Takes    time.Duration
 	Evidence []event.Ref
 }
 
 // HasPlace reports whether an occurrence is one to travel to.
-func HasPlace(o *calendar.Occurrence) bool { return !o.AllDay && !fusion.IsRemote(o.Place) }
+func HasPlace(o *calendar.Occurrence) bool {
+	// Outlook keeps a meeting that is called off, under such a title.
+	first, _, marked := strings.Cut(strings.ReplaceAll(text.Fold(o.Title), "：", ":"), ":")
+	return !o.AllDay && !fusion.IsRemote(o.Place) && (!marked || !calledOff[first])
+}
+
+var calledOff = text.WordSet("canceled cancelled declined abgesagt annule geannuleerd 已取消")
+
+// opensAt is the earliest that someone can come for an appointment and go again. Nobody is fetched early.
+func opensAt(o *calendar.Occurrence) time.Time {
+	title := spaced(o.Title)
+	if slices.ContainsFunc([]string{" pick ", " pickup ", " collect ", " fetch ", " 接 "}, func(word string) bool { return strings.Contains(title, word) }) {
+		return o.Start.Add(-earlyBy / 3)
+	}
+	return o.Start.Add(-earlyBy)
+}
 
 // destination is where an occurrence takes place, or nil. An entry with no place may be named after one.
 func (f *Frame) destination(o *calendar.Occurrence, near event.Place) *event.Entity {
@@ -55,7 +74,7 @@ func (f *Frame) destination(o *calendar.Occurrence, near event.Place) *event.Ent
 func (f *Frame) Reached(person string, o *calendar.Occurrence) bool {
 	p := f.Locate(person)
 	there := f.placeTest(o, p.Point)
-	if there(p.Place) || there(p.Point) || f.calledAt(person, there, o.Start.Add(-earlyBy)) {
+	if there(p.Place) || there(p.Point) || f.calledAt(person, there, opensAt(o)) {
 		return true
 	}
 	return slices.ContainsFunc(f.Scenes, func(s *model.Scene) bool {
@@ -63,7 +82,7 @@ func (f *Frame) Reached(person string, o *calendar.Occurrence) bool {
 			return false
 		}
 		if s.IsTrip() || s.Kind == "arriving" {
-			return !s.End.After(f.At) && s.End.After(o.Start.Add(-earlyBy)) && there(s.Place)
+			return !s.End.After(f.At) && s.End.After(opensAt(o)) && there(s.Place)
 		}
 		attended := s.Kind == "appointment" && serves(s, o)
 		return (attended || there(s.Place)) && !f.At.Before(o.Start) && !s.End.Before(o.Start)
@@ -76,10 +95,12 @@ func (f *Frame) calledAt(person string, there func(event.Place) bool, since time
 	// Until it is clear whether they stop or pass, fixes may wander in and out.
 	const unclearFor = 2 * time.Minute
 
+	j := f.Locate(person).Journey
 	came := map[string]time.Time{} // By device. It is zero while that is elsewhere.
 	for _, e := range f.Recent[model.FirstAt(f.Recent, since.UnixNano()):] {
 		fix, ok := e.Data.(*event.LocationFix)
-		if !ok || e.Person != person || person == "" || !f.isSharp(fix) {
+		carries := j != nil && strings.HasPrefix(e.Source, "car/") && !e.Time.Before(j[0].Start) && slices.Contains(j.Last().Sources, e.Source)
+		if !ok || (e.Person != person || person == "") && !carries || !f.isSharp(fix) {
 			continue
 		}
 		switch at, wasElsewhere := came[e.Source]; {
@@ -111,55 +132,6 @@ func (f *Frame) placeTest(o *calendar.Occurrence, near event.Place) func(event.P
 func serves(scene *model.Scene, o *calendar.Occurrence) bool {
 	// Every occurrence of a series has the same entry.
 	return o.Start.Sub(scene.Start).Abs() < SceneReach/3 && slices.ContainsFunc(scene.Links, func(l event.Link) bool { return l.Event == o.Entry.Ref })
-}
-
-// Served is the appointment that a person's journey is for, or nil. The navigation's word comes first, then
-// the earliest one of anybody on the trip that it has not turned away from, then the trip's own link.
-func (f *Frame) Served(person string) *calendar.Occurrence {
-	p := f.Locate(person)
-	if p.Journey == nil {
-		return nil
-	}
-	trip, route := p.Journey.Last(), f.route(p)
-	lead := Minutes(f.Setting.Strategy.Fusion.AppointmentLeadMinutes)
-	var (
-		best     *calendar.Occurrence
-		bestRank int
-	)
-	for i := range f.Upcoming {
-		o := &f.Upcoming[i]
-		linked := serves(trip, o)
-		if !HasPlace(o) || f.At.Sub(o.Start) > GivenUp || o.Start.Sub(f.At) > lead && !linked || f.Reached(person, o) {
-			continue
-		}
-		theirs := slices.ContainsFunc(trip.People, func(traveller string) bool { return fusion.Attends(traveller, *o) })
-		to := f.destination(o, p.Point)
-		rank := 0
-		switch {
-		case route != nil && f.leadsTo(route, o):
-			rank = 3
-		case theirs && to != nil && route == nil && isNearing(p, to.Place()):
-			rank = 2
-		case linked:
-			rank = 1
-		}
-		if rank > bestRank {
-			best, bestRank = o, rank
-		}
-	}
-	return best
-}
-
-func isNearing(p *Position, to event.Place) bool {
-	// A road may first lead the other way.
-	const detourM = 1000
-
-	from := p.Journey[0].Origin
-	if !from.Located() || !p.Point.Located() {
-		return false
-	}
-	whole := travel.ApartM(from, to)
-	return travel.ApartM(p.Point, to) < whole+min(detourM, whole/4)
 }
 
 // Approach is nil if there is no occurrence, the person has reached it, or nothing says how far it is.
@@ -202,6 +174,9 @@ func (f *Frame) depart(a *Approach, p *Position, e travel.Estimate) {
 	if !p.SetOff {
 		likely = f.At
 		earliest = slices.MaxFunc([]time.Time{p.Seen, f.At.Add(-unseenFor)}, time.Time.Compare)
+	} else if p.Journey == nil {
+		// Until a trip shows, their fixes may still be those of the place that they left.
+		earliest = earliest.Add(-unseenFor / 2)
 	}
 	a.ETA, a.Earliest, a.Basis = likely.Add(e.Likely), earliest.Add(e.Least), e.Basis
 }

@@ -108,6 +108,7 @@ func (f *Frame) navigate(a *Approach, p *Position, way *travel.Way, o *calendar.
 	switch takes := route.ETA.Sub(e.Time); {
 	case !route.ETA.IsZero() && takes < longestEstimate:
 		left = travel.Estimate{Likely: takes, Least: takes, Basis: "the navigation's estimate"}
+		a.Navigated = true
 	case route.DistanceM != nil:
 		left = travel.ByRoute(*way, *route.DistanceM)
 	default:
@@ -118,7 +119,9 @@ func (f *Frame) navigate(a *Approach, p *Position, way *travel.Way, o *calendar.
 		return true
 	}
 	a.ETA, a.Earliest, a.Basis = e.Time.Add(left.Likely), e.Time.Add(left.Least), left.Basis
-	return !isOutrun(a.ETA, p, way)
+	outrun := isOutrun(a.ETA, p, way)
+	a.Navigated = a.Navigated && !outrun
+	return !outrun
 }
 
 // isOutrun reports whether an arrival time is out of reach from where the person is now. Some cars say it

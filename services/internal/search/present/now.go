@@ -8,7 +8,6 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/calendar"
-	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
@@ -89,7 +88,7 @@ func (f *Frame) render(stored *model.Scene) *event.Scene {
 
 func (f *Frame) next(person string) *calendar.Occurrence {
 	for i, o := range f.Upcoming {
-		if !o.AllDay && o.Start.After(f.At) && fusion.Attends(person, o) {
+		if !o.AllDay && o.Start.After(f.At) && (o.Entry.Person == "" || f.IsFor(person, &o)) {
 			return &f.Upcoming[i]
 		}
 	}

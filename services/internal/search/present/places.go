@@ -29,7 +29,9 @@ func (f *Frame) Find(name string, near event.Place) *event.Entity {
 	bestLikeness := 0
 	for _, place := range f.Places {
 		like := likeness(name, place.Name)
-		if like == 0 {
+		if like < 2 && !isHomeName(place.Name) && fusion.MeansPlace(name, place.Name) {
+			like = 1
+		} else if like < 2 {
 			continue
 		}
 		if best == nil || cmp.Or(cmp.Compare(like, bestLikeness), cmp.Compare(travel.ApartM(near, best.Place()), travel.ApartM(near, place.Place()))) > 0 {
@@ -71,8 +73,9 @@ func (f *Frame) IsAt(p *Position, name string) (at, known bool) {
 			reach += f.Setting.Strategy.Alerts.AwayM
 		}
 		return travel.Within(p.Point, place.Place(), reach), true
-	case p.Place.Name != "":
-		return likeness(p.Place.Name, name) == 2, true
+	case likeness(p.Place.Name, name) == 2:
+		return true, true
 	}
-	return false, p.Left != ""
+	// Any other name shows that they are not at home, but a name that nothing bears may be a slip.
+	return false, (place != nil || isHomeName(name)) && p.Place.Name+p.Left != ""
 }

@@ -14,6 +14,8 @@ const (
 	fresh = 15 * time.Minute
 	// leavingFor is how long someone who has left a place counts as on their way, before any trip shows it.
 	leavingFor = 10 * time.Minute
+	// asleepAfter is the silence that shows that a phone gives few fixes.
+	asleepAfter = 3 * time.Minute
 	// wanderM is how far from a stay its fixes may lie, beyond their accuracy.
 	wanderM = 70
 	// fastestMPS is the speed beyond which a fix has leapt, unless the trip itself was nearly as fast.
@@ -173,7 +175,7 @@ func (f *Frame) followStay(p *Position, stay *model.Scene, fixes []*model.Eviden
 		p.Seen, p.Evidence = last.Time, last.Ref
 	case away == 0, p.Seen.Sub(last.Time) > travel.LongestStop, leaptFromRest(p, last):
 	// One fix is enough from a phone that has slept.
-	case away > 1 || last.Time.Sub(stay.End) > travel.LongestStop:
+	case away > 1 || last.Time.Sub(stay.End) > asleepAfter:
 		// Had they stopped anywhere, that would be the last scene.
 		p.SetOff = p.Point.Located() && f.At.Sub(last.Time) < leavingFor
 		f.moveTo(p, last)

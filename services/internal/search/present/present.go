@@ -4,8 +4,6 @@ package present
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -24,6 +22,9 @@ const (
 	// lookahead is how far ahead the next appointment is looked for.
 	lookahead = 7 * 24 * time.Hour
 
+	// lostAfter is the silence after which someone may be anywhere.
+	lostAfter = 16 * time.Hour
+
 	// maxNameRunes bounds a name from users' text.
 	maxNameRunes = 80
 )
@@ -38,6 +39,7 @@ type Household struct {
 	// Places is those that have names, and Name gives a place's known name, or "".
 	Places []*event.Entity
 	Name   func(event.Place) string
+	Cards  Cards
 	// History is called only when a way must be estimated, and maybe often.
 	History func() *travel.History
 }
@@ -51,11 +53,13 @@ type Frame struct {
 
 	clocks    *memory.Clocks
 	positions map[string]*Position
+	members   []string
+	attendees map[*calendar.Occurrence][]string
 }
 
 // At picks what bears on a time.
 func At(h Household, at time.Time) *Frame {
-	f := Frame{Household: h, Upcoming: h.Calendar.Between(at.Add(-time.Hour).UnixNano(), at.Add(lookahead).UnixNano())}
+	f := Frame{Household: h, attendees: map[*calendar.Occurrence][]string{}, Upcoming: h.Calendar.Between(at.Add(-time.Hour).UnixNano(), at.Add(lookahead).UnixNano())}
 	frame := f.Earlier(at)
 	frame.clocks = memory.NewClocks(h.Setting, frame.Scenes...)
 	return frame
@@ -69,24 +73,6 @@ func (f *Frame) Earlier(at time.Time) *Frame {
 	earlier.Recent = f.Recent[:model.FirstAt(f.Recent, at.UnixNano()+1)]
 	earlier.positions = map[string]*Position{}
 	return &earlier
-}
-
-// People lists, sorted, everyone whom the scenes, the evidence or the calendar names.
-func (f *Frame) People() []string {
-	people := map[string]bool{}
-	for _, scene := range f.Scenes {
-		for _, person := range scene.People {
-			people[person] = true
-		}
-	}
-	for _, e := range f.Recent {
-		people[e.Person] = true
-	}
-	for _, o := range f.Upcoming {
-		people[o.Entry.Person] = true
-	}
-	delete(people, "")
-	return slices.Sorted(maps.Keys(people))
 }
 
 // Local puts an instant on a person's clock, and reports whether that is known.

@@ -70,6 +70,14 @@ var (
 	byRoad    = means{9, 0.85, "by road"}
 )
 
+// shareAt is how much of a speed is kept up. A motorway has no lights.
+func (m means) shareAt(speedMPS float64) float64 {
+	if speedMPS > roadBands[0].speedMPS {
+		return 1
+	}
+	return m.movingShare
+}
+
 // roadBands are the speeds of the later parts of a long way, which leaves the town.
 var roadBands = []struct{ beyondM, speedMPS float64 }{{20_000, 22}, {5_000, 13}}
 
@@ -87,6 +95,10 @@ func (w Way) means() means {
 	walked := time.Duration(0)
 	if w.Journey != nil {
 		trip := w.Journey.Last()
+		// A guess that it is a bicycle may be a car in slow traffic.
+		if trip.Kind == "ride" && trip.ModeConfidence < event.SureMode && trip.Figures.MaxSpeedMPS > 1.5*byBicycle.speedMPS {
+			return byRoad
+		}
 		if meansOf(trip) != onFoot {
 			return meansOf(trip)
 		}
@@ -104,7 +116,12 @@ func ByDistance(w Way) Estimate {
 	if w.isDirect() {
 		factor = direct
 	}
-	return w.atSpeed(factor*ApartM(w.From, w.To), w.means(), "the distance")
+	straightM, m := ApartM(w.From, w.To), w.means()
+	e := w.atSpeed(factor*straightM, m, "the distance")
+	if m == byRoad {
+		e.Least = min(e.Least, byMotorway(straightM))
+	}
+	return e
 }
 
 // ByRoute estimates from the length of a route. The way's ends need not be located.
@@ -124,6 +141,13 @@ func (w Way) atSpeed(lengthM float64, m means, basis string) Estimate {
 	return Estimate{Likely: likely, Least: scale(likely, goodRunShare), Basis: basis + ", " + m.words}
 }
 
+// byMotorway is a good run by road: through a town, and then straight on at a motorway's speed.
+func byMotorway(straightM float64) time.Duration {
+	const townM, townMPS, motorwayMPS = 5000, 12, 31
+
+	return scale(time.Second, min(straightM, townM)/townMPS+max(straightM-townM, 0)/motorwayMPS)
+}
+
 // speed weighs the usual one against that of the fixes. It leaves out stops and jams, which say little of the
 // rest of the way, and count as they pass.
 func (w Way) speed(m means) float64 {
@@ -134,7 +158,7 @@ func (w Way) speed(m means) float64 {
 		stepS := w.Fixes[i].Time.Sub(w.Fixes[i-1].Time).Seconds()
 		// Much faster is a leap of the fixes, or a leg by other means.
 		if speed := stepM / stepS; speed > m.speedMPS/3 && speed < 5*m.speedMPS {
-			metres += stepM * m.movingShare
+			metres += stepM * m.shareAt(speed)
 			seconds += stepS
 		}
 	}

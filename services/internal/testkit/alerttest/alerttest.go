@@ -26,6 +26,7 @@ type Household struct {
 	evidence, global []*model.Evidence
 	setting          *settings.Household // Nil when global has changed.
 	calendar         *calendar.Calendar
+	cards            present.Cards
 	archive          archive
 	cadences         cadences
 }
@@ -33,7 +34,7 @@ type Household struct {
 // Add takes an event that it does not have, in any order.
 func (h *Household) Add(e *model.Evidence) {
 	h.evidence = insert(h.evidence, e)
-	if slices.Contains(memory.GlobalTypes, e.Type) {
+	if slices.Contains(memory.GlobalTypes, e.Type) || e.Type == event.TypeContactCard {
 		h.global = append(h.global, e)
 		h.setting = nil
 	}
@@ -51,6 +52,7 @@ func (h *Household) Frame(at time.Time, scenes []*model.Scene, names *graph.Gaze
 	if h.setting == nil {
 		current := memory.Current(h.global)
 		h.setting = memory.SettingOf(current)
+		h.cards = present.CardsOf(current)
 		h.calendar = calendar.New(current, h.setting.Zone)
 	}
 	within := func(reach time.Duration) []*model.Scene {
@@ -60,7 +62,7 @@ func (h *Household) Frame(at time.Time, scenes []*model.Scene, names *graph.Gaze
 	}
 	var history *travel.History
 	return present.At(present.Household{
-		Setting: h.setting, Calendar: h.calendar, Scenes: within(present.SceneReach), Places: names.Places(),
+		Setting: h.setting, Calendar: h.calendar, Cards: h.cards, Scenes: within(present.SceneReach), Places: names.Places(),
 		Recent: h.evidence[model.FirstAt(h.evidence, at.Add(-present.EvidenceReach).UnixNano()):],
 		Name:   func(p event.Place) string { return names.NameAt(p, at) },
 		History: func() *travel.History {
