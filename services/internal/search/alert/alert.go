@@ -99,6 +99,18 @@ func instant(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
 func arrivedLive(e *model.Evidence) bool { return e.Received().Sub(e.End()) <= LiveWithin }
 
+// isCatchingUp reports whether a device's newest report came late and only just now, so that newer ones may be about to.
+func (c *check) isCatchingUp(observed, received time.Time) bool {
+	const late, justNow = time.Minute, 5 * time.Second
+
+	until := received.Add(justNow)
+	if received.Sub(observed) < late || !c.At.Before(until) || c.At.Before(received) {
+		return false
+	}
+	c.wakeAt(until)
+	return true
+}
+
 // seenLive reports whether the latest word of where a person is came live.
 func (c *check) seenLive(person string) bool {
 	for _, e := range slices.Backward(c.Recent) {

@@ -13,8 +13,6 @@ import (
 const (
 	// Lateness and setting off are remembered for a while, by asking about each step of the time before.
 	lateMemory, setOffMemory, step = 30 * time.Minute, 3 * time.Minute, 20 * time.Second
-	// wavering is how much an estimate of Weft's own may move from one fix to the next.
-	wavering = time.Minute
 	// closeSlack is the time to spare under which every move counts.
 	closeSlack = 10 * time.Minute
 	// staleAfter is the age at which a summary says when someone was last seen.
@@ -128,7 +126,7 @@ func (c *check) needOf(g goer, o *calendar.Occurrence) string {
 func (c *check) isLate(g goer, o *calendar.Occurrence) bool {
 	limit := o.Start.Add(present.Minutes(c.settings.LateMinutes))
 	switch {
-	case g.Navigated && !g.Earliest.After(o.Start), g.SpareS >= wavering.Seconds():
+	case g.SpareS >= 0, g.Navigated && !g.Earliest.After(o.Start):
 		return false
 	case g.Navigated && g.Earliest.After(limit):
 		return true
@@ -187,8 +185,6 @@ func (c *check) raiseAppointment(kind string, o *calendar.Occurrence, group []go
 			". The way takes about " + sayMinutes(last.Takes)
 	case kind == event.AlertLeaveNow:
 		a.Summary = c.sayPeople(who, "should", "should") + " leave at once for " + appointment + ". The way takes about " + sayMinutes(last.Takes)
-	case last.SpareS >= 0:
-		a.Summary = c.sayPeople(who, "may", "may") + " only just be in time for " + appointment
 	case !position.SetOff && last.standsIn:
 		a.Summary = "Nobody has set off for " + appointment + ", and leaving now would be about " + late + " late"
 	case !position.SetOff:

@@ -99,7 +99,7 @@ func (c *check) checkOpening(s *state) error {
 
 	a := on.alert(event.AlertLeftOpen, s)
 	c.restOn(&a, away)
-	a.Live = a.Live && !c.isCatchingUp(s)
+	a.Live = a.Live && !c.isCatchingUp(s.newest.Time, s.newest.Received())
 	word := "open"
 	if what == stove {
 		word = "on"

@@ -54,7 +54,7 @@ func (c *check) checkRule(r strategy.Rule, s *state) error {
 		return nil
 	}
 	a.Rule = r.Name
-	a.Live = a.Live && !c.isCatchingUp(s)
+	a.Live = a.Live && !c.isCatchingUp(s.newest.Time, s.newest.Received())
 	a.People = []string{cmp.Or(r.Person, s.Person)}
 	a.Summary = cmp.Or(r.Say, saySensor(&s.State)+" has been "+sayState(r, bound, s.Unit)+" since "+c.sayStart(held, r.Person)+where+".")
 	c.raise(a, r.Name, s.Source, s.Entity, s.Person, held.identity())

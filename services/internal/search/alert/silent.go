@@ -94,10 +94,10 @@ func historyNeeded(source string, usual time.Duration, even bool) time.Duration 
 
 func (c *check) checkSilences() {
 	pulses := pulsesOf(c.Cadences)
-	heard := map[string]time.Time{}
+	hubs := map[string]*reading.Cadence{}
 	for _, p := range pulses {
-		if last := p.last(); last.Entity == "" && last.Received.Sub(last.Last) <= LiveWithin {
-			heard[last.Source] = last.Last
+		if last := p.last(); last.Entity == "" {
+			hubs[last.Source] = last
 		}
 	}
 	for _, p := range pulses {
@@ -109,12 +109,14 @@ func (c *check) checkSilences() {
 		overdue := min(time.Duration(float64(usual)*(c.settings.SilentGaps-1)), longestOverdue)
 		allowed := max(usual+overdue, present.Minutes(c.settings.SilentMinutes))
 		due := last.Last.Add(allowed)
-		switch {
+		switch hub := hubs[last.Source]; {
 		case c.At.Before(due):
 			c.wakeAt(due)
-		// A sensor is silent on its own only if its hub has gone on well past its turn, and is not catching up.
-		case last.Entity == "" || heard[last.Source].Sub(last.Last) > (usual+allowed)/2:
-			c.raiseSilence(last, usual)
+		case last.Entity == "":
+			c.raiseSilence(last, usual, true)
+		// A sensor is silent on its own only if its hub has gone on well past its turn.
+		case hub.Last.Sub(last.Last) > (usual+allowed)/2:
+			c.raiseSilence(last, usual, !c.isCatchingUp(hub.Last, hub.Received))
 		}
 	}
 }
@@ -135,10 +137,10 @@ func pulsesOf(cadences []reading.Cadence) (pulses []pulse) {
 	return pulses
 }
 
-func (c *check) raiseSilence(last *reading.Cadence, usual time.Duration) {
+func (c *check) raiseSilence(last *reading.Cadence, usual time.Duration, sure bool) {
 	a := event.Alert{
 		Kind: event.AlertSilent, People: []string{last.Person}, Since: last.Last, Source: last.Source, Entity: last.Entity, Name: last.Source,
-		Evidence: []event.Ref{{Source: last.Source, ID: last.ID}}, Live: last.Received.Sub(last.Last) <= LiveWithin,
+		Evidence: []event.Ref{{Source: last.Source, ID: last.ID}}, Live: sure && last.Received.Sub(last.Last) <= LiveWithin,
 	}
 	said := "The device " + last.Source
 	if last.Entity != "" {

@@ -27,8 +27,8 @@ var lookBacks = []time.Duration{3 * time.Hour, 48 * time.Hour, 31 * 24 * time.Ho
 type state struct {
 	event.State
 	latest *model.Evidence
-	// heard is when its device last reported any reading.
-	heard time.Time
+	// newest is its device's latest reading of any series.
+	newest *model.Evidence
 }
 
 func (c *check) checkStates() error {
@@ -41,14 +41,14 @@ func (c *check) checkStates() error {
 	if err != nil {
 		return err
 	}
-	heard := map[string]time.Time{}
+	newest := map[string]*model.Evidence{}
 	for _, series := range all {
-		if e := series.Latest; e.Time.After(heard[e.Source]) {
-			heard[e.Source] = e.Time
+		if e := series.Latest; newest[e.Source] == nil || e.At > newest[e.Source].At {
+			newest[e.Source] = e
 		}
 	}
 	for _, series := range all {
-		s := &state{reading.StateOf(series.Latest), series.Latest, heard[series.Latest.Source]}
+		s := &state{reading.StateOf(series.Latest), series.Latest, newest[series.Latest.Source]}
 		for _, rule := range []func(*state) error{c.checkHazard, c.checkOpening, c.checkRules} {
 			if err := rule(s); err != nil {
 				return err
@@ -70,13 +70,13 @@ type run struct {
 // that burns has not said that all is well. A lull is a pause that does not end the run.
 func (c *check) runOf(s *state, holds func(reading.Reading) bool, lull, believed time.Duration) (*run, error) {
 	latest := reading.Of(s.latest)
-	if c.At.Sub(s.heard) > believed || isAvailable(&s.State, latest) && !holds(latest) && lull == 0 {
+	if c.At.Sub(s.newest.Time) > believed || isAvailable(&s.State, latest) && !holds(latest) && lull == 0 {
 		return nil, nil
 	}
 	filter := reading.Filter{Types: []string{s.Type}, Entities: []string{s.Entity}, Source: s.Source, People: []string{s.Person}, To: s.latest.At}
 	found, err := c.findRun(s, filter, holds, lull)
 	if found != nil {
-		c.wakeAt(s.heard.Add(believed + time.Second))
+		c.wakeAt(s.newest.Time.Add(believed + time.Second))
 	}
 	return found, err
 }
@@ -140,18 +140,6 @@ func (c *check) lastRun(s *state, readings []reading.Reading, holds func(reading
 		}
 	}
 	return found, false
-}
-
-// isCatchingUp reports whether a state is backfill that has only just come, so that its end may be about to.
-func (c *check) isCatchingUp(s *state) bool {
-	const catchUp = 10 * time.Second
-
-	until := s.latest.Received().Add(catchUp)
-	if arrivedLive(s.latest) || !c.At.Before(until) || c.At.Before(s.latest.Received()) {
-		return false
-	}
-	c.wakeAt(until)
-	return true
 }
 
 func (r *run) alert(kind string, s *state) event.Alert {
