@@ -54,17 +54,27 @@ func PlacedStateOf(e *model.Evidence, names *graph.Gazetteer) event.State {
 
 // Of is an event's reading, as the archive would give it.
 func Of(e *model.Evidence) Reading {
-	report := ReportOf(e)
-	r := Reading{Source: e.Source, ID: e.ID, Person: e.Person, Position: e.Position, At: e.At, Offset: int32(model.Offset(e.Time)), Unit: report.Unit}
-	r.Number, r.Numeric = report.Value.(float64)
+	_, r := Reported(e)
+	r.Source, r.ID, r.Person = e.Source, e.ID, e.Person
+	r.Position, r.At, r.Offset = e.Position, e.At, int32(model.Offset(e.Time))
+	return r
+}
+
+// Reported is the entity that an event reports, if any, and a reading that has only its value and unit.
+func Reported(e *model.Evidence) (entity string, r Reading) {
 	if sensor, ok := e.Data.(*event.SensorState); ok {
-		r.State = sensor.State
+		r.State, r.Unit = sensor.State, sensor.Unit
 		if n, err := strconv.ParseFloat(sensor.State, 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
 			r.Number, r.Numeric = n, true
 		}
-	} else if !r.Numeric {
+		return sensor.Entity, r
+	}
+	report := ReportOf(e)
+	r.Unit = report.Unit
+	r.Number, r.Numeric = report.Value.(float64)
+	if !r.Numeric && report.Entity != "" && e.Type != event.TypeLocationFix {
 		encoded, _ := json.Marshal(report.Value) // A string, a boolean and nil cannot fail to encode.
 		r.State = string(encoded)
 	}
-	return r
+	return report.Entity, r
 }
