@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,16 +58,21 @@ func (s *Service) ServeNATS(ctx context.Context, nc *nats.Conn) error {
 
 func (s *Service) receive(nc *nats.Conn, m *nats.Msg) {
 	reply := m.Reply
+	// A publisher chooses its reply subject, and could otherwise have us write to a topic.
+	awaited := strings.HasPrefix(reply, "_INBOX")
+	// JetStream replies wherever an assistant asks. That must not use up a gateway's rate, or push out its refusals.
+	if !awaited && bytes.HasPrefix(m.Data, []byte(`{"type":"io.nats.jetstream.`)) {
+		return
+	}
 	answer := func(r Result, err error) {
-		// A publisher chooses its reply subject, and could otherwise have us write to a topic.
-		if strings.HasPrefix(reply, "_INBOX") {
+		if awaited {
 			_ = nc.Publish(reply, s.acknowledge(r, err)) // If it is lost, the publisher sends again.
 		}
 	}
-	messages, bytes, _ := m.Sub.Pending()
+	messages, size, _ := m.Sub.Pending()
 	s.unread.Store(int64(messages))
 	// Refusing is far quicker than checking, so this keeps the backlog short of the point of drops.
-	if messages > maxPendingMessages/2 || bytes > maxPendingBytes/4 {
+	if messages > maxPendingMessages/2 || size > maxPendingBytes/4 {
 		s.counts.overloads.Add(1)
 		answer(Result{}, errBehind)
 		return

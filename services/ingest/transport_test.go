@@ -172,6 +172,20 @@ func TestStockJetStreamPublish(t *testing.T) {
 	}
 }
 
+func TestAReplyOfJetStreamIsNoPublish(t *testing.T) {
+	rig := logtest.New(t, 1)
+	s, _ := start(t, rig.Log, ingest.Config{})
+	nc := rig.Conns.Clients
+	check(t, s.ServeNATS(t.Context(), nc))
+	witness := testkit.Must(nc.SubscribeSync("weft.ingest.home"))
+	check(t, nc.PublishRequest("$JS.API.STREAM.INFO.WEFT_FEED_neighbour", "weft.ingest.home", nil))
+	testkit.Must(witness.NextMsg(time.Minute))
+	testkit.Must(nc.Request("weft.ingest.home", note("a", 0, "x"), time.Minute))
+	if refusals := s.Refusals("home"); len(refusals) > 0 {
+		t.Errorf("the household was charged with %v", refusals)
+	}
+}
+
 func TestBinaryModeOnNATSAndHTTP(t *testing.T) {
 	rig := logtest.New(t, 1)
 	s, _ := start(t, rig.Log, ingest.Config{})
