@@ -6,7 +6,7 @@ info:
     Gateways publish events, and assistants hear scenes, episodes, facts, states and alerts as they change.
     The topics are core NATS and keep nothing. To miss nothing, pull the same messages from your token's
     durable JetStream consumer (`NAME`, of the stream `WEFT_FEED_NAME`), or use `GET stream` (openapi.json).
-    Those also send `stream.reset`, which says to discard what you kept, since all of memory follows.
+    Those also send `stream.reset`, and the second `stream.current`.
 defaultContentType: application/json
 
 servers:
@@ -40,6 +40,7 @@ operations:
   privateFacts: {action: send, channel: {$ref: "#/channels/privateFacts"}}
   privateStates: {action: send, channel: {$ref: "#/channels/privateStates"}}
   privateAlerts: {action: send, channel: {$ref: "#/channels/privateAlerts"}}
+  resets: {action: send, channel: {$ref: "#/channels/resets"}}
 
 channels:
   ingest:
@@ -128,6 +129,14 @@ channels:
     parameters: *alertTopic
     messages: *alert
 
+  resets:
+    address: weft.stream.{household}.reset
+    description: No topic has it. It comes only from a durable consumer, which sends nothing more until it is acknowledged.
+    parameters:
+      household: *household
+    messages:
+      reset: {$ref: "#/components/messages/reset"}
+
 components:
   messages:
     events:
@@ -213,8 +222,34 @@ components:
                   id: {type: string}
                   position: {$ref: "openapi.json#/components/schemas/Position"}
                   replaced_by: {type: array, items: {type: string}}
+    reset:
+      summary: "What changed is no longer known. Discard what you kept: all of memory follows."
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Notice"
+          - properties:
+              type: {const: stream.reset}
+    current:
+      summary: The catch-up is over. It comes once on every connection to `GET stream`, and nowhere else.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Notice"
+          - properties:
+              type: {const: stream.current}
 
   schemas:
+    Notice:
+      description: A CloudEvent about the delivery itself.
+      type: object
+      required: [specversion, id, source, type, time, position, live, data]
+      properties:
+        specversion: {const: "1.0"}
+        id: {type: string}
+        source: {type: string, description: weft/HOUSEHOLD}
+        time: {type: string, format: date-time, description: When it was published.}
+        position: {$ref: "openapi.json#/components/schemas/Position"}
+        live: {const: false}
+        data: {type: object, description: Empty.}
     Change:
       description: A CloudEvent.
       type: object

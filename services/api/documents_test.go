@@ -80,7 +80,7 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 	testkit.Check(t, err)
 	defer nc.Close()
 	heard := make(chan *nats.Msg, 1<<16)
-	for _, topic := range []string{"scenes", "episodes", "facts", "states", "private"} {
+	for _, topic := range []string{"scenes", "episodes", "facts", "states", "alerts", "private"} {
 		_, err := nc.ChanSubscribe("weft."+topic+".>", heard)
 		testkit.Check(t, err)
 	}
@@ -93,13 +93,14 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 		&event.DialogueTurn{Conversation: "c", Speaker: "mei", Text: "Remind me to wrap the telescope"},
 		&event.FactStated{Entity: "mei", Property: "gift", Value: "telescope"},
 		&event.HealthSample{Metric: "heart_rate", Value: 61.0},
+		&event.SensorState{Entity: "gas", Kind: "gas", State: "on"},
 	} {
 		e := event.New("assistant/mei", fmt.Sprint("private", i), time.Now(), payload)
 		e.Person, e.Visibility = "mei", event.Private
 		private = append(private, e)
 	}
 	s.Publish("home", private...)
-	s.Publish("home", event.New("home/hub", "live", time.Now(), &event.SensorState{Entity: "light.hall", State: "on"}))
+	s.Publish("home", event.New("home/hub", "live", time.Now(), &event.SensorState{Entity: "smoke", Kind: "smoke", State: "on"}))
 	s.Digest("home")
 	note, err := json.Marshal(event.New("phone/mei", "note", time.Now(), &event.NoteWritten{Text: "Buy oat milk"}))
 	testkit.Check(t, err)
@@ -155,6 +156,9 @@ func TestTheServerKeepsToItsDocuments(t *testing.T) {
 				used["inbox"] = true
 			}
 		}
+		notices := s.Stream(s.Token, "empty", "", "lost").Until("stream.current")
+		used[d.channel(t, "weft.stream.empty.reset", notices[0].Raw)] = true
+		testkit.Check(t, d.validate(t, "asyncapi.yaml#/components/messages/current/payload", notices[1].Raw))
 		for deadline := time.After(time.Minute); len(heard) > 0 || len(used) < len(d.channels.Map()); {
 			select {
 			case message := <-heard:

@@ -3777,6 +3777,46 @@ export interface components {
                     replaced_by: string[];
                 };
             };
+            /** @description What changed is no longer known. Discard what you kept: all of memory follows. */
+            "stream.reset": {
+                /** @constant */
+                specversion: "1.0";
+                id: string;
+                /** @description weft/HOUSEHOLD */
+                source: string;
+                /**
+                 * Format: date-time
+                 * @description When it was published.
+                 */
+                time: string;
+                position: components["schemas"]["Position"];
+                /** @constant */
+                live: false;
+                /** @description Empty. */
+                data: Record<string, unknown>;
+                /** @constant */
+                type: "stream.reset";
+            };
+            /** @description The catch-up is over. It comes once on every connection to `GET stream`, and nowhere else. */
+            "stream.current": {
+                /** @constant */
+                specversion: "1.0";
+                id: string;
+                /** @description weft/HOUSEHOLD */
+                source: string;
+                /**
+                 * Format: date-time
+                 * @description When it was published.
+                 */
+                time: string;
+                position: components["schemas"]["Position"];
+                /** @constant */
+                live: false;
+                /** @description Empty. */
+                data: Record<string, unknown>;
+                /** @constant */
+                type: "stream.current";
+            };
         };
     };
     responses: never;

@@ -23,14 +23,10 @@ export type Topic = keyof Classes;
 export type TopicMessage<T extends Topic = Topic> = TopicMessages[keyof TopicMessages & `${Classes[T]}.${string}`];
 
 /** What changed is no longer known. Discard what you kept: all of memory follows. */
-export interface StreamReset {
-  type: "stream.reset";
-}
+export type StreamReset = TopicMessages["stream.reset"];
 
 /** The catch-up is over. It comes once on every connection. */
-export interface StreamCurrent {
-  type: "stream.current";
-}
+export type StreamCurrent = TopicMessages["stream.current"];
 
 /** What a watch yields. A later server may send other types, so ignore those that you do not know. */
 export type Change<T extends Topic = Topic> = (TopicMessage<T> | StreamReset | StreamCurrent) & {
