@@ -343,9 +343,9 @@ func (w *watcher) relist(ctx context.Context) error {
 	}
 	clear(w.seen)
 	clear(w.states)
-	clear(w.alerts)
 	w.statesListed, w.alertsListed = time.Time{}, time.Time{}
 	w.emit(ctx, Change{Action: Reset})
+	w.repeatAlerts(ctx)
 	if err := errors.Join(
 		deliverAll(ctx, w, Scene, w.household.Scenes(ctx, w.query()), sceneChange),
 		deliverAll(ctx, w, Episode, w.household.Episodes(ctx, w.query()), episodeChange),

@@ -37,6 +37,15 @@ func (w *watcher) tellAlert(ctx context.Context, action Action, a event.Alert) {
 	w.emit(ctx, c)
 }
 
+// repeatAlerts gives back the alerts that a reset discarded. Raising them again would have the handler act twice.
+func (w *watcher) repeatAlerts(ctx context.Context) {
+	for _, id := range slices.Sorted(maps.Keys(w.alerts)) {
+		c := alertChange(w.alerts[id])
+		c.Action = Updated
+		w.emit(ctx, c)
+	}
+}
+
 // catchUpOnAlerts hands on how those in force differ from what was handled.
 func (w *watcher) catchUpOnAlerts(ctx context.Context) error {
 	if !slices.Contains(w.cfg.Classes, Alert) || time.Since(w.alertsListed) < checkInterval/2 {

@@ -82,8 +82,9 @@ func TestWatchListsAgainWhenItsPositionIsGone(t *testing.T) {
 	defer server.Close()
 	var got []string
 	w := recordingWatcher(New(server.URL, "").Household("lin"), &got)
+	w.alerts = map[string]event.Alert{"held": {ID: "held"}}
 	err := w.fetch(t.Context(), 1)
-	if want := []string{"reset @0", "closed a@0", "updated b@0"}; err != nil || !slices.Equal(got, want) || w.resume != 9 {
+	if want := []string{"reset @0", "updated held@0", "closed a@0", "updated b@0"}; err != nil || !slices.Equal(got, want) || w.resume != 9 || len(w.alerts) != 1 {
 		t.Errorf("got %q up to %v, %v", got, w.resume, err)
 	}
 }
