@@ -38,14 +38,14 @@ type queue struct {
 	last    uint64
 	// acknowledged is the cursor before the first that is waiting.
 	acknowledged feed.Cursor
-	// offered is the alert of the message that is being published, if it is about one.
-	offered string
+	// offered is that of the message that is being published.
+	offered feed.Doubt
 }
 
 type queued struct {
 	seq    uint64
 	key    uint64
-	alert  string
+	doubt  feed.Doubt
 	bytes  int
 	cursor feed.Cursor
 }
@@ -66,7 +66,7 @@ func (q *queue) add(ctx context.Context, m feed.Message) error {
 	if err := q.awaitRoom(ctx, limit); err != nil {
 		return err
 	}
-	if err := q.offer(ctx, m.Alert()); err != nil {
+	if err := q.offer(ctx, m.Doubt()); err != nil {
 		return err
 	}
 	if err := q.publish(ctx, m); err != nil {
@@ -95,12 +95,12 @@ func (q *queue) awaitRoom(ctx context.Context, limit int) error {
 }
 
 // offer stores that the client may hear of an alert, before it can.
-func (q *queue) offer(ctx context.Context, alert string) error {
-	if alert == "" {
+func (q *queue) offer(ctx context.Context, doubt feed.Doubt) error {
+	if doubt == (feed.Doubt{}) {
 		return nil
 	}
 	q.mu.Lock()
-	q.offered = alert
+	q.offered = doubt
 	q.mu.Unlock()
 	return q.save(ctx, q)
 }
@@ -117,7 +117,7 @@ func (q *queue) publish(ctx context.Context, m feed.Message) error {
 	q.last = ack.Sequence
 	q.waiting = append(q.waiting, queued{ack.Sequence, m.Key, q.offered, len(m.JSON), m.Cursor})
 	q.bytes += len(m.JSON)
-	q.offered = ""
+	q.offered = feed.Doubt{}
 	signal(q.added)
 	return nil
 }
@@ -137,12 +137,11 @@ func (q *queue) advance(_ context.Context, cursor feed.Cursor) error {
 func (q *queue) cursor() feed.Cursor {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	var alerts []string
+	var doubts []feed.Doubt
 	for _, m := range q.waiting {
-		alerts = append(alerts, m.alert)
+		doubts = append(doubts, m.doubt)
 	}
-	alerts = slices.DeleteFunc(append(alerts, q.offered), func(id string) bool { return id == "" })
-	return q.acknowledged.Doubting(alerts...)
+	return q.acknowledged.Doubting(append(doubts, q.offered)...)
 }
 
 // state asks NATS which messages the stream still has. It is nil if none is waiting.

@@ -207,7 +207,9 @@ func TestAMarkerIsGoneFromEverywhere(t *testing.T) {
 		return strings.Contains(string(m.Data), `"fact.removed"`)
 	})
 
-	if delivered := fmt.Sprint(stream.Until("fact.removed"), pullUntil(t, consumer, `"fact.removed"`)); strings.Contains(strings.ToLower(delivered), marker) {
+	// The stream has had states that are gone, and the consumer has acknowledged none of them.
+	delivered := fmt.Sprint(stream.Until("stream.reset"), stream.Until("scene.closed"), pullUntil(t, consumer, `"fact.removed"`))
+	if strings.Contains(strings.ToLower(delivered), marker) {
 		t.Errorf("after the forget, subscribers got %s", delivered)
 	}
 	webhook.Answer(http.StatusOK)

@@ -16,6 +16,7 @@ import (
 
 const (
 	maxDeferred = 1000
+	raising     = "alert.raised"
 	// redeliveryBudget is how long deferred messages may keep the receiver from new ones, apart from the last attempt.
 	redeliveryBudget = 5 * time.Second
 	// redeliverWithin bounds their whole turn, or alerts would wait out an outage of the stores.
@@ -49,6 +50,21 @@ func (d *deferred) hasType(eventType string) bool {
 
 func (d *deferred) remove(key string) {
 	d.Messages = slices.DeleteFunc(d.Messages, func(m deferredMessage) bool { return m.Key == key })
+}
+
+// reset drops all but raisings. The feed takes those for delivered, so what follows a reset does not raise them again.
+func (d *deferred) reset() {
+	d.Messages = slices.DeleteFunc(d.Messages, func(m deferredMessage) bool { return m.Type != raising })
+	d.Overflow = false
+	if len(d.Messages) == 0 {
+		*d = deferred{}
+	}
+}
+
+// outlasts reports whether a raising is still owed after a later message about its alert, since that is no news to act on.
+func (d *deferred) outlasts(key string, later feed.Message) bool {
+	owed := slices.ContainsFunc(d.Messages, func(m deferredMessage) bool { return m.Key == key && m.Type == raising })
+	return owed && gjson.GetBytes(later.JSON, "live").Type == gjson.False
 }
 
 // add reports whether it had to drop another message's name.
@@ -189,6 +205,8 @@ func (r *redelivery) try(ctx context.Context, m feed.Message) error {
 		return errTurnOver
 	case outcome == refused:
 		r.deferMessage(m, r.after)
+	default:
+		r.Deferred.remove(r.keyOf(m))
 	}
 	r.round.tried[m.ID] = true
 	return nil

@@ -141,8 +141,8 @@ func (d *delivery) follow(ctx context.Context) error {
 // deliver returns nil once a message is accepted or deferred.
 func (d *delivery) deliver(ctx context.Context, m feed.Message) error {
 	// A crash may come between the receiver's reply and the saving of the next cursor.
-	if alert := m.Alert(); alert != "" {
-		d.Cursor = d.Cursor.Doubting(alert)
+	if isAlert(m.Type) {
+		d.Cursor = d.Cursor.Doubting(m.Doubt())
 		d.save(ctx)
 	}
 	if m.Type != feed.TypeCurrent {
@@ -253,10 +253,10 @@ func (d *delivery) recordSuccess(m feed.Message) {
 	d.LastDelivered = time.Now().UTC()
 	if m.Type == feed.TypeReset {
 		d.Cursor, d.Reset = m.Cursor, m.ID
-		d.Deferred = deferred{}
+		d.Deferred.reset()
 		d.unlisted = true
 	}
-	if d.Deferred.any() {
+	if d.Deferred.any() && !d.Deferred.outlasts(d.keyOf(m), m) {
 		d.Deferred.remove(d.keyOf(m))
 	}
 	d.clearFailure()

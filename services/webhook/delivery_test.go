@@ -371,3 +371,18 @@ func TestWhatFollowsAResetHasNewIDs(t *testing.T) {
 		}
 	})
 }
+
+func TestADeferredRaisingOutlastsAReset(t *testing.T) {
+	onBench(t, except("alert.raised", http.StatusInternalServerError), func(t *testing.T, b *bench) {
+		b.announce("alert.raised a", "stream.reset", "alert.updated a")
+		b.mu.Lock()
+		b.messages[2].JSON = bytes.Replace(b.messages[2].JSON, []byte("{"), []byte(`{"live":false,`), 1)
+		b.mu.Unlock()
+		for len(b.accepted()) < 2 {
+			time.Sleep(time.Second)
+		}
+		b.answerWith(always(http.StatusOK))
+		// This feed gives every form again, where the real one gives only the latest.
+		b.expect(time.Minute, "ok", "stream.reset", "alert.updated a", "alert.raised a", "alert.updated a")
+	})
+}

@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -64,9 +65,17 @@ func TestAlerts(t *testing.T) {
 	pullUntil(t, s.Consumer("in-hand", token), "alert.cleared")
 	resume("a restart", "")
 	s.Publish("home", sensor("moisture", "off"), sensor("gas", "on"))
+	talk := s.Stream(s.Token, "talk", "topics=scenes", "")
+	s.Publish("talk", turn("1", time.Now()))
+	talk.Until("scene.opened")
 	s.Stop()
 	s.Restart()
 	resume("changes before a restart", "alert.cleared alert.raised")
+	talk = s.Stream(s.Token, "talk", "topics=scenes", talk.Cursor)
+	s.Publish("talk", turn("2", time.Now()))
+	if got := types(talk.Until("scene.updated")); strings.Contains(got, "scene.opened") {
+		t.Errorf("a scene that was open before a restart gave %s", got)
+	}
 
 	t.Run("forgotten", func(t *testing.T) {
 		s := s.For(t)
@@ -91,6 +100,32 @@ func TestAlerts(t *testing.T) {
 			if strings.Contains(string(m.Data()), "zqmarker") {
 				t.Errorf("after the forget, the consumer had %s", m.Data())
 			}
+		}
+	})
+
+	t.Run("a reset raises nothing again", func(t *testing.T) {
+		s := s.For(t)
+		token := assistant(s, "reset", "reset", "mei")
+		var replica wefttest.Replica
+		stream := s.Stream(token, "reset", "", "start")
+		s.Publish("reset", sensor("smoke", "on"))
+		got := stream.Until("alert.raised")
+		leak := sensor("moisture", "on")
+		leak.Person, leak.Visibility = "mei", event.Private
+		s.Publish("reset", leak)
+		got = append(got, stream.Until("stream.reset")...)
+		rest, _ := s.CatchUp(token, "reset", "", stream.Cursor)
+		apply(&replica, append(got, rest...))
+		check(t, s.Differences(&replica, "reset", url.Values{"viewer": {"mei"}}, "alerts", "states"))
+
+		news := map[string]int{}
+		for _, m := range append(got, stream.Until("state.changed")...) {
+			if strings.HasPrefix(m.Get("type").Str, "alert.") && m.Get("live").Bool() {
+				news[m.Get("data.entity").Str]++
+			}
+		}
+		if news["smoke"] != 1 || news["moisture"] > 1 || strings.Count(types(append(got, rest...)), "alert.raised") != 2 {
+			t.Errorf("these were news: %v; and resuming gave %s", news, types(rest))
 		}
 	})
 

@@ -41,6 +41,10 @@ func sensor(kind, state string) event.Event {
 	return event.New("home/hub", fmt.Sprint(now.UnixNano()), now, &event.SensorState{Entity: kind, Kind: kind, State: state})
 }
 
+func turn(id string, at time.Time) event.Event {
+	return event.New("assistant/chat", id, at, &event.DialogueTurn{Conversation: "c", Speaker: "user", Text: "Hello."})
+}
+
 func pastDay(seed uint64) []event.Event {
 	return wefttest.Simulate(simulator.Config{Seed: seed, Start: time.Date(2026, 7, 10, 0, 0, 0, 0, time.UTC), Days: 1})
 }
@@ -85,6 +89,7 @@ func TestStream(t *testing.T) {
 		"a catch-up resumes at any message":    resumesAnywhere,
 		"a cursor that is behind its client":   removesWhatCameAfterACursor,
 		"a closing by the clock":               learnsOfAClosing,
+		"states that are withdrawn":            withdrawsStates,
 		"a private view":                       followsAPrivateView,
 		"mistakes and limits":                  refusesClearly,
 		"browsers":                             servesBrowsers,
@@ -198,7 +203,7 @@ func learnsOfAClosing(t *testing.T, s *wefttest.Server) {
 		for i := range 2 {
 			// A conversation closes two hours after its last turn.
 			at := closes.Add(-2*time.Hour + time.Duration(i-1)*time.Millisecond)
-			s.Publish(household, event.New("assistant/chat", fmt.Sprint(i), at, &event.DialogueTurn{Conversation: "c", Speaker: "user", Text: "Hello."}))
+			s.Publish(household, turn(fmt.Sprint(i), at))
 			connect()
 		}
 	}

@@ -20,7 +20,7 @@ const confirmAfter = 2 * time.Second
 
 func hold(a event.Alert) heldAlert {
 	// As on the topics, an estimate that moves by seconds is no update.
-	return heldAlert{a.ID, uint32(hash(a.Summary + strings.Join(a.People, " ")))}
+	return heldAlert{a.ID, uint32(hash(a.Summary+strings.Join(a.People, " "))) &^ formLost}
 }
 
 func (s Subscription) concernsAlert(a event.Alert) bool {
@@ -130,7 +130,9 @@ func (w *follower) catchUpOnAlerts(ctx context.Context) error {
 		} else {
 			w.confirm = time.After(confirmAfter)
 		}
-		if err := w.sendDraft(ctx, w.draftOfAlert(alert, action, inForce), w.place.withAlert(hold(alert))); err != nil {
+		d := w.draftOfAlert(alert, action, inForce)
+		d.live = held != hold(alert).withFormLost()
+		if err := w.sendDraft(ctx, d, w.place.withAlert(hold(alert))); err != nil {
 			return err
 		}
 	}

@@ -83,6 +83,9 @@ func (w *follower) catchUpOn(ctx context.Context, due parts) error {
 			return err
 		}
 	}
+	if w.mustReset {
+		return w.catchUpOn(ctx, everything)
+	}
 	if due&outputsPart == 0 {
 		return nil
 	}
@@ -129,7 +132,7 @@ func (w *follower) rebuilt(backlog store.Backlog) bool {
 }
 
 func (w *follower) reset(ctx context.Context) error {
-	err := w.sendOwn(ctx, TypeReset, w.start())
+	err := w.sendOwn(ctx, TypeReset, w.start(w.place))
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,8 @@ type progress struct {
 	// Every closing up to Closed, and every message about an alert that came up to Heard, has been delivered.
 	// They are Unix nanoseconds.
 	Closed, Heard int64
+	// Series is the sum of the keys of the states that the subscriber may have.
+	Series uint32
 }
 
 // form is hashes of what a message is about, and of what it says.
@@ -86,19 +88,42 @@ type heldAlert struct {
 	content uint32
 }
 
-// doubted is the content of an alert that the subscriber is not known to hold.
-const doubted = 0
+const (
+	// doubted is the content of an alert that the subscriber is not known to hold.
+	doubted = 0
+	// formLost is the bit of a content which says that the subscriber has been told of the alert, but may not have this form.
+	formLost = 1
+)
 
-// Doubting is the cursor for a subscriber that may also have had later messages about some alerts. Resuming from it raises
-// or clears each of them. Whoever keeps a cursor for a subscriber must store this before sending such a message: an alert
+// withFormLost is an alert that must be sent again, though not as news.
+func (a heldAlert) withFormLost() heldAlert {
+	if a.content != doubted {
+		a.content |= formLost
+	}
+	return a
+}
+
+// Doubt is what a cursor no longer knows of an alert, once a later message about it may have arrived. Its zero value is none.
+type Doubt struct {
+	alert    string
+	onlyForm bool
+}
+
+// Doubting is the cursor for a subscriber that may also have had later messages about some alerts. Resuming from it raises,
+// updates or clears each of them. Whoever keeps a cursor for a subscriber must store this before sending such a message: an alert
 // that has been cleared leaves no tombstone, so nothing else would clear it after a crash.
-func (c Cursor) Doubting(alerts ...string) Cursor {
+func (c Cursor) Doubting(doubts ...Doubt) Cursor {
 	p, err := c.parse()
 	if err != nil {
 		return c
 	}
-	for _, id := range alerts {
-		p = p.withAlert(heldAlert{id, doubted})
+	for _, doubt := range doubts {
+		held, known := p.alert(doubt.alert)
+		if known && doubt.onlyForm {
+			p = p.withAlert(held.withFormLost())
+		} else if doubt.alert != "" {
+			p = p.withAlert(heldAlert{doubt.alert, doubted})
+		}
 	}
 	return p.cursor()
 }

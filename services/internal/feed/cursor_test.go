@@ -11,7 +11,7 @@ import (
 
 func randomPlace(rng *rand.Rand, alerts int) place {
 	position := func() event.Position { return event.Position(rng.Uint64()) }
-	p := place{progress{rng.Uint32(), position(), position(), position(), rng.Int64(), rng.Int64()}, []form{}, []uint16{}, []heldAlert{}}
+	p := place{progress{rng.Uint32(), position(), position(), position(), rng.Int64(), rng.Int64(), rng.Uint32()}, []form{}, []uint16{}, []heldAlert{}}
 	for range rng.IntN(2 * maxRecent) {
 		p = p.withRecent(formOf(rng.Uint64(), rng.Uint64())).withOpen(rng.IntN(5), rng.IntN(2) == 0)
 	}
@@ -44,5 +44,18 @@ func TestACursorFitsAHeader(t *testing.T) {
 	}
 	if cursor := randomPlace(rng, maxCursorAlerts+1).cursor(); cursor != Lost {
 		t.Errorf("too many alerts gave a cursor of %d bytes", len(cursor))
+	}
+}
+
+func TestOnlyAnUpdateLeavesNoDoubtThatAnAlertIsHeld(t *testing.T) {
+	held := hold(event.Alert{ID: "late-1", Summary: "Mei will be late."})
+	for eventType, want := range map[string]heldAlert{
+		"alert.updated": held.withFormLost(), "alert.raised": {held.id, doubted}, "alert.cleared": {held.id, doubted}, "fact.updated": held,
+	} {
+		m := Message{Type: eventType, JSON: []byte(`{"data":{"id":"late-1"}}`)}
+		p, err := place{}.withAlert(held).cursor().Doubting(m.Doubt()).parse()
+		if err != nil || !reflect.DeepEqual(p.alerts, []heldAlert{want}) {
+			t.Errorf("after %s it holds %v: %v", eventType, p.alerts, err)
+		}
 	}
 }

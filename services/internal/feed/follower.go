@@ -74,7 +74,7 @@ func newFollower(f *Feed, s Subscription, after Cursor, to Subscriber) *follower
 	}
 	p, err := after.parse()
 	if err != nil || p.Scope != f.scope(s) {
-		p = w.start()
+		p = w.start(place{alerts: p.alerts, progress: progress{Heard: time.Now().UnixNano()}})
 		w.mustReset, w.listing = after != Start, true
 	}
 	w.place = p
@@ -84,10 +84,17 @@ func newFollower(f *Feed, s Subscription, after Cursor, to Subscriber) *follower
 	return w
 }
 
-// start is the place of a subscriber that has nothing.
-func (w *follower) start() place {
-	now := time.Now().UnixNano()
-	return place{progress: progress{Scope: w.feed.scope(w.Subscription), Floor: anyFloor, Closed: now, Heard: now}}
+// start is the place of a subscriber that has discarded what it kept. It has still been told of the alerts and the
+// openings of its earlier place, and would otherwise act on them twice.
+func (w *follower) start(earlier place) place {
+	p := place{open: earlier.open}
+	p.progress = progress{Scope: w.feed.scope(w.Subscription), Floor: anyFloor, Closed: time.Now().UnixNano(), Heard: earlier.Heard}
+	if w.has(Alerts) {
+		for _, held := range earlier.alerts {
+			p.alerts = append(p.alerts, held.withFormLost())
+		}
+	}
+	return p
 }
 
 // receive runs in NATS's goroutine, which it never holds up.

@@ -2,7 +2,6 @@ package feed
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/topics"
 )
 
 // The types of the feed's own messages.
@@ -49,12 +49,13 @@ type Message struct {
 	Cursor Cursor
 }
 
-// Alert is the id of the alert that it is about, or empty.
-func (m Message) Alert() string {
-	if !strings.HasPrefix(m.Type, "alert.") {
-		return ""
+// Doubt is none unless it is about an alert.
+func (m Message) Doubt() Doubt {
+	action, isAlert := strings.CutPrefix(m.Type, "alert.")
+	if !isAlert {
+		return Doubt{}
 	}
-	return gjson.GetBytes(m.JSON, "data.id").String()
+	return Doubt{gjson.GetBytes(m.JSON, "data.id").Str, action == updated}
 }
 
 // announcement is a message from a topic.
@@ -89,15 +90,13 @@ func parseAnnouncement(m *nats.Msg) (a announcement, ok bool) {
 	a.position, _ = event.ParsePosition(envelope.Get("position").Str) // Without one, it counts as older than any forget.
 	a.live = envelope.Get("live").Bool()
 	a.data = envelope.Get("data")
-	return a, envelope.Get("source").Str == sourceOf(a.household) && a.data.IsObject()
+	return a, envelope.Get("source").Str == "weft/"+a.household && a.data.IsObject()
 }
 
 // oneLine relies on valid JSON having line breaks only between its tokens.
 func oneLine(raw []byte) []byte {
 	return slices.DeleteFunc(raw, func(c byte) bool { return c == '\n' || c == '\r' })
 }
-
-func sourceOf(household string) string { return "weft/" + household }
 
 // draft is a message that the feed writes itself, in the form that the topics use.
 type draft struct {
@@ -111,18 +110,9 @@ type draft struct {
 }
 
 func (d draft) message(household string) (Message, error) {
-	raw, err := json.Marshal(struct {
-		SpecVersion string         `json:"specversion"`
-		ID          string         `json:"id"`
-		Source      string         `json:"source"`
-		Type        string         `json:"type"`
-		Subject     string         `json:"subject,omitempty"`
-		Time        time.Time      `json:"time"`
-		ContentType string         `json:"datacontenttype"`
-		Position    event.Position `json:"position"`
-		Live        bool           `json:"live"`
-		Data        any            `json:"data"`
-	}{"1.0", d.id, sourceOf(household), d.eventType, d.about, time.Now().UTC(), "application/json", d.position, d.live, d.data})
+	raw, err := topics.Envelope{
+		ID: d.id, Type: d.eventType, Subject: d.about, Time: time.Now(), Position: d.position, Live: d.live, Data: d.data,
+	}.Encode(household)
 	return Message{ID: d.id, Type: d.eventType, Subject: d.subject, Key: hash(d.about), JSON: raw}, err
 }
 

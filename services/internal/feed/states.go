@@ -43,7 +43,11 @@ func (w *follower) forwardState(ctx context.Context, a announcement) error {
 	if stale || !w.concerns(state.Person) {
 		return nil
 	}
-	if err := w.send(ctx, a.Message, w.place.withRecent(now.form(key))); err != nil {
+	next := w.place.withRecent(now.form(key))
+	if !known {
+		next.Series += uint32(key)
+	}
+	if err := w.send(ctx, a.Message, next); err != nil {
 		return err
 	}
 	w.states[key] = now
@@ -51,8 +55,7 @@ func (w *follower) forwardState(ctx context.Context, a announcement) error {
 	return nil
 }
 
-// catchUpOnStates delivers the states whose values the subscriber may lack. The first time, those are the ones that
-// have been reported since its cursor, or all after a forget, which can bring back an earlier value.
+// catchUpOnStates delivers the states whose values the subscriber may lack, unless it finds that it must be reset.
 func (w *follower) catchUpOnStates(ctx context.Context, backlog store.Backlog) error {
 	if w.states != nil && w.place.States == backlog.Position {
 		return nil
@@ -68,21 +71,18 @@ func (w *follower) catchUpOnStates(ctx context.Context, backlog store.Backlog) e
 	if err != nil {
 		return err
 	}
-	if w.states == nil {
-		w.states = map[uint64]deliveredState{}
-		for i, state := range states {
-			key, d := describeState(state, positions[i])
-			if d.position <= w.place.States && w.lastForget() <= w.place.States || slices.Contains(w.place.recent, d.form(key)) {
-				w.states[key] = d
-			}
-		}
-	}
-	listed := map[uint64]bool{}
+	keys, listed := make([]uint64, len(states)), map[uint64]deliveredState{}
 	for i, state := range states {
-		key, now := describeState(state, positions[i])
-		listed[key] = true
-		last, known := w.states[key]
-		if known && (last.position > backlog.Position || last.value == now.value) {
+		key, d := describeState(state, positions[i])
+		keys[i], listed[key] = key, d
+	}
+	if err := w.compareStates(ctx, backlog, listed); err != nil || w.mustReset {
+		return err
+	}
+	for i, state := range states {
+		key := keys[i]
+		last, now := w.states[key], listed[key]
+		if last.position > backlog.Position || last.value == now.value {
 			continue
 		}
 		if err := w.sendDraft(ctx, w.draftOfState(state, now), w.place.withRecent(now.form(key))); err != nil {
@@ -91,9 +91,75 @@ func (w *follower) catchUpOnStates(ctx context.Context, backlog store.Backlog) e
 		w.states[key] = now
 		w.forwardAlerts(ctx)
 	}
-	maps.DeleteFunc(w.states, func(key uint64, d deliveredState) bool { return !listed[key] && d.position <= backlog.Position })
 	w.place.States = max(w.place.States, backlog.Position)
 	return nil
+}
+
+// compareStates makes w.states have each listed state, with the value that the subscriber has of it, if any.
+//
+// A state that is gone leaves no tombstone, and a cursor has only the sum of their keys. So if readings have been withdrawn
+// and the states may be fewer, the subscriber must be reset.
+func (w *follower) compareStates(ctx context.Context, backlog store.Backlog, listed map[uint64]deliveredState) error {
+	isGone := func(key uint64, d deliveredState) bool {
+		_, exists := listed[key]
+		return !exists && d.position <= backlog.Position
+	}
+	resuming := w.states == nil
+	mayBeFewer := resuming && w.place.Series != 0 && w.place.Series != sumOfKeys(listed)
+	for key, d := range w.states {
+		mayBeFewer = mayBeFewer || isGone(key, d)
+	}
+	withdrawn := false
+	if mayBeFewer || resuming && w.place.States != 0 {
+		var err error
+		withdrawn, err = w.readingsWithdrawn(ctx, backlog)
+		if err != nil {
+			return err
+		}
+	}
+	if mayBeFewer && withdrawn {
+		w.mustReset = true
+		return nil
+	}
+
+	if resuming {
+		w.states = map[uint64]deliveredState{}
+	}
+	maps.DeleteFunc(w.states, isGone)
+	for key, d := range listed {
+		// Withdrawing a reading brings back an earlier one, whose position the cursor has passed.
+		delivered := d.position <= w.place.States && !withdrawn || slices.Contains(w.place.recent, d.form(key))
+		if resuming && delivered {
+			w.states[key] = d
+		} else if _, known := w.states[key]; !known {
+			w.states[key] = deliveredState{}
+		}
+	}
+	w.place.Series = sumOfKeys(w.states)
+	return nil
+}
+
+// readingsWithdrawn reports whether any may have been, between the cursor and a backlog.
+func (w *follower) readingsWithdrawn(ctx context.Context, backlog store.Backlog) (withdrawn bool, err error) {
+	after := w.place.States
+	if w.lastForget() > after {
+		return true, nil
+	}
+	if after >= backlog.Position {
+		return false, nil
+	}
+	err = w.read(ctx, func() (err error) {
+		withdrawn, err = w.feed.cfg.Store.RevisesReadings(ctx, backlog, after)
+		return err
+	})
+	return withdrawn, err
+}
+
+func sumOfKeys(states map[uint64]deliveredState) (sum uint32) {
+	for key := range states {
+		sum += uint32(key)
+	}
+	return sum
 }
 
 func (w *follower) draftOfState(state event.State, d deliveredState) draft {

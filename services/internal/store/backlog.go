@@ -67,3 +67,22 @@ func (s *Store) Unchanged(ctx context.Context, b Backlog, f ChangeFilter, openAt
 	}
 	return page, err
 }
+
+// RevisesReadings reports whether an event after a position, and up to a backlog's, may have withdrawn a reading. A
+// registration can, and so can another revision of an item that has been one.
+func (s *Store) RevisesReadings(ctx context.Context, b Backlog, after event.Position) (revises bool, err error) {
+	fresh := EvidenceFilter{Viewer: Everyone, Since: after, Until: &b.Position}.where(b.Household)
+	var registers, hasItems bool
+	query := fmt.Sprintf("SELECT toBool(countIf(type = %s) > 0), toBool(countIf(item != '') > 0) FROM weft_store.evidence WHERE %s",
+		text(event.TypeRegistration), fresh)
+	err = s.one(ctx, query, &registers, &hasItems)
+	if err != nil || registers || !hasItems {
+		return registers, err
+	}
+	revisions := EvidenceFilter{Viewer: Everyone, Until: &b.Position}.where(b.Household)
+	revisions.and("item != '' AND (source, item) IN (SELECT source, item FROM weft_store.evidence WHERE %s AND item != '')", fresh)
+	query = fmt.Sprintf(`SELECT true FROM weft_store.evidence WHERE %s GROUP BY source, item
+		HAVING min(position) < max(position) AND max(entity != '' OR startsWith(type, 'x.')) LIMIT 1`, revisions)
+	err = s.one(ctx, query, &revises)
+	return revises, err
+}
