@@ -19,7 +19,7 @@ import (
 // The accuracy of alerts is measured on the cadences of package alerttest.
 func TestCadencesAreThoseThatAlertsAreMeasuredOn(t *testing.T) {
 	s := testkit.Must(store.Open(t.Context(), chdbtest.DSN(t), ""))
-	defer s.Close()
+	defer func() { _ = s.Close() }()
 	var (
 		inRAM alerttest.Household
 		rows  []store.EvidenceRow
