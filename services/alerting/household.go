@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// leastGap is the least time between two reads of a household, and leastUrgentGap that before an urgent one.
-	leastGap, leastUrgentGap = 3 * time.Second, 200 * time.Millisecond
+	// leastGap is the least time between two reads of a household, unless the second is urgent. leastUrgentGap is
+	// that between two urgent ones, which bounds what a flapping sensor costs.
+	leastGap, leastUrgentGap = 3 * time.Second, time.Second
 	// routineWait is how much longer than others a household may wait if nothing is going on in it.
 	routineWait = time.Minute
 	// idleFor is how long a household with nothing to wait for is kept.
@@ -38,6 +39,7 @@ type household struct {
 	urgent       bool
 	reading      bool
 	readAt       time.Time
+	urgentAt     time.Time
 	heardAt      time.Time
 	// meanwhile is the events that came during a read, which may matter to what that finds.
 	meanwhile []*model.Evidence
@@ -108,11 +110,8 @@ func (h *household) schedule(at, now time.Time) {
 }
 
 func (h *household) isDue(now time.Time) bool {
-	gap := leastGap
-	if h.urgent {
-		gap = leastUrgentGap
-	}
-	return !h.reading && !h.due.IsZero() && !now.Before(h.due) && now.Sub(h.readAt) >= gap
+	rested := now.Sub(h.readAt) >= leastGap || h.urgent && now.Sub(h.urgentAt) >= leastUrgentGap
+	return !h.reading && !h.due.IsZero() && !now.Before(h.due) && rested
 }
 
 func (h *household) goesBefore(other *household) bool {
@@ -133,6 +132,9 @@ func (h *household) deadline() time.Time {
 
 func (h *household) begin(now time.Time) turn {
 	t := turn{began: now, urgent: h.urgent, reconciles: h.reconciles}
+	if h.urgent {
+		h.urgentAt = now
+	}
 	h.reading, h.urgent = true, false
 	h.due, h.readAt = time.Time{}, now
 	return t
