@@ -12,6 +12,13 @@ import (
 const (
 	// doubtHold is longer than a phone keeps to a wrong position.
 	doubtHold = 3 * time.Minute
+	// briefHold gives each phone of a party time for another fix or two, which may rename a new trip.
+	briefHold = time.Minute
+	// changeHold is for a walk or a stay, which may turn out to be part of a change of vehicles.
+	changeHold = 5 * time.Minute
+	// pastHold is for a new reading of what is over, which nobody needs at once. It outlasts the next leg of most
+	// journeys, in whose light the earlier ones are read again.
+	pastHold = 30 * time.Minute
 	// uploadHold lets the rest of a late upload arrive, since its first events alone tell another story.
 	uploadHold = 2 * time.Second
 	// lateAfter is how long after its last event an upload is late.
@@ -24,6 +31,7 @@ type transition uint8
 const (
 	none      transition = iota
 	appearing            // Subscribers have not heard of it.
+	passing              // Nor have they of this, which is already over.
 	joining              // It is on a new subject, and has left none.
 	moving               // It has left a subject, as its kind or its people changed.
 	closing
@@ -36,8 +44,10 @@ func (w *watch) transitionTo(subjects []string, open bool) transition {
 	switch {
 	case len(w.told) == 0 && len(subjects) == 0:
 		return none
-	case len(w.told) == 0:
+	case len(w.told) == 0 && open:
 		return appearing
+	case len(w.told) == 0:
+		return passing
 	case len(subjects) == 0:
 		return vanishing
 	case w.toldOpen && !open:
@@ -59,19 +69,63 @@ func (w *watch) due() time.Time {
 	if w.doubted.IsZero() || doubt > model.FarthestDoubt {
 		return w.pendingSince
 	}
-	reverses := w.pending == reopening || w.pending == vanishing || w.pending == moving && !w.toldOfNobody()
 	var wait time.Duration
 	switch {
 	case w.late:
 		wait = uploadHold
-	// Taking back what subscribers were told is always in doubt, and so is a new reading of old evidence.
-	case w.fresh && (reverses || w.pending == appearing && w.reread):
-		wait = doubtHold
+	case w.fresh:
+		wait = w.leastHold()
 	}
-	if w.pending != vanishing {
-		wait = max(wait, min(doubt, doubtHold))
+	return w.pendingSince.Add(max(wait, min(doubt, w.longestDoubt())))
+}
+
+// longestDoubt is how long the pending transition waits at most for its scene's doubt to end.
+func (w *watch) longestDoubt() time.Duration {
+	switch {
+	case w.pending == vanishing:
+		return 0
+	case w.pending == appearing && (w.kind == "walk" || w.kind == "stay"):
+		return changeHold
 	}
-	return w.pendingSince.Add(wait)
+	return doubtHold
+}
+
+// leastHold is how long the pending transition must last, however sure its scene is.
+func (w *watch) leastHold() time.Duration {
+	scene, _ := w.output.(*model.Scene)
+	switch {
+	case w.pending == passing:
+		return passingHold(scene, w.pendingSince)
+	case w.pending == appearing && w.reread:
+		return doubtHold
+	case w.pending == appearing && scene.ModeGuessed():
+		return briefHold
+	case w.pending == appearing || w.pending == closing:
+		return 0
+	case w.pending == reopening:
+		return doubtHold
+	case !w.toldOpen:
+		return pastHold
+	// Taking back what subscribers were told is always in doubt.
+	case w.pending == vanishing || w.pending == moving && !w.toldOfNobody():
+		return doubtHold
+	}
+	return 0
+}
+
+// passingHold is how long a scene must last that was over when it was found.
+func passingHold(scene *model.Scene, found time.Time) time.Duration {
+	switch {
+	case found.Sub(scene.End) > recent:
+		return pastHold
+	// A device reports a workout or a visit only when it ends.
+	case len(scene.Refs) > 0:
+		return 0
+	// It tells of an arrival.
+	case scene.IsTrip():
+		return doubtHold
+	}
+	return pastHold
 }
 
 // isLate reports whether an update is part of a late upload: it, or one of its household just before, has only old events.
@@ -83,19 +137,35 @@ func (p *Publisher) isLate(u Update, now time.Time) bool {
 	return now.Sub(p.lateAt[u.Household]) < uploadHold
 }
 
-// subjectsNow is where the output belongs. Whether a trip by road is a drive or transit is often a guess that changes
-// with every fix, so it keeps to the subjects on which it opened until it is sure, or closes after the guess has lasted.
+// subjectsNow is where the output belongs. A trip or a stay closes for all who were told of it, even those who now
+// seem not to have been there: that is a transition of its own.
 func (w *watch) subjectsNow(open bool, now time.Time) []string {
-	byRoad := func(kind string) bool { return kind == "drive" || kind == "transit" }
 	scene, isScene := w.output.(*model.Scene)
-	if !isScene || !w.toldOpen || !scene.ModeGuessed() || !open && now.Sub(w.kindSince) >= doubtHold {
+	if !isScene || !w.toldOpen || w.doubted.IsZero() {
 		return w.subjects(w.output)
 	}
 	toldKind := w.told[0][strings.LastIndexByte(w.told[0], '.')+1:]
-	if !byRoad(toldKind) && byRoad(scene.Kind) {
-		return w.subjects(w.output)
+	if scene.Kind != toldKind && !w.keepsKind(scene, toldKind, open, now) {
+		return w.subjects(scene)
 	}
-	return w.subjectsOf(scene.People, toldKind)
+	subjects := w.subjectsOf(scene.People, toldKind)
+	if open || w.toldOfNobody() {
+		return subjects
+	}
+	return slices.Compact(slices.Sorted(slices.Values(append(subjects, w.told...))))
+}
+
+// keepsKind reports whether a scene stays on the subjects of the kind that it was told as. Whether a trip by road is a
+// drive or transit is often a guess that changes with every fix, so it stays until it is sure, or closes after the
+// guess has lasted.
+func (w *watch) keepsKind(scene *model.Scene, toldKind string, open bool, now time.Time) bool {
+	const lasting = 10 * time.Minute
+
+	byRoad := func(kind string) bool { return kind == "drive" || kind == "transit" }
+	if !scene.ModeGuessed() || byRoad(scene.Kind) && !byRoad(toldKind) {
+		return false
+	}
+	return open || now.Sub(w.kindSince) < lasting
 }
 
 // toldOfNobody reports whether subscribers do not yet know whose the output is.

@@ -17,7 +17,14 @@ func liveAt(position event.Position) topics.Update {
 // trip makes a trip of Mei's that is in doubt, and then closes, some time after the test began.
 func (w *wire) trip(kind string, doubted, closes time.Duration) *model.Scene {
 	s := w.scene(closes, "mei")
-	s.Kind, s.ModeConfidence, s.End, s.Doubted = kind, 0.5, w.began, w.began.Add(doubted)
+	s.Kind, s.ModeConfidence, s.End, s.Doubted = kind, 1, w.began, w.began.Add(doubted)
+	return s
+}
+
+// guess makes a trip whose mode is only a guess.
+func (w *wire) guess(kind string, closes time.Duration) *model.Scene {
+	s := w.trip(kind, 0, closes)
+	s.ModeConfidence = 0.5
 	return s
 }
 
@@ -73,21 +80,72 @@ func TestABriefReopeningIsOnlyAnUpdate(t *testing.T) {
 	})
 }
 
-func TestAGuessMovesATripOnlyOnceItHasClosed(t *testing.T) {
+func TestAWalkInDoubtWaitsForTheStayThatMayTakeItIn(t *testing.T) {
 	onWire(t, func(w *wire) {
-		drive, bus := w.trip("drive", 0, time.Hour), w.trip("transit", 0, time.Minute)
+		w.change(liveAt(1), memory.Change{After: w.trip("walk", 10*time.Minute, time.Hour)})
+		time.Sleep(5 * time.Minute)
+		w.expect("5m0s weft.scenes.home.mei.walk scene.opened 1")
+	})
+}
+
+func TestAGuessMovesATripOnlyLongAfterItHasClosed(t *testing.T) {
+	onWire(t, func(w *wire) {
+		drive, bus := w.guess("drive", time.Hour), w.guess("transit", 3*time.Minute)
 		w.change(liveAt(1), memory.Change{After: drive})
-		time.Sleep(5 * time.Second)
+		time.Sleep(2 * time.Minute)
 		w.change(liveAt(2), memory.Change{Before: drive, After: bus})
-		time.Sleep(3 * time.Minute)
+		time.Sleep(31 * time.Minute)
 		w.expect(
-			"0s weft.scenes.home.mei.drive scene.opened 1",
-			"5s weft.scenes.home.mei.drive scene.updated 2",
-			"1m0s weft.scenes.home.mei.drive scene.closed 2",
-			"4m0s weft.scenes.home.mei.drive scene.removed 2",
-			"4m0s weft.scenes.home.mei.transit scene.opened 2",
-			"4m0s weft.scenes.home.mei.transit scene.closed 2",
+			"1m0s weft.scenes.home.mei.drive scene.opened 1",
+			"2m0s weft.scenes.home.mei.drive scene.updated 2",
+			"3m0s weft.scenes.home.mei.drive scene.closed 2",
+			"33m0s weft.scenes.home.mei.drive scene.removed 2",
+			"33m0s weft.scenes.home.mei.transit scene.opened 2",
+			"33m0s weft.scenes.home.mei.transit scene.closed 2",
 		)
+	})
+}
+
+func TestAStayClosesForAllWhoWereToldOfIt(t *testing.T) {
+	onWire(t, func(w *wire) {
+		both, alone := w.trip("stay", 0, time.Hour), w.trip("stay", 0, 0)
+		both.People = []string{"jun", "mei"}
+		again := *alone
+		again.People = both.People
+		w.change(liveAt(1), memory.Change{After: both})
+		time.Sleep(time.Minute)
+		w.change(liveAt(2), memory.Change{Before: both, After: alone})
+		time.Sleep(10 * time.Minute)
+		w.change(liveAt(3), memory.Change{Before: alone, After: &again})
+		w.expect(
+			"0s weft.scenes.home.jun.stay scene.opened 1",
+			"0s weft.scenes.home.mei.stay scene.opened 1",
+			"1m0s weft.scenes.home.jun.stay scene.closed 2",
+			"1m0s weft.scenes.home.mei.stay scene.closed 2",
+			"11m0s weft.scenes.home.jun.stay scene.updated 3",
+			"11m0s weft.scenes.home.mei.stay scene.updated 3",
+		)
+	})
+}
+
+func TestAStayThatIsFoundWhenItIsOverMustLast(t *testing.T) {
+	onWire(t, func(w *wire) {
+		wait := w.trip("stay", 0, 0)
+		w.change(liveAt(1), memory.Change{After: wait})
+		time.Sleep(10 * time.Minute)
+		w.change(liveAt(2), memory.Change{Before: wait})
+		w.change(liveAt(3), memory.Change{After: wait})
+		time.Sleep(30 * time.Minute)
+		w.expect("40m0s weft.scenes.home.mei.stay scene.opened 3", "40m0s weft.scenes.home.mei.stay scene.closed 3")
+	})
+}
+
+func TestAForgetSendsTheRemovalsThatWait(t *testing.T) {
+	onWire(t, func(w *wire) {
+		w.change(liveAt(1), memory.Change{Before: w.trip("stay", 0, 0)})
+		time.Sleep(10 * time.Minute)
+		w.change(topics.Update{Position: 2, Reconciled: true}, memory.Change{})
+		w.expect("10m0s weft.scenes.home.mei.stay scene.removed 1")
 	})
 }
 

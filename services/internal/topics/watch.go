@@ -78,6 +78,18 @@ func (p *Publisher) Apply(u Update, now time.Time) {
 			p.change(u, c, late, now)
 		}
 	}
+	if u.Reconciled {
+		p.announcePending(u.Household, now)
+	}
+}
+
+// announcePending holds back nothing more of a household. A removal that waits may be of what has now been forgotten.
+func (p *Publisher) announcePending(household string, now time.Time) {
+	for key, w := range p.watched {
+		if key.household == household && w.pending != none {
+			p.review(w, now, true)
+		}
+	}
 }
 
 // change notes an output's new form, and announces it unless it must wait.
@@ -144,6 +156,10 @@ func (p *Publisher) review(w *watch, now time.Time, atOnce bool) {
 	case next == none && now.Sub(w.sentAt) < Coalesce:
 		w.unsent = true
 	case next == none || atOnce || !now.Before(w.due()):
+		// What was news when it changed may have been held back for longer than that lasts.
+		if now.Sub(w.pendingSince) > recent && next != none {
+			w.live = false
+		}
 		p.announce(w, subjects, open, now)
 		if !open && !slices.Equal(subjects, w.subjects(w.output)) {
 			p.review(w, now, atOnce)

@@ -13,6 +13,8 @@ import (
 const (
 	// lateBy is how late someone can be, and still be going to an appointment.
 	lateBy = 20 * minute
+	// earlyBy is how early someone usually is at most.
+	earlyBy = 20 * minute
 	// lingering is how long before and after an appointment a stay is still that appointment.
 	lingering = hour
 )
@@ -115,7 +117,7 @@ func (d *draft) sayOccurrence(o calendar.Occurrence) string {
 }
 
 // attend links a stay to the appointments within it. It returns the one that the stay was for.
-func (d *draft) attend(around Around) (title string) {
+func (d *draft) attend(over bool, around Around) (title string) {
 	if d.Place.Name == homeName {
 		return ""
 	}
@@ -130,6 +132,10 @@ func (d *draft) attend(around Around) (title string) {
 		}
 		// Someone who is still there at the start has come for it; a drop-off has not.
 		came := start-lingering <= d.start && d.start <= start+lateBy && start <= d.end && d.end <= end+lingering
+		// Only leaving soon after it shows that someone came so early for an entry that may be elsewhere.
+		if !over && !named && d.start < start-earlyBy {
+			came = false
+		}
 		switch {
 		case came && title == "" && !IsRemote(o.Place):
 			title = "“" + name(o.Title) + "”"

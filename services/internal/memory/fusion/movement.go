@@ -53,7 +53,7 @@ type stillness struct {
 	name    string
 	// A silence beside it may be more of the same stay.
 	silentBefore, silentAfter bool
-	// opens says that the stillness begins in this piece.
+	// opens says that the stillness begins in this piece, or just before it.
 	opens bool
 	// shown is when the piece's fixes had lasted as long as a stay, or zero.
 	shown int64
@@ -124,7 +124,8 @@ func (w window) readPath(points path, paces []pace, s *settings.Household) []*Pi
 			if pace == paceStill {
 				p := w.still(first, end, stretch, s)
 				p.stay.silentBefore, p.stay.silentAfter = silentBefore && first == from, silentAfter && end == to
-				p.stay.opens = first == from && !silentBefore
+				// The block before may not have seen far enough to know that its last minutes were a stay.
+				p.stay.opens = !silentBefore && (first == from || p.first.At-points[lo].at < shortestStay(s))
 				pieces = append(pieces, p.withPeriod(s))
 			} else {
 				p := w.moving(first, end, stretch)

@@ -27,9 +27,8 @@ func joinsStay(a, b *Piece, s *settings.Household) bool {
 		return x.opens && y.opens && x.located && y.located && b.Start-a.Start <= company && !atHome(x.centre, s) &&
 			apart(x.centre, y.centre) <= s.Strategy.Fusion.TogetherM
 	}
-	gap := b.Start - a.End
-	resumes := x.silentAfter && y.silentBefore || (y.opens || y.silentBefore || x.silentAfter) && gap <= int64(usualReach)
-	return (gap <= longestDrift || resumes) && samePlace(a, b, s)
+	// A block that drops its only fix as a jump leaves a gap, which neither neighbour takes for a silence.
+	return (b.Start-a.End <= int64(usualReach) || x.silentAfter && y.silentBefore) && samePlace(a, b, s)
 }
 
 // stay is a sojourn that is a scene, and those of others who came and went with its person.
@@ -177,7 +176,7 @@ func (st *stay) scene(around Around, s *settings.Household) *model.Scene {
 		d.Place.Name = d.crossed(arriving, d.about(d.start), around)
 	}
 	did := "stayed"
-	if title := d.attend(around); title != "" {
+	if title := d.attend(over, around); title != "" {
 		did = "attended " + title
 	}
 

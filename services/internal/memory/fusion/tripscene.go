@@ -198,7 +198,7 @@ func (w *tripWriter) scene(t *trip, trips []*trip) *model.Scene {
 		return d.finish(0)
 	case t.closes != 0:
 		// A phone often takes a slow bus or a train in a tunnel for a walk.
-		if t.alighted && m.kind != modeDrive {
+		if t.alighted && (m.kind != modeDrive || !m.sure()) {
 			d.doubted = t.to + longestDoubt
 		}
 		return d.finish(max(t.closes-d.end, 0))
