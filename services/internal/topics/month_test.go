@@ -155,7 +155,7 @@ func (ta *tally) log(t *testing.T) {
 
 // docs/api.md has the figures of a month, and its flags.
 func TestSimulatedHouseholdsAreSteady(t *testing.T) {
-	// It guards against getting worse: single months measure 4 to 6%.
+	// It guards against getting worse: single months measure 2 to 5%.
 	const mostUnsteady = 0.06
 
 	ta := tally{faults: map[string]int{}, delays: map[string]delays{}}
