@@ -21,6 +21,11 @@ import (
 func TestReads(t *testing.T) {
 	s := start(t)
 	s.Publish("home", simulate(0, 2)...)
+	s.Publish("home", testkit.Must(event.Decode([]byte(`{"specversion": "1.0", "id": "meal", "source": "home/feeder", "type": "x.pet.meal",
+		"time": "2025-05-09T08:00:00+08:00", "data": {"grams": 40}}`))))
+	s.Publish("home", testkit.Must(event.Decode([]byte(`{"specversion": "1.0", "id": "type", "source": "assistant/weft", "type": "memory.type",
+		"time": "2025-05-09T09:00:00+08:00",
+		"data": {"type": "x.pet.meal", "schema": {"type": "object", "properties": {"grams": {"type": "number"}}}, "fields": [{"field": "grams", "as": "value"}]}}`))))
 	h := s.Household("home")
 	scenes := testkit.Must(client.Collect(h.Scenes(t.Context(), client.Query{Members: true})))
 

@@ -74,6 +74,8 @@ func randomStory(r *rand.Rand) string {
 		add("still phone/jun@jun ~08:20-~09:00 at=%s every=6m", pick("0,0", "4000,0"))
 		add("use home/hub ~%s %s", pick("07:40", "07:59", "19:00"), pick("kettle", "front door"))
 		add(`send phone/mei@mei ~08:30 location.zone {"place": %q, "at": [4000, 0], "radius_m": 150}`, pick("Library", "Office", "Gym"))
+		// Unlike a zone, a name derives nothing again, so the scenes that it rewords may have to be read.
+		add(`send assistant/weft ~22:00 memory.place {"place": %q, "at": [%s, 0]}`, pick("Studio", "Market"), pick("4000", "900"))
 		add(`send phone/jun@jun ~12:00 location.visit {"end": "T~13:00", "at": [%s, 0]}`, pick("4000", "900"))
 		add(`send phone/mei@mei ~07:00 calendar.entry {"title": %q, "start": "T~08:15", "end": "T~09:00"}`, pick("Dentist", "Choir"))
 		add(`send phone/jun@jun ~%s health.sample {"metric": "steps", "value": 900, "end": "T~23:50"}`, pick("08:00", "23:00"))
