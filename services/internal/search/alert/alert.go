@@ -47,12 +47,13 @@ type check struct {
 	Devices
 	settings strategy.Alerts
 	people   []string
+	pulses   []pulse
 	outlook  *Outlook
 }
 
 // InForce applies the rules to a frame.
 func InForce(m *present.Frame, devices Devices) (*Outlook, error) {
-	c := &check{Frame: m, Devices: devices, settings: m.Setting.Strategy.Alerts, people: m.Members()}
+	c := &check{Frame: m, Devices: devices, settings: m.Setting.Strategy.Alerts, people: m.Members(), pulses: pulsesOf(devices.Cadences)}
 	c.outlook = &Outlook{Alerts: []event.Alert{}, settings: c.settings, ahead: devices.Ahead}
 	if err := c.checkStates(); err != nil {
 		return nil, err

@@ -93,6 +93,9 @@ func (c *check) goersOf(o *calendar.Occurrence) (goers []goer, named bool) {
 		attendees = []string{""}
 	}
 	for _, person := range attendees {
+		if c.Locate(person).Journey == nil && c.isOutOfTouch(person) {
+			continue
+		}
 		approach := c.Approach(person, o)
 		if approach != nil && approach.Takes <= present.Minutes(c.settings.FarthestMinutes) {
 			goers = append(goers, goer{person: person, Approach: approach})

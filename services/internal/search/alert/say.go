@@ -58,7 +58,7 @@ func sayMinutes(d time.Duration) string {
 }
 
 func (c *check) sayAppointment(a *event.Upcoming, person string) string {
-	return present.Quote(a.Title) + " at " + c.sayTime(a.Start, person)
+	return present.Quote(a.Title) + " at " + c.sayTime(a.Start.UTC(), person)
 }
 
 func sayState(r strategy.Rule, bound *strategy.Bound, unit string) string {

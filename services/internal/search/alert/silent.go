@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/present"
 	"github.com/weftlog/weft/services/internal/search/reading"
 )
@@ -93,14 +94,13 @@ func historyNeeded(source string, usual time.Duration, even bool) time.Duration 
 }
 
 func (c *check) checkSilences() {
-	pulses := pulsesOf(c.Cadences)
 	hubs := map[string]*reading.Cadence{}
-	for _, p := range pulses {
+	for _, p := range c.pulses {
 		if last := p.last(); last.Entity == "" {
 			hubs[last.Source] = last
 		}
 	}
-	for _, p := range pulses {
+	for _, p := range c.pulses {
 		usual, known := p.usualGap()
 		last := p.last()
 		if !known || usual > present.Minutes(c.settings.RegularMinutes) || c.At.Sub(last.Last) > retiredAfter {
@@ -119,6 +119,28 @@ func (c *check) checkSilences() {
 			c.raiseSilence(last, usual, !c.isCatchingUp(hub.Last, hub.Received))
 		}
 	}
+}
+
+// isOutOfTouch reports whether the device that places a person, their phone or else their watch, has missed its
+// usual report. They may then have gone anywhere.
+func (c *check) isOutOfTouch(person string) bool {
+	const grace = 10 * time.Minute
+
+	for _, family := range []string{"phone/", "wearable/"} {
+		own := model.Filter(c.pulses, func(p pulse) bool { return p.last().Person == person && strings.HasPrefix(p.last().Source, family) })
+		if len(own) == 0 {
+			continue
+		}
+		inTouch := slices.ContainsFunc(own, func(p pulse) bool {
+			usual, known := p.usualGap()
+			return !known || c.At.Sub(p.last().Last) <= usual+grace
+		})
+		if !inTouch {
+			c.followClosely()
+		}
+		return !inTouch
+	}
+	return false
 }
 
 // pulsesOf groups cadences, and keeps the latest days of each group.

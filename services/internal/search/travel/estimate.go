@@ -118,7 +118,8 @@ func ByDistance(w Way) Estimate {
 	}
 	straightM, m := ApartM(w.From, w.To), w.means()
 	e := w.atSpeed(factor*straightM, m, "the distance")
-	if m == byRoad {
+	// A bicycle that is only a guess may be a car.
+	if m == byRoad || m == byBicycle && w.Journey.Last().ModeConfidence < event.SureMode {
 		e.Least = min(e.Least, byMotorway(straightM))
 	}
 	return e
