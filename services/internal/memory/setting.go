@@ -53,7 +53,7 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 		case *event.FactStated:
 			stated = cmp.Or(StatedZone(e), stated)
 		case *event.LocationZone:
-			if strings.EqualFold(d.Place, "home") || d.Place == "家" {
+			if NamesHome(d) {
 				stateHome(s, e, d)
 			} else {
 				statePlace(s, d)
@@ -68,6 +68,11 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 		s.Zone = cmp.Or(settings.ZoneAt(event.Place{Lat: s.Home.Lat, Lon: s.Home.Lon}), s.Zone)
 	}
 	return s
+}
+
+// NamesHome reports whether a zone is the household's home.
+func NamesHome(zone *event.LocationZone) bool {
+	return strings.EqualFold(zone.Place, "home") || zone.Place == "家"
 }
 
 // statePlace takes in a zone that is not home. It replaces an earlier one of its name.

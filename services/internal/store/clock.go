@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"encoding/json"
+	"sync"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -42,7 +43,7 @@ func localOffset(e *model.Evidence) int32 {
 
 // householdZone is the zone that an event would give its household, or nil.
 func householdZone(e *model.Evidence) *time.Location {
-	if home, ok := e.Data.(*event.LocationZone); ok && memory.Governs(e) {
+	if home, ok := e.Data.(*event.LocationZone); ok && memory.NamesHome(home) {
 		return cmp.Or(settings.ZoneAt(event.Place{Lat: home.Lat, Lon: home.Lon}), time.UTC)
 	}
 	return memory.StatedZone(e)
@@ -56,11 +57,18 @@ func clockOf(e *model.Evidence) []byte {
 	case time.UTC:
 		return []byte("[]")
 	default:
+		if encoded, ok := clocks.Load(zone.String()); ok {
+			return encoded.([]byte)
+		}
 		from := time.Date(event.MinYear-1, 1, 1, 0, 0, 0, 0, time.UTC)
 		encoded, _ := json.Marshal(clockChanges(zone, from, from.AddDate(event.MaxYear-event.MinYear+3, 0, 0))) // Integers cannot fail.
+		clocks.Store(zone.String(), encoded)
 		return encoded
 	}
 }
+
+// clocks holds clockOf by the name of each zone, since one takes centuries of changes to work out.
+var clocks sync.Map
 
 // clockChanges lists pairs of a Unix second and the offset that a zone has from then on.
 func clockChanges(zone *time.Location, from, to time.Time) (changes [][2]int64) {
