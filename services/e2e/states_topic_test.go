@@ -38,7 +38,7 @@ func TestStatesReachSubscribers(t *testing.T) {
 		}()
 		t.Cleanup(func() {
 			stop()
-			<-ended
+			_ = <-ended // It is the cancellation.
 		})
 		testkit.Receive(t, ready)
 		return changes
