@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -38,7 +39,9 @@ func TestStatesReachSubscribers(t *testing.T) {
 		}()
 		t.Cleanup(func() {
 			stop()
-			_ = <-ended // It is the cancellation.
+			if err := <-ended; !errors.Is(err, context.Canceled) {
+				t.Errorf("the watch ended with %v", err)
+			}
 		})
 		testkit.Receive(t, ready)
 		return changes
