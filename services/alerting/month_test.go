@@ -76,9 +76,9 @@ func scoreMonth(t *testing.T, c simulator.Config, scores map[string]*score) (rea
 		case situations[i].Slight:
 			add(a.Kind, func(k *score) { k.slight++ })
 		case told[i]:
-			// It is true, but to raise one situation twice is a fault of its own.
+			// To raise one situation twice is a fault, so the second is not counted as true.
 			miss("repeated %s, %s: %s", a.Kind, clock(s.raised.at), a.Summary)
-			add(a.Kind, func(k *score) { k.alerts++; k.trueAlerts++; k.repeats++ })
+			add(a.Kind, func(k *score) { k.alerts++; k.repeats++ })
 		default:
 			told[i] = true
 			add(a.Kind, func(k *score) { k.alerts++; k.trueAlerts++ })
@@ -122,7 +122,7 @@ func TestAlertsAreTrueByTheSimulatorsRecord(t *testing.T) {
 		if len(k.delays) > 0 {
 			median = k.delays[len(k.delays)/2].Round(time.Second)
 		}
-		t.Logf("%-12s %3d of %3d alerts true (%d of those repeats; %d more slight); %3d of %3d situations raised, after a median of %v",
+		t.Logf("%-12s %3d of %3d alerts true (%d repeats; %d more slight); %3d of %3d situations raised, after a median of %v",
 			kind, k.trueAlerts, k.alerts, k.repeats, k.slight, k.found, k.situations, median)
 	}
 	t.Logf("%d reads a day", reads/played)
