@@ -14,9 +14,13 @@ import (
 	"github.com/weftlog/weft/services/internal/pause"
 )
 
-// confirmAfter is when an alert that a listing raised is listed again. It may end before the topics have seen it, and
-// they would then never clear it.
-const confirmAfter = 2 * time.Second
+const (
+	// confirmAfter is when an alert that a listing raised is listed again. It may end before the topics have seen it, and
+	// they would then never clear it.
+	confirmAfter = 2 * time.Second
+	// maxListings bounds those of one catch-up, so that a flapping sensor cannot hold up the rest of it.
+	maxListings = 3
+)
 
 func hold(a event.Alert) heldAlert {
 	// As on the topics, an estimate that moves by seconds is no update.
@@ -93,35 +97,55 @@ func (w *follower) goesOnElsewhere(ctx context.Context, clearing heardAlert) boo
 	return found
 }
 
-// catchUpOnAlerts makes the subscriber's alerts those in force. It leaves alone any of which a topic has spoken
-// meanwhile, since that message may be the later.
+// catchUpOnAlerts makes the subscriber's alerts those in force. It lists them again if a topic overtook the listing, as
+// the topics do after a restart: their message may be an update, which is no use to one who missed the raising.
 func (w *follower) catchUpOnAlerts(ctx context.Context) error {
+	for range maxListings {
+		overtaken, err := w.applyListing(ctx)
+		if err != nil || !overtaken {
+			return err
+		}
+	}
+	w.due |= alertsPart
+	return nil
+}
+
+// applyListing delivers how the alerts in force differ from the subscriber's. It leaves alone any of which a topic has
+// spoken meanwhile, since that message may be the later, and reports whether there was one.
+func (w *follower) applyListing(ctx context.Context) (overtaken bool, err error) {
 	began := time.Now().UnixNano()
 	var inForce event.Alerts
-	err := w.read(ctx, func() (err error) {
+	err = w.read(ctx, func() (err error) {
 		inForce, err = w.feed.listAlerts(ctx, w.Subscription)
 		return err
 	})
 	if err != nil {
-		return err
+		return false, err
 	}
 	for _, held := range w.place.alerts {
-		listed := slices.ContainsFunc(inForce.Items, func(a event.Alert) bool { return a.ID == held.id })
-		if listed || w.feed.heardOf(w.Subscription, held.id, began) {
+		if slices.ContainsFunc(inForce.Items, func(a event.Alert) bool { return a.ID == held.id }) {
+			continue
+		}
+		if w.feed.heardOf(w.Subscription, held.id, began) {
+			overtaken = true
 			continue
 		}
 		kind, _, _ := strings.Cut(held.id, "-")
 		d := w.draftOfAlert(event.Alert{ID: held.id, Kind: kind}, cleared, inForce)
 		d.data = map[string]string{"id": held.id, "kind": kind}
 		if err := w.sendDraft(ctx, d, w.place.withoutAlert(held.id)); err != nil {
-			return err
+			return false, err
 		}
 	}
 	for _, alert := range inForce.Items {
 		held, _ := w.place.alert(alert.ID)
 		known := held.content != doubted
 		news := alert.Live && (alert.Kind != event.AlertSilent || time.Now().After(w.quietUntil))
-		if !known && !news || held == hold(alert) || w.feed.heardOf(w.Subscription, alert.ID, began) {
+		if !known && !news || held == hold(alert) {
+			continue
+		}
+		if w.feed.heardOf(w.Subscription, alert.ID, began) {
+			overtaken = true
 			continue
 		}
 		action := raised
@@ -133,10 +157,10 @@ func (w *follower) catchUpOnAlerts(ctx context.Context) error {
 		d := w.draftOfAlert(alert, action, inForce)
 		d.live = held != hold(alert).withFormLost()
 		if err := w.sendDraft(ctx, d, w.place.withAlert(hold(alert))); err != nil {
-			return err
+			return false, err
 		}
 	}
-	return nil
+	return overtaken, nil
 }
 
 // draftOfAlert is live even in a catch-up: what is in force now is news to act on, however late it is told.

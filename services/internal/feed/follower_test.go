@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/testkit"
+	"github.com/weftlog/weft/services/internal/testkit/logtest"
 )
 
 // onTopics is a follower that has caught up, and hears only what a test announces. It returns the types that it delivers.
@@ -55,6 +56,40 @@ func TestAnAlertThatLeavesOnePersonIsNotCleared(t *testing.T) {
 				t.Errorf("for %q came %q", person, got)
 			}
 		})
+	}
+}
+
+// overtakenReader lists one alert, and lets a topic speak during its first few listings.
+type overtakenReader struct {
+	Reader
+	alert     event.Alert
+	meanwhile []func()
+}
+
+func (r *overtakenReader) AlertsInForce(context.Context, string, string) (event.Alerts, error) {
+	if len(r.meanwhile) > 0 {
+		r.meanwhile[0]()
+		r.meanwhile = r.meanwhile[1:]
+	}
+	return event.Alerts{Items: []event.Alert{r.alert}}, nil
+}
+
+func TestACatchUpRaisesAnAlertThatATopicUpdatesMeanwhile(t *testing.T) {
+	log := logtest.New(t, 1).Log
+	for updates, want := range map[int]string{0: "alert.raised", 1: "alert.raised", maxListings - 1: "alert.raised", maxListings: ""} {
+		w, delivered := onTopics(t, Subscription{Household: "home"})
+		alert := event.Alert{ID: "hazard-1", Kind: event.AlertHazard, Summary: "Gas.", Live: true}
+		update := func() { w.feed.hear(announce("weft.alerts.home._.hazard", "alert.updated", 1, alert)) }
+		w.feed.cfg = Config{
+			Log: log, Reader: &overtakenReader{alert: alert, meanwhile: slices.Repeat([]func(){update}, updates)},
+			AwaitForgets: func(context.Context, string) error { return nil },
+		}
+		if err := w.catchUpOnAlerts(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(*delivered, " "); got != want || want == "" && w.due&alertsPart == 0 {
+			t.Errorf("after %d updates came %q, and %v is due", updates, got, w.due)
+		}
 	}
 }
 
