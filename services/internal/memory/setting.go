@@ -2,7 +2,6 @@ package memory
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -37,10 +36,11 @@ func Governs(e *model.Evidence) bool {
 }
 
 // SettingOf finds the setting in one view's sorted evidence. The latest usable value of each
-// part wins, and governs all history, except that a home holds for its own time.
+// part wins, and governs all history, except that a zone holds for its own time.
 func SettingOf(evidence []*model.Evidence) *settings.Household {
 	s := settings.Default()
 	var stated *time.Location
+	places := map[string]int{}
 	for _, e := range evidence {
 		if !Governs(e) {
 			continue
@@ -56,7 +56,7 @@ func SettingOf(evidence []*model.Evidence) *settings.Household {
 			if NamesHome(d) {
 				stateHome(s, e, d)
 			} else {
-				statePlace(s, d)
+				statePlace(s, places, e.At, d)
 			}
 		case *event.Feedback, *event.Inference:
 			s.Corrections = append(s.Corrections, e)
@@ -75,14 +75,17 @@ func NamesHome(zone *event.LocationZone) bool {
 	return strings.EqualFold(zone.Place, "home") || zone.Place == "家"
 }
 
-// statePlace takes in a zone that is not home. It replaces an earlier one of its name.
-func statePlace(s *settings.Household, zone *event.LocationZone) {
-	i, found := slices.BinarySearchFunc(s.Places, zone.Place, func(z event.LocationZone, name string) int { return cmp.Compare(z.Place, name) })
-	if found {
-		s.Places[i] = *zone
-	} else {
-		s.Places = slices.Insert(s.Places, i, *zone)
+// statePlace takes in a zone that is not home. It ends the latest of its name, whose index is in latest, unless it
+// only repeats that.
+func statePlace(s *settings.Household, latest map[string]int, at int64, zone *event.LocationZone) {
+	if i, found := latest[zone.Place]; found {
+		if s.Places[i].LocationZone == *zone {
+			return
+		}
+		s.Places[i].To = at
 	}
+	latest[zone.Place] = len(s.Places)
+	s.Places = append(s.Places, settings.StatedPlace{LocationZone: *zone, From: at, To: settings.Forever})
 }
 
 // StatedZone returns the time zone that an event states for the household, or nil.

@@ -48,7 +48,7 @@ func (d *draft) isElsewhere(place string) bool {
 	const nearM = 500
 
 	elsewhere := false
-	for _, zone := range d.setting.Places {
+	for zone := range d.setting.PlacesAt(d.start) {
 		if place == "" || !d.Place.Located() || !MeansPlace(place, zone.Place) {
 			continue
 		}

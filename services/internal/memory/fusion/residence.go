@@ -24,8 +24,7 @@ func zoneAt(p point, s *settings.Household) string {
 	if atHome(p, s) {
 		return homeName
 	}
-	for i := range s.Places {
-		z := &s.Places[i]
+	for z := range s.PlacesAt(p.at) {
 		if z.RadiusM <= widestM && math.Abs(z.Lat-p.lat)*metresPerDegree <= widestM && apart(p, point{lat: z.Lat, lon: z.Lon}) <= max(z.RadiusM, besideM) {
 			return z.Place
 		}

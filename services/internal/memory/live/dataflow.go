@@ -104,10 +104,11 @@ func onTracks(evidence []*model.Evidence) []onTrack {
 
 // apply adds and removes evidence, and returns what changed. For a person's view, base is the
 // household's dataflow, which has had the edit already; otherwise it is nil.
-func (f *dataflow) apply(add, remove []onTrack, cal *calendar.Calendar, base *dataflow) (footprint, []memory.Change) {
-	f.calendar = cal
+func (f *dataflow) apply(add, remove []onTrack, next *globals, base *dataflow) (footprint, []memory.Change) {
+	f.calendar = next.calendar
 	s := &step{dataflow: f, footprint: footprint{touched: memory.Never, scanned: memory.Never}}
 	s.changed = make([]read, 0, 8)
+	s.rezone(next.setting)
 	if base != nil && base.setting == f.setting {
 		s.base = base
 	}

@@ -124,7 +124,7 @@ func (en *Engine) Load(in memory.Interval, evidence []*model.Evidence) {
 	for _, v := range en.views {
 		entries := model.Filter(v.entries, func(e *model.Evidence) bool { return extentOf(e, v.setting).Overlaps(in) })
 		fresh := newDataflow(v.setting, v.landmarks)
-		fresh.apply(append(onTracks(entries), model.Visible(tracked, v.viewer)...), nil, v.calendar, w.dataflows[""])
+		fresh.apply(append(onTracks(entries), model.Visible(tracked, v.viewer)...), nil, v.globals, w.dataflows[""])
 		w.dataflows[v.viewer] = fresh
 	}
 	w.findSound()
@@ -140,6 +140,9 @@ func (en *Engine) Apply(batch []*model.Evidence) (changes []memory.Change, need 
 	dirty := memory.Always
 	if !whole {
 		dirty = en.reachOf(add).Union(en.reachOf(remove))
+		for _, ve := range views {
+			dirty = dirty.Union(ve.rezoned)
+		}
 	}
 	i := slices.IndexFunc(en.windows, func(w *window) bool {
 		return w.unused || w.sound.Contains(dirty) && (!whole || w.whole())
@@ -158,8 +161,9 @@ func (en *Engine) Apply(batch []*model.Evidence) (changes []memory.Change, need 
 			// The edit reached beyond what the window holds. The window is half edited, so it stays
 			// dropped, and the caller loads a wider one.
 			touched = touched.Union(dirty).Pad(loadSlack)
-			if w.unused {
-				touched = touched.Union(w.held.Pad(w.held.Length()))
+			// A window that reaches an end of the evidence has no end there, and would widen to all of history.
+			if filled := w.held.Intersect(en.span); w.unused && !filled.Empty() {
+				touched = touched.Union(filled.Pad(filled.Length()))
 			}
 			return nil, &touched
 		}
@@ -190,13 +194,15 @@ type viewEdit struct {
 	// episodes and days.
 	next    *globals
 	changes []memory.Change
+	// rezoned is the time in which it has other places.
+	rezoned memory.Interval
 	// draft is its graph after the edit, and moved says that its landmarks are no longer the same.
 	draft *draft
 	moved bool
 }
 
 // viewEdits splits an edit by view, sorted by viewer. It reports whether some view has to be derived from
-// the whole history, because it is new or its setting changed.
+// the whole history, because it is new or its setting changed in more than its places.
 func (en *Engine) viewEdits(batch []*model.Evidence, ed edit) (views []viewEdit, whole bool) {
 	views = make([]viewEdit, 0, len(en.views))
 	add := func(viewer string, from *globals) {
@@ -206,8 +212,9 @@ func (en *Engine) viewEdits(batch []*model.Evidence, ed edit) (views []viewEdit,
 		}
 		ve := viewEdit{viewer: viewer, add: model.Visible(ed.add, viewer), remove: model.Visible(ed.remove, viewer)}
 		ve.next = from.with(ve.add, ve.remove, base)
+		ve.rezoned = rezoned(from.setting, ve.next.setting)
 		views = append(views, ve)
-		whole = whole || ve.next.setting != from.setting
+		whole = whole || !sameButPlaces(from.setting, ve.next.setting)
 	}
 	for _, v := range en.views {
 		add(v.viewer, v.globals)
@@ -229,8 +236,8 @@ func (w *window) applyEdits(views []viewEdit, add, remove []onTrack) (touched me
 	var base *dataflow
 	for i := range views {
 		ve := &views[i]
-		if old := w.dataflows[ve.viewer]; old != nil && old.setting == ve.next.setting {
-			relied, changes := old.apply(model.Visible(add, ve.viewer), model.Visible(remove, ve.viewer), ve.next.calendar, base)
+		if old := w.dataflows[ve.viewer]; old != nil && sameButPlaces(old.setting, ve.next.setting) {
+			relied, changes := old.apply(model.Visible(add, ve.viewer), model.Visible(remove, ve.viewer), ve.next, base)
 			ve.changes = changes
 			touched = touched.Union(relied.touched)
 			ok = ok && w.sound.Contains(relied.touched) && w.raw.Contains(relied.scanned) && !relied.lacking
@@ -261,7 +268,7 @@ func (w *window) rederive(ve *viewEdit, base *dataflow) {
 		base = nil
 	}
 	fresh := newDataflow(ve.next.setting, landmarks)
-	fresh.apply(onTracks(evidence), nil, ve.next.calendar, base)
+	fresh.apply(onTracks(evidence), nil, ve.next, base)
 	w.dataflows[ve.viewer] = fresh
 	ve.changes = memory.Diff(before, fresh.outputs())
 }
@@ -298,6 +305,10 @@ func (en *Engine) commit(batch []*model.Evidence, ed edit, views []viewEdit, w *
 	for i, ve := range views {
 		v := en.views[i]
 		v.globals = ve.next
+		for _, other := range en.windows {
+			// One that the step did not use lies before any change of places.
+			other.dataflows[v.viewer].setting = v.setting
+		}
 		changes := ve.changes
 		changes = append(changes, v.adopt(ve.draft, base)...)
 		if base == nil {

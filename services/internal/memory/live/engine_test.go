@@ -23,6 +23,8 @@ type shell struct {
 	seen    map[event.Ref]bool
 	stored  map[string]map[memory.Key]memory.Output
 	loads   int
+	// loadedFrom is the earliest time that a load asked for.
+	loadedFrom int64
 }
 
 func newShell(t testing.TB) *shell {
@@ -41,6 +43,7 @@ func (s *shell) apply(events []event.Event) {
 	changes, need := s.engine.Apply(batch)
 	for tries := 0; need != nil; tries++ {
 		s.loads++
+		s.loadedFrom = min(s.loadedFrom, need.From)
 		if tries > 20 {
 			s.t.Fatalf("Apply keeps asking for %v", *need)
 		}
@@ -185,6 +188,21 @@ func TestAWeeksLongStayIsWholeAfterARestart(t *testing.T) {
 		s.apply(events[late : late+1])
 		s.check()
 	}
+}
+
+func TestTheFirstEventAfterARestartLoadsOnlyRecentDays(t *testing.T) {
+	const days = 160
+
+	events := new(life).dropOffs(days).events
+	s := newShell(t)
+	s.apply(events[:len(events)-1])
+	s.restart()
+	s.loadedFrom = memory.Always.To
+	s.apply(events[len(events)-1:])
+	if s.loadedFrom < onDay(days-30, 0).UnixNano() {
+		t.Errorf("it loaded from %v", time.Unix(0, s.loadedFrom))
+	}
+	s.check()
 }
 
 func TestSteadyEvidenceStaysInBoundedMemory(t *testing.T) {

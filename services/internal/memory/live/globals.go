@@ -67,7 +67,11 @@ func edited(list, add, remove []*model.Evidence, belongs func(*model.Evidence) b
 }
 
 func sameSetting(a, b *settings.Household) bool {
-	return a.Zone.String() == b.Zone.String() && reflect.DeepEqual(a.Home, b.Home) && slices.Equal(a.Homes, b.Homes) &&
-		slices.Equal(a.Places, b.Places) && reflect.DeepEqual(a.Strategy, b.Strategy) &&
+	return sameButPlaces(a, b) && slices.Equal(a.Places, b.Places)
+}
+
+func sameButPlaces(a, b *settings.Household) bool {
+	return a == b || a.Zone.String() == b.Zone.String() && reflect.DeepEqual(a.Home, b.Home) && slices.Equal(a.Homes, b.Homes) &&
+		reflect.DeepEqual(a.Strategy, b.Strategy) &&
 		slices.EqualFunc(a.Corrections, b.Corrections, func(x, y *model.Evidence) bool { return x.Ref == y.Ref })
 }

@@ -27,7 +27,7 @@ func (s *step) markStale(g *group) {
 
 // regroup makes again every group that gained or lost a piece, or looked at one that changed.
 func (s *step) regroup() []memory.Change {
-	if len(s.changed) == 0 {
+	if len(s.changed)+len(s.stale) == 0 {
 		return nil
 	}
 	changed := mergeReads(s.changed)

@@ -10,8 +10,8 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/strategy"
 )
 
-// Household is one household's setting. When it changes, everything is derived again, so only
-// what rarely changes belongs here.
+// Household is one household's setting. When any part but its places changes, everything is derived
+// again, so only what rarely changes belongs here.
 type Household struct {
 	Strategy strategy.Strategy
 	// Zone is the household's time zone: the one that it stated, else that of its home, else UTC.
@@ -20,8 +20,8 @@ type Household struct {
 	Home *event.LocationZone
 	// Homes is what the zones named home say, in time order. It is empty exactly if Home is nil.
 	Homes []StatedHome
-	// Places is the latest zone of each other name, by name. A trip that stops in one has arrived.
-	Places []event.LocationZone
+	// Places is what the other zones say, in time order. A trip that stops in one has arrived.
+	Places []StatedPlace
 	// Corrections is the feedback and verdicts that change scenes, in order.
 	Corrections []*model.Evidence
 	// Whereabouts finds where a person or device was at an instant of a scene from start to end. It is nil

@@ -98,6 +98,7 @@ func oddEvent(r *rand.Rand, n int, at time.Time) event.Event {
 		&event.ProximitySeen{Object: pick(r, "kettle", "toothbrush"), RSSIDBm: new(-60.0)},
 		&event.VisionDetection{Label: pick(r, "umbrella", "person"), Zone: "hall", Present: new(r.IntN(2) == 0)},
 		&event.CalendarEntry{Title: pick(r, "Dentist", "Choir"), Start: later.Format(time.RFC3339), Place: "Library", RRule: pick(r, "", "", "FREQ=DAILY;COUNT=4", "FREQ=WEEKLY")},
+		&event.LocationZone{Place: pick(r, "Library", "Park"), Lat: 31.2 + r.Float64()/50, Lon: 121.4 + r.Float64()/20, RadiusM: 500},
 		&event.CallLogged{With: "Sam", End: at.Add(7 * time.Minute)},
 		&event.PhotoTaken{Caption: said, People: []string{"Ethan"}},
 		&event.NoteWritten{Text: said},
