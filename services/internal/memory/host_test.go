@@ -27,9 +27,9 @@ var examples = []struct {
 	digest string
 }{
 	// The day that weft demo plays, on the simulator's own fixed date.
-	{simulator.Config{}, "d1-99fa949b0e82db749b169dd05d63cbc6766928a6d8a3558134ffb4b0465facf8"},
+	{simulator.Config{}, "d1-d67ef5064b5e9c240d3b6a36b8f0201ae88250c48a18b183518267da00751969"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-34dbb56b51bda86518137b20e2bc478f239ea289e033528fe45a73bbce497189"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-e68f68e842ce4cd1dec46e24470c03feb86174ad8f93d06520677995845e23de"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {

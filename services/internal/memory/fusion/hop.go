@@ -66,7 +66,19 @@ func (so *sojourn) leave(next stint, s *settings.Household) {
 	if metres > seconds(h.length())*doorToDoorMPS(metres, true) && !so.makeRoom(h, metres) {
 		return
 	}
+	if metres <= wakeM && h.length() <= int64(Overnight) && next.piece != nil && so.wakesAs(next.piece) {
+		h.from = max(h.from, h.to-int64(metres/slowestLeadMPS)*second)
+		so.to = h.from
+	}
 	so.onward = h
+}
+
+// wakesAs reports whether the sojourn's phone fell asleep there, and woke to give a piece of dense fixes. It is moving
+// that wakes a phone, so its person had only just left.
+func (so *sojourn) wakesAs(p *Piece) bool {
+	last := so.pieces[len(so.pieces)-1]
+	dense := p.length() > 0 && p.length() <= int64(p.count)*denseStep/2
+	return last.track == p.track && last.stay.silentAfter && dense
 }
 
 // makeRoom starts a hop earlier, since with no time to get there it is the sojourn's last positions that were

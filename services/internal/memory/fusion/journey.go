@@ -123,7 +123,7 @@ func (j *journey) happened(s *settings.Household) bool {
 			return true
 		}
 		for _, at := range m.path {
-			if reach.add(at) > s.Strategy.Fusion.TripDistanceM {
+			if reach.add(at) > s.Strategy.Fusion.TripDistanceM || j.wentOnTo(at, s) {
 				return true
 			}
 		}

@@ -6,19 +6,26 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// longestLead is the longest that a phone is taken to have moved before it woke.
-const longestLead = 12 * minute
+const (
+	// longestLead is the longest that a phone is taken to have moved before it woke, and slowestLeadMPS its least speed.
+	longestLead    = 12 * minute
+	slowestLeadMPS = 1.2
+)
 
 // lead starts the journey from where its person last was, if their phone woke some way from there. All is what
 // their devices showed, sorted.
 func (j *journey) lead(all []*Piece, around Around, s *settings.Household) {
-	const strollMPS, glimpse = 1.2, 3 * minute
+	const glimpse = 3 * minute
 
 	first := j.start()
 	if first == nil || first.move.waking == nil || first.Start-j.from > longestLead {
 		return
 	}
 	last := lastBefore(j.from, all)
+	if last == nil {
+		// Every lane must find the same origin, however little it has read.
+		last = lastBefore(j.from, piecesOf(first.owner(), j.from-int64(Overnight), j.from, around))
+	}
 	if last == nil || last.End >= j.from || last.stay == nil || !last.stay.located || last.stay.centre.slackM > s.Strategy.Fusion.WorstAccuracyM {
 		return
 	}
@@ -35,11 +42,22 @@ func (j *journey) lead(all []*Piece, around Around, s *settings.Household) {
 		// Only the first minutes give the pace, so that the start does not move with every later fix.
 		way := first.move.path
 		soon := way[min(way.step(first.Start+glimpse), len(way)-1)]
-		mps := max(soon.alongM/seconds(max(soon.at-first.Start, second)), strollMPS)
+		mps := max(soon.alongM/seconds(max(soon.at-first.Start, second)), slowestLeadMPS)
 		left = first.Start - min(int64(metres/mps)*second, longestLead)
 	}
 	j.origin = last
 	j.from = min(max(left, last.End), j.from)
+}
+
+// wentOnTo reports whether a point of the journey is well away from its origin, and farther than where its phone woke.
+// A phone may wake when most of a short way is behind it, whereas one that wakes with a wrong position only comes back.
+func (j *journey) wentOnTo(at point, s *settings.Household) bool {
+	if j.origin == nil {
+		return false
+	}
+	from := j.origin.stay.centre
+	metres := apart(from, at) - at.doubtM()
+	return metres > 2*s.Strategy.Fusion.TripDistanceM+from.doubtM() && metres > apart(from, j.start().move.from)
 }
 
 // lastBefore is the piece that goes on longest of those that begin before a time, or nil.

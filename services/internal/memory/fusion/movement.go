@@ -125,7 +125,7 @@ func (w window) readPath(points path, paces []pace, s *settings.Household) []*Pi
 				p := w.still(first, end, stretch, s)
 				p.stay.silentBefore, p.stay.silentAfter = silentBefore && first == from, silentAfter && end == to
 				// The block before may not have seen far enough to know that its last minutes were a stay.
-				p.stay.opens = !silentBefore && (first == from || p.first.At-points[lo].at < shortestStay(s))
+				p.stay.opens = first == from && !silentBefore || first != from && p.Start-points[lo].at < shortestStay(s)
 				pieces = append(pieces, p.withPeriod(s))
 			} else {
 				p := w.moving(first, end, stretch)

@@ -14,9 +14,9 @@ const (
 	homeName = "home"
 	// company is how far apart people may arrive, and still have come together.
 	company = 10 * minute
-	// stayWait is how long a stay is open after its last fix, unless the person has left. It lasts a night or a
-	// working day, so that a stay does not reopen whenever its phone wakes.
-	stayWait = 8 * hour
+	// stayWait is how long a stay is open after its last fix, unless the person has left. It is the longest silence
+	// that a stay bridges, so that none reopens when its phone wakes.
+	stayWait = int64(Overnight)
 )
 
 // joinsStay joins the pieces that may be one stay. Whether their person left in between is for the timeline to say.

@@ -79,11 +79,15 @@ func (tl *timeline) resolve(own []*Piece, since int64, around Around, s *setting
 		}
 	}
 	journeys := slices.DeleteFunc(journeysOf(moving, tl.all, s), func(j *journey) bool {
-		return j.to < since || j.length() == 0 || !tl.cuts(j.part, s) && !j.happened(s)
+		if j.to < since || j.length() == 0 {
+			return true
+		}
+		cut := tl.cuts(j.part, s)
+		j.lead(tl.all, around, s)
+		return !cut && !j.happened(s)
 	})
 	tl.journeys = journeys
 	for _, j := range journeys {
-		j.lead(tl.all, around, s)
 		tl.stints = append(tl.stints, stint{part: j.part, journey: j})
 	}
 
