@@ -3,12 +3,14 @@ package topics_test
 import (
 	"flag"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/testkit/livetest"
 	"github.com/weftlog/weft/services/simulator"
 )
@@ -17,6 +19,7 @@ var (
 	days      = flag.Int("days", 5, "how many days each simulated household is played for")
 	firstSeed = flag.Uint64("seed", 1, "the first household's seed")
 	seeds     = flag.Uint64("households", 1, "how many households are played")
+	online    = flag.Bool("online", false, "upload each event as it happens, as if no device were ever offline")
 )
 
 // onTimeline reports whether a kind of scene is a trip or a stay. A workout can take a trip's place.
@@ -153,6 +156,17 @@ func (ta *tally) log(t *testing.T) {
 	}
 }
 
+func uploads(config simulator.Config) iter.Seq[simulator.Upload] {
+	if !*online {
+		return simulator.Uploads(config)
+	}
+	var events []event.Event
+	for u := range simulator.Uploads(config) {
+		events = append(events, u.Event)
+	}
+	return livetest.OnTime(events)
+}
+
 // docs/api.md has the figures of a month, and its flags.
 func TestSimulatedHouseholdsAreSteady(t *testing.T) {
 	// It guards against getting worse: single months measure 2 to 5%.
@@ -162,7 +176,7 @@ func TestSimulatedHouseholdsAreSteady(t *testing.T) {
 	for seed := range *seeds {
 		config := simulator.Config{Seed: *firstSeed + seed, Days: *days}
 		p := livetest.New(t)
-		p.Play(simulator.Uploads(config))
+		p.Play(uploads(config))
 		p.WaitUntil(p.Now.Add(time.Hour))
 		ta.add(p, simulator.Truth(config))
 	}

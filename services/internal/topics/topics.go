@@ -13,7 +13,6 @@ import (
 	"bytes"
 	"context"
 	"log/slog"
-	"maps"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -74,18 +73,18 @@ type Publisher struct {
 	updates chan Update
 
 	// Only Run uses these.
-	watched  map[watchKey]*watch
-	holds    []hold               // Oldest first.
-	lateAt   map[string]time.Time // When each household last had a late upload.
-	states   states
-	message  bytes.Buffer
-	warnedAt time.Time
+	watched    map[watchKey]*watch
+	holds      []hold // Oldest first.
+	watermarks watermarks
+	states     states
+	message    bytes.Buffer
+	warnedAt   time.Time
 }
 
 // New makes a publisher, which sends nothing until it is run.
 func New(conn Conn, logger *slog.Logger) *Publisher {
 	return &Publisher{conn: conn, logger: logger, updates: make(chan Update, maxWaiting),
-		watched: map[watchKey]*watch{}, lateAt: map[string]time.Time{}, states: newStates()}
+		watched: map[watchKey]*watch{}, watermarks: watermarks{}, states: newStates()}
 }
 
 // Publish queues an update, unless ctx ends first.
@@ -130,7 +129,7 @@ func (p *Publisher) Run(ctx context.Context) {
 // publisher by any clock, from one goroutine.
 func (p *Publisher) Tick(now time.Time) {
 	p.announceDue(now, false)
-	maps.DeleteFunc(p.lateAt, func(_ string, at time.Time) bool { return now.Sub(at) >= uploadHold })
+	p.watermarks.evict(now)
 	p.releaseHolds(now, Coalesce)
 	p.releaseStates(now, CoalesceStates)
 }

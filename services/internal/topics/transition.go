@@ -16,13 +16,13 @@ const (
 	briefHold = time.Minute
 	// changeHold is for a walk or a stay, which may turn out to be part of a change of vehicles.
 	changeHold = 5 * time.Minute
+	// reopenHold outlasts the 10 minutes after which a trip closes again, if only a few stray fixes prolonged it.
+	reopenHold = 12 * time.Minute
 	// pastHold is for a new reading of what is over, which nobody needs at once. It outlasts the next leg of most
 	// journeys, in whose light the earlier ones are read again.
 	pastHold = 30 * time.Minute
 	// uploadHold lets the rest of a late upload arrive, since its first events alone tell another story.
 	uploadHold = 2 * time.Second
-	// lateAfter is how long after its last event an upload is late.
-	lateAfter = time.Minute
 )
 
 // transition is a change that is more than an update.
@@ -96,14 +96,18 @@ func (w *watch) leastHold() time.Duration {
 	switch {
 	case w.pending == passing:
 		return passingHold(scene, w.pendingSince)
-	case w.pending == appearing && w.reread:
+	// It rests on one far fix, and the next may be long in coming.
+	case w.pending == appearing && scene.Inferred:
+		return pastHold
+	// A phone that wakes dates these back, so their doubt can be over when they are first seen.
+	case w.pending == appearing && (w.kind == "walk" || w.kind == "stay" || w.reread):
 		return doubtHold
 	case w.pending == appearing && scene.ModeGuessed():
 		return briefHold
 	case w.pending == appearing || w.pending == closing:
 		return 0
 	case w.pending == reopening:
-		return doubtHold
+		return reopenHold
 	case !w.toldOpen:
 		return pastHold
 	// Taking back what subscribers were told is always in doubt.
@@ -126,15 +130,6 @@ func passingHold(scene *model.Scene, found time.Time) time.Duration {
 		return doubtHold
 	}
 	return pastHold
-}
-
-// isLate reports whether an update is part of a late upload: it, or one of its household just before, has only old events.
-func (p *Publisher) isLate(u Update, now time.Time) bool {
-	n := len(u.Evidence)
-	if !u.Live || n > 0 && now.Sub(u.Evidence[n-1].End()) > lateAfter {
-		p.lateAt[u.Household] = now
-	}
-	return now.Sub(p.lateAt[u.Household]) < uploadHold
 }
 
 // subjectsNow is where the output belongs. A trip or a stay closes for all who were told of it, even those who now

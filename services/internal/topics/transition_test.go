@@ -80,6 +80,52 @@ func TestABriefReopeningIsOnlyAnUpdate(t *testing.T) {
 	})
 }
 
+func TestAReopeningMustOutlastAStrayFix(t *testing.T) {
+	onWire(t, func(w *wire) {
+		arrived, goingOn := w.trip("drive", 0, 10*time.Second), w.trip("drive", 0, time.Hour)
+		w.change(liveAt(1), memory.Change{After: arrived})
+		time.Sleep(time.Minute)
+		w.change(liveAt(2), memory.Change{Before: arrived, After: goingOn})
+		time.Sleep(12 * time.Minute)
+		w.expect(
+			"0s weft.scenes.home.mei.drive scene.opened 1",
+			"10s weft.scenes.home.mei.drive scene.closed 1",
+			"13m0s weft.scenes.home.mei.drive scene.opened 2",
+		)
+	})
+}
+
+func TestAWalkThatIsDatedBackAndATripThatNothingSawMustLast(t *testing.T) {
+	for kind, sent := range map[string]string{"walk": "3m0s", "stay": "3m0s", "drive": "30m0s"} {
+		onWire(t, func(w *wire) {
+			found := w.trip(kind, -time.Minute, time.Hour)
+			found.Inferred = kind == "drive"
+			w.change(liveAt(1), memory.Change{After: found})
+			time.Sleep(30 * time.Minute)
+			w.expect(sent + " weft.scenes.home.mei." + kind + " scene.opened 1")
+		})
+	}
+}
+
+func TestOnlyAnUploadBehindTheWatermarkWaitsForItsRest(t *testing.T) {
+	for name, c := range map[string]struct {
+		before time.Duration
+		sent   string
+	}{"a replay": {-3 * time.Hour, "0s"}, "a late upload": {0, "2s"}, "a clock that is ahead": {time.Hour, "2s"}} {
+		t.Run(name, func(t *testing.T) {
+			onWire(t, func(w *wire) {
+				upload := func(at time.Duration) topics.Update {
+					e := event.New("phone/mei", "1", w.began.Add(at), &event.LocationFix{Lat: 1, Lon: 1})
+					return topics.Update{Position: 1, Evidence: []*model.Evidence{model.NewEvidence(e, 1, w.began)}}
+				}
+				w.change(upload(c.before), memory.Change{})
+				w.change(upload(-2*time.Hour), memory.Change{After: w.trip("drive", -2*time.Hour, -time.Hour)})
+				w.expect(c.sent + " weft.scenes.home.mei.drive scene.closed 1")
+			})
+		})
+	}
+}
+
 func TestAWalkInDoubtWaitsForTheStayThatMayTakeItIn(t *testing.T) {
 	onWire(t, func(w *wire) {
 		w.change(liveAt(1), memory.Change{After: w.trip("walk", 10*time.Minute, time.Hour)})
@@ -113,17 +159,17 @@ func TestAStayClosesForAllWhoWereToldOfIt(t *testing.T) {
 		again := *alone
 		again.People = both.People
 		w.change(liveAt(1), memory.Change{After: both})
-		time.Sleep(time.Minute)
+		time.Sleep(4 * time.Minute)
 		w.change(liveAt(2), memory.Change{Before: both, After: alone})
 		time.Sleep(10 * time.Minute)
 		w.change(liveAt(3), memory.Change{Before: alone, After: &again})
 		w.expect(
-			"0s weft.scenes.home.jun.stay scene.opened 1",
-			"0s weft.scenes.home.mei.stay scene.opened 1",
-			"1m0s weft.scenes.home.jun.stay scene.closed 2",
-			"1m0s weft.scenes.home.mei.stay scene.closed 2",
-			"11m0s weft.scenes.home.jun.stay scene.updated 3",
-			"11m0s weft.scenes.home.mei.stay scene.updated 3",
+			"3m0s weft.scenes.home.jun.stay scene.opened 1",
+			"3m0s weft.scenes.home.mei.stay scene.opened 1",
+			"4m0s weft.scenes.home.jun.stay scene.closed 2",
+			"4m0s weft.scenes.home.mei.stay scene.closed 2",
+			"14m0s weft.scenes.home.jun.stay scene.updated 3",
+			"14m0s weft.scenes.home.mei.stay scene.updated 3",
 		)
 	})
 }

@@ -62,7 +62,7 @@ func (p *Publisher) Apply(u Update, now time.Time) {
 	if u.unwatch != nil {
 		p.unwatch(u.unwatch, now)
 	}
-	late := len(u.Changes) > 0 && p.isLate(u, now)
+	late := p.watermarks.advance(u, now)
 	for _, c := range u.Changes {
 		if c.Class != memory.Scene && c.Class != memory.Episode && c.Class != memory.Fact {
 			continue

@@ -119,12 +119,10 @@ func (p *Player) step(e *model.Evidence) {
 			p.Scenes[c.ID] = c.After.(*model.Scene)
 		}
 	}
-	if len(scenes) > 0 {
-		p.topics.Apply(topics.Update{
-			Household: "home", Position: e.Position, Changes: scenes, Gazetteers: p.Engine.Gazetteers(),
-			Evidence: []*model.Evidence{e}, Live: p.Now.Sub(e.End()) < liveWithin,
-		}, p.Now)
-	}
+	p.topics.Apply(topics.Update{
+		Household: "home", Position: e.Position, Changes: scenes, Gazetteers: p.Engine.Gazetteers(),
+		Evidence: []*model.Evidence{e}, Live: p.Now.Sub(e.End()) < liveWithin,
+	}, p.Now)
 	if p.OnStep != nil {
 		p.OnStep(e, changes)
 	}
