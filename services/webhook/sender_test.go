@@ -53,6 +53,20 @@ func TestTheOfficialLibraryVerifiesAMessage(t *testing.T) {
 	}
 }
 
+func TestAMessageIsDeliveredOverTLS(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if err := testkit.Must(standardwebhooks.NewWebhookRaw(testKey)).Verify(testkit.Must(io.ReadAll(r.Body)), r.Header); err != nil {
+			t.Error(err)
+		}
+	}))
+	defer server.Close()
+	s := newSender(allowing("127.0.0.1"))
+	s.byScheme["https"].(*http.Transport).TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
+	if a := s.send(t.Context(), registration{URL: server.URL, Key: testKey}, "msg_1", []byte(`{}`), t.Context().Err); a.outcome != accepted {
+		t.Errorf("%+v", a)
+	}
+}
+
 func TestTheGuardSeesTheAddressThatIsDialled(t *testing.T) {
 	url, requests := serve(t, func(http.ResponseWriter, *http.Request) {})
 	byName := strings.Replace(url, "127.0.0.1", "localhost", 1)
