@@ -76,6 +76,8 @@ func (h *Household) Watch(ctx context.Context, cfg WatchConfig, handle func(Chan
 		select {
 		case msg := <-w.messages:
 			w.receive(ctx, msg)
+		case <-w.removalDue:
+			w.releaseRemoval(ctx)
 		case <-w.gap:
 			w.catchUp(ctx, conn, true)
 		case <-w.prompt:
@@ -98,6 +100,9 @@ type watcher struct {
 	prompt    chan struct{} // The viewer's view may have changed.
 	hints     map[seenKey]Change
 	closing   bool // A hint says that something closed.
+	// removal waits until removalDue for a message that would show it to be a move.
+	removal    *Change
+	removalDue <-chan time.Time
 
 	resume event.Position // Every change up to here has been handled.
 	seen   map[seenKey]seen
@@ -106,19 +111,6 @@ type watcher struct {
 	statesListed time.Time // Zero if they must be listed at the next catch-up.
 	alerts       map[string]event.Alert
 	alertsListed time.Time // Likewise.
-}
-
-type seenKey struct {
-	class Class
-	id    string
-}
-
-// seen is the last form of an id that was handled.
-type seen struct {
-	position event.Position
-	rank     int
-	open     bool
-	live     bool
 }
 
 func (w *watcher) subjects() (subjects []string, err error) {
@@ -215,7 +207,7 @@ func (w *watcher) receive(ctx context.Context, msg *nats.Msg) {
 	// Catching up has covered every position up to resume, but a scene can close later without getting a
 	// new position.
 	if _, known := w.seen[seenKey{c.Class, c.ID}]; known || c.Position > w.resume || c.Action == Closed {
-		w.deliver(ctx, c)
+		w.deliverUnlessMoved(ctx, c)
 	}
 }
 
@@ -223,30 +215,6 @@ func (w *watcher) receiveBuffered(ctx context.Context) {
 	for range len(w.messages) {
 		w.receive(ctx, <-w.messages)
 	}
-}
-
-// deliver hands on a change if it is newer than the last of its id.
-func (w *watcher) deliver(ctx context.Context, c Change) {
-	key := seenKey{c.Class, c.ID}
-	last, known := w.seen[key]
-	order := cmp.Or(cmp.Compare(c.Position, last.position), cmp.Compare(c.rank(), last.rank))
-	// The topics may hold back an opening or a closing, which is news even if catching up has given its form.
-	news := order == 0 && c.Live && !last.live && (c.Action == Opened || c.Action == Closed)
-	if !slices.Contains(w.cfg.Classes, c.Class) || known && order <= 0 && !news {
-		return
-	}
-	// A scene that a person joins is opened on their subject too.
-	if c.Action == Opened && last.open && last.live {
-		c.Action = Updated
-	}
-	if hint, ok := w.hints[key]; ok {
-		c.Live = hint.Live
-		if !known && c.open() {
-			c.Action = Opened
-		}
-	}
-	w.seen[key] = seen{c.Position, c.rank(), c.open(), c.Live || last.live && last.open && c.open()}
-	w.emit(ctx, c)
 }
 
 func (w *watcher) emit(ctx context.Context, c Change) {
@@ -262,6 +230,7 @@ func (w *watcher) emit(ctx context.Context, c Change) {
 func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 	// Buffered messages go first. Otherwise the reply would deliver their changes, as not live.
 	w.receiveBuffered(ctx)
+	w.releaseRemoval(ctx)
 	if afterGap {
 		w.statesListed, w.alertsListed = time.Time{}, time.Time{}
 	}
@@ -296,7 +265,9 @@ func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 		w.fail(err)
 	}
 	maps.DeleteFunc(w.hints, func(_ seenKey, c Change) bool { return c.Position <= w.resume })
-	maps.DeleteFunc(w.seen, func(_ seenKey, s seen) bool { return s.position < handled && !s.open })
+	maps.DeleteFunc(w.seen, func(_ seenKey, s seen) bool {
+		return s.position < handled && !s.open && time.Since(s.closedAt) > rememberClosing
+	})
 }
 
 func (w *watcher) fetch(ctx context.Context, after event.Position) (err error) {

@@ -36,12 +36,18 @@ func TestWatchGivesEachFormOnceAndNeverAnOlderOne(t *testing.T) {
 		{"updated", "a", 4},
 		{"closed", "a", 5},
 		{"updated", "a", 6},
+		{"removed", "a", 7}, // It left both its subjects, for a third.
 		{"removed", "a", 7},
+		{"updated", "a", 7},
+		{"removed", "a", 8},
+		{"removed", "b", 8},
 	} {
 		w.receive(t.Context(), &nats.Msg{Data: fmt.Appendf(nil, `{"type":"scene.%s","data":{"id":%q,"position":"%v","open":%t}}`,
 			m.action, m.id, m.position, m.action != "closed")})
 	}
-	if want := []string{"opened a@3", "updated a@5", "closed a@5", "updated a@6", "removed a@7"}; !slices.Equal(got, want) {
+	<-w.removalDue
+	w.releaseRemoval(t.Context())
+	if want := []string{"opened a@3", "updated a@5", "closed a@5", "updated a@6", "updated a@7", "removed a@8", "removed b@8"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -63,7 +69,8 @@ func TestWatchGivesAHeldOpeningAndClosingOnceAfterCatchingUpOnThem(t *testing.T)
 	catchUp(5, false)
 	hear("closed", 5)
 	hear("closed", 5)
-	if want := []string{"updated a@3", "opened a@3", "updated a@4", "closed a@5", "closed a@5"}; !slices.Equal(got, want) {
+	catchUp(6, false) // Its end has moved.
+	if want := []string{"updated a@3", "opened a@3", "updated a@4", "closed a@5", "closed a@5", "updated a@6"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
