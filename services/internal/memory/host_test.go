@@ -27,9 +27,9 @@ var examples = []struct {
 	digest string
 }{
 	// The day that weft demo plays, on the simulator's own fixed date.
-	{simulator.Config{}, "d1-d67ef5064b5e9c240d3b6a36b8f0201ae88250c48a18b183518267da00751969"},
+	{simulator.Config{}, "d1-9e5cec9615f02878d9fa73e32c3d94f8490b3f1899d9e1972218729085aa0bf8"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-e68f68e842ce4cd1dec46e24470c03feb86174ad8f93d06520677995845e23de"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-3bfb74f64ba2c191087f9f82e28f1efb54349e8ba94712b77168fbae691f7004"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {

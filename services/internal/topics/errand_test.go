@@ -31,7 +31,7 @@ func checkLegs(t *testing.T, events []event.Event, want []wantLeg) {
 	p := livetest.New(t)
 	p.Play(livetest.OnTime(events))
 	p.WaitUntil(p.Now.Add(time.Hour))
-	for id, fault := range faults(p) {
+	for id, fault := range faults(p, onTimeline) {
 		t.Errorf("%s was %s", id, fault)
 	}
 

@@ -35,15 +35,15 @@ func personAndKind(subject string) (person, kind string) {
 	return tokens[3], tokens[4]
 }
 
-// faults returns, by id, what went wrong with each trip or stay that was not steady: it was opened a second time
+// faults returns, by id, what went wrong with each scene of some kinds that was not steady: it was opened a second time
 // on one subject or after it had closed, or it was announced and is no longer listed.
-func faults(p *livetest.Player) map[string]string {
+func faults(p *livetest.Player, counts func(kind string) bool) map[string]string {
 	type onSubject struct{ id, subject string }
 	found := map[string]string{}
 	opened, closed := map[onSubject]bool{}, map[string]time.Time{}
 	for i, m := range p.Heard {
 		id := m.Scene.ID
-		if _, kind := personAndKind(m.Subject); !onTimeline(kind) {
+		if _, kind := personAndKind(m.Subject); !counts(kind) {
 			continue
 		}
 		if m.Action == "closed" {
@@ -114,6 +114,8 @@ func delay(heard []livetest.Message, person, action string, at time.Time) time.D
 type tally struct {
 	listed int
 	faults map[string]int
+	// others counts the scenes that are no trips or stays.
+	others, unsteadyOthers int
 	delays map[string]delays
 }
 
@@ -121,9 +123,12 @@ func (ta *tally) add(p *livetest.Player, truth map[string][]simulator.Period) {
 	for _, scene := range p.Scenes {
 		if onTimeline(scene.Kind) {
 			ta.listed++
+		} else {
+			ta.others++
 		}
 	}
-	for _, fault := range faults(p) {
+	ta.unsteadyOthers += len(faults(p, func(kind string) bool { return !onTimeline(kind) }))
+	for _, fault := range faults(p, onTimeline) {
 		ta.faults[fault]++
 	}
 	isStay := func(period simulator.Period) bool {
@@ -151,6 +156,7 @@ func (ta *tally) unsteady() float64 {
 
 func (ta *tally) log(t *testing.T) {
 	t.Logf("of %d trips and stays, %d reopened and %d were removed: %.1f%%", ta.listed, ta.faults["reopened"], ta.faults["removed"], 100*ta.unsteady())
+	t.Logf("of %d other scenes, %d were unsteady", ta.others, ta.unsteadyOthers)
 	for _, name := range slices.Sorted(maps.Keys(ta.delays)) {
 		t.Logf("%s: %v", name, ta.delays[name])
 	}
@@ -169,7 +175,7 @@ func uploads(config simulator.Config) iter.Seq[simulator.Upload] {
 
 // docs/api.md has the figures of a month, and its flags.
 func TestSimulatedHouseholdsAreSteady(t *testing.T) {
-	// It guards against getting worse: single months measure 2 to 5%.
+	// It guards against getting worse: single months measure 2 to 4%.
 	const mostUnsteady = 0.06
 
 	ta := tally{faults: map[string]int{}, delays: map[string]delays{}}
@@ -183,6 +189,9 @@ func TestSimulatedHouseholdsAreSteady(t *testing.T) {
 	ta.log(t)
 	if ta.unsteady() > mostUnsteady {
 		t.Errorf("over %v of the trips and stays were unsteady", mostUnsteady)
+	}
+	if float64(ta.unsteadyOthers) > mostUnsteady*float64(ta.others) {
+		t.Errorf("over %v of the other scenes were unsteady", mostUnsteady)
 	}
 	if ta.delays["arrivals by car"].quantile(0.75) > time.Minute || ta.delays["departures by car"].quantile(0.5) > 2*time.Minute {
 		t.Error("drives are announced too late")

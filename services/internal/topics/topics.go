@@ -1,7 +1,7 @@
 // Package topics announces changes to scenes, episodes, facts and states on NATS.
 //
 // Messages about one output go out in the order of its changes. An opening, a closing and a removal
-// go out at once, unless they are of a trip or a stay and may yet be undone (transition.go). An update is
+// go out at once, unless they are of a scene and may yet be undone (transition.go). An update is
 // held back if the output's last message is less than Coalesce old, and its latest form then follows. An
 // output also closes when its time comes, with no change at all.
 //

@@ -5,10 +5,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
 
-// How long a transition of a trip or a stay may be held back. One that is undone meanwhile is never announced.
+// How long a transition of a scene may be held back. One that is undone meanwhile is never announced.
 const (
 	// doubtHold is longer than a phone keeps to a wrong position.
 	doubtHold = 3 * time.Minute
@@ -66,14 +67,14 @@ func (w *watch) transitionTo(subjects []string, open bool) transition {
 func (w *watch) due() time.Time {
 	doubt := w.doubted.Sub(w.pendingSince)
 	// Evidence that runs ahead of the clock will not be borne out by waiting.
-	if w.doubted.IsZero() || doubt > model.FarthestDoubt {
+	if w.Class != memory.Scene || doubt > model.FarthestDoubt {
 		return w.pendingSince
 	}
 	var wait time.Duration
 	switch {
 	case w.late:
 		wait = uploadHold
-	case w.fresh:
+	case w.fresh && !w.doubted.IsZero():
 		wait = w.leastHold()
 	}
 	return w.pendingSince.Add(max(wait, min(doubt, w.longestDoubt())))
@@ -125,14 +126,14 @@ func passingHold(scene *model.Scene, found time.Time) time.Duration {
 	// A device reports a workout or a visit only when it ends.
 	case len(scene.Refs) > 0:
 		return 0
-	// It tells of an arrival.
-	case scene.IsTrip():
+	// A trip tells of an arrival, and a visit to a room is often over within its doubt.
+	case scene.IsTrip() || scene.Kind == "activity":
 		return doubtHold
 	}
 	return pastHold
 }
 
-// subjectsNow is where the output belongs. A trip or a stay closes for all who were told of it, even those who now
+// subjectsNow is where the output belongs. A scene that can be in doubt closes for all who were told of it, even those who now
 // seem not to have been there: that is a transition of its own.
 func (w *watch) subjectsNow(open bool, now time.Time) []string {
 	scene, isScene := w.output.(*model.Scene)

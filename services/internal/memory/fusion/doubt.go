@@ -6,7 +6,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// Until when the next few events may undo the beginning or the end of a trip or a stay. Before then, the topics
+// Until when the next few events may undo the beginning or the end of a scene. Before then, the topics
 // announce it only once it has lasted. These are event times, so nothing waits whose evidence is long past.
 
 const (
@@ -15,6 +15,22 @@ const (
 	// longestDoubt is for what only time can bear out, such as a change of gait or a stay.
 	longestDoubt = 12 * minute
 )
+
+// doubted is until when a spell at home is in doubt, or zero. The course through the home is read again with each
+// beat, so a move may be undone: both the end of what was left, and what follows it, above all a mere presence.
+func (sp *spell) doubted(all []*spell) int64 {
+	start := sp.beats[0].Start
+	cameFrom := func(other *spell) bool { return other != sp && other.beats[0].Start <= start && start-other.end <= briefPause }
+	switch {
+	case sp.left:
+		return sp.end + longestDoubt
+	case !slices.ContainsFunc(all, cameFrom):
+		return 0
+	case sp.activity == "":
+		return start + longestDoubt
+	}
+	return start + freeMove
+}
 
 // underWay is when a path had gone far enough from a point to be a trip, and then gained ground again and
 // again, which a wrong position does not.

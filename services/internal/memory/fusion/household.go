@@ -27,6 +27,7 @@ func homeScenes(group []*Piece, around Around, s *settings.Household) []*model.S
 		d.Why = "sensors in one part of the home, with no long pause"
 		if sp.spot != doorway || !d.cross(sp, d.start-start, end-d.end, around) {
 			d.sayActivity(sp)
+			d.doubted = sp.doubted(all)
 		}
 
 		wait := sp.patience(s)

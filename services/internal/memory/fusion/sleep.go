@@ -168,6 +168,7 @@ func bedScene(r *sleepRun, s *settings.Household) *model.Scene {
 	d.Summary = d.sentence("in bed for " + d.duration() + ", from " + d.clock(d.start) + " to " + d.clock(d.end))
 	if d.end-d.start < shortestSleep {
 		d.Kind, d.Activity = "activity", resting
+		d.doubted = d.start + minute // A bed's sensor chatters as someone sits down.
 		switch {
 		case !last.stops:
 			d.Summary = "Went to bed at " + d.clock(d.start)

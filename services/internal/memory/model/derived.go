@@ -54,7 +54,7 @@ type Scene struct {
 	// Closes is when the scene counts as closed if no more evidence comes.
 	Closes time.Time `json:"closes"`
 	// Doubted is until when more evidence may well undo its opening or its closing, so that the topics wait.
-	// It is zero unless the scene is a trip, a workout or a stay.
+	// It is zero unless the scene is a trip, a workout, a stay, or an activity at home that another may take in.
 	Doubted time.Time `json:"doubted,omitzero"`
 	// First is its earliest member, which facts cite.
 	First event.Ref `json:"first"`
