@@ -27,9 +27,9 @@ var examples = []struct {
 	digest string
 }{
 	// The day that weft demo plays, on the simulator's own fixed date.
-	{simulator.Config{}, "d1-9e5cec9615f02878d9fa73e32c3d94f8490b3f1899d9e1972218729085aa0bf8"},
+	{simulator.Config{}, "d1-7bfbfcd6b77270fbd457f738a5bde702c80864cf7f7e62d7b127fac9e9f3b504"},
 	// Long enough for habits, in a city whose clocks change meanwhile.
-	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-3bfb74f64ba2c191087f9f82e28f1efb54349e8ba94712b77168fbae691f7004"},
+	{simulator.Config{Seed: 1, Days: 16, Start: time.Date(2025, 3, 21, 0, 0, 0, 0, time.UTC)}, "d1-988dee3718febcea81832be3cf66409c60fc2147a661ff1967b37e15dd77d67f"},
 }
 
 func digestOfExample(t *testing.T, cfg simulator.Config) string {

@@ -11,7 +11,7 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
-// The ids of trips and stays. A scene's first event would be a poor name for one that is under way: a device that
+// The ids of trips, stays and sleeps. A scene's first event would be a poor name for one that is under way: a device that
 // joins may have an earlier one, and the instant at which one leg gives way to the next moves with every fix.
 // So a scene is named by the device that showed it first, in event time.
 
@@ -122,4 +122,15 @@ func (so *sojourn) shownAt(s *settings.Household) int64 {
 		}
 	}
 	return so.to
+}
+
+// id names a sleep by its first stage or use of the bed, or is empty. The record of a whole night comes only when
+// that is over.
+func (r *sleepRun) id() string {
+	witnesses := model.Filter(r.pieces, func(p *Piece) bool { return p.first.Type != event.TypeHealthSession })
+	if len(witnesses) == 0 {
+		return ""
+	}
+	first := slices.MinFunc(witnesses, func(a, b *Piece) int { return model.Compare(a.first, b.first) }).first
+	return model.NewID("scene", first.Source, first.ID)
 }

@@ -182,6 +182,16 @@ func TestGrowthKeepsAScenesID(t *testing.T) {
 	}
 }
 
+func TestTheRecordOfANightKeepsTheIDOfItsStages(t *testing.T) {
+	const stage = `send wearable/ring@ann 00:05 health.sample {"metric": "sleep_stage", "value": "deep", "end": "T01:00"}`
+	const night = `send wearable/ring@ann 00:00 health.session {"kind": "sleep", "end": "T07:00"}`
+
+	before, after := memory.Derive(story.Tell(t, stage)).Scenes, memory.Derive(story.Tell(t, stage+"\n"+night)).Scenes
+	if len(before) != 1 || len(after) != 1 || before[0].ID != after[0].ID {
+		t.Errorf("%s became %s", asJSON(before), asJSON(after))
+	}
+}
+
 // floods are 100,000 events in one day, of each sort that can come so fast.
 var floods = map[string]string{
 	"drive":    "go car/ev 00:00-23:59 every=864ms via=0,0;900000,0",

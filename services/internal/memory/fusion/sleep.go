@@ -114,6 +114,7 @@ func sleepScenes(group []*Piece, around Around, s *settings.Household) []*model.
 
 func sleepScene(r *sleepRun, around Around, s *settings.Household) *model.Scene {
 	d := newDraft("sleep", r.pieces, s)
+	d.ID = r.id()
 	var staged, whole, naps []part
 	did := "slept"
 	for _, p := range r.pieces {
