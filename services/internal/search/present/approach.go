@@ -64,7 +64,7 @@ func (f *Frame) destination(o *calendar.Occurrence, near event.Place) *event.Ent
 	if o.Place != "" {
 		return f.Find(o.Place, near)
 	}
-	if place := f.Find(o.Title, near); place != nil && likeness(place.Name, o.Title) == 2 {
+	if place := f.Find(o.Title, near); place != nil && isSameName(place.Name, o.Title) {
 		return place
 	}
 	return nil

@@ -1,11 +1,11 @@
 package present
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
+	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/search/travel"
 )
@@ -26,25 +26,37 @@ func (f *Frame) Find(name string, near event.Place) *event.Entity {
 		return &event.Entity{Name: HomeName, Lat: home.Lat, Lon: home.Lon, RadiusM: home.RadiusM}
 	}
 	var best *event.Entity
-	bestLikeness := 0
-	for _, place := range f.Places {
-		like := likeness(name, place.Name)
-		if like < 2 && !isHomeName(place.Name) && fusion.MeansPlace(name, place.Name) {
-			like = 1
-		} else if like < 2 {
-			continue
-		}
-		if best == nil || cmp.Or(cmp.Compare(like, bestLikeness), cmp.Compare(travel.ApartM(near, best.Place()), travel.ApartM(near, place.Place()))) > 0 {
-			best, bestLikeness = place, like
+	for _, place := range f.placesCalled(name) {
+		if best == nil || travel.ApartM(near, place.Place()) < travel.ApartM(near, best.Place()) {
+			best = place
 		}
 	}
 	return best
 }
 
+// placesCalled lists the places that have a name or, failing that, one like it. Comparing names is slow, and
+// rules ask about many earlier times, so the answer is kept.
+func (f *Frame) placesCalled(name string) []*event.Entity {
+	places, known := f.called[name]
+	if known {
+		return places
+	}
+	places = model.Filter(f.Places, func(p *event.Entity) bool { return isSameName(name, p.Name) })
+	if len(places) == 0 {
+		places = model.Filter(f.Places, func(p *event.Entity) bool { return !isHomeName(p.Name) && fusion.MeansPlace(name, p.Name) })
+	}
+	f.called[name] = places
+	return places
+}
+
+func isSameName(a, b string) bool {
+	return text.Fold(a) == text.Fold(b) || isHomeName(a) && isHomeName(b)
+}
+
 // likeness is 2 for one name, 1 for two that may be of one place, and else 0. A "Care Home" is not home.
 func likeness(a, b string) int {
 	switch {
-	case text.Fold(a) == text.Fold(b) || isHomeName(a) && isHomeName(b):
+	case isSameName(a, b):
 		return 2
 	case !isHomeName(a) && !isHomeName(b) && fusion.SamePlace(a, b):
 		return 1
@@ -64,7 +76,7 @@ func (f *Frame) IsAt(p *Position, name string) (at, known bool) {
 	switch {
 	case p.Seen.IsZero():
 		return false, false
-	case likeness(p.Left, name) == 2:
+	case isSameName(p.Left, name):
 		return false, true
 	case place != nil && p.Point.Located():
 		// The margin is for fixes that wander. Someone on a journey is not at a place for being near it.
@@ -73,7 +85,7 @@ func (f *Frame) IsAt(p *Position, name string) (at, known bool) {
 			reach += f.Setting.Strategy.Alerts.AwayM
 		}
 		return travel.Within(p.Point, place.Place(), reach), true
-	case likeness(p.Place.Name, name) == 2:
+	case isSameName(p.Place.Name, name):
 		return true, true
 	}
 	// Any other name shows that they are not at home, but a name that nothing bears may be a slip.

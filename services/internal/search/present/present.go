@@ -55,11 +55,17 @@ type Frame struct {
 	positions map[string]*Position
 	members   []string
 	attendees map[*calendar.Occurrence][]string
+	called    map[string][]*event.Entity
 }
 
 // At picks what bears on a time.
 func At(h Household, at time.Time) *Frame {
-	f := Frame{Household: h, attendees: map[*calendar.Occurrence][]string{}, Upcoming: h.Calendar.Between(at.Add(-time.Hour).UnixNano(), at.Add(lookahead).UnixNano())}
+	f := Frame{
+		Household: h,
+		Upcoming:  h.Calendar.Between(at.Add(-time.Hour).UnixNano(), at.Add(lookahead).UnixNano()),
+		attendees: map[*calendar.Occurrence][]string{},
+		called:    map[string][]*event.Entity{},
+	}
 	frame := f.Earlier(at)
 	frame.clocks = memory.NewClocks(h.Setting, frame.Scenes...)
 	return frame

@@ -2,7 +2,6 @@ package alerttest
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -13,25 +12,34 @@ import (
 )
 
 // cadences does what store.Cadences does, and a test compares the two.
-type cadences map[dayKey]*day
+type cadences struct {
+	days map[dayKey]*day
+	// keys is those of days, in order.
+	keys []dayKey
+}
 
 type dayKey struct {
 	source, entity string
 	day            int64
 }
 
+func (k dayKey) compare(o dayKey) int {
+	return cmp.Or(cmp.Compare(k.source, o.source), cmp.Compare(k.entity, o.entity), cmp.Compare(k.day, o.day))
+}
+
 type day struct {
 	events []*model.Evidence
-	// whole is the cadence of all of them, or nil.
-	whole *reading.Cadence
+	// cadence is that of events[from:to], which were last asked about.
+	cadence  reading.Cadence
+	from, to int
 }
 
 func (c *cadences) add(e *model.Evidence) {
 	if !slices.Contains(reading.Observations, e.Type) && !event.IsCustom(e.Type) {
 		return
 	}
-	if *c == nil {
-		*c = cadences{}
+	if c.days == nil {
+		c.days = map[dayKey]*day{}
 	}
 	entities := []string{""}
 	if sensor, ok := e.Data.(*event.SensorState); ok && reading.Of(e).Numeric {
@@ -39,33 +47,33 @@ func (c *cadences) add(e *model.Evidence) {
 	}
 	for _, entity := range entities {
 		key := dayKey{e.Source, entity, e.Time.Truncate(24 * time.Hour).Unix()}
-		var events []*model.Evidence
-		if held := (*c)[key]; held != nil {
-			events = held.events
+		i, known := slices.BinarySearchFunc(c.keys, key, dayKey.compare)
+		if !known {
+			c.keys = slices.Insert(c.keys, i, key)
+			c.days[key] = &day{}
 		}
-		(*c)[key] = &day{events: insert(events, e)}
+		c.days[key] = &day{events: insert(c.days[key].events, e)}
 	}
 }
 
 // Cadences is those within alert.CadenceReach of a time.
 func (h *Household) Cadences(at time.Time) (all []reading.Cadence) {
-	from := at.Add(-alert.CadenceReach).UnixNano()
-	keys := slices.SortedFunc(maps.Keys(h.cadences), func(a, b dayKey) int {
-		return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.entity, b.entity), cmp.Compare(a.day, b.day))
-	})
-	for _, key := range keys {
-		d := h.cadences[key]
-		events := d.events[model.FirstAt(d.events, from):model.FirstAt(d.events, at.UnixNano()+1)]
-		switch {
-		case len(events) == 0:
-		case len(events) < len(d.events):
-			all = append(all, cadenceOf(key, events))
-		default:
-			if d.whole == nil {
-				d.whole = new(cadenceOf(key, events))
-			}
-			all = append(all, *d.whole)
+	earliest := at.Add(-alert.CadenceReach)
+	firstDay := earliest.Truncate(24 * time.Hour).Unix()
+	for _, key := range h.cadences.keys {
+		if key.day < firstDay {
+			continue
 		}
+		d := h.cadences.days[key]
+		from, to := model.FirstAt(d.events, earliest.UnixNano()), model.FirstAt(d.events, at.UnixNano()+1)
+		if from == to {
+			continue
+		}
+		if from != d.from || to != d.to {
+			d.cadence = cadenceOf(key, d.events[from:to])
+			d.from, d.to = from, to
+		}
+		all = append(all, d.cadence)
 	}
 	return all
 }
