@@ -6,6 +6,8 @@
 //	open.go         left_open
 //	behind.go       left_behind
 //	appointment.go  leave_now and late
+//	late.go         when lateness begins and ends
+//	unseen.go       what may have happened while a device was silent
 //	silent.go       devices that have stopped
 //	rules.go        the household's own
 //	outlook.go      when to ask again
@@ -130,9 +132,13 @@ func (c *check) seenLive(person string) bool {
 // whoIsAt sorts the people whose whereabouts are known by whether they are at a named place.
 func (c *check) whoIsAt(place string, people []string) (at, away []string) {
 	for _, person := range people {
-		switch there, known := c.IsAt(c.Locate(person), place); {
-		case there && c.isPassing(person, place):
-			away = append(away, person)
+		position := c.Locate(person)
+		// Whoever has only just come counts as there a little later.
+		if c.At.Sub(position.Seen) < present.Call {
+			c.followClosely()
+		}
+		there, known := c.IsAt(position, place)
+		switch {
 		case there:
 			at = append(at, person)
 		case known:
@@ -140,19 +146,6 @@ func (c *check) whoIsAt(place string, people []string) (at, away []string) {
 		}
 	}
 	return at, away
-}
-
-// isPassing reports whether someone has only just come to a place, and may be going by.
-func (c *check) isPassing(person, place string) bool {
-	if j := c.Locate(person).Journey; j == nil || !c.At.Before(j.Last().Closes) {
-		return false
-	}
-	earlier := c.Earlier(c.At.Add(-present.Call))
-	there, known := earlier.IsAt(earlier.Locate(person), place)
-	if known && !there {
-		c.followClosely()
-	}
-	return known && !there
 }
 
 // restOn adds to an alert the evidence of where some people are.

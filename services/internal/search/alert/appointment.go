@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// Lateness and setting off are remembered for a while, by asking about each step of the time before.
-	lateMemory, setOffMemory, step = 30 * time.Minute, 3 * time.Minute, 20 * time.Second
+	// Setting off is remembered for a while, by asking about each step of the time before.
+	setOffMemory, step = 3 * time.Minute, 20 * time.Second
 	// closeSlack is the time to spare under which every move counts.
 	closeSlack = 10 * time.Minute
 	// staleAfter is the age at which a summary says when someone was last seen.
@@ -77,7 +77,7 @@ func (c *check) checkAppointment(o *calendar.Occurrence) {
 	}
 }
 
-// goersOf lists the tracked people whose appointment it is. If it is only for people whom nothing tracks, they
+// goersOf lists the tracked people whose appointment it is. If it is only for people whom nothing follows, they
 // are taken to be on whichever trip serves it.
 func (c *check) goersOf(o *calendar.Occurrence) (goers []goer, named bool) {
 	attendees := c.Attendees(o)
@@ -85,15 +85,18 @@ func (c *check) goersOf(o *calendar.Occurrence) (goers []goer, named bool) {
 	if !named {
 		attendees = c.people
 	}
-	attendees = model.Filter(attendees, c.IsTracked)
+	rode := slices.ContainsFunc(attendees, func(person string) bool { return c.MayHaveRidden(person, o) })
+	attendees = model.Filter(attendees, func(person string) bool { return c.isFollowed(person, o) })
 	if len(attendees) == 0 {
-		attendees = model.Filter(c.people, func(person string) bool { return slices.Contains(c.Purposes(person), o) })
+		attendees = model.Filter(c.people, func(person string) bool {
+			return slices.Contains(c.Purposes(person), o) && !c.MayHaveRidden(person, o)
+		})
 	}
-	if len(attendees) == 0 && c.Served("") == o {
-		attendees = []string{""}
+	if (len(attendees) == 0 || rode) && c.Served("") == o {
+		attendees = append(attendees, "")
 	}
 	for _, person := range attendees {
-		if c.Locate(person).Journey == nil && c.isOutOfTouch(person) {
+		if c.mayBeAnywhere(person) {
 			continue
 		}
 		approach := c.Approach(person, o)
@@ -102,6 +105,11 @@ func (c *check) goersOf(o *calendar.Occurrence) (goers []goer, named bool) {
 		}
 	}
 	return goers, named
+}
+
+// isFollowed reports whether a person's own devices say how they stand against an appointment.
+func (c *check) isFollowed(person string, o *calendar.Occurrence) bool {
+	return c.IsTracked(person) && !c.MayHaveRidden(person, o)
 }
 
 func (c *check) needOf(g goer, o *calendar.Occurrence) string {
@@ -116,36 +124,12 @@ func (c *check) needOf(g goer, o *calendar.Occurrence) string {
 	position := c.Locate(g.person)
 	switch {
 	// Whoever has not been seen for long may have gone unseen. A reminder does no harm then, but a reproach would.
-	case (position.SetOff || c.At.Sub(position.Seen) <= staleAfter) && c.isLate(g, o):
+	case (position.SetOff || c.At.Sub(position.Heard()) <= staleAfter) && c.isLate(g, o):
 		return event.AlertLate
 	case slack <= 0 && c.At.Before(o.Start) && !c.hasSetOff(g.person):
 		return event.AlertLeaveNow
 	}
 	return ""
-}
-
-// isLate reports whether someone is likely to be late, and lately was so even with a good run. The past is asked at
-// fixed times, so that a single fix cannot raise the alert for the next to clear it.
-func (c *check) isLate(g goer, o *calendar.Occurrence) bool {
-	limit := o.Start.Add(present.Minutes(c.settings.LateMinutes))
-	switch {
-	case g.SpareS >= 0, g.Navigated && !g.Earliest.After(o.Start):
-		return false
-	case g.Navigated && g.Earliest.After(limit):
-		return true
-	}
-	for at := c.At.Truncate(step); c.At.Sub(at) < lateMemory; at = at.Add(-step) {
-		earlier := c.Earlier(at).Approach(g.person, o)
-		switch {
-		case earlier == nil:
-		case earlier.Earliest.After(limit):
-			return true
-		case earlier.SpareS > closeSlack.Seconds()/2:
-			return false
-		}
-	}
-	// Whoever has only just been heard of has no past.
-	return g.Earliest.After(limit) && c.Earlier(c.At.Truncate(step)).Approach(g.person, o) == nil
 }
 
 // hasSetOff reports whether someone is on their way, or was within the last minutes and has not come home.
@@ -177,7 +161,7 @@ func (c *check) raiseAppointment(kind string, o *calendar.Occurrence, group []go
 	}
 
 	who := a.People
-	a.People = append(slices.Clone(who), model.Filter(c.Attendees(o), func(person string) bool { return !c.IsTracked(person) })...)
+	a.People = append(slices.Clone(who), model.Filter(c.Attendees(o), func(person string) bool { return !c.isFollowed(person, o) })...)
 	if last.standsIn {
 		who, a.People = []string{""}, nil
 	}
@@ -188,6 +172,8 @@ func (c *check) raiseAppointment(kind string, o *calendar.Occurrence, group []go
 			". The way takes about " + sayMinutes(last.Takes)
 	case kind == event.AlertLeaveNow:
 		a.Summary = c.sayPeople(who, "should", "should") + " leave at once for " + appointment + ". The way takes about " + sayMinutes(last.Takes)
+	case last.SpareS >= 0:
+		a.Summary = c.sayPeople(who, "may", "may") + " still be late for " + appointment + ". The latest estimate is " + c.sayTime(last.ETA, last.person)
 	case !position.SetOff && last.standsIn:
 		a.Summary = "Nobody has set off for " + appointment + ", and leaving now would be about " + late + " late"
 	case !position.SetOff:

@@ -63,7 +63,7 @@ func (c *check) checkBelongings() {
 func (c *check) checkBelonging(sighting *model.Evidence, person string) {
 	position := c.Locate(person)
 	j := position.Journey
-	if j == nil || !c.IsHome(j[0].Origin) || c.hasReturned(position) || !c.stayed(sighting, j) {
+	if j == nil || !c.IsHome(j[0].Origin) || c.isAtHome(position) || !c.stayed(sighting, j) {
 		return
 	}
 	// The driver's own appointment may come before that of the passenger whose thing it is.
@@ -98,14 +98,16 @@ func (c *check) checkBelonging(sighting *model.Evidence, person string) {
 		a.Evidence = present.Cite(a.Evidence, approach.Evidence...)
 	}
 	a.Summary = c.sayLeftBehind(&a, sighting, person)
-	// The journey's own start would be no identity, since later evidence moves it.
-	c.raise(a, thing.Label, thing.Name, a.Since.Format(time.DateOnly))
+	// The journey's own start would be no identity, since later evidence moves it, and each device has its own offset.
+	since, _ := c.Local(a.Since, "")
+	c.raise(a, thing.Label, thing.Name, since.Format(time.DateOnly))
 }
 
-// hasReturned reports whether a journey has come back home. One that is only leaving has not.
-func (c *check) hasReturned(p *present.Position) bool {
+// isAtHome reports whether a journey has yet to get clear of the home, or has come back.
+func (c *check) isAtHome(p *present.Position) bool {
 	home := c.Find(present.HomeName, p.Point)
-	return home != nil && travel.Within(p.Point, home.Place(), home.RadiusM)
+	there, _ := c.IsAt(p, present.HomeName)
+	return home != nil && p.Point.Located() && (there || travel.Within(p.Point, home.Place(), home.RadiusM))
 }
 
 // stayed reports whether a sighting shows that a thing did not go on a journey. A camera that says whether

@@ -93,7 +93,7 @@ func (c *check) checkOpening(s *state) error {
 	}
 	c.outlook.FollowsPeople = true
 	home, away := c.whoIsAt(present.HomeName, c.people)
-	if len(home) > 0 || len(away) == 0 {
+	if len(home) > 0 || len(away) == 0 || c.mayBeShutUnseen(s) || c.mayBeHomeUnseen(away, on.since) {
 		return nil
 	}
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
-	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/search/present"
 	"github.com/weftlog/weft/services/internal/search/reading"
 )
@@ -119,28 +118,6 @@ func (c *check) checkSilences() {
 			c.raiseSilence(last, usual, !c.isCatchingUp(hub.Last, hub.Received))
 		}
 	}
-}
-
-// isOutOfTouch reports whether the device that places a person, their phone or else their watch, has missed its
-// usual report. They may then have gone anywhere.
-func (c *check) isOutOfTouch(person string) bool {
-	const grace = 10 * time.Minute
-
-	for _, family := range []string{"phone/", "wearable/"} {
-		own := model.Filter(c.pulses, func(p pulse) bool { return p.last().Person == person && strings.HasPrefix(p.last().Source, family) })
-		if len(own) == 0 {
-			continue
-		}
-		inTouch := slices.ContainsFunc(own, func(p pulse) bool {
-			usual, known := p.usualGap()
-			return !known || c.At.Sub(p.last().Last) <= usual+grace
-		})
-		if !inTouch {
-			c.followClosely()
-		}
-		return !inTouch
-	}
-	return false
 }
 
 // pulsesOf groups cadences, and keeps the latest days of each group.

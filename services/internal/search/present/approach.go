@@ -82,7 +82,9 @@ func (f *Frame) Reached(person string, o *calendar.Occurrence) bool {
 			return false
 		}
 		if s.IsTrip() || s.Kind == "arriving" {
-			return !s.End.After(f.At) && s.End.After(opensAt(o)) && there(s.Place)
+			// A trip that has only just ended is where its latest fix is, which Locate has weighed.
+			goesOn := s.IsTrip() && s.Place.Located() && f.At.Sub(s.End) < vagueFor
+			return !goesOn && !s.End.After(f.At) && s.End.After(opensAt(o)) && there(s.Place)
 		}
 		attended := s.Kind == "appointment" && serves(s, o)
 		return (attended || there(s.Place)) && !f.At.Before(o.Start) && !s.End.Before(o.Start)
@@ -91,18 +93,17 @@ func (f *Frame) Reached(person string, o *calendar.Occurrence) bool {
 
 // calledAt reports whether a person's fixes show them come to a place since a time, and stop there. A short call may
 // be in the middle of a trip.
-func (f *Frame) calledAt(person string, there func(event.Place) bool, since time.Time) bool {
+func (f *Frame) calledAt(person string, there func(event.Place) bool, from time.Time) bool {
 	// Until it is clear whether they stop or pass, fixes may wander in and out.
 	const unclearFor = 2 * time.Minute
 
 	j := f.Locate(person).Journey
+	fixes := model.Filter(since(f.Recent, from), func(e *model.Evidence) bool {
+		carries := j != nil && isCar(e.Source) && !e.Time.Before(j[0].Start) && isSourceOf(e, j.Last())
+		return (e.Person == person && person != "" || carries) && f.isSharpFix(e)
+	})
 	came := map[string]time.Time{} // By device. It is zero while that is elsewhere.
-	for _, e := range f.Recent[model.FirstAt(f.Recent, since.UnixNano()):] {
-		fix, ok := e.Data.(*event.LocationFix)
-		carries := j != nil && strings.HasPrefix(e.Source, "car/") && !e.Time.Before(j[0].Start) && slices.Contains(j.Last().Sources, e.Source)
-		if !ok || (e.Person != person || person == "") && !carries || !f.isSharp(fix) {
-			continue
-		}
+	for _, e := range withoutVague(fixes) {
 		switch at, wasElsewhere := came[e.Source]; {
 		case !there(e.Where()):
 			came[e.Source] = time.Time{}
@@ -112,6 +113,12 @@ func (f *Frame) calledAt(person string, there func(event.Place) bool, since time
 		case at.IsZero():
 			came[e.Source] = e.Time
 		case e.Time.Sub(at) >= Call:
+			return true
+		}
+	}
+	// A device that came and then fell silent has stopped there.
+	for _, at := range came {
+		if !at.IsZero() {
 			return true
 		}
 	}
@@ -173,10 +180,10 @@ func (f *Frame) depart(a *Approach, p *Position, e travel.Estimate) {
 	likely, earliest := p.Seen, p.Seen
 	if !p.SetOff {
 		likely = f.At
-		earliest = slices.MaxFunc([]time.Time{p.Seen, f.At.Add(-unseenFor)}, time.Time.Compare)
+		earliest = slices.MaxFunc([]time.Time{p.sure, f.At.Add(-unseenFor)}, time.Time.Compare)
 	} else if p.Journey == nil {
-		// Until a trip shows, their fixes may still be those of the place that they left.
-		earliest = earliest.Add(-unseenFor / 2)
+		// Their fixes may still be those of the place that they left.
+		earliest = p.sure.Add(-unseenFor / 2)
 	}
 	a.ETA, a.Earliest, a.Basis = likely.Add(e.Likely), earliest.Add(e.Least), e.Basis
 }
@@ -191,12 +198,11 @@ func (f *Frame) fixes(p *Position) []*model.Evidence {
 	var fixes []*model.Evidence
 	source := ""
 	for _, e := range slices.Backward(f.Recent[model.FirstAt(f.Recent, from):]) {
-		fix, ok := e.Data.(*event.LocationFix)
-		if ok && f.isSharp(fix) && slices.Contains(trip.Sources, e.Source) && cmp.Or(source, e.Source) == e.Source {
+		if f.isSharpFix(e) && isSourceOf(e, trip) && cmp.Or(source, e.Source) == e.Source {
 			source = e.Source
 			fixes = append(fixes, e)
 		}
 	}
 	slices.Reverse(fixes)
-	return fixes
+	return withoutVague(fixes)
 }

@@ -67,9 +67,8 @@ func (f *Frame) leadsTo(route *model.Evidence, o *calendar.Occurrence) bool {
 
 // routeTo is the route that a person follows to an appointment or, before setting off, has planned to it.
 func (f *Frame) routeTo(person string, p *Position, o *calendar.Occurrence, onMap bool) *model.Evidence {
-	if p.Journey == nil {
+	if !p.Journey.IsSeen() {
 		return f.latestRoute(f.At, func(e *model.Evidence) bool {
-
 			return f.leadsTo(e, o) && (e.Person == person || e.Person == "" && !f.isOnTrip(e.Source))
 		})
 	}
@@ -114,14 +113,14 @@ func (f *Frame) navigate(a *Approach, p *Position, way *travel.Way, o *calendar.
 	default:
 		return false
 	}
-	if p.Journey == nil {
+	if !p.Journey.IsSeen() {
 		f.depart(a, p, left)
 		return true
 	}
 	a.ETA, a.Earliest, a.Basis = e.Time.Add(left.Likely), e.Time.Add(left.Least), left.Basis
-	outrun := isOutrun(a.ETA, p, way)
-	a.Navigated = a.Navigated && !outrun
-	return !outrun
+	// Within its last minute of being believed, an estimate is no longer sure.
+	a.Navigated = a.Navigated && !isOutrun(a.ETA, p, way)
+	return !isOutrun(a.ETA.Add(time.Minute), p, way)
 }
 
 // isOutrun reports whether an arrival time is out of reach from where the person is now. Some cars say it
@@ -130,5 +129,5 @@ func isOutrun(eta time.Time, p *Position, way *travel.Way) bool {
 	if !way.From.Located() || !way.To.Located() {
 		return false
 	}
-	return eta.Add(time.Minute).Before(p.Seen.Add(travel.ByDistance(*way).Least / 2))
+	return eta.Before(p.Seen.Add(travel.ByDistance(*way).Least / 2))
 }

@@ -131,4 +131,4 @@ func (f *Frame) Attends(person string, o *calendar.Occurrence) bool {
 }
 
 // IsTracked reports whether anything has placed a person lately enough to go by.
-func (f *Frame) IsTracked(person string) bool { return f.At.Sub(f.Locate(person).Seen) < lostAfter }
+func (f *Frame) IsTracked(person string) bool { return f.At.Sub(f.Locate(person).Heard()) < lostAfter }

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -15,8 +16,8 @@ const HomeName = "home"
 
 func isHomeName(name string) bool { return strings.EqualFold(name, HomeName) || name == "家" }
 
-// Find returns the known place that a name means, or nil. The same name comes before a like one, and of
-// equals the one that is nearest to a point.
+// Find returns the known place that a name means, or nil. The same name comes before a like one, then a zone
+// before any other place, and then the one that is nearest to a point.
 func (f *Frame) Find(name string, near event.Place) *event.Entity {
 	if name == "" {
 		return nil
@@ -45,8 +46,16 @@ func (f *Frame) placesCalled(name string) []*event.Entity {
 	if len(places) == 0 {
 		places = model.Filter(f.Places, func(p *event.Entity) bool { return !isHomeName(p.Name) && fusion.MeansPlace(name, p.Name) })
 	}
+	// A stop on the way to an appointment can get its name from the calendar, but somebody drew a zone.
+	if slices.ContainsFunc(places, f.isZone) {
+		places = model.Filter(places, f.isZone)
+	}
 	f.called[name] = places
 	return places
+}
+
+func (f *Frame) isZone(place *event.Entity) bool {
+	return slices.ContainsFunc(f.Setting.Places, func(z event.LocationZone) bool { return z.Lat == place.Lat && z.Lon == place.Lon })
 }
 
 func isSameName(a, b string) bool {
@@ -68,26 +77,4 @@ func likeness(a, b string) int {
 func (f *Frame) IsHome(place event.Place) bool {
 	home := f.Find(HomeName, place)
 	return isHomeName(place.Name) || home != nil && travel.Within(place, home.Place(), home.RadiusM+f.Setting.Strategy.Alerts.AwayM)
-}
-
-// IsAt reports whether someone is at a named place, and whether that is known.
-func (f *Frame) IsAt(p *Position, name string) (at, known bool) {
-	place := f.Find(name, p.Point)
-	switch {
-	case p.Seen.IsZero():
-		return false, false
-	case isSameName(p.Left, name):
-		return false, true
-	case place != nil && p.Point.Located():
-		// The margin is for fixes that wander. Someone on a journey is not at a place for being near it.
-		reach := place.RadiusM
-		if !p.SetOff {
-			reach += f.Setting.Strategy.Alerts.AwayM
-		}
-		return travel.Within(p.Point, place.Place(), reach), true
-	case isSameName(p.Place.Name, name):
-		return true, true
-	}
-	// Any other name shows that they are not at home, but a name that nothing bears may be a slip.
-	return false, (place != nil || isHomeName(name)) && p.Place.Name+p.Left != ""
 }

@@ -34,10 +34,26 @@ type Position struct {
 	Point    event.Place
 	Seen     time.Time
 	Evidence event.Ref
-	// Journey is the one under way, or nil. It outlasts a short stop.
+	// Journey is the one under way, or nil. It outlasts a short stop, and may be provisional.
 	Journey travel.Journey
-	// SetOff says that they are on a journey, or have just left for one that no trip shows yet.
+	// SetOff says that they are on a journey, or have just left for one that no fix shows yet.
 	SetOff bool
+
+	// track is the fixes that bear on it, in order.
+	track []*model.Evidence
+	// sure is when they were surely at Point. Seen may be later, since a stay runs on over coarse and stray fixes
+	// until a trip cuts it back.
+	sure time.Time
+	// settled says that they have been at Point for longer than a stop on a journey.
+	settled bool
+}
+
+// Heard is when a device last gave their position, whether or not that was believed.
+func (p *Position) Heard() time.Time {
+	if n := len(p.track); n > 0 && p.track[n-1].Time.After(p.Seen) {
+		return p.track[n-1].Time
+	}
+	return p.Seen
 }
 
 // Locate finds a person, or with "" whatever is nobody's. A scene has weighed their devices against each other and
@@ -50,15 +66,19 @@ func (f *Frame) Locate(person string) *Position {
 	f.positions[person] = p
 
 	base := f.lastPlaced(person)
-	fixes, crossing := f.reportsOf(person, base)
+	sharp, crossing := f.reportsOf(person, base)
+	fixes := withoutVague(sharp)
+	p.track = fixes
+	// A phone that wakes on the way gives an inferred trip, which ends there for now.
+	woke := base != nil && base.IsTrip() && base.Inferred && f.isUnsettled(base)
 	switch {
 	case base == nil && len(fixes) > 0:
 		f.moveTo(p, fixes[len(fixes)-1])
 	case base == nil:
-	case base.IsTrip() && f.isOpen(base):
-		f.followTrip(p, base, fixes)
+	case base.IsTrip() && f.isOpen(base), woke:
+		f.followTrip(p, base, fixes, endsVaguely(base, sharp, fixes))
 	default:
-		f.followStay(p, base, fixes)
+		f.followStay(p, base, sharp)
 	}
 	if p.Journey != nil {
 		f.doubtReturn(p, p.Journey[0].Origin, fixes)
@@ -67,7 +87,15 @@ func (f *Frame) Locate(person string) *Position {
 		f.doubtReturn(p, home.Place(), fixes)
 	}
 	f.cross(p, person, base, crossing)
-	p.SetOff = p.SetOff || p.Journey != nil || f.isMoving(fixes) && !f.IsHome(p.Point)
+	p.SetOff = p.SetOff || p.Journey != nil || woke || f.isMoving(fixes) && !f.IsHome(p.Point)
+	p.settled = !p.SetOff && (base == nil || f.At.Sub(arrivalOf(base)) >= travel.LongestStop)
+	if p.SetOff && p.Journey == nil && base != nil {
+		origin := base.Place
+		if woke {
+			origin = base.Origin
+		}
+		p.Journey = provisional(p, person, origin)
+	}
 	return p
 }
 
@@ -91,32 +119,9 @@ func (f *Frame) lastPlaced(person string) (last *model.Scene) {
 	return last
 }
 
-// reportsOf is a person's sharp fixes that bear on a scene, in order, and their last crossing of a geofence.
-func (f *Frame) reportsOf(person string, base *model.Scene) (fixes []*model.Evidence, crossing *model.Evidence) {
-	for _, e := range f.Recent {
-		ofScene := base != nil && slices.Contains(base.Sources, e.Source)
-		if e.Person != person || person == "" && !ofScene {
-			continue
-		}
-		switch d := e.Data.(type) {
-		case *event.LocationFix:
-			// A device that the scene left out may lie somewhere else.
-			if f.isSharp(d) && (base == nil || ofScene || e.Time.Sub(base.End) > fresh) {
-				fixes = append(fixes, e)
-			}
-		case *event.LocationTransition:
-			crossing = e
-		}
-	}
-	return fixes, crossing
-}
-
-func (f *Frame) isSharp(fix *event.LocationFix) bool {
-	return (fix.Lat != 0 || fix.Lon != 0) && (fix.AccuracyM == nil || *fix.AccuracyM <= f.Setting.Strategy.Fusion.WorstAccuracyM)
-}
-
-func (f *Frame) followTrip(p *Position, trip *model.Scene, fixes []*model.Evidence) {
-	if trip.End.After(f.At) {
+// followTrip goes on from a trip's end or, if that is no guide to where they are now, from its start.
+func (f *Frame) followTrip(p *Position, trip *model.Scene, fixes []*model.Evidence, vagueEnd bool) {
+	if trip.End.After(f.At) || vagueEnd {
 		f.put(p, trip.Origin, trip.Start, trip.First)
 	} else {
 		f.put(p, trip.Place, trip.End, trip.First)
@@ -130,56 +135,43 @@ func (f *Frame) followTrip(p *Position, trip *model.Scene, fixes []*model.Eviden
 	}
 }
 
+// endsVaguely reports whether a trip ends with a fix that was not kept.
+func endsVaguely(trip *model.Scene, all, kept []*model.Evidence) bool {
+	isAtEnd := func(e *model.Evidence) bool { return e.Time.Equal(trip.End) }
+	return slices.ContainsFunc(all, isAtEnd) && !slices.ContainsFunc(kept, isAtEnd)
+}
+
 // doubtReturn keeps someone on their way, for a while, if they are back at an earlier place with no fix on the way
 // there. A phone that loses the sky repeats where it last knew a Wi-Fi network, and a scene can tell only later.
 func (f *Frame) doubtReturn(p *Position, origin event.Place, fixes []*model.Evidence) {
 	if !travel.Within(p.Point, origin, 2*wanderM) {
 		return
 	}
-	for _, e := range slices.Backward(fixes[model.FirstAt(fixes, f.At.Add(-staleFor).UnixNano()):]) {
-		if travel.Within(e.Where(), origin, 2*wanderM) {
-			continue
-		}
-		if !travel.Within(e.Where(), origin, unseenM) {
-			f.moveTo(p, e)
-		}
+	back := len(fixes)
+	for back > 0 && travel.Within(fixes[back-1].Where(), origin, 2*wanderM) {
+		back--
+	}
+	if back == 0 || travel.Within(fixes[back-1].Where(), origin, unseenM) {
 		return
+	}
+	away := fixes[back-1]
+	if f.At.Sub(away.Time) <= staleFor || leaptBack(fixes[:back], fixes[back:]) {
+		f.moveTo(p, away)
 	}
 }
 
-// followStay keeps someone where a scene has or left them, unless their latest fixes agree that they have gone.
-func (f *Frame) followStay(p *Position, stay *model.Scene, fixes []*model.Evidence) {
-	f.put(p, stay.Place, slices.MinFunc([]time.Time{stay.End, f.At}, time.Time.Compare), stay.First)
-	from := stay.Start
-	if stay.IsTrip() {
-		from = stay.End
+// leaptBack reports whether the last few fixes came faster than anyone travels from where more of them agreed.
+// A phone that then falls asleep never puts that right.
+func leaptBack(earlier, last []*model.Evidence) bool {
+	if len(last) == 0 {
+		return false
 	}
-	fixes = fixes[model.FirstAt(fixes, from.UnixNano()):]
-	away := 0
-	for _, e := range slices.Backward(fixes) {
-		reach := float64(wanderM)
-		if accuracy := e.Data.(*event.LocationFix).AccuracyM; accuracy != nil {
-			reach += *accuracy
-		}
-		if travel.Within(p.Point, e.Where(), reach) {
-			break
-		}
-		away++
-	}
-	if len(fixes) == 0 {
-		return
-	}
-	last := fixes[len(fixes)-1]
-	switch {
-	case away == 0 && last.Time.After(p.Seen):
-		p.Seen, p.Evidence = last.Time, last.Ref
-	case away == 0, p.Seen.Sub(last.Time) > travel.LongestStop, leaptFromRest(p, last):
-	// One fix is enough from a phone that has slept.
-	case away > 1 || last.Time.Sub(stay.End) > asleepAfter:
-		// Had they stopped anywhere, that would be the last scene.
-		p.SetOff = p.Point.Located() && f.At.Sub(last.Time) < leavingFor
-		f.moveTo(p, last)
-	}
+	away := earlier[len(earlier)-1]
+	reachM := unseenM + fastestMPS*last[len(last)-1].Time.Sub(away.Time).Seconds()
+	agreeing := model.Filter(since(earlier, away.Time.Add(-staleFor)), func(e *model.Evidence) bool {
+		return travel.Within(e.Where(), away.Where(), unseenM)
+	})
+	return len(agreeing) > len(last) && !travel.Within(away.Where(), last[0].Where(), reachM)
 }
 
 // isMoving reports whether the last few minutes' fixes have gained ground. A stay that is that new may yet be undone.
@@ -214,7 +206,9 @@ func (f *Frame) cross(p *Position, person string, base *model.Scene, crossing *m
 			at, name, ref = s.End, s.Place.Name, s.First
 		}
 	}
+	seen := p.Seen
 	if crossing != nil && at.Sub(crossing.Time) < travel.LongestStop {
+		seen = p.sure
 		d := crossing.Data.(*event.LocationTransition)
 		at, name, ref, left = crossing.Time, Clip(d.Place), crossing.Ref, d.Direction == "leave"
 	}
@@ -226,11 +220,19 @@ func (f *Frame) cross(p *Position, person string, base *model.Scene, crossing *m
 	case !left && !at.Before(p.Seen):
 		p.SetOff = false
 		f.put(p, event.Place{Name: name}, at, ref)
-	case left && !at.Before(p.Seen):
+	case left && !at.Before(seen):
 		p.Place, p.Seen, p.Evidence = event.Place{}, at, ref
+		p.sure = at
 		p.Left, p.SetOff = name, true
+		// To leave a place they must have been there, wherever they were seen before.
+		if place := f.Find(name, p.Point); place != nil && p.Point.Located() && !travel.Within(p.Point, place.Place(), place.RadiusM+unseenM) {
+			p.Point = place.Place()
+		}
 	case justLeft && (base == nil || base.Start.Before(at)):
 		// The next few fixes may still be of the place.
+		if !p.SetOff {
+			p.sure = at
+		}
 		p.Left, p.SetOff = name, true
 	case justLeft:
 		p.SetOff = p.SetOff || likeness(f.Name(p.Point), name) == 0
@@ -241,6 +243,7 @@ func (f *Frame) moveTo(p *Position, fix *model.Evidence) { f.put(p, fix.Where(),
 
 func (f *Frame) put(p *Position, place event.Place, seen time.Time, ref event.Ref) {
 	p.Place, p.Seen, p.Evidence = place, seen, ref
+	p.sure = seen
 	if place.Located() {
 		p.Point = place
 	} else if known := f.Find(place.Name, p.Point); known != nil {

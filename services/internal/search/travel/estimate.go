@@ -93,7 +93,7 @@ func meansOf(trip *model.Scene) means {
 
 func (w Way) means() means {
 	walked := time.Duration(0)
-	if w.Journey != nil {
+	if w.Journey.IsSeen() {
 		trip := w.Journey.Last()
 		// A guess that it is a bicycle may be a car in slow traffic.
 		if trip.Kind == "ride" && trip.ModeConfidence < event.SureMode && trip.Figures.MaxSpeedMPS > 1.5*byBicycle.speedMPS {
@@ -169,6 +169,11 @@ func (w Way) speed(m means) float64 {
 // Came is how long the journey so far would take again, without its stops and jams.
 func (w Way) Came() time.Duration {
 	elapsed := w.At.Sub(w.began())
+	if w.Journey != nil && !w.Journey.IsSeen() {
+		// Its first part went unseen.
+		back := Way{From: w.From, To: w.Journey[0].Origin, At: w.At}
+		return max(elapsed, back.atSpeed(ApartM(back.From, back.To), w.means(), "").Likely)
+	}
 	if len(w.Journey) != 1 || len(w.Fixes) == 0 || !Within(w.Fixes[0].Where(), w.Journey[0].Origin, sameEndM) {
 		return elapsed
 	}

@@ -122,7 +122,7 @@ func (j Journey) between(from, to event.Place) Journey {
 
 // suits reports whether a past journey was made by the means of the one under way. A walk may lead to any other.
 func (j Journey) suits(w Way) bool {
-	if w.Journey == nil {
+	if !w.Journey.IsSeen() {
 		return true
 	}
 	means := meansOf(w.Journey.Last())

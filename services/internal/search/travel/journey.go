@@ -25,6 +25,10 @@ type Journey []*model.Scene
 // Last is its latest trip.
 func (j Journey) Last() *model.Scene { return j[len(j)-1] }
 
+// IsSeen reports whether there is a journey, and scenes show it. Otherwise it is provisional: one inferred trip
+// that says where someone set off from, but not by what means.
+func (j Journey) IsSeen() bool { return j != nil && !j.Last().Inferred }
+
 // Includes reports whether a scene is a person's. The empty handle has those that are nobody's.
 func Includes(scene *model.Scene, person string) bool {
 	return slices.Contains(scene.People, person) || person == "" && len(scene.People) == 0
