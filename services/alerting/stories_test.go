@@ -14,14 +14,22 @@ import (
 
 // TestStories runs testdata, where "play until=TIME" sends a story's events as they happen, and lists what the
 // topics say. It leaves out updates, unless it is given "updates".
+// With "utc=SOURCE", that device sends its times in UTC.
 func TestStories(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		t.Parallel()
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
-			var until string
+			var until, utc string
 			d.ScanArgs(t, "until", &until)
+			d.MaybeScanArgs(t, "utc", &utc)
+			events := story.Events(t, d.Input)
+			for i, e := range events {
+				if e.Source == utc {
+					events[i].Time = e.Time.UTC()
+				}
+			}
 			p := newPlayer(t)
-			p.Play(livetest.OnTime(story.Events(t, d.Input)))
+			p.Play(livetest.OnTime(events))
 			p.WaitUntil(story.Time(t, until))
 			return p.transcript(story.Day.Location(), d.HasArg("updates"))
 		})

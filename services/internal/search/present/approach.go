@@ -103,7 +103,7 @@ func (f *Frame) calledAt(person string, there func(event.Place) bool, from time.
 		return (e.Person == person && person != "" || carries) && f.isSharpFix(e)
 	})
 	came := map[string]time.Time{} // By device. It is zero while that is elsewhere.
-	for _, e := range withoutVague(fixes) {
+	for _, e := range believable(fixes) {
 		switch at, wasElsewhere := came[e.Source]; {
 		case !there(e.Where()):
 			came[e.Source] = time.Time{}
@@ -204,5 +204,5 @@ func (f *Frame) fixes(p *Position) []*model.Evidence {
 		}
 	}
 	slices.Reverse(fixes)
-	return withoutVague(fixes)
+	return believable(fixes)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/search/travel"
 )
 
 const (
@@ -63,6 +64,32 @@ func accuracyOf(fix *model.Evidence) float64 {
 		return *metres
 	}
 	return 0
+}
+
+// believable drops the vague fixes and the strays.
+func believable(fixes []*model.Evidence) []*model.Evidence {
+	fixes = withoutVague(fixes)
+	kept := make([]*model.Evidence, 0, len(fixes))
+	for i, e := range fixes {
+		if !isStray(kept, e, fixes[i+1:]) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// isStray reports whether a fix leaps away and the next is back or, until there is a next, whether it leaps from rest.
+func isStray(before []*model.Evidence, fix *model.Evidence, after []*model.Evidence) bool {
+	n := len(before)
+	if n < 2 || fix.Time.Sub(before[n-1].Time) > vagueFor || travel.Within(before[n-1].Where(), fix.Where(), 2*wanderM) {
+		return false
+	}
+	last := before[n-1]
+	if len(after) > 0 {
+		return after[0].Time.Sub(fix.Time) <= vagueFor && isNear(after[0], last.Where()) && !isNear(after[0], fix.Where())
+	}
+	rested := last.Source == before[n-2].Source && isNear(last, before[n-2].Where())
+	return rested && !travel.Within(last.Where(), fix.Where(), 2*wanderM+fastestMPS*fix.Time.Sub(last.Time).Seconds())
 }
 
 // withoutVague drops the vague fixes that closely follow a better one.

@@ -67,7 +67,7 @@ func (f *Frame) Locate(person string) *Position {
 
 	base := f.lastPlaced(person)
 	sharp, crossing := f.reportsOf(person, base)
-	fixes := withoutVague(sharp)
+	fixes := believable(sharp)
 	p.track = fixes
 	// A phone that wakes on the way gives an inferred trip, which ends there for now.
 	woke := base != nil && base.IsTrip() && base.Inferred && f.isUnsettled(base)
@@ -76,7 +76,7 @@ func (f *Frame) Locate(person string) *Position {
 		f.moveTo(p, fixes[len(fixes)-1])
 	case base == nil:
 	case base.IsTrip() && f.isOpen(base), woke:
-		f.followTrip(p, base, fixes, endsVaguely(base, sharp, fixes))
+		f.followTrip(p, base, fixes, endsInDoubt(base, sharp, fixes))
 	default:
 		f.followStay(p, base, sharp)
 	}
@@ -120,8 +120,8 @@ func (f *Frame) lastPlaced(person string) (last *model.Scene) {
 }
 
 // followTrip goes on from a trip's end or, if that is no guide to where they are now, from its start.
-func (f *Frame) followTrip(p *Position, trip *model.Scene, fixes []*model.Evidence, vagueEnd bool) {
-	if trip.End.After(f.At) || vagueEnd {
+func (f *Frame) followTrip(p *Position, trip *model.Scene, fixes []*model.Evidence, doubtfulEnd bool) {
+	if trip.End.After(f.At) || doubtfulEnd {
 		f.put(p, trip.Origin, trip.Start, trip.First)
 	} else {
 		f.put(p, trip.Place, trip.End, trip.First)
@@ -135,8 +135,8 @@ func (f *Frame) followTrip(p *Position, trip *model.Scene, fixes []*model.Eviden
 	}
 }
 
-// endsVaguely reports whether a trip ends with a fix that was not kept.
-func endsVaguely(trip *model.Scene, all, kept []*model.Evidence) bool {
+// endsInDoubt reports whether a trip ends with a fix that was not kept.
+func endsInDoubt(trip *model.Scene, all, kept []*model.Evidence) bool {
 	isAtEnd := func(e *model.Evidence) bool { return e.Time.Equal(trip.End) }
 	return slices.ContainsFunc(all, isAtEnd) && !slices.ContainsFunc(kept, isAtEnd)
 }

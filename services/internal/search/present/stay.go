@@ -14,7 +14,7 @@ func (f *Frame) followStay(p *Position, stay *model.Scene, fixes []*model.Eviden
 	f.put(p, stay.Place, slices.MinFunc([]time.Time{stay.End, f.At}, time.Time.Compare), stay.First)
 	from := arrivalOf(stay)
 	fixes = since(fixes, from)
-	kept := withoutVague(fixes)
+	kept := believable(fixes)
 	near := len(kept)
 	for near > 0 && !isNear(kept[near-1], p.Point) {
 		near--

@@ -94,6 +94,9 @@ func TestCame(t *testing.T) {
 	unseenStart := underWay("drive", at(9000, 0), 600, 1200, 1200)
 	unseenStart.Fixes = unseenStart.Fixes[1:]
 
+	provisional := underWay("", at(1200, 0), 405)
+	provisional.Journey[0].Inferred = true
+
 	for _, c := range []struct {
 		name  string
 		way   travel.Way
@@ -103,6 +106,7 @@ func TestCame(t *testing.T) {
 		{"without the stops", underWay("walk", at(9000, 0), 81, 81, 81, 162), 120},
 		{"no more than it took", underWay("drive", at(9000, 0), 900, 1800), 120},
 		{"all of it if the fixes miss the start", unseenStart, 180},
+		{"by its length if the journey is provisional", provisional, 300},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if got := c.way.Came(); !isAbout(got, c.wantS) {
