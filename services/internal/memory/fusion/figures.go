@@ -39,7 +39,7 @@ func (d *draft) findEnds(t *trip, course path, around Around) (arrived bool) {
 		if share.previous != nil && share.previous.End < t.from-beside && seenStart {
 			near = append(near, share.previous)
 		}
-		if share.next != nil && share.next.Start > t.to+beside && share.to == j.to && seenEnd {
+		if share.next != nil && share.next.Start > t.to+beside && share.to == j.to && seenEnd && !share.next.mayBeWaking(around) {
 			near = append(near, share.next)
 		}
 		for _, q := range near {

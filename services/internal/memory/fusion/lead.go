@@ -60,6 +60,11 @@ func (j *journey) wentOnTo(at point, s *settings.Household) bool {
 	return metres > 2*s.Strategy.Fusion.TripDistanceM+from.doubtM() && metres > apart(from, j.start().move.from)
 }
 
+// mayBeWaking reports whether a piece is one fix after a silence, and the latest that is known. Its phone may be on its way.
+func (p *Piece) mayBeWaking(around Around) bool {
+	return p.stay != nil && p.lone() && nextAfter(p.owner(), p.End, around) == nil
+}
+
 // lastBefore is the piece that goes on longest of those that begin before a time, or nil.
 func lastBefore(at int64, pieces []*Piece) (last *Piece) {
 	for _, p := range pieces {

@@ -19,6 +19,8 @@ type sojourn struct {
 	// anchor is the piece that best says where it is, and pieces is all that it was made from.
 	anchor *Piece
 	pieces []*Piece
+	// anchorBefore is the one before the last piece was added, or nil.
+	anchorBefore *Piece
 	// silence is the latest long one within it, and flownM the length of a flight that led straight to it.
 	silence part
 	flownM  float64
@@ -73,6 +75,7 @@ func (tl *timeline) sojourns(s *settings.Household) []*sojourn {
 	}
 	if current != nil && last.own && tl.window.to-current.to > int64(Overnight) {
 		current.latest = true
+		current.doubtLastFix()
 	}
 	return all
 }
@@ -119,6 +122,7 @@ func (so *sojourn) add(c stint) {
 	p, best := c.piece, so.anchor
 	if so.pieces[len(so.pieces)-1] != p {
 		so.pieces = append(so.pieces, p)
+		so.anchorBefore = best
 	}
 	// The longest piece gives the position. A mean would move with every fix, and a place should not.
 	switch {
@@ -128,6 +132,14 @@ func (so *sojourn) add(c stint) {
 		best.stay.centre.slackM > 2*p.stay.centre.slackM+4*besideM,
 		p.isVisit() == best.isVisit() && !p.stay.edge() && p.length() > best.length()+best.length()/2:
 		so.anchor = p
+	}
+}
+
+// doubtLastFix keeps a sojourn where it was, if the latest that is known is one fix after a silence. A phone wakes
+// with such a fix when it is already on its way.
+func (so *sojourn) doubtLastFix() {
+	if so.anchorBefore != nil && so.anchorBefore.stay.located && so.anchor.lone() && so.anchor == so.pieces[len(so.pieces)-1] {
+		so.anchor = so.anchorBefore
 	}
 }
 

@@ -93,7 +93,7 @@ func (c *check) checkOpening(s *state) error {
 	}
 	c.outlook.FollowsPeople = true
 	home, away := c.whoIsAt(present.HomeName, c.people)
-	if len(home) > 0 || len(away) == 0 || c.mayBeShutUnseen(s) || c.mayBeHomeUnseen(away, on.since) {
+	if len(home) > 0 || len(away) == 0 || c.mayBeShutUnseen(s) {
 		return nil
 	}
 
@@ -105,6 +105,10 @@ func (c *check) checkOpening(s *state) error {
 		word = "on"
 	}
 	a.Summary = saySensor(&event.State{Name: strings.TrimSuffix(s.Name, " power"), Room: s.Room}) + " has been " + word + " since " + c.sayStart(on, "") + ", and " + c.sayPeople(away, "is", "are") + " away from home."
+	// It may be one of them, a pet or an intruder.
+	if c.wasOpenedUnseen(away, on.since) {
+		a.Summary = strings.TrimSuffix(a.Summary, ".") + " as far as is known, but there has been motion indoors."
+	}
 	c.raise(a, s.Source, s.Entity, on.identity())
 	return nil
 }

@@ -74,15 +74,12 @@ func (c *check) mayBeShutUnseen(s *state) bool {
 	return wasHome
 }
 
-// mayBeHomeUnseen reports whether one of those who seem to be away has probably come home, and opened something:
-// it opened when all were away, somebody has moved indoors, and one of them has not been seen since.
-func (c *check) mayBeHomeUnseen(away []string, opened time.Time) bool {
+// wasOpenedUnseen reports whether something opened when all seemed to be away, with motion indoors about then or since.
+func (c *check) wasOpenedUnseen(away []string, opened time.Time) bool {
 	// Whoever leaves may set off a sensor a little after their phone has gone.
 	const leaving = 5 * time.Minute
 
-	unseen := slices.ContainsFunc(away, func(person string) bool { return c.Locate(person).Seen.Before(opened) })
-	stirred := slices.ContainsFunc(c.Recent[model.FirstAt(c.Recent, opened.Add(-leaving).UnixNano()):], isMotion)
-	if !unseen || !stirred {
+	if !slices.ContainsFunc(c.Recent[model.FirstAt(c.Recent, opened.Add(-leaving).UnixNano()):], isMotion) {
 		return false
 	}
 	for _, at := range []time.Time{opened.Add(-leaving), opened} {

@@ -32,7 +32,7 @@ func (f *Frame) isInside(p *Position, place *event.Entity) bool {
 	if !travel.Within(p.Point, centre, marginM) {
 		return false
 	}
-	if p.settled {
+	if p.stayed {
 		return true
 	}
 	// firstIn and lastIn are of the fixes since lastOut.

@@ -96,8 +96,13 @@ func (f *Frame) next(person string) *calendar.Occurrence {
 }
 
 func (f *Frame) say(p *event.Presence) string {
+	// A stay is open through its phone's silence, which must not pass for news.
+	const longSilence = time.Hour
+
 	var said []string
 	switch {
+	case p.Scene != nil && !p.Seen.IsZero() && f.At.Sub(p.Seen) > longSilence:
+		said = append(said, p.Scene.Summary, "Last seen "+model.SayDuration(f.At.Sub(p.Seen))+" ago")
 	case p.Scene != nil:
 		said = append(said, p.Scene.Summary)
 	case p.Place != (event.Place{}):

@@ -7,6 +7,7 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
+	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/text"
 	"github.com/weftlog/weft/services/internal/search/travel"
 )
@@ -55,7 +56,7 @@ func (f *Frame) placesCalled(name string) []*event.Entity {
 }
 
 func (f *Frame) isZone(place *event.Entity) bool {
-	return slices.ContainsFunc(f.Setting.Places, func(z event.LocationZone) bool { return z.Lat == place.Lat && z.Lon == place.Lon })
+	return slices.ContainsFunc(f.Setting.Places, func(z settings.StatedPlace) bool { return z.Lat == place.Lat && z.Lon == place.Lon })
 }
 
 func isSameName(a, b string) bool {

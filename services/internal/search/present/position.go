@@ -44,8 +44,8 @@ type Position struct {
 	// sure is when they were surely at Point. Seen may be later, since a stay runs on over coarse and stray fixes
 	// until a trip cuts it back.
 	sure time.Time
-	// settled says that they have been at Point for longer than a stop on a journey.
-	settled bool
+	// stayed says that they have been at Point for longer than a stop on a journey.
+	stayed bool
 }
 
 // Heard is when a device last gave their position, whether or not that was believed.
@@ -70,7 +70,7 @@ func (f *Frame) Locate(person string) *Position {
 	fixes := believable(sharp)
 	p.track = fixes
 	// A phone that wakes on the way gives an inferred trip, which ends there for now.
-	woke := base != nil && base.IsTrip() && base.Inferred && f.isUnsettled(base)
+	woke := base != nil && base.IsTrip() && base.Inferred && f.mayGoOn(base)
 	switch {
 	case base == nil && len(fixes) > 0:
 		f.moveTo(p, fixes[len(fixes)-1])
@@ -88,7 +88,7 @@ func (f *Frame) Locate(person string) *Position {
 	}
 	f.cross(p, person, base, crossing)
 	p.SetOff = p.SetOff || p.Journey != nil || woke || f.isMoving(fixes) && !f.IsHome(p.Point)
-	p.settled = !p.SetOff && (base == nil || f.At.Sub(arrivalOf(base)) >= travel.LongestStop)
+	p.stayed = !p.SetOff && (base == nil || f.At.Sub(arrivalOf(base)) >= travel.LongestStop)
 	if p.SetOff && p.Journey == nil && base != nil {
 		origin := base.Place
 		if woke {

@@ -67,7 +67,6 @@ func At(h Household, at time.Time) *Frame {
 		called:    map[string][]*event.Entity{},
 	}
 	frame := f.Earlier(at)
-	frame.anchor()
 	frame.clocks = memory.NewClocks(h.Setting, frame.Scenes...)
 	return frame
 }

@@ -35,7 +35,7 @@ func provisional(p *Position, person string, origin event.Place) travel.Journey 
 	return travel.Journey{trip}
 }
 
-// isUnsettled reports whether a trip ended so lately that it may yet go on.
-func (f *Frame) isUnsettled(trip *model.Scene) bool {
+// mayGoOn reports whether a trip ended so lately that it may yet go on.
+func (f *Frame) mayGoOn(trip *model.Scene) bool {
 	return f.At.Sub(trip.End) < travel.LongestStop && !f.IsHome(trip.Place)
 }
