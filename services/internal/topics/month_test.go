@@ -116,7 +116,7 @@ type tally struct {
 	faults map[string]int
 	// others counts the scenes that are no trips or stays.
 	others, unsteadyOthers int
-	delays map[string]delays
+	delays                 map[string]delays
 }
 
 func (ta *tally) add(p *livetest.Player, truth map[string][]simulator.Period) {

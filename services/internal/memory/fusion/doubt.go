@@ -20,7 +20,9 @@ const (
 // beat, so a move may be undone: both the end of what was left, and what follows it, above all a mere presence.
 func (sp *spell) doubted(all []*spell) int64 {
 	start := sp.beats[0].Start
-	cameFrom := func(other *spell) bool { return other != sp && other.beats[0].Start <= start && start-other.end <= briefPause }
+	cameFrom := func(other *spell) bool {
+		return other != sp && other.beats[0].Start <= start && start-other.end <= briefPause
+	}
 	switch {
 	case sp.left:
 		return sp.end + longestDoubt
