@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -23,8 +25,9 @@ type supervisor struct {
 	fillers map[*access.Principal]*filler
 	// declared has the tokens whose consumers have been declared, and warned those that have named a wrong inbox.
 	declared, warned map[*access.Principal]bool
-	// reviewed says that the cursors have been listed since the last revocation.
-	reviewed bool
+	// ended counts the fillers that have, and reviewed is that and the tokens' changes when the cursors were last reviewed.
+	ended    atomic.Uint64
+	reviewed uint64
 	running  sync.WaitGroup
 }
 
@@ -82,7 +85,10 @@ func (v *supervisor) fill(ctx context.Context, p *access.Principal) {
 	if v.fillers[p] == nil {
 		f := &filler{Service: v.Service, token: p, pulled: make(chan struct{}, 1)}
 		v.fillers[p] = f
-		v.running.Go(func() { f.run(ctx) })
+		v.running.Go(func() {
+			f.run(ctx)
+			v.ended.Add(1)
+		})
 	}
 	signal(v.fillers[p].pulled)
 }
@@ -107,7 +113,14 @@ func (v *supervisor) review(ctx context.Context) error {
 	if err := lister.Err(); err != nil {
 		return err
 	}
-	keys, err := v.cursorsToReview(ctx)
+	v.dropRevoked()
+	// A cursor is left over if its token was revoked, even between two reviews, or if its filler saved it once more.
+	changes := v.cfg.Tokens.Changes() + v.ended.Load()
+	var keys []string
+	var err error
+	if changes != v.reviewed {
+		keys, err = v.cfg.Cursors.Keys(ctx, Name)
+	}
 	if err != nil {
 		return err
 	}
@@ -128,25 +141,17 @@ func (v *supervisor) review(ctx context.Context) error {
 	for _, key := range keys {
 		err = errors.Join(err, v.cfg.Cursors.Delete(ctx, key))
 	}
+	if err == nil {
+		v.reviewed = changes
+	}
 	return err
 }
 
-// cursorsToReview lists the cursors at the start and after a revocation, when some may be left over.
-func (v *supervisor) cursorsToReview(ctx context.Context) ([]string, error) {
-	for p := range v.declared {
-		if p.May(access.Enter, "") != nil {
-			v.reviewed = false
-			delete(v.declared, p)
-			delete(v.fillers, p)
-			delete(v.warned, p)
-		}
-	}
-	if v.reviewed {
-		return nil, nil
-	}
-	keys, err := v.cfg.Cursors.Keys(ctx, Name)
-	v.reviewed = err == nil
-	return keys, err
+func (v *supervisor) dropRevoked() {
+	isRevoked := func(p *access.Principal, _ bool) bool { return p.May(access.Enter, "") != nil }
+	maps.DeleteFunc(v.declared, isRevoked)
+	maps.DeleteFunc(v.warned, isRevoked)
+	maps.DeleteFunc(v.fillers, func(p *access.Principal, _ *filler) bool { return isRevoked(p, true) })
 }
 
 func (v *supervisor) redeclare(ctx context.Context, p *access.Principal) error {

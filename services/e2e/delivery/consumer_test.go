@@ -142,10 +142,16 @@ func startsAfreshUnderAnOldName(t *testing.T, s *wefttest.Server) {
 	s.Publish("second", fact("likes", "figs"))
 	take(t, consumer, "fact.opened", "figs")
 
-	s.Run("token", "revoke", "reused")
-	testkit.Until(t, "the cursors are deleted", func() bool {
-		return len(testkit.Must(filepath.Glob(filepath.Join(s.Dir, "cursors", "consumers.reused.*")))) == 0
-	})
+	revoke := func() {
+		s.Run("token", "revoke", "reused")
+		testkit.Until(t, "the cursors are deleted", func() bool {
+			return len(testkit.Must(filepath.Glob(filepath.Join(s.Dir, "cursors", "consumers.reused.*")))) == 0
+		})
+	}
+	revoke()
+	// This one comes and goes between two reviews.
+	assistant(s, "reused", "third", "")
+	revoke()
 }
 
 func ignoresAnAimedPull(t *testing.T, s *wefttest.Server) {

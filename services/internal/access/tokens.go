@@ -246,6 +246,13 @@ func (t *Tokens) List(ctx context.Context) ([]Token, error) {
 	return list, nil
 }
 
+// Changes counts the tokens that have been made and revoked, as far as this process has heard.
+func (t *Tokens) Changes() uint64 {
+	t.syncing.Lock()
+	defer t.syncing.Unlock()
+	return t.seen
+}
+
 // Named returns the valid token of a name, or nil. Like Assistants, it goes by what this process has heard.
 func (t *Tokens) Named(name string) *Principal {
 	t.mu.RLock()
