@@ -126,6 +126,16 @@ func TestOnlyAnUploadBehindTheWatermarkWaitsForItsRest(t *testing.T) {
 	}
 }
 
+func TestABatchOfTheLastMinutesWaitsOnlyForItsRest(t *testing.T) {
+	onWire(t, func(w *wire) {
+		u := liveAt(1)
+		e := event.New("phone/mei", "1", w.began.Add(-5*time.Minute), &event.LocationFix{Lat: 1, Lon: 1})
+		u.Evidence = []*model.Evidence{model.NewEvidence(e, 1, w.began)}
+		w.change(u, memory.Change{After: w.trip("walk", -6*time.Minute, time.Hour)})
+		w.expect("2s weft.scenes.home.mei.walk scene.opened 1")
+	})
+}
+
 func TestAWalkInDoubtWaitsForTheStayThatMayTakeItIn(t *testing.T) {
 	onWire(t, func(w *wire) {
 		w.change(liveAt(1), memory.Change{After: w.trip("walk", 10*time.Minute, time.Hour)})

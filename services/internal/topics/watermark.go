@@ -13,7 +13,7 @@ const (
 )
 
 // watermarks has the latest event time of each household. An upload that is behind it revises what other devices have
-// shown. One that is only behind the clock, as a replay is, tells its story in order, and need not wait.
+// shown. Backfill that is only behind the clock, as a replay is, tells its story in order, and need not wait.
 type watermarks map[string]watermark
 
 type watermark struct {
@@ -41,7 +41,8 @@ func (all watermarks) advance(u Update, now time.Time) (late bool) {
 	if latest.After(mark.latest) {
 		mark.latest = latest
 	}
-	if mark.latest.Sub(latest) > lateBy {
+	// What is live and yet behind the clock is a device's batch, which the holds of single fixes would only delay.
+	if mark.latest.Sub(latest) > lateBy || u.Live && now.Sub(latest) > lateBy {
 		mark.lateAt = now
 	}
 	mark.updatedAt = now
