@@ -136,6 +136,16 @@ func TestABatchOfTheLastMinutesWaitsOnlyForItsRest(t *testing.T) {
 	})
 }
 
+func TestWhatASettingRemovesIsNotInDoubt(t *testing.T) {
+	onWire(t, func(w *wire) {
+		u := liveAt(1)
+		e := event.New("phone/mei", "1", w.began, &event.LocationZone{Place: "School", Lat: 1, Lon: 1, RadiusM: 100})
+		u.Evidence = []*model.Evidence{model.NewEvidence(e, 1, w.began)}
+		w.change(u, memory.Change{Before: w.trip("drive", 0, 0)})
+		w.expect("2s weft.scenes.home.mei.drive scene.removed 1")
+	})
+}
+
 func TestAWalkInDoubtWaitsForTheStayThatMayTakeItIn(t *testing.T) {
 	onWire(t, func(w *wire) {
 		w.change(liveAt(1), memory.Change{After: w.trip("walk", 10*time.Minute, time.Hour)})
