@@ -86,10 +86,13 @@ func (p *Projector) flushOnce(ctx context.Context, mustSave bool) error {
 
 	p.mu.Lock()
 	for partition, checkpoint := range applied {
-		// A partition whose lease was lost during the write is skipped.
-		if p.owned[partition] == owned[partition] {
-			p.written[partition] = checkpoint
+		// If the lease was lost during the write, a successor may be redoing these records. A checkpoint
+		// past them would stop the next worker from finishing that.
+		if p.owned[partition] != owned[partition] || owned[partition].isLost() {
+			delete(applied, partition)
+			continue
 		}
+		p.written[partition] = checkpoint
 	}
 	p.mu.Unlock()
 

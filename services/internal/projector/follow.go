@@ -7,18 +7,26 @@ import (
 	"github.com/weftlog/weft/services/internal/eventlog"
 )
 
+// ownership is one turn at a partition.
+type ownership struct {
+	Partition
+	// isLost reports whether its lease has ended while the projector runs on.
+	isLost func() bool
+}
+
 // claimAndFollow follows a partition whenever this worker holds its lease.
 func (p *Projector) claimAndFollow(ctx context.Context, partition int) error {
 	if !p.shared() {
-		return p.follow(ctx, partition, func() bool { return true })
+		return p.follow(ctx, partition, func() bool { return true }, func() bool { return false })
 	}
 	for {
 		lease, err := p.cfg.Acquire(ctx, p.name, partition)
 		if err != nil {
 			return err
 		}
-		err = p.follow(lease, partition, lease.Held)
-		lost := lease.Err() != nil && ctx.Err() == nil
+		isLost := func() bool { return !lease.Held() && ctx.Err() == nil }
+		err = p.follow(lease, partition, lease.Held, isLost)
+		lost := isLost()
 		lease.Release()
 		if !lost {
 			return err
@@ -35,7 +43,7 @@ func (p *Projector) claimAndFollow(ctx context.Context, partition int) error {
 
 // follow hands the service every record after its checkpoint. It returns once the service has
 // stopped working on the partition.
-func (p *Projector) follow(ctx context.Context, partition int, leaseHeld func() bool) error {
+func (p *Projector) follow(ctx context.Context, partition int, leaseHeld, isLost func() bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	work, after, err := p.begin(ctx, partition)
@@ -43,7 +51,7 @@ func (p *Projector) follow(ctx context.Context, partition int, leaseHeld func() 
 		return err
 	}
 	p.mu.Lock()
-	p.owned[partition] = work
+	p.owned[partition] = &ownership{work, isLost}
 	p.written[partition] = after
 	p.mu.Unlock()
 

@@ -99,7 +99,7 @@ type Projector struct {
 
 	mu      sync.Mutex
 	service Service
-	owned   map[int]Partition
+	owned   map[int]*ownership
 	// written is how far the owned partitions' rows are on disk, which may be ahead of saved.
 	written map[int]eventlog.Checkpoint
 }
@@ -147,7 +147,7 @@ func (p *Projector) reset(service Service) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.service = service
-	p.owned = map[int]Partition{}
+	p.owned = map[int]*ownership{}
 	p.written = map[int]eventlog.Checkpoint{}
 	p.saved = nil
 }

@@ -188,20 +188,34 @@ func (l lapsingLease) Held() bool {
 
 func (l lapsingLease) Release() { l.cancel() }
 
+func acquireUntil(lapsed *atomic.Bool) projector.Acquire {
+	return func(ctx context.Context, _ string, _ int) (projector.Lease, error) {
+		if lapsed.Load() {
+			<-ctx.Done()
+			return nil, ctx.Err()
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		return lapsingLease{ctx, cancel, lapsed}, nil
+	}
+}
+
+func TestAWriteThatOutlastsItsLeaseIsNotCheckpointed(t *testing.T) {
+	onRig(t, func(r *rig) {
+		var lapsed atomic.Bool
+		r.writeTime = 20 * time.Second
+		r.start(projector.Config{Acquire: acquireUntil(&lapsed)})
+		r.publish()
+		time.Sleep(5 * time.Second)
+		lapsed.Store(true)
+		time.Sleep(time.Minute)
+		r.expect(2, 0)
+	})
+}
+
 func TestARecordThatIsReadAfterTheLeaseLapsedIsNotUsed(t *testing.T) {
 	onRig(t, func(r *rig) {
 		var lapsed, lost atomic.Bool
-		r.start(projector.Config{
-			Acquire: func(ctx context.Context, _ string, _ int) (projector.Lease, error) {
-				if lapsed.Load() {
-					<-ctx.Done()
-					return nil, ctx.Err()
-				}
-				ctx, cancel := context.WithCancel(ctx)
-				return lapsingLease{ctx, cancel, &lapsed}, nil
-			},
-			Lost: func(context.Context, int) { lost.Store(true) },
-		})
+		r.start(projector.Config{Acquire: acquireUntil(&lapsed), Lost: func(context.Context, int) { lost.Store(true) }})
 		r.publish()
 		lapsed.Store(true)
 		r.publish()

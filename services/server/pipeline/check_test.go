@@ -111,9 +111,8 @@ func (s *simulation) checkCheckpointsLocked(saver *process) {
 		}
 		if seq := derived[partition].Seq; seq != h.checked.derive {
 			h.checked.derive = seq
-			if !s.mayOvertakeRedoLocked(saver, partition) {
-				s.checkDerivedLocked(h, seq)
-			}
+			s.noteCheckpointLocked(h, saver, partition)
+			s.checkDerivedLocked(h, seq)
 		}
 	}
 }

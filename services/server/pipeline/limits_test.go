@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"cmp"
 	"flag"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -17,8 +18,8 @@ import (
 //  2. Topics are told before the write. If that write never happens, no removal follows the message.
 //  3. A step from before the forget loads its household after it. If that takes a person out of an
 //     output, the new form is announced, but no removal on that person's subject.
-//  4. A former owner's checkpoint lands while its successor is redoing the records that it covers.
-//     Until the redo gets that far the store may show a passing state, which a crash then would keep.
+//  4. A worker stalls in the very saving of a checkpoint, or as it stops, and that lands while its successor is redoing the
+//     records that it covers. If the successor then crashes or hands on, a passing state stays until the next forget.
 
 var strict = flag.Bool("strict", false, "also fail on the known limits")
 
@@ -30,7 +31,7 @@ func (s *simulation) noteLateWriteLocked(h *household, position event.Position) 
 	}
 }
 
-// forgetAgainLocked corrects a household that has met the first limit, and reports whether it had to.
+// forgetAgainLocked corrects a household that has met the first limit or the fourth, and reports whether it had to.
 func (s *simulation) forgetAgainLocked(h *household) bool {
 	if !h.needsForget {
 		return false
@@ -41,9 +42,12 @@ func (s *simulation) forgetAgainLocked(h *household) bool {
 	return true
 }
 
-// mayOvertakeRedoLocked reports whether a checkpoint of derive is a case of the fourth limit.
-func (s *simulation) mayOvertakeRedoLocked(saver *process, partition int) bool {
-	return !*strict && s.setup == cluster && s.owners[slot{derive.Name, partition}] != saver
+// noteCheckpointLocked marks a household as a case of the fourth limit, if a former owner has moved its checkpoint.
+func (s *simulation) noteCheckpointLocked(h *household, saver *process, partition int) {
+	if !*strict && s.setup == cluster && s.owners[slot{derive.Name, partition}] != saver {
+		h.needsForget = true
+		h.forgotten = cmp.Or(h.forgotten, 1) // No event has that position.
+	}
 }
 
 // isExcusedLocked reports whether the last message on a subject may be wrong because of a limit.
