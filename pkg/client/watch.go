@@ -47,7 +47,8 @@ type WatchConfig struct {
 // Watch calls handle for every change, one at a time, until ctx ends, handle fails, or the server
 // refuses the token. It subscribes and then catches up, and does so again after a disconnect or
 // if handle falls behind. So it may skip a scene's intermediate forms, but never its last, and it
-// never gives an older form after a newer.
+// never gives an older form after a newer. While it is connected, it leaves the opening and closing of a
+// scene to the topics for a few minutes, since they hold back what is in doubt.
 func (h *Household) Watch(ctx context.Context, cfg WatchConfig, handle func(Change) error) error {
 	if len(cfg.Classes) == 0 {
 		cfg.Classes = []Class{Scene, Episode, Fact}
@@ -67,6 +68,10 @@ func (h *Household) Watch(ctx context.Context, cfg WatchConfig, handle func(Chan
 	defer conn.Close()
 
 	w.catchUp(ctx, conn, false)
+	// With a viewer, every change comes by catching up.
+	if cfg.Viewer == "" {
+		w.deferred = map[seenKey]deferral{}
+	}
 	if cfg.OnReady != nil && ctx.Err() == nil {
 		cfg.OnReady()
 	}
@@ -103,6 +108,8 @@ type watcher struct {
 	// removal waits until removalDue for a message that would show it to be a move.
 	removal    *Change
 	removalDue <-chan time.Time
+	// deferred is what catching up has found, and left to the topics. It is nil while nothing may be left to them.
+	deferred map[seenKey]deferral
 
 	resume event.Position // Every change up to here has been handled.
 	seen   map[seenKey]seen
@@ -206,7 +213,9 @@ func (w *watcher) receive(ctx context.Context, msg *nats.Msg) {
 	}
 	// Catching up has covered every position up to resume, but a scene can close later without getting a
 	// new position.
-	if _, known := w.seen[seenKey{c.Class, c.ID}]; known || c.Position > w.resume || c.Action == Closed {
+	_, known := w.seen[seenKey{c.Class, c.ID}]
+	_, awaited := w.deferred[seenKey{c.Class, c.ID}]
+	if known || awaited || c.Position > w.resume || c.Action == Closed {
 		w.deliverUnlessMoved(ctx, c)
 	}
 }
@@ -219,6 +228,9 @@ func (w *watcher) receiveBuffered(ctx context.Context) {
 
 func (w *watcher) emit(ctx context.Context, c Change) {
 	c.Resume = w.resume
+	for _, d := range w.deferred {
+		c.Resume = min(c.Resume, d.resume)
+	}
 	if ctx.Err() == nil {
 		if err := w.handle(c); err != nil {
 			w.fail(err)
@@ -256,6 +268,7 @@ func (w *watcher) catchUp(ctx context.Context, conn *nats.Conn, afterGap bool) {
 		if err := w.fetch(ctx, after); err != nil {
 			return err
 		}
+		w.releaseDeferred(ctx, afterGap)
 		if err := w.catchUpOnAlerts(ctx); err != nil {
 			return err
 		}
@@ -286,7 +299,7 @@ func (w *watcher) fetch(ctx context.Context, after event.Position) (err error) {
 			return err
 		}
 		for _, c := range changes.list() {
-			w.deliver(ctx, c)
+			w.deliverOrDefer(ctx, c)
 		}
 		after, more = changes.Position, changes.More
 		w.resume = max(w.resume, after)
@@ -313,6 +326,7 @@ func (w *watcher) relist(ctx context.Context) error {
 		return err
 	}
 	clear(w.seen)
+	clear(w.deferred)
 	clear(w.states)
 	w.statesListed, w.alertsListed = time.Time{}, time.Time{}
 	w.emit(ctx, Change{Action: Reset})

@@ -16,6 +16,8 @@ const (
 	moveWithin = 50 * time.Millisecond
 	// rememberClosing is for how long a later form of something that was seen to close is an update, not a second closing.
 	rememberClosing = time.Hour
+	// deferFor outlasts the topics' usual holds, and maxDeferred bounds the changes that wait for them.
+	deferFor, maxDeferred = 6 * time.Minute, 64
 )
 
 type seenKey struct {
@@ -53,9 +55,50 @@ func (w *watcher) releaseRemoval(ctx context.Context) {
 	}
 }
 
+// deferral is a change that waits for its message.
+type deferral struct {
+	Change
+	since time.Time
+	// resume is from before it.
+	resume event.Position
+}
+
+// deliverOrDefer leaves to the topics a change that opens or closes a scene. They may be holding it back
+// because it is in doubt, and otherwise it is on its way.
+func (w *watcher) deliverOrDefer(ctx context.Context, c Change) {
+	key := seenKey{c.Class, c.ID}
+	last, known := w.seen[key]
+	earlier, waits := w.deferred[key]
+	delete(w.deferred, key)
+	turns := c.Class == Scene && c.Action != Removed && c.open() != last.open && c.Position > last.position
+	switch {
+	case waits && !known && c.Action == Removed:
+		// It came and went unannounced.
+	case turns && waits:
+		w.deferred[key] = deferral{c, earlier.since, earlier.resume}
+	case turns && w.deferred != nil && len(w.deferred) < maxDeferred:
+		w.deferred[key] = deferral{c, time.Now(), w.resume}
+	default:
+		w.deliver(ctx, c)
+	}
+}
+
+// releaseDeferred delivers what the topics have not in time or, after a gap, all that waits.
+func (w *watcher) releaseDeferred(ctx context.Context, afterGap bool) {
+	for _, d := range w.deferred {
+		if afterGap || time.Since(d.since) >= deferFor {
+			w.deliver(ctx, d.Change)
+		}
+	}
+}
+
 // deliver hands on a change if it is newer than the last of its id.
 func (w *watcher) deliver(ctx context.Context, c Change) {
 	key := seenKey{c.Class, c.ID}
+	if d, waits := w.deferred[key]; waits && c.Position >= d.Position {
+		// Only afterwards, so that a handler that fails resumes from before it.
+		defer delete(w.deferred, key)
+	}
 	last, known := w.seen[key]
 	order := cmp.Or(cmp.Compare(c.Position, last.position), cmp.Compare(c.rank(), last.rank))
 	// The topics may hold back an opening or a closing, which is news even if catching up has given its form.

@@ -6,6 +6,8 @@ import (
 	"net/http/httptest"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -73,6 +75,42 @@ func TestWatchGivesAHeldOpeningAndClosingOnceAfterCatchingUpOnThem(t *testing.T)
 	if want := []string{"updated a@3", "opened a@3", "updated a@4", "closed a@5", "closed a@5", "updated a@6"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestWatchLeavesOpeningsAndClosingsToTheTopicsForAWhile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var got []string
+		w := recordingWatcher(nil, &got)
+		w.deferred = map[seenKey]deferral{}
+		record := w.handle
+		w.handle = func(c Change) error {
+			if c.Resume >= c.Position {
+				t.Errorf("resuming at %v would skip a change that waits", c.Resume)
+			}
+			return record(c)
+		}
+		catchUp := func(id string, position event.Position, open bool) {
+			w.deliverOrDefer(t.Context(), sceneChange(event.Scene{Stretch: event.Stretch{ID: id, Position: position, Open: open}}))
+			w.resume = position
+			w.releaseDeferred(t.Context(), false)
+		}
+		hear := func(action string, position event.Position) {
+			w.receive(t.Context(), &nats.Msg{Data: fmt.Appendf(nil, `{"type":"scene.%s","live":true,"data":{"id":"a","position":"%v","open":%t,"live":true}}`,
+				action, position, action != "closed")})
+		}
+		catchUp("a", 3, true)
+		hear("opened", 3)
+		catchUp("a", 4, false)
+		hear("closed", 4)
+		catchUp("undone", 5, true)
+		w.deliverOrDefer(t.Context(), removalChange(Removal{Class: Scene, ID: "undone", Position: 6}))
+		catchUp("lost", 7, true)
+		time.Sleep(deferFor)
+		catchUp("lost", 8, true)
+		if want := []string{"opened a@3", "closed a@4", "updated lost@8"}; !slices.Equal(got, want) || len(w.deferred) > 0 {
+			t.Errorf("got %q, want %q; %v waits", got, want, w.deferred)
+		}
+	})
 }
 
 func TestWatchListsAgainWhenItsPositionIsGone(t *testing.T) {
