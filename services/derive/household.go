@@ -41,6 +41,8 @@ type household struct {
 	missing *memory.Interval
 	// awaitingRename is the step's outcome, while it waits for the scenes that it may have reworded.
 	awaitingRename *outcome
+	// awaitingGraph says that the step has redone the last of the stored rows, and has yet to check the graph.
+	awaitingGraph bool
 	// predecessorVersion is the version of the stored rows, if the engine was loaded from rows that a
 	// predecessor wrote for steps which are yet to be redone. Otherwise it is zero.
 	predecessorVersion event.Position

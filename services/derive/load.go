@@ -28,8 +28,11 @@ func (p *partition) loadAndApply(ctx context.Context, t turn) error {
 		switch {
 		case h.awaitingRename != nil:
 			return p.load(ctx, h, past, func() error { return p.finishRename(ctx, h) })
+		case h.awaitingGraph:
+			h.awaitingGraph = false
+			return p.load(ctx, h, s.position, func() error { return p.correctGraph(ctx, h, s.position) })
 		case h.engine == nil:
-			err = p.load(ctx, h, past, func() error { return p.loadEngine(ctx, h, s, past) })
+			err = p.load(ctx, h, past, func() error { return p.loadEngine(ctx, h, past, s.position) })
 		case h.missing != nil:
 			err = p.awaitForgets(ctx, h.name)
 			if err == nil {
@@ -67,8 +70,8 @@ func (p *partition) load(ctx context.Context, h *household, until event.Position
 	return projector.Retry(ctx, p.Logger, "read a household's past", read)
 }
 
-// loadEngine makes the household's engine as it was before a step.
-func (p *partition) loadEngine(ctx context.Context, h *household, s *step, past event.Position) error {
+// loadEngine makes the household's engine as it was at a past position. Rows from next on are a predecessor's.
+func (p *partition) loadEngine(ctx context.Context, h *household, past, next event.Position) error {
 	// The history includes the stored scenes, some of which may still be in the buffer.
 	if p.buffer.holds(h.name) {
 		if err := p.Flusher.Flush(ctx); err != nil {
@@ -89,7 +92,7 @@ func (p *partition) loadEngine(ctx context.Context, h *household, s *step, past 
 		h.types = custom.TypesOf(history.Evidence)
 	}
 	h.predecessorVersion = 0
-	if stored >= s.position {
+	if stored >= next {
 		h.predecessorVersion = stored
 	}
 	return nil

@@ -21,15 +21,46 @@ import (
 //
 // One thing cannot be redone. An engine builds its graph from the stored scenes, which may be ahead of
 // the step. So up to household.predecessorVersion a step leaves entities and facts as they are stored,
-// and after it the engine is loaded again.
+// and then the engine is loaded again, and corrects them.
 
 // isRedo reports whether a step ends in a record that a predecessor may have read.
 func (p *partition) isRedo(s *step) bool { return s.position.Seq() <= p.redoThrough }
 
 // withoutGraph drops the changes to entities and facts. An engine makes its graph from the stored
-// scenes. If those were ahead of it, its graph is wrong, while the stored one is already right.
+// scenes. If those were ahead of it, its graph is wrong.
 func withoutGraph(changes []memory.Change) []memory.Change {
 	return slices.DeleteFunc(changes, func(c memory.Change) bool { return c.Class == memory.Entity || c.Class == memory.Fact })
+}
+
+// correctGraph makes the stored entities and facts right at the last position that a predecessor stored. They are, unless
+// there were two: one that stalled, and one that had redone only some of its records when it stopped.
+func (p *partition) correctGraph(ctx context.Context, h *household, position event.Position) error {
+	lastForget, err := p.Log.LastForget(ctx, h.name)
+	if err != nil || lastForget > position {
+		return err // That forget's step reconciles everything.
+	}
+	err = p.loadEngine(ctx, h, position, position+1)
+	if err != nil || h.predecessorVersion != 0 {
+		return err
+	}
+	h.size = h.engine.Size()
+	rows, err := p.Store.Outputs(ctx, h.name, store.OutputFilter{Viewer: store.Everyone, Classes: []memory.Class{memory.Entity, memory.Fact}})
+	if err != nil {
+		return err
+	}
+	stored := map[string][]memory.Output{}
+	for _, row := range rows {
+		// A late write has landed since the load. The step that redoes it comes back here.
+		if row.Version > position {
+			h.dropEngine()
+			return nil
+		}
+		stored[row.Viewer] = append(stored[row.Viewer], row.Output)
+	}
+	if changes := memory.ReconcileOutputs(stored, h.engine.Graphs()); len(changes) > 0 {
+		p.emit(ctx, nil, topics.Update{Household: h.name, Position: position, Changes: changes, Gazetteers: h.engine.Gazetteers()})
+	}
+	return nil
 }
 
 // withoutRevivedEntities returns a reconcile's changes, less the entities that it would bring back.

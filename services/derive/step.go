@@ -27,8 +27,8 @@ type outcome struct {
 }
 
 // apply gives a step's evidence to the household's engine, and emits what changed. It never reads
-// the store. If it needs to, it reports false, and leaves the household in one of the three conditions
-// that loadAndApply tells apart: without an engine, missing evidence, or awaiting a rename.
+// the store. If it needs to, it reports false, and leaves the household in one of the conditions
+// that loadAndApply tells apart: without an engine, missing evidence, or awaiting a rename or its graph.
 func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 	h, s := t.household, t.step
 	if p.Failure(h.name) != nil {
@@ -79,7 +79,8 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 	if h.untrimmed >= trimEvery {
 		h.trim(t.keep)
 	}
-	return inMemory
+	h.awaitingGraph = h.predecessorVersion != 0 && s.position >= h.predecessorVersion
+	return inMemory && !h.awaitingGraph
 }
 
 // isLive reports whether any of the step's evidence has only just happened.

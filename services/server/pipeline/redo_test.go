@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,6 +11,8 @@ import (
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/derive"
 	"github.com/weftlog/weft/services/internal/eventlog"
+	"github.com/weftlog/weft/services/internal/memory"
+	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/internal/testkit/simtest"
 )
 
@@ -49,6 +52,30 @@ func TestARedoDoesNotReviveAnEntityWhoseTombstoneWasPurged(t *testing.T) {
 			})
 		})
 	}
+}
+
+// A worker that began to redo a stalled one's records may have stored a passing place, and then stopped.
+func TestARedoCorrectsAGraphThatTwoPredecessorsWrote(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSimulation(t, 0, map[string]int{})
+		s.setup = single
+		s.failureRate = 0
+		h := s.households[0]
+		stop := s.start()
+		for day := range 2 {
+			at := simtest.Now.AddDate(0, 0, -1-day)
+			s.send(h, event.New("phone/mei", fmt.Sprint(day), at, &event.LocationVisit{End: at.Add(time.Hour), Lat: new(31.0), Lon: new(121.0)}))
+			s.readBarrier(h)
+		}
+		stop()
+
+		passing := &event.Entity{ID: "place-passing", Kind: "place", Lat: 32, Lon: 122}
+		change := memory.Change{Key: memory.KeyOf(passing), After: passing}
+		s.must(s.store.InsertOutputs(t.Context(), store.RowsOf(nil, h.name, change, h.evidence[0].Position)))
+		s.rewindDerive(s.log.PartitionOf(h.name), h.evidence[0].Position.Seq())
+		defer s.start()()
+		s.readBarrier(h)
+	})
 }
 
 // A replay may fail after it has dropped the checkpoints, and before it has emptied the table. The

@@ -157,8 +157,8 @@ type household struct {
 
 func newSimulation(t *testing.T, seed uint64, seen map[string]int) *simulation {
 	r := rand.New(rand.NewPCG(seed, 0))
-	// Soon after the last event, some scenes are still open.
-	time.Sleep(time.Until(simtest.Now) + time.Duration(r.IntN(600))*time.Second)
+	// Soon after the last event, some scenes are still open. Within a minute of it, the topics would hold them for longer than a run.
+	time.Sleep(time.Until(simtest.Now) + time.Duration(max(r.IntN(600), 61))*time.Second)
 	s := &simulation{
 		t: t, seed: seed, script: r, chance: rand.New(rand.NewPCG(seed, 1)), seen: seen,
 		setup:       []setup{steady, single, single, cluster, cluster}[seed%5],

@@ -367,6 +367,15 @@ func (en *Engine) Gazetteers() map[string]*graph.Gazetteer {
 	return all
 }
 
+// Graphs lists every entity and fact, by viewer.
+func (en *Engine) Graphs() map[string][]memory.Output {
+	all := make(map[string][]memory.Output, len(en.views))
+	for _, v := range en.views {
+		all[v.viewer] = slices.Collect(maps.Values(v.graph))
+	}
+	return all
+}
+
 // Outputs lists every scene, episode and day, by viewer. It reports false if it no longer holds them all.
 func (en *Engine) Outputs() (map[string][]memory.Output, bool) {
 	i := slices.IndexFunc(en.windows, func(w *window) bool { return w.sound == memory.Always })
