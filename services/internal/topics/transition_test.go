@@ -109,17 +109,22 @@ func TestAWalkThatIsDatedBackAndATripThatNothingSawMustLast(t *testing.T) {
 
 func TestOnlyAnUploadBehindTheWatermarkWaitsForItsRest(t *testing.T) {
 	for name, c := range map[string]struct {
-		before time.Duration
-		sent   string
-	}{"a replay": {-3 * time.Hour, "0s"}, "a late upload": {0, "2s"}, "a clock that is ahead": {time.Hour, "2s"}} {
+		first, second time.Duration
+		sent          string
+	}{
+		"backfill in order":     {-3 * time.Hour, -2 * time.Hour, "0s"},
+		"a replay out of order": {-48 * time.Hour, -50 * time.Hour, "0s"},
+		"a late upload":         {0, -2 * time.Hour, "2s"},
+		"a clock that is ahead": {time.Hour, -2 * time.Hour, "2s"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			onWire(t, func(w *wire) {
 				upload := func(at time.Duration) topics.Update {
 					e := event.New("phone/mei", "1", w.began.Add(at), &event.LocationFix{Lat: 1, Lon: 1})
 					return topics.Update{Position: 1, Evidence: []*model.Evidence{model.NewEvidence(e, 1, w.began)}}
 				}
-				w.change(upload(c.before), memory.Change{})
-				w.change(upload(-2*time.Hour), memory.Change{After: w.trip("drive", -2*time.Hour, -time.Hour)})
+				w.change(upload(c.first), memory.Change{})
+				w.change(upload(c.second), memory.Change{After: w.trip("drive", -2*time.Hour, -time.Hour)})
 				w.expect(c.sent + " weft.scenes.home.mei.drive scene.closed 1")
 			})
 		})

@@ -63,7 +63,7 @@ func (p *Publisher) Apply(u Update, now time.Time) {
 		p.unwatch(u.unwatch, now)
 	}
 	// A correction or a setting revises the past too, and no later fix will undo that.
-	late := p.watermarks.advance(u, now) || slices.ContainsFunc(u.Evidence, memory.Governs)
+	late := p.watermarks.advance(u, now) || u.Live && slices.ContainsFunc(u.Evidence, memory.Governs)
 	for _, c := range u.Changes {
 		if c.Class != memory.Scene && c.Class != memory.Episode && c.Class != memory.Fact {
 			continue

@@ -8,8 +8,8 @@ import (
 const (
 	// lateBy is how far behind its household's watermark an upload must be to count as late.
 	lateBy = time.Minute
-	// keepWatermark is how long that of a household is kept after its last update.
-	keepWatermark = 24 * time.Hour
+	// replayAfter is the age of a watermark past which nothing of its household is under way, so that nothing waits.
+	replayAfter = 24 * time.Hour
 )
 
 // watermarks has the latest event time of each household. An upload that is behind it revises what other devices have
@@ -41,8 +41,9 @@ func (all watermarks) advance(u Update, now time.Time) (late bool) {
 	if latest.After(mark.latest) {
 		mark.latest = latest
 	}
+	overtaken := mark.latest.Sub(latest) > lateBy && now.Sub(mark.latest) < replayAfter
 	// What is live and yet behind the clock is a device's batch, which the holds of single fixes would only delay.
-	if mark.latest.Sub(latest) > lateBy || u.Live && now.Sub(latest) > lateBy {
+	if overtaken || u.Live && now.Sub(latest) > lateBy {
 		mark.lateAt = now
 	}
 	mark.updatedAt = now
@@ -51,5 +52,5 @@ func (all watermarks) advance(u Update, now time.Time) (late bool) {
 }
 
 func (all watermarks) evict(now time.Time) {
-	maps.DeleteFunc(all, func(_ string, mark watermark) bool { return now.Sub(mark.updatedAt) > keepWatermark })
+	maps.DeleteFunc(all, func(_ string, mark watermark) bool { return now.Sub(mark.updatedAt) > replayAfter })
 }
