@@ -1,7 +1,6 @@
 package pipeline_test
 
 import (
-	"cmp"
 	"flag"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -44,9 +43,11 @@ func (s *simulation) forgetAgainLocked(h *household) bool {
 
 // noteCheckpointLocked marks a household as a case of the fourth limit, if a former owner has moved its checkpoint.
 func (s *simulation) noteCheckpointLocked(h *household, saver *process, partition int) {
-	if !*strict && s.setup == cluster && s.owners[slot{derive.Name, partition}] != saver {
+	if !*strict && s.setup == cluster && s.owners[slot{derive.Name, partition}] != saver && len(h.evidence) > 0 {
 		h.needsForget = true
-		h.forgotten = cmp.Or(h.forgotten, 1) // No event has that position.
+		if h.forgotten == 0 {
+			h.forgotten = event.NewPosition(s.log.Epoch(), h.evidence[0].Position.Seq(), event.MaxIndex) // No event has it.
+		}
 	}
 }
 
