@@ -194,6 +194,15 @@ func (w *follower) leavesToTopics(row store.Row) bool {
 	return doubt > 0 && doubt <= model.FarthestDoubt && (!known || last.open != time.Now().Before(scene.Closes))
 }
 
+// mayBeHeld reports whether a stored form is of a scene under way that the topics may be holding back. It is then
+// news, since their message will come too late to say so.
+func (w *follower) mayBeHeld(row store.Row, at time.Time) bool {
+	const recent = 15 * time.Minute
+
+	scene, isScene := row.Output.(*model.Scene)
+	return isScene && w.current && !w.listing && !scene.Doubted.IsZero() && at.Sub(scene.End) < recent
+}
+
 // coveredBy is the position up to which a page's rows, as far as the one at i, have every change.
 func coveredBy(page store.Page, i int) event.Position {
 	version, endsPage := page.Rows[i].Version, i+1 == len(page.Rows)
@@ -212,6 +221,7 @@ func (w *follower) sendRow(ctx context.Context, from store.Page, row store.Row, 
 	if !row.Removed {
 		now.open = at.Before(memory.HeadOf(row.Output).Closes)
 	}
+	now.live = now.live || !hinted && now.open && w.mayBeHeld(row, at)
 	if known && !now.follows(last) {
 		return nil
 	}
