@@ -22,8 +22,8 @@ import (
 
 const (
 	noModel = "none"
-	// profileFor is how much of a measure's start the CPU profile covers.
-	profileFor = 10 * time.Second
+	// profileFor is how long each of a measure's CPU profiles is.
+	profileFor = 5 * time.Second
 	megabyte   = 1e6
 )
 
@@ -93,8 +93,10 @@ func (c cost) microsPerEvent() float64 { return c.cpu * 1e6 / float64(c.events) 
 
 // timed runs work on so many events. With -profile it also writes the server's profiles.
 func (s *subject) timed(events int, work func() error) (cost, error) {
+	working, done := context.WithCancel(context.Background())
+	defer done()
 	profiled := make(chan error, 1)
-	go func() { profiled <- s.saveProfile("cpu", "profile?seconds="+strconv.Itoa(int(profileFor.Seconds()))) }()
+	go func() { profiled <- s.saveCPUProfiles(working) }()
 	before, err := s.cpuSeconds()
 	if err != nil {
 		return cost{}, err
@@ -106,7 +108,16 @@ func (s *subject) timed(events int, work func() error) (cost, error) {
 	c := cost{events: events, elapsed: time.Since(began)}
 	after, err := s.cpuSeconds()
 	c.cpu = after - before
+	done()
 	return c, errors.Join(err, <-profiled, s.saveProfile("heap", "heap?gc=1"))
+}
+
+// saveCPUProfiles saves one after another until ctx ends. Given them all, pprof adds them up.
+func (s *subject) saveCPUProfiles(ctx context.Context) (err error) {
+	for n := 0; s.profiler != "" && ctx.Err() == nil && err == nil; n++ {
+		err = s.saveProfile(fmt.Sprintf("cpu.%03d", n), "profile?seconds="+strconv.Itoa(int(profileFor.Seconds())))
+	}
+	return err
 }
 
 func (s *subject) saveProfile(kind, path string) error {

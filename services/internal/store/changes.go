@@ -30,7 +30,7 @@ func (f ChangeFilter) where(household string) where {
 		w.inView(household, f.Viewer, classNames(f.Classes))
 		return w
 	}
-	left := column(f.Classes, func(c *memory.Class) memory.Class { return leftPrefix + *c })
+	left := mapped(f.Classes, func(c *memory.Class) memory.Class { return leftPrefix + *c })
 	w.and("class IN %s AND (removed OR has(people, %s)) OR class IN %s AND endsWith(id, %s)",
 		classNames(f.Classes), text(f.Person), classNames(left), text("/"+f.Person))
 	w.inView(household, f.Viewer, classNames(slices.Concat(f.Classes, left)))

@@ -41,7 +41,12 @@ func (s *Store) SaveCheckpoints(ctx context.Context, service string, checkpoints
 		seqs = append(seqs, c.Seq)
 		hashes = append(hashes, hex.EncodeToString(c.Hash[:]))
 	}
-	return s.insert(ctx, "checkpoints", services, partitions, seqs, hashes)
+	return s.insertCheckpoints(ctx, services, partitions, seqs, hashes)
+}
+
+func (s *Store) insertCheckpoints(ctx context.Context, services []string, partitions []uint16, seqs []uint64, hashes []string) error {
+	return s.insert(ctx, "checkpoints",
+		columnFrom("service", services), columnFrom("partition", partitions), columnFrom("seq", seqs), columnFrom("hash", hashes))
 }
 
 // Table is a table that a service fills.
@@ -56,7 +61,7 @@ const (
 
 // DropCheckpoints makes services start again from the beginning of the log.
 func (s *Store) DropCheckpoints(ctx context.Context, services ...string) error {
-	names := append(column(services, func(service *string) string { return *service + aheadSuffix }), services...)
+	names := append(mapped(services, func(service *string) string { return *service + aheadSuffix }), services...)
 	return s.conn.Exec(ctx, "ALTER TABLE weft_store.checkpoints DELETE WHERE has("+texts(names)+", service) SETTINGS mutations_sync = 2")
 }
 

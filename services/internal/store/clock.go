@@ -102,13 +102,12 @@ func scheduleOf(e *model.Evidence) []byte {
 		Steps []int64    `json:"steps,omitempty"`
 		Clock [][2]int64 `json:"clock,omitempty"`
 	}{Schedule: schedule}
-	var last int64
-	for _, wall := range schedule.Walls {
-		stored.Steps = append(stored.Steps, wall-last)
-		last = wall
+	if walls := schedule.Walls; len(walls) > 0 {
+		stored.Clock = clockChanges(schedule.Zone, time.Unix(walls[0], 0).Add(-2*day), time.Unix(walls[len(walls)-1]+schedule.LengthS, 0).Add(2*day))
 	}
-	if len(schedule.Walls) > 0 {
-		stored.Clock = clockChanges(schedule.Zone, time.Unix(schedule.Walls[0], 0).Add(-2*day), time.Unix(last+schedule.LengthS, 0).Add(2*day))
+	stored.Steps = schedule.Walls
+	for i := len(stored.Steps) - 1; i > 0; i-- {
+		stored.Steps[i] -= stored.Steps[i-1]
 	}
 	encoded, _ := json.Marshal(stored) // Text and integers cannot fail.
 	return encoded

@@ -133,5 +133,5 @@ func (s *Store) SaveCoverage(ctx context.Context, service string, all map[int]Co
 		}
 		add(service+aheadSuffix, partition, c.Read.Seq, string(raw))
 	}
-	return s.insert(ctx, "checkpoints", services, partitions, seqs, hashes)
+	return s.insertCheckpoints(ctx, services, partitions, seqs, hashes)
 }

@@ -27,46 +27,47 @@ type EvidenceRow struct {
 
 // InsertEvidence archives events. A repeat is merged away.
 func (s *Store) InsertEvidence(ctx context.Context, rows []EvidenceRow) error {
-	reports := column(rows, func(r *EvidenceRow) report { return reportOf(r.Evidence) })
-	places := column(rows, func(r *EvidenceRow) event.Place { return r.Where() })
+	reports := mapped(rows, func(r *EvidenceRow) report { return reportOf(r.Evidence) })
 	return s.insert(ctx, "evidence",
-		column(rows, func(r *EvidenceRow) string { return r.Household }),
-		column(rows, func(r *EvidenceRow) time.Time { return r.Time }),
-		column(rows, func(r *EvidenceRow) string { return r.Source }),
-		column(rows, func(r *EvidenceRow) string { return r.ID }),
-		column(rows, func(r *EvidenceRow) string { return r.Type }),
-		column(rows, func(r *EvidenceRow) string { return r.Person }),
-		column(rows, func(r *EvidenceRow) bool { return r.Private }),
-		column(rows, func(r *EvidenceRow) int64 { return int64(r.End().Sub(r.Time)) }),
-		column(rows, func(r *EvidenceRow) int32 { _, offset := r.Time.Zone(); return int32(offset) }),
-		column(rows, func(r *EvidenceRow) int64 { return r.Received().UnixNano() }),
-		column(rows, func(r *EvidenceRow) uint64 { return uint64(r.Position) }),
-		column(rows, func(r *EvidenceRow) string { return r.Item }),
-		column(rows, func(r *EvidenceRow) int64 { return r.Revision }),
-		column(rows, func(r *EvidenceRow) bool { return r.Deleted }),
-		column(rows, func(r *EvidenceRow) string { return fusion.Track(r.Evidence) }),
-		column(reports, func(r *report) *float64 { return r.number }),
-		column(reports, func(r *report) string { return r.unit }),
-		column(rows, func(r *EvidenceRow) []byte { return r.JSON }),
-		column(reports, func(r *report) string { return r.entity }),
-		column(reports, func(r *report) string { return r.state }),
-		column(places, func(p *event.Place) float64 { return p.Lat }),
-		column(places, func(p *event.Place) float64 { return p.Lon }),
-		column(rows, func(r *EvidenceRow) *float64 { return accuracyOf(r.Evidence) }),
-		column(rows, func(r *EvidenceRow) int32 { return localOffset(r.Evidence) }),
-		column(rows, func(r *EvidenceRow) []byte { return clockOf(r.Evidence) }),
-		column(rows, func(r *EvidenceRow) []byte { return scheduleOf(r.Evidence) }),
-		column(rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Name }),
-		column(rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Room }),
-		column(rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Kind }),
+		columnOf("household", rows, func(r *EvidenceRow) string { return r.Household }),
+		columnOf("time", rows, func(r *EvidenceRow) time.Time { return r.Time }),
+		columnOf("source", rows, func(r *EvidenceRow) string { return r.Source }),
+		columnOf("id", rows, func(r *EvidenceRow) string { return r.ID }),
+		columnOf("type", rows, func(r *EvidenceRow) string { return r.Type }),
+		columnOf("person", rows, func(r *EvidenceRow) string { return r.Person }),
+		columnOf("private", rows, func(r *EvidenceRow) bool { return r.Private }),
+		columnOf("duration", rows, func(r *EvidenceRow) int64 { return int64(r.End().Sub(r.Time)) }),
+		columnOf("utc_offset", rows, func(r *EvidenceRow) int32 { _, offset := r.Time.Zone(); return int32(offset) }),
+		columnOf("received", rows, func(r *EvidenceRow) int64 { return r.Received().UnixNano() }),
+		columnOf("position", rows, func(r *EvidenceRow) uint64 { return uint64(r.Position) }),
+		columnOf("item", rows, func(r *EvidenceRow) string { return r.Item }),
+		columnOf("revision", rows, func(r *EvidenceRow) int64 { return r.Revision }),
+		columnOf("deleted", rows, func(r *EvidenceRow) bool { return r.Deleted }),
+		columnOf("track", rows, func(r *EvidenceRow) string { return fusion.Track(r.Evidence) }),
+		columnOf("value_number", reports, func(r *report) *float64 { return r.number }),
+		columnOf("unit", reports, func(r *report) string { return r.unit }),
+		columnOf("event", rows, func(r *EvidenceRow) []byte { return r.JSON }),
+		columnOf("entity", reports, func(r *report) string { return r.entity }),
+		columnOf("state", reports, func(r *report) string { return r.state }),
+		columnOf("lat", rows, func(r *EvidenceRow) float64 { return r.Where().Lat }),
+		columnOf("lon", rows, func(r *EvidenceRow) float64 { return r.Where().Lon }),
+		columnOf("accuracy_m", rows, func(r *EvidenceRow) *float64 { return accuracyOf(r.Evidence) }),
+		columnOf("local_offset", rows, func(r *EvidenceRow) int32 { return localOffset(r.Evidence) }),
+		columnOf("clock", rows, func(r *EvidenceRow) []byte { return clockOf(r.Evidence) }),
+		columnOf("schedule", rows, func(r *EvidenceRow) []byte { return scheduleOf(r.Evidence) }),
+		columnOf("sensor_name", rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Name }),
+		columnOf("sensor_room", rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Room }),
+		columnOf("sensor_kind", rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Kind }),
 	)
 }
 
-func sensorOf(e *model.Evidence) event.SensorState {
+var noSensor event.SensorState
+
+func sensorOf(e *model.Evidence) *event.SensorState {
 	if sensor, ok := e.Data.(*event.SensorState); ok {
-		return *sensor
+		return sensor
 	}
-	return event.SensorState{}
+	return &noSensor
 }
 
 func accuracyOf(e *model.Evidence) *float64 {
@@ -143,15 +144,15 @@ func (f EvidenceFilter) where(household string) where {
 		w.and("%s OR (%t AND item != '') OR (%s)", ofTypes(f.Types), f.OrItems, cards)
 	}
 	if len(f.ItemHashes) > 0 {
-		hashes := column(f.ItemHashes, func(hash *uint64) string { return strconv.FormatUint(*hash, 10) })
+		hashes := mapped(f.ItemHashes, func(hash *uint64) string { return strconv.FormatUint(*hash, 10) })
 		w.and("item != '' AND %s IN (%s)", itemHash, strings.Join(hashes, ","))
 	}
 	if len(f.Items) > 0 {
 		w.and("item IN %s", texts(f.Items))
 	}
 	if len(f.Refs) > 0 {
-		w.and("id IN %s", texts(column(f.Refs, func(r *event.Ref) string { return r.ID }))) // For the index.
-		w.and("has(%s, concat(source, ' ', id))", texts(column(f.Refs, func(r *event.Ref) string { return r.String() })))
+		w.and("id IN %s", texts(mapped(f.Refs, func(r *event.Ref) string { return r.ID }))) // For the index.
+		w.and("has(%s, concat(source, ' ', id))", texts(mapped(f.Refs, func(r *event.Ref) string { return r.String() })))
 	}
 	if c := f.After; c != nil {
 		w.and("time >= %[1]s AND (time, source, id) > (%[1]s, %[2]s, %[3]s)", instant(c.At), text(c.Source), text(c.ID))

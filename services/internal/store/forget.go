@@ -43,7 +43,8 @@ func (s *Store) DeleteAllForgotten(ctx context.Context, forgotten map[string][]e
 		if len(names) == 0 {
 			return nil
 		}
-		err := s.insertBatch(ctx, string(ForgottenTable), names, positions, slices.Repeat([]time.Time{time.Now()}, len(names)))
+		at := slices.Repeat([]time.Time{time.Now()}, len(names))
+		err := s.insertBatch(ctx, string(ForgottenTable), columnFrom("household", names), columnFrom("position", positions), columnFrom("at", at))
 		names, positions = nil, nil
 		return err
 	}
@@ -84,7 +85,7 @@ func (s *Store) deleteForgotten(ctx context.Context, households []string) error 
 		w := isForgotten(some, "identity")
 		if len(some) == 1 && len(positions) <= maxListedRows {
 			w = inHouseholds(some)
-			w.and("position IN (%s)", strings.Join(column(positions, func(p *uint64) string { return fmt.Sprint(*p) }), ", "))
+			w.and("position IN (%s)", strings.Join(mapped(positions, func(p *uint64) string { return fmt.Sprint(*p) }), ", "))
 		}
 		if err := s.mutate(ctx, EvidenceTable, deleteCommands(partitions, w)); err != nil {
 			return err
@@ -119,7 +120,7 @@ func deleteCommands(partitions []string, w where) string {
 	if len(partitions) > maxNamedPartitions || len(partitions)*len(condition) > maxConditionBytes {
 		return "DELETE WHERE " + condition
 	}
-	return strings.Join(column(partitions, func(id *string) string {
+	return strings.Join(mapped(partitions, func(id *string) string {
 		return fmt.Sprintf("(DELETE IN PARTITION ID '%s' WHERE %s)", *id, condition)
 	}), ", ")
 }
@@ -150,7 +151,7 @@ func (s *Store) PurgeAll(ctx context.Context, households []string, names bool) e
 func (s *Store) AwaitOldParts(ctx context.Context, tables ...Table) error {
 	// Naming _state also lists the parts that are being deleted.
 	query := "SELECT groupArray(concat(table, '/', name)) FROM system.parts WHERE database = 'weft_store' AND _state IN ('Outdated', 'Deleting') AND has(" +
-		texts(column(tables, func(t *Table) string { return string(*t) })) + ", table)"
+		texts(mapped(tables, func(t *Table) string { return string(*t) })) + ", table)"
 	var awaited, old []string
 	err := s.one(ctx, query, &awaited)
 	for err == nil && len(awaited) > 0 {

@@ -99,5 +99,5 @@ func (s *Store) peekVersion(ctx context.Context, part string) (int, error) {
 
 // SetVersion records a part's version.
 func (s *Store) SetVersion(ctx context.Context, part string, version int) error {
-	return s.insert(ctx, "versions", []string{part}, []uint32{uint32(version)})
+	return s.insert(ctx, "versions", columnFrom("part", []string{part}), columnFrom("version", []uint32{uint32(version)}))
 }

@@ -101,28 +101,28 @@ func (s *Store) InsertOutputs(ctx context.Context, rows []Row) error {
 		bodies[i] = body
 	}
 	return s.insert(ctx, "items",
-		column(rows, func(r *Row) string { return r.Household }),
-		column(rows, func(r *Row) string { return r.Viewer }),
-		column(rows, func(r *Row) string { return string(r.Class) }),
-		column(rows, func(r *Row) string { return r.ID }),
-		column(rows, func(r *Row) uint64 { return uint64(r.Version) }),
-		column(rows, func(r *Row) bool { return r.Removed }),
-		column(heads, func(h *memory.Head) string { return h.Kind }),
-		column(heads, func(h *memory.Head) int64 { return extent(*h).From }),
-		column(heads, func(h *memory.Head) int64 { return extent(*h).To }),
-		column(heads, func(h *memory.Head) int64 { return Nanos(h.Closes) }),
-		column(heads, func(h *memory.Head) []string { return h.People }),
-		bodies,
-		column(rows, func(r *Row) bool { return r.Own }),
-		column(rows, func(r *Row) int64 { return memory.FiledAt(r.Output) }),
-		column(rows, sightingOf),
+		columnOf("household", rows, func(r *Row) string { return r.Household }),
+		columnOf("viewer", rows, func(r *Row) string { return r.Viewer }),
+		columnOf("class", rows, func(r *Row) string { return string(r.Class) }),
+		columnOf("id", rows, func(r *Row) string { return r.ID }),
+		columnOf("version", rows, func(r *Row) uint64 { return uint64(r.Version) }),
+		columnOf("removed", rows, func(r *Row) bool { return r.Removed }),
+		columnOf("kind", heads, func(h *memory.Head) string { return h.Kind }),
+		columnOf("start", heads, func(h *memory.Head) int64 { return extent(*h).From }),
+		columnOf("end", heads, func(h *memory.Head) int64 { return extent(*h).To }),
+		columnOf("closes", heads, func(h *memory.Head) int64 { return Nanos(h.Closes) }),
+		columnOf("people", heads, func(h *memory.Head) []string { return h.People }),
+		columnFrom("body", bodies),
+		columnOf("own", rows, func(r *Row) bool { return r.Own }),
+		columnOf("filed", rows, func(r *Row) int64 { return memory.FiledAt(r.Output) }),
+		columnOf("sighting", rows, sightingOf),
 	)
 }
 
 var classes = []memory.Class{memory.Scene, memory.Episode, memory.Day, memory.Entity, memory.Fact}
 
 func classNames(list []memory.Class) string {
-	return texts(column(list, func(c *memory.Class) string { return string(*c) }))
+	return texts(mapped(list, func(c *memory.Class) string { return string(*c) }))
 }
 
 // OutputFilter selects current outputs. Its zero value selects all of the household's own view.
@@ -190,7 +190,7 @@ func (f OutputFilter) chosen() where {
 		w.and("NOT (%s)", covered(f.Outside))
 	}
 	if n := len(f.Cites); n > 0 && n <= maxNeedles {
-		w.and("multiSearchAny(body, %s)", texts(column(f.Cites, quotedID)))
+		w.and("multiSearchAny(body, %s)", texts(mapped(f.Cites, quotedID)))
 	}
 	if c := f.After; c != nil {
 		w.and("(start, id) > (%d, %s)", c.At, text(c.ID))
@@ -210,7 +210,7 @@ func quotedID(ref *event.Ref) string {
 // covered is the condition of memory.Cover.Holds.
 func covered(c *memory.Cover) string {
 	filedIn := func(times memory.Intervals) string {
-		conditions := column(times, func(in *memory.Interval) string { return fmt.Sprintf("filed BETWEEN %d AND %d", in.From, in.To) })
+		conditions := mapped(times, func(in *memory.Interval) string { return fmt.Sprintf("filed BETWEEN %d AND %d", in.From, in.To) })
 		return strings.Join(append(conditions, "false"), " OR ")
 	}
 	return fmt.Sprintf("multiIf(class = %s, %s, class IN %s, %s, true)",
@@ -364,7 +364,7 @@ func (s *Store) View(ctx context.Context, household, person string) (viewer stri
 // Gazetteer reads the names of a view's places.
 func (s *Store) Gazetteer(ctx context.Context, household, viewer string) (*graph.Gazetteer, error) {
 	rows, err := s.Outputs(ctx, household, OutputFilter{Viewer: viewer, Classes: []memory.Class{memory.Entity}, Kinds: []string{"place"}})
-	return graph.NewGazetteer(column(rows, func(r *Row) *event.Entity { return r.Output.(*event.Entity) })), err
+	return graph.NewGazetteer(mapped(rows, func(r *Row) *event.Entity { return r.Output.(*event.Entity) })), err
 }
 
 // RendererOf reads the names of a view's places, if any of the rows could need them.

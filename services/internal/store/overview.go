@@ -142,7 +142,7 @@ func (s *Store) Sketch(ctx context.Context, household string, f EvidenceFilter, 
 	points := map[string]map[int64][2]float64{} // by source and step
 	for some := range batches(spans, within) {
 		w := f.where(household)
-		w.and("%s", strings.Join(column(some, func(span *model.Span) string { return within(*span) }), " OR "))
+		w.and("%s", strings.Join(mapped(some, func(span *model.Span) string { return within(*span) }), " OR "))
 		query := fmt.Sprintf(`SELECT source, intDiv(toUnixTimestamp64Nano(time), %d) AS step,
 			medianExact(JSONExtractFloat(event, 'data', 'lat')), medianExact(JSONExtractFloat(event, 'data', 'lon'))
 			FROM weft_store.evidence WHERE %s AND NOT deleted GROUP BY source, step`, step, w)

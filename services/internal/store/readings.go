@@ -151,7 +151,7 @@ func (s *Store) readChunks(ctx context.Context, household string, types custom.T
 	registered := model.Filter(chunks, func(c Chunk) bool { return event.IsCustom(c.Type) })
 	if registered != nil {
 		w := currentOn(household, until, registered)
-		w.and("type IN (%s)", anyOf(column(registered, func(c *Chunk) string { return text(c.Type) })))
+		w.and("type IN (%s)", anyOf(mapped(registered, func(c *Chunk) string { return text(c.Type) })))
 		if err := s.readCustomChunks(ctx, types, w, into); err != nil {
 			return err
 		}
@@ -161,7 +161,7 @@ func (s *Store) readChunks(ctx context.Context, household string, types custom.T
 		return nil
 	}
 	w := currentOn(household, until, builtIn)
-	w.and("(substring(entity, 1, %d), %s) IN (%s)", entityBytes, chunkDay, anyOf(column(builtIn, func(c *Chunk) string {
+	w.and("(substring(entity, 1, %d), %s) IN (%s)", entityBytes, chunkDay, anyOf(mapped(builtIn, func(c *Chunk) string {
 		return fmt.Sprintf("(%s, %d)", text(c.Entity[:min(len(c.Entity), entityBytes)]), c.Day)
 	})))
 	return s.readColumns(ctx, w, into)
@@ -171,7 +171,7 @@ func (s *Store) readChunks(ctx context.Context, household string, types custom.T
 func currentOn(household string, until event.Position, chunks []Chunk) where {
 	all := EvidenceFilter{Viewer: Everyone, Until: &until}.where(household)
 	w := slices.Clone(all)
-	w.and("%s", onAnyOf(column(chunks, func(c *Chunk) int64 { return c.Day })))
+	w.and("%s", onAnyOf(mapped(chunks, func(c *Chunk) int64 { return c.Day })))
 	w.and("NOT deleted")
 	if slices.ContainsFunc(chunks, func(c Chunk) bool { return c.HasItems }) {
 		// This is the rule of model.Revisions. Private revisions take part, whoever the viewer is.
@@ -228,8 +228,8 @@ func (s *Store) EventsOf(ctx context.Context, household string, readings []readi
 	found := map[event.Position]*model.Evidence{}
 	for some := range slices.Chunk(readings, perQuery) {
 		w := inHousehold(household)
-		w.and("time IN (%s)", anyOf(column(some, func(r *reading.Reading) string { return instant(r.At) })))
-		w.and("position IN (%s)", anyOf(column(some, func(r *reading.Reading) string { return fmt.Sprint(uint64(r.Position)) })))
+		w.and("time IN (%s)", anyOf(mapped(some, func(r *reading.Reading) string { return instant(r.At) })))
+		w.and("position IN (%s)", anyOf(mapped(some, func(r *reading.Reading) string { return fmt.Sprint(uint64(r.Position)) })))
 		err := s.eachEvent(ctx, w, func(e *model.Evidence) { found[e.Position] = e })
 		if err != nil {
 			return nil, err

@@ -103,7 +103,7 @@ func TestOnReplicas(t *testing.T) {
 		expectSaved(t, "archive")
 
 		r.pending.Store(3)
-		testkit.Check(t, s.insertBatch(ctx, "versions", []string{"batched"}, []uint32{event.MaxIndex}))
+		testkit.Check(t, s.insertBatch(ctx, "versions", columnFrom("part", []string{"batched"}), columnFrom("version", []uint32{event.MaxIndex})))
 		if got := testkit.Must(s.Version(ctx, "batched")); got != event.MaxIndex {
 			t.Errorf("a batch that was sent again left %d", got)
 		}

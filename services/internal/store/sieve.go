@@ -182,7 +182,7 @@ func (s *Store) RecordsOf(ctx context.Context, household string, times []memory.
 		return nil, nil
 	}
 	w := inHousehold(household)
-	w.and("%s", strings.Join(column(times, func(in *memory.Interval) string {
+	w.and("%s", strings.Join(mapped(times, func(in *memory.Interval) string {
 		return fmt.Sprintf("time >= %s AND time <= %s", instant(in.From), instant(in.To))
 	}), " OR "))
 	var position uint64

@@ -57,7 +57,7 @@ func batches[T any](list []T, sql func(T) string) iter.Seq[[]T] {
 // split returns filters that each fit in a query, and together select what f does. They may overlap.
 func (f EvidenceFilter) split() []EvidenceFilter {
 	items, types := textsBytes(f.Items), textsBytes(f.Types)
-	refs := textsBytes(column(f.Refs, func(r *event.Ref) string { return r.String() }))
+	refs := textsBytes(mapped(f.Refs, func(r *event.Ref) string { return r.String() }))
 	a, b := f, f
 	switch longest := max(items, types, refs); {
 	case items+types+refs <= maxListBytes:

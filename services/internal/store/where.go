@@ -33,7 +33,7 @@ func (w where) String() string { return strings.Join(w, " AND ") }
 func text(s string) string { return fmt.Sprintf("unhex('%x')", s) }
 
 func texts(list []string) string {
-	return "[" + strings.Join(column(list, func(s *string) string { return text(*s) }), ", ") + "]"
+	return "[" + strings.Join(mapped(list, func(s *string) string { return text(*s) }), ", ") + "]"
 }
 
 // The times that can be stored. The first day of 1900 began earlier in the east.

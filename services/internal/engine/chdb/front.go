@@ -70,6 +70,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	defer req.body.release()
 
 	s.requests.RLock()
 	defer s.requests.RUnlock()

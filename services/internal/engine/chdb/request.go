@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"io"
 	"maps"
 	"mime"
 	"net/http"
@@ -18,7 +17,7 @@ import (
 // request is what a client asked for, in the terms of ClickHouse's HTTP interface.
 type request struct {
 	query      string // from the URL; the body continues it, or holds its rows
-	body       [][]byte
+	body       chunks
 	id         queryID
 	database   string
 	format     string // for a statement with no FORMAT clause
@@ -97,11 +96,9 @@ func readRequest(w http.ResponseWriter, r *http.Request, options url.Values, max
 
 // readBody returns the body, or adds its fields to options if it is a multipart form.
 // Reading all of it first means that a client that breaks off inserts nothing.
-func readBody(r *http.Request, options url.Values, maxBytes int64) ([][]byte, error) {
+func readBody(r *http.Request, options url.Values, maxBytes int64) (chunks, error) {
 	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media != "multipart/form-data" {
-		var body chunks
-		_, err := io.Copy(&body, r.Body)
-		return body, err
+		return readChunks(r.Body)
 	}
 
 	// The whole form may be held in memory, so none of it goes to a temporary file.
@@ -113,14 +110,6 @@ func readBody(r *http.Request, options url.Values, maxBytes int64) ([][]byte, er
 	}
 	maps.Copy(options, r.MultipartForm.Value)
 	return nil, nil
-}
-
-// chunks gathers an insert, which is megabytes long, without copying it again as it grows.
-type chunks [][]byte
-
-func (c *chunks) Write(p []byte) (int, error) {
-	*c = append(*c, bytes.Clone(p))
-	return len(p), nil
 }
 
 func (r *request) sql() string {

@@ -53,7 +53,7 @@ func (s *session) insert(sql, format string, data [][]byte) error {
 
 	// A failed append is reported, with its cause, when the stream is finished.
 	for _, chunk := range data {
-		if s.lib.insertAppend(stream, unsafe.SliceData(chunk), len(chunk)) != 0 {
+		if len(chunk) > 0 && s.lib.insertAppend(stream, unsafe.SliceData(chunk), len(chunk)) != 0 {
 			break
 		}
 	}

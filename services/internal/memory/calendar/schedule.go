@@ -111,7 +111,8 @@ func (s *Schedule) expand(en *entry) {
 	}
 	en.exclude(en.data.ExDates)
 	s.Skipped = slices.Sorted(maps.Keys(en.skippedTimes))
-	between := func(lo, hi int64, most int) (walls []int64) {
+	between := func(walls []int64, lo, hi int64, most int) []int64 {
+		most += len(walls)
 		r.starts(lo, hi, func(wall int64) bool {
 			if !en.skippedDays[portable.FloorDiv(wall, dayS)] {
 				walls = append(walls, wall)
@@ -125,10 +126,10 @@ func (s *Schedule) expand(en *entry) {
 	const yearS = 366 * dayS
 	middle := max(r.first, en.evidence.Time.Unix(), en.evidence.Received().Unix())
 	for hi := min(middle-1, r.last); hi >= r.first && len(s.Walls) < maxScheduled; hi -= yearS {
-		s.Walls = append(between(hi-yearS+1, hi, yearS), s.Walls...)
+		s.Walls = append(between(nil, hi-yearS+1, hi, yearS), s.Walls...)
 	}
 	s.Walls = s.Walls[max(len(s.Walls)-maxScheduled, 0):]
 
 	last := min(time.Unix(middle, 0).UTC().AddDate(scheduledYears, 0, 0).Unix(), dayOf(event.MaxYear+1, 1, 1)*dayS-1)
-	s.Walls = append(s.Walls, between(middle, last, maxScheduled)...)
+	s.Walls = between(slices.Grow(s.Walls, maxScheduled), middle, last, maxScheduled)
 }
