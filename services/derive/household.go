@@ -47,7 +47,9 @@ type household struct {
 	predecessorVersion event.Position
 	// size is the events in memory, of which untrimmed came since the last trim.
 	size, untrimmed int
-	debounce        debounce
+	// loaded is the weight of the events that have been read for the running step.
+	loaded   int
+	debounce debounce
 }
 
 // step is one household's part of one record or, while the household is behind, of several.
@@ -89,6 +91,7 @@ func (h *household) dropEngine() {
 	h.need = nil
 	h.types = custom.Types{}
 	h.size = 0
+	h.loaded = 0
 }
 
 // trim drops the evidence that is more than keep older than the household's newest.

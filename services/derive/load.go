@@ -2,6 +2,7 @@ package derive
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -83,7 +84,15 @@ func (p *partition) load(ctx context.Context, h *household, until event.Position
 			p.stopHousehold(h, until.Seq(), fault)
 		}
 	}()
-	if err := projector.Retry(ctx, p.Logger, "read a household's past", read); err != nil {
+	err := projector.Retry(ctx, p.Logger, "read a household's past", func() error {
+		err := read()
+		if errors.Is(err, store.ErrTooMuch) {
+			p.stopLarge(h, until.Seq(), err)
+			return nil
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	last, err := p.lastForget(ctx, h.name)
@@ -156,11 +165,12 @@ func (p *partition) loadNeed(ctx context.Context, h *household, past event.Posit
 }
 
 func (p *partition) loadWindow(ctx context.Context, h *household, f store.EvidenceFilter) error {
-	f.Overlap = h.need.Evidence
+	f.Overlap, f.Tracked, f.Held = h.need.Evidence, true, h.loaded
 	evidence, err := p.Store.Evidence(ctx, h.name, f)
 	if err != nil {
 		return err
 	}
+	h.loaded += model.Weigh(evidence)
 	h.engine.Load(*f.Overlap, evidence)
 	h.untrimmed = trimEvery // Trim and count it right after the step.
 	return nil

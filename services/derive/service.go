@@ -24,7 +24,7 @@ const (
 	LowWatermark = "horizon"
 
 	// DefaultMaxEvents is about 3 GB, and lets 1,000 active households take events six hours late.
-	DefaultMaxEvents = 3_000_000
+	DefaultMaxEvents = 4_000_000
 )
 
 // Log is what the service asks of an eventlog.Log. The records come from the projector, unless they overflow.
@@ -51,6 +51,7 @@ type Store interface {
 	Gazetteer(ctx context.Context, household, viewer string) (*graph.Gazetteer, error)
 
 	// To load a household.
+	CheckHeld(weight int) error
 	ItemHashes(ctx context.Context, household string, until event.Position) ([]uint64, error)
 	LastVersion(ctx context.Context, household string) (event.Position, error)
 	WrittenBetween(ctx context.Context, household string, after, until event.Position) ([]store.Row, error)

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// trimEvery is how many events a household takes between trims, which spreads their cost.
+	// trimEvery is the weight of events that a household takes between trims, which spreads their cost.
 	trimEvery = 256
 	// liveWithin is how soon after it happened evidence must be derived to be live, not backfill.
 	liveWithin = 15 * time.Minute
@@ -41,7 +41,9 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 		}
 	}()
 
-	if h.isPastStoredRows(s) {
+	// Loading finds out what the household really needs, and stops it if that is too much. Size also counts what is
+	// derived, so there is room for an engine that is just within the limit.
+	if h.isPastStoredRows(s) || p.Store.CheckHeld(h.size*2/3) != nil {
 		h.dropEngine()
 		return false
 	}
@@ -74,8 +76,10 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 		h.awaitingRename = new(o) // A copy, so that the common case leaves o on the stack.
 	}
 
-	h.size += len(s.evidence)
-	h.untrimmed += len(s.evidence)
+	weight := model.Weigh(s.evidence)
+	h.size += weight
+	h.untrimmed += weight
+	h.loaded = 0
 	if h.untrimmed >= trimEvery {
 		h.trim(t.keep)
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/query"
+	"github.com/weftlog/weft/services/internal/store"
 	"github.com/weftlog/weft/services/steward"
 	"github.com/weftlog/weft/services/webhook"
 )
@@ -59,6 +60,8 @@ type Config struct {
 	ClickHouseCluster string `yaml:"clickhouse_cluster"`
 	// MaxEvents bounds the recent events that derive holds in memory.
 	MaxEvents int `yaml:"max_events"`
+	// MaxHouseholdEvents bounds the events of one household that are held at once, to derive it or to answer.
+	MaxHouseholdEvents int `yaml:"max_household_events"`
 	// BackfillRate is the events a second that a household may import while another is live.
 	BackfillRate int `yaml:"backfill_rate"`
 	// MaxUnits bounds the units that recall keeps indexed in memory.
@@ -109,18 +112,19 @@ var RandomPorts = Listen{HTTP: "127.0.0.1:0", NATS: "127.0.0.1:0", SQL: "127.0.0
 // DefaultConfig runs everything, embedded, on loopback.
 func DefaultConfig() Config {
 	return Config{
-		Listen:       Listen{HTTP: "127.0.0.1:8470", NATS: "127.0.0.1:4222", SQL: defaultSQL},
-		NATS:         NATS{PublicURL: os.Getenv("WEFT_NATS_PUBLIC_URL")},
-		Log:          Log{Partitions: eventlog.DefaultPartitions, Replicas: 1},
-		MaxEvents:    derive.DefaultMaxEvents,
-		BackfillRate: ingest.DefaultBackfillRate,
-		MaxUnits:     query.DefaultMaxUnits,
-		Embedding:    embed.Config{Model: os.Getenv("WEFT_EMBEDDING_MODEL"), APIKey: os.Getenv("WEFT_EMBEDDING_API_KEY")},
-		Reranker:     cmp.Or(query.RerankPolicy(os.Getenv("WEFT_RERANKER")), query.RerankOnRequest),
-		LLM:          infer.Config{Config: llm.Config{APIKey: os.Getenv("WEFT_LLM_API_KEY")}},
-		Qdrant:       Qdrant{APIKey: os.Getenv("WEFT_QDRANT_API_KEY")},
-		Services:     Services,
-		Logger:       slog.Default(),
+		Listen:             Listen{HTTP: "127.0.0.1:8470", NATS: "127.0.0.1:4222", SQL: defaultSQL},
+		NATS:               NATS{PublicURL: os.Getenv("WEFT_NATS_PUBLIC_URL")},
+		Log:                Log{Partitions: eventlog.DefaultPartitions, Replicas: 1},
+		MaxEvents:          derive.DefaultMaxEvents,
+		MaxHouseholdEvents: store.DefaultMaxHouseholdEvents,
+		BackfillRate:       ingest.DefaultBackfillRate,
+		MaxUnits:           query.DefaultMaxUnits,
+		Embedding:          embed.Config{Model: os.Getenv("WEFT_EMBEDDING_MODEL"), APIKey: os.Getenv("WEFT_EMBEDDING_API_KEY")},
+		Reranker:           cmp.Or(query.RerankPolicy(os.Getenv("WEFT_RERANKER")), query.RerankOnRequest),
+		LLM:                infer.Config{Config: llm.Config{APIKey: os.Getenv("WEFT_LLM_API_KEY")}},
+		Qdrant:             Qdrant{APIKey: os.Getenv("WEFT_QDRANT_API_KEY")},
+		Services:           Services,
+		Logger:             slog.Default(),
 	}
 }
 
@@ -162,6 +166,7 @@ func (c *Config) Validate() error {
 	check(c.Qdrant.Replicas >= 0 && c.Qdrant.Replicas <= 5, "qdrant.replicas", "must be from 1 to 5, or 0 for the server's default")
 	check(c.BackfillRate >= 1000, "backfill_rate", "must be at least 1000")
 	check(c.MaxEvents >= 1000, "max_events", "must be at least 1000")
+	check(c.MaxHouseholdEvents >= 1000, "max_household_events", "must be at least 1000")
 	check(c.MaxUnits >= 1000, "max_units", "must be at least 1000")
 	check(slices.Contains(query.RerankPolicies, c.Reranker), "reranker", "%q is not one of %q", c.Reranker, query.RerankPolicies)
 	problems = append(problems, c.Embedding.Validate(), c.LLM.Validate(), c.Geocoder.Validate(), c.Webhooks.Validate())

@@ -199,6 +199,7 @@ func (s *Server) startStore(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	s.store.SetMaxHouseholdEvents(s.cfg.MaxHouseholdEvents)
 	s.onClose(s.store.Close)
 	return nil
 }

@@ -77,7 +77,7 @@ func (r *Reader) StoredDigest(ctx context.Context, household string) (Summary, e
 	marks, err := r.Store.Views(ctx, household)
 	for _, mark := range append(marks, store.Row{}) {
 		if err == nil && !mark.Removed {
-			err = r.Store.ScanOutputs(ctx, household, store.OutputFilter{Viewer: mark.Viewer}, func(row store.Row) error {
+			err = r.Store.ScanOutputs(ctx, household, store.OutputFilter{Viewer: mark.Viewer, Unordered: true}, func(row store.Row) error {
 				return t.addOutput(mark.Viewer, row.Output)
 			})
 		}
@@ -95,20 +95,10 @@ func (r *Reader) StoredDigest(ctx context.Context, household string) (Summary, e
 
 func (r *Reader) tallyEvidence(ctx context.Context, household string, until event.Position) (*tally, error) {
 	t := &tally{Summary: Summary{Household: household}}
-	// In pages, since the embedded engine holds a whole reply in memory.
-	page := store.EvidenceFilter{Viewer: store.Everyone, Until: &until, Limit: 50_000}
-	for {
-		before := t.Events
-		var last event.Event
-		err := r.Store.ScanEvidence(ctx, household, page, func(l store.Logged) (err error) {
-			last, err = t.addEvent(l)
-			return err
-		})
-		if err != nil || t.Events-before < page.Limit {
-			return t, err
-		}
-		page.After = &store.Cursor{At: last.Time.UnixNano(), Source: last.Source, ID: last.ID}
-	}
+	return t, r.Store.ScanEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Until: &until}, func(l store.Logged) error {
+		_, err := t.addEvent(l)
+		return err
+	})
 }
 
 // derivedDigest derives a household from scratch, out of its archive up to a position.

@@ -141,9 +141,11 @@ func (v *viewIndex) advance(ctx context.Context, st *store.Store, position event
 		fresh := filter
 		fresh.Since, fresh.Until = v.position, &position
 		fresh.OrItems = len(v.revisions) > 0
+		held := 0
 		return st.ScanEvidence(reading, v.household, fresh, func(l store.Logged) error {
 			logged = append(logged, l)
-			return nil
+			held += model.WeightOf(len(l.JSON))
+			return st.CheckHeld(held)
 		})
 	})
 	group.Go(func() (err error) {

@@ -178,8 +178,10 @@ func (s *source) difference(h *memory.History) (live.Difference, error) {
 	return d, err
 }
 
-func (s *source) Evidence(in memory.Interval) ([]*model.Evidence, error) {
-	evidence, err := s.store.Evidence(s.ctx, s.Household, store.EvidenceFilter{Viewer: store.Everyone, Until: &s.Wanted, Overlap: &in, Current: true})
+func (s *source) Evidence(in memory.Interval, held int) ([]*model.Evidence, error) {
+	evidence, err := s.store.Evidence(s.ctx, s.Household, store.EvidenceFilter{
+		Viewer: store.Everyone, Until: &s.Wanted, Overlap: &in, Current: true, Tracked: true, Held: held,
+	})
 	return slices.DeleteFunc(evidence, s.leavesOut), err
 }
 

@@ -110,9 +110,14 @@ type EvidenceFilter struct {
 	// Current leaves out an item's revisions, but for the one in force at Until.
 	Current bool
 
+	// Tracked leaves out the events that fusion ignores.
+	Tracked bool
+
 	Refs  []event.Ref
 	After *Cursor
 	Limit int
+	// Held is the weight of the household's events that the caller has already, which counts towards the limit.
+	Held int
 }
 
 func (f EvidenceFilter) where(household string) where {
@@ -131,6 +136,9 @@ func (f EvidenceFilter) where(household string) where {
 		w.and("time >= %s AND time <= %s", instant(from-int64(model.MaxInterval)), instant(in.To))
 		// An interval that merely ends where the range begins is outside it; an instant there is not.
 		w.and("toUnixTimestamp64Nano(time) + greatest(duration - 1, 0) >= %d", from)
+	}
+	if f.Tracked {
+		w.and("track != ''")
 	}
 	w.equal("person", f.Person)
 	w.equal("source", f.Source)
@@ -197,6 +205,8 @@ func (s *Store) ScanEvidence(ctx context.Context, household string, f EvidenceFi
 	query := fmt.Sprintf("SELECT event, position, received FROM weft_store.evidence WHERE %s ORDER BY time, source, id", f.where(household))
 	if f.Limit > 0 {
 		query += fmt.Sprintf(" LIMIT 1 BY position LIMIT %d", f.Limit)
+	} else {
+		ctx = inParts(ctx)
 	}
 	query += inOrder
 	var (
@@ -232,16 +242,19 @@ func (l Logged) WithPosition() json.RawMessage {
 	return slices.Concat(l.JSON[:len(l.JSON)-1], []byte(`,"position":`+position+"}"))
 }
 
-// Evidence returns the selected events, decoded, in time order.
+// Evidence returns the selected events, decoded, in time order. Past the limit it fails with ErrTooMuch.
 func (s *Store) Evidence(ctx context.Context, household string, f EvidenceFilter) ([]*model.Evidence, error) {
 	var evidence []*model.Evidence
 	var reader event.Reader
+	held := f.Held
 	err := s.ScanEvidence(ctx, household, f, func(l Logged) error {
 		e, err := model.ReadEvidence(&reader, l.JSON, l.Position, l.Received)
-		if err == nil {
-			evidence = append(evidence, e)
+		if err != nil {
+			return err
 		}
-		return err
+		evidence = append(evidence, e)
+		held += e.Weight()
+		return s.CheckHeld(held)
 	})
 	return evidence, err
 }

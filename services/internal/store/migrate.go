@@ -85,7 +85,7 @@ func PeekVersion(ctx context.Context, dsn, part string) (int, error) {
 		return 0, err
 	}
 	defer func() { _ = conn.Close() }()
-	return (&Store{conn}).peekVersion(ctx, part)
+	return (&Store{conn: conn}).peekVersion(ctx, part)
 }
 
 func (s *Store) peekVersion(ctx context.Context, part string) (int, error) {

@@ -145,6 +145,8 @@ type OutputFilter struct {
 
 	After *Cursor
 	Limit int
+	// Unordered spares a sort, which holds every row. It goes with no Limit.
+	Unordered bool
 }
 
 func (f OutputFilter) where(household string) where {
@@ -276,6 +278,9 @@ func (c Cursor) compare(other Cursor) int {
 func (s *Store) ScanOutputs(ctx context.Context, household string, f OutputFilter, visit func(Row) error) error {
 	if f.Viewer == Everyone {
 		return s.scanViews(ctx, household, f, visit)
+	}
+	if f.Unordered {
+		return s.scanRows(inParts(ctx), f.where(household).String(), visit)
 	}
 	rest := f.where(household).String() + " ORDER BY start, id"
 	if f.Limit > 0 {

@@ -59,7 +59,7 @@ func (s *Store) scanViews(ctx context.Context, household string, f OutputFilter,
 	w := inHousehold(household)
 	w.and("class IN %s", f.classNames())
 	w.and("own OR viewer = '' AND %s", chosen)
-	return s.scanChosen(ctx, chosen.String(), "WHERE "+w.String(), visit)
+	return s.scanChosen(inParts(ctx), chosen.String(), "WHERE "+w.String(), visit)
 }
 
 // GraphScenes reads what the graph keeps of the stored scenes.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"github.com/weftlog/weft/services/internal/problem"
@@ -16,7 +17,8 @@ var errAway = problem.Unavailable("ClickHouse is away, or failed a query; try ag
 
 // Store is a connection pool to the database weft_store. It is safe for concurrent use.
 type Store struct {
-	conn driver.Conn
+	conn    driver.Conn
+	maxHeld int
 }
 
 // Open connects to a server or to the embedded engine's front, and migrates the schema. If a cluster
@@ -30,7 +32,7 @@ func Open(ctx context.Context, dsn, cluster string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = (&Store{conn}).migrate(ctx, cluster)
+	err = (&Store{conn: conn, maxHeld: DefaultMaxHouseholdEvents}).migrate(ctx, cluster)
 	if err = errors.Join(err, conn.Close()); err != nil {
 		return nil, err
 	}
@@ -39,7 +41,7 @@ func Open(ctx context.Context, dsn, cluster string) (*Store, error) {
 	if conn, err = connect(options); err != nil {
 		return nil, err
 	}
-	return &Store{conn}, nil
+	return &Store{conn: conn, maxHeld: DefaultMaxHouseholdEvents}, nil
 }
 
 // Conn is the pool itself, for the packages that keep tables of their own.
@@ -77,6 +79,11 @@ func (s *Store) each(ctx context.Context, query string, dest []any, row func() e
 		return errAway.Wrap(fmt.Errorf("read from ClickHouse: %w", err))
 	}
 	return nil
+}
+
+// inParts is for a query whose result grows with history, so that no end of the connection holds all of it.
+func inParts(ctx context.Context) context.Context {
+	return clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"http_wait_end_of_query": 0, "max_block_size": 2048}))
 }
 
 // one scans a query's only row, if it has one, into dest.

@@ -165,6 +165,21 @@ func (e *engine) giveBack(s *session) {
 
 // query runs sql in s. If ctx ends first, a SELECT is killed; a write runs to its end, as on a server.
 func (e *engine) query(ctx context.Context, s *session, sql, format string, parameters map[string]string) ([]byte, error) {
+	defer e.killOnCancel(ctx, s)()
+	return s.query(sql, format, parameters)
+}
+
+// stream is query for a SELECT whose result is sent in parts.
+func (e *engine) stream(ctx context.Context, s *session, sql, format string, send func([]byte) error) error {
+	defer e.killOnCancel(ctx, s)()
+	if err := s.stream(sql, format, send); err != nil {
+		return err
+	}
+	return ctx.Err() // A query that was killed may seem to have ended.
+}
+
+// killOnCancel kills the session's SELECT if ctx ends before done is called.
+func (e *engine) killOnCancel(ctx context.Context, s *session) (done func()) {
 	finished, killerGone := make(chan struct{}), make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(killerGone)
@@ -179,10 +194,10 @@ func (e *engine) query(ctx context.Context, s *session, sql, format string, para
 		}
 	})
 
-	out, err := s.query(sql, format, parameters)
-	close(finished)
-	if !stop() {
-		<-killerGone // Otherwise it could hit the session's next query.
+	return func() {
+		close(finished)
+		if !stop() {
+			<-killerGone // Otherwise it could hit the session's next query.
+		}
 	}
-	return out, err
 }

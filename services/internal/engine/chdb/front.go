@@ -3,22 +3,20 @@ package chdb
 import (
 	"context"
 	"crypto/subtle"
-	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
-	"strings"
-	"time"
 )
 
-const (
-	// This is no limit in practice. A flush is one atomic insert, so one that was refused for its size
-	// would be refused at every retry, and would stop every household.
-	maxServiceRequestBytes = 1 << 40
-	writeTimeout           = 5 * time.Minute // for a reply, which is held in memory until it is sent
-)
+// maxServiceRequestBytes is no limit in practice. A flush is one atomic insert, so one that was refused for its size
+// would be refused at every retry, and would stop every household.
+const maxServiceRequestBytes = 1 << 40
+
+// waitSetting, as zero, is how a service asks for a long result in parts. A server always sends them so, but here
+// a whole result is quicker, and its failure can still be told.
+const waitSetting = "http_wait_end_of_query"
 
 // serviceSettings make a batch one block, written before the reply, and leave room for large array parameters.
 var serviceSettings = []string{
@@ -77,11 +75,15 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) error {
 	if s.closed {
 		return aborted.errorf("The server is stopping")
 	}
+	req.reply = &reply{w: w, req: req}
 	out, err := run(r.Context(), req)
-	if err != nil {
+	switch {
+	case err != nil && req.reply.begun:
+		panic(http.ErrAbortHandler) // The client must not take the parts so far for all.
+	case err != nil || req.reply.begun:
 		return err
 	}
-	return writeResult(w, req, out)
+	return req.reply.sendWhole(out)
 }
 
 func (s *Server) runForService(ctx context.Context, req *request) ([]byte, error) {
@@ -108,6 +110,9 @@ func (s *Server) runInPool(ctx context.Context, req *request, settings []string,
 
 	if match := insertWithRows.FindStringSubmatch(req.query); match != nil {
 		return nil, session.insert(match[1], match[2], req.body)
+	}
+	if req.settings[waitSetting] == "0" && len(req.parameters) == 0 {
+		return nil, s.engine.stream(ctx, session, req.sql(), req.format, req.reply.sendPart)
 	}
 	return s.engine.query(ctx, session, req.sql(), req.format, req.parameters)
 }
@@ -145,51 +150,4 @@ func (s *Server) runForAnalyst(ctx context.Context, req *request) ([]byte, error
 	}
 	req.summary = &session.last
 	return s.engine.query(ctx, session, sql, req.format, req.parameters)
-}
-
-func writeResult(w http.ResponseWriter, req *request, out []byte) (err error) {
-	if strings.EqualFold(req.format, "Native") {
-		if out, err = reframe(out, req.revision); err != nil {
-			return err
-		}
-	}
-	if req.compress {
-		if out, err = compressBlocks(out); err != nil {
-			return err
-		}
-	}
-
-	header := w.Header()
-	header.Set("Content-Type", contentType(req.format))
-	header.Set("Content-Length", strconv.Itoa(len(out)))
-	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set("X-ClickHouse-Format", req.format)
-	header.Set("X-ClickHouse-Timezone", "UTC")
-	if req.summary != nil {
-		encoded, _ := json.Marshal(req.summary) // Integers cannot fail.
-		header.Set("X-ClickHouse-Summary", string(encoded))
-	}
-
-	controller := http.NewResponseController(w)
-	_ = controller.SetWriteDeadline(time.Now().Add(writeTimeout))
-	_, _ = w.Write(out) // A client that has gone cannot be told.
-	return nil
-}
-
-func contentType(format string) string {
-	format = strings.ToLower(format)
-	switch {
-	case strings.HasPrefix(format, "json") && strings.Contains(format, "eachrow"):
-		return "application/x-ndjson; charset=UTF-8"
-	case strings.HasPrefix(format, "json"):
-		return "application/json; charset=UTF-8"
-	case strings.HasPrefix(format, "csv"):
-		return "text/csv; charset=UTF-8"
-	case strings.HasPrefix(format, "tabseparated"), strings.HasPrefix(format, "tsv"):
-		return "text/tab-separated-values; charset=UTF-8"
-	case strings.HasPrefix(format, "pretty"), format == "vertical", format == "markdown":
-		return "text/plain; charset=UTF-8"
-	default:
-		return "application/octet-stream"
-	}
 }

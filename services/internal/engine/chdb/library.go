@@ -41,6 +41,10 @@ type library struct {
 	query             func(conn uintptr, sql *byte, n int, format *byte, formatLen int,
 		names **byte, nameLens *int, values **byte, valueLens *int, count int) uintptr
 
+	stream       func(conn uintptr, sql *byte, n int, format *byte, formatLen int) uintptr
+	streamFetch  func(conn, stream uintptr) uintptr
+	streamCancel func(conn, stream uintptr)
+
 	insert        func(conn uintptr, sql, format string) uintptr
 	insertAppend  func(stream uintptr, data *byte, n int) int32
 	insertDone    func(stream uintptr) uintptr
@@ -129,6 +133,9 @@ func bind(path string) (*library, error) {
 		"chdb_close_conn":                  &lib.closeConn,
 		"chdb_classify_query_n":            &lib.classify,
 		"chdb_query_with_params_n":         &lib.query,
+		"chdb_stream_query_n":              &lib.stream,
+		"chdb_stream_fetch_result":         &lib.streamFetch,
+		"chdb_stream_cancel_query":         &lib.streamCancel,
 		"chdb_stream_insert":               &lib.insert,
 		"chdb_stream_append":               &lib.insertAppend,
 		"chdb_stream_done":                 &lib.insertDone,

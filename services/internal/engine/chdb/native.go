@@ -64,7 +64,12 @@ func reframe(blocks []byte, revision uint64) ([]byte, error) {
 			}
 			catchUp()
 			out = append(out, 0) // no custom serialization
-			if err := skipValues(reader, decoder, int(rows)); err != nil {
+			if _, texts := decoder.(*column.String); texts {
+				err = skipTexts(buffered, rows)
+			} else {
+				err = skipValues(reader, decoder, int(rows))
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -83,6 +88,20 @@ func readColumnHeader(reader *chproto.Reader) (column.Interface, error) {
 		return nil, err
 	}
 	return column.Type(typeName).Column(name, &column.ServerContext{Timezone: time.UTC})
+}
+
+// skipTexts spares the driver's decoder, which would copy the longest columns several times over as it grows.
+func skipTexts(reader *bufio.Reader, rows uint64) error {
+	for range rows {
+		size, err := binary.ReadUvarint(reader)
+		if err == nil {
+			_, err = reader.Discard(int(size))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func skipValues(reader *chproto.Reader, decoder column.Interface, rows int) error {

@@ -26,10 +26,11 @@ type request struct {
 	parameters map[string]string
 	settings   map[string]string
 	summary    *summary // set once an analyst's statement has run
+	reply      *reply
 }
 
 // transportOptions are the URL's options that are not settings of the engine.
-// Replies are sent whole and there are no sessions, so most have nothing to act on.
+// There are no sessions and no progress headers, so most have nothing to act on.
 var transportOptions = []string{
 	"query", "database", "default_format", "client_protocol_version", "compress", "user", "password",
 	"query_id", "quota_key", "session_id", "session_timeout", "session_check", "close_session", "stacktrace",

@@ -199,3 +199,41 @@ func BenchmarkFront(b *testing.B) {
 		}
 	})
 }
+
+func TestAResultInPartsIsWholeOrFails(t *testing.T) {
+	conn := testkit.Must(clickhouse.Open(testkit.Must(clickhouse.ParseDSN(chdbtest.DSN(t)))))
+	defer func() { check(t, conn.Close()) }()
+	ctx := clickhouse.Context(t.Context(), clickhouse.WithSettings(clickhouse.Settings{"http_wait_end_of_query": 0, "max_block_size": 1000}))
+	read := func(query string, most int) (n int, err error) {
+		rows, err := conn.Query(ctx, query)
+		if err != nil {
+			return 0, err
+		}
+		for n < most && rows.Next() {
+			n++
+		}
+		return n, errors.Join(rows.Err(), rows.Close())
+	}
+	const all = 300_000
+	numbers := fmt.Sprintf("SELECT toString(number) FROM numbers(%d) WHERE ", all)
+	for condition, want := range map[string]int{"true": all, "false": 0, "number % 100000 = 99999": 3} {
+		if n, err := read(numbers+condition, all+1); n != want || err != nil {
+			t.Errorf("%s gave %d rows and %v, want %d", condition, n, err, want)
+		}
+	}
+	if n, err := read(numbers+"NOT throwIf(number = 250000)", all); n == 0 || err == nil {
+		t.Errorf("a query that fails late gave %d rows and %v", n, err)
+	}
+	if _, err := read(numbers+"unknown", all); err == nil || !strings.Contains(err.Error(), "UNKNOWN_IDENTIFIER") {
+		t.Errorf("a query that fails at once gave %v", err)
+	}
+
+	endless, cancel := context.WithCancel(ctx)
+	rows := testkit.Must(conn.Query(endless, "SELECT toString(number) FROM system.numbers"))
+	if !rows.Next() {
+		t.Fatalf("an endless result has no first row: %v", rows.Err())
+	}
+	cancel()
+	_ = rows.Close() // It fails, since it was cancelled.
+	testkit.Until(t, "the end of the query", func() bool { return count(t, conn, "system.processes") == 1 })
+}

@@ -43,6 +43,25 @@ func (s *session) query(sql, format string, parameters map[string]string) ([]byt
 		namePointers, nameLengths, valuePointers, valueLengths, len(names)))
 }
 
+// stream runs a SELECT, and sends its output a block at a time.
+func (s *session) stream(sql, format string, send func([]byte) error) error {
+	stream := s.lib.stream(*s.handle, unsafe.StringData(sql), len(sql), unsafe.StringData(format), len(format))
+	defer s.lib.resultDestroy(stream)
+	if message := s.lib.resultError(stream); message != "" {
+		return engineError(message)
+	}
+	for {
+		part, err := s.take(s.lib.streamFetch(*s.handle, stream))
+		if err != nil || len(part) == 0 {
+			return err
+		}
+		if err := send(part); err != nil {
+			s.lib.streamCancel(*s.handle, stream)
+			return err
+		}
+	}
+}
+
 // insert runs an INSERT statement that has no FORMAT clause, with data as its rows.
 func (s *session) insert(sql, format string, data [][]byte) error {
 	stream := s.lib.insert(*s.handle, sql, format)

@@ -41,17 +41,17 @@ type tick struct {
 func (t *tick) sharp() bool { return t.blurS > 0 && t.blurS <= 70 }
 
 // startCourse leaves room for the journey's path.
-func startCourse(j *journey, owner string) *course {
+func startCourse(j *journey, owner string, room *scratch) *course {
 	size := 1
 	for _, p := range j.pieces {
 		size += len(p.move.path)
 	}
-	return &course{journey: j, owner: owner, path: make(path, 0, size)}
+	return &course{journey: j, owner: owner, path: lend(&room.points, size)[:0]}
 }
 
 // carCourse has no ticks, since a car's mode needs no decoding.
-func carCourse(j *journey) *course {
-	c := startCourse(j, j.pieces[0].source())
+func carCourse(j *journey, room *scratch) *course {
+	c := startCourse(j, j.pieces[0].source(), room)
 	c.car = true
 	for _, p := range j.pieces {
 		c.extend(p.move.path)
@@ -60,8 +60,8 @@ func carCourse(j *journey) *course {
 }
 
 // newCourse is given all that the owner's devices showed.
-func newCourse(j *journey, all []*Piece) *course {
-	c := startCourse(j, j.pieces[0].owner())
+func newCourse(j *journey, all []*Piece, room *scratch) *course {
+	c := startCourse(j, j.pieces[0].owner(), room)
 	c.person = j.pieces[0].person()
 	if j.origin != nil {
 		from := j.origin.stay.centre
@@ -70,7 +70,7 @@ func newCourse(j *journey, all []*Piece) *course {
 	}
 
 	c.grain = max(tickLength, j.length()/maxTicks)
-	c.ticks = make([]tick, j.length()/c.grain+1)
+	c.ticks = lend(&room.ticks, int(j.length()/c.grain+1))
 	for _, p := range j.pieces {
 		c.addSpeeds(p)
 	}

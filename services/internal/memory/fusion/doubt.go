@@ -67,7 +67,9 @@ func (j *journey) doubted(s *settings.Household) int64 {
 	if first == nil || first.fromCar() {
 		return j.from
 	}
-	var way path
+	room := scratchPaths.Get().(*scratchPath)
+	defer scratchPaths.Put(room)
+	way := path(room[:0])
 	for _, p := range j.pieces[:min(len(j.pieces), 4)] {
 		if p.track == first.track {
 			way = append(way, p.move.path...)

@@ -28,7 +28,7 @@ type journey struct {
 // journeysOf finds the journeys of some pieces of movement. All is everything that their owner's devices
 // showed in that time, sorted.
 func journeysOf(moving, all []*Piece, s *settings.Household) []*journey {
-	var stints []journey
+	stints := make([]journey, 0, len(moving))
 	for i, p := range moving {
 		for _, pt := range p.believed(all, s) {
 			stints = append(stints, journey{part: pt, pieces: moving[i : i+1 : i+1]})

@@ -10,14 +10,16 @@ import (
 
 // tripScenes reads a group's movement person by person, and then puts together those who went together.
 func tripScenes(group []*Piece, around Around, s *settings.Household) []*model.Scene {
+	room := scratches.Get().(*scratch)
+	defer room.release()
 	var legs []*leg
 	for _, own := range perOwner(group) {
-		legs = append(legs, legsOf(own, around, s)...)
+		legs = append(legs, legsOf(own, around, s, room)...)
 	}
 	for _, own := range perCar(group) {
 		for _, j := range journeysOf(own, nil, s) {
 			if j.happened(s) {
-				legs = append(legs, &leg{part: j.part, course: carCourse(j), gait: gaitMotor, mode: byCarMode})
+				legs = append(legs, &leg{part: j.part, course: carCourse(j, room), gait: gaitMotor, mode: byCarMode})
 			}
 		}
 	}
@@ -31,7 +33,7 @@ func tripScenes(group []*Piece, around Around, s *settings.Household) []*model.S
 }
 
 // legsOf finds the legs, with their modes, of one person's pieces of a group.
-func legsOf(own []*Piece, around Around, s *settings.Household) []*leg {
+func legsOf(own []*Piece, around Around, s *settings.Household, room *scratch) []*leg {
 	owner := own[0].owner()
 	if own[0].fromCar() && own[0].person() == "" {
 		return nil
@@ -67,7 +69,7 @@ func legsOf(own []*Piece, around Around, s *settings.Household) []*leg {
 		if j.length() < 0 || !j.happened(s) {
 			continue
 		}
-		c := newCourse(j, all)
+		c := newCourse(j, all, room)
 		c.previous = lastBefore(j.from, all)
 		c.lookAhead(around)
 		legs = append(legs, c.legs(s)...)

@@ -70,7 +70,7 @@ func (tl *timeline) cuts(pt part, s *settings.Household) bool {
 
 // resolve finds the stints from a time on.
 func (tl *timeline) resolve(own []*Piece, since int64, around Around, s *settings.Household) {
-	var moving, still []*Piece
+	moving, still := make([]*Piece, 0, len(tl.all)), make([]*Piece, 0, len(tl.all))
 	for _, p := range tl.all {
 		if p.move != nil {
 			moving = append(moving, p)
@@ -87,6 +87,7 @@ func (tl *timeline) resolve(own []*Piece, since int64, around Around, s *setting
 		return !cut && !j.happened(s)
 	})
 	tl.journeys = journeys
+	tl.stints = make([]stint, 0, len(journeys)+len(still)+2)
 	for _, j := range journeys {
 		tl.stints = append(tl.stints, stint{part: j.part, journey: j})
 	}

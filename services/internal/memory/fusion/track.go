@@ -160,6 +160,11 @@ func withWhereabouts(pieces []*Piece) []*Piece {
 		if p.move != nil || p.stay != nil {
 			copied := *p
 			copied.Lane = p.whereabouts()
+			if p.move != nil {
+				// The engine holds the copy for days, and only a trip needs the slots, which would hold their events.
+				copied.move = new(*p.move)
+				copied.move.slots = nil
+			}
 			pieces = append(pieces, &copied)
 		}
 	}

@@ -26,16 +26,20 @@ func (en *Engine) branch(viewer string) {
 // twins has the copy of each of a dataflow's nodes.
 type twins map[*node]*node
 
+func (t twins) one(n *node) *node {
+	if t[n] == nil {
+		t[n] = &node{Piece: n.Piece, twin: n, gone: n.gone}
+	}
+	return t[n]
+}
+
 func (t twins) of(nodes []*node) []*node {
 	if nodes == nil {
 		return nil
 	}
 	copies := make([]*node, len(nodes))
 	for i, n := range nodes {
-		if t[n] == nil {
-			t[n] = &node{Piece: n.Piece, twin: n, gone: n.gone}
-		}
-		copies[i] = t[n]
+		copies[i] = t.one(n)
 	}
 	return copies
 }
@@ -54,9 +58,12 @@ func (f *dataflow) branch() *dataflow {
 	for ref, one := range f.singles {
 		b.singles[ref] = single{one.evidence, copies.of(one.nodes)}
 	}
-	b.index = make(pieceIndex, len(f.index))
-	for key, nodes := range f.index {
-		b.index[key] = copies.of(nodes)
+	b.index = new(*f.index)
+	for t := range b.index.all {
+		t.entries = slices.Clone(t.entries)
+		for i := range t.entries {
+			t.entries[i].node = copies.one(t.entries[i].node)
+		}
 	}
 	b.groups = make([]*group, len(f.groups))
 	for i, g := range f.groups {

@@ -21,7 +21,7 @@ type dataflow struct {
 	landmarks settings.Landmarks
 	tracks    map[string]*track
 	singles   map[event.Ref]single
-	index     pieceIndex
+	index     *pieceIndex
 	groups    []*group
 	scenes    map[string]*memory.OutlinedScene
 	days      map[int]*day
@@ -47,7 +47,7 @@ type single struct {
 func newDataflow(s *settings.Household, landmarks settings.Landmarks) *dataflow {
 	return &dataflow{
 		setting: s, landmarks: landmarks, tracks: map[string]*track{}, singles: map[event.Ref]single{},
-		index: pieceIndex{}, scenes: map[string]*memory.OutlinedScene{}, days: map[int]*day{}, lost: nothingLost(),
+		index: new(pieceIndex), scenes: map[string]*memory.OutlinedScene{}, days: map[int]*day{}, lost: nothingLost(),
 		counter: newCounter(s),
 	}
 }
@@ -173,6 +173,7 @@ func (s *step) replaceNodes(old []*node, pieces []*fusion.Piece, twins []*node) 
 			nodes[i] = n
 			continue
 		}
+		n.leave()
 		s.index.remove(n)
 		s.noteChanged(n.Lane, n.interval())
 		s.markStale(n.group)
@@ -191,13 +192,15 @@ func (s *step) replaceNodes(old []*node, pieces []*fusion.Piece, twins []*node) 
 }
 
 func (s *step) addNode(p *fusion.Piece, twin *node) *node {
-	n := s.index.add(p, twin, s.setting)
+	n := &node{Piece: p, twin: twin}
 	s.noteChanged(n.Lane, n.interval())
 	if memory.MakesScenes(n.Lane, s.setting) {
+		n.join(s.index, s.setting)
 		from, to := fusion.JoinRange(p, s.setting)
 		s.seeds = append(s.seeds, n)
 		s.lacking = s.lacking || s.lost.pieces.crosses(read{n.Lane, memory.Interval{From: from, To: to}})
 	}
+	s.index.add(n)
 	for _, other := range n.joins {
 		s.markStale(other.group)
 	}

@@ -17,9 +17,14 @@ import (
 // result. Each eviction records, by lane, the latest time that it dropped. A step that reaches back to such
 // a cutoff is abandoned, and Apply asks for that range to be loaded again.
 
-// leastKept is how long before the floor all pieces are kept, since a night's sleep or a day's visit is
-// reported when it is over. The floor is the earliest time at which evidence is still expected.
-const leastKept = 14 * time.Hour
+// A night's sleep or a day's visit is reported when it is over, so all pieces are kept for longestReport. Few of
+// those are also late, so before the floor, the earliest time at which evidence is still expected, usualReport will do.
+const longestReport, usualReport = 14 * time.Hour, 3 * time.Hour
+
+// reportedFrom is the earliest start of an event that is still expected.
+func reportedFrom(latest int64, keep time.Duration) int64 {
+	return latest - int64(max(longestReport, keep+usualReport))
+}
 
 // cutoffs holds a time for each lane, and for the calendar.
 type cutoffs [fusion.Lanes + 1]int64
@@ -46,8 +51,8 @@ func nothingLost() lost { return lost{cutoffsAt(math.MinInt64), cutoffsAt(math.M
 func (g *group) evicted() bool { return g.nodes == nil }
 
 // needed finds from when each lane's pieces are likely to be needed for evidence after the floor.
-func (f *dataflow) needed(floor int64) cutoffs {
-	from := cutoffsAt(floor - int64(leastKept))
+func (f *dataflow) needed(floor, reported int64) cutoffs {
+	from := cutoffsAt(reported)
 	changing := floor - int64(maxGrain)
 	for lane := range fusion.Lane(fusion.Lanes) {
 		from[lane] = min(from[lane], changing-int64(fusion.FarthestJoin(lane, f.setting)))
@@ -72,10 +77,10 @@ func (f *dataflow) needed(floor int64) cutoffs {
 
 // dropPieces evicts the pieces that evidence after the floor should not need, and reports
 // whether there were any.
-func (f *dataflow) dropPieces(floor int64) (dropped bool) {
-	from, hours, singles := f.needed(floor), len(f.index), len(f.singles)
+func (f *dataflow) dropPieces(floor, reported int64) (dropped bool) {
+	from, singles := f.needed(floor, reported), len(f.singles)
 	drop := func(n *node) {
-		f.index.remove(n)
+		n.leave()
 		f.lost.pieces[n.Lane], dropped = max(f.lost.pieces[n.Lane], n.End), true
 	}
 	for _, g := range f.groups {
@@ -116,11 +121,12 @@ func (f *dataflow) dropPieces(floor int64) (dropped bool) {
 		f.singles[ref] = single{one.evidence, sweep(one.nodes)}
 	}
 	maps.DeleteFunc(f.singles, func(_ event.Ref, one single) bool {
-		old := len(one.nodes) == 0 && extentOf(one.evidence, f.setting).To < floor-int64(leastKept)
+		old := len(one.nodes) == 0 && extentOf(one.evidence, f.setting).To < reported
 		dropped = dropped || old
 		return old
 	})
-	f.index, f.singles = shrunk(f.index, hours), shrunk(f.singles, singles)
+	f.index.sweep()
+	f.singles = shrunk(f.singles, singles)
 	return dropped
 }
 

@@ -90,17 +90,21 @@ func (x *items) commit(ed edit) {
 	}
 }
 
-// evict drops the revisions from before t, except those that the globals hold anyway. It waits until there are twice
-// as many as it last kept, which spreads its cost.
-func (x *items) evict(t int64) {
+// evict drops the instants from before one time, and the intervals from before another, except those that the globals
+// hold anyway. It waits until there are a quarter more than it last kept, which spreads its cost.
+func (x *items) evict(instants, intervals int64) {
 	const few = 64
 
 	before := len(x.held)
-	if before < 2*x.kept+few {
+	if before < x.kept+x.kept/4+few {
 		return
 	}
 	maps.DeleteFunc(x.held, func(_ model.ItemKey, e *model.Evidence) bool {
-		return e == nil || e.At < t && !calendar.IsEntry(e) && !memory.Governs(e)
+		if e == nil {
+			return true
+		}
+		old := e.At < intervals || e.At < instants && e.End().Equal(e.Time)
+		return old && !calendar.IsEntry(e) && !memory.Governs(e)
 	})
 	x.held = shrunk(x.held, before)
 	x.kept = len(x.held)

@@ -8,7 +8,6 @@ import (
 	"github.com/weftlog/weft/services/internal/memory/calendar"
 	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
-	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 )
 
@@ -22,41 +21,23 @@ type node struct {
 	group *group
 	// twin is the household's node for the same piece, if this node is in a person's view and there is one.
 	twin *node
-	// gone says that it has been removed from the index.
+	// gone says that it has been replaced or evicted.
 	gone bool
 }
 
 func (n *node) interval() memory.Interval { return memory.Interval{From: n.Start, To: n.End} }
 
-// pieceIndex finds pieces by lane and time. A piece is listed under every hour that it touches.
-type pieceIndex map[laneHour][]*node
-
-// laneHour is one number, which is much quicker to look up than a pair.
-type laneHour int64
-
-func keyAt(lane fusion.Lane, hour int64) laneHour { return laneHour(hour<<8 | int64(lane)) }
-
-func hourOf(t int64) int64 { return portable.FloorDiv(t, time.Hour) }
-
-// add lists the piece, and joins it to those that are already there. The twin may be nil.
-func (x pieceIndex) add(p *fusion.Piece, twin *node, s *settings.Household) *node {
-	n := &node{Piece: p, twin: twin}
-	if memory.MakesScenes(p.Lane, s) {
-		from, to := fusion.JoinRange(p, s)
-		joins := make([]*node, 0, 32) // On the stack, so that only the copy is allocated.
-		x.each(p.Lane, memory.Interval{From: from, To: to}, func(other *node) {
-			if n.joinsWith(other, s) {
-				joins = append(joins, other)
-				other.joins = append(other.joins, n)
-			}
-		})
-		n.joins = append(n.joins, joins...)
-	}
-	for hour := hourOf(p.Start); hour <= hourOf(p.End); hour++ {
-		key := keyAt(p.Lane, hour)
-		x[key] = append(x[key], n)
-	}
-	return n
+// join links a new node with those of an index that may be the same activity.
+func (n *node) join(x *pieceIndex, s *settings.Household) {
+	from, to := fusion.JoinRange(n.Piece, s)
+	joins := make([]*node, 0, 32) // On the stack, so that only the copy is allocated.
+	x.each(n.Lane, memory.Interval{From: from, To: to}, func(other *node) {
+		if n.joinsWith(other, s) {
+			joins = append(joins, other)
+			other.joins = append(other.joins, n)
+		}
+	})
+	n.joins = append(n.joins, joins...)
 }
 
 func (n *node) joinsWith(other *node, s *settings.Household) bool {
@@ -66,32 +47,11 @@ func (n *node) joinsWith(other *node, s *settings.Household) bool {
 	return fusion.Joins(other.Piece, n.Piece, s)
 }
 
-func (x pieceIndex) remove(n *node) {
+// leave marks a node as gone, and unlinks it.
+func (n *node) leave() {
 	n.gone = true
-	same := func(other *node) bool { return other == n }
 	for _, other := range n.joins {
-		other.joins = slices.DeleteFunc(other.joins, same)
-	}
-	for hour := hourOf(n.Start); hour <= hourOf(n.End); hour++ {
-		key := keyAt(n.Lane, hour)
-		x[key] = slices.DeleteFunc(x[key], same)
-		if len(x[key]) == 0 {
-			delete(x, key)
-		}
-	}
-}
-
-// each visits, once, every piece of the lane that overlaps the interval.
-func (x pieceIndex) each(lane fusion.Lane, in memory.Interval, visit func(*node)) {
-	if in.Empty() {
-		return
-	}
-	for hour, last := hourOf(in.From), hourOf(in.To); hour <= last; hour++ {
-		for _, n := range x[keyAt(lane, hour)] {
-			if n.Start <= in.To && n.End >= in.From && hourOf(max(n.Start, in.From)) == hour {
-				visit(n)
-			}
-		}
+		other.joins = slices.DeleteFunc(other.joins, func(joined *node) bool { return joined == n })
 	}
 }
 
@@ -140,7 +100,7 @@ func gather(seed *node) *group {
 }
 
 // makeScenes fuses the group's pieces.
-func (g *group) makeScenes(index pieceIndex, cal *calendar.Calendar, s *settings.Household) {
+func (g *group) makeScenes(index *pieceIndex, cal *calendar.Calendar, s *settings.Household) {
 	pieces := piecesOf(g.nodes)
 	slices.SortFunc(pieces, fusion.ComparePieces)
 	g.scenes = memory.GroupScenes(pieces, &around{g, index, cal}, s)
@@ -149,15 +109,23 @@ func (g *group) makeScenes(index pieceIndex, cal *calendar.Calendar, s *settings
 // around shows a group its surroundings, and notes what it asked for.
 type around struct {
 	group    *group
-	index    pieceIndex
+	index    *pieceIndex
 	calendar *calendar.Calendar
 }
 
 func (a *around) note(lane fusion.Lane, from, to int64) memory.Interval {
 	in := memory.WithinReach(a.group.Interval, from, to)
-	if !in.Empty() {
-		a.group.reads = append(a.group.reads, read{lane, in})
+	if in.Empty() {
+		return in
 	}
+	// A rule often looks at one time again, a little farther each time.
+	for i := range a.group.reads {
+		if r := &a.group.reads[i]; r.lane == lane && r.Overlaps(in) {
+			r.Interval = r.Union(in)
+			return in
+		}
+	}
+	a.group.reads = append(a.group.reads, read{lane, in})
 	return in
 }
 

@@ -59,7 +59,8 @@ func (w *window) trim(keep time.Duration) {
 	if w.latest == math.MinInt64 {
 		return
 	}
-	floor := min(w.latest, w.reached) - int64(keep)
+	latest := min(w.latest, w.reached)
+	floor, reported := latest-int64(keep), reportedFrom(latest, keep)
 	sound := dayInterval(int(portable.FloorDiv(floor, 24*time.Hour)) - 1).From
 	for _, flow := range w.dataflows {
 		sound = min(sound, flow.reachFrom(floor-int64(guard)))
@@ -69,7 +70,7 @@ func (w *window) trim(keep time.Duration) {
 		sound = min(sound, flow.consultedFrom(daysFrom))
 	}
 	for _, flow := range w.dataflows {
-		if dropped := flow.dropEvents(floor - int64(maxGrain)); flow.dropPieces(floor) || dropped {
+		if dropped := flow.dropEvents(floor - int64(maxGrain)); flow.dropPieces(floor, reported) || dropped {
 			w.raw.From = max(w.raw.From, floor-int64(maxGrain))
 		}
 		if flow.dropDays(sound) {

@@ -24,6 +24,7 @@ type Evidence struct {
 	Private bool
 
 	Deleted  bool
+	bulk     uint16 // Its weight, less one.
 	Item     string
 	Revision int64
 
@@ -73,8 +74,25 @@ func evidenceOf(e *event.Event, data event.Payload) *Evidence {
 		Ref: event.Ref{Source: e.Source, ID: e.ID}, Type: e.Type, Time: e.Time, At: e.Time.UnixNano(),
 		Person: e.Person, Private: e.Visibility == event.Private,
 		Item: e.Item, Revision: e.Revision, Deleted: e.Deleted,
-		Data: data,
+		Data: data, bulk: uint16(WeightOf(len(e.ID)+len(e.Item)+len(e.Data)) - 1),
 	}
+}
+
+// bytesPerWeight is about the RAM that an ordinary event takes, with its share of what is derived from it.
+const bytesPerWeight = 750
+
+// WeightOf is the weight of an event of some size. Limits on RAM count weights, so a long text counts as many events.
+func WeightOf(size int) int { return 1 + size/bytesPerWeight }
+
+// Weight is one for an ordinary event.
+func (e *Evidence) Weight() int { return 1 + int(e.bulk) }
+
+// Weigh adds up the weights of some events.
+func Weigh(evidence []*Evidence) (weight int) {
+	for _, e := range evidence {
+		weight += e.Weight()
+	}
+	return weight
 }
 
 // SetArrival says where and when the event entered the log. It is only for evidence that is not yet shared.

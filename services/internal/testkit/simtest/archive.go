@@ -24,6 +24,7 @@ func (a Archive) upTo(position event.Position) Archive {
 // Select returns the selected events in time order. It knows only the fields of a filter that deriving sets.
 func (a Archive) Select(f store.EvidenceFilter) []*model.Evidence {
 	known := store.EvidenceFilter{Viewer: store.Everyone, Until: f.Until, Overlap: f.Overlap, Current: f.Current, ItemHashes: f.ItemHashes, Refs: f.Refs}
+	known.Tracked, known.Held = f.Tracked, f.Held
 	if !reflect.DeepEqual(f, known) {
 		panic(fmt.Sprintf("simtest: the filter %+v is not simulated", f))
 	}
@@ -38,6 +39,7 @@ func (a Archive) Select(f store.EvidenceFilter) []*model.Evidence {
 	}
 	selected := model.Filter(a, func(e *model.Evidence) bool {
 		return (f.Overlap == nil || e.At <= f.Overlap.To && max(e.End().UnixNano()-1, e.At) >= f.Overlap.From) &&
+			(!f.Tracked || fusion.Track(e) != "") &&
 			(f.Refs == nil || slices.Contains(f.Refs, e.Ref)) &&
 			(f.ItemHashes == nil || e.Item != "" && slices.Contains(f.ItemHashes, memory.ItemHash(e.ItemKey()))) &&
 			(!f.Current || e.Item == "" || revisions[e.ItemKey()] == e)

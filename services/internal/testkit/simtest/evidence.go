@@ -79,6 +79,9 @@ func (s *Store) ScanEvidence(ctx context.Context, household string, f store.Evid
 	return err
 }
 
+// CheckHeld has no limit.
+func (*Store) CheckHeld(int) error { return nil }
+
 // ItemHashes lists the hash of each item that was sent up to a position.
 func (s *Store) ItemHashes(ctx context.Context, household string, until event.Position) ([]uint64, error) {
 	all, err := s.archive(ctx, household)
