@@ -58,7 +58,7 @@ type work struct {
 // A registration may change the text of any earlier event, so after one it reads all units.
 func (s *Service) changedUnits(ctx context.Context, name string, since, until event.Position) (w work, err error) {
 	st := s.Store
-	evidence, err := st.Evidence(ctx, name, store.EvidenceFilter{Viewer: store.Everyone, Since: since, Until: &until, Types: followedTypes, OrItems: true})
+	evidence, err := s.changedEvidence(ctx, name, since, until)
 	if err != nil {
 		return w, err
 	}
@@ -117,6 +117,15 @@ func (s *Service) changedUnits(ctx context.Context, name string, since, until ev
 		}
 	}
 	return w, err
+}
+
+// changedEvidence reads the events that may be units, and those that may supersede one.
+func (s *Service) changedEvidence(ctx context.Context, name string, since, until event.Position) ([]*model.Evidence, error) {
+	if since == 0 {
+		// Of all history, most items are health samples, which supersede no unit.
+		return s.Store.WithRevisions(ctx, name, followedTypes, until)
+	}
+	return s.Store.Evidence(ctx, name, store.EvidenceFilter{Viewer: store.Everyone, Since: since, Until: &until, Types: followedTypes, OrItems: true})
 }
 
 // typesFor reads the household's registered types only if some evidence needs them.
@@ -283,21 +292,20 @@ func embedAll(ctx context.Context, m embed.Model, units []wanted) (points []vect
 	return points, unreadable, nil
 }
 
-// Forget erases what the service holds of a household beyond what the store now has: under every model,
-// each vector whose text is gone or has changed. It needs no model.
-// erased says whether the vector store vouches that its files keep none of them.
-func (s *Service) Forget(ctx context.Context, name string) (erased bool, err error) {
+// Forget deletes what the service holds of a household beyond what the store now has: under every model,
+// each vector whose text is gone or has changed. It needs no model. The store's Vacuum then erases them.
+func (s *Service) Forget(ctx context.Context, name string) error {
 	h := s.household(name)
 	h.invalidate()
 	release, err := h.take(ctx)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer release()
 
 	models, err := s.Vectors.Models(ctx)
 	if err != nil {
-		return false, err
+		return err
 	}
 	// This reads all of the household, which one without vectors is spared.
 	units := sync.OnceValues(func() (work, error) { return s.changedUnits(ctx, name, 0, event.Latest) })
@@ -312,8 +320,8 @@ func (s *Service) Forget(ctx context.Context, name string) (erased bool, err err
 			err = s.Vectors.Delete(ctx, space, gone)
 		}
 		if err != nil {
-			return false, err
+			return err
 		}
 	}
-	return s.Vectors.Vacuum(ctx, name)
+	return nil
 }

@@ -98,7 +98,10 @@ func (s *Server) vectorEraser() steward.Eraser {
 	}
 	e.Erase = func(ctx context.Context, household string) error {
 		s.reader.Invalidate(household)
-		erased, err := s.index.Forget(ctx, household)
+		return s.index.Forget(ctx, household)
+	}
+	e.Vacuum = func(ctx context.Context, households []string) error {
+		erased, err := s.index.Vectors.Vacuum(ctx, households...)
 		if err == nil && !erased && e.Caveat == "" {
 			err = errors.New("deleted vectors are still on disk")
 		}

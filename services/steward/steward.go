@@ -61,6 +61,8 @@ type Tokens interface {
 type Eraser struct {
 	Store string
 	Erase func(ctx context.Context, household string) error
+	// Vacuum, if set, follows Erase. It is the work that costs as much for one household as for many.
+	Vacuum func(ctx context.Context, households []string) error
 	// Caveat, if set, says why the store cannot vouch that the bytes are gone.
 	Caveat string
 }
@@ -193,7 +195,7 @@ func (s *Steward) erase(ctx context.Context, households []string) ([]string, err
 }
 
 func (s *Steward) runErasers(ctx context.Context, households []string) ([]string, error) {
-	return forEach(households, func(household string) error {
+	erased, err := forEach(households, func(household string) error {
 		for _, e := range s.Erasers {
 			if err := e.Erase(ctx, household); err != nil {
 				return fmt.Errorf("erase from %s: %w", e.Store, err)
@@ -201,6 +203,15 @@ func (s *Steward) runErasers(ctx context.Context, households []string) ([]string
 		}
 		return nil
 	})
+	for _, e := range s.Erasers {
+		if e.Vacuum == nil || len(erased) == 0 {
+			continue
+		}
+		if failure := e.Vacuum(ctx, erased); failure != nil {
+			return nil, errors.Join(err, fmt.Errorf("erase from %s: %w", e.Store, failure))
+		}
+	}
+	return erased, err
 }
 
 // forEach returns the households for which work succeeded.

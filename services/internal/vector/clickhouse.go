@@ -2,12 +2,10 @@ package vector
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"sync"
 	"time"
 
@@ -185,44 +183,12 @@ func (c *ClickHouse) Models(ctx context.Context) (models []string, err error) {
 
 // DropModel implements Store.
 func (c *ClickHouse) DropModel(ctx context.Context, model string) error {
-	return c.purge(ctx, "model != '' AND "+hashIs("model", model))
+	return c.purge(ctx, "model != '' AND "+hashIn("model", model))
 }
 
 // DropHousehold implements Store.
 func (c *ClickHouse) DropHousehold(ctx context.Context, household string) error {
-	return c.purge(ctx, "model != '' AND "+hashIs("household", household))
-}
-
-// Vacuum implements Store.
-func (c *ClickHouse) Vacuum(ctx context.Context, household string) (erased bool, err error) {
-	var now int64
-	if err := c.conn.QueryRow(ctx, "SELECT max(written) FROM vectors").Scan(&now); err != nil {
-		return false, fmt.Errorf("vacuum vectors: %w", err)
-	}
-
-	// Tombstones are deleted after the rows that they hide. Parts are rewritten one by one, so otherwise
-	// those rows would show again for a moment.
-	own := fmt.Sprintf("model != '' AND written <= %d AND %s", now, hashIs("household", household))
-	replaced := own + " AND (model, id, written) NOT IN (SELECT model, id, max(written) FROM vectors WHERE " +
-		hashIs("household", household) + fmt.Sprintf(" AND written <= %d GROUP BY model, id)", now)
-	if err := c.purge(ctx, replaced, own+" AND vector = ''"); err != nil {
-		return false, err
-	}
-
-	// The names are compared here, since there may be more than a query has room for.
-	var awaited, old []string
-	const inactive = "SELECT groupArray(name) FROM system.parts WHERE database = currentDatabase() AND table = 'vectors' AND NOT active AND _state != ''"
-	err = c.conn.QueryRow(ctx, inactive).Scan(&awaited)
-	if err == nil {
-		err = poll(ctx, func() (bool, error) {
-			err := c.conn.QueryRow(ctx, inactive).Scan(&old)
-			return !slices.ContainsFunc(old, func(part string) bool { return slices.Contains(awaited, part) }), err
-		})
-	}
-	if err != nil {
-		return false, fmt.Errorf("wait for old vectors to leave the disk: %w", err)
-	}
-	return true, nil
+	return c.purge(ctx, "model != '' AND "+hashIn("household", household))
 }
 
 // purge removes rows outright. Mirrors cannot follow that row by row, so it tells them all to start again.
@@ -242,11 +208,6 @@ func (c *ClickHouse) Close() error {
 	defer c.mu.Unlock()
 	clear(c.mirrors)
 	return nil
-}
-
-// hashIs compares by hash, because a mutation's text stays on disk after the rows have gone.
-func hashIs(column, value string) string {
-	return fmt.Sprintf("hex(SHA256(%s)) = '%X'", column, sha256.Sum256([]byte(value)))
 }
 
 func poll(ctx context.Context, done func() (bool, error)) error {

@@ -108,7 +108,7 @@ func (q *Qdrant) DropHousehold(ctx context.Context, household string) error {
 
 // Vacuum implements Store. It has every segment with a deleted point rebuilt, but never reports
 // erasure: Qdrant passes over segments of under 100 points, and trims its write-ahead log when it chooses.
-func (q *Qdrant) Vacuum(ctx context.Context, _ string) (erased bool, err error) {
+func (q *Qdrant) Vacuum(ctx context.Context, _ ...string) (erased bool, err error) {
 	models, err := q.Models(ctx)
 	for _, model := range models {
 		err = errors.Join(err, unlessMissing("vacuum", q.vacuum(ctx, q.collection(model))))

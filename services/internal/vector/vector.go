@@ -36,9 +36,9 @@ type Store interface {
 	DropModel(ctx context.Context, model string) error
 	// DropHousehold deletes a household's points under every model.
 	DropHousehold(ctx context.Context, household string) error
-	// Vacuum reclaims a household's deleted and replaced vectors, and waits for that.
+	// Vacuum reclaims some households' deleted and replaced vectors, and waits for that.
 	// erased says whether the store can vouch that none of them is left in its files.
-	Vacuum(ctx context.Context, household string) (erased bool, err error)
+	Vacuum(ctx context.Context, households ...string) (erased bool, err error)
 
 	Close() error
 }

@@ -17,8 +17,10 @@
     <uncompressed_cache_size>0</uncompressed_cache_size>
     <index_uncompressed_cache_size>0</index_uncompressed_cache_size>
 
-    <!-- The defaults of these exceed the small pool above. -->
     <merge_tree>
+        <!-- Statistics of every column slow each insert and merge, and Weft's queries go by the primary key. -->
+        <auto_statistics_types></auto_statistics_types>
+        <!-- The defaults of these exceed the small pool above. -->
         <number_of_free_entries_in_pool_to_execute_mutation>2</number_of_free_entries_in_pool_to_execute_mutation>
         <number_of_free_entries_in_pool_to_lower_max_size_of_merge>2</number_of_free_entries_in_pool_to_lower_max_size_of_merge>
         <number_of_free_entries_in_pool_to_execute_optimize_entire_partition>2</number_of_free_entries_in_pool_to_execute_optimize_entire_partition>
