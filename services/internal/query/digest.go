@@ -95,7 +95,7 @@ func (r *Reader) StoredDigest(ctx context.Context, household string) (Summary, e
 
 func (r *Reader) tallyEvidence(ctx context.Context, household string, until event.Position) (*tally, error) {
 	t := &tally{Summary: Summary{Household: household}}
-	return t, r.Store.ScanEvidence(ctx, household, store.EvidenceFilter{Viewer: store.Everyone, Until: &until}, func(l store.Logged) error {
+	return t, r.Store.ScanAllEvidence(ctx, household, until, func(l store.Logged) error {
 		_, err := t.addEvent(l)
 		return err
 	})

@@ -2,80 +2,17 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/custom"
-	"github.com/weftlog/weft/services/internal/memory/fusion"
 	"github.com/weftlog/weft/services/internal/memory/model"
 )
-
-// EvidenceRow is one event of the archive.
-type EvidenceRow struct {
-	Household string
-	*model.Evidence
-	JSON []byte
-}
-
-// InsertEvidence archives events. A repeat is merged away.
-func (s *Store) InsertEvidence(ctx context.Context, rows []EvidenceRow) error {
-	reports := mapped(rows, func(r *EvidenceRow) report { return reportOf(r.Evidence) })
-	return s.insert(ctx, "evidence",
-		columnOf("household", rows, func(r *EvidenceRow) string { return r.Household }),
-		columnOf("time", rows, func(r *EvidenceRow) time.Time { return r.Time }),
-		columnOf("source", rows, func(r *EvidenceRow) string { return r.Source }),
-		columnOf("id", rows, func(r *EvidenceRow) string { return r.ID }),
-		columnOf("type", rows, func(r *EvidenceRow) string { return r.Type }),
-		columnOf("person", rows, func(r *EvidenceRow) string { return r.Person }),
-		columnOf("private", rows, func(r *EvidenceRow) bool { return r.Private }),
-		columnOf("duration", rows, func(r *EvidenceRow) int64 { return int64(r.End().Sub(r.Time)) }),
-		columnOf("utc_offset", rows, func(r *EvidenceRow) int32 { _, offset := r.Time.Zone(); return int32(offset) }),
-		columnOf("received", rows, func(r *EvidenceRow) int64 { return r.Received().UnixNano() }),
-		columnOf("position", rows, func(r *EvidenceRow) uint64 { return uint64(r.Position) }),
-		columnOf("item", rows, func(r *EvidenceRow) string { return r.Item }),
-		columnOf("revision", rows, func(r *EvidenceRow) int64 { return r.Revision }),
-		columnOf("deleted", rows, func(r *EvidenceRow) bool { return r.Deleted }),
-		columnOf("track", rows, func(r *EvidenceRow) string { return fusion.Track(r.Evidence) }),
-		columnOf("value_number", reports, func(r *report) *float64 { return r.number }),
-		columnOf("unit", reports, func(r *report) string { return r.unit }),
-		columnOf("event", rows, func(r *EvidenceRow) []byte { return r.JSON }),
-		columnOf("entity", reports, func(r *report) string { return r.entity }),
-		columnOf("state", reports, func(r *report) string { return r.state }),
-		columnOf("lat", rows, func(r *EvidenceRow) float64 { return r.Where().Lat }),
-		columnOf("lon", rows, func(r *EvidenceRow) float64 { return r.Where().Lon }),
-		columnOf("accuracy_m", rows, func(r *EvidenceRow) *float64 { return accuracyOf(r.Evidence) }),
-		columnOf("local_offset", rows, func(r *EvidenceRow) int32 { return localOffset(r.Evidence) }),
-		columnOf("clock", rows, func(r *EvidenceRow) []byte { return clockOf(r.Evidence) }),
-		columnOf("schedule", rows, func(r *EvidenceRow) []byte { return scheduleOf(r.Evidence) }),
-		columnOf("sensor_name", rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Name }),
-		columnOf("sensor_room", rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Room }),
-		columnOf("sensor_kind", rows, func(r *EvidenceRow) string { return sensorOf(r.Evidence).Kind }),
-	)
-}
-
-var noSensor event.SensorState
-
-func sensorOf(e *model.Evidence) *event.SensorState {
-	if sensor, ok := e.Data.(*event.SensorState); ok {
-		return sensor
-	}
-	return &noSensor
-}
-
-func accuracyOf(e *model.Evidence) *float64 {
-	if fix, ok := e.Data.(*event.LocationFix); ok {
-		return fix.AccuracyM
-	}
-	return nil
-}
 
 // Everyone, as a viewer, selects all evidence, whoever it is private to.
 const Everyone = "*"
@@ -184,79 +121,6 @@ func ofTypes(types []string) string {
 		condition += " OR startsWith(type, 'x.')"
 	}
 	return condition
-}
-
-// Logged is an event as the log has it.
-type Logged struct {
-	JSON     []byte
-	Position event.Position
-	Received time.Time
-}
-
-// inOrder keeps a read in time order from holding blocks of every month's parts at once.
-const inOrder = " SETTINGS read_in_order_use_virtual_row = 1, read_in_order_use_buffering = 0, max_block_size = 2048"
-
-// ScanEvidence calls visit for each selected event, in time order.
-func (s *Store) ScanEvidence(ctx context.Context, household string, f EvidenceFilter, visit func(Logged) error) error {
-	if parts := f.split(); len(parts) > 1 {
-		return s.scanParts(ctx, household, parts, visit)
-	}
-	// Copies of one event are identical and adjacent, so they are dropped here, which is cheaper than FINAL.
-	query := fmt.Sprintf("SELECT event, position, received FROM weft_store.evidence WHERE %s ORDER BY time, source, id", f.where(household))
-	if f.Limit > 0 {
-		query += fmt.Sprintf(" LIMIT 1 BY position LIMIT %d", f.Limit)
-	} else {
-		ctx = inParts(ctx)
-	}
-	query += inOrder
-	var (
-		raw            string
-		position, last uint64
-		received       int64
-	)
-	return s.each(ctx, query, []any{&raw, &position, &received}, func() error {
-		if position == last {
-			return nil
-		}
-		last = position
-		return visit(Logged{[]byte(raw), event.Position(position), time.Unix(0, received).UTC()})
-	})
-}
-
-// Decode reads the event.
-func (l Logged) Decode() (event.Event, error) {
-	e, err := event.Decode(l.JSON)
-	if err != nil {
-		return e, fmt.Errorf("decode the event at %s: %w", l.Position, err)
-	}
-	return e, nil
-}
-
-// WithPosition is the event as it was published, with the attribute position added.
-func (l Logged) WithPosition() json.RawMessage {
-	position := `"` + l.Position.String() + `"`
-	// An event that was read from another household and published here has one already.
-	if old := gjson.GetBytes(l.JSON, "position"); old.Index > 0 {
-		return slices.Concat(l.JSON[:old.Index], []byte(position), l.JSON[old.Index+len(old.Raw):])
-	}
-	return slices.Concat(l.JSON[:len(l.JSON)-1], []byte(`,"position":`+position+"}"))
-}
-
-// Evidence returns the selected events, decoded, in time order. Past the limit it fails with ErrTooMuch.
-func (s *Store) Evidence(ctx context.Context, household string, f EvidenceFilter) ([]*model.Evidence, error) {
-	var evidence []*model.Evidence
-	var reader event.Reader
-	held := f.Held
-	err := s.ScanEvidence(ctx, household, f, func(l Logged) error {
-		e, err := model.ReadEvidence(&reader, l.JSON, l.Position, l.Received)
-		if err != nil {
-			return err
-		}
-		evidence = append(evidence, e)
-		held += e.Weight()
-		return s.CheckHeld(held)
-	})
-	return evidence, err
 }
 
 // Members indexes the events of a viewer, and up to a position, that feed their memory within a range of time.

@@ -67,6 +67,32 @@ func TestVacuumErasesTheBytes(t *testing.T) {
 	}
 }
 
+func TestVacuumTakesSeveralHouseholdsAndSparesTheClean(t *testing.T) {
+	t.Parallel()
+	conn := chdbtest.Connect(t, chdbtest.StockDSN(t))
+	s := subject{t, openClickHouse(t, conn, vector.ClickHouseConfig{Exclusive: true})}
+	spaces := map[string]vector.Space{}
+	for _, name := range []string{"a", "b", "clean"} {
+		spaces[name] = vector.Space{Model: home.Model, Household: name}
+		s.upsert(spaces[name], point("x", 1, 0), point("y", 0, 1))
+	}
+	check(t, s.store.Delete(t.Context(), spaces["a"], []string{"x"}))
+	check(t, s.store.Delete(t.Context(), spaces["b"], []string{"y"}))
+	vacuum := func(households ...string) (rows string, purges uint64) {
+		_, err := s.store.Vacuum(t.Context(), households...)
+		check(t, err)
+		const query = "SELECT arrayStringConcat(arraySort(groupArrayIf(concat(household, '/', id), model != '')), ' '), countIf(model = '') FROM vectors"
+		check(t, conn.QueryRow(t.Context(), query).Scan(&rows, &purges))
+		return rows, purges
+	}
+	if _, purges := vacuum("clean"); purges > 0 {
+		t.Error("a household with nothing to erase was purged, which makes every mirror load again")
+	}
+	if rows, _ := vacuum("a", "b", "clean"); rows != "a/y b/x clean/x clean/y" {
+		t.Errorf("the rows are %s", rows)
+	}
+}
+
 func onDisk(t *testing.T, dir string, v []float32) bool {
 	needle, err := binary.Append(nil, binary.LittleEndian, v)
 	check(t, err)
