@@ -8,7 +8,7 @@ VENV := .tools/venv/bin
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install demo test race lint dist engines bench soak chaos
+.PHONY: build install demo test race race-build lint dist engines bench soak chaos
 
 build:
 	$(GO) build -buildvcs=false -o bin/weft ./services/cmd/weft
@@ -23,12 +23,16 @@ test: build
 	WEFT_TEST_BINARY=$(CURDIR)/bin/weft $(GO) test -timeout 20m $(PACKAGES)
 
 # The services are raced inside the real binary, under the tests that crash and load it.
-race: export CGO_ENABLED := 1
-race:
-	$(GO) build -race -buildvcs=false -o bin/weft-race ./services/cmd/weft
-	$(GO) test -race -short ./pkg/client ./services/ingest ./services/internal/access ./services/internal/eventlog ./services/adapters/importer
+RACED := ./pkg/client ./services/ingest ./services/internal/access ./services/internal/eventlog ./services/adapters/importer
+race race-build: export CGO_ENABLED := 1
+race: race-build
+	$(GO) test -race -short $(RACED)
 	$(GO) test -race ./services/server/pipeline -seeds 10
 	WEFT_TEST_BINARY=$(CURDIR)/bin/weft-race CGO_ENABLED=0 $(GO) test -run 'SIGKILL|Subscriber|StockPublish|Deleting' ./services/e2e
+
+race-build:
+	$(GO) build -race -buildvcs=false -o bin/weft-race ./services/cmd/weft
+	$(GO) list -race -test -export -deps $(RACED) ./services/server/pipeline >/dev/null
 
 lint: $(LINTER) lint-python lint-typescript
 	$(GO) vet $(PACKAGES)

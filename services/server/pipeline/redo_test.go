@@ -16,15 +16,21 @@ import (
 	"github.com/weftlog/weft/services/internal/testkit/simtest"
 )
 
+// newCalmSimulation is of a single process, in which nothing fails unless the test makes it.
+func newCalmSimulation(t *testing.T) *simulation {
+	s := newSimulation(t, 0, map[string]int{})
+	s.setup = single
+	s.failureRate = 0
+	return s
+}
+
 // The steward purges the tombstones of entities as soon as a forget can be read, which is before its
 // checkpoint is saved. After a crash in between, the redo must not bring such an entity back.
 func TestARedoDoesNotReviveAnEntityWhoseTombstoneWasPurged(t *testing.T) {
 	for name, checkpoint := range map[string]uint64{"new household": 1, "household with a past": 2} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				s := newSimulation(t, 0, map[string]int{})
-				s.setup = single
-				s.failureRate = 0
+				s := newCalmSimulation(t)
 				h := s.households[0]
 				at := simtest.Now.Add(-time.Hour)
 				visit := func(id string) event.Event {
@@ -57,9 +63,7 @@ func TestARedoDoesNotReviveAnEntityWhoseTombstoneWasPurged(t *testing.T) {
 // A worker that began to redo a stalled one's records may have stored a passing place, and then stopped.
 func TestARedoCorrectsAGraphThatTwoPredecessorsWrote(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newSimulation(t, 0, map[string]int{})
-		s.setup = single
-		s.failureRate = 0
+		s := newCalmSimulation(t)
 		h := s.households[0]
 		stop := s.start()
 		for day := range 2 {
@@ -82,9 +86,7 @@ func TestARedoCorrectsAGraphThatTwoPredecessorsWrote(t *testing.T) {
 // services must then overwrite the rows that are left, and not take the table for empty.
 func TestAReplayThatFailsHalfwayLeavesNoStaleRows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newSimulation(t, 0, map[string]int{})
-		s.setup = single
-		s.failureRate = 0
+		s := newCalmSimulation(t)
 		s.brokenMethod = "Reset"
 		h := s.households[0]
 		visit := event.New("phone/mei", "visit", simtest.Now.Add(-time.Hour), &event.LocationVisit{End: simtest.Now, Lat: new(31.0), Lon: new(121.0)})
@@ -111,9 +113,7 @@ func TestAReplayThatFailsHalfwayLeavesNoStaleRows(t *testing.T) {
 // at the checkpoint, whose entities and facts no redo would remove.
 func TestAHouseholdsReplayDoesNotGoBackToTheCheckpoint(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newSimulation(t, 0, map[string]int{})
-		s.setup = single
-		s.failureRate = 0
+		s := newCalmSimulation(t)
 		h := s.households[0]
 		zone := event.New("phone/mei", "zone", simtest.Now, &event.LocationZone{Place: "Clinic", Lat: 32, Lon: 122, RadiusM: 100})
 		zone.Item = "zone"
@@ -138,9 +138,7 @@ func TestAHouseholdsReplayDoesNotGoBackToTheCheckpoint(t *testing.T) {
 // A replay that comes before a forget is derived must not remove its outputs at a position that a follower has passed.
 func TestAHouseholdsReplayDoesNotHideAForgetFromAFollower(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newSimulation(t, 0, map[string]int{})
-		s.setup = single
-		s.failureRate = 0
+		s := newCalmSimulation(t)
 		h := s.households[0]
 		defer s.start()()
 		s.send(h, event.New("phone/mei", "visit", simtest.Now.Add(-time.Hour), &event.LocationVisit{End: simtest.Now, Lat: new(31.0), Lon: new(121.0)}))
