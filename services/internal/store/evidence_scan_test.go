@@ -37,7 +37,8 @@ func TestLongScansGiveEachEventOnceAndHoldNoMoreThanTheLimit(t *testing.T) {
 		got = append(got, l.Position)
 		return nil
 	}))
-	if slices.Sort(got); !slices.Equal(got, want[:events-1]) {
+	slices.Sort(got)
+	if !slices.Equal(got, want[:events-1]) {
 		t.Errorf("the scan gave %d events, want each of %d once", len(got), events-1)
 	}
 
