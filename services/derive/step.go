@@ -41,9 +41,7 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 		}
 	}()
 
-	// Loading finds out what the household really needs, and stops it if that is too much. Size also counts what is
-	// derived, so there is room for an engine that is just within the limit.
-	if h.isPastStoredRows(s) || p.Store.CheckHeld(h.size*2/3) != nil {
+	if h.isPastStoredRows(s) || p.isOversized(h) {
 		h.dropEngine()
 		return false
 	}
@@ -85,6 +83,15 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 	}
 	h.awaitingGraph = h.predecessorVersion != 0 && s.position >= h.predecessorVersion
 	return inMemory && !h.awaitingGraph
+}
+
+// isOversized reports whether a household's engine has outgrown the limit. It is then dropped, and loading it again
+// either needs less or stops the household.
+func (p *partition) isOversized(h *household) bool {
+	// A size also counts what is derived. Without this slack, an engine just within the limit would load at every step.
+	const slack = 1.5
+
+	return p.Store.CheckHeld(int(float64(h.size)/slack)) != nil
 }
 
 // isLive reports whether any of the step's evidence has only just happened.

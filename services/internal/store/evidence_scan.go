@@ -36,17 +36,13 @@ func (s *Store) ScanEvidence(ctx context.Context, household string, f EvidenceFi
 		ctx = inParts(ctx)
 	}
 	query += inOrder
-	var (
-		raw            string
-		position, last uint64
-		received       int64
-	)
-	return s.each(ctx, query, []any{&raw, &position, &received}, func() error {
-		if position == last {
+	var last event.Position
+	return s.scanLogged(ctx, query, func(l Logged) error {
+		if l.Position == last {
 			return nil
 		}
-		last = position
-		return visit(Logged{[]byte(raw), event.Position(position), time.Unix(0, received).UTC()})
+		last = l.Position
+		return visit(l)
 	})
 }
 
@@ -55,19 +51,26 @@ func (s *Store) ScanEvidence(ctx context.Context, household string, f EvidenceFi
 func (s *Store) ScanAllEvidence(ctx context.Context, household string, until event.Position, visit func(Logged) error) error {
 	query := fmt.Sprintf("SELECT event, position, received FROM weft_store.evidence WHERE %s SETTINGS max_threads = 1",
 		EvidenceFilter{Viewer: Everyone, Until: &until}.where(household))
+	// Positions come in runs, so a bitmap of them is small.
+	seen := map[event.Position]uint64{}
+	return s.scanLogged(inParts(ctx), query, func(l Logged) error {
+		word, bit := l.Position/64, uint64(1)<<(l.Position%64)
+		if seen[word]&bit != 0 {
+			return nil
+		}
+		seen[word] |= bit
+		return visit(l)
+	})
+}
+
+// scanLogged runs a query that selects event, position and received.
+func (s *Store) scanLogged(ctx context.Context, query string, visit func(Logged) error) error {
 	var (
 		raw      string
 		position uint64
 		received int64
 	)
-	// Positions come in runs, so a word of bits stands for up to 64.
-	seen := map[uint64]uint64{}
-	return s.each(inParts(ctx), query, []any{&raw, &position, &received}, func() error {
-		word, bit := position/64, uint64(1)<<(position%64)
-		if seen[word]&bit != 0 {
-			return nil
-		}
-		seen[word] |= bit
+	return s.each(ctx, query, []any{&raw, &position, &received}, func() error {
 		return visit(Logged{[]byte(raw), event.Position(position), time.Unix(0, received).UTC()})
 	})
 }

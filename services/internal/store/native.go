@@ -12,11 +12,12 @@ import (
 type column struct {
 	name string
 	rows int
-	// kind is its type in ClickHouse, which converts a String to a table's LowCardinality(String).
-	kind string
+	// typeName is its type as it is sent. ClickHouse converts a String to a table's LowCardinality(String).
+	typeName string
 	// streams are what the Native format sends of it, one after the other.
 	streams []stream
-	values  func() any
+	// values gives them all as one slice, for the driver's batches.
+	values func() any
 }
 
 // stream appends one row's part. It is called for each row in order, from the first.
@@ -25,33 +26,33 @@ type stream func(buf []byte, row int) []byte
 // columnOf picks a value from each row.
 func columnOf[R, V any](name string, rows []R, value func(*R) V) column {
 	c := column{name: name, rows: len(rows), values: func() any { return mapped(rows, value) }}
-	is := func(kind string, streams ...stream) { c.kind, c.streams = kind, streams }
+	sendAs := func(typeName string, streams ...stream) { c.typeName, c.streams = typeName, streams }
 	order := binary.LittleEndian
 	switch pick := any(value).(type) {
 	case func(*R) string:
-		is("String", streamOf(rows, pick, appendText))
+		sendAs("String", streamOf(rows, pick, appendText))
 	case func(*R) []byte:
-		is("String", streamOf(rows, pick, appendText))
+		sendAs("String", streamOf(rows, pick, appendText))
 	case func(*R) []string:
-		is("Array(String)", offsetsOf(rows, pick), streamOf(rows, pick, appendTexts))
+		sendAs("Array(String)", offsetsOf(rows, pick), streamOf(rows, pick, appendTexts))
 	case func(*R) bool:
-		is("Bool", streamOf(rows, pick, appendBool))
+		sendAs("Bool", streamOf(rows, pick, appendBool))
 	case func(*R) uint16:
-		is("UInt16", streamOf(rows, pick, order.AppendUint16))
+		sendAs("UInt16", streamOf(rows, pick, order.AppendUint16))
 	case func(*R) uint32:
-		is("UInt32", streamOf(rows, pick, order.AppendUint32))
+		sendAs("UInt32", streamOf(rows, pick, order.AppendUint32))
 	case func(*R) uint64:
-		is("UInt64", streamOf(rows, pick, order.AppendUint64))
+		sendAs("UInt64", streamOf(rows, pick, order.AppendUint64))
 	case func(*R) int32:
-		is("Int32", streamOf(rows, pick, func(buf []byte, n int32) []byte { return order.AppendUint32(buf, uint32(n)) }))
+		sendAs("Int32", streamOf(rows, pick, func(buf []byte, n int32) []byte { return order.AppendUint32(buf, uint32(n)) }))
 	case func(*R) int64:
-		is("Int64", streamOf(rows, pick, appendInt64))
+		sendAs("Int64", streamOf(rows, pick, appendInt64))
 	case func(*R) time.Time:
-		is("DateTime64(9, 'UTC')", streamOf(rows, pick, func(buf []byte, t time.Time) []byte { return appendInt64(buf, t.UnixNano()) }))
+		sendAs("DateTime64(9, 'UTC')", streamOf(rows, pick, func(buf []byte, t time.Time) []byte { return appendInt64(buf, t.UnixNano()) }))
 	case func(*R) float64:
-		is("Float64", streamOf(rows, pick, appendFloat))
+		sendAs("Float64", streamOf(rows, pick, appendFloat))
 	case func(*R) *float64:
-		is("Nullable(Float64)", streamOf(rows, pick, appendIsNull), streamOf(rows, pick, appendFloatOrZero))
+		sendAs("Nullable(Float64)", streamOf(rows, pick, appendIsNull), streamOf(rows, pick, appendFloatOrZero))
 	default:
 		panic(fmt.Sprintf("store: no Native form of %T", value))
 	}
@@ -112,7 +113,7 @@ func (b *block) Read(p []byte) (int, error) {
 func (b *block) encode(size int) {
 	c := &b.columns[0]
 	if b.stream == 0 && b.row == 0 {
-		b.buf = appendText(appendText(b.buf, c.name), c.kind)
+		b.buf = appendText(appendText(b.buf, c.name), c.typeName)
 	}
 	buf, add := b.buf, c.streams[b.stream]
 	for full := false; b.row < c.rows && !full; b.row++ {

@@ -11,7 +11,7 @@ type scratch struct {
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 func (sc *scratch) release() {
-	clear(sc.ticks) // They are lent as zeros, and refer to pieces.
+	clear(sc.ticks) // The next course expects zeros, and old ticks would keep their pieces alive.
 	sc.points, sc.ticks = sc.points[:0], sc.ticks[:0]
 	scratches.Put(sc)
 }

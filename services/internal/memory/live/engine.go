@@ -34,8 +34,8 @@ type Engine struct {
 	windows []*window // The most recently used first.
 	// crowded says that there are more than maxViews, and that it holds none of them.
 	crowded bool
-	// bulk is what its events have weighed beyond one each. It never falls, so an engine of long texts is evicted early.
-	bulk int
+	// extraWeight is what its long events add to its size. Trimming does not lower it, so it may overstate that.
+	extraWeight int
 }
 
 // Need is what an engine lacks to take a step. One of its fields is set.
@@ -56,7 +56,7 @@ func New(h *memory.History, itemHashes ...uint64) *Engine {
 		return &Engine{crowded: true}
 	}
 	en := &Engine{span: h.Span, items: newItems(itemHashes)}
-	en.addBulk(h.Evidence)
+	en.addExtraWeight(h.Evidence)
 	edit := en.items.editOf(h.Evidence)
 	en.items.commit(edit)
 	en.views = viewsOf(edit.add, h.Viewers)
@@ -75,7 +75,7 @@ func New(h *memory.History, itemHashes ...uint64) *Engine {
 // Load gives the engine the evidence that Apply asked for: every event so far whose interval
 // overlaps the range, but of an item only the revision in force.
 func (en *Engine) Load(in memory.Interval, evidence []*model.Evidence) {
-	en.addBulk(evidence)
+	en.addExtraWeight(evidence)
 	in = openEnded(in, en.span)
 	if len(en.windows) == 0 || !en.windows[0].unused || !en.windows[0].held.Overlaps(in.Pad(1)) {
 		w := &window{held: memory.Never, dataflows: map[string]*dataflow{}, latest: math.MinInt64, reached: math.MaxInt64, unused: true}
@@ -260,7 +260,7 @@ func (en *Engine) draft(views []viewEdit) {
 // commit makes the edit part of the history, and adds the graph's changes to those of the dataflows.
 func (en *Engine) commit(batch []*model.Evidence, ed edit, views []viewEdit, w *window) []memory.Change {
 	en.items.commit(ed)
-	en.addBulk(batch)
+	en.addExtraWeight(batch)
 	for _, e := range batch {
 		en.span = en.span.Union(memory.Interval{From: e.At, To: e.End().UnixNano()})
 	}
@@ -312,8 +312,8 @@ func (en *Engine) Trim(keep time.Duration) {
 	}
 }
 
-func (en *Engine) addBulk(evidence []*model.Evidence) {
-	en.bulk += model.Weigh(evidence) - len(evidence)
+func (en *Engine) addExtraWeight(evidence []*model.Evidence) {
+	en.extraWeight += model.Weigh(evidence) - len(evidence)
 }
 
 // sightingsPerEvent is how many sightings weigh about as much as an event.
@@ -321,7 +321,7 @@ const sightingsPerEvent = 3
 
 // Size estimates what is held in memory, in units of about one event's weight.
 func (en *Engine) Size() int {
-	n := en.bulk + en.items.size()
+	n := en.extraWeight + en.items.size()
 	if !en.crowded {
 		n += len(en.views[0].claims) + len(en.views[0].sightings)/sightingsPerEvent
 	}

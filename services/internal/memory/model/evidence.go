@@ -23,10 +23,10 @@ type Evidence struct {
 	Person  string
 	Private bool
 
-	Deleted  bool
-	bulk     uint16 // Its weight, less one.
-	Item     string
-	Revision int64
+	Deleted     bool
+	extraWeight uint16
+	Item        string
+	Revision    int64
 
 	// Data is a *Custom for a custom type, and may be nil for a deleted item.
 	Data event.Payload
@@ -74,7 +74,7 @@ func evidenceOf(e *event.Event, data event.Payload) *Evidence {
 		Ref: event.Ref{Source: e.Source, ID: e.ID}, Type: e.Type, Time: e.Time, At: e.Time.UnixNano(),
 		Person: e.Person, Private: e.Visibility == event.Private,
 		Item: e.Item, Revision: e.Revision, Deleted: e.Deleted,
-		Data: data, bulk: uint16(WeightOf(len(e.ID)+len(e.Item)+len(e.Data)) - 1),
+		Data: data, extraWeight: uint16(WeightOf(len(e.ID)+len(e.Item)+len(e.Data)) - 1),
 	}
 }
 
@@ -85,7 +85,7 @@ const bytesPerWeight = 750
 func WeightOf(size int) int { return 1 + size/bytesPerWeight }
 
 // Weight is one for an ordinary event.
-func (e *Evidence) Weight() int { return 1 + int(e.bulk) }
+func (e *Evidence) Weight() int { return 1 + int(e.extraWeight) }
 
 // Weigh adds up the weights of some events.
 func Weigh(evidence []*Evidence) (weight int) {
