@@ -27,7 +27,7 @@ func OnlyGrew(before, after Sighting, later []Sighting, booked *Bookings) bool {
 // isFollowedBy reports whether a later sighting may be a step of the same course.
 func (s *Sighting) isFollowedBy(next Sighting) bool {
 	isStep := next.isTrip() || next.kind == "stay" || next.kind == "appointment"
-	return isStep && slices.ContainsFunc(next.who(), func(who string) bool { return slices.Contains(s.who(), who) })
+	return isStep && slices.ContainsFunc(slices.Collect(next.who()), s.has)
 }
 
 // tenureDays counts the nights and the working days that a stay covers.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/memory/portable"
 	"github.com/weftlog/weft/services/internal/memory/settings"
 	"github.com/weftlog/weft/services/internal/memory/towns"
@@ -47,15 +46,20 @@ func (o occurrence) cite() cite {
 
 // zoneUnknown reports whether most of some occurrences are in UTC for want of a local time.
 func zoneUnknown(all []occurrence) bool {
-	unknown := model.Filter(all, func(o occurrence) bool { return o.cite().zoneUnknown })
-	return 2*len(unknown) > len(all)
+	unknown := 0
+	for _, o := range all {
+		if o.seen != nil && o.seen.zoneUnknown || o.booked != nil && o.booked.zoneUnknown {
+			unknown++
+		}
+	}
+	return 2*unknown > len(all)
 }
 
 // addHabits looks for habits in workouts, sleep, activities at home, trips of a sure mode, and stays away from home.
 func (m *merger) addHabits(sightings []Sighting, sites []*site) {
 	repeats := map[doing][]occurrence{}
 	note := func(s *Sighting, key, object, label string) {
-		for _, who := range s.who() {
+		for who := range s.who() {
 			what := doing{who, key, object}
 			repeats[what] = append(repeats[what], occurrence{wallS: s.wallS(), label: label, seen: s})
 		}
@@ -115,39 +119,42 @@ func (m *merger) slots(all []occurrence) [][]occurrence {
 	width := 2 * int64(m.schema.HabitToleranceMinutes) * 60
 
 	var slots [][]occurrence
-	for len(slots) < maxSlots {
-		clocks := clocksOf(all)
-		var begin, end int
-		for i, j := 0, 0; j < len(clocks); j++ {
-			for clocks[j]-clocks[i] > width {
+	for left := timingsOf(all); len(slots) < maxSlots; {
+		var window timings
+		for i, j := 0, 0; j < len(left); j++ {
+			for left[j].clockS-left[i].clockS > width {
 				i++
 			}
-			if j+1-i > end-begin {
-				begin, end = i, j+1
+			if j+1-i > len(window) {
+				window = left[i : j+1]
 			}
 		}
-		if end-begin < m.schema.HabitMinWeeks {
+		if len(window) < m.schema.HabitMinWeeks {
 			break
 		}
 
 		// The window may cut through a weekday whose time is earlier or later than the others'.
-		inWindow := func(o occurrence) bool { return clocks[begin] <= o.clockS() && o.clockS() <= clocks[end-1] }
-		usual := usualByWeekday(model.Filter(all, inWindow))
-		var slot []occurrence
+		from, to := window[0].clockS, window[len(window)-1].clockS
+		usual, happens := window.usualByWeekday(), window.weekdays()
+		inside := func(t timing) bool {
+			off := t.clockS - usual[t.weekday]
+			return from <= t.clockS && t.clockS <= to || happens[t.weekday] && max(off, -off) <= width/2
+		}
+		slot := make([]occurrence, 0, len(window))
 		all = slices.DeleteFunc(all, func(o occurrence) bool {
-			clock, happens := usual[weekdayOf(o.day())]
-			inside := inWindow(o) || happens && max(o.clockS()-clock, clock-o.clockS()) <= width/2
-			if inside && (len(slot) == 0 || slot[len(slot)-1].day() != o.day()) {
+			taken := inside(o.timing())
+			if taken && (len(slot) == 0 || slot[len(slot)-1].day() != o.day()) {
 				slot = append(slot, o)
 			}
-			return inside
+			return taken
 		})
+		left = slices.DeleteFunc(left, inside)
 		slots = append(slots, slot)
 	}
 	return slots
 }
 
-// regular keeps the occurrences, of which there is one a day at most, that fall on a habitual weekday.
+// regular keeps, in place, the occurrences, of which there is one a day at most, that fall on a habitual weekday.
 func (m *merger) regular(slot []occurrence, away holidays) []occurrence {
 	var counts [7]int
 	for _, o := range slot {
@@ -170,7 +177,7 @@ func (m *merger) regular(slot []occurrence, away holidays) []occurrence {
 	}
 	daily, workdays := often(time.Sunday, time.Saturday), often(time.Monday, time.Friday)
 
-	return slices.DeleteFunc(slices.Clone(slot), func(o occurrence) bool {
+	return slices.DeleteFunc(slot, func(o occurrence) bool {
 		day := weekdayOf(o.day())
 		return counts[day] < needed && !daily && (!workdays || day == time.Saturday || day == time.Sunday)
 	})

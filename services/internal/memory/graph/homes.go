@@ -223,7 +223,7 @@ func (m *merger) centre(s *site, nights []presence) {
 			s.Lat, s.Lon, most = at.Lat, at.Lon, counts[at]
 		}
 	}
-	m.atlas.found.add(s.Entity)
+	m.atlas.locate(s)
 }
 
 // listHomes gives the stated homes as the household's, and lists each person whose homes are other than those.

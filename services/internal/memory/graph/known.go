@@ -100,7 +100,7 @@ func (g *Graph) describe(s *site) *Place {
 		p.Parts = append(p.Parts, part.Entity)
 	}
 	for _, stay := range s.stays {
-		p.Stays = append(p.Stays, Stay{First: stay.first, Start: stay.cite().time, People: stay.who()})
+		p.Stays = append(p.Stays, Stay{First: stay.first, Start: stay.cite().time, People: slices.Collect(stay.who())})
 	}
 	return p
 }

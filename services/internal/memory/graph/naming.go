@@ -11,7 +11,7 @@ import (
 // addNamed makes a place wherever someone has named or merged one. They come before the places that
 // stays make, so that late stays cannot move one from under its name. A zone keeps its own name.
 func (a *atlas) addNamed(claims []Claim) {
-	spoken := &atlas{radiusM: a.radiusM, zones: a.zones, byID: a.byID}
+	spoken := &atlas{radiusM: a.radiusM, zones: a.zones, byID: a.byID, nearest: map[event.Point]*event.Entity{}}
 	for _, c := range claims {
 		if c.named != nil {
 			spoken.hear(c)
@@ -28,7 +28,7 @@ func (a *atlas) addNamed(claims []Claim) {
 			continue
 		}
 		a.sites = append(a.sites, s)
-		a.found.add(s.Entity)
+		a.locate(s)
 		if key := keyOf(s.given.name); key != "" && a.byName[key] == nil {
 			a.byName[key] = s
 		}
@@ -67,7 +67,7 @@ func (a *atlas) pin(at event.Point, by event.Ref, role string) *site {
 	}
 	s := a.add(&event.Entity{ID: model.NewID(place, by.Source, by.ID, role), Kind: place, Lat: at.Lat, Lon: at.Lon, RadiusM: a.radiusM})
 	s.unvisited = true
-	a.found.add(s.Entity)
+	a.locate(s)
 	return s
 }
 
@@ -76,6 +76,7 @@ func (a *atlas) noteVisit(s *site, id string) {
 	if s.unvisited && a.byID[id] == nil {
 		delete(a.byID, s.ID)
 		s.ID, a.byID[id] = id, s
+		a.forgetNearest() // Ids break ties.
 	}
 	s.unvisited = false
 }

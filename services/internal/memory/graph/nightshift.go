@@ -106,7 +106,7 @@ func livesAt(home *site, night step, course []step) bool {
 func sleptDuring(who string, stay step, sightings []Sighting) bool {
 	first, _ := slices.BinarySearchFunc(sightings, stay.startS, func(s Sighting, at int64) int { return cmp.Compare(s.startS, at) })
 	for i := first; i < len(sightings) && sightings[i].wallS() < stay.endWallS(); i++ {
-		if s := &sightings[i]; s.kind == "sleep" && s.activity != "nap" && slices.Contains(s.who(), who) {
+		if s := &sightings[i]; s.kind == "sleep" && s.activity != "nap" && s.has(who) {
 			return true
 		}
 	}

@@ -48,11 +48,13 @@ type atlas struct {
 	sites        []*site
 	byID         map[string]*site
 	byName       map[string]*site
+	// nearest remembers the place that covers a point, until the places change. Most points come up again and again.
+	nearest map[event.Point]*event.Entity
 }
 
 // findPlaces takes places from zones, and discovers the rest from visits and stays.
 func (m *merger) findPlaces(claims []Claim, sightings []Sighting) []*site {
-	a := &atlas{radiusM: m.schema.PlaceRadiusM, byID: map[string]*site{}, byName: map[string]*site{}}
+	a := &atlas{radiusM: m.schema.PlaceRadiusM, byID: map[string]*site{}, byName: map[string]*site{}, nearest: map[event.Point]*event.Entity{}}
 	m.atlas = a
 	m.addZones(claims, a)
 	a.addNamed(claims)
@@ -124,6 +126,15 @@ func (a *atlas) add(e *event.Entity) *site {
 	return s
 }
 
+// locate lets covering find a site that is new, or has moved.
+func (a *atlas) locate(s *site) {
+	a.found.add(s.Entity)
+	a.forgetNearest()
+}
+
+// forgetNearest makes a new map, since clearing one costs all the room that it ever had.
+func (a *atlas) forgetNearest() { a.nearest = map[event.Point]*event.Entity{} }
+
 func (a *atlas) siteAt(p event.Place, first event.Ref) *site {
 	key := keyOf(p.Name)
 	if !p.Located() {
@@ -139,7 +150,7 @@ func (a *atlas) siteAt(p event.Place, first event.Ref) *site {
 		s = cmp.Or(s, a.byID[id])
 		if s == nil {
 			s = a.add(&event.Entity{ID: id, Kind: place, Lat: p.Lat, Lon: p.Lon, RadiusM: a.radiusM})
-			a.found.add(s.Entity)
+			a.locate(s)
 		}
 		a.noteVisit(s, id)
 	}
@@ -151,9 +162,14 @@ func (a *atlas) siteAt(p event.Place, first event.Ref) *site {
 
 // covering returns the zone that covers a point, or else the nearest other place that does, or nil.
 func (a *atlas) covering(p event.Place) *site {
-	e := a.zones.nearest(p)
-	if e == nil {
-		e = a.found.nearest(p)
+	at := event.Point{Lat: p.Lat, Lon: p.Lon}
+	e, known := a.nearest[at]
+	if !known {
+		e = a.zones.nearest(p)
+		if e == nil {
+			e = a.found.nearest(p)
+		}
+		a.nearest[at] = e
 	}
 	if e == nil {
 		return nil

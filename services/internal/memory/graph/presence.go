@@ -64,7 +64,7 @@ func (m *merger) courses(sites []*site, sightings []Sighting) map[string][]step 
 		} else if next.begins == nil {
 			continue
 		}
-		for _, who := range s.who() {
+		for who := range s.who() {
 			courses[who] = append(courses[who], next)
 		}
 	}

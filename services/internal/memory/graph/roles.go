@@ -61,13 +61,20 @@ func (m *merger) assertTenures(role string, tenures map[string][]*tenure, sites 
 // assertTenure adds the fact of one tenure. A zone alone makes one only if it ends an earlier fact.
 func (m *merger) assertTenure(who, role string, t *tenure, succeeds, isLast bool) {
 	var cites []cite
+	var last event.Ref
 	if succeeds && t.zone != nil && (len(t.days) == 0 || t.from == t.zone.Since) {
 		cites = append(cites, m.zoneCites[t.zone.Zone])
+		last = cites[0].ref
 	}
+	stays := make([]*Sighting, 0, len(t.days))
 	for _, p := range t.days {
-		if n := len(cites); n == 0 || cites[n-1].ref != p.seen.first {
-			cites = append(cites, p.seen.cite())
+		if len(cites)+len(stays) == 0 || p.seen.first != last {
+			stays = append(stays, p.seen)
+			last = p.seen.first
 		}
+	}
+	for _, stay := range cited(stays, m.schema.MaxEvidence) {
+		cites = append(cites, stay.cite())
 	}
 
 	for _, c := range cited(cites, m.schema.MaxEvidence) {

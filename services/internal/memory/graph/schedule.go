@@ -2,8 +2,8 @@ package graph
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -13,75 +13,111 @@ import (
 // minShiftS is how far apart two sets of weekdays must be for a habit to give each its own time.
 const minShiftS = 20 * 60
 
+// timing is when in the week something was done.
+type timing struct {
+	clockS  int64
+	weekday time.Weekday
+}
+
+func (o occurrence) timing() timing { return timing{o.clockS(), weekdayOf(o.day())} }
+
+// timings are sorted by time of day, so any selection of them is too.
+type timings []timing
+
+func timingsOf(all []occurrence) timings {
+	sorted := make(timings, len(all))
+	for i, o := range all {
+		sorted[i] = o.timing()
+	}
+	slices.SortFunc(sorted, func(a, b timing) int { return cmp.Compare(a.clockS, b.clockS) })
+	return sorted
+}
+
+func (all timings) usualClock() int64 { return all[len(all)/2].clockS }
+
+func (all timings) weekdays() (has [7]bool) {
+	for _, t := range all {
+		has[t.weekday] = true
+	}
+	return has
+}
+
+// usualByWeekday has the usual clock of each of their weekdays.
+func (all timings) usualByWeekday() (usual [7]int64) {
+	var counts, passed [7]int
+	for _, t := range all {
+		counts[t.weekday]++
+	}
+	for _, t := range all {
+		if passed[t.weekday] == counts[t.weekday]/2 {
+			usual[t.weekday] = t.clockS
+		}
+		passed[t.weekday]++
+	}
+	return usual
+}
+
+// upTo counts those before a time of day.
+func (all timings) upTo(clockS int64) int {
+	return sort.Search(len(all), func(i int) bool { return all[i].clockS >= clockS })
+}
+
 // describeTimes says when a habit happens: "on Tuesdays at 18:00, and on Thursdays at 19:00".
 func describeTimes(habit []occurrence) string {
 	const roundS = 15 * 60
 
-	firstWeekday := func(shift []occurrence) (first int) {
+	firstWeekday := func(shift timings) (first int) {
 		first = 7
-		for _, o := range shift {
-			first = min(first, int(weekdayOf(o.day())+6)%7) // The week begins on Monday.
+		for _, t := range shift {
+			first = min(first, int(t.weekday+6)%7) // The week begins on Monday.
 		}
 		return first
 	}
-	all := shifts(habit)
-	slices.SortFunc(all, func(a, b []occurrence) int { return cmp.Compare(firstWeekday(a), firstWeekday(b)) })
+	all := timingsOf(habit).shifts()
+	slices.SortFunc(all, func(a, b timings) int { return cmp.Compare(firstWeekday(a), firstWeekday(b)) })
 
 	told := make([]string, len(all))
 	for i, shift := range all {
-		var weekdays [7]bool
-		for _, o := range shift {
-			weekdays[weekdayOf(o.day())] = true
-		}
-		usual := time.Unix((usualClock(shift)+dayStartS+roundS/2)/roundS*roundS, 0).UTC()
-		told[i] = describeWeekdays(weekdays) + " at " + model.SayClock(usual, zoneUnknown(habit))
+		usual := time.Unix((shift.usualClock()+dayStartS+roundS/2)/roundS*roundS, 0).UTC()
+		told[i] = describeWeekdays(shift.weekdays()) + " at " + model.SayClock(usual, zoneUnknown(habit))
 	}
 	return strings.Join(told, ", and ")
 }
 
 // shifts divides a habit into the sets of weekdays that have times of their own. A division must put nine
 // occurrences in ten on their own side, so that a time which merely varies stays one.
-func shifts(habit []occurrence) [][]occurrence {
-	usual := usualByWeekday(habit)
-	var early, late []occurrence
+func (all timings) shifts() []timings {
+	usual := all.usualByWeekday()
+	var cuts []int64
+	for day, happens := range all.weekdays() {
+		if happens {
+			cuts = append(cuts, usual[day])
+		}
+	}
+	slices.Sort(cuts)
+
+	var early, late, before, after timings
 	var widestS int64
-	for _, cut := range slices.Compact(slices.Sorted(maps.Values(usual)))[1:] {
-		before := model.Filter(habit, func(o occurrence) bool { return usual[weekdayOf(o.day())] < cut })
-		after := model.Filter(habit, func(o occurrence) bool { return usual[weekdayOf(o.day())] >= cut })
-		from, to := usualClock(before), usualClock(after)
+	for _, cut := range slices.Compact(cuts)[1:] {
+		before, after = before[:0], after[:0]
+		for _, t := range all {
+			if usual[t.weekday] < cut {
+				before = append(before, t)
+			} else {
+				after = append(after, t)
+			}
+		}
+		from, to := before.usualClock(), after.usualClock()
 		middle := (from + to) / 2
-		tooLate := model.Filter(before, func(o occurrence) bool { return o.clockS() >= middle })
-		tooEarly := model.Filter(after, func(o occurrence) bool { return o.clockS() <= middle })
-		if 10*len(tooLate) <= len(before) && 10*len(tooEarly) <= len(after) && to-from >= max(minShiftS, widestS+1) {
-			early, late, widestS = before, after, to-from
+		tooLate, tooEarly := len(before)-before.upTo(middle), after.upTo(middle+1)
+		if 10*tooLate <= len(before) && 10*tooEarly <= len(after) && to-from >= max(minShiftS, widestS+1) {
+			early, late, widestS = slices.Clone(before), slices.Clone(after), to-from
 		}
 	}
 	if early == nil {
-		return [][]occurrence{habit}
+		return []timings{all}
 	}
-	return append(shifts(early), shifts(late)...)
-}
-
-// clocksOf lists the times of day of some occurrences, sorted.
-func clocksOf(all []occurrence) []int64 {
-	clocks := make([]int64, len(all))
-	for i, o := range all {
-		clocks[i] = o.clockS()
-	}
-	slices.Sort(clocks)
-	return clocks
-}
-
-func usualClock(all []occurrence) int64 { return clocksOf(all)[len(all)/2] }
-
-func usualByWeekday(all []occurrence) map[time.Weekday]int64 {
-	usual := map[time.Weekday]int64{}
-	for day := time.Sunday; day <= time.Saturday; day++ {
-		if on := model.Filter(all, func(o occurrence) bool { return weekdayOf(o.day()) == day }); len(on) > 0 {
-			usual[day] = usualClock(on)
-		}
-	}
-	return usual
+	return append(early.shifts(), late.shifts()...)
 }
 
 func describeWeekdays(days [7]bool) string {

@@ -2,8 +2,8 @@ package graph
 
 import (
 	"cmp"
+	"iter"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -98,16 +98,20 @@ func (s *Sighting) resumableUntilS() int64 {
 }
 
 // who lists the people of a scene. What nobody in particular did, the household did.
-func (s *Sighting) who() []string {
-	if s.people == "" {
-		return []string{household}
+func (s *Sighting) who() iter.Seq[string] { return strings.FieldsSeq(cmp.Or(s.people, household)) }
+
+func (s *Sighting) has(who string) bool {
+	for other := range s.who() {
+		if other == who {
+			return true
+		}
 	}
-	return strings.Fields(s.people)
+	return false
 }
 
 // includes reports whether the scene could be that of a person, who may be unknown.
 func (s *Sighting) includes(handle string) bool {
-	return handle == "" || s.people == "" || slices.Contains(s.who(), handle)
+	return handle == "" || s.people == "" || s.has(handle)
 }
 
 func round(x, stepsPerUnit float64) float64 {

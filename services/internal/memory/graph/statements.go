@@ -181,16 +181,26 @@ func (m *merger) relativeOf(owner *event.Entity, relation string, by assertion) 
 func (m *merger) addDevices(sightings []Sighting) {
 	const citedUses = 3
 
-	uses := map[[2]string]int{}
+	type company struct {
+		people, sources string
+		driving         bool
+	}
+	seen, uses := map[company]int{}, map[[2]string]int{}
 	for i := range sightings {
 		s := &sightings[i]
+		// Nearly all sightings repeat the people and devices of others, and have nothing to add.
+		c := company{s.people, s.sources, s.kind == "drive"}
+		if seen[c] == citedUses {
+			continue
+		}
+		seen[c]++
 		for source := range strings.FieldsSeq(s.sources) {
 			m.entity(source, device, source)
 
 			// Of two people in one scene, either could own the phone, but both are in the car.
 			family, _, _ := strings.Cut(source, "/")
 			carried := (family == "phone" || family == "wearable") && !strings.Contains(s.people, " ")
-			if !carried && (family != "car" || s.kind != "drive") {
+			if !carried && (family != "car" || !c.driving) {
 				continue
 			}
 			for handle := range strings.FieldsSeq(s.people) {

@@ -147,6 +147,9 @@ func (en *Engine) Apply(batch []*model.Evidence) ([]memory.Change, *Need) {
 	en.draft(views)
 	used, ok := en.rehome(views, w)
 	if !ok {
+		for i, v := range en.views {
+			v.abandon(views[i].draft)
+		}
 		return nil, en.need(memory.Always, memory.Always)
 	}
 	if w != nil {

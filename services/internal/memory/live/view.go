@@ -32,14 +32,15 @@ type inputs struct {
 	landmarks settings.Landmarks
 }
 
-// draft is a view's graph after a step. It is kept apart from the view until the step is sure to succeed.
+// draft is a view's graph after a step, which the view must adopt or abandon.
 type draft struct {
+	// inputs has the view's own sightings, edited in place: a copy would cost as much as the history is long.
 	inputs
 	setting *settings.Household
-	// stale says that the graph must be merged again. The draft then has its own claims and sightings.
+	// removed and added are the edit to the sightings.
+	removed, added []graph.Sighting
+	// stale says that the graph must be merged again.
 	stale bool
-	// grown is, until then, the sightings that have only grown, by index.
-	grown map[int]graph.Sighting
 	// outputs is the merged graph. It borrows if that is the household's.
 	outputs []memory.Output
 	borrows bool
@@ -87,12 +88,9 @@ func (v *view) firstDraft(evidence []*model.Evidence, sightings []graph.Sighting
 	return d
 }
 
-// draft works out the graph after an edit, and changes nothing. For a person's view, base is the household's draft.
+// draft works out the graph after an edit. For a person's view, base is the household's draft.
 func (v *view) draft(ve *viewEdit, base *draft) *draft {
-	d := &draft{inputs: v.inputs, setting: ve.next.setting}
-	if v.setting != d.setting {
-		d.markStale()
-	}
+	d := &draft{inputs: v.inputs, setting: ve.next.setting, stale: v.setting != ve.next.setting}
 	d.updateClaims(ve.add, ve.remove)
 	d.updateSightings(ve.changes)
 	if d.stale {
@@ -101,39 +99,36 @@ func (v *view) draft(ve *viewEdit, base *draft) *draft {
 	return d
 }
 
-func (d *draft) markStale() {
-	if !d.stale {
-		d.stale, d.claims, d.sightings = true, slices.Clone(d.claims), slices.Clone(d.sightings)
-		d.applyGrowth()
+// abandon takes back a draft's edit to the sightings.
+func (v *view) abandon(d *draft) {
+	for _, sighting := range d.added {
+		d.remove(sighting)
 	}
-}
-
-func (d *draft) applyGrowth() {
-	for i, sighting := range d.grown {
-		d.sightings[i] = sighting
-	}
-	d.grown = nil
+	d.insert(d.removed)
+	v.sightings = d.sightings
 }
 
 // updateClaims notes what an edit does to the graph's claims.
 func (d *draft) updateClaims(add, remove []*model.Evidence) {
-	count := func(e *model.Evidence, change int) {
+	own := false
+	note := func(e *model.Evidence, change int) {
+		if !own {
+			d.claims, own, d.stale = slices.Clone(d.claims), true, true
+		}
 		if e.Private {
 			d.ownClaims += change
 		}
 	}
 	for _, e := range remove {
 		if claims := graph.Extract(e); len(claims) > 0 {
-			d.markStale()
+			note(e, -len(claims))
 			d.claims = graph.Without(d.claims, e.Ref)
-			count(e, -len(claims))
 		}
 	}
 	for _, e := range add {
 		if claims := graph.Extract(e); len(claims) > 0 {
-			d.markStale()
+			note(e, len(claims))
 			d.claims = append(d.claims, claims...)
-			count(e, len(claims))
 		}
 	}
 }
@@ -147,7 +142,7 @@ func sightingOf(output memory.Output) (graph.Sighting, bool) {
 
 // updateSightings follows changes to scenes.
 func (d *draft) updateSightings(changes []memory.Change) {
-	var added []graph.Sighting
+	var fresh []graph.Sighting
 	for _, c := range changes {
 		before, had := sightingOf(c.Before)
 		after, has := sightingOf(c.After)
@@ -155,25 +150,39 @@ func (d *draft) updateSightings(changes []memory.Change) {
 			continue
 		}
 		i, found := slices.BinarySearchFunc(d.sightings, before, graph.CompareSightings)
-		if had && found && has && !d.stale && graph.OnlyGrew(before, after, d.sightings[i+1:], d.bookings) {
-			if d.grown == nil {
-				d.grown = map[int]graph.Sighting{}
-			}
-			d.grown[i] = after
+		found = had && found
+		if found {
+			d.removed = append(d.removed, d.sightings[i])
+		}
+		if has {
+			d.added = append(d.added, after)
+		}
+		if found && has && !d.stale && graph.OnlyGrew(before, after, d.sightings[i+1:], d.bookings) {
+			d.sightings[i] = after
 			continue
 		}
-		d.markStale()
-		if had && found {
+		d.stale = true
+		if found {
 			d.sightings = slices.Delete(d.sightings, i, i+1)
 		}
 		if has {
-			added = append(added, after)
+			fresh = append(fresh, after)
 		}
 	}
 	// Insert after all the deletions, because one scene may have taken another's first event, and so its
 	// place in the order.
-	slices.SortFunc(added, graph.CompareSightings)
-	for _, sighting := range added {
+	d.insert(fresh)
+}
+
+func (d *draft) remove(sighting graph.Sighting) {
+	if i, found := slices.BinarySearchFunc(d.sightings, sighting, graph.CompareSightings); found {
+		d.sightings = slices.Delete(d.sightings, i, i+1)
+	}
+}
+
+func (d *draft) insert(sightings []graph.Sighting) {
+	slices.SortFunc(sightings, graph.CompareSightings)
+	for _, sighting := range sightings {
 		i, _ := slices.BinarySearchFunc(d.sightings, sighting, graph.CompareSightings)
 		d.sightings = slices.Insert(d.sightings, i, sighting)
 	}
@@ -181,8 +190,7 @@ func (d *draft) updateSightings(changes []memory.Change) {
 
 // merge makes the graph again. A person's view shares the graph of the household's if their inputs are the same.
 func (d *draft) merge(base *draft) {
-	d.borrows = base != nil && d.ownClaims == 0 && d.setting == base.setting && len(base.grown) == 0 &&
-		slices.Equal(d.sightings, base.sightings)
+	d.borrows = base != nil && d.ownClaims == 0 && d.setting == base.setting && slices.Equal(d.sightings, base.sightings)
 	if d.borrows {
 		d.bookings, d.landmarks = base.bookings, base.landmarks
 		return
@@ -195,7 +203,6 @@ func (d *draft) merge(base *draft) {
 // adopt makes a draft the view's own, and returns what changed in its graph. Base is the household's view, which
 // adopts its draft first.
 func (v *view) adopt(d *draft, base *view) []memory.Change {
-	d.applyGrowth()
 	v.inputs = d.inputs
 	if !d.stale {
 		return nil
