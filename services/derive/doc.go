@@ -23,7 +23,7 @@
 // # The states of a household
 //
 //	idle       It has no steps. Only now may it be trimmed by others, or evicted.
-//	debounced  It has a step, which waits up to a second for more events of a drive.
+//	debounced  It has a step, which waits up to a second for more events of a drive or a backfill.
 //	ready      It has a step, and waits for its turn. Turns go round robin, one step each.
 //	running    Its first step is being applied.
 //
@@ -48,7 +48,7 @@
 //	redo.go       overwriting a predecessor's rows
 //	reconcile.go  deriving days again from the archive, where the engine cannot take a step
 //	renaming.go   announcing the scenes whose place was renamed
-//	debounce.go   gathering a drive's events
+//	debounce.go   gathering the events of a drive or a backfill
 //	evict.go      staying within the memory budget
 //	buffer.go     rows that wait for a flush
 //	fault.go      keeping a bug to one household

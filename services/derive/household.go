@@ -29,6 +29,8 @@ type household struct {
 	queue        []*step // The first stays here while it runs.
 	queuedEvents int
 	usedAt       time.Time
+	// debounceTimer ends the state of debounced.
+	debounceTimer *time.Timer
 	// reportedSize is size as of the last finished step, which eviction may read while another runs.
 	reportedSize int
 

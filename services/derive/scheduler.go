@@ -116,10 +116,10 @@ func (p *partition) canMerge(s *step, seq uint64) bool {
 }
 
 func (p *partition) addEventLocked(h *household, s *step, e *model.Evidence) {
-	if h.state == debounced && !h.debounce.covers(e) {
+	s.evidence = append(s.evidence, e)
+	if h.state == debounced && !h.debounce.covers(s, e) {
 		p.endDebounceLocked(h)
 	}
-	s.evidence = append(s.evidence, e)
 	s.position = e.Position
 	p.queuedEvents++
 	h.queuedEvents++
@@ -262,12 +262,15 @@ func (p *partition) endTurnLocked(h *household) {
 	if h.queuedEvents < behindAt && h.overflow() == nil {
 		p.behind.Delete(h.name)
 	}
-	if len(h.queue) > 0 {
+	switch now := time.Now(); {
+	case len(h.queue) == 0:
+		h.state = idle
+		delete(p.busy, h)
+	case len(h.queue) == 1 && h.debounce.active(now) && h.debounce.coversAll(h.queue[0]):
+		p.startDebounceLocked(h, now)
+	default:
 		p.makeReadyLocked(h)
-		return
 	}
-	h.state = idle
-	delete(p.busy, h)
 }
 
 // Applied implements projector.Partition. It is the record before the oldest unfinished step.

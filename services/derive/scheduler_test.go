@@ -3,6 +3,7 @@ package derive
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"testing"
@@ -133,6 +134,58 @@ func TestMoreOfADriveWaitsUntilSomethingEndsTheDebounce(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestWhatMayBeNewsDoesNotWaitForADrive(t *testing.T) {
+	for name, line := range map[string]string{
+		"a late fix":           "go phone/mei@mei 09:02-09:03 via=0,900;800,900 every=7s speed",
+		"a fix after a gap":    "go phone/mei@mei 10:00-10:01 via=8000,0;8800,0 every=10s speed",
+		"another's heart rate": `send wearable/jun@jun 09:10 health.sample {"metric": "heart_rate", "value": 70}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			onRig(t, simtest.NewStore(), func(r *rig) {
+				all := story.Tell(r.t, "go phone/mei@mei 09:00-09:10 via=0,0;8000,0 every=10s speed\n"+line)
+				drive := story.Tell(r.t, "go phone/mei@mei 09:00-09:10 via=0,0;8000,0 every=10s speed")
+				news := model.Filter(all, func(e *model.Evidence) bool {
+					return !slices.ContainsFunc(drive, func(d *model.Evidence) bool { return d.Ref == e.Ref })
+				})
+				testkit.Check(r.t, errors.Join(r.send("home", drive...), r.send("home", news[len(news)/2])))
+				r.expectApplied(2)
+			})
+		})
+	}
+}
+
+func TestABackfillGathersAsManyEventsAsItsGraphHas(t *testing.T) {
+	const claims = 3 * largeStep
+	onRig(t, simtest.NewStore(), func(r *rig) {
+		sent := 0
+		send := func(n int, at time.Time) {
+			var facts []*model.Evidence
+			for range n {
+				sent++
+				fact := &event.FactStated{Entity: "shelf", Property: fmt.Sprint("book", sent), Value: "read"}
+				facts = append(facts, model.NewEvidence(event.New("phone/mei", fmt.Sprint(sent), at, fact), 0, time.Time{}))
+			}
+			testkit.Check(r.t, r.send("home", facts...))
+		}
+		past := time.Now().AddDate(-1, 0, 0)
+		send(claims, past)
+		send(claims/2, past)
+		r.expectApplied(1)
+		send(claims/2, past)
+		r.expectApplied(3)
+
+		send(largeStep, past)
+		r.expectApplied(3)
+		send(1, time.Now())
+		r.expectApplied(5)
+
+		send(largeStep, past)
+		r.expectApplied(5)
+		time.Sleep(topics.Coalesce)
+		r.expectApplied(6)
+	})
 }
 
 type panickingStore struct{ *simtest.Store }

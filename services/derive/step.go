@@ -56,7 +56,7 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 	}
 
 	now := time.Now()
-	h.debounce.observe(changes, now)
+	h.debounce.observe(s, changes, h.engine.GraphSize(), now)
 	h.types = h.types.With(s.evidence)
 	names := h.engine.Gazetteers()
 	o := outcome{

@@ -334,6 +334,9 @@ func (en *Engine) Size() int {
 	return n
 }
 
+// GraphSize counts what the household's graph is merged from.
+func (en *Engine) GraphSize() int { return len(en.views[0].claims) + len(en.views[0].sightings) }
+
 // Gazetteers names places in each view, by viewer.
 func (en *Engine) Gazetteers() map[string]*graph.Gazetteer {
 	all := make(map[string]*graph.Gazetteer, len(en.views))
