@@ -49,6 +49,8 @@ type household struct {
 	predecessorVersion event.Position
 	// size is the events in memory, of which untrimmed came since the last trim.
 	size, untrimmed int
+	// footprint is the store's as of the load, with the scenes that have come since.
+	footprint int
 	// loaded is the weight of the events that have been read for the running step.
 	loaded   int
 	debounce debounce
@@ -93,6 +95,7 @@ func (h *household) dropEngine() {
 	h.need = nil
 	h.types = custom.Types{}
 	h.size = 0
+	h.footprint = 0
 	h.loaded = 0
 }
 

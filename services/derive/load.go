@@ -118,6 +118,10 @@ func (p *partition) loadEngine(ctx context.Context, h *household, past, next eve
 			return err
 		}
 	}
+	footprint, err := p.checkFootprint(ctx, h.name)
+	if err != nil {
+		return err
+	}
 	history, err := p.Store.History(ctx, h.name, past)
 	if err != nil {
 		return err
@@ -132,12 +136,23 @@ func (p *partition) loadEngine(ctx context.Context, h *household, past, next eve
 		return err
 	}
 	h.engine = live.New(history, items...)
+	h.footprint = footprint
 	h.types = custom.TypesOf(history.Evidence)
 	h.predecessorVersion = 0
 	if stored >= next {
 		h.predecessorVersion = stored
 	}
 	return nil
+}
+
+// checkFootprint stops a household from growing past the limit. So all its stored scenes can always be read, as a
+// forget that makes it fit again must do.
+func (p *partition) checkFootprint(ctx context.Context, household string) (int, error) {
+	footprint, err := p.Store.Footprint(ctx, household)
+	if err != nil {
+		return 0, err
+	}
+	return footprint, p.Store.CheckHeld(footprint)
 }
 
 // awaitForgets returns once the archive has deleted what the household has forgotten. The log hides

@@ -88,6 +88,8 @@ func (p *partition) reconcile(ctx context.Context, name string, s *step) error {
 	request := rederive.Request{Household: name, Stored: s.before(), Wanted: s.position}
 	if s.reconcile {
 		rows, err = p.redoneRows(ctx, name, s.position)
+	} else {
+		_, err = p.checkFootprint(ctx, name)
 	}
 	if err != nil {
 		return err

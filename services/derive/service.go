@@ -52,6 +52,7 @@ type Store interface {
 
 	// To load a household.
 	CheckHeld(weight int) error
+	Footprint(ctx context.Context, household string) (int, error)
 	ItemHashes(ctx context.Context, household string, until event.Position) ([]uint64, error)
 	LastVersion(ctx context.Context, household string) (event.Position, error)
 	WrittenBetween(ctx context.Context, household string, after, until event.Position) ([]store.Row, error)

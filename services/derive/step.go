@@ -77,6 +77,7 @@ func (p *partition) apply(ctx context.Context, t turn) (done bool) {
 	weight := model.Weigh(s.evidence)
 	h.size += weight
 	h.untrimmed += weight
+	h.footprint += addedScenes(changes) * model.SceneWeight
 	h.loaded = 0
 	if h.untrimmed >= trimEvery {
 		h.trim(t.keep)
@@ -91,7 +92,23 @@ func (p *partition) isOversized(h *household) bool {
 	// A size also counts what is derived. Without this slack, an engine just within the limit would load at every step.
 	const slack = 1.5
 
-	return p.Store.CheckHeld(int(float64(h.size)/slack)) != nil
+	return p.Store.CheckHeld(int(float64(max(h.size, h.footprint))/slack)) != nil
+}
+
+// addedScenes is by how many scenes the store grows. A person's view stores only their own.
+func addedScenes(changes []memory.Change) (n int) {
+	for _, c := range changes {
+		if c.Class != memory.Scene {
+			continue
+		}
+		if c.After != nil && (c.Viewer == "" || c.OwnAfter) {
+			n++
+		}
+		if c.Before != nil && (c.Viewer == "" || c.OwnBefore) {
+			n--
+		}
+	}
+	return n
 }
 
 // isLive reports whether any of the step's evidence has only just happened.

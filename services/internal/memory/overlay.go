@@ -77,6 +77,15 @@ func (v Views) Put(viewer string, key Key, output Output) {
 	v.Own[viewer][key] = output
 }
 
+// Len counts the household's outputs, and what each person's overlay has.
+func (v Views) Len() int {
+	n := len(v.Shared)
+	for _, own := range v.Own {
+		n += len(own)
+	}
+	return n
+}
+
 // Get returns a view's form of an output, or nil, and whether that departs from the household's.
 func (v Views) Get(viewer string, key Key) (output Output, departs bool) {
 	if own, departs := v.Own[viewer][key]; departs {

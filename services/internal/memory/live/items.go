@@ -110,7 +110,4 @@ func (x *items) evict(instants, intervals int64) {
 	x.kept = len(x.held)
 }
 
-// hashesPerEvent is how many hashes weigh about as much as an event.
-const hashesPerEvent = 50
-
-func (x *items) size() int { return len(x.held) + len(x.seen)/hashesPerEvent }
+func (x *items) size() int { return len(x.held) + len(x.seen)/model.ItemsPerWeight }

@@ -35,7 +35,7 @@ const (
 // Source is where Rederive reads a household.
 type Source interface {
 	// Evidence returns the events whose interval overlaps a range. Of an item it has only the revision in force.
-	// It need not have those that fusion ignores. Held is the weight of the events that were read before and are still held.
+	// It need not have those that fusion ignores. Held is the weight of what was read or derived before, and is still held.
 	Evidence(in memory.Interval, held int) ([]*model.Evidence, error)
 	// Cut returns the time of a range's nth event, or its end if it has fewer.
 	Cut(in memory.Interval, n int) (int64, error)
@@ -157,7 +157,7 @@ func (p *patcher) derivePart(part, run memory.Interval) error {
 	reach := outward(part, run, part.Pad(maxGrain+fusion.MaxReach))
 	e := &extract{held: memory.Never, base: newDataflow(p.views[0].setting, settings.Landmarks{})}
 	needed := reach.Union(daysOf(part).reliesOn())
-	held := 0
+	held := p.patch.Len() * model.SceneWeight // So far it has only scenes.
 	for in, reads := firstRange(needed), 1; ; reads++ {
 		in = openEnded(in, p.span)
 		evidence, err := p.Evidence(in, held)

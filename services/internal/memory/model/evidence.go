@@ -81,6 +81,10 @@ func evidenceOf(e *event.Event, data event.Payload) *Evidence {
 // bytesPerWeight is about the RAM that an ordinary event takes, with its share of what is derived from it.
 const bytesPerWeight = 750
 
+// A scene weighs as much as SceneWeight events, with its share of the episodes, and ItemsPerWeight items of which only
+// a hash is kept as much as one.
+const SceneWeight, ItemsPerWeight = 4, 50
+
 // WeightOf is the weight of an event of some size. Limits on RAM count weights, so a long text counts as many events.
 func WeightOf(size int) int { return 1 + size/bytesPerWeight }
 

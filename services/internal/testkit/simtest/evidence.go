@@ -82,6 +82,9 @@ func (s *Store) ScanEvidence(ctx context.Context, household string, f store.Evid
 // CheckHeld has no limit.
 func (*Store) CheckHeld(int) error { return nil }
 
+// Footprint is nothing, since there is no limit.
+func (*Store) Footprint(context.Context, string) (int, error) { return 0, nil }
+
 // ItemHashes lists the hash of each item that was sent up to a position.
 func (s *Store) ItemHashes(ctx context.Context, household string, until event.Position) ([]uint64, error) {
 	all, err := s.archive(ctx, household)
