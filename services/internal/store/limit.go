@@ -31,7 +31,7 @@ func (s *Store) CheckHeld(weight int) error {
 func (s *Store) Footprint(ctx context.Context, household string) (int, error) {
 	scenes, items := inHousehold(household), inHousehold(household)
 	scenes.equal("class", string(memory.Scene))
-	scenes.and("own OR viewer = ''")
+	scenes.and("NOT removed AND (own OR viewer = '')")
 	items.and("item != ''")
 	var weight uint64
 	err := s.one(ctx, fmt.Sprintf(`SELECT toUInt64(sum(weight)) FROM (
