@@ -18,7 +18,7 @@ func perEvent(b *testing.B, events int) {
 }
 
 func BenchmarkLive(b *testing.B) {
-	evidence := householdtest.Unique(householdtest.Simulated(1, 2))
+	evidence := householdtest.Unique(decoded(b, householdtest.Simulated(1, 2)))
 	for _, size := range []int{1, 500} {
 		b.Run(fmt.Sprint("batch=", size), func(b *testing.B) {
 			for b.Loop() {
