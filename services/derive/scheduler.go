@@ -76,6 +76,9 @@ func (p *partition) hasRoom() bool {
 	return p.queuedEvents < maxQueued && p.buffer.hasRoom()
 }
 
+// isCrowdedLocked reports whether steps that are put off could fill the queues, and so hold up the log's reader.
+func (p *partition) isCrowdedLocked() bool { return p.queuedEvents >= maxQueued/2 }
+
 // householdLocked finds a household, or adds it. One that may have a past gets its engine by loading.
 // During a redo any may: a predecessor can have stored rows for one that is new since the checkpoint.
 func (p *partition) householdLocked(name string) *household {
@@ -117,7 +120,7 @@ func (p *partition) canMerge(s *step, seq uint64) bool {
 
 func (p *partition) addEventLocked(h *household, s *step, e *model.Evidence) {
 	s.evidence = append(s.evidence, e)
-	if h.state == debounced && !h.debounce.covers(s, e) {
+	if h.state == debounced && (p.isCrowdedLocked() || !h.debounce.covers(s, e)) {
 		p.endDebounceLocked(h)
 	}
 	s.position = e.Position
@@ -199,7 +202,7 @@ func (p *partition) runTurns(ctx context.Context) {
 func (p *partition) canYield() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.ready) == 0 || p.queuedEvents >= maxQueued/2 {
+	if len(p.ready) == 0 || p.isCrowdedLocked() {
 		return false
 	}
 	return time.Since(p.ready[0].queue[0].queuedAt) < maxYield
@@ -266,7 +269,7 @@ func (p *partition) endTurnLocked(h *household) {
 	case len(h.queue) == 0:
 		h.state = idle
 		delete(p.busy, h)
-	case len(h.queue) == 1 && h.debounce.active(now) && h.debounce.coversAll(h.queue[0]):
+	case len(h.queue) == 1 && !p.isCrowdedLocked() && h.debounce.active(now) && h.debounce.coversAll(h.queue[0]):
 		p.startDebounceLocked(h, now)
 	default:
 		p.makeReadyLocked(h)

@@ -185,6 +185,13 @@ func TestABackfillGathersAsManyEventsAsItsGraphHas(t *testing.T) {
 		r.expectApplied(5)
 		time.Sleep(topics.Coalesce)
 		r.expectApplied(6)
+
+		// These wait for a load, and leave no room to gather in.
+		testkit.Check(r.t, r.send("evicted", slices.Repeat(story.Tell(r.t, aNote), maxQueued/2)...))
+		send(largeStep, past)
+		if _, waits := r.Unfinished()["home"]; waits {
+			r.t.Error("a backfill gathered in a crowded partition")
+		}
 	})
 }
 

@@ -98,8 +98,7 @@ func TestAHistoryThatIsTooLongToHoldIsRefused(t *testing.T) {
 	}
 	note := event.New("phone/mei", "note", began.AddDate(2, 0, 0), &event.NoteWritten{Text: "Buy a kettle"})
 
-	s.Publish("long", runs[0])
-	for some := range slices.Chunk(runs[1:], 10) {
+	for some := range slices.Chunk(runs, 25) {
 		s.Publish("long", some...)
 		_, _ = s.Try("scenes", "--household", "long") // It keeps the steps apart, and fails once there are too many scenes.
 	}

@@ -110,11 +110,13 @@ func (v *view) abandon(d *draft) {
 
 // updateClaims notes what an edit does to the graph's claims.
 func (d *draft) updateClaims(add, remove []*model.Evidence) {
-	own := false
+	copied := false
 	note := func(e *model.Evidence, change int) {
-		if !own {
-			d.claims, own, d.stale = slices.Clone(d.claims), true, true
+		if !copied {
+			d.claims = slices.Clone(d.claims)
+			copied = true
 		}
+		d.stale = true
 		if e.Private {
 			d.ownClaims += change
 		}
