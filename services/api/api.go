@@ -5,6 +5,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -72,6 +73,9 @@ func (a *API) serve(route Route, w http.ResponseWriter, r *http.Request) {
 	}
 	if err == nil {
 		reply, err = route.handle(a, request)
+		if request.checkWhole != nil && (reply != nil || err != nil) {
+			err = cmp.Or(request.checkWhole(), err)
+		}
 	}
 	if err != nil {
 		a.fail(w, r, route, err)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/weftlog/weft/services/internal/disk"
 	"github.com/weftlog/weft/services/internal/drain"
 	"github.com/weftlog/weft/services/internal/problem"
+	"github.com/weftlog/weft/services/internal/query"
 )
 
 const (
@@ -134,11 +136,12 @@ func (a *API) importConfig(r *request) importer.Config {
 }
 
 func (a *API) householdZone(r *request) (*time.Location, string, error) {
-	s, err := a.snapshot(r)
+	// An import writes, so only this read may be refused for a replay, and not the whole request.
+	s, err := a.Reader.Snapshot(r.ctx, r.household, query.AsOf{})
 	if err != nil {
 		return nil, "", err
 	}
 	settings, err := s.Settings(r.ctx, "")
 	zone, origin := importer.HouseholdZone(settings)
-	return zone, origin, err
+	return zone, origin, cmp.Or(s.CheckWhole(), err)
 }

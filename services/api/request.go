@@ -39,6 +39,8 @@ type request struct {
 	household string
 	query     url.Values
 	err       error
+	// checkWhole is that of the snapshot which the reply is read from, if there is one.
+	checkWhole func() error
 }
 
 func newRequest(route Route, w http.ResponseWriter, r *http.Request) (*request, error) {

@@ -32,7 +32,11 @@ func (a *API) snapshot(r *request) (query.Snapshot, error) {
 	if r.err != nil {
 		return query.Snapshot{}, r.err
 	}
-	return a.Reader.Snapshot(r.ctx, r.household, asOf)
+	s, err := a.Reader.Snapshot(r.ctx, r.household, asOf)
+	if err == nil {
+		r.checkWhole = s.CheckWhole
+	}
+	return s, err
 }
 
 // readMemory reads something from the viewer's memory, and returns the position that it is of.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/access"
+	"github.com/weftlog/weft/services/internal/barrier"
 	"github.com/weftlog/weft/services/internal/engine/geocoder"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/text"
@@ -57,9 +58,8 @@ func (c Config) Validate() error {
 
 // Pipeline waits for the store to catch up with the log.
 type Pipeline interface {
-	// Sync returns once all that the household has sent can be read.
-	Sync(ctx context.Context, household string) error
-	// AwaitForgets returns once nothing that it has forgotten can be read.
+	barrier.Pipeline
+	// AwaitForgets returns once nothing that a household has forgotten can be read.
 	AwaitForgets(ctx context.Context, household string) error
 }
 
@@ -127,7 +127,7 @@ func (s *Service) pass(ctx context.Context) (more bool, err error) {
 			continue
 		}
 		questions, findErr := s.questions(ctx, h, p)
-		if errors.Is(findErr, errBehind) {
+		if errors.Is(findErr, barrier.ErrBehind) {
 			more = true
 		} else if findErr != nil { // A fault that has stopped one household must not hold up the others.
 			s.Logger.Warn("a household's places cannot be read for the geocoder", "household", h.Household, "error", findErr)
@@ -142,19 +142,14 @@ func (s *Service) pass(ctx context.Context) (more bool, err error) {
 	return more, err
 }
 
-// syncWithin is how long a pass waits for one household, before it goes on to the others.
-const syncWithin = 2 * time.Second
-
-var errBehind = errors.New("the household is still being derived")
-
 // questions lists those of a household that are due.
 func (s *Service) questions(ctx context.Context, h store.Latest, p *progress) ([]question, error) {
-	syncing, cancel := context.WithTimeoutCause(ctx, syncWithin, errBehind)
-	defer cancel()
-	if err := s.Pipeline.Sync(syncing, h.Household); err != nil {
-		return nil, cmp.Or(context.Cause(syncing), err)
-	}
-	questions, waiting, err := s.find(ctx, h.Household)
+	var questions []question
+	var waiting bool
+	err := barrier.Read(ctx, s.Pipeline, h.Household, func() (err error) {
+		questions, waiting, err = s.find(ctx, h.Household)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/barrier"
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/store"
@@ -92,7 +93,7 @@ func (r *Reader) pass(ctx context.Context) (more bool, err error) {
 		if current := r.rounds[h.Household]; h.Position > current.after {
 			unfinished, turnErr := r.turn(ctx, h.Household, current, h.Position)
 			more = more || unfinished
-			if errors.Is(turnErr, errBehind) {
+			if errors.Is(turnErr, barrier.ErrBehind) {
 				more = true
 			} else if turnErr != nil {
 				err = cmp.Or(err, fmt.Errorf("household %s: %w", h.Household, turnErr))
@@ -103,7 +104,12 @@ func (r *Reader) pass(ctx context.Context) (more bool, err error) {
 }
 
 func (r *Reader) turn(ctx context.Context, household string, current *round, until event.Position) (unfinished bool, err error) {
-	pending, err := r.unread(ctx, household, current, until)
+	var pending []batch
+	// An archive that is catching up may have the text, but not yet its inferences.
+	err = barrier.Read(ctx, r.Pipeline, household, func() (err error) {
+		pending, err = r.unread(ctx, household, current, until)
+		return err
+	})
 	if err != nil {
 		return false, err
 	}
@@ -133,12 +139,6 @@ func (r *Reader) turn(ctx context.Context, household string, current *round, unt
 }
 
 func (r *Reader) unread(ctx context.Context, household string, current *round, until event.Position) ([]batch, error) {
-	if current.tried == nil {
-		// An archive that is catching up may have the text, but not yet its inferences.
-		if err := r.sync(ctx, household); err != nil {
-			return nil, err
-		}
-	}
 	filter := store.EvidenceFilter{Viewer: store.Everyone, Since: current.after, Types: append([]string{event.TypeInference}, readTypes...)}
 	events, err := r.Store.Evidence(ctx, household, filter)
 

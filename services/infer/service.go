@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/access"
+	"github.com/weftlog/weft/services/internal/barrier"
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/pause"
 	"github.com/weftlog/weft/services/internal/store"
@@ -17,9 +18,8 @@ import (
 
 // Pipeline waits for the store to catch up with the log.
 type Pipeline interface {
-	// Sync returns once all that the household has sent can be read.
-	Sync(ctx context.Context, household string) error
-	// AwaitForgets returns once nothing that it has forgotten can be read.
+	barrier.Pipeline
+	// AwaitForgets returns once nothing that a household has forgotten can be read.
 	AwaitForgets(ctx context.Context, household string) error
 }
 
@@ -53,21 +53,6 @@ func (s Service) repeat(ctx context.Context, work string, pass func(context.Cont
 			return nil
 		}
 	}
-}
-
-// syncWithin is how long a pass waits for one household, before it goes on to the others.
-const syncWithin = 2 * time.Second
-
-var errBehind = errors.New("the household is still being derived")
-
-// sync returns errBehind if the household is better left to the next pass.
-func (s Service) sync(ctx context.Context, household string) error {
-	waiting, cancel := context.WithTimeoutCause(ctx, syncWithin, errBehind)
-	defer cancel()
-	if err := s.Pipeline.Sync(waiting, household); err != nil {
-		return cmp.Or(context.Cause(waiting), err)
-	}
-	return nil
 }
 
 func (s Service) interval() time.Duration { return cmp.Or(max(s.Every, 0), defaultEvery) }

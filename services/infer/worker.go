@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/barrier"
 	"github.com/weftlog/weft/services/internal/engine/llm"
 	"github.com/weftlog/weft/services/internal/store"
 )
@@ -62,7 +63,7 @@ func (w *Worker) pass(ctx context.Context) (more bool, err error) {
 		}
 		unfinished, turnErr := w.turn(ctx, h, p)
 		more = more || unfinished
-		if errors.Is(turnErr, errBehind) {
+		if errors.Is(turnErr, barrier.ErrBehind) {
 			more = true
 		} else if turnErr != nil {
 			err = cmp.Or(err, fmt.Errorf("household %s: %w", h.Household, turnErr))
@@ -72,11 +73,13 @@ func (w *Worker) pass(ctx context.Context) (more bool, err error) {
 }
 
 func (w *Worker) turn(ctx context.Context, h store.Latest, p *progress) (unfinished bool, err error) {
+	var jobs []job
+	var waiting bool
 	// An archive that is catching up may have the events, but not yet their inferences.
-	if err := w.sync(ctx, h.Household); err != nil {
-		return false, err
-	}
-	jobs, waiting, err := w.find(ctx, h.Household)
+	err = barrier.Read(ctx, w.Pipeline, h.Household, func() (err error) {
+		jobs, waiting, err = w.find(ctx, h.Household)
+		return err
+	})
 	if err != nil {
 		return false, err
 	}

@@ -32,7 +32,7 @@ type archived struct {
 func (s *Steward) archived(ctx context.Context, household string) (*archived, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	a := &archived{steward: s, household: household, replays: s.Replays()}
+	a := &archived{steward: s, household: household, replays: s.Replays(household)}
 	checkpoints, err := s.Store.Checkpoints(ctx, archiveName)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (a *archived) each(ctx context.Context, sieves []store.Sieve, visit func(*e
 	if err != nil {
 		return err
 	}
-	if a.steward.Replays() != a.replays {
+	if a.steward.Replays(a.household) != a.replays {
 		return errNoArchive
 	}
 	hidden, err := a.steward.Log.HiddenSince(ctx, a.household, a.at.Seq)

@@ -37,7 +37,7 @@ func newRig(t *testing.T) *rig {
 	t.Cleanup(func() { _ = stored.Close() })
 	synced := func(context.Context) error { return nil }
 	r.Steward = New(Config{
-		Log: logtest.New(t, 1).Log, Store: stored, Logger: slog.New(slog.DiscardHandler), Replays: func() uint64 { return r.replays },
+		Log: logtest.New(t, 1).Log, Store: stored, Logger: slog.New(slog.DiscardHandler), Replays: func(string) uint64 { return r.replays },
 		SyncAll: synced, Sync: func(ctx context.Context, _ string) error { return synced(ctx) },
 	})
 	return r

@@ -37,8 +37,8 @@ type Config struct {
 	Sync func(ctx context.Context, household string) error
 	// SyncAll is Sync for every household.
 	SyncAll func(ctx context.Context) error
-	// Replays goes up by one before the stores are emptied or rewritten, and again afterwards.
-	Replays func() uint64
+	// Replays goes up by one before a household's stores are emptied or rewritten, and again afterwards.
+	Replays func(household string) uint64
 	Tokens  Tokens
 	// Webhooks is needed only to forget on request.
 	Webhooks Webhooks

@@ -25,7 +25,7 @@ func (r *Reader) Backlog(ctx context.Context, household, person string, after ev
 
 // BacklogStates lists a backlog's states, or one person's, with the position of the event that last reported each.
 func (r *Reader) BacklogStates(ctx context.Context, b store.Backlog, viewer, person string) ([]event.State, []event.Position, error) {
-	s := Snapshot{Household: b.Household, Position: b.Position, reader: r}
+	s := Snapshot{Household: b.Household, Position: b.Position, reader: r, replays: r.Pipeline.Replays(b.Household)}
 	return s.statesAndPositions(ctx, StateFilter{Viewer: viewer, Person: person})
 }
 

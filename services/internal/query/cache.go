@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -90,7 +91,7 @@ func (s Snapshot) presentView(ctx context.Context, viewer string) (*viewIndex, e
 	v := r.views.get(viewKey{s.Household, viewer})
 	err = v.refresh(loading, r.Store, s.Position, lastForget)
 	r.views.update(v)
-	return v, err
+	return v, cmp.Or(s.CheckWhole(), err)
 }
 
 // Read shows a viewer's memory to a function. That holds up the view's updates, so it must not

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -13,6 +14,7 @@ import (
 
 // Changes lists what a subscriber has missed since the filter's position.
 func (r *Reader) Changes(ctx context.Context, household string, f store.ChangeFilter) (client.Changes, error) {
+	begun := Snapshot{Household: household, reader: r, replays: r.Pipeline.Replays(household)}
 	backlog, err := r.Backlog(ctx, household, f.Viewer, f.After)
 	if err != nil {
 		return client.Changes{}, err
@@ -34,6 +36,7 @@ func (r *Reader) Changes(ctx context.Context, household string, f store.ChangeFi
 		return client.Changes{}, err
 	}
 	renderer, err := r.Store.RendererOf(ctx, household, f.Viewer, rows)
+	err = cmp.Or(begun.CheckWhole(), err)
 	changes := renderChanges(rows, renderer)
 	changes.More = more
 	if !more {
@@ -52,9 +55,9 @@ func (r *Reader) changesBarrier(ctx context.Context, household string, after eve
 	if after > event.NewPosition(r.Log.Epoch(), head, event.MaxIndex) {
 		return 0, problem.Refuse(http.StatusGone, "%s is beyond the end of the log, so it came from another: list again", after)
 	}
-	position, err := r.barrier(ctx, household)
-	if err != nil || position.Seq() >= head {
-		return position, err
+	present, err := r.present(ctx, household)
+	if err != nil || present.Position.Seq() >= head {
+		return present.Position, err
 	}
 	synced, err := r.Synced(ctx, household)
 	return synced.Position, err

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/weftlog/weft/pkg/event"
@@ -18,23 +19,23 @@ type Extent struct {
 // Export is Read for a caller that keeps a copy of what it reads.
 func (r *Reader) Export(ctx context.Context, household, viewer string, read func(*lifecycle.Memory)) (Extent, error) {
 	// Events are counted on both sides of the read, so that a forget in between cannot lower the count.
-	start, err := r.barrier(ctx, household)
+	start, err := r.present(ctx, household)
 	if err != nil {
 		return Extent{}, err
 	}
-	before, err := r.CountBetween(ctx, household, viewer, 0, start)
+	before, err := r.CountBetween(ctx, household, viewer, 0, start.Position)
 	if err != nil {
 		return Extent{}, err
 	}
 	if err := r.Read(ctx, household, viewer, read); err != nil {
 		return Extent{}, err
 	}
-	end, err := r.barrier(ctx, household)
+	end, err := r.present(ctx, household)
 	if err != nil {
 		return Extent{}, err
 	}
-	meanwhile, err := r.CountBetween(ctx, household, viewer, start, end)
-	return Extent{end, before + meanwhile}, err
+	meanwhile, err := r.CountBetween(ctx, household, viewer, start.Position, end.Position)
+	return Extent{end.Position, before + meanwhile}, cmp.Or(start.CheckWhole(), err)
 }
 
 // CountBetween counts a viewer's events after one position and up to another.

@@ -86,6 +86,9 @@ func (s Snapshot) pastRows(ctx context.Context, f store.OutputFilter) (*pastView
 		if err != nil {
 			return nil, nil, err
 		}
+		if err := s.CheckWhole(); err != nil {
+			return nil, nil, err
+		}
 		if current {
 			s.reader.past.keep(key, v)
 			return v, rows, nil
@@ -136,8 +139,8 @@ func (s Snapshot) storedPosition(ctx context.Context) (stored event.Position, re
 	if err != nil || version <= position {
 		return position, true, err
 	}
-	reached, err := r.barrier(ctx, s.Household)
-	if reached < version {
+	reached, err := r.present(ctx, s.Household)
+	if reached.Position < version {
 		return position, false, err
 	}
 	return version, true, err

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/barrier"
 	"github.com/weftlog/weft/services/internal/engine/embed"
 	"github.com/weftlog/weft/services/internal/eventlog"
 	"github.com/weftlog/weft/services/internal/store"
@@ -19,8 +20,7 @@ import (
 
 // Pipeline says how much of the log the store covers, and waits for it.
 type Pipeline interface {
-	// Sync returns once all that the household has sent can be read.
-	Sync(ctx context.Context, household string) error
+	barrier.Pipeline
 	// SyncEvidence returns once every household's events can be read, though perhaps not their memory.
 	SyncEvidence(ctx context.Context) error
 	// Position is a position up to which all of the household's memory can be read.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/barrier"
 	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/store"
 )
@@ -42,15 +43,18 @@ type Snapshot struct {
 	Past      bool
 
 	reader *Reader
+	// replays is the pipeline's count of them, from before the barrier.
+	replays uint64
 }
 
 // Snapshot passes the read barrier, and finds the state that asOf chooses.
 func (r *Reader) Snapshot(ctx context.Context, household string, asOf AsOf) (Snapshot, error) {
-	position, err := r.barrier(ctx, household)
+	s, err := r.present(ctx, household)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	s := Snapshot{Household: household, Position: position, Past: asOf != AsOf{}, reader: r}
+	position := s.Position
+	s.Past = asOf != AsOf{}
 	switch {
 	case asOf.Arrival != nil:
 		s.Position, err = r.Store.PositionAt(ctx, household, *asOf.Arrival)
@@ -63,32 +67,44 @@ func (r *Reader) Snapshot(ctx context.Context, household string, asOf AsOf) (Sna
 
 // Synced is the present, however long the barrier takes. It is for a caller that must miss nothing.
 func (r *Reader) Synced(ctx context.Context, household string) (Snapshot, error) {
-	if err := r.Pipeline.Sync(ctx, household); err != nil {
+	replays, err := barrier.Pass(ctx, r.Pipeline, household)
+	if err != nil {
 		return Snapshot{}, err
 	}
 	position, err := r.Pipeline.Position(ctx, household)
-	return Snapshot{Household: household, Position: position, reader: r}, err
+	return Snapshot{Household: household, Position: position, reader: r, replays: replays}, err
 }
 
-// barrier waits for earlier writes, and returns a position up to which all can be read. After a
+// present waits for earlier writes, and returns a snapshot up to which all can be read. After a
 // timeout it refuses only during a rebuild, when an answer would lack most of history.
-func (r *Reader) barrier(ctx context.Context, household string) (event.Position, error) {
+func (r *Reader) present(ctx context.Context, household string) (Snapshot, error) {
 	waiting, cancel := context.WithTimeout(ctx, barrierTimeout)
 	defer cancel()
-	err := r.Pipeline.Sync(waiting, household)
+	replays, err := barrier.Pass(waiting, r.Pipeline, household)
 	timedOut := errors.Is(err, context.DeadlineExceeded)
 	if err != nil && !timedOut {
-		return 0, err
+		return Snapshot{}, err
 	}
-	position, err := r.Pipeline.Position(ctx, household)
+	s := Snapshot{Household: household, reader: r, replays: replays}
+	s.Position, err = r.Pipeline.Position(ctx, household)
 	if err != nil || !timedOut {
-		return position, err
+		return s, err
 	}
 	lowWatermark, err := r.Pipeline.LowWatermark(ctx, household)
-	if err == nil && position.Seq() < max(lowWatermark, 1) {
+	if err == nil && (replays%2 == 1 || s.Position.Seq() < max(lowWatermark, 1)) {
 		err = errRebuilding
 	}
-	return position, err
+	return s, err
+}
+
+// CheckWhole fails if a replay has begun since the barrier. What was read may then lack most of history, and so may
+// what was cached meanwhile, which it drops.
+func (s Snapshot) CheckWhole() error {
+	if s.reader.Pipeline.Replays(s.Household) == s.replays {
+		return nil
+	}
+	s.reader.Invalidate(s.Household)
+	return errRebuilding
 }
 
 // Households lists them, once their events can be read. It does not wait for what is derived from those.

@@ -73,7 +73,7 @@ type Pipeline struct {
 
 	pauses    chan pause
 	replaying sync.Mutex // Held by the one replay that may run.
-	replays   atomic.Uint64
+	replays   replayCounts
 }
 
 // Observer follows derive's steps. Its methods must not block.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/archive"
@@ -59,8 +60,8 @@ func (p *Pipeline) Replay(ctx context.Context, household string, stores []string
 	// Half a rebuild is worse than none, so a caller that hangs up does not stop it.
 	working := context.WithoutCancel(ctx)
 	paused := pause{done: make(chan error, 1), work: func() error {
-		p.replays.Add(1)
-		defer p.replays.Add(1)
+		p.replays.add(household)
+		defer p.replays.add(household)
 		if household == "" {
 			return p.reset(working, stores)
 		}
@@ -77,9 +78,30 @@ func (p *Pipeline) Replay(ctx context.Context, household string, stores []string
 	return p.SyncAll(ctx)
 }
 
-// Replays goes up by one before a replay empties or rewrites the stores, and again afterwards. Checkpoints
-// cannot show that, since a household's replay puts the same ones back.
-func (p *Pipeline) Replays() uint64 { return p.replays.Load() }
+// Replays goes up by one before a replay empties or rewrites a household's stores, and again afterwards.
+// Checkpoints cannot show that, since a household's replay puts the same ones back.
+func (p *Pipeline) Replays(household string) uint64 { return p.replays.of(household) }
+
+// replayCounts is by household. The replays of all households are under "".
+type replayCounts struct {
+	mu     sync.Mutex
+	counts map[string]uint64
+}
+
+func (c *replayCounts) add(household string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.counts == nil {
+		c.counts = map[string]uint64{}
+	}
+	c.counts[household]++
+}
+
+func (c *replayCounts) of(household string) uint64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.counts[""] + c.counts[household]
+}
 
 // reset empties stores, which the services then fill from the start of the log.
 func (p *Pipeline) reset(ctx context.Context, stores []string) error {
