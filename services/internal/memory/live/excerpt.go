@@ -64,7 +64,7 @@ func (a agenda) plan(outputs []memory.Output, n int, landmarks settings.Landmark
 // extract is the evidence of a range that may yet be extended, and the household's dataflow of it.
 type extract struct {
 	held    memory.Interval
-	tracked []onTrack // Sorted.
+	tracked []onTrack // As it was read, so a long event may be here twice.
 	base    *dataflow
 }
 
@@ -73,13 +73,15 @@ func (e *extract) extend(in memory.Interval, evidence []*model.Evidence, househo
 	e.base.fuse(e.base.unheld(household.visible(fresh, in), e.held), household.globals, nil)
 	e.held = e.held.Union(in)
 	e.tracked = append(e.tracked, fresh...)
-	slices.SortFunc(e.tracked, func(a, b onTrack) int { return model.Compare(a.Evidence, b.Evidence) })
-	e.tracked = slices.CompactFunc(e.tracked, func(a, b onTrack) bool { return a.Ref == b.Ref })
 }
 
 // excerpt derives each view, of which the household's is the first. Affected is of the groups that overlap reach.
 func (e *extract) excerpt(reach memory.Interval, views []*view) *excerpt {
 	x := &excerpt{sound: memory.Always, affected: reach, scenes: memory.NewViews(), agendas: agendas{}, consulted: map[int]memory.Interval{}}
+	if len(views) > 1 { // Only a person's view reads the evidence again.
+		slices.SortFunc(e.tracked, func(a, b onTrack) int { return model.Compare(a.Evidence, b.Evidence) })
+		e.tracked = slices.CompactFunc(e.tracked, func(a, b onTrack) bool { return a.Ref == b.Ref })
+	}
 	for i, v := range views {
 		flow := e.base
 		if i > 0 {
