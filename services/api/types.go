@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+
 	"github.com/weftlog/weft/pkg/event"
 )
 
@@ -35,7 +37,7 @@ func (a *API) registerType(r *request, registration event.Registration) (any, er
 		return nil, err
 	}
 	types, err := s.Types(r.ctx)
-	if err != nil {
+	if err := cmp.Or(s.CheckWhole(), err); err != nil {
 		return nil, err
 	}
 	return a.Feedback.As(r.principal, r.household, "").RegisterType(r.ctx, types, registration)

@@ -31,5 +31,5 @@ func (s *Server) newAPI(stopping context.Context) *api.API {
 }
 
 func (s *Server) reviewer() feedback.Reviewer {
-	return feedback.Reviewer{Store: s.store, Sync: s.pipeline.Sync}
+	return feedback.Reviewer{Store: s.store, Pipeline: s.pipeline}
 }

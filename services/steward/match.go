@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/barrier"
 	"github.com/weftlog/weft/services/internal/memory/geo"
 	"github.com/weftlog/weft/services/internal/search/mention"
 	"github.com/weftlog/weft/services/internal/store"
@@ -33,12 +34,17 @@ func (s *Steward) matcher(ctx context.Context, household string, selector Select
 		return nil, err
 	}
 	// Places are discovered from the stored scenes.
-	if selector.Place != "" || selector.Entity != "" {
+	looksUp := selector.Place != "" || selector.Entity != ""
+	replays := s.Replays(household)
+	if looksUp {
 		if err := s.Sync(ctx, household); err != nil {
 			return nil, err
 		}
 	}
 	m, err := newMatcher(selector, s.background(ctx, household, selector.Until), time.Now())
+	if looksUp && (replays%2 == 1 || s.Replays(household) != replays) {
+		return nil, barrier.ErrRebuilding
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,14 +1,16 @@
-// Package barrier lets background work read a household's stores only while they are whole. Such work acts on what it
-// does not find, such as an answer that is missing, so half a store would make it ask and append again.
+// Package barrier keeps a reader from taking half a rebuilt store for the whole. Readers act on what they do not find:
+// the geocoder asks again, a forget spares events, and feedback on a private memory would be shared.
 package barrier
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"github.com/weftlog/weft/services/internal/pause"
+	"github.com/weftlog/weft/services/internal/problem"
 )
 
 const (
@@ -19,6 +21,9 @@ const (
 
 // ErrBehind means that the household is better left to the next pass.
 var ErrBehind = errors.New("the household is still being derived")
+
+// ErrRebuilding refuses a request that a replay overlaps.
+var ErrRebuilding = problem.Refuse(http.StatusServiceUnavailable, "memory is being rebuilt from the log; weft status shows how far it has come")
 
 // Pipeline waits for the stores to catch up with the log.
 type Pipeline interface {
@@ -41,8 +46,16 @@ func Pass(ctx context.Context, p Pipeline, household string) (replays uint64, er
 	}
 }
 
-// Read calls read once the stores have caught up. If that takes long, or a replay begins before read has
-// ended, it returns ErrBehind, and whatever was read must be dropped.
+// Check fails if a replay has begun since Pass returned a count.
+func Check(p Pipeline, household string, replays uint64) error {
+	if p.Replays(household) != replays {
+		return ErrRebuilding
+	}
+	return nil
+}
+
+// Read is for background work. It calls read once the stores have caught up. If that takes long, or a replay begins
+// before read has ended, it returns ErrBehind, and whatever was read must be dropped.
 func Read(ctx context.Context, p Pipeline, household string, read func() error) error {
 	waiting, cancel := context.WithTimeoutCause(ctx, within, ErrBehind)
 	defer cancel()
@@ -51,7 +64,7 @@ func Read(ctx context.Context, p Pipeline, household string, read func() error) 
 		return cmp.Or(context.Cause(waiting), err)
 	}
 	err = read()
-	if p.Replays(household) != replays {
+	if Check(p, household, replays) != nil {
 		return ErrBehind
 	}
 	return err

@@ -1,6 +1,7 @@
 package evolution
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -132,7 +133,7 @@ func (g *Governor) wholeHistory(ctx context.Context, household string) (query.Sn
 		return s, nil, err
 	}
 	history, err := g.History(ctx, s)
-	return s, history, err
+	return s, history, cmp.Or(s.CheckWhole(), err)
 }
 
 // ownPairs measures a candidate on the household itself, if there is anything to ask it.
@@ -144,7 +145,7 @@ func (g *Governor) ownPairs(ctx context.Context, s query.Snapshot, from, to stra
 	g.trying.Lock()
 	defer g.trying.Unlock()
 	b, err := benchOf(ctx, s, from, questions)
-	if err != nil {
+	if err := cmp.Or(s.CheckWhole(), err); err != nil {
 		return nil, err
 	}
 	return bench.Set{b}.Pairs(ctx, from, to)

@@ -22,7 +22,7 @@ func (r Reviewer) Prepare(ctx context.Context, request Request) error {
 			return err
 		}
 	}
-	return nil
+	return v.checkWhole()
 }
 
 // anchor reads the view that the event will be in, so that a shared one never cites a private one.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/barrier"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/model"
 	"github.com/weftlog/weft/services/internal/problem"
@@ -82,9 +83,15 @@ func (a Author) resolveOutput(ctx context.Context, key memory.Key) (cited, error
 	// From the store, since loading recall's view costs all of history.
 	waiting, cancel := context.WithTimeout(ctx, syncWithin)
 	defer cancel()
-	if err := a.writer.Reviewer.Sync(waiting, a.household); err != nil {
+	replays, err := barrier.Pass(waiting, a.writer.Reviewer.Pipeline, a.household)
+	if err != nil {
 		return cited{}, err
 	}
+	c, err := a.readOutput(ctx, key)
+	return c, cmp.Or(barrier.Check(a.writer.Reviewer.Pipeline, a.household, replays), err)
+}
+
+func (a Author) readOutput(ctx context.Context, key memory.Key) (cited, error) {
 	rows, err := a.writer.Reviewer.Store.Outputs(ctx, a.household, store.OutputFilter{Viewer: a.viewer, Classes: []memory.Class{key.Class}, ID: key.ID})
 	if len(rows) == 0 || key.ID == "" {
 		return cited{}, cmp.Or(err, errNoMemory)

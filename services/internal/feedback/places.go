@@ -1,6 +1,7 @@
 package feedback
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"strconv"
@@ -77,7 +78,7 @@ type places struct{ own, shared *graph.Graph }
 func (a Author) places(ctx context.Context) (places, error) {
 	v := a.writer.Reviewer.begin(ctx, Request{Household: a.household, Viewer: a.viewer})
 	own, shared, err := viewCheck{v, a.viewer}.bothGraphs()
-	return places{own, shared}, err
+	return places{own, shared}, cmp.Or(v.checkWhole(), err)
 }
 
 // located is a place, and the point by which an event refers to it.

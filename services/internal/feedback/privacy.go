@@ -45,7 +45,7 @@ func (v *review) protect() error {
 			v.pending = append(v.pending, evidenceOf(e))
 		}
 	}
-	return nil
+	return v.checkWhole()
 }
 
 // privateTo returns the person whose private memory an event speaks of, or "". For anyone but an

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
+	"github.com/weftlog/weft/services/internal/barrier"
 	"github.com/weftlog/weft/services/internal/memory"
 	"github.com/weftlog/weft/services/internal/memory/graph"
 	"github.com/weftlog/weft/services/internal/memory/model"
@@ -18,9 +19,8 @@ const syncWithin = 30 * time.Second
 
 // Reviewer looks at events before they are logged. It is safe for concurrent use.
 type Reviewer struct {
-	Store *store.Store
-	// Sync returns once all that the household has sent can be read.
-	Sync func(ctx context.Context, household string) error
+	Store    *store.Store
+	Pipeline barrier.Pipeline
 }
 
 // Request is some events of one writer.
@@ -44,10 +44,12 @@ type review struct {
 	// viewers is the people who have a view of their own.
 	viewers func() ([]string, error)
 	graphs  func() (map[string]*graph.Graph, error)
+	// checkWhole fails if a replay has begun since the first read.
+	checkWhole func() error
 }
 
 func (r Reviewer) begin(ctx context.Context, request Request) *review {
-	v := &review{Request: request, ctx: ctx, store: r.Store}
+	v := &review{Request: request, ctx: ctx, store: r.Store, checkWhole: func() error { return nil }}
 	for _, e := range request.Events {
 		if e.Visibility == event.Private {
 			v.pending = append(v.pending, evidenceOf(e))
@@ -56,9 +58,11 @@ func (r Reviewer) begin(ctx context.Context, request Request) *review {
 	v.viewers = sync.OnceValues(func() ([]string, error) {
 		waiting, cancel := context.WithTimeout(ctx, syncWithin)
 		defer cancel()
-		if err := r.Sync(waiting, request.Household); err != nil {
+		replays, err := barrier.Pass(waiting, r.Pipeline, request.Household)
+		if err != nil {
 			return nil, err
 		}
+		v.checkWhole = func() error { return barrier.Check(r.Pipeline, request.Household, replays) }
 		return v.readViewers()
 	})
 	v.graphs = sync.OnceValues(v.readGraphs)

@@ -49,7 +49,7 @@ func (r *Reader) Outlooks(ctx context.Context, household string) (map[string]*al
 			return nil, 0, err
 		}
 	}
-	return outlooks, s.Position, nil
+	return outlooks, s.Position, s.CheckWhole()
 }
 
 func (m *frame) outlook(ctx context.Context) (*alert.Outlook, error) {

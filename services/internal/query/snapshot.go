@@ -3,20 +3,16 @@ package query
 import (
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/weftlog/weft/pkg/event"
 	"github.com/weftlog/weft/services/internal/barrier"
-	"github.com/weftlog/weft/services/internal/problem"
 	"github.com/weftlog/weft/services/internal/store"
 )
 
 // barrierTimeout is how long a read waits for what was accepted before it. Past that, it answers
 // with what there is, and its position says how much that is.
 const barrierTimeout = 5 * time.Second
-
-var errRebuilding = problem.Refuse(http.StatusServiceUnavailable, "memory is being rebuilt from the log; weft status shows how far it has come")
 
 // AsOf chooses a past state by at most one of its fields. The zero value is the present.
 type AsOf struct {
@@ -92,7 +88,7 @@ func (r *Reader) present(ctx context.Context, household string) (Snapshot, error
 	}
 	lowWatermark, err := r.Pipeline.LowWatermark(ctx, household)
 	if err == nil && (replays%2 == 1 || s.Position.Seq() < max(lowWatermark, 1)) {
-		err = errRebuilding
+		err = barrier.ErrRebuilding
 	}
 	return s, err
 }
@@ -100,11 +96,11 @@ func (r *Reader) present(ctx context.Context, household string) (Snapshot, error
 // CheckWhole fails if a replay has begun since the barrier. What was read may then lack most of history, and so may
 // what was cached meanwhile, which it drops.
 func (s Snapshot) CheckWhole() error {
-	if s.reader.Pipeline.Replays(s.Household) == s.replays {
-		return nil
+	err := barrier.Check(s.reader.Pipeline, s.Household, s.replays)
+	if err != nil {
+		s.reader.Invalidate(s.Household)
 	}
-	s.reader.Invalidate(s.Household)
-	return errRebuilding
+	return err
 }
 
 // Households lists them, once their events can be read. It does not wait for what is derived from those.
