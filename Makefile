@@ -35,7 +35,6 @@ race-build:
 	$(GO) list -race -test -export -deps $(RACED) ./services/server/pipeline >/dev/null
 
 lint: $(LINTER) lint-python lint-typescript
-	$(GO) vet $(PACKAGES)
 	$(LINTER) run $(PACKAGES)
 
 .PHONY: lint-python lint-typescript
