@@ -3,7 +3,8 @@ export GOFLAGS += -trimpath
 export CGO_ENABLED := 0
 
 PACKAGES := ./... ./loadtest/...
-LINTER := .tools/bin/golangci-lint
+LINTER_VERSION := 2.12.2
+LINTER := .tools/lint-$(LINTER_VERSION)/bin/golangci-lint
 VENV := .tools/venv/bin
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
@@ -56,8 +57,13 @@ else
 	@[ "$$CI" != true ]
 endif
 
+# Compiling the linter takes minutes, so a ready build is preferred.
 $(LINTER):
-	GOBIN=$(CURDIR)/$(@D) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+ifneq ($(shell command -v micromamba),)
+	micromamba create --quiet --yes --prefix $(CURDIR)/$(dir $(@D)) --channel conda-forge golangci-lint=$(LINTER_VERSION)
+else
+	GOBIN=$(CURDIR)/$(@D) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)
+endif
 
 dist:
 	rm -rf dist
