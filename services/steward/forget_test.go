@@ -330,7 +330,8 @@ func TestRetention(t *testing.T) {
 		note("kept-note", 20, ""), note("old-note", 40, ""), note("draft", 40, "edited"), note("edit", 1, "edited"), note("stale", 40, "left"))
 	ids := func() string {
 		s.Digest("home")
-		return s.Query("SELECT arrayStringConcat(arraySort(groupArray(id)), ' ') FROM weft_store.evidence WHERE type != 'memory.retention'")
+		// A restart archives again what followed the checkpoint, and the table keeps both rows until it merges.
+		return s.Query("SELECT arrayStringConcat(arraySort(groupArray(id)), ' ') FROM weft_store.evidence FINAL WHERE type != 'memory.retention'")
 	}
 
 	s.Run("retention", "*=30", "location.*=10", "--yes")
